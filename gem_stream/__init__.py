@@ -1,0 +1,1 @@
+"""A streaming, event-sourced Dota 2 replay processor."""

@@ -1,0 +1,1 @@
+"""Folds reducers over a stream."""

@@ -1,0 +1,28 @@
+"""What can go wrong, kept apart by whose fault it is: the caller's, the data's or the code's."""
+
+
+class GemStreamError(Exception):
+    """The base of every error that gem-stream raises on purpose."""
+
+
+class UsageError(GemStreamError, ValueError):
+    """The request cannot be met as it was made."""
+
+
+class SourceError(GemStreamError):
+    """The source is missing, is no Dota 2 match, or breaks off before its sign-on ends."""
+
+
+class DamageError(SourceError):
+    """The bytes are cut short, malformed or past a limit.
+
+    After the sign-on this is not raised to callers: the stream ends and its `End` names the cause.
+    """
+
+
+class ReducerError(GemStreamError):
+    """A reducer raised an exception, which is this one's `__cause__`."""
+
+
+class ResultWarning(UserWarning):
+    """A result is partial, or some of it is null."""

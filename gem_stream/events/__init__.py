@@ -1,0 +1,1 @@
+"""The event types, and selections of them."""

@@ -1,0 +1,18 @@
+"""Bounds on input, far above what real replays need. Input past one is refused."""
+
+MIB = 1 << 20
+
+MAX_FRAME_BYTES = 32 * MIB  # before and after Snappy
+MAX_STRING_BYTES = 1 << 16  # one text or binary field, or one string-table key
+MAX_TABLE_ROWS = 1 << 18
+MAX_TABLE_BYTES = 64 * MIB
+MAX_ENTITIES = 1 << 14  # the game's own limit
+MAX_CLASSES = 1 << 15
+MAX_FIELDS = 1 << 15  # distinct names, an array's elements counting as one
+MAX_NODES = 1 << 18  # the declarations of a schema, with nested tables expanded
+MAX_ARRAY_LENGTH = 1 << 16
+MAX_ARRAY_NESTING = 3
+MAX_PATH_DEPTH = 12
+MAX_LIST_FIELDS = 1 << 17  # written to one entity at once
+MAX_PACKET_WRITES = 1 << 22
+MAX_VARIANT_POINTERS = 64

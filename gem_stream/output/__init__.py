@@ -1,0 +1,1 @@
+"""Tables to text, files, data frames and charts."""

@@ -1,0 +1,1 @@
+"""A simulated match, and the replay writer."""

@@ -1,0 +1,1 @@
+"""Plays a replay as a live broadcast."""

@@ -1,0 +1,1 @@
+"""Bytes to frames: files, growing files, pipes and broadcasts."""

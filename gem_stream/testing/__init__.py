@@ -1,0 +1,1 @@
+"""Build events and check reducers in tests."""

@@ -1,0 +1,1 @@
+"""Facts of Valve's format that the sources, the decoder and the replay writer share."""
