@@ -1,0 +1,41 @@
+"""The one decorator that compiles a function with Numba."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import overload
+
+from gem_stream.jit.cache import attach_cache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Reference counting makes helpers that take arrays ten times slower, and a call that is not
+# inlined costs another 2.5 times.
+_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use, and keep the machine code on disk.
+
+    A kernel can be called from Python, where it releases the GIL, and from other kernels, where
+    it is inlined. It cannot allocate: make arrays in Python and pass them in. Indexes are not
+    checked, unless `NUMBA_BOUNDSCHECK=1` is set; `NUMBA_DISABLE_JIT=1` runs it as plain Python.
+    """
+    if numba.config.DISABLE_JIT:
+        return function
+
+    @functools.cache
+    def compiled() -> Any:
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        attach_cache(dispatcher)
+        return dispatcher
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return compiled()(*args, **kwargs)
+
+    # Other kernels get a copy with no Python wrapper, which compiles much sooner.
+    overload(call, jit_options=dict(_OPTIONS), strict=False)(lambda *args, **kwargs: function)
+    return cast(F, call)
