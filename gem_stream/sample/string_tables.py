@@ -1,0 +1,119 @@
+"""A string table as the writer keeps it, and the messages that create and update it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+import snappy
+
+from gem_stream.sample.bits import Bits, bit_varint, flag, octets, pack, varint
+from gem_stream.sample.values import as_bytes
+from gem_stream.wire import valve_pb2 as valve
+
+_HISTORY = 32
+_PREFIX_BYTES = range(3, 32)  # a shorter prefix saves nothing
+_MAY_COMPRESS_VALUES = 1
+_COMPRESS_FROM_BYTES = 128
+
+
+class StringTable:
+    def __init__(self, name: str, flags: int = 0, fixed_bits: int = 0) -> None:
+        self.name, self.flags, self.fixed_bits = name, flags, fixed_bits
+        self.rows: list[tuple[bytes, bytes]] = []
+        self.changed: set[int] = set()
+        self._indexes: dict[str | bytes, int] = {}
+        self._rows_sent = 0  # these have their keys at the reader
+
+    def index(self, key: str) -> int:
+        """The row with this key, added if it is new."""
+        if key not in self._indexes:
+            self._indexes[key] = self._indexes.get(key.encode(), -1)
+            if self._indexes[key] < 0:
+                self._indexes[key] = self.append(key)
+        return self._indexes[key]
+
+    def append(self, key: str | bytes, value: bytes = b"") -> int:
+        self._indexes.setdefault(as_bytes(key), len(self.rows))
+        self.changed.add(len(self.rows))
+        self.rows.append((as_bytes(key), value))
+        return len(self.rows) - 1
+
+    def set(self, key: str, value: bytes) -> None:
+        """A row that the reader has is sent without its key."""
+        index = self.index(key)
+        self.rows[index] = (self.rows[index][0], value)
+        self.changed.add(index)
+
+    def create_message(self) -> valve.CreateStringTable:
+        data = self._take(range(len(self.rows)))
+        compressed = len(data) >= _COMPRESS_FROM_BYTES
+        return valve.CreateStringTable(
+            name=self.name.encode(),
+            count=len(self.rows),
+            fixed_size=self.fixed_bits > 0,
+            size=(self.fixed_bits + 7) // 8,
+            size_bits=self.fixed_bits,
+            flags=self.flags,
+            data=snappy.compress(data) if compressed else data,
+            uncompressed_size=len(data) if compressed else None,
+            compressed=compressed,
+            varint_bitcounts=True,
+        )
+
+    def update_message(self, table_id: int) -> valve.UpdateStringTable:
+        count = len(self.changed)
+        data = self._take(sorted(self.changed))
+        return valve.UpdateStringTable(table_id=table_id, count=count, data=data)
+
+    def snapshot(self) -> valve.StringTables.Table:
+        rows = [{"key": key, "value": value or None} for key, value in self.rows]
+        return valve.StringTables.Table(name=self.name.encode(), rows=rows, flags=self.flags)
+
+    def _take(self, indexes: Iterable[int]) -> bytes:
+        data = pack(self._entries(indexes))
+        self.changed.clear()
+        self._rows_sent = len(self.rows)
+        return data
+
+    def _entries(self, indexes: Iterable[int]) -> Iterator[Bits]:
+        last = -1
+        # Parsers disagree on whether a row sent without its key enters the history: then use none.
+        history: deque[bytes] = deque(maxlen=_HISTORY)
+        for index in indexes:
+            key, value = self.rows[index]
+            yield flag(index == last + 1)
+            if index != last + 1:
+                yield varint(index - last - 2)
+            last = index
+            yield flag(index >= self._rows_sent)
+            if index >= self._rows_sent:
+                yield from _key(key, history)
+                history.append(key)
+            else:
+                history = deque(maxlen=0)
+            yield flag(value)
+            if value:
+                yield from self._value(value)
+
+    def _value(self, value: bytes) -> Iterator[Bits]:
+        if self.fixed_bits:
+            yield octets(value)[0] & (1 << self.fixed_bits) - 1, self.fixed_bits
+            return
+        if self.flags & _MAY_COMPRESS_VALUES:
+            packed = snappy.compress(value)
+            yield flag(len(packed) < len(value))
+            value = min(value, packed, key=len)
+        yield bit_varint(len(value))
+        yield octets(value)
+
+
+def _key(key: bytes, history: deque[bytes]) -> Iterator[Bits]:
+    start = key[: _PREFIX_BYTES[-1]]
+    shared = [len(commonprefix([start, earlier])) for earlier in history]  # noqa: RUF071
+    size = max(shared, default=0)
+    yield flag(size in _PREFIX_BYTES)
+    if size in _PREFIX_BYTES:
+        yield shared.index(size), 5
+        yield size, 5
+        key = key[size:]
+    yield octets(key + b"\0")
