@@ -33,3 +33,14 @@ def display_name(npc_name: str) -> str:
     """The name that players see: `Anti-Mage` for `npc_dota_hero_antimage`."""
     spelt_out = npc_name.removeprefix(NPC_PREFIX).replace("_", " ").title()
     return _display_names().get(npc_name, spelt_out)
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+@cache
+def name_of_class(class_name: str) -> str:
+    """The npc name of a hero's class, or "". Classes and npc names place underscores apart."""
+    wanted = _letters(NPC_PREFIX + class_name.removeprefix(CLASS_PREFIX))
+    return next((name for name in npc_names().values() if _letters(name) == wanted), "")

@@ -8,6 +8,8 @@ from gem_stream.wire.quantized import quantizer
 
 
 class Wire(IntEnum):
+    """In groups, whose order the decoder relies on: integers, floats, text, shapes."""
+
     UNSIGNED = 0  # a varint of up to 64 bits
     SIGNED = 1  # a zigzag varint
     BOOL = 2

@@ -19,3 +19,13 @@ def parse(message_type: type[M], data: bytes) -> M:
 def text(data: bytes) -> str:
     """Replays promise no encoding: bytes that are not UTF-8 become U+FFFD."""
     return data.decode("utf-8", "replace")
+
+
+def leading_varint(data: bytes) -> tuple[int, int]:
+    """The 32-bit size that `data` starts with, and where the rest starts."""
+    size = 0
+    for place, byte in enumerate(data[:5]):
+        size |= (byte & 0x7F) << 7 * place
+        if byte < 0x80:
+            return size, place + 1
+    raise DamageError("a block does not start with its size")

@@ -10,7 +10,7 @@ from gem_stream.limits import MAX_ARRAY_LENGTH, MAX_NODES
 from gem_stream.wire import patches
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.encodings import Declared, Encoding, Sizes, choose_encoding
-from gem_stream.wire.parse import parse, text
+from gem_stream.wire.parse import leading_varint, parse, text
 
 
 class Model(IntEnum):
@@ -67,11 +67,8 @@ def read_send_tables(payload: bytes, server: valve.ServerInfo) -> SendTables:
 
 def unwrap_send_tables(payload: bytes) -> valve.FlattenedSerializer:
     data = parse(valve.SendTables, payload).data
-    prefix = re.match(rb"[\x80-\xff]{0,4}[\x00-\x7f]", data)  # the message's length, as a varint
-    if not prefix:
-        raise DamageError("the send tables are empty or malformed")
-    size = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(prefix[0]))
-    return parse(valve.FlattenedSerializer, data[prefix.end() : prefix.end() + size])
+    size, start = leading_varint(data)
+    return parse(valve.FlattenedSerializer, data[start : start + size])
 
 
 @lru_cache(maxsize=4096)

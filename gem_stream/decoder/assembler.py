@@ -1,0 +1,125 @@
+"""Makes batches of a run of packets: entity events, combat entries, and then the facts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.decoder.combat_log import NOWHERE, LegacyEvent, read_combat_log
+from gem_stream.decoder.entities import faults
+from gem_stream.decoder.entities.layout import Expanded
+from gem_stream.decoder.entities.packet import has_sizes
+from gem_stream.decoder.entities.reader import EntityReader, Fault
+from gem_stream.decoder.entities.state import EVERYTHING
+from gem_stream.decoder.names import Names
+from gem_stream.decoder.tracker import Tracker
+from gem_stream.errors import DamageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.columns import Steps, freeze
+from gem_stream.events.combat import NO_COMBAT, CombatType, build_combat
+from gem_stream.events.demand import Demand, wanted_classes, wanted_combat
+from gem_stream.events.facts import Facts
+from gem_stream.events.selection import Selection
+from gem_stream.sources.frames import Frames
+from gem_stream.wire.records import Records
+
+
+@dataclass
+class Run:
+    """Some frames, split into messages, and how far they have been read."""
+
+    frames: Frames
+    packets: Records
+    is_step: NDArray[np.bool_]  # by frame
+    combat_messages: Records
+    read: int = 0  # the entities of the frames before this are decoded
+    handed: int = 0  # the frames before this are in batches
+
+
+class Assembler:
+    def __init__(self, expanded: Expanded, demand: Demand, names: Names) -> None:
+        self.entities = EntityReader(expanded)
+        self._schema, self._demand, self._names = expanded.schema, demand, names
+        self._tracker = Tracker(expanded.schema)
+        self._selections: tuple[Selection, ...] | None = None
+        self._starts_anew = False
+        self._gap_cause: str | None = None
+        self.heed_demand()
+
+    def heed_demand(self) -> None:
+        selections = self._demand.selections
+        if selections is not self._selections:
+            self._selections = selections
+            selected = wanted_classes(selections, self._schema)
+            self.entities.want(np.where(selected, np.uint8(EVERYTHING), self._tracker.needs))
+            self._combat_types = wanted_combat(selections)
+            self._combat_types[CombatType.GAME_STATE] = True
+
+    def start_anew(self, gap_cause: str | None) -> None:
+        """The next step replaces the world. All before it must have been handed over."""
+        self.entities.forget_entities()
+        self._starts_anew, self._gap_cause = True, gap_cause
+
+    def read_to(self, run: Run, stop: int, legacy: LegacyEvent) -> Iterator[Batch]:
+        """Decode the entities of the frames before `stop`. Batches come only where they must."""
+        while run.read < stop:
+            run.read, fault = self.entities.read(run.frames.data, run.packets, run.read, stop)
+            if fault:
+                was_empty = run.handed == run.read
+                yield from self.hand_over(run, legacy)
+                if fault.code != faults.NO_ROOM:
+                    self._set_aside_or_stop(run, fault)
+                elif was_empty:
+                    self.entities.grow()
+
+    def hand_over(self, run: Run, legacy: LegacyEvent) -> Iterator[Batch]:
+        """Make batches of all that has been read."""
+        start, stop, run.handed = run.handed, run.read, run.read
+        first, last = np.searchsorted(run.combat_messages["frame"], (start, stop))
+        messages = run.combat_messages[first:last]
+        entries = read_combat_log(run.frames.data, messages, legacy, self._combat_types)
+        frames = start + np.flatnonzero(run.is_step[start:stop])
+        if not len(frames):
+            return
+        step_of_frame = np.zeros(stop, np.int32)
+        step_of_frame[frames] = np.arange(len(frames))
+        ticks = freeze(run.frames.rows["tick"][frames]), freeze(run.packets["net_tick"][frames])
+        combat_names, entity_names = self._names.current()
+        combat = NO_COMBAT
+        if len(entries.frames):
+            combat = build_combat(step_of_frame[entries.frames], entries.details, len(combat_names))
+        steps = Steps(*ticks, np.zeros(len(frames)), np.zeros(len(frames), np.bool_))
+        entities, writes = self.entities.take(step_of_frame)
+        batch = Batch(
+            self._schema, steps, entities, writes, combat, Facts(), combat_names, entity_names
+        )
+        is_damaged = entries.damaged_frame != NOWHERE
+        sound_steps = int(step_of_frame[entries.damaged_frame]) if is_damaged else len(batch)
+        if sound_steps:
+            has_entry = entries.first_frame not in (NOWHERE, entries.damaged_frame)
+            first_entry = int(step_of_frame[entries.first_frame]) if has_entry else NOWHERE
+            set_aside = tuple(self.entities.set_aside.values())
+            yield from self._tracker.complete(
+                batch.cut(0, sound_steps),
+                first_entry,
+                set_aside,
+                self._starts_anew,
+                self._gap_cause,
+            )
+            self._starts_anew, self._gap_cause = False, None
+        if is_damaged:
+            raise DamageError(f"a combat entry at tick {steps.tick[sound_steps]} is malformed")
+
+    def _set_aside_or_stop(self, run: Run, fault: Fault) -> None:
+        """Where lists have lengths, one class's trouble need not stop the others."""
+        tick, class_name = run.frames.rows[run.read].tick, self._schema.classes[fault.class_id]
+        if not faults.is_inside_list(fault.code):
+            raise DamageError(
+                f"the entities at tick {tick} cannot be read, after one of class {class_name}: "
+                f"{fault.reason}"
+            )
+        reason = f"{class_name} cannot be read at tick {tick}: {fault.reason}"
+        if not has_sizes(run.packets[run.read]):
+            raise DamageError(reason)
+        self.entities.put_aside(fault.class_id, reason)

@@ -1,0 +1,251 @@
+"""Takes frames as they come, and gives the stream's records.
+
+Kernels read the packets, many at a time. This module stops them at the few frames that change
+how later ones are read: the sign-on, string tables, and packets that replace the whole world.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.decoder.assembler import Assembler, Run
+from gem_stream.decoder.combat_log import NO_LEGACY_EVENT, find_legacy_event
+from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, Names
+from gem_stream.decoder.packets import ABSENT, Split, split
+from gem_stream.decoder.sign_on import SignOn, read_file_info
+from gem_stream.decoder.string_tables import Change, StringTable, StringTables
+from gem_stream.errors import DamageError, SourceError
+from gem_stream.events.batch import Batch
+from gem_stream.events.bounds import End, FileInfo, Header
+from gem_stream.events.demand import Demand
+from gem_stream.sources.frames import Frames
+from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bits import bytes_at
+from gem_stream.wire.ids import Command, Message
+from gem_stream.wire.parse import parse
+from gem_stream.wire.records import Records
+
+BASELINES = "instancebaseline"
+_SIGN_ON_FRAMES = (Command.FILE_HEADER, Command.SEND_TABLES, Command.CLASS_INFO)
+_USUAL_STEP_TICKS = 8  # a full packet this soon after the last step hides nothing
+
+
+class OutOfStep(DamageError):
+    """A broadcast's delta builds on a packet that never came. `rejoin` and send a full one."""
+
+
+class Decoder:
+    """After a DamageError, only `finish` may be called."""
+
+    def __init__(self, demand: Demand, any_game: bool = False) -> None:
+        self.tables = StringTables((BASELINES, COMBAT_NAMES, ENTITY_NAMES))
+        self.has_stopped = False  # the Stop frame has come
+        self.file_info: FileInfo | None = None
+        self.last_tick: int | None = None  # of the last step
+        self.net_tick = ABSENT
+        self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
+        self._assembler: Assembler | None = None
+        self._legacy = NO_LEGACY_EVENT
+        self._tables_at_start: list[StringTable] | None = None
+        self._gap_cause: str | None = None  # set while waiting for a whole world
+
+    def feed(self, frames: Frames) -> Iterator[Header | Batch]:
+        while len(frames.rows):
+            found = split(frames)
+            if not len(found.packets):
+                raise DamageError(f"the packet at tick {frames.rows[0].tick} is malformed")
+            sound = frames._replace(rows=frames.rows[: len(found.packets)])
+            for record in self._decode(sound, found):
+                if isinstance(record, Batch):
+                    self.last_tick = int(record.steps.tick[-1])
+                yield record
+            frames = frames._replace(rows=frames.rows[len(found.packets) :])
+
+    def rejoin(self, cause: str) -> None:
+        """Frames were lost. Go back to the sign-on's tables and wait for a whole world."""
+        self._gap_cause = cause
+        if self._tables_at_start is not None:
+            self.tables.tables = [table.copy() for table in self._tables_at_start]
+            self._load_baselines()
+
+    def finish(self, problem: str | None = None) -> End:
+        """End the stream; `problem` says why, if that is early. Without a header it is raised."""
+        if problem is None and not self.has_stopped:
+            problem = "the replay is cut short"
+        if self._assembler is None:
+            raise SourceError(f"{problem or 'the replay ends'}, before the end of its sign-on")
+        if problem is not None and self.last_tick is not None:
+            problem += f" (the last whole tick is {self.last_tick})"
+        return End(problem, self.file_info)
+
+    def _decode(self, frames: Frames, found: Split) -> Iterator[Header | Batch]:
+        packets, messages = found
+        if self._assembler:
+            self._assembler.heed_demand()
+        commands, tick_before = frames.rows["command"], self.net_tick
+        is_step = self._choose_steps(frames, packets)
+        is_heard = (is_step | (commands == Command.SIGNON_PACKET))[messages["frame"]]
+        is_combat = (messages["type"] == Message.COMBAT_LOG_ENTRY.value) | (
+            messages["type"] == Message.GAME_EVENT.value
+        )
+        run = Run(frames, packets, is_step, messages[is_combat & is_step[messages["frame"]]])
+        controls = self._controls(messages[is_heard & ~is_combat])
+        broken = self._first_out_of_step(run, tick_before)
+        try:
+            for frame in self._stops(run, controls, broken):
+                yield from self._take_frame(run, frame, controls[frame], tick_before)
+            yield from self._read_to(run, broken)
+        except DamageError:
+            yield from self._hand_over(run)
+            raise
+        yield from self._hand_over(run)
+        if broken < len(packets):
+            raise OutOfStep(f"the packets before tick {packets[broken].net_tick} are missing")
+
+    def _choose_steps(self, frames: Frames, packets: Records) -> NDArray[np.bool_]:
+        """Which frames become steps. Gives each its net tick, and mutes the others' entities."""
+        commands, ticks = frames.rows["command"], packets["net_tick"]
+        is_step = (commands == Command.PACKET.value) | (commands == Command.FULL_PACKET.value)
+        if self._gap_cause is not None:
+            is_world = is_step & (packets["has_entities"] > packets["is_delta"])
+            is_step &= np.logical_or.accumulate(is_world)
+            self.net_tick = ABSENT
+        steps = np.flatnonzero(is_step)
+        known = np.concatenate([[self.net_tick], ticks[steps]])
+        latest = np.maximum.accumulate(np.where(known == ABSENT, 0, np.arange(len(known))))
+        known = known[latest]  # a packet without a Tick keeps the last one
+        ticks[steps], self.net_tick = np.maximum(known[1:], 0), int(known[-1])
+        repeats = (known[1:] == known[:-1]) & (known[1:] != ABSENT)
+        is_step[steps[repeats & (commands[steps] == Command.FULL_PACKET.value)]] = False
+        packets["has_entities"] &= is_step
+        return is_step
+
+    def _first_out_of_step(self, run: Run, tick_before: int) -> int:
+        """Only a broadcast is checked: a client's recording builds on older packets by design."""
+        steps = np.flatnonzero(run.is_step & run.frames.bare_packets)
+        packets = run.packets[steps]
+        before = np.concatenate([[tick_before], packets["net_tick"][:-1]])[: len(steps)]
+        broken = steps[(packets["is_delta"] > 0) & (packets["delta_from"] > before)]
+        return int(broken[0]) if len(broken) else len(run.packets)
+
+    def _controls(self, messages: Records) -> dict[int, list[tuple[int, int, int]]]:
+        """By frame: each message's type and bits. Most updates are of tables that we ignore."""
+        is_update = messages["type"] == Message.UPDATE_STRING_TABLE.value
+        if is_update.all():
+            tables = enumerate(self.tables.tables)
+            tracked = [table_id for table_id, table in tables if self.tables.is_tracked(table)]
+            messages = messages[(messages["table"][:, None] == tracked).any(axis=1)]
+        controls = defaultdict(list)
+        for frame, kind, start, stop, _ in messages.tolist():
+            controls[frame].append((kind, start, stop))
+        return controls
+
+    def _stops(
+        self, run: Run, controls: dict[int, list[tuple[int, int, int]]], end: int
+    ) -> list[int]:
+        packets, commands = run.packets, run.frames.rows["command"]
+        is_special = packets["has_entities"] & (~packets["is_delta"] | packets["update_baseline"])
+        is_packet = (commands == Command.PACKET.value) | (commands == Command.FULL_PACKET.value)
+        stops = {*np.flatnonzero(is_special | ~is_packet).tolist(), *controls}
+        if self._tables_at_start is None:
+            stops.update(np.flatnonzero(run.is_step)[:1].tolist())
+        return sorted(frame for frame in stops if frame < end)
+
+    def _take_frame(
+        self, run: Run, frame: int, controls: list[tuple[int, int, int]], tick_before: int
+    ) -> Iterator[Header | Batch]:
+        command, packet = run.frames.rows[frame].command, run.packets[frame]
+        if command == Command.SYNC_TICK or run.is_step[frame]:
+            yield from self._end_sign_on(run, frame)
+        if packet.has_entities and not packet.is_delta:
+            yield from self._replace_world(run, frame, tick_before)
+        elif command in _SIGN_ON_FRAMES:
+            self._sign_on.take_frame(command, run.frames.payload(frame))
+        elif command == Command.STRING_TABLES:
+            snapshot = parse(valve.StringTables, run.frames.payload(frame))
+            yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
+        elif command == Command.STOP:
+            self.has_stopped = True
+        elif command == Command.FILE_INFO:
+            yield from self._read_to(run, frame)
+            self.file_info = read_file_info(run.frames.payload(frame))
+        for kind, start, stop in controls:
+            yield from self._take_message(run, frame, kind, bytes_at(run.frames.data, start, stop))
+        if self._assembler and packet.has_entities and packet.update_baseline:
+            yield from self._read_to(run, frame + 1)
+            self._assembler.entities.switch_baseline_sets(packet, frame)
+
+    def _take_message(self, run: Run, frame: int, kind: int, message: bytes) -> Iterator[Batch]:
+        try:
+            changes = []
+            if kind == Message.UPDATE_STRING_TABLE:
+                changes = self.tables.update(parse(valve.UpdateStringTable, message))
+            elif kind == Message.CREATE_STRING_TABLE:
+                changes = self.tables.create(parse(valve.CreateStringTable, message))
+            elif kind == Message.SERVER_INFO:
+                self._sign_on.take_server_info(message)
+            elif kind == Message.GAME_EVENT_LIST:
+                self._legacy = find_legacy_event(parse(valve.GameEventList, message))
+        except DamageError:
+            yield from self._read_to(run, frame)
+            raise
+        if kind == Message.CLEAR_STRING_TABLES:
+            yield from self._read_to(run, frame)
+            yield from self._hand_over(run)
+            self.tables.tables, self._tables_at_start = [], None
+        yield from self._change_tables(run, frame, changes)
+
+    def _end_sign_on(self, run: Run, frame: int) -> Iterator[Header]:
+        if self._assembler is None:
+            header, expanded = self._sign_on.finish()
+            self._assembler = Assembler(expanded, self._demand, self._names)
+            self._load_baselines()
+            run.read = run.handed = frame
+            yield header
+        if self._tables_at_start is None:
+            self._tables_at_start = [table.copy() for table in self.tables.tables]
+
+    def _replace_world(self, run: Run, frame: int, tick_before: int) -> Iterator[Batch]:
+        assert self._assembler
+        yield from self._read_to(run, frame)
+        yield from self._hand_over(run)
+        earlier = run.packets["net_tick"][:frame][run.is_step[:frame]]
+        jump = run.packets[frame].net_tick - (earlier[-1] if len(earlier) else tick_before)
+        cause, self._gap_cause = self._gap_cause, None
+        is_first = self.last_tick is None
+        if cause is None and not 0 <= jump <= _USUAL_STEP_TICKS:
+            cause = "the source skips to a full packet"
+        if not is_first:
+            self._assembler.start_anew(cause)
+        # A full packet's tables can be from the future, so they serve only where we have no others.
+        if run.frames.rows[frame].command == Command.FULL_PACKET and (is_first or cause):
+            snapshot = parse(valve.FullPacket, run.frames.payload(frame)).tables
+            yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
+
+    def _change_tables(self, run: Run, frame: int, changes: list[Change]) -> Iterator[Batch]:
+        for table, rows in changes:
+            is_renaming = self._names.is_renaming((table, rows))
+            if is_renaming or table.name == BASELINES:
+                yield from self._read_to(run, frame)
+            if is_renaming:
+                yield from self._hand_over(run)
+            table.write(rows)
+            if self._assembler and table.name == BASELINES:
+                for row, (key, value) in rows.items():
+                    self._assembler.entities.set_baseline(row, key, value)
+
+    def _load_baselines(self) -> None:
+        assert self._assembler
+        table = self.tables[BASELINES]
+        for row, key in enumerate(table.keys):
+            self._assembler.entities.set_baseline(row, key, table.values[row])
+
+    def _read_to(self, run: Run, frame: int) -> Iterator[Batch]:
+        if self._assembler:
+            yield from self._assembler.read_to(run, frame, self._legacy)
+
+    def _hand_over(self, run: Run) -> Iterator[Batch]:
+        if self._assembler:
+            yield from self._assembler.hand_over(run, self._legacy)

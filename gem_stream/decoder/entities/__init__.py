@@ -1,0 +1,1 @@
+"""PacketEntities messages to entity events and writes."""

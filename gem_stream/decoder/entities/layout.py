@@ -1,0 +1,173 @@
+"""Expands the send tables into the stream's schema, and the arrays by which kernels walk it."""
+
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.errors import DamageError
+from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Field, FieldKind, Schema
+from gem_stream.limits import (
+    MAX_ARRAY_NESTING,
+    MAX_FIELDS,
+    MAX_MEMBERS,
+    MAX_PATH_DEPTH,
+    MAX_VARIANT_POINTERS,
+)
+from gem_stream.wire import encodings
+from gem_stream.wire.encodings import Encoding, Wire
+from gem_stream.wire.records import Records, record_type
+from gem_stream.wire.send_tables import Declaration, Model, SendTables
+
+# How sure we are of the way that a field is read
+KNOWN, UNKNOWN_TYPE, TOO_NESTED, UNKNOWN_ENCODER = range(4)
+NO_VARIANTS = -1
+
+# One a field id. An array's elements have the next id; a table's members are in list `members`,
+# and those of a polymorphic pointer's other serializers in the lists after it.
+NODE = record_type(
+    "model doubt capacity members variants variant_slot "
+    "wire components sent bits fraction_bits flags",
+    floats="low high",
+)
+
+
+class Layout(NamedTuple):
+    nodes: Records
+    members: NDArray[np.uint16]  # lists of field ids, end to end; list `c` is class `c`'s
+    first_member: NDArray[np.int64]  # of each list, and the end of the last
+    class_count: int
+    class_bits: int
+
+
+class Expanded(NamedTuple):
+    schema: Schema
+    layout: Layout
+    declarations: list[Declaration]  # by field id
+
+
+_KINDS = {
+    Wire.UNSIGNED: FieldKind.UINT,
+    Wire.FIXED: FieldKind.UINT,
+    Wire.SIGNED: FieldKind.INT,
+    Wire.FIXED_SIGNED: FieldKind.INT,
+    Wire.SEQUENCE: FieldKind.INT,
+    Wire.BOOL: FieldKind.BOOL,
+    Wire.STRING: FieldKind.TEXT,
+    Wire.BINARY: FieldKind.BYTES,
+    Wire.LENGTH: FieldKind.LENGTH,
+    Wire.POINTER: FieldKind.POINTER,
+    Wire.VARIANT_POINTER: FieldKind.POINTER,
+    Wire.NOTHING: FieldKind.ARRAY,
+}
+_CONTAINERS = {
+    Model.FIXED_ARRAY: Encoding(Wire.NOTHING),
+    Model.VARIABLE_ARRAY: Encoding(Wire.LENGTH),
+    Model.VARIABLE_TABLE: Encoding(Wire.LENGTH),
+    Model.POINTER: Encoding(Wire.POINTER),
+}
+
+
+@cache
+def _varint_types() -> frozenset[str]:
+    lines = Path(__file__).with_name("varint_types.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(line for line in lines if not line.startswith("#"))
+
+
+def _doubt(declaration: Declaration, name: str) -> int:
+    declared = declaration.declared
+    if declared.encoder not in encodings.KNOWN_ENCODERS:
+        return UNKNOWN_ENCODER
+    if name.count(ANY_INDEX) > MAX_ARRAY_NESTING:
+        return TOO_NESTED
+    is_default = declaration.encoding.wire is Wire.UNSIGNED
+    return UNKNOWN_TYPE if is_default and declared.base not in _varint_types() else KNOWN
+
+
+def expand(tables: SendTables, classes: list[str], class_bits: int) -> Expanded:
+    """Classes that share a declaration share its field ids, which keeps them few."""
+    tree = _Tree(tables, len(classes))
+    declared = [
+        [] if at is None else tables.serializers[at].fields
+        for at in map(tables.serializer_of_class.get, classes)
+    ]
+    tree.count_members(sum(map(len, declared)))
+    top_ids = np.zeros(len(tables.declarations), np.uint16)
+    for index in sorted(set().union(*declared)):
+        top_ids[index] = tree.add(tables.declarations[index], "", NO_PARENT, 1)
+    first = np.cumsum([0, *map(len, declared), *map(len, tree.lists)])
+    top = top_ids[np.fromiter(chain.from_iterable(declared), np.intp, first[len(classes)])]
+    members = np.concatenate([top, np.fromiter(chain.from_iterable(tree.lists), np.uint16)])
+    packed, ends = top.astype("<u2").tobytes(), (2 * first).tolist()
+    by_class = tuple(packed[ends[at] : ends[at + 1]] for at in range(len(classes)))
+    schema = Schema(tuple(classes), tuple(tree.fields), by_class)
+    layout = Layout(np.array(tree.nodes, NODE), members, first, len(classes), class_bits)
+    return Expanded(schema, layout, tree.declarations)
+
+
+class _Tree:
+    def __init__(self, tables: SendTables, class_count: int) -> None:
+        self.tables, self.class_count = tables, class_count
+        self.fields: list[Field] = []
+        self.nodes: list[tuple[Any, ...]] = []
+        self.declarations: list[Declaration] = []
+        self.lists: list[list[int]] = []
+        self.variant_pointers = self.member_count = 0
+
+    def count_members(self, more: int) -> None:
+        self.member_count += more
+        if self.member_count > MAX_MEMBERS:
+            raise DamageError(f"the schema's tables have more than {MAX_MEMBERS} members")
+
+    def add(self, declaration: Declaration, prefix: str, parent: int, depth: int) -> int:
+        """Add a field with all that is under it, and return its id."""
+        field_id = len(self.fields)
+        name = prefix + declaration.name.replace(ANY_INDEX, "_")
+        if declaration.model is Model.SIMPLE:
+            self._append(declaration, name, parent, Model.SIMPLE, declaration.encoding)
+            return field_id
+        self._append(declaration, name, parent, declaration.model, _CONTAINERS[declaration.model])
+        if declaration.model is Model.POINTER:
+            self._add_members(declaration, f"{name}.", field_id, depth + 1)
+        elif declaration.model is Model.VARIABLE_TABLE:
+            self._add_members(declaration, f"{name}.{ANY_INDEX}.", field_id, depth + 2)
+        else:
+            element = f"{name}.{ANY_INDEX}"
+            self._append(declaration, element, field_id, Model.SIMPLE, declaration.encoding)
+        return field_id
+
+    def _add_members(self, declaration: Declaration, prefix: str, parent: int, depth: int) -> None:
+        lists: list[list[int]] = [[] for _ in declaration.serializers]
+        self.count_members(len(lists))
+        self.lists += lists
+        if depth > MAX_PATH_DEPTH:  # no path gets here, and a table may hold its own kind
+            return
+        for members, serializer in zip(lists, declaration.serializers, strict=True):
+            for index in self.tables.serializers[serializer].fields:
+                members.append(self.add(self.tables.declarations[index], prefix, parent, depth))
+
+    def _append(
+        self, declaration: Declaration, name: str, parent: int, model: Model, encoding: Encoding
+    ) -> None:
+        wire, components, sent, bits, fraction_bits, low, high, flags = encoding
+        variants, variant_slot = len(declaration.serializers), NO_VARIANTS
+        if model is Model.POINTER and variants > 1:
+            wire, variant_slot = Wire.VARIANT_POINTER, self.variant_pointers
+            self.variant_pointers += 1
+        if len(self.fields) >= MAX_FIELDS or self.variant_pointers > MAX_VARIANT_POINTERS:
+            raise DamageError("the schema is past the limit of fields or of polymorphic pointers")
+        if model is Model.SIMPLE:
+            doubt = _doubt(declaration, name)
+        else:
+            doubt = TOO_NESTED if name.count(ANY_INDEX) > MAX_ARRAY_NESTING else KNOWN
+        members = self.class_count + len(self.lists)
+        shape = model, doubt, declaration.capacity, members, variants, variant_slot
+        node = (*shape, wire, components, sent, bits, fraction_bits, flags, low, high)
+        kind = _KINDS.get(wire, FieldKind.FLOAT)
+        for component in range(components):
+            self.fields.append(Field(name, declaration.type, kind, parent, component, components))
+            self.nodes.append(node)
+            self.declarations.append(declaration)

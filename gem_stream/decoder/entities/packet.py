@@ -1,0 +1,272 @@
+"""Reads the entity records of many packets in one call.
+
+A packet is read whole and then applied, so a fault leaves no trace of it in the output or slots.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.decoder.entities import faults
+from gem_stream.decoder.entities.field_list import note_variant, read_field_list
+from gem_stream.decoder.entities.layout import Layout
+from gem_stream.decoder.entities.state import (
+    EVERYTHING,
+    LIFETIME,
+    NONE,
+    UNREADABLE,
+    Baselines,
+    Output,
+    Scratch,
+    Slots,
+)
+from gem_stream.decoder.packets import ALTERNATE_BASELINE
+from gem_stream.events.columns import Change
+from gem_stream.events.squash import append_writes, squash
+from gem_stream.jit import kernel
+from gem_stream.wire.bits import Bytes, read_bit_varint, read_bits, read_varint
+from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
+from gem_stream.wire.protobuf import find_field, read_field
+from gem_stream.wire.records import Record, Records, record_type
+
+_NO_LIST, _VISIBLE = 1, 2  # the visibility bits of an update
+_DELETION_LIST_BITS = 12  # the least that a list with one deletion takes; padding takes less
+
+# Where a packet's reading stands: the counts so far, and the record in hand
+CURSOR = record_type("frame events writes text changes sizes_at index class_id serial")
+
+
+class Job(NamedTuple):
+    data: Bytes
+    layout: Layout
+    wanted: NDArray[np.uint8]  # by class
+    slots: Slots
+    baselines: Baselines
+    scratch: Scratch
+    out: Output
+    cursor: Records  # one record
+    trusts_guesses: bool  # baselines have no lengths, but their caller checks where they end
+
+
+@kernel
+def has_sizes(packet: Record) -> bool:
+    """Whether the packet gives each field list's length. With visibility bits, nobody has checked
+    what those lengths span."""
+    return bool(packet.sizes_stop > packet.sizes_start and not packet.has_visibility)
+
+
+@kernel
+def _emit(job: Job, cursor: Record, change: int, least_wanted: int) -> None:
+    if job.wanted[cursor.class_id] >= least_wanted:
+        entities, row = job.out.entities, cursor.events
+        entities.step[row], entities.change[row] = cursor.frame, change
+        entities.index[row], entities.serial[row] = cursor.index, cursor.serial
+        entities.class_id[row], entities.first_write[row + 1] = cursor.class_id, cursor.writes
+        cursor.events += 1
+
+
+@kernel
+def _hold_slot_change(job: Job, cursor: Record, class_id: int) -> None:
+    change = job.scratch.changes[cursor.changes]
+    change.index, change.class_id, change.serial = cursor.index, class_id, cursor.serial
+    cursor.changes += 1
+
+
+@kernel
+def _baseline_span(baselines: Baselines, packet: Record, cursor: Record) -> tuple[int, int]:
+    """The entity's own baseline, else the alternate that it was given, else its class's."""
+    own = baselines.of_entity[packet.baseline, cursor.index]
+    if packet.is_delta and own.class_id == cursor.class_id:
+        return own.start, own.stop
+    for row in (baselines.alternate_row[cursor.index], baselines.row_of_class[cursor.class_id]):
+        if 0 <= row < len(baselines.of_row) and baselines.of_row[row].class_id == cursor.class_id:
+            return baselines.of_row[row].start, baselines.of_row[row].stop
+    return 0, 0
+
+
+@kernel
+def _copy_baseline(job: Job, packet: Record, cursor: Record) -> tuple[int, int]:
+    """Return the next row or a fault, and the text used."""
+    pool, writes, variants = job.baselines.pool, job.out.writes, job.slots.variants[cursor.index]
+    start, stop = _baseline_span(job.baselines, packet, cursor)
+    if start == UNREADABLE:
+        return faults.BAD_BASELINE, 0
+    has_room = cursor.writes + stop - start <= len(writes.field)
+    if not has_room or cursor.text + len(pool.text) > len(writes.text):
+        return faults.NO_ROOM, 0
+    for pointer in range(len(variants)):
+        variants[pointer] = 0
+    for row in range(start, stop):
+        note_variant(job.layout.nodes[pool.field[row]], pool.value[row], variants)
+    return append_writes(pool, start, stop, writes, cursor.writes, cursor.text)
+
+
+@kernel
+def _read_fields(job: Job, packet: Record, cursor: Record, at: int, is_create: bool) -> int:
+    """Read or skip the field list of a create or an update."""
+    is_wanted = job.wanted[cursor.class_id] >= (LIFETIME if is_create else EVERYTHING)
+    is_sized, stop = has_sizes(packet), packet.data_stop
+    if is_sized:
+        size, cursor.sizes_at = read_varint(job.data, cursor.sizes_at)
+        if cursor.sizes_at > packet.sizes_stop or not 0 <= size <= stop - at:
+            return faults.OVERRUN
+        stop = at + size
+        if not is_wanted:
+            return int(stop)
+    tally = job.out.tally[0]
+    tally.class_id, tally.listed = cursor.class_id, 0
+    row, text = _copy_baseline(job, packet, cursor) if is_create else (cursor.writes, cursor.text)
+    if row < 0:
+        return row
+    at, row, text = read_field_list(
+        job.data, at, stop, is_sized or job.trusts_guesses, job.layout, cursor.class_id,
+        job.slots.variants[cursor.index], job.scratch, job.out, row, text,
+    )  # fmt: skip
+    if at >= 0 and (at > stop or (is_sized and at < stop)):
+        return faults.WRONG_LENGTH
+    if at >= 0 and is_wanted:
+        if is_create:
+            if 4 * (row - cursor.writes) > len(job.scratch.squasher.table):
+                return faults.LONG_LIST
+            row = squash(job.scratch.squasher, job.out.writes, cursor.writes, row)
+        cursor.writes, cursor.text = row, text
+    return at
+
+
+@kernel
+def _move_to(job: Job, cursor: Record, index: int) -> int:
+    """Take up the entity in a slot. Return 0 or a fault."""
+    job.out.tally[0].index = index
+    if not 0 <= index < len(job.slots.class_id):
+        return faults.BAD_INDEX
+    if cursor.events + 2 > len(job.out.entities.step):
+        return faults.NO_ROOM
+    cursor.index = index
+    cursor.class_id, cursor.serial = job.slots.class_id[index], job.slots.serial[index]
+    return 0
+
+
+@kernel
+def _remove(job: Job, cursor: Record, command: int) -> None:
+    if cursor.class_id == NONE:
+        return
+    if command == EntityCommand.DELETE:
+        _hold_slot_change(job, cursor, NONE)
+        _emit(job, cursor, Change.DELETED.value, LIFETIME)
+    else:
+        _emit(job, cursor, Change.LEFT.value, EVERYTHING)
+
+
+@kernel
+def _read_record(job: Job, packet: Record, cursor: Record, at: int) -> int:
+    data = job.data
+    command, at = read_bits(data, at, 2)
+    if command == EntityCommand.LEAVE or command == EntityCommand.DELETE:
+        _remove(job, cursor, command)
+        return at
+    is_create, visibility = command == EntityCommand.CREATE, _VISIBLE
+    if is_create:
+        cursor.class_id, at = read_bits(data, at, job.layout.class_bits)
+        cursor.serial, at = read_bits(data, at, SERIAL_BITS)
+        _spawn_group, at = read_varint(data, at)
+        if cursor.class_id >= job.layout.class_count:
+            return faults.BAD_CLASS
+        _hold_slot_change(job, cursor, cursor.class_id)
+    elif cursor.class_id == NONE:
+        return faults.NO_ENTITY
+    elif packet.has_visibility:
+        visibility, at = read_bits(data, at, 2)
+    if not visibility & _NO_LIST:
+        at = _read_fields(job, packet, cursor, at, is_create)
+    if is_create:
+        _emit(job, cursor, Change.CREATED.value, LIFETIME)
+    elif visibility != _NO_LIST:
+        _emit(job, cursor, Change.UPDATED.value, EVERYTHING)
+    if not visibility & _VISIBLE:
+        _emit(job, cursor, Change.LEFT.value, EVERYTHING)
+    return at
+
+
+@kernel
+def _read_deletions(job: Job, packet: Record, cursor: Record, at: int) -> int:
+    """The list that ends a delta in builds before April 2024."""
+    count, at = read_bit_varint(job.data, at)
+    if count > len(job.slots.class_id):
+        return faults.BAD_INDEX
+    _apply_slot_changes(job, cursor)  # the list may name an entity that the packet has deleted
+    index = -1
+    for _ in range(count):
+        step, at = read_bit_varint(job.data, at)
+        index += step
+        fault = _move_to(job, cursor, index) if at <= packet.data_stop else faults.OVERRUN
+        if fault:
+            return fault
+        _remove(job, cursor, EntityCommand.DELETE.value)
+        _apply_slot_changes(job, cursor)
+    return at
+
+
+@kernel
+def _read_alternates(job: Job, packet: Record) -> None:
+    at = packet.start
+    while at < packet.stop:
+        number, _, start, at = read_field(job.data, at, packet.stop)
+        if number == ALTERNATE_BASELINE:
+            index, row = (
+                find_field(job.data, start, at, 1)[1],
+                find_field(job.data, start, at, 2)[1],
+            )
+            if 0 <= index < len(job.baselines.alternate_row):
+                job.baselines.alternate_row[index] = row if 0 <= row < 1 << 31 else NONE
+
+
+@kernel
+def _apply_slot_changes(job: Job, cursor: Record) -> None:
+    for change in job.scratch.changes[: cursor.changes]:
+        job.slots.class_id[change.index] = change.class_id
+        job.slots.serial[change.index] = change.serial
+        if change.class_id == NONE:
+            job.baselines.alternate_row[change.index] = NONE
+            job.baselines.of_entity[0, change.index].class_id = NONE
+            job.baselines.of_entity[1, change.index].class_id = NONE
+    cursor.changes = 0
+
+
+@kernel
+def _read_packet(job: Job, packet: Record, cursor: Record) -> int:
+    """Return 0 or a fault."""
+    if packet.has_alternates:
+        _read_alternates(job, packet)
+    at, index = packet.data_start, -1
+    for _ in range(packet.records):
+        step, at = read_bit_varint(job.data, at)
+        index += step + 1
+        at = _move_to(job, cursor, index) or _read_record(job, packet, cursor, at)
+        if not 0 <= at <= packet.data_stop:
+            return min(at, 0) or faults.OVERRUN  # type: ignore[no-any-return]
+    if packet.is_delta and packet.data_stop - at >= _DELETION_LIST_BITS:
+        if cursor.events + len(job.slots.class_id) + 2 > len(job.out.entities.step):
+            return faults.NO_ROOM
+        at = _read_deletions(job, packet, cursor, at)
+    if at < 0:
+        return at  # type: ignore[no-any-return]
+    return faults.LEFTOVER if packet.data_stop - at >= _DELETION_LIST_BITS else 0
+
+
+@kernel
+def read_packets(job: Job, packets: Records, start: int, stop: int) -> tuple[int, int]:
+    """Return the frame that was reached, and 0 or the fault in it."""
+    cursor, tally = job.cursor[0], job.out.tally[0]
+    for frame in range(start, stop):
+        packet = packets[frame]
+        if not packet.has_entities:
+            continue
+        cursor.events, cursor.writes, cursor.text = tally.events, tally.writes, tally.text
+        cursor.frame, cursor.changes, cursor.sizes_at = frame, 0, packet.sizes_start
+        fault = _read_packet(job, packet, cursor)
+        if fault:
+            return frame, fault
+        _apply_slot_changes(job, cursor)
+        tally.events, tally.writes, tally.text = cursor.events, cursor.writes, cursor.text
+    return stop, 0

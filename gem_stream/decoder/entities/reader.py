@@ -1,0 +1,150 @@
+"""Drives the entity kernel: gives it baselines and room, and explains its faults."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.decoder.entities import faults
+from gem_stream.decoder.entities.baselines import BaselineStore
+from gem_stream.decoder.entities.layout import NO_VARIANTS, Expanded
+from gem_stream.decoder.entities.packet import CURSOR, Job, read_packets
+from gem_stream.decoder.entities.state import (
+    EVERYTHING,
+    NONE,
+    SKIP,
+    Output,
+    empty_slots,
+    new_output,
+    new_scratch,
+)
+from gem_stream.decoder.packets import PACKET
+from gem_stream.errors import DamageError
+from gem_stream.events.columns import Entities, Writes, freeze, freeze_entities, freeze_writes
+from gem_stream.events.facts import SetAside
+from gem_stream.limits import MAX_PACKET_WRITES
+from gem_stream.wire.bits import Bytes, padded
+from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
+from gem_stream.wire.records import Record, Records
+
+_FIRST_OUTPUT_ROWS = 1 << 19
+_HEADER_BYTES = 8  # room for a create's header: an index, a command, a class, a serial, a group
+
+
+class Fault(NamedTuple):
+    code: int
+    class_id: int
+    reason: str
+
+
+class EntityReader:
+    def __init__(self, expanded: Expanded) -> None:
+        self.schema, self._layout, self._declarations = expanded
+        self.set_aside: dict[int, SetAside] = {}
+        self._wanted = np.full(len(self.schema.classes), EVERYTHING, np.uint8)
+        self._slots, self._out = empty_slots(), new_output(_FIRST_OUTPUT_ROWS)
+        self._baselines = BaselineStore(self.schema)
+        self._baseline_faults: dict[int, str] = {}
+        self._has_variants = bool((self._layout.nodes["variant_slot"] != NO_VARIANTS).any())
+        # Reads a baseline as the create of an entity in a world of its own.
+        self._baseline_job = Job(
+            padded(), self._layout, self._wanted.copy(), empty_slots(1),
+            BaselineStore(self.schema, 1).arrays(), new_scratch(self.schema), self._out,
+            np.zeros(1, CURSOR), trusts_guesses=True,
+        )  # fmt: skip
+
+    def want(self, wanted: NDArray[np.uint8]) -> None:
+        """By class: SKIP, LIFETIME or EVERYTHING. A class once skipped stays so."""
+        np.minimum(self._wanted, wanted, out=self._wanted)
+
+    def forget_entities(self) -> None:
+        self._slots.class_id[:] = NONE
+        self._baselines.forget_entities()
+
+    def set_baseline(self, row: int, key: bytes, value: bytes) -> None:
+        class_id = self._baselines.claim_row(row, key)
+        if class_id is None or not value:
+            return
+        if self._wanted[class_id] == SKIP and not self._has_variants:
+            return
+        data, packets = self._as_create(class_id, value)
+        while True:
+            job = self._baseline_job._replace(data=data, out=self._baselines.pool)
+            _, fault = read_packets(job, packets, 0, 1)
+            if fault != faults.NO_ROOM:
+                break
+            self._baselines.make_room()
+        if fault:
+            fault = fault if faults.is_inside_list(fault) else faults.WRONG_LENGTH
+            self._baseline_faults[class_id] = f"in its baseline, {self._explain(fault, job.out)}"
+        self._baselines.keep_last_decoded(row, class_id, fault)
+
+    def read(
+        self, data: Bytes, packets: Records, start: int, stop: int
+    ) -> tuple[int, Fault | None]:
+        """Read frames until `stop` or a fault, and return the frame that was reached."""
+        job = self._baseline_job._replace(
+            data=data,
+            wanted=self._wanted,
+            slots=self._slots,
+            baselines=self._baselines.arrays(),
+            out=self._out,
+            trusts_guesses=False,
+        )
+        reached, code = read_packets(job, packets, start, stop)
+        if not code:
+            return reached, None
+        class_id = int(self._out.tally[0].class_id)
+        if code == faults.BAD_BASELINE:
+            return reached, Fault(code, class_id, self._baseline_faults[class_id])
+        return reached, Fault(code, class_id, self._explain(code, self._out))
+
+    def switch_baseline_sets(self, packet: Record, frame: int) -> None:
+        self._baselines.switch_sets(packet, self._out, frame)
+
+    def put_aside(self, class_id: int, reason: str) -> None:
+        self._wanted[class_id] = SKIP
+        self.set_aside[class_id] = SetAside(self.schema.classes[class_id], reason)
+
+    def grow(self) -> None:
+        """Make room for a packet that does not fit an empty output."""
+        rows = 2 * len(self._out.writes.field)
+        if rows > MAX_PACKET_WRITES:
+            raise DamageError(f"a packet writes more than {MAX_PACKET_WRITES} values")
+        self._out = new_output(rows)
+
+    def take(self, step_of_frame: NDArray[np.int32]) -> tuple[Entities, Writes]:
+        """Hand over what has been read since the last call."""
+        out, tally = self._out, self._out.tally[0]
+        steps = out.entities.step[: tally.events]
+        steps[:] = step_of_frame[steps]
+        entities = freeze_entities(out.entities, tally.events)
+        text = freeze(out.writes.text[: tally.text])
+        writes = freeze_writes(out.writes, tally.writes, text, self.schema.kinds)
+        tally.events = tally.writes = tally.text = 0
+        return entities, writes
+
+    def _as_create(self, class_id: int, field_list: bytes) -> tuple[Bytes, Records]:
+        """A packet of one create at index 0, whose header ends where the list's bytes begin."""
+        start = 8 * _HEADER_BYTES - (6 + 2 + self._layout.class_bits + SERIAL_BITS + 8)
+        header = (class_id << 2 | EntityCommand.CREATE) << 6 << start
+        packets = np.zeros(1, PACKET)
+        packet = packets[0]
+        packet.has_entities = packet.records = 1
+        packet.data_start, packet.data_stop = start, 8 * (_HEADER_BYTES + len(field_list))
+        return padded(header.to_bytes(_HEADER_BYTES, "little"), field_list), packets
+
+    def _explain(self, code: int, out: Output) -> str:
+        """The fault, with the field to suspect: the most doubtful one read, or else the last."""
+        reason, tally = faults.REASONS.get(code, ""), out.tally[0]
+        listed = self._baseline_job.scratch.listed[: tally.listed]
+        if code in (faults.BAD_INDEX, faults.BAD_CLASS, faults.NO_ENTITY):
+            reason += f" (index {tally.index})"
+        if not len(listed):
+            return reason
+        doubts = self._layout.nodes["doubt"][listed]
+        suspect = listed[doubts.argmax() if doubts.any() else -1]
+        field, encoder = self.schema.fields[suspect], self._declarations[suspect].declared.encoder
+        declared = f"{field.type}, encoder {encoder}" if encoder else field.type
+        lead = "the suspect is" if doubts.any() else "the last field read was"
+        return f"{reason}; {lead} {field.name} ({declared})"

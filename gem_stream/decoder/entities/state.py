@@ -1,0 +1,80 @@
+"""What the entity kernel remembers between packets, and what it writes to."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.decoder.entities.paths import Paths, path_buffer
+from gem_stream.events.columns import Entities, WriteBuffer, Writes, entity_buffer, write_buffer
+from gem_stream.events.schema import Schema
+from gem_stream.events.squash import Squasher, squasher
+from gem_stream.limits import MAX_ENTITIES, MAX_LIST_FIELDS, MAX_VARIANT_POINTERS
+from gem_stream.wire.records import Records, record_type
+
+NONE = -1
+
+# What is wanted of a class
+SKIP, LIFETIME, EVERYTHING = range(3)  # a lifetime is the create and the delete
+
+# Rows of the baseline pool. `class_id` is NONE where there is no baseline.
+SPAN = record_type("class_id start stop")
+UNREADABLE = -1  # as a span's start
+
+# Counts of what whole packets wrote; then the entity that was being read, for an error message.
+TALLY = record_type("events writes text index class_id listed")
+
+# A create or a delete, held back until its packet is whole
+SLOT_CHANGE = record_type("index class_id serial")
+
+MOST_CREATED_ROWS = 8 * MAX_LIST_FIELDS  # a baseline and a list, of vectors
+
+
+class Slots(NamedTuple):
+    """By entity index."""
+
+    class_id: NDArray[np.int32]  # NONE if empty
+    serial: NDArray[np.int32]
+    variants: NDArray[np.uint8]  # which serializer each polymorphic pointer has
+
+
+class Baselines(NamedTuple):
+    pool: Writes
+    of_row: Records  # by row of the string table
+    row_of_class: NDArray[np.int32]
+    alternate_row: NDArray[np.int32]  # by entity index
+    of_entity: Records  # the two sets of a client recording, by set and entity index
+
+
+class Scratch(NamedTuple):
+    paths: Paths
+    listed: NDArray[np.int32]  # the field that each path led to
+    changes: Records
+    squasher: Squasher
+
+
+class Output(NamedTuple):
+    entities: Entities  # whose `step` holds frame numbers
+    writes: WriteBuffer
+    tally: Records  # one record
+
+
+def empty_slots(count: int = MAX_ENTITIES) -> Slots:
+    variants = np.zeros((count, MAX_VARIANT_POINTERS), np.uint8)
+    return Slots(np.full(count, NONE, np.int32), np.zeros(count, np.int32), variants)
+
+
+def new_scratch(schema: Schema) -> Scratch:
+    listed, changes = np.empty(MAX_LIST_FIELDS, np.int32), np.empty(2 * MAX_ENTITIES, SLOT_CHANGE)
+    return Scratch(path_buffer(), listed, changes, squasher(schema, MOST_CREATED_ROWS))
+
+
+def new_output(rows: int) -> Output:
+    return Output(entity_buffer(rows), write_buffer(rows, 4 * rows), np.zeros(1, TALLY))
+
+
+def as_writes(out: Output, schema: Schema) -> Writes:
+    """A view of the buffer, with only as much text as is in use."""
+    field, element, value, text = out.writes
+    used = text[: out.tally[0].text]
+    return Writes(field, element, value, value.view(np.float64), used, schema.kinds)

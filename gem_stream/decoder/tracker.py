@@ -1,0 +1,220 @@
+"""Follows the few fields that the facts come from, and cuts batches where the facts change."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.decoder.clock import RULES_CLASS, RULES_FIELDS, Clock
+from gem_stream.decoder.combat_log import NOWHERE
+from gem_stream.decoder.entities.state import EVERYTHING, LIFETIME, SKIP
+from gem_stream.decoder.roster import (
+    HERO_CLASSES,
+    HERO_FIELDS,
+    PLAYER_FIELDS,
+    PLAYERS_CLASS,
+    HeroEntity,
+    Roster,
+)
+from gem_stream.events.batch import Batch
+from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Change, Entities, Writes
+from gem_stream.events.combat import CombatType
+from gem_stream.events.facts import Facts, SetAside
+from gem_stream.events.schema import FieldKind, Schema
+from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
+from gem_stream.events.unpack import moment
+from gem_stream.jit import kernel
+
+_WATCHED = RULES_FIELDS | PLAYER_FIELDS | HERO_FIELDS
+_ROLES = list(_WATCHED.values())
+_NO_WRITE = -1
+
+# What a step can hold for the tracker, in the order that it takes them
+_START, _ENTITY, _FIRST_ENTRY, _GAME_STATE = range(4)
+
+
+@kernel
+def _find_watched(
+    entities: Entities,
+    writes: Writes,
+    needs: NDArray[np.uint8],
+    role_of_field: NDArray[np.int16],
+    found: NDArray[np.int32],
+) -> int:
+    """Pairs of an event and a write: one with no write for a create or a delete, then its own."""
+    count = 0
+    for event in range(len(entities.step)):
+        change, need = entities.change[event], needs[entities.class_id[event]]
+        if need == SKIP or (need == LIFETIME and change < Change.CREATED):
+            continue
+        if change >= Change.CREATED:
+            found[count, 0], found[count, 1] = event, _NO_WRITE
+            count += 1
+        for write in range(entities.first_write[event], entities.first_write[event + 1]):
+            if role_of_field[writes.field[write]] >= 0:
+                found[count, 0], found[count, 1] = event, write
+                count += 1
+    return count
+
+
+def _value(writes: Writes, write: int) -> Any:
+    kind, value = writes.kind_of_field[writes.field[write]], int(writes.value[write])
+    if kind == FieldKind.TEXT:
+        data = writes.text[value >> SPAN_BITS :][: value & SPAN_MASK]
+        return data.tobytes().decode("utf-8", "replace")
+    return float(writes.real[write]) if kind == FieldKind.FLOAT else value
+
+
+class Tracker:
+    def __init__(self, schema: Schema) -> None:
+        self._schema, self._clock, self._roster = schema, Clock(schema), Roster(schema)
+        self._role_of_field = _roles_of_fields(schema)
+        self.needs = np.full(len(schema.classes), SKIP, np.uint8)
+        self.needs[schema.class_mask(*HERO_CLASSES)] = LIFETIME
+        self.needs[schema.class_mask(RULES_CLASS, PLAYERS_CLASS)] = EVERYTHING
+        self._facts = Facts()
+        self._has_combat_log = self._had_gap = self._is_roster_stale = False
+        self._last_raw_s: float | None = None
+
+    def complete(
+        self,
+        batch: Batch,
+        first_entry_step: int,
+        set_aside: tuple[SetAside, ...],
+        is_keyframe: bool,
+        gap_cause: str | None,
+    ) -> Iterator[Batch]:
+        """Give a batch its clock, facts and notices. The last three arguments are of its start."""
+        self._had_gap |= gap_cause is not None
+        if is_keyframe:
+            self._clock.forget()
+            self._roster.heroes.clear()
+        changes = self._follow(batch, first_entry_step, set_aside, is_keyframe)
+        raw_s, paused = self._clock.read(batch.steps.net_tick)
+        batch = msgspec.structs.replace(
+            batch, steps=batch.steps._replace(raw_s=raw_s, paused=paused)
+        )
+        for start, stop in zip(changes, [*list(changes)[1:], len(batch)], strict=True):
+            facts = changes[start]
+            when = moment(int(batch.steps.tick[start]), float(raw_s[start]), facts.horn_s)
+            notices: list[Notice] = []
+            if not start and gap_cause is not None:
+                notices.append(Gap(*when, self._last_raw_s, gap_cause))
+            if not start and is_keyframe:
+                notices.append(Keyframe(*when))
+            if facts.horn_s is not None and self._facts.horn_s is None:
+                notices.append(Horn(*when, facts.horn_s))
+            if facts.players != self._facts.players:
+                notices.append(RosterChange(*when, facts.players))
+            self._facts = facts
+            part = batch.cut(start, stop)
+            yield msgspec.structs.replace(part, facts=facts, notices=tuple(notices))
+        self._last_raw_s = moment(0, float(raw_s[-1]), None)[1]
+
+    def _follow(
+        self, batch: Batch, first_entry_step: int, set_aside: tuple[SetAside, ...], anew: bool
+    ) -> dict[int, Facts]:
+        """The facts from step 0, and from each later step at which they change."""
+        changes, facts = {0: self._facts}, self._facts
+        items = self._items(batch, first_entry_step)
+        if anew or set_aside != facts.set_aside:
+            items.insert(0, (0, _START, 0, 0))
+        for step, group in groupby(items, itemgetter(0)):
+            for _, what, row, write in group:
+                if what == _START:
+                    self._drop_unreadable({each.class_name for each in set_aside})
+                elif what == _ENTITY:
+                    self._take_entity(batch, row, write)
+                elif what == _FIRST_ENTRY:
+                    self._has_combat_log = True
+                else:
+                    state, timestamp = batch.combat.value[row], batch.combat.timestamp[row]
+                    self._clock.hear_state(int(state), float(timestamp))
+            players = facts.players
+            if self._is_roster_stale:
+                players, self._is_roster_stale = self._roster.players(batch.entity_names), False
+            course = self._clock.settle(step, self._has_combat_log and not self._had_gap)
+            latest = Facts(
+                **course, players=players, has_combat_log=self._has_combat_log, set_aside=set_aside
+            )
+            if latest != facts:
+                changes[step] = facts = latest
+        return changes
+
+    def _items(self, batch: Batch, first_entry_step: int) -> list[tuple[int, int, int, int]]:
+        entities, combat = batch.entities, batch.combat
+        found = np.empty((len(entities.step) + len(batch.writes.field), 2), np.int32)
+        count = _find_watched(entities, batch.writes, self.needs, self._role_of_field, found)
+        steps = entities.step[found[:count, 0]].tolist()
+        pairs = zip(steps, found[:count].tolist(), strict=True)
+        items = [(step, _ENTITY, event, write) for step, (event, write) in pairs]
+        if first_entry_step != NOWHERE and not self._has_combat_log:
+            items.append((first_entry_step, _FIRST_ENTRY, 0, 0))
+        for row in np.flatnonzero(combat.type == CombatType.GAME_STATE.value).tolist():
+            items.append((int(combat.step[row]), _GAME_STATE, row, 0))
+        return sorted(items)
+
+    def _take_entity(self, batch: Batch, event: int, write: int) -> None:
+        entities, roster = batch.entities, self._roster
+        class_name, index = (
+            self._schema.classes[entities.class_id[event]],
+            int(entities.index[event]),
+        )
+        if write == _NO_WRITE:
+            is_created = entities.change[event] == Change.CREATED.value
+            self._take_lifetime(class_name, index, int(entities.serial[event]), is_created)
+            return
+        role = _ROLES[self._role_of_field[batch.writes.field[write]]]
+        value = _value(batch.writes, write)
+        if class_name == RULES_CLASS:
+            self._clock.write(role, value)
+        elif class_name == PLAYERS_CLASS:
+            roster.values[role, int(batch.writes.element[write])] = value
+            self._is_roster_stale = True
+        elif role == "name_index":
+            roster.heroes[index].name_index = value
+
+    def _take_lifetime(self, class_name: str, index: int, serial: int, is_created: bool) -> None:
+        """The last rules and players stand if their entities are deleted, as a match closes."""
+        if class_name == RULES_CLASS:
+            if is_created:
+                self._clock.create()
+        elif class_name == PLAYERS_CLASS:
+            if is_created:
+                self._roster.values.clear()
+                self._is_roster_stale = True
+        else:
+            self._roster.heroes.pop(index, None)
+            if is_created:
+                self._roster.heroes[index] = HeroEntity(serial, class_name)
+            self._is_roster_stale |= self._roster.is_named_by_a_player(index)
+
+    def _drop_unreadable(self, classes: set[str]) -> None:
+        """Without the player resource, nobody can tell a real hero from a copy any more."""
+        roster = self._roster
+        if RULES_CLASS in classes:
+            self._clock.forget()
+        if PLAYERS_CLASS in classes:
+            roster.values = {key: v for key, v in roster.values.items() if key[0] != "handle"}
+        roster.heroes = {at: h for at, h in roster.heroes.items() if h.class_name not in classes}
+        self._is_roster_stale = True
+
+
+def _roles_of_fields(schema: Schema) -> NDArray[np.int16]:
+    """By field id: the place in _WATCHED. A field of an unforeseen kind is not watched."""
+    roles = schema.columns(list(_WATCHED)).copy()
+    for field_id in np.flatnonzero(roles >= 0).tolist():
+        role, kind = _ROLES[roles[field_id]], schema.fields[field_id].kind
+        if role == "name":
+            fits = kind is FieldKind.TEXT
+        elif role in ("game_time", "horn", "transition"):
+            fits = kind is FieldKind.FLOAT
+        else:
+            fits = kind <= FieldKind.BOOL or kind is FieldKind.LENGTH
+        if not fits:
+            roles[field_id] = -1
+    return roles

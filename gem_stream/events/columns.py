@@ -1,0 +1,102 @@
+"""The columns of a batch. Each is a read-only array, and each tuple can be passed to a kernel."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T", bound=np.generic)
+
+ELEMENT_BITS = 16  # of each index in `Writes.element`
+SPAN_BITS = 32  # a text value is its offset in `Writes.text`, shifted by this, plus its length
+SPAN_MASK = (1 << SPAN_BITS) - 1
+
+
+def freeze(array: NDArray[T]) -> NDArray[T]:
+    """A copy over immutable bytes, which nobody can make writable again."""
+    return np.frombuffer(array.tobytes(), array.dtype)
+
+
+def column(values: Any, dtype: type[T]) -> NDArray[T]:
+    return freeze(np.asarray(values, dtype))
+
+
+class Steps(NamedTuple):
+    """A row for each packet of the game, in order. Every event belongs to one step."""
+
+    tick: NDArray[np.int64]  # as the source counts: a broadcast's differs from its replay's
+    net_tick: NDArray[np.int64]  # the server's, equal in every source
+    raw_s: NDArray[np.float64]  # the clock that stands still in a pause; NaN if unknown
+    paused: NDArray[np.bool_]
+
+
+class Change(IntEnum):
+    """What happened to an entity."""
+
+    UPDATED = 0
+    LEFT = 1  # out of the recorder's view; it keeps its state
+    CREATED = 2  # with its whole state, in place of whichever entity had the index
+    DELETED = 3
+
+
+class Entities(NamedTuple):
+    """A row for each entity event. Row `e` wrote `first_write[e]` up to `first_write[e + 1]`."""
+
+    step: NDArray[np.int32]
+    change: NDArray[np.uint8]
+    index: NDArray[np.uint16]  # type: ignore[assignment]  # below 16384; the game reuses them
+    serial: NDArray[np.int32]
+    class_id: NDArray[np.uint16]
+    first_write: NDArray[np.int32]  # one longer than the others
+
+
+class Writes(NamedTuple):
+    """A row for each value written, or for each component of a vector."""
+
+    field: NDArray[np.uint16]
+    element: NDArray[np.int64]  # the array index; in nested arrays, the outer ones shifted left
+    value: NDArray[np.int64]
+    real: NDArray[np.float64]  # the same bytes as `value`, for floats
+    text: NDArray[np.uint8]  # not by row: the bytes that text values point into
+    kind_of_field: NDArray[np.uint8]  # not by row: the FieldKind of each field id
+
+
+class WriteBuffer(NamedTuple):
+    """Writes in the making."""
+
+    field: NDArray[np.uint16]
+    element: NDArray[np.int64]
+    value: NDArray[np.int64]
+    text: NDArray[np.uint8]
+
+
+def entity_buffer(rows: int) -> Entities:
+    """Writable columns for a kernel to fill."""
+    dtypes = np.int32, np.uint8, np.uint16, np.int32, np.uint16
+    first_write = np.empty(rows + 1, np.int32)
+    first_write[0] = 0
+    return Entities._make([*(np.empty(rows, dtype) for dtype in dtypes), first_write])
+
+
+def write_buffer(rows: int, text_bytes: int = 0) -> WriteBuffer:
+    return WriteBuffer(
+        np.empty(rows, np.uint16),
+        np.empty(rows, np.int64),
+        np.empty(rows, np.int64),
+        np.empty(text_bytes, np.uint8),
+    )
+
+
+def freeze_entities(buffer: Entities, rows: int) -> Entities:
+    by_row = [freeze(each[:rows]) for each in buffer[:-1]]
+    return Entities._make([*by_row, freeze(buffer.first_write[: rows + 1])])
+
+
+def freeze_writes(
+    buffer: WriteBuffer, rows: int, text: NDArray[np.uint8], kinds: NDArray[np.uint8]
+) -> Writes:
+    """`text` and `kinds` must be frozen already."""
+    field, element = freeze(buffer.field[:rows]), freeze(buffer.element[:rows])
+    value = freeze(buffer.value[:rows])
+    return Writes(field, element, value, value.view(np.float64), text, kinds)

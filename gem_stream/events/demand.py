@@ -1,0 +1,39 @@
+"""What a reader of a stream still needs, as the decoder and the log reader see it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.events.combat import TYPE_SLOTS
+from gem_stream.events.schema import Schema
+from gem_stream.events.selection import Selection
+
+
+class Demand:
+    """The union of some selections. A source may send more than this, but never less.
+
+    While a stream is read, `selections` may be replaced by a part of itself. `from_time_s` and
+    `from_tick` let a log start at a keyframe before that moment; other sources ignore them.
+    """
+
+    def __init__(
+        self,
+        selections: Iterable[Selection],
+        from_time_s: float | None = None,
+        from_tick: int | None = None,
+    ) -> None:
+        self.selections = tuple(selections)
+        self.from_time_s = from_time_s
+        self.from_tick = from_tick
+
+
+def wanted_classes(selections: Iterable[Selection], schema: Schema) -> NDArray[np.bool_]:
+    return schema.class_mask(*{pattern for each in selections for pattern in each.classes})
+
+
+def wanted_combat(selections: Iterable[Selection]) -> NDArray[np.bool_]:
+    mask = np.zeros(TYPE_SLOTS, np.bool_)
+    for each in selections:
+        mask |= each.combat_mask()
+    return mask

@@ -1,0 +1,119 @@
+"""The classes of a match's entities, and their fields."""
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from fnmatch import translate
+from functools import cached_property
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.events.columns import ELEMENT_BITS, freeze
+
+NO_PARENT = -1
+NO_COLUMN = -1
+ANY_INDEX = "*"  # stands for an array index in a field's name
+
+
+class FieldKind(IntEnum):
+    """What a write's value means."""
+
+    INT = 0
+    UINT = 1  # up to 64 bits: from 2**63 on, the value column reads negative
+    BOOL = 2
+    FLOAT = 3  # read it from the `real` column
+    TEXT = 4  # a span of the `text` column
+    BYTES = 5  # likewise
+    LENGTH = 6  # of an array: the elements from there on are gone
+    POINTER = 7  # 0 if the table is absent, and so are its members
+    ARRAY = 8  # never written: it only holds elements
+
+
+class Field(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A field's id is its place in `Schema.fields`. Classes may have one name under several ids."""
+
+    name: str  # such as `m_vecDataTeam.*.m_iNetWorth`
+    type: str  # as the game declares it
+    kind: FieldKind
+    parent: int = NO_PARENT  # the array or table that holds it; always a lower id
+    component: int = 0  # a vector's components have consecutive ids, and are written together
+    components: int = 1
+
+
+def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
+    """One case-sensitive expression for several glob patterns."""
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
+
+
+class Schema(msgspec.Struct, frozen=True, dict=True):
+    classes: tuple[str, ...]  # by class id
+    fields: tuple[Field, ...]
+    members: tuple[bytes, ...]  # by class id: its top-level fields' ids, as little-endian uint16
+
+    def __repr__(self) -> str:
+        return f"Schema({len(self.classes)} classes, {len(self.fields)} fields)"
+
+    def class_mask(self, *patterns: str) -> NDArray[np.bool_]:
+        """By class id: whether the class's name fits one of the glob patterns."""
+        fits = matcher(patterns).match
+        return freeze(np.array([bool(fits(name)) for name in self.classes], np.bool_))
+
+    def columns(self, names: Sequence[str]) -> NDArray[np.int16]:
+        """By field id: the place of its name in `names`, or -1. This is how kernels find fields.
+
+        Write an array index as `*`, and a vector's component as `m_angRotation[1]`.
+        """
+        columns = np.full(len(self.fields), NO_COLUMN, np.int16)
+        for place, name in enumerate(names):
+            parts = re.fullmatch(r"(.*)\[(\d)\]", name)
+            bare, component = (parts[1], int(parts[2])) if parts else (name, 0)
+            for field_id in self.ids_by_name.get(bare, ()):
+                if self.fields[field_id].component == component:
+                    columns[field_id] = place
+        return freeze(columns)
+
+    def field_mask(self, *class_patterns: str) -> NDArray[np.bool_]:
+        """By field id: whether a class that fits one of the patterns has it."""
+        owned = np.zeros(len(self.fields), np.bool_)
+        for class_id in np.flatnonzero(self.class_mask(*class_patterns)):
+            owned[np.frombuffer(self.members[class_id], "<u2")] = True
+        return freeze(owned[self._roots])
+
+    def field_names(self, *class_patterns: str) -> frozenset[str]:
+        """The names of the fields that the classes which fit have between them."""
+        ids = np.flatnonzero(self.field_mask(*class_patterns)).tolist()
+        return frozenset(self.fields[field_id].name for field_id in ids)
+
+    def name_of(self, field_id: int, element: int) -> str:
+        """A write's full name, such as `m_vecDataTeam.0003.m_iNetWorth`."""
+        name, *rest = self.fields[field_id].name.split(ANY_INDEX)
+        for level, part in enumerate(rest, 1):
+            index = element >> ELEMENT_BITS * (len(rest) - level) & (1 << ELEMENT_BITS) - 1
+            name += f"{index:04}{part}"
+        return name
+
+    @cached_property
+    def ids_by_name(self) -> dict[str, list[int]]:
+        ids: dict[str, list[int]] = {}
+        for field_id, field in enumerate(self.fields):
+            ids.setdefault(field.name, []).append(field_id)
+        return ids
+
+    @cached_property
+    def kinds(self) -> NDArray[np.uint8]:
+        return freeze(np.array([field.kind for field in self.fields], np.uint8))
+
+    @cached_property
+    def parents(self) -> NDArray[np.int32]:
+        return freeze(np.array([field.parent for field in self.fields], np.int32))
+
+    @cached_property
+    def _roots(self) -> NDArray[np.intp]:
+        """By field id: the top-level field that it lies under."""
+        roots: list[int] = []
+        for field_id, field in enumerate(self.fields):
+            is_top = field.parent == NO_PARENT
+            roots.append(field_id - field.component if is_top else roots[field.parent])
+        return np.array(roots, np.intp)

@@ -1,0 +1,100 @@
+"""Says which events a consumer needs, so that the rest can be skipped."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.errors import UsageError
+from gem_stream.events.columns import freeze
+from gem_stream.events.combat import TYPE_SLOTS, CombatType
+from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Schema, matcher
+
+Patterns = str | Sequence[str]
+
+# A part of a pattern that can only stand for an array index, such as `0003` or `000[0-4]`.
+_INDEX_PART = re.compile(r"(?<=[.*])(?:[0-9?]|\[!?[0-9-]+\])+(?=[.*]|$)")
+
+
+class Selection(msgspec.Struct, frozen=True):
+    """Each argument is a glob pattern or several. Steps and facts always come.
+
+    classes: the entities, such as `CDOTA_Unit_Hero_*`. By default, none.
+    fields: of those entities, such as `m_vecDataTeam.*.m_iNetWorth`. By default, all. An update
+        that writes none of them is left out.
+    combat: the types of combat entry, such as `DEATH`. By default, none.
+    must_match: whether a pattern that fits nothing is an error. Turn it off to name fields that
+        only some builds have.
+    """
+
+    classes: Patterns = ()
+    fields: Patterns = ("*",)
+    combat: Patterns = ()
+    must_match: bool = True
+
+    def __post_init__(self) -> None:
+        for name in ("classes", "fields", "combat"):
+            given = getattr(self, name)
+            patterns = (given,) if isinstance(given, str) else tuple(given)
+            if not all(isinstance(pattern, str) for pattern in patterns):
+                raise UsageError(f"a selection's {name} are names or patterns, not {given!r}")
+            msgspec.structs.force_setattr(self, name, patterns)
+        _check_patterns("combat type", self.combat, CombatType.__members__)
+
+    def check(self, schema: Schema) -> None:
+        """Refuse a class or field that the match lacks, and offer the nearest names."""
+        if self.must_match and self.classes:
+            _check_patterns("class", self.classes, schema.classes)
+            if self.fields != ("*",):
+                names = schema.field_names(*self.classes)
+                _check_patterns("field", map(_any_index, self.fields), names)
+
+    def field_mask(self, schema: Schema) -> NDArray[np.bool_]:
+        """By field id: the fields that may fit, and the lengths and pointers above them."""
+        fits = matcher(map(_any_index, self.fields)).match
+        mask = np.zeros(len(schema.fields), np.bool_)
+        for name in filter(fits, schema.ids_by_name):
+            for field_id in schema.ids_by_name[name]:
+                while field_id != NO_PARENT and not mask[field_id]:
+                    mask[field_id] = True
+                    field_id = schema.fields[field_id].parent
+        return freeze(mask)
+
+    def combat_mask(self) -> NDArray[np.bool_]:
+        """By type. Types that we have no name for fit only `*`."""
+        fits = matcher(self.combat).match
+        mask = np.full(TYPE_SLOTS, "*" in self.combat)
+        mask[[each for each in CombatType if fits(each.name)]] = True
+        return freeze(mask)
+
+    @property
+    def names_elements(self) -> bool:
+        """Whether a field pattern picks some elements of an array and not others."""
+        return any(_INDEX_PART.search(pattern) for pattern in self.fields)
+
+
+def _any_index(pattern: str) -> str:
+    return _INDEX_PART.sub(ANY_INDEX, pattern)
+
+
+def _check_patterns(what: str, patterns: Iterable[str], names: Iterable[str]) -> None:
+    for pattern in patterns:
+        if not any(map(matcher([pattern]).match, names)):
+            nearest = _nearest(pattern, sorted(names))
+            hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
+            raise UsageError(f"no {what} fits {pattern!r}.{hint}")
+
+
+def _nearest(pattern: str, names: list[str]) -> list[str]:
+    """Names that hold the pattern come first: the usual slip is to leave a prefix out."""
+    wanted = pattern.strip("*").lower()
+    by_lower = {name.lower(): name for name in names}
+    holding = sorted((name for name in by_lower if wanted in name), key=len)
+    close = difflib.get_close_matches(wanted, by_lower)
+    return [by_lower[name] for name in dict.fromkeys(holding + close)][:3]
+
+
+EVERYTHING = Selection(classes="*", combat="*")

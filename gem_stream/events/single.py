@@ -1,0 +1,107 @@
+"""Events one at a time, with their names resolved."""
+
+from typing import Any, ClassVar, NoReturn
+
+import msgspec
+
+from gem_stream.events.facts import Player
+
+
+class FrozenDict(dict[str, Any]):
+    """A dict that cannot change. Unlike a mapping proxy, it can be encoded and pickled."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("an event cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+EMPTY = FrozenDict()
+
+
+class Event(msgspec.Struct, frozen=True, tag_field="kind"):
+    kind: ClassVar[str]
+    tick: int
+    raw_s: float | None  # stands still in a pause
+    time_s: float | None  # from the horn; None until the horn has sounded
+
+
+class EntityEvent(Event, frozen=True):
+    index: int
+    serial: int
+    class_name: str = msgspec.field(name="class")
+    fields: FrozenDict = EMPTY  # values by name; a vector is a tuple
+    lengths: FrozenDict = EMPTY  # of variable arrays, whose later elements are gone
+    pointers: FrozenDict = EMPTY  # whether each nested table is present
+
+
+class Created(EntityEvent, frozen=True, tag="created"):
+    """A new entity, with its whole state. It replaces whichever entity had the index."""
+
+    kind = "created"
+
+
+class Updated(EntityEvent, frozen=True, tag="updated"):
+    kind = "updated"
+
+
+class Left(EntityEvent, frozen=True, tag="left"):
+    """Out of the recorder's view. It keeps its state, and an update brings it back."""
+
+    kind = "left"
+
+
+class Deleted(EntityEvent, frozen=True, tag="deleted"):
+    kind = "deleted"
+
+
+class CombatEntry(Event, frozen=True, tag="combat"):
+    kind = "combat"
+    type: str  # a CombatType's name
+    attacker: str | None = None
+    target: str | None = None
+    inflictor: str | None = None
+    damage_source: str | None = None  # a summon's owner
+    value: int | None = None
+    is_attacker_hero: bool = False
+    is_attacker_illusion: bool = False
+    is_target_hero: bool = False
+    is_target_illusion: bool = False
+    details: FrozenDict = EMPTY  # every other field that the entry has; a purchase's `item`
+
+
+class Horn(Event, frozen=True, tag="horn"):
+    """Game time is known from here on."""
+
+    kind = "horn"
+    horn_s: float
+
+
+class RosterChange(Event, frozen=True, tag="roster"):
+    kind = "roster"
+    players: tuple[Player, ...]
+
+
+class Keyframe(Event, frozen=True, tag="keyframe"):
+    """All earlier entities are gone, and this step creates the whole world anew."""
+
+    kind = "keyframe"
+
+
+class Gap(Event, frozen=True, tag="gap"):
+    """Whatever happened between `from_raw_s` and this step is lost. A keyframe comes with it."""
+
+    kind = "gap"
+    from_raw_s: float | None
+    cause: str
+
+
+Notice = Horn | RosterChange | Keyframe | Gap
+
+ENTITY_KINDS = ("created", "updated", "left", "deleted")
+DEFAULT_KINDS = (*ENTITY_KINDS, "combat", "gap")
+ALL_KINDS = (*DEFAULT_KINDS, "horn", "roster", "keyframe")

@@ -1,0 +1,127 @@
+"""Boils one entity's writes down to its state: the last value of each field that is still there."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.events.columns import ELEMENT_BITS, SPAN_BITS, SPAN_MASK, WriteBuffer, Writes
+from gem_stream.events.schema import NO_PARENT, FieldKind, Schema
+from gem_stream.jit import kernel
+
+_EMPTY = -1
+_DROPPED = 0xFFFF  # as a field id
+_INDEX_MASK = (1 << ELEMENT_BITS) - 1
+_SPREAD = 0x2545F491  # any odd number with mixed bits
+
+
+class Squasher(NamedTuple):
+    kinds: NDArray[np.uint8]
+    parents: NDArray[np.int32]
+    table: NDArray[np.int32]  # a hash table of rows
+
+
+def squasher(schema: Schema, most_rows: int) -> Squasher:
+    return Squasher(schema.kinds, schema.parents, np.empty(4 * most_rows + 2, np.int32))
+
+
+@kernel
+def is_text(kind: int) -> bool:
+    return kind == FieldKind.TEXT or kind == FieldKind.BYTES
+
+
+@kernel
+def append_writes(
+    source: Writes, start: int, stop: int, target: WriteBuffer, count: int, text_used: int
+) -> tuple[int, int]:
+    """Copy rows with their text, and return the new counts. The caller has checked for room."""
+    for row in range(start, stop):
+        value = source.value[row]
+        if is_text(source.kind_of_field[source.field[row]]):
+            offset, size = value >> SPAN_BITS, value & SPAN_MASK
+            for place in range(size):
+                target.text[text_used + place] = source.text[offset + place]
+            value = text_used << SPAN_BITS | size
+            text_used += size
+        target.field[count] = source.field[row]
+        target.element[count] = source.element[row]
+        target.value[count] = value
+        count += 1
+    return count, text_used
+
+
+@kernel
+def _is_cut_off(tool: Squasher, field: int, element: int, rows: WriteBuffer, cut: int) -> bool:
+    """Whether the length or pointer in row `cut` takes the field away."""
+    while tool.parents[field] != NO_PARENT:
+        field, index = int(tool.parents[field]), element & _INDEX_MASK
+        is_pointer = tool.kinds[field] == FieldKind.POINTER
+        if not is_pointer:
+            element >>= ELEMENT_BITS
+        if field == rows.field[cut]:
+            return bool(element == rows.element[cut] and (is_pointer or index >= rows.value[cut]))
+    return False
+
+
+@kernel
+def _drop_children(tool: Squasher, rows: WriteBuffer, start: int, stop: int, cut: int) -> None:
+    for row in range(start, stop):
+        field = int(rows.field[row])
+        if field != _DROPPED and _is_cut_off(tool, field, rows.element[row], rows, cut):
+            rows.field[row] = _DROPPED
+
+
+@kernel
+def _find(tool: Squasher, mask: int, rows: WriteBuffer, field: int, element: int) -> int:
+    """The table's slot that holds the field's row, or else is free for it."""
+    slot = ((field + (element ^ element >> 20) % 1048573 * 521) * _SPREAD >> 16) & mask
+    while tool.table[slot] != _EMPTY:
+        row = tool.table[slot]
+        if rows.field[row] == field and rows.element[row] == element:
+            break
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _close_holes(rows: WriteBuffer, start: int, stop: int) -> int:
+    kept = start
+    for row in range(start, stop):
+        if rows.field[row] != _DROPPED:
+            _move(rows, row, kept)
+            kept += 1
+    return kept
+
+
+@kernel
+def _move(rows: WriteBuffer, row: int, place: int) -> None:
+    rows.field[place] = rows.field[row]
+    rows.element[place] = rows.element[row]
+    rows.value[place] = rows.value[row]
+
+
+@kernel
+def squash(tool: Squasher, rows: WriteBuffer, start: int, stop: int) -> int:
+    """Squash the rows in place, in the order of first writing, and return their new end."""
+    size = 2
+    while size < 2 * (stop - start):
+        size *= 2
+    for slot in range(size):
+        tool.table[slot] = _EMPTY
+    kept, has_holes = start, False
+    for row in range(start, stop):
+        field, value = int(rows.field[row]), rows.value[row]
+        slot = _find(tool, size - 1, rows, field, rows.element[row])
+        earlier = tool.table[slot]
+        if earlier == _EMPTY:
+            tool.table[slot] = kept
+            _move(rows, row, kept)
+            kept += 1
+            continue
+        kind, old = tool.kinds[field], rows.value[earlier]
+        rows.value[earlier] = value
+        is_shorter = kind == FieldKind.LENGTH and value < old
+        if is_shorter or (kind == FieldKind.POINTER and old != 0 and value != old):
+            _drop_children(tool, rows, start, kept, earlier)
+            has_holes = True
+    return _close_holes(rows, start, kept) if has_holes else kept

@@ -1,0 +1,77 @@
+"""Finds the frames in the bytes of a `.dem` file, as they come."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gem_stream.errors import DamageError, SourceError
+from gem_stream.jit import kernel
+from gem_stream.limits import MAX_FRAME_BYTES
+from gem_stream.sources.frames import FRAME, Frames, inflate
+from gem_stream.wire.bits import Bytes, padded, read_varint
+from gem_stream.wire.ids import BEFORE_START, MAGIC, PREAMBLE_BYTES
+from gem_stream.wire.records import Records
+
+_FRAMES_A_RUN = 4096
+_BROKEN = -1
+_LAST_COMMAND = 127  # with the compression bit
+
+
+@kernel
+def _find_frames(data: Bytes, offset: int, size: int, rows: Records) -> tuple[int, int, int]:
+    """Fill `rows`. Return their count, where the next frame starts, and how far it reaches."""
+    for count in range(len(rows)):
+        command, at = read_varint(data, 8 * offset)
+        tick, at = read_varint(data, at)
+        length, at = read_varint(data, at)
+        start = at >> 3
+        if start > size:
+            return count, offset, size + 1
+        is_sound = 0 <= command <= _LAST_COMMAND and 0 <= tick <= BEFORE_START
+        if not is_sound or not 0 <= length <= MAX_FRAME_BYTES:
+            return count, offset, _BROKEN
+        if start + length > size:
+            return count, offset, start + length
+        row = rows[count]
+        row.command, row.start, row.stop = command, start, start + length
+        row.tick = 0 if tick == BEFORE_START else tick
+        offset = start + length
+    return len(rows), offset, offset
+
+
+class ReplayFramer:
+    """Takes pieces of any size, and holds back only a frame that is not yet whole."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+        self._held = 0
+        self._needed = PREAMBLE_BYTES  # before another look is worth while
+        self._passed = 0  # bytes of the file before those held
+
+    @property
+    def is_inside_frame(self) -> bool:
+        return self._held > 0
+
+    def feed(self, piece: bytes) -> Iterator[Frames]:
+        self._pieces.append(piece)
+        self._held += len(piece)
+        if self._held < self._needed:
+            return
+        data, offset = padded(*self._pieces), 0
+        if not self._passed:
+            if data[: len(MAGIC)].tobytes() != MAGIC:
+                raise SourceError("this is not a Dota 2 replay: it does not start with PBDEMS2")
+            offset = PREAMBLE_BYTES
+        count = _FRAMES_A_RUN
+        while count == _FRAMES_A_RUN:
+            rows = np.empty(_FRAMES_A_RUN, FRAME)
+            count, offset, reach = _find_frames(data, offset, self._held, rows)
+            yield from inflate(data, rows[:count])
+        if reach == _BROKEN:
+            raise DamageError(
+                f"the frame at byte {self._passed + offset} is malformed, or past the limit of "
+                f"{MAX_FRAME_BYTES >> 20} MiB"
+            )
+        self._pieces = [data[offset : self._held].tobytes()]
+        self._held, self._needed = self._held - offset, reach - offset
+        self._passed += offset
