@@ -57,14 +57,24 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
 
     def class_mask(self, *patterns: str) -> NDArray[np.bool_]:
         """By class id: whether the class's name fits one of the glob patterns."""
-        fits = matcher(patterns).match
-        return freeze(np.array([bool(fits(name)) for name in self.classes], np.bool_))
+        if patterns not in self._class_masks:
+            fits = matcher(patterns).match
+            mask = np.array([bool(fits(name)) for name in self.classes], np.bool_)
+            self._class_masks[patterns] = freeze(mask)
+        return self._class_masks[patterns]
 
     def columns(self, names: Sequence[str]) -> NDArray[np.int16]:
         """By field id: the place of its name in `names`, or -1. This is how kernels find fields.
 
-        Write an array index as `*`, and a vector's component as `m_angRotation[1]`.
+        Write an array index as `*`, and a vector's component as `m_angRotation[1]`. The answer
+        is remembered, so ask again for each batch and keep field ids out of your state.
         """
+        key = tuple(names)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(key)
+        return self._resolved[key]
+
+    def _resolve(self, names: Sequence[str]) -> NDArray[np.int16]:
         columns = np.full(len(self.fields), NO_COLUMN, np.int16)
         for place, name in enumerate(names):
             parts = re.fullmatch(r"(.*)\[(\d)\]", name)
@@ -108,6 +118,14 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def parents(self) -> NDArray[np.int32]:
         return freeze(np.array([field.parent for field in self.fields], np.int32))
+
+    @cached_property
+    def _resolved(self) -> dict[tuple[str, ...], NDArray[np.int16]]:
+        return {}
+
+    @cached_property
+    def _class_masks(self) -> dict[tuple[str, ...], NDArray[np.bool_]]:
+        return {}
 
     @cached_property
     def _roots(self) -> NDArray[np.intp]:

@@ -1,0 +1,64 @@
+"""What is known of a match, from the part of its stream that has been read."""
+
+import msgspec
+import numpy as np
+
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.bounds import End, Header
+from gem_stream.events.facts import Facts, Player
+from gem_stream.events.single import Gap
+
+
+class Match(msgspec.Struct, frozen=True):
+    header: Header
+    facts: Facts = Facts()  # the latest
+    tick: int | None = None  # of the last step
+    first_raw_s: float | None = None
+    raw_s: float | None = None  # the latest that was known
+    gaps: tuple[Gap, ...] = ()
+    end: End | None = None  # None while there may be more
+
+    def after(self, record: Record) -> "Match":
+        if not isinstance(record, Batch):
+            return msgspec.structs.replace(self, end=record) if isinstance(record, End) else self
+        known = record.steps.raw_s[~np.isnan(record.steps.raw_s)]
+        first, last = (float(known[0]), float(known[-1])) if len(known) else (None, self.raw_s)
+        return Match(
+            self.header,
+            record.facts,
+            int(record.steps.tick[-1]),
+            first if self.first_raw_s is None else self.first_raw_s,
+            last,
+            (*self.gaps, record.gap) if record.gap else self.gaps,
+        )
+
+    @property
+    def match_id(self) -> int | None:
+        file_info = self.end and self.end.file_info
+        return self.facts.match_id or (file_info.match_id if file_info else None)
+
+    @property
+    def players(self) -> tuple[Player, ...]:
+        return self.facts.players
+
+    @property
+    def time_s(self) -> float | None:
+        """The game time that the stream has reached."""
+        horn_s = self.facts.horn_s
+        return None if horn_s is None or self.raw_s is None else self.raw_s - horn_s
+
+    @property
+    def losses(self) -> list[str]:
+        """Each reason why results are partial."""
+        losses = [f"some of the match is lost before tick {g.tick}: {g.cause}" for g in self.gaps]
+        losses += [f"{each.reason}; the class is set aside" for each in self.facts.set_aside]
+        return [*losses, self.end.problem] if self.end and self.end.problem else losses
+
+    @property
+    def complete(self) -> bool:
+        """Whether all that was asked for has been read, with nothing lost."""
+        return self.end is not None and not self.losses
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.header.warnings, *self.losses]

@@ -1,0 +1,1 @@
+"""Opens any source as one kind of stream."""
