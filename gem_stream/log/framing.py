@@ -1,0 +1,3 @@
+"""The records of a log file: lengths, checksums and compression."""
+
+MAGIC = b"\x89GEMLOG\n"
