@@ -20,6 +20,13 @@ class Stream:
     def records(self, demand: Demand) -> Generator[Record, None, None]:
         return self.origin.read(demand)
 
+    @property
+    def header(self) -> Header:
+        with closing(self.records(Demand([]))) as records:
+            header = next(records)
+        assert isinstance(header, Header)
+        return header
+
     def batches(self, selection: Selection = EVERYTHING) -> Iterator[Batch]:
         with closing(self.records(Demand([selection]))) as records:
             for record in records:

@@ -1,0 +1,78 @@
+"""The `gem-stream` program.
+
+To add a command, list it below and write `gem_stream/cli/<name>.py` with a function `<name>`. Its
+docstring is the help. It imports the library inside the function, so that `--help` stays quick,
+and reports trouble by raising one of `gem_stream.errors`.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from gem_stream.cli.console import messages_on_stderr, prepare_streams
+from gem_stream.cli.exits import ExitCode, explain
+
+PROGRAM = "gem-stream"
+COMMANDS = (  # in the order of the help
+    "fields",
+)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(PROGRAM, version(PROGRAM))
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Read Dota 2 replays and live broadcasts: drafts, lanes, ledgers and every raw event.
+
+    Try `gem-stream demo`, or `gem-stream analyze match.dem`.
+    """
+
+
+def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_program,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in commands:
+        app.command(name)(getattr(import_module(f"gem_stream.cli.{name}"), name))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    prepare_streams()
+    try:
+        with messages_on_stderr():
+            return _run(arguments)
+    except (Exception, KeyboardInterrupt) as error:
+        return explain(error)
+
+
+def _run(arguments: list[str]) -> int:
+    """Typer's own runner is passed by: it has other exit codes, and expands `*` on Windows."""
+    app = build_app(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
+    program = typer.main.get_command(app)
+    try:
+        with program.make_context(PROGRAM, arguments) as context:
+            program.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    finally:
+        sys.stdout.flush()  # a closed pipe or a full disk shows here, not at the interpreter's exit
+    return ExitCode.DONE

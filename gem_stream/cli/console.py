@@ -1,0 +1,59 @@
+"""Standard error carries progress, notes, warnings and errors. Results never go there."""
+
+import io
+import logging
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gem_stream.errors import ResultWarning
+from gem_stream.output.safe import printable
+
+COMPILING = "Compiling for this machine. This happens once, and takes about half a minute."
+
+
+def prepare_streams() -> None:
+    """A letter that the console lacks becomes `?`, and not an error."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def say(message: str) -> None:
+    """One line on standard error. It may quote a replay, so it is made safe for a terminal."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
+
+class _CompileNotice(logging.Handler):
+    has_spoken = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.has_spoken:
+            self.has_spoken = True
+            say(COMPILING)
+
+
+@contextmanager
+def messages_on_stderr() -> Iterator[None]:
+    """Explain the first compilation, and show each Python warning as one plain line."""
+
+    def show(message: Warning | str, *where: Any, **more: Any) -> None:
+        warn(str(message))
+
+    log, notice = logging.getLogger("gem_stream.compile"), _CompileNotice()
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(notice)
+    try:
+        with warnings.catch_warnings(action="always", category=ResultWarning):
+            warnings.showwarning = show
+            yield
+    finally:
+        log.removeHandler(notice)
+        log.setLevel(level)

@@ -1,0 +1,91 @@
+"""How a command ends: its last words and its exit code."""
+
+import contextlib
+import os
+import sys
+import traceback
+from collections.abc import Iterable
+from enum import IntEnum
+from pathlib import Path
+
+import typer
+
+from gem_stream.cli.console import say, warn
+from gem_stream.errors import GemStreamError, ReducerError, SourceError, UsageError
+
+TRACEBACK_VARIABLE = "GEM_STREAM_TRACEBACK"
+
+
+class ExitCode(IntEnum):
+    DONE = 0
+    FAULT = 1  # in gem-stream or in a user's reducer; or the output could not be written
+    USAGE = 2
+    UNREADABLE = 3
+    PARTIAL = 4
+    INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+def finish(warnings: Iterable[str], *, complete: bool) -> None:
+    """End a command that has written its result: show the warnings, and exit 4 if it is partial."""
+    sys.stdout.flush()
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
+    if not complete:
+        raise typer.Exit(ExitCode.PARTIAL)
+
+
+def explain(error: BaseException) -> ExitCode:
+    """Say what went wrong in a line or two, and choose the exit code."""
+    if os.environ.get(TRACEBACK_VARIABLE):
+        _show_traceback(error)
+    match error:
+        case BrokenPipeError():  # the reader, such as `head`, has all that it wants
+            _abandon_stdout()
+            return ExitCode.DONE
+        case KeyboardInterrupt():
+            say("interrupted")
+            return ExitCode.INTERRUPTED
+        case typer.TyperException():
+            context = getattr(error, "ctx", None)
+            say(f"error: {error.format_message()}")
+            say(f"See `{context.command_path if context else 'gem-stream'} --help`.")
+            return ExitCode.USAGE
+        case GemStreamError():
+            return _explain_ours(error)
+        case OSError():
+            _abandon_stdout()
+            where = f"{error.filename2 or error.filename}: " if error.filename else ""
+            say(f"error: {where}{error.strerror or error}")
+        case _:
+            _explain_fault(error)
+    return ExitCode.FAULT
+
+
+def _explain_ours(error: GemStreamError) -> ExitCode:
+    if isinstance(error, ReducerError) and error.__cause__:
+        _show_traceback(error.__cause__)
+    say("error: " + " ".join(str(error).splitlines()))
+    if isinstance(error, UsageError):
+        return ExitCode.USAGE
+    return ExitCode.UNREADABLE if isinstance(error, SourceError) else ExitCode.FAULT
+
+
+def _explain_fault(error: BaseException) -> None:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    headline = str(error).partition("\n")[0]
+    say(f"error: {type(error).__name__}: {headline} ({Path(place.filename).name}:{place.lineno})")
+    say(f"This is a fault in gem-stream. Set {TRACEBACK_VARIABLE}=1 for the details to report.")
+
+
+def _show_traceback(error: BaseException) -> None:
+    for line in "".join(traceback.format_exception(error)).splitlines():
+        say(line)
+
+
+def _abandon_stdout() -> None:
+    """If standard output is what failed, keep Python from trying it again at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with contextlib.suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())

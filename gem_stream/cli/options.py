@@ -1,0 +1,56 @@
+"""Arguments and options that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from gem_stream.errors import UsageError
+from gem_stream.game_time import parse_time
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def time_option(name: str, meaning: str) -> Any:
+    """For `Annotated[float | None, time_option(...)]`: a game time, in seconds from the horn."""
+    return typer.Option(name, metavar="TIME", parser=_time, help=f"{meaning}: 6:00, 360 or -1:30.")
+
+
+def _time(text: str) -> float:
+    try:
+        return parse_time(text)
+    except UsageError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+SourceArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A replay (plain, bzip2, zstd or gzip), an event log, a broadcast's URL, or - for "
+        "standard input.",
+    ),
+]
+ReducerOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--reducer",
+        "-r",
+        metavar="R",
+        help="draft, lanes, ledger, positions, laning, file.py:Class or package.module:Class. "
+        "Repeat it for several. Default: draft, lanes, ledger and laning.",
+    ),
+]
+ClassOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--class",
+        metavar="GLOB",
+        help="Only these classes, such as 'CDOTA_Unit_Hero_*'. Repeat it for several.",
+    ),
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="For people, or for programs.")]
+UntilOption = Annotated[float | None, time_option("--until", "Stop reading at this game time")]
