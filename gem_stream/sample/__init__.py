@@ -34,6 +34,7 @@ from gem_stream.sample.bits import Raw
 from gem_stream.sample.game_schema import own_schema
 from gem_stream.sample.match import Match, position_fields
 from gem_stream.sample.schema import Field, Schema
+from gem_stream.sample.simulate import write_sample
 from gem_stream.sample.writer import Options, ReplayWriter
 
 __all__ = [
@@ -45,4 +46,5 @@ __all__ = [
     "Schema",
     "own_schema",
     "position_fields",
+    "write_sample",
 ]

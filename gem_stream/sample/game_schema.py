@@ -7,6 +7,7 @@ RULES = "CDOTAGamerulesProxy"
 RESOURCE = "CDOTA_PlayerResource"
 TEAM_DATA = {2: "CDOTA_DataRadiant", 3: "CDOTA_DataDire"}
 LANE_CREEP = "CDOTA_BaseNPC_Creep_Lane"
+NEUTRAL_CREEP = "CDOTA_BaseNPC_Creep_Neutral"
 
 GOLD_SOURCES = [
     "HeroKill", "CreepKill", "NeutralKill", "Income", "Building", "Roshan", "Bounty", "WardKill",
@@ -121,6 +122,7 @@ def own_schema() -> Schema:
             ],
             **dict.fromkeys(TEAM_DATA.values(), _TEAM),
             LANE_CREEP: _UNIT,
+            NEUTRAL_CREEP: _UNIT,
             **dict.fromkeys(map(hero_class, npc_names().values()), _HERO),
         }
     )

@@ -10,12 +10,13 @@ from gem_stream.heroes import hero_name
 from gem_stream.sample.entities import Entity
 from gem_stream.sample.game_schema import RESOURCE, RULES, TEAM_DATA, hero_class
 from gem_stream.sample.layout import Fields
+from gem_stream.sample.script.records import DIRE, RADIANT
+from gem_stream.sample.script.terrain import FOUNTAINS
 from gem_stream.sample.writer import ENTITY_NAMES, TICKS_PER_PACKET, ReplayWriter
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
-RADIANT, DIRE, SPECTATORS = 2, 3, 1
+SPECTATORS = 1
 CAPTAINS_MODE = 2
-FOUNTAINS = {RADIANT: (9684.0, 9684.0), DIRE: (23340.0, 22820.0)}
 DEFAULT_HEROES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 11)
 DEFAULT_NAMES = tuple(f"Player {slot}" for slot in range(10))
 PRE_GAME_S = 90

@@ -564,6 +564,49 @@ class GameEvent(_message.Message):
         keys: _Optional[_Iterable[_Union[GameEvent.Key, _Mapping]]] = ...,
     ) -> None: ...
 
+class Modifier(_message.Message):
+    __slots__ = (
+        "ability_level",
+        "caster",
+        "creation_time",
+        "duration",
+        "entry_type",
+        "index",
+        "modifier_class",
+        "parent",
+        "serial",
+    )
+    ENTRY_TYPE_FIELD_NUMBER: _ClassVar[int]
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    MODIFIER_CLASS_FIELD_NUMBER: _ClassVar[int]
+    ABILITY_LEVEL_FIELD_NUMBER: _ClassVar[int]
+    CREATION_TIME_FIELD_NUMBER: _ClassVar[int]
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    CASTER_FIELD_NUMBER: _ClassVar[int]
+    entry_type: int
+    parent: int
+    index: int
+    serial: int
+    modifier_class: int
+    ability_level: int
+    creation_time: float
+    duration: float
+    caster: int
+    def __init__(
+        self,
+        entry_type: _Optional[int] = ...,
+        parent: _Optional[int] = ...,
+        index: _Optional[int] = ...,
+        serial: _Optional[int] = ...,
+        modifier_class: _Optional[int] = ...,
+        ability_level: _Optional[int] = ...,
+        creation_time: _Optional[float] = ...,
+        duration: _Optional[float] = ...,
+        caster: _Optional[int] = ...,
+    ) -> None: ...
+
 class CombatLogEntry(_message.Message):
     __slots__ = (
         "ability_level",
