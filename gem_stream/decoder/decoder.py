@@ -32,6 +32,10 @@ _SIGN_ON_FRAMES = (Command.FILE_HEADER, Command.SEND_TABLES, Command.CLASS_INFO)
 _USUAL_STEP_TICKS = 8  # a full packet this soon after the last step hides nothing
 
 
+def _is_packet(commands: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return np.logical_or(commands == Command.PACKET.value, commands == Command.FULL_PACKET.value)
+
+
 class OutOfStep(DamageError):
     """A broadcast's delta builds on a packet that never came. `rejoin` and send a full one."""
 
@@ -76,6 +80,10 @@ class Decoder:
             problem = "the replay is cut short"
         if self._assembler is None:
             raise SourceError(f"{problem or 'the replay ends'}, before the end of its sign-on")
+        if problem is None and (self.last_tick is None or self._gap_cause is not None):
+            problem = (
+                self._gap_cause or "the replay holds no whole state of the world to start from"
+            )
         if problem is not None and self.last_tick is not None:
             problem += f" (the last whole tick is {self.last_tick})"
         return End(problem, self.file_info)
@@ -86,7 +94,8 @@ class Decoder:
             self._assembler.heed_demand()
         commands, tick_before = frames.rows["command"], self.net_tick
         is_step = self._choose_steps(frames, packets)
-        is_heard = (is_step | (commands == Command.SIGNON_PACKET))[messages["frame"]]
+        # Deltas that are passed over before a whole world still keep the string tables current.
+        is_heard = (is_step | (commands != Command.FULL_PACKET.value))[messages["frame"]]
         is_combat = (messages["type"] == Message.COMBAT_LOG_ENTRY.value) | (
             messages["type"] == Message.GAME_EVENT.value
         )
@@ -107,9 +116,13 @@ class Decoder:
     def _choose_steps(self, frames: Frames, packets: Records) -> NDArray[np.bool_]:
         """Which frames become steps. Gives each its net tick, and mutes the others' entities."""
         commands, ticks = frames.rows["command"], packets["net_tick"]
-        is_step = (commands == Command.PACKET.value) | (commands == Command.FULL_PACKET.value)
-        if self._gap_cause is not None:
-            is_world = is_step & (packets["has_entities"] > packets["is_delta"])
+        is_step = _is_packet(commands)
+        if self._gap_cause is not None or self.last_tick is None:
+            # A client's recording can start with deltas of a world that it does not hold.
+            builds_on_nothing = (packets["delta_from"] <= 0) & (self._gap_cause is None)
+            is_world = is_step & (
+                (packets["has_entities"] > packets["is_delta"]) | builds_on_nothing
+            )
             is_step &= np.logical_or.accumulate(is_world)
             self.net_tick = ABSENT
         steps = np.flatnonzero(is_step)
@@ -147,8 +160,7 @@ class Decoder:
     ) -> list[int]:
         packets, commands = run.packets, run.frames.rows["command"]
         is_special = packets["has_entities"] & (~packets["is_delta"] | packets["update_baseline"])
-        is_packet = (commands == Command.PACKET.value) | (commands == Command.FULL_PACKET.value)
-        stops = {*np.flatnonzero(is_special | ~is_packet).tolist(), *controls}
+        stops = {*np.flatnonzero(is_special | ~_is_packet(commands)).tolist(), *controls}
         if self._tables_at_start is None:
             stops.update(np.flatnonzero(run.is_step)[:1].tolist())
         return sorted(frame for frame in stops if frame < end)

@@ -38,6 +38,7 @@ class Change(IntEnum):
     LEFT = 1  # out of the recorder's view; it keeps its state
     CREATED = 2  # with its whole state, in place of whichever entity had the index
     DELETED = 3
+    REPLACED = 4  # gone with no delete: a create of another class, selected or not, took its index
 
 
 class Entities(NamedTuple):

@@ -122,7 +122,7 @@ def _spread(details: Details, name_count: int, table: NDArray[np.int32]) -> None
 
 def build_combat(step: NDArray[np.int32], details: Details, name_count: int) -> Combat:
     """Freeze the details, and copy the common ones into columns of their own."""
-    details = Details._make(map(freeze, details))
+    details = Details(freeze(details.first), freeze(details.number), freeze(details.value))
     table = np.repeat(_ABSENT[:, None], len(step), axis=1)
     if len(step):
         _spread(details, name_count, table)

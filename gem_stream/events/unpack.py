@@ -36,6 +36,7 @@ _EVENT_TYPES: dict[int, type[EntityEvent]] = {
     Change.LEFT: Left,
     Change.CREATED: Created,
     Change.DELETED: Deleted,
+    Change.REPLACED: Deleted,
 }
 _TYPE_NAMES = {each.value: each.name for each in CombatType}
 _OWN_ATTRIBUTES = set(CombatEntry.__struct_fields__)
@@ -67,11 +68,20 @@ def _entity_events(
         return
     values = _Values(batch)
     steps, changes, indexes, serials, class_ids, first = (c.tolist() for c in batch.entities)
+
+    def is_followed(row: int) -> bool:
+        """By the create that replaces it, which says all; else it has to show as a delete."""
+        following = steps[row + 1 : row + 2], indexes[row + 1 : row + 2]
+        return following == ([steps[row]], [indexes[row]])
+
     for row, change in enumerate(changes):
-        if change in wanted:
-            who = indexes[row], serials[row], batch.schema.classes[class_ids[row]]
-            written = values.read(first[row], first[row + 1])
-            yield steps[row], wanted[change](*moments[steps[row]], *who, *written)
+        step, index = steps[row], indexes[row]
+        if change not in wanted or (change == Change.REPLACED and is_followed(row)):
+            continue
+        tick, raw_s, time_s = moments[step]
+        class_name = batch.schema.classes[class_ids[row]]
+        written = values.read(first[row], first[row + 1])
+        yield step, wanted[change](tick, raw_s, time_s, index, serials[row], class_name, *written)
 
 
 class _Values:
@@ -141,4 +151,5 @@ def _combat_entries(batch: Batch, moments: list[Moment]) -> Iterator[tuple[int, 
             found["item"] = names.get(found.get("value", -1))
         own = {name: found.pop(name) for name in _OWN_ATTRIBUTES & found.keys()}
         type_name = _TYPE_NAMES.get(number, str(number))
-        yield step, CombatEntry(*moments[step], type_name, **own, details=_frozen(found))
+        tick, raw_s, time_s = moments[step]
+        yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=_frozen(found))

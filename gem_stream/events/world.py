@@ -1,5 +1,7 @@
 """The state of every entity, folded from batches."""
 
+from typing import Any
+
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
@@ -68,15 +70,16 @@ def join_entities(batches: list[Batch]) -> tuple[Entities, Writes]:
     entities = entity_buffer(sum(len(batch.entities.step) for batch in batches))
     writes = write_buffer(sum(len(batch.writes.field) for batch in batches))
     texts: list[NDArray[np.uint8]] = []
+    joined: Any
     steps = rows = written = text_size = 0
     for batch in batches:
         events = slice(rows, rows + len(batch.entities.step))
         values = slice(written, written + len(batch.writes.field))
-        for joined, part in zip(entities[:-1], batch.entities, strict=False):
+        for joined, part in zip(list(entities)[:-1], batch.entities, strict=False):
             joined[events] = part
         entities.step[events] += steps
         entities.first_write[1:][events] = batch.entities.first_write[1:] + written
-        for joined, part in zip(writes[:-1], batch.writes, strict=False):
+        for joined, part in zip(list(writes)[:-1], batch.writes, strict=False):
             joined[values] = part
         if len(batch.writes.text):
             writes.value[values][_text_rows(batch.writes)] += text_size << SPAN_BITS
@@ -124,7 +127,7 @@ def _settle_entities(
         row = by_entity[place]
         if entities.change[row] == Change.CREATED:
             born = place
-        elif entities.change[row] == Change.DELETED:
+        elif entities.change[row] >= Change.DELETED:
             born = -1
         following = by_entity[min(place + 1, len(by_entity) - 1)]
         if following != row and entities.index[following] == entities.index[row]:

@@ -75,11 +75,12 @@ def _hold_slot_change(job: Job, cursor: Record, class_id: int) -> None:
 
 @kernel
 def _baseline_span(baselines: Baselines, packet: Record, cursor: Record) -> tuple[int, int]:
-    """The entity's own baseline, else the alternate that it was given, else its class's."""
+    """The alternate that the entity was given, else its own baseline, else its class's."""
+    alternate = baselines.alternate_row[cursor.index]
     own = baselines.of_entity[packet.baseline, cursor.index]
-    if packet.is_delta and own.class_id == cursor.class_id:
+    if alternate == NONE and packet.is_delta and own.class_id == cursor.class_id:
         return own.start, own.stop
-    for row in (baselines.alternate_row[cursor.index], baselines.row_of_class[cursor.class_id]):
+    for row in (alternate, baselines.row_of_class[cursor.class_id]):
         if 0 <= row < len(baselines.of_row) and baselines.of_row[row].class_id == cursor.class_id:
             return baselines.of_row[row].start, baselines.of_row[row].stop
     return 0, 0
@@ -167,11 +168,14 @@ def _read_record(job: Job, packet: Record, cursor: Record, at: int) -> int:
         return at
     is_create, visibility = command == EntityCommand.CREATE, _VISIBLE
     if is_create:
-        cursor.class_id, at = read_bits(data, at, job.layout.class_bits)
+        class_id, at = read_bits(data, at, job.layout.class_bits)
+        if class_id >= job.layout.class_count:
+            return faults.BAD_CLASS
+        if cursor.class_id != NONE and cursor.class_id != class_id:
+            _emit(job, cursor, Change.REPLACED.value, LIFETIME)
+        cursor.class_id = class_id
         cursor.serial, at = read_bits(data, at, SERIAL_BITS)
         _spawn_group, at = read_varint(data, at)
-        if cursor.class_id >= job.layout.class_count:
-            return faults.BAD_CLASS
         _hold_slot_change(job, cursor, cursor.class_id)
     elif cursor.class_id == NONE:
         return faults.NO_ENTITY
@@ -194,6 +198,8 @@ def _read_deletions(job: Job, packet: Record, cursor: Record, at: int) -> int:
     count, at = read_bit_varint(job.data, at)
     if count > len(job.slots.class_id):
         return faults.BAD_INDEX
+    if cursor.events + count + 2 > len(job.out.entities.step):
+        return faults.NO_ROOM  # now, as the packet cannot be read again once slots have changed
     _apply_slot_changes(job, cursor)  # the list may name an entity that the packet has deleted
     index = -1
     for _ in range(count):
@@ -244,10 +250,8 @@ def _read_packet(job: Job, packet: Record, cursor: Record) -> int:
         index += step + 1
         at = _move_to(job, cursor, index) or _read_record(job, packet, cursor, at)
         if not 0 <= at <= packet.data_stop:
-            return min(at, 0) or faults.OVERRUN  # type: ignore[no-any-return]
+            return min(at, 0) or faults.OVERRUN
     if packet.is_delta and packet.data_stop - at >= _DELETION_LIST_BITS:
-        if cursor.events + len(job.slots.class_id) + 2 > len(job.out.entities.step):
-            return faults.NO_ROOM
         at = _read_deletions(job, packet, cursor, at)
     if at < 0:
         return at  # type: ignore[no-any-return]

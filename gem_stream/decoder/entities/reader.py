@@ -70,6 +70,7 @@ class EntityReader:
         data, packets = self._as_create(class_id, value)
         while True:
             job = self._baseline_job._replace(data=data, out=self._baselines.pool)
+            job.slots.class_id[:] = NONE
             _, fault = read_packets(job, packets, 0, 1)
             if fault != faults.NO_ROOM:
                 break
