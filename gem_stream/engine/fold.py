@@ -1,47 +1,43 @@
-"""Runs reducers over a source in one pass."""
+"""The shortest way from a source to typed results."""
 
-from typing import Any
+import warnings
+from typing import Any, TypeVar, overload
 
-from gem_stream.engine.reducer import Composition, Reducer
-from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import Header
-from gem_stream.events.demand import Demand
-from gem_stream.events.match import Match
-from gem_stream.events.narrow import Narrower
-from gem_stream.stream import stream
+from gem_stream.engine.analysis import analyze
+from gem_stream.engine.reducer import Foldable
+from gem_stream.errors import ResultWarning
+from gem_stream.stream.stream import Source
 
-Foldable = Reducer[Any, Any] | Composition[Any]
-
-
-def _leaves(each: Foldable) -> list[Reducer[Any, Any]]:
-    if isinstance(each, Composition):
-        return [leaf for part in each.parts() for leaf in _leaves(part)]
-    return [each]
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+F = TypeVar("F")
 
 
-def _key(reducer: Reducer[Any, Any]) -> str:
-    return f"{type(reducer).__qualname__}{vars(reducer)}"
+@overload
+def fold(source: Source, a: Foldable[A], /, *, until: float | None = None) -> tuple[A]: ...
+@overload
+def fold(source: Source, a: Foldable[A], b: Foldable[B], /, *, until: float | None = None) -> tuple[A, B]: ...
+@overload
+def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], /, *, until: float | None = None) -> tuple[A, B, C]: ...
+@overload
+def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], d: Foldable[D], /, *, until: float | None = None) -> tuple[A, B, C, D]: ...
+@overload
+def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], d: Foldable[D], e: Foldable[E], /, *, until: float | None = None) -> tuple[A, B, C, D, E]: ...
+@overload
+def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], d: Foldable[D], e: Foldable[E], f: Foldable[F], /, *, until: float | None = None) -> tuple[A, B, C, D, E, F]: ...
+@overload
+def fold(source: Source, /, *reducers: Foldable[Any], until: float | None = None) -> tuple[Any, ...]: ...
 
 
-def fold(source: stream.Source, *reducers: Foldable) -> tuple[Any, ...]:
-    leaves = {_key(leaf): leaf for each in reducers for leaf in _leaves(each)}
-    states = {key: leaf.start() for key, leaf in leaves.items()}
-    demand = Demand(leaf.selection for leaf in leaves.values())
-    for record in stream.open(source).records(demand):
-        if isinstance(record, Header):
-            match = Match(record)
-            active = {key: Narrower(leaf.selection, record.schema) for key, leaf in leaves.items()}
-        match = match.after(record)
-        if isinstance(record, Batch):
-            for key, narrow in list(active.items()):
-                leaves[key].fold(states[key], narrow(record))
-                if leaves[key].is_done(states[key]):
-                    del active[key]
-                    demand.selections = tuple(leaves[key].selection for key in active)
+def fold(source: Source, /, *reducers: Foldable[Any], until: float | None = None) -> tuple[Any, ...]:
+    """Each reducer's result, from one pass over the source, up to game time `until` if given.
 
-    def result(each: Foldable) -> Any:
-        if isinstance(each, Composition):
-            return each.combine([result(part) for part in each.parts()], match)
-        return each.result(states[_key(each)], match)
-
-    return tuple(map(result, reducers))
+    A source that is cut short or damaged gives the results so far, and a ResultWarning.
+    """
+    analysis = analyze(source, reducers, until)
+    if losses := analysis.match.losses:
+        warnings.warn(f"the result is partial: {'; '.join(losses)}", ResultWarning, stacklevel=2)
+    return analysis.results

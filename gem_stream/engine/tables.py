@@ -1,39 +1,18 @@
-"""Tables: the form in which the core shows and exports any reducer's result."""
+"""Results, and the tables that they offer."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import dataclasses
+import html
+import typing
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 
+from gem_stream.engine.table import ColumnType, Table, column_type
+from gem_stream.errors import UsageError
 from gem_stream.events.match import Match
 
-ColumnType = type[int] | type[float] | type[bool] | type[str]
-
-
-class Table:
-    """Rows of plain values under typed columns. None is a null in any column."""
-
-    def __init__(self, columns: Mapping[str, ColumnType], rows: Iterable[Iterable[Any]]) -> None:
-        self.columns = dict(columns)
-        self.rows = [tuple(row) for row in rows]
-
-    @classmethod
-    def of(cls, row_type: type[msgspec.Struct], rows: Iterable[msgspec.Struct]) -> "Table":
-        """From structs whose fields are `int`, `float`, `bool` or `str`, or one of them or None."""
-        columns = {}
-        for field in msgspec.structs.fields(row_type):
-            options = getattr(field.type, "__args__", (field.type,))
-            columns[field.name] = next(each for each in options if each is not type(None))
-        return cls(columns, map(msgspec.structs.astuple, rows))
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Table) and (self.columns, self.rows) == (other.columns, other.rows)
+__all__ = ["ColumnType", "Result", "Table", "as_html", "tables_of"]
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,3 +23,77 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     def tables(self) -> dict[str, Table]:
         return {}
+
+    def to_arrow(self, name: str | None = None) -> Any:
+        """The table of that name, or else the first, as a `pyarrow.Table`."""
+        return self._table(name).to_arrow()
+
+    def to_pandas(self, name: str | None = None) -> Any:
+        return self._table(name).to_pandas()
+
+    def to_polars(self, name: str | None = None) -> Any:
+        return self._table(name).to_polars()
+
+    def _table(self, name: str | None) -> Table:
+        tables = tables_of(self)
+        name = next(iter(tables), "") if name is None else name
+        if name not in tables:
+            raise UsageError(f"there is no table {name!r}; this result has {list(tables)}")
+        return tables[name]
+
+    def _repr_html_(self) -> str:
+        return as_html(self.match, [*self.match.warnings, *self.warnings], tables_of(self))
+
+
+def tables_of(result: Any, name: str = "result") -> dict[str, Table]:
+    """The tables of whatever a reducer returns. What has no name of its own is called `name`.
+
+    That may be a Result, a Table, a list of rows, one row, a number, a dict of tables, or None.
+    A row is a dict, a struct, a dataclass or a named tuple.
+    """
+    if result is None:
+        return {}
+    if callable(getattr(result, "tables", None)):
+        result = result.tables()
+    elif not isinstance(result, Mapping) or not all(map(_is_table, result.values())):
+        result = {name: result}
+    return {str(key): _table(value) for key, value in result.items()}
+
+
+def _is_row(value: Any) -> bool:
+    is_record = isinstance(value, msgspec.Struct | Mapping) or dataclasses.is_dataclass(value)
+    return is_record or hasattr(value, "_fields")
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and not _is_row(value)
+
+
+def _table(value: Any) -> Table:
+    if isinstance(value, Table):
+        return value
+    if isinstance(value, Mapping) and (hasattr(value, "most_common") or not _has_names(value)):
+        value = [{"key": key, "value": each} for key, each in value.items()]
+    rows = list(value) if _is_table(value) else [value]
+    kinds = set(map(type, rows))
+    if len(kinds) == 1 and _is_row(rows[0]) and not isinstance(rows[0], Mapping):
+        if typing.get_type_hints(type(rows[0])):
+            return Table.of(type(rows[0]), rows)
+        rows = [row._asdict() for row in rows]
+    rows = [row if isinstance(row, Mapping) else {"value": row} for row in rows]
+    names = list(dict.fromkeys(key for row in rows for key in row))
+    columns = {key: column_type(key, (type(row.get(key)) for row in rows)) for key in names}
+    return Table(columns, ([row.get(key) for key in names] for row in rows))
+
+
+def _has_names(row: Mapping[Any, Any]) -> bool:
+    return all(isinstance(key, str) for key in row)
+
+
+def as_html(match: Match, warnings: Iterable[str], tables: Mapping[str, Table]) -> str:
+    """For a notebook."""
+    notes = ["This match is simulated."] if match.header.simulated else []
+    notes += [f"Warning: {warning}" for warning in dict.fromkeys(warnings)]
+    parts = [f"<p><em>{html.escape(note)}</em></p>" for note in notes]
+    parts += [f"<h4>{html.escape(name)}</h4>{each._repr_html_()}" for name, each in tables.items()]
+    return "".join(parts)

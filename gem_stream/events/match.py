@@ -1,5 +1,7 @@
 """What is known of a match, from the part of its stream that has been read."""
 
+from typing import Any
+
 import msgspec
 import numpy as np
 
@@ -7,6 +9,9 @@ from gem_stream.events.batch import Batch, Record
 from gem_stream.events.bounds import End, Header
 from gem_stream.events.facts import Facts, Player
 from gem_stream.events.single import Gap
+
+CLOCK_ERROR_S = 0.001  # the horn's time is a float32, so times this close are the same
+_GAPS_NAMED = 3
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -51,6 +56,10 @@ class Match(msgspec.Struct, frozen=True):
     def losses(self) -> list[str]:
         """Each reason why results are partial."""
         losses = [f"some of the match is lost before tick {g.tick}: {g.cause}" for g in self.gaps]
+        if len(losses) > _GAPS_NAMED:
+            causes = "; ".join(dict.fromkeys(gap.cause for gap in self.gaps))
+            span = f"before tick {self.gaps[0].tick} to before tick {self.gaps[-1].tick}"
+            losses = [f"some of the match is lost in {len(losses)} gaps, from {span}: {causes}"]
         losses += [f"{each.reason}; the class is set aside" for each in self.facts.set_aside]
         return [*losses, self.end.problem] if self.end and self.end.problem else losses
 
@@ -62,3 +71,17 @@ class Match(msgspec.Struct, frozen=True):
     @property
     def warnings(self) -> list[str]:
         return [*self.header.warnings, *self.losses]
+
+    def summary(self) -> dict[str, Any]:
+        """As plain values, for JSON."""
+        file_info = self.end and self.end.file_info
+        return {
+            "match_id": self.match_id,
+            "build": self.header.build,
+            "complete": self.complete,
+            "simulated": self.header.simulated,
+            "game_mode": self.facts.game_mode or (file_info.game_mode if file_info else None),
+            "winner": self.facts.winner or (file_info.winner if file_info else None),
+            "over": self.facts.over,
+            "time_s": self.time_s,
+        }

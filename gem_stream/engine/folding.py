@@ -1,0 +1,71 @@
+"""One reducer at work on one match."""
+
+from typing import Any
+
+import numpy as np
+
+from gem_stream.engine.blame import blame
+from gem_stream.engine.reducer import Reducer
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.bounds import Header
+from gem_stream.events.match import Match
+from gem_stream.events.narrow import Narrower
+
+
+class Folding:
+    def __init__(self, reducer: Reducer[Any, Any]) -> None:
+        self.reducer = reducer
+        try:
+            state = reducer.start()
+            if state is None or isinstance(state, int | float | str):
+                raise TypeError("a state is changed in place: return a dict, list, array or struct")
+        except Exception as error:
+            raise blame(reducer.label(), "to start", error) from error
+        self.adopt(state)
+
+    def adopt(self, state: Any) -> None:
+        self.state = state
+        try:
+            self.is_done = bool(self.reducer.is_done(state))
+        except Exception as error:
+            raise blame(self.reducer.label(), "to start", error) from error
+
+    def open(self, header: Header) -> None:
+        """Refuse a source that cannot give the selection."""
+        selection, schema = self.reducer.selection, header.schema
+        try:
+            selection.check(schema)
+        except UsageError as error:
+            raise UsageError(f"in the reducer {self.reducer.label()}, {error}") from None
+        if header.recorded_classes is not None:
+            recorded = schema.class_mask(*header.recorded_classes)
+            for pattern in selection.classes:
+                absent = np.flatnonzero(schema.class_mask(pattern) & ~recorded)
+                if len(absent):
+                    raise UsageError(
+                        f"the reducer {self.reducer.label()} needs {schema.classes[absent[0]]}, "
+                        f'which this log did not record. Record it again with --class "{pattern}".'
+                    )
+        self._narrow = Narrower(selection, schema)
+
+    def fold(self, batch: Batch) -> None:
+        selected = self._narrow(batch)
+        try:
+            self.reducer.fold(self.state, selected)
+            self.is_done = bool(self.reducer.is_done(self.state))
+        except Exception as error:
+            first, last = batch.steps.tick[[0, -1]]
+            when = f"at tick {first}" if first == last else f"between ticks {first} and {last}"
+            raise blame(self.reducer.label(), when, error) from error
+
+    def warnings(self, match: Match) -> list[str]:
+        """For each selected class that the decoder had to set aside."""
+        schema = match.header.schema
+        wanted = schema.class_mask(*self.reducer.selection.classes)
+        return [
+            f"the reducer {self.reducer.label()} reads {each.class_name}, which was set aside, "
+            "so it misses that class's later events"
+            for each in match.facts.set_aside
+            if each.class_name in schema.classes and wanted[schema.classes.index(each.class_name)]
+        ]

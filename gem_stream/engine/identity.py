@@ -1,0 +1,84 @@
+"""When two reducers are the same: one class, and equal parameters."""
+
+import contextlib
+import dataclasses
+import enum
+import hashlib
+import inspect
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from gem_stream.engine.reducer import Foldable
+
+Opaque = Callable[[Any], str]  # describes what is not plain data
+
+_LITERALS = (type(None), int, float, str, bytes, range, enum.Enum, np.generic, PurePath)
+
+
+def key_of(foldable: Foldable[Any]) -> Hashable:
+    """Equal for parts that may be folded once. A function or the like equals only itself."""
+    return _describe(foldable, lambda value: f"<{id(value)}>")
+
+
+def parameters_of(foldable: Foldable[Any]) -> dict[str, str]:
+    """Each parameter as text that is the same in every process."""
+    return {name: _describe(value, _by_name) for name, value in _attributes(foldable).items()}
+
+
+def defaults_of(foldable: Foldable[Any]) -> dict[str, str]:
+    """Likewise, the default of each argument that its class takes."""
+    arguments = inspect.signature(type(foldable).__init__).parameters.values()
+    return {a.name: _describe(a.default, _by_name) for a in arguments if a.default is not a.empty}
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    kind = type(value)
+    names = [*getattr(value, "__dict__", ())]
+    names += [name for name, each in inspect.getmembers(kind, inspect.ismemberdescriptor) if each]
+    return {
+        name: getattr(value, name)
+        for name in sorted(names)
+        if hasattr(value, name)
+        and not name.startswith("__")
+        and not isinstance(getattr(kind, name, None), cached_property)
+    }
+
+
+def _describe(value: Any, opaque: Opaque) -> str:
+    def each(items: Any) -> list[str]:
+        return [_describe(item, opaque) for item in items]
+
+    if isinstance(value, _LITERALS):
+        return repr(value)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(each(value))}]"
+    if isinstance(value, set | frozenset):
+        return f"{{{', '.join(sorted(each(value)))}}}"
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(each(value.items()))}}}"
+    if isinstance(value, np.ndarray):
+        digest = hashlib.sha256(repr(value.tolist()).encode()).hexdigest()[:16]
+        return f"array({value.dtype}, {digest})"
+    is_record = isinstance(value, Foldable | msgspec.Struct) or dataclasses.is_dataclass(value)
+    if is_record and not isinstance(value, type):
+        fields = _attributes(value)
+        arguments = map("=".join, zip(fields, each(fields.values()), strict=True))
+        return f"{opaque(type(value))}({', '.join(arguments)})"
+    return opaque(value)
+
+
+def _by_name(value: Any) -> str:
+    """Modules are left out: a class may move, and a user's file may be found by another path."""
+    name = getattr(value, "__qualname__", None)
+    if name is None:
+        text = repr(value)
+        return type(value).__qualname__ if " at 0x" in text else text
+    if name.endswith("<lambda>"):
+        with contextlib.suppress(OSError):
+            return inspect.getsource(value).strip()
+    return str(name)

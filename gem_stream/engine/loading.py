@@ -1,0 +1,93 @@
+"""Finds a reducer by what a user types: a registered name, `file.py:Class` or `module:Class`."""
+
+import difflib
+import importlib
+import inspect
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gem_stream.engine.blame import blame
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.user_files import import_file
+from gem_stream.errors import UsageError
+
+DEFAULT_REDUCERS = ("draft", "lanes", "ledger", "laning")
+ENTRY_POINTS = "gem_stream.reducers"
+
+
+def load_reducer(spec: str) -> Foldable[Any]:
+    """What follows the colon is a class that needs no arguments, or a reducer that is ready made.
+
+    The reducer can be pickled to another process, even one that cannot see its file.
+    """
+    # A Windows drive has a colon too.
+    target = spec if ":" in spec or spec.endswith(".py") else _registered(spec)
+    place, _, name = (target, "", "") if target.endswith(".py") else target.rpartition(":")
+    module = _import(place, spec)
+    found: Any = module
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    if not _is_foldable(found):
+        offered = [key for key, value in vars(module).items() if _is_foldable(value)]
+        problem = f"{place} has no reducer {name!r}" if name else f"name a class: {place}:Class"
+        if found is not None:
+            problem = f"{name} in {place} is not a gs.Reducer or a gs.Composition"
+        raise UsageError(f"{problem}.{_hint(name, offered)}")
+    return _instantiate(found, spec) if isinstance(found, type) else found  # type: ignore[no-any-return]
+
+
+def _registered(name: str) -> str:
+    points = {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINTS)}
+    if name not in points:
+        raise UsageError(
+            f"no reducer is called {name!r}.{_hint(name, points)} "
+            "Name your own as file.py:Class or package.module:Class."
+        )
+    return points[name]
+
+
+def _import(place: str, spec: str) -> ModuleType:
+    is_file = place.endswith(".py")
+    if not is_file and not all(part.isidentifier() for part in place.split(".")):
+        raise UsageError(f"{spec!r} is neither file.py:Class nor package.module:Class")
+    try:
+        path = Path(place).expanduser()
+        source = path.read_bytes() if is_file else b""
+    except OSError as error:
+        raise UsageError(f"cannot read the reducer's file {place}: {error.strerror}") from None
+    try:
+        return import_file(path.resolve(), source) if is_file else importlib.import_module(place)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{place}.".startswith(f"{error.name}."):
+            raise UsageError(
+                f"no module {place} is installed. For a file, write {place}.py:Class."
+            ) from None
+        raise blame(spec, "to load", error) from error
+
+
+def _instantiate(kind: type[Foldable[Any]], spec: str) -> Foldable[Any]:
+    try:
+        inspect.signature(kind).bind()
+    except TypeError as error:
+        raise UsageError(
+            f"{kind.__name__} needs arguments ({error}). Give them defaults, or name an instance: "
+            f"mine = {kind.__name__}(...)"
+        ) from None
+    try:
+        return kind()
+    except Exception as error:
+        raise blame(spec, "to start", error) from error
+
+
+def _is_foldable(value: Any) -> bool:
+    return issubclass(value if isinstance(value, type) else type(value), Foldable)
+
+
+def _hint(wanted: str, names: Iterable[str]) -> str:
+    by_lower = {name.lower(): name for name in names}
+    if close := difflib.get_close_matches(wanted.lower(), by_lower):
+        return f" Did you mean {', '.join(by_lower[name] for name in close)}?"
+    return f" The choices are {', '.join(sorted(by_lower.values()))}." if by_lower else ""
