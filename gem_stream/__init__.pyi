@@ -1,8 +1,12 @@
+from .engine.analysis import analyze as analyze
 from .engine.fold import fold as fold
+from .engine.outcome import Analysis as Analysis
 from .engine.reducer import Composition as Composition
 from .engine.reducer import Reducer as Reducer
+from .engine.run import Run as Run
 from .engine.tables import Result as Result
 from .engine.tables import Table as Table
+from .engine.tables import tables_of as tables_of
 from .errors import GemStreamError as GemStreamError
 from .errors import ReducerError as ReducerError
 from .errors import ResultWarning as ResultWarning
@@ -27,6 +31,7 @@ from .events.single import EntityEvent as EntityEvent
 from .events.single import Event as Event
 from .events.single import Gap as Gap
 from .events.single import Left as Left
+from .events.single import RosterChange as RosterChange
 from .events.single import Updated as Updated
 from .heroes import display_name as display_name
 from .heroes import hero_name as hero_name

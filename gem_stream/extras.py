@@ -15,12 +15,12 @@ class MissingExtra(UsageError, ImportError):
 
 
 def require(module: str, extra: str, feature: str) -> ModuleType:
-    """Import `module`, which comes with `extra`, as in `require("pyarrow", "tables", "Parquet")`."""
+    """Import `module`, which `extra` brings, as in `require("pyarrow", "tables", "Parquet")`."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         # Naming the libraries works however gem-stream itself was installed.
-        libraries = " ".join(f'"{each}"' for each in _libraries(extra) or [error.name])
+        libraries = " ".join(f'"{each}"' for each in _libraries(extra) or [module])
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         raise MissingExtra(
             f"{feature} needs {error.name}, from the extra '{extra}'. "

@@ -19,20 +19,58 @@ F = TypeVar("F")
 @overload
 def fold(source: Source, a: Foldable[A], /, *, until: float | None = None) -> tuple[A]: ...
 @overload
-def fold(source: Source, a: Foldable[A], b: Foldable[B], /, *, until: float | None = None) -> tuple[A, B]: ...
+def fold(
+    source: Source, a: Foldable[A], b: Foldable[B], /, *, until: float | None = None
+) -> tuple[A, B]: ...
 @overload
-def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], /, *, until: float | None = None) -> tuple[A, B, C]: ...
+def fold(
+    source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], /, *, until: float | None = None
+) -> tuple[A, B, C]: ...
 @overload
-def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], d: Foldable[D], /, *, until: float | None = None) -> tuple[A, B, C, D]: ...
+def fold(
+    source: Source,
+    a: Foldable[A],
+    b: Foldable[B],
+    c: Foldable[C],
+    d: Foldable[D],
+    /,
+    *,
+    until: float | None = None,
+) -> tuple[A, B, C, D]: ...
 @overload
-def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], d: Foldable[D], e: Foldable[E], /, *, until: float | None = None) -> tuple[A, B, C, D, E]: ...
+def fold(
+    source: Source,
+    a: Foldable[A],
+    b: Foldable[B],
+    c: Foldable[C],
+    d: Foldable[D],
+    e: Foldable[E],
+    /,
+    *,
+    until: float | None = None,
+) -> tuple[A, B, C, D, E]: ...
 @overload
-def fold(source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], d: Foldable[D], e: Foldable[E], f: Foldable[F], /, *, until: float | None = None) -> tuple[A, B, C, D, E, F]: ...
+def fold(
+    source: Source,
+    a: Foldable[A],
+    b: Foldable[B],
+    c: Foldable[C],
+    d: Foldable[D],
+    e: Foldable[E],
+    f: Foldable[F],
+    /,
+    *,
+    until: float | None = None,
+) -> tuple[A, B, C, D, E, F]: ...
 @overload
-def fold(source: Source, /, *reducers: Foldable[Any], until: float | None = None) -> tuple[Any, ...]: ...
+def fold(
+    source: Source, /, *reducers: Foldable[Any], until: float | None = None
+) -> tuple[Any, ...]: ...
 
 
-def fold(source: Source, /, *reducers: Foldable[Any], until: float | None = None) -> tuple[Any, ...]:
+def fold(
+    source: Source, /, *reducers: Foldable[Any], until: float | None = None
+) -> tuple[Any, ...]:
     """Each reducer's result, from one pass over the source, up to game time `until` if given.
 
     A source that is cut short or damaged gives the results so far, and a ResultWarning.

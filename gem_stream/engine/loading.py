@@ -36,7 +36,7 @@ def load_reducer(spec: str) -> Foldable[Any]:
         if found is not None:
             problem = f"{name} in {place} is not a gs.Reducer or a gs.Composition"
         raise UsageError(f"{problem}.{_hint(name, offered)}")
-    return _instantiate(found, spec) if isinstance(found, type) else found  # type: ignore[no-any-return]
+    return _instantiate(found, spec) if isinstance(found, type) else found
 
 
 def _registered(name: str) -> str:

@@ -14,7 +14,7 @@ _LONGEST_NAME = 50
 
 
 class Analysis:
-    """`results` are in the order of the reducers. `warnings` name each cause of a null or a loss."""
+    """`results` are in the order of the reducers. `warnings` explain each null and loss."""
 
     def __init__(
         self,

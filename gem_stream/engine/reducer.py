@@ -69,7 +69,9 @@ class Reducer(Foldable[R], Generic[State, R]):
 
     def result(self, state: State, match: Match) -> R:
         """The result so far. It may be asked for at any moment, and must not change the state."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method result(self, state, match)")
+        raise NotImplementedError(
+            f"{type(self).__name__} needs a method result(self, state, match)"
+        )
 
     def upgrade(self, saved: Any, version: int) -> State | None:
         """A state made from one of an earlier `state_version`, whose structs come as dicts.
