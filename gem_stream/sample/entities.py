@@ -26,6 +26,17 @@ class Entity:
     def handle(self) -> int:
         return self.index | self.serial % (1 << HANDLE_SERIAL_BITS) << HANDLE_INDEX_BITS
 
+    def drop_children(self, written: Fields, containers: Iterable[str]) -> None:
+        """Forget what a shorter vector or an absent pointer held, as a reader does."""
+        for container in containers:
+            size, prefix = written[container], container + "."
+            if size is True or not isinstance(size, int | None):
+                continue
+            for name in [n for n in self.fields if n.startswith(prefix) and n not in written]:
+                child = name.removeprefix(prefix).partition(".")[0]
+                if int(child) >= (size or 0) if child.isdigit() else size is False or size is None:
+                    del self.fields[name]
+
 
 class Entities:
     def __init__(self, class_bits: int) -> None:
@@ -73,8 +84,8 @@ class Entities:
             elif command is not _UPDATE:
                 continue
             plan = entity.layout.plan(fields)
-            if plan.containers:
-                _drop_children(entity.fields, plan.containers, keep=fields)
+            if plan.containers and command is _UPDATE:
+                entity.drop_children(fields, plan.containers)
             field_list = entity.layout.encode(fields, plan)
             parts.append(field_list)
             length, size = varint(field_list[1])
@@ -101,15 +112,3 @@ class Entities:
             for name, value in entity.fields.items()
             if name not in baseline or baseline[name] != value
         }
-
-
-def _drop_children(state: dict[str, Any], containers: Iterable[str], keep: Fields) -> None:
-    """Forget what a shorter vector or an absent pointer held, as a reader does."""
-    for container in containers:
-        size, prefix = state.get(container), container + "."
-        if size is True or not isinstance(size, int | None):
-            continue
-        for name in [name for name in state if name.startswith(prefix) and name not in keep]:
-            child = name[len(prefix) :].partition(".")[0]
-            if int(child) >= (size or 0) if child.isdigit() else size is False or size is None:
-                del state[name]

@@ -119,7 +119,7 @@ class Match:
         """The slot's hero, or with `copy_of` an illusion: the same class and player id."""
         name = self.npc_name(slot)
         hero = self.create_unit(hero_class(name), name, team_of(slot), x, y)
-        self._offer(hero, {"m_iPlayerID": self.rows[slot], "m_iCurrentLevel": 1})
+        self._offer(hero, {"m_iPlayerID": slot, "m_iCurrentLevel": 1})
         if copy_of:
             self._offer(hero, {"m_hReplicatingOtherHeroModel": copy_of.handle})
         return hero

@@ -11,6 +11,7 @@ import msgspec
 from gem_stream.errors import UsageError
 from gem_stream.sample.scenery import Scenery
 from gem_stream.sample.script import write_script
+from gem_stream.sample.script.records import Script
 from gem_stream.sample.stage import Stage
 from gem_stream.sample.truth import Truth, truth_of
 
@@ -33,14 +34,22 @@ def write_sample(
     if not 1 <= minutes <= MAX_MINUTES:
         raise UsageError(f"a simulated match lasts 1 to {MAX_MINUTES} minutes, not {minutes}")
     with _replacing(Path(path)) as out:
-        scenery = Scenery(out)
         script = write_script(minutes, seed)
+        scenery = Scenery(out) if template is None else _real_scenery(out, Path(template), script)
         Stage(script, scenery).play(progress)
         facts = truth_of(script)
         if truth is not None:
             with _replacing(Path(truth)) as truth_out:
                 truth_out.write(msgspec.json.encode(facts))
     return facts
+
+
+def _real_scenery(out: BinaryIO, template: Path, script: Script) -> Scenery:
+    # Only a template needs the decoder, and with it Numba.
+    from gem_stream.sample.template import Template
+    from gem_stream.sample.template_scenery import TemplateScenery
+
+    return TemplateScenery(out, Template(template), script)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ class StringTable:
         self.name, self.flags, self.fixed_bits = name, flags, fixed_bits
         self.rows: list[tuple[bytes, bytes]] = []
         self.changed: set[int] = set()
+        self.was_updated = False  # since its creation: a full packet holds only such tables
         self._indexes: dict[str | bytes, int] = {}
         self._rows_sent = 0  # these have their keys at the reader
 
@@ -61,7 +62,7 @@ class StringTable:
         )
 
     def update_message(self, table_id: int) -> valve.UpdateStringTable:
-        count = len(self.changed)
+        count, self.was_updated = len(self.changed), True
         data = self._take(sorted(self.changed))
         return valve.UpdateStringTable(table_id=table_id, count=count, data=data)
 

@@ -1,7 +1,9 @@
 """Writes a replay from changes given by class and field name."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,7 +24,7 @@ from gem_stream.wire.ids import (
     EntityCommand,
     Message,
 )
-from gem_stream.wire.send_tables import read_send_tables
+from gem_stream.wire.send_tables import SendTables, read_send_tables
 
 TICKS_PER_PACKET = 2
 BASELINES, ENTITY_NAMES, COMBAT_NAMES = "instancebaseline", "EntityNames", "CombatLogNames"
@@ -66,7 +68,6 @@ class ReplayWriter:
         self.paused_ticks = 0  # so far: raw time leaves them out
         self._out = io.BytesIO() if out is None else out
         self._frames = FrameWriter(self._out, self.options.compress)
-        self._declared = read_send_tables(self._send_tables, self.server)
         self._layouts: dict[str, ClassLayout] = {}
         self._messages: list[tuple[int, Payload]] = []
         self._tables_sent = 0
@@ -81,6 +82,10 @@ class ReplayWriter:
     @property
     def raw_s(self) -> float:
         return (self.net_tick - self.paused_ticks) / TICKS_PER_SECOND
+
+    @cached_property
+    def _declared(self) -> SendTables:
+        return read_send_tables(self._send_tables, self.server)
 
     def layout(self, class_name: str) -> ClassLayout:
         if class_name not in self._layouts:
@@ -121,8 +126,10 @@ class ReplayWriter:
         if record is None:
             self.entities.pending[entity.index] = (_UPDATE, entity, dict(fields))
             entity.has_left = False
-        elif record[0] is _UPDATE or record[0] is _CREATE:
+        elif record[0] is _UPDATE:
             record[2].update(fields)
+        elif record[0] is _CREATE:
+            entity.drop_children(fields, entity.layout.plan(fields).containers)
         else:
             self.flush()
             self.update(entity, fields)
@@ -234,14 +241,10 @@ class ReplayWriter:
             message.ClearField("serialized_entities")
         return Message.PACKET_ENTITIES, message
 
-    def _snapshot_tables(self) -> valve.StringTables:
-        return valve.StringTables(tables=[table.snapshot() for table in self.tables.values()])
-
     def _write_full_packet(self) -> None:
         world = packet([self._tick_message(), self._entity_message(self.entities.whole_world())])
-        self.frame(
-            Command.FULL_PACKET, valve.FullPacket(tables=self._snapshot_tables(), packet=world)
-        )
+        tables = _snapshot(table for table in self.tables.values() if table.was_updated)
+        self.frame(Command.FULL_PACKET, valve.FullPacket(tables=tables, packet=world))
 
     def _sign_on(self) -> None:
         if self._frames.count:
@@ -255,11 +258,15 @@ class ReplayWriter:
             (Command.SIGNON_PACKET, packet([(Message.SERVER_INFO, self.server)])),
             (Command.SEND_TABLES, self._send_tables),
             (Command.CLASS_INFO, valve.ClassInfo(classes=classes)),
-            (Command.STRING_TABLES, self._snapshot_tables()),
+            (Command.STRING_TABLES, _snapshot(self.tables.values())),
             (Command.SYNC_TICK, b""),
         ]
         for command, payload in frames:
             self._frames.write(command, BEFORE_START, payload)
+
+
+def _snapshot(tables: Iterable[StringTable]) -> valve.StringTables:
+    return valve.StringTables(tables=[table.snapshot() for table in tables])
 
 
 def _introductions(options: Options, classes: int) -> tuple[valve.FileHeader, valve.ServerInfo]:
