@@ -21,7 +21,7 @@ def encode_paths(paths: Iterable[FieldPath]) -> Bits:
 def shortest_step(here: FieldPath, there: FieldPath) -> tuple[int, Bits]:
     """The operation's number, and its code and operands."""
     fitting = [(op, bits) for op in range(END) if (bits := encode_step(op, here, there))]
-    return min(fitting, key=lambda step: step[1][1])
+    return min(reversed(fitting), key=lambda step: step[1][1])  # the game's choice in a tie
 
 
 def encode_step(op: int, here: FieldPath, there: FieldPath) -> Bits | None:

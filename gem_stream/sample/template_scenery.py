@@ -27,7 +27,8 @@ from gem_stream.wire.parse import text
 
 Reel = list[Fields]  # what a real entity sent in each packet of the recording
 
-_COURIER, _CONTROLLER = "CDOTA_Unit_Courier", "CDOTAPlayerController"
+_IDLE_UNITS = ("CDOTA_Unit_Courier", "CDOTA_BaseNPC_Tower", "CDOTA_Unit_Roshan")
+_CONTROLLER = "CDOTAPlayerController"
 _CYCLE, _COOLDOWN = "m_flStartSequenceCycle", "m_fCooldown"
 _SCRIPTED_IN_UNITS = re.compile(
     r"m_(cell|vec)[XY]$|m_i(Max)?Health$|m_lifeState|m_iCurrent(XP|Level)|m_iPlayerID|m_iTeamNum"
@@ -46,7 +47,7 @@ class _Actor:
 
 class TemplateScenery(Scenery):
     """The recorded entities repeat their own updates in a loop. The script's units borrow theirs:
-    heroes and lane creeps a real hero's, and neutrals an idle courier's."""
+    heroes and lane creeps a real hero's, and neutrals an idle unit's."""
 
     creep_stride = 1
 
@@ -130,11 +131,11 @@ class TemplateScenery(Scenery):
         recorded = self._template.entities
         heroes = [each for each in recorded if each.class_name.startswith(CLASS_PREFIX)]
         creeps = [each for each in recorded if each.class_name == LANE_CREEP]
-        couriers = [each for each in recorded if each.class_name == _COURIER]
+        idlers = [each for each in recorded if each.class_name in _IDLE_UNITS and each.updates]
         for slot, name in enumerate(self._hero_classes):
             self._cast(self.writer.layout(name), heroes[slot:][:1], heroes[slot:][:1])
         self._cast(self.writer.layout(LANE_CREEP), creeps[-1:], heroes)
-        self._cast(self.writer.layout(NEUTRAL_CREEP), creeps[-1:], couriers)
+        self._cast(self.writer.layout(NEUTRAL_CREEP), creeps[-1:], idlers)
 
     def _cast(self, layout: ClassLayout, looks: list[Recorded], habits: list[Recorded]) -> None:
         """A template from before the heroes' spawn has no such units: ours are blank then."""

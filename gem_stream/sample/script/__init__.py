@@ -5,7 +5,7 @@ import random
 from gem_stream.sample.script.books import keep_books
 from gem_stream.sample.script.creeps import Farm
 from gem_stream.sample.script.draft import captains_mode
-from gem_stream.sample.script.fights import casts, deaths, illusions
+from gem_stream.sample.script.fights import auras, casts, deaths, illusions, strikes
 from gem_stream.sample.script.heroes import plan_heroes
 from gem_stream.sample.script.records import STEPS_PER_SECOND, TEAMS, Pause, Script, at
 
@@ -34,6 +34,8 @@ def write_script(minutes: int, seed: int) -> Script:
         deaths=kills,
         illusions=illusions(rng, heroes, end),
         casts=casts(rng, heroes, end),
+        strikes=strikes(rng, heroes, end),
+        auras=auras(rng, heroes, end),
         creeps=farm.creeps,
         entries=[],
     )

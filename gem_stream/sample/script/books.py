@@ -102,9 +102,9 @@ def _bounties(rng: random.Random, heroes: list[Hero], death: Death) -> Iterator[
     helper = rng.choice([h for h in heroes if h.team == killer.team and h is not killer])
     gold = rng.randint(130, 200) + 9 * late
     yield Entry(step, death.victim, {"gold_lost_to_death": 20 + 12 * late})
-    kill = {"hero_kill_gold": gold, "comeback_gold": rng.randrange(25), "xp": 110 + 35 * late}
+    kill = {"hero_kill_gold": gold, "comeback_gold": rng.randrange(25), "xp": 110 + 25 * late}
     yield Entry(step, killer.slot, kill)
-    assist = {"hero_kill_gold": gold // 2, "shared_gold": gold // 2, "xp": 60 + 25 * late}
+    assist = {"hero_kill_gold": gold // 2, "shared_gold": gold // 2, "xp": 60 + 15 * late}
     yield Entry(step, helper.slot, assist)
 
 

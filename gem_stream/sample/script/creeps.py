@@ -21,9 +21,9 @@ _XP_RANGE, _JUNGLE_RANGE = 1500, 1000
 _CAMPS_A_SIDE = 14
 _NEUTRALS = ["kobold", "centaur_khan", "alpha_wolf", "satyr_hellcaller", "mud_golem"]
 # The chance that a hero in range, by whether it is a core, takes a dying creep.
-_LAST_HIT_CHANCE = {True: 0.74, False: 0.4}
+_LAST_HIT_CHANCE = {True: 0.7, False: 0.35}
 _DENY_CHANCE = {True: 0.13, False: 0.04}
-_NEUTRAL_CHANCE_A_SECOND = {True: 0.3, False: 0.08}
+_NEUTRAL_CHANCE_A_SECOND = {True: 0.24, False: 0.06}
 
 
 class Farm:
@@ -34,7 +34,7 @@ class Farm:
         for born in range(0, end, at(30)):
             melee = min(3 + born // at(15 * 60), 6)  # waves grow every quarter of an hour
             for team, lane in CREEP_ROUTES:
-                for kind in ["melee"] * melee + ["ranged"]:
+                for kind in ["melee"] * melee + ["ranged"] + ["flagbearer"] * (born % at(60) == 0):
                     self._lane_creep(team, lane, kind, born)
         self._jungles()
         for creep in self.creeps:
@@ -62,14 +62,15 @@ class Farm:
         allies = [hero for hero in around if hero.team == creep.team and late < 15]
         denier = self._taker(allies, _DENY_CHANCE)
         killer = denier or self._taker(enemies, _LAST_HIT_CHANCE)
-        self._kill(creep, killer, arrival, dies, hits=12, by_heroes=0.3)
+        fighters = [*enemies, *enemies, None, None, None]
+        self._kill(creep, killer, fighters, arrival, dies, hits=12)
         if denier:
             self.entries.append(Entry(dies, denier.slot, {"denies": 1}))
         elif killer:
-            gain = {"last_hits": 1, "creep_kill_gold": rng.randint(34, 48) + late // 2}
+            gain = {"last_hits": 1, "creep_kill_gold": rng.randint(32, 44) + late // 4}
             self.entries.append(Entry(dies, killer.slot, gain))
         for hero in enemies:
-            xp = (60 + 2 * late) // (2 if denier else 1) // len(enemies)
+            xp = (54 + late // 2) // (2 if denier else 1) // len(enemies)
             self.entries.append(Entry(dies, hero.slot, {"xp": xp}))
 
     def _jungles(self) -> None:
@@ -100,17 +101,25 @@ class Farm:
 
     def _neutral_death(self, creep: Creep, hero: Hero, dies: int) -> None:
         late = dies // at(60)
-        self._kill(creep, hero, max(dies - at(4), creep.born + 1), dies, hits=4, by_heroes=1)
-        gold = self._rng.randint(22, 48) + late // 2
-        gain = {"last_hits": 1, "neutral_kill_gold": gold, "xp": 45 + late}
+        self._kill(creep, hero, [hero], max(dies - at(4), creep.born + 1), dies, hits=4)
+        gold = self._rng.randint(22, 44) + late // 4
+        gain = {"last_hits": 1, "neutral_kill_gold": gold, "xp": 42 + late // 3}
         self.entries.append(Entry(dies, hero.slot, gain))
 
     def _kill(
-        self, creep: Creep, killer: Hero | None, first: int, dies: int, hits: int, by_heroes: float
+        self,
+        creep: Creep,
+        killer: Hero | None,
+        fighters: list[Hero | None],
+        first: int,
+        dies: int,
+        hits: int,
     ) -> None:
+        """None stands for a creep, as killer or as fighter."""
         creep.dies, creep.killer = dies, killer.slot if killer else None
         for step in sorted(self._rng.randrange(first, dies) for _ in range(hits - 1)):
-            attacker = creep.killer if self._rng.random() < by_heroes else None
+            fighter = self._rng.choice(fighters)
+            attacker = fighter.slot if fighter and fighter.is_alive(step) else None
             creep.hits.append(Hit(step, attacker, CREEP_HEALTH // hits - self._rng.randrange(9)))
         rest = CREEP_HEALTH - sum(hit.damage for hit in creep.hits)
         creep.hits.append(Hit(dies, creep.killer, rest))

@@ -1,9 +1,9 @@
-"""Who kills whom, illusions, and the spells that heroes cast."""
+"""Who kills whom, illusions, and the blows and spells that heroes trade."""
 
 import math
 import random
 
-from gem_stream.sample.script.records import Cast, Death, Hero, Illusion, at
+from gem_stream.sample.script.records import SPAWN, Aura, Cast, Death, Hero, Illusion, Strike, at
 from gem_stream.sample.script.terrain import FRONTS, Walker, near
 
 _COOLDOWNS_S = ((6, 12), (10, 20), (14, 30), (60, 120))
@@ -57,3 +57,22 @@ def casts(rng: random.Random, heroes: list[Hero], end: int) -> list[Cast]:
                     made.append(Cast(step, hero.slot, ability, cooldown_s, target, damage, lasts))
                 step += at(cooldown_s * rng.uniform(1.05, 1.8))
     return sorted(made)
+
+
+def strikes(rng: random.Random, heroes: list[Hero], end: int) -> list[Strike]:
+    made = []
+    for hero in heroes:
+        for step in range(rng.randrange(at(2)), end, at(2)):
+            distance, enemy = _nearest_enemy(heroes, hero, step)
+            if distance < _SPELL_RANGE and hero.is_alive(step) and rng.random() < 0.7:
+                made.append(Strike(step, hero.slot, enemy, rng.randint(25, 70)))
+    return made
+
+
+def auras(rng: random.Random, heroes: list[Hero], end: int) -> list[Aura]:
+    """As often as in the real recording: an entry every seven or eight seconds for each hero."""
+    return [
+        Aura(step + rng.randrange(at(5)), hero.slot, at(rng.uniform(2, 9)))
+        for hero in heroes
+        for step in range(SPAWN, end, at(15))
+    ]

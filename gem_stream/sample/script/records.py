@@ -93,6 +93,23 @@ class Cast(NamedTuple):
     lasts: int  # the steps of its modifier
 
 
+class Strike(NamedTuple):
+    """One hero attacks another."""
+
+    step: int
+    slot: int
+    target: int
+    damage: int
+
+
+class Aura(NamedTuple):
+    """A hero passes one of its towers."""
+
+    step: int
+    slot: int
+    lasts: int
+
+
 class Hit(NamedTuple):
     step: int
     slot: int | None  # None: another creep
@@ -135,6 +152,8 @@ class Script:
     deaths: list[Death]
     illusions: list[Illusion]
     casts: list[Cast]
+    strikes: list[Strike]
+    auras: list[Aura]
     creeps: list[Creep]
     entries: list[Entry]  # in order
 
