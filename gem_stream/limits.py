@@ -18,3 +18,7 @@ MAX_PACKET_WRITES = 1 << 22
 MAX_VARIANT_POINTERS = 64
 MAX_PACKET_MESSAGES = 1 << 16  # of the kinds that are read
 MAX_MEMBERS = 1 << 22  # the fields of all classes and tables, counted once for each
+MAX_COMPRESSION_LAYERS = 2  # a browser may leave its gzip around a download's own bzip2
+MAX_INFLATION = 200  # of a compressed file, once past the next
+FREE_INFLATION_BYTES = 64 * MIB
+MAX_BODY_BYTES = 64 * MIB  # of one answer from a broadcast's relay, before and after gzip

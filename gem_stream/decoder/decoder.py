@@ -130,6 +130,8 @@ class Decoder:
         latest = np.maximum.accumulate(np.where(known == ABSENT, 0, np.arange(len(known))))
         known = known[latest]  # a packet without a Tick keeps the last one
         ticks[steps], self.net_tick = np.maximum(known[1:], 0), int(known[-1])
+        if frames.bare_packets:  # a broadcast's frames bear the tick of the packet before
+            frames.rows["tick"][steps] = ticks[steps]
         repeats = (known[1:] == known[:-1]) & (known[1:] != ABSENT)
         is_step[steps[repeats & (commands[steps] == Command.FULL_PACKET.value)]] = False
         packets["has_entities"] &= is_step
@@ -140,7 +142,8 @@ class Decoder:
         steps = np.flatnonzero(run.is_step & run.frames.bare_packets)
         packets = run.packets[steps]
         before = np.concatenate([[tick_before], packets["net_tick"][:-1]])[: len(steps)]
-        broken = steps[(packets["is_delta"] > 0) & (packets["delta_from"] > before)]
+        is_astray = (packets["delta_from"] > before) | (packets["net_tick"] < before)
+        broken = steps[(packets["is_delta"] > 0) & is_astray]
         return int(broken[0]) if len(broken) else len(run.packets)
 
     def _controls(self, messages: Records) -> dict[int, list[tuple[int, int, int]]]:
@@ -179,6 +182,9 @@ class Decoder:
             snapshot = parse(valve.StringTables, run.frames.payload(frame))
             yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
         elif command == Command.STOP:
+            if self.has_stopped and not self.file_info:  # every three zeros read as a Stop
+                yield from self._read_to(run, frame)
+                raise DamageError("the replay turns to zeros, as an unfinished download does")
             self.has_stopped = True
         elif command == Command.FILE_INFO:
             yield from self._read_to(run, frame)

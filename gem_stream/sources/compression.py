@@ -1,0 +1,99 @@
+"""Undoes bzip2, zstd and gzip in pieces of bounded size, giving all that comes before a cut."""
+
+import bz2
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple, Protocol
+
+from gem_stream.errors import DamageError
+from gem_stream.limits import FREE_INFLATION_BYTES, MAX_INFLATION
+from gem_stream.sources.files import PIECE_BYTES
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_MAGIC_BYTES = 4
+
+
+class _Decompressor(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def needs_input(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, max_length: int) -> bytes: ...
+
+
+class _Gunzip:
+    """zlib, with the interface of the other two."""
+
+    def __init__(self) -> None:
+        self._zlib = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        self.eof, self.needs_input, self.unused_data = False, True, b""
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        plain = self._zlib.decompress(self._zlib.unconsumed_tail + data, max_length)
+        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
+        self.needs_input = len(plain) < max_length
+        return plain
+
+
+class Compression(NamedTuple):
+    name: str
+    magic: re.Pattern[bytes]
+    start: Callable[[], _Decompressor]
+
+
+_COMPRESSIONS = (
+    Compression("bzip2", re.compile(rb"BZh[1-9]"), bz2.BZ2Decompressor),
+    # The second form is a skippable frame, which parallel compressors put first.
+    Compression("zstd", re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"), zstd.ZstdDecompressor),
+    Compression("gzip", re.compile(rb"\x1f\x8b\x08"), _Gunzip),
+)
+
+
+def find_compression(head: bytes) -> Compression | None:
+    return next((each for each in _COMPRESSIONS if each.magic.match(head)), None)
+
+
+def peek(pieces: Iterable[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    """At least `size` leading bytes, if there are so many, and the pieces after them."""
+    head, rest = b"", iter(pieces)
+    while len(head) < size and (piece := next(rest, None)) is not None:
+        head += piece
+    return head, rest
+
+
+def decompress(pieces: Iterable[bytes], compression: Compression) -> Iterator[bytes]:
+    """Streams may follow one another. Other bytes after one are padding, as their tools hold."""
+    rest, packed_size, plain_size = iter(pieces), 0, 0
+    data, _ = peek(rest, _MAGIC_BYTES)
+    while compression.magic.match(data):
+        stream = compression.start()
+        while not stream.eof:
+            if stream.needs_input and not data and not (data := next(rest, b"")):
+                raise DamageError(f"the {compression.name} data is cut short")
+            plain = _step(stream, data, compression.name)
+            packed_size, plain_size, data = packed_size + len(data), plain_size + len(plain), b""
+            if plain_size > FREE_INFLATION_BYTES + MAX_INFLATION * packed_size:
+                raise DamageError(
+                    f"the {compression.name} data inflates past the limit of {MAX_INFLATION} "
+                    "times its size, which no replay does"
+                )
+            if plain:
+                yield plain
+        packed_size -= len(stream.unused_data)
+        data, _ = peek(chain([stream.unused_data], rest), _MAGIC_BYTES)
+
+
+def _step(stream: _Decompressor, data: bytes, name: str) -> bytes:
+    try:
+        return stream.decompress(data, PIECE_BYTES)
+    except (OSError, zlib.error, zstd.ZstdError) as error:
+        raise DamageError(f"the {name} data is damaged ({error})") from None

@@ -1,0 +1,60 @@
+"""How long a live source is waited for."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from gem_stream.errors import DamageError
+
+_AFTER_STOP_S = 2.0
+
+
+class Silence(DamageError):
+    """Nothing came for too long."""
+
+
+class Abandoned(Exception):
+    """Nobody wants the rest of the source."""
+
+
+class Patience:
+    """A source calls `hear` when something comes, and `wait` when nothing has.
+
+    `on_lull` is called once each time that the source runs dry, with what it is waiting for.
+    """
+
+    def __init__(self, timeout_s: float, on_lull: Callable[[str], None] = lambda _: None) -> None:
+        self.timeout_s = timeout_s
+        self._on_lull = on_lull
+        self._silent_since: float | None = None
+        self._trouble: str | None = None
+        self._abandoned = threading.Event()
+
+    @property
+    def silent_s(self) -> float:
+        return 0.0 if self._silent_since is None else time.monotonic() - self._silent_since
+
+    def hear(self) -> None:
+        self._silent_since = self._trouble = None
+
+    def hear_stop(self) -> None:
+        """The match is over. Only a summary can follow, and it is not worth a long wait."""
+        self.timeout_s = min(self.timeout_s, _AFTER_STOP_S)
+
+    def wait(self, seconds: float, trouble: str = "", since: float | None = None) -> None:
+        """Sleep, or raise Silence. `since` is when the attempt began that has now failed."""
+        if self._silent_since is None:
+            self._silent_since = time.monotonic() if since is None else since
+        if trouble != self._trouble:
+            self._trouble = trouble
+            self._on_lull(trouble)
+        left_s = self.timeout_s - self.silent_s
+        if left_s <= 0:
+            cause = f": {trouble}" if trouble else ""
+            raise Silence(f"the source was silent for {self.timeout_s:g} s{cause}")
+        if self._abandoned.wait(min(seconds, left_s)):
+            raise Abandoned
+
+    def abandon(self) -> None:
+        """From any thread: make the source's next wait raise Abandoned."""
+        self._abandoned.set()
