@@ -22,6 +22,7 @@ from .events.combat import CombatType as CombatType
 from .events.facts import Facts as Facts
 from .events.facts import Player as Player
 from .events.match import Match as Match
+from .events.schema import FieldKind as FieldKind
 from .events.schema import Schema as Schema
 from .events.selection import Selection as Selection
 from .events.single import CombatEntry as CombatEntry
@@ -33,6 +34,7 @@ from .events.single import Gap as Gap
 from .events.single import Left as Left
 from .events.single import RosterChange as RosterChange
 from .events.single import Updated as Updated
+from .game_time import format_time as format_time
 from .heroes import display_name as display_name
 from .heroes import hero_name as hero_name
 from .jit import kernel as kernel
