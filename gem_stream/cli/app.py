@@ -17,7 +17,11 @@ from gem_stream.cli.exits import ExitCode, explain
 
 PROGRAM = "gem-stream"
 COMMANDS = (  # in the order of the help
+    "analyze",
+    "events",
+    "state",
     "fields",
+    "info",
 )
 
 

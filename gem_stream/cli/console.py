@@ -1,15 +1,15 @@
-"""Standard error carries progress, notes, warnings and errors. Results never go there."""
+"""Results go to standard output; notes, warnings and errors to standard error."""
 
 import io
 import logging
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from gem_stream.errors import ResultWarning
-from gem_stream.output.safe import printable
+from gem_stream.output.safe import ascii_json, printable
 
 COMPILING = "Compiling for this machine. This happens once, and takes about half a minute."
 
@@ -19,6 +19,22 @@ def prepare_streams() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+
+
+def write_bytes(data: bytes) -> None:
+    """Flushed, so that a reader of a live source's events gets them as they come."""
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def write_json(value: Any) -> None:
+    import msgspec
+
+    write_bytes(ascii_json(msgspec.json.encode(value)) + b"\n")
 
 
 def say(message: str) -> None:

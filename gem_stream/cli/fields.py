@@ -4,20 +4,26 @@ from typing import Annotated
 
 import typer
 
+from gem_stream.cli.console import write_lines
 from gem_stream.cli.options import SourceArgument
 
 
 def fields(
     source: SourceArgument,
     pattern: Annotated[
-        str | None,
-        typer.Argument(metavar="[GLOB]", help="A class or a field, such as '*NetWorth*'."),
-    ] = None,
+        str,
+        typer.Argument(
+            metavar="[GLOB]",
+            help="Classes or fields: 'CDOTA_Unit_Hero_*', or a part of a name, such as networth.",
+            show_default=False,
+        ),
+    ] = "*",
 ) -> None:
-    """List classes and their fields, to find what to select."""
-    from gem_stream.output.safe import printable
+    """List classes and their fields, to find what to select.
+
+    Classes with the same fields are listed together. A * in a name stands for an array's index.
+    """
+    from gem_stream.output.text.schema import schema_lines
     from gem_stream.stream import stream
 
-    schema = stream.open(source).header.schema
-    for name in schema.classes:
-        print(printable(name))
+    write_lines(schema_lines(stream.open(source).header, pattern))

@@ -52,5 +52,11 @@ ClassOption = Annotated[
         help="Only these classes, such as 'CDOTA_Unit_Hero_*'. Repeat it for several.",
     ),
 ]
+FieldOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--field", metavar="GLOB", help="Only these fields, such as 'm_vecDataTeam.*.m_iNetWorth'."
+    ),
+]
 FormatOption = Annotated[Format, typer.Option("--format", help="For people, or for programs.")]
 UntilOption = Annotated[float | None, time_option("--until", "Stop reading at this game time")]

@@ -12,12 +12,12 @@ Share = Callable[[], float | None]
 
 
 @contextmanager
-def progress_bar(label: str, share: Share) -> Iterator[None]:
+def progress_bar(label: str, share: Share, is_hidden: bool = False) -> Iterator[None]:
     """While the block runs, show `share()`: from 0 to 1, or None if the length is not known.
 
     `share` is called from another thread. The bar is drawn only on a terminal, and leaves no trace.
     """
-    if not sys.stderr.isatty():
+    if is_hidden or not sys.stderr.isatty():
         yield
         return
     is_over = threading.Event()

@@ -31,6 +31,8 @@ def width_of(text: str) -> int:
 
 def grid(columns: Sequence[Column], rows: Sequence[Sequence[str]], gap: int = 2) -> list[str]:
     """Headings and rows, with every cell made printable. Numbers keep to the right."""
+    if not rows:
+        return []
     upwards = zip_longest(*(column.title.splitlines()[::-1] for column in columns), fillvalue="")
     cells = [[printable(cell) for cell in row] for row in [*list(upwards)[::-1], *rows]]
     widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
@@ -63,3 +65,8 @@ def listing(items: Sequence[str], label: str) -> list[str]:
         else:
             lines[-1] += f", {item}" if place else item
     return lines
+
+
+def section(title: str, body: Sequence[str]) -> list[str]:
+    title = printable(title)
+    return [title, "-" * width_of(title), *(body or ["No rows."])]

@@ -1,0 +1,58 @@
+"""`gem-stream events`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from gem_stream.cli.console import write_bytes
+from gem_stream.cli.exits import finish
+from gem_stream.cli.options import (
+    ClassOption,
+    FieldOption,
+    SourceArgument,
+    UntilOption,
+    time_option,
+)
+from gem_stream.cli.progress import progress_bar
+
+CombatOption = Annotated[
+    list[str] | None,
+    typer.Option("--combat", metavar="TYPE", help="Only these combat entries, such as DEATH."),
+]
+KindOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--kind",
+        metavar="KIND",
+        help="Only these of created, updated, left, deleted, combat and gap; or, given only when "
+        "asked for, horn, roster and keyframe.",
+    ),
+]
+
+
+def events(
+    source: SourceArgument,
+    classes: ClassOption = None,
+    fields: FieldOption = None,
+    combat: CombatOption = None,
+    kinds: KindOption = None,
+    start: Annotated[float | None, time_option("--from", "Begin at this game time")] = None,
+    until: UntilOption = None,
+) -> None:
+    """Print the events as JSON Lines.
+
+    Each filter can be repeated. With --class or --field there are no combat entries, unless
+    --combat or --kind asks for them.
+    """
+    from gem_stream.output.json_lines import event_lines
+    from gem_stream.stream import stream
+    from gem_stream.stream.query import choose_kinds, choose_selection
+
+    selection, chosen = choose_selection(classes, fields, combat, kinds), choose_kinds(kinds)
+    opened = stream.open(source)
+    with progress_bar("Reading", opened.origin.progress, is_hidden=sys.stdout.isatty()):
+        reading = opened.read(selection, start, until)
+        for batch in reading.batches():
+            write_bytes(event_lines(batch, chosen))
+    finish(reading.warnings, complete=reading.match.complete)

@@ -1,0 +1,59 @@
+"""An analysis as one CSV or Parquet file a table."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+from gem_stream.atomic import replacing
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.tables import Table
+from gem_stream.errors import UsageError
+from gem_stream.extras import require
+from gem_stream.output.safe import spreadsheet_text
+
+
+def check_target(folder: Path, format: str) -> None:
+    """Refuse before the match is read what would fail after."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not nearest.is_dir():
+        raise UsageError(f"{nearest} is a file, and -o needs a folder")
+    if format == "parquet":
+        _parquet()
+
+
+def write_tables(analysis: Analysis, folder: Path, format: str) -> list[Path]:
+    """Each file appears whole or not at all, in place of an older one of its name."""
+    write = _write_parquet if format == "parquet" else _write_csv
+    tables, paths = analysis.tables(), []
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        paths.append(folder / f"{name}.{format}")
+        with replacing(paths[-1]) as draft:
+            write(_with_match_id(table, analysis.match.match_id), draft)
+    return paths
+
+
+def _with_match_id(table: Table, match_id: int | None) -> Table:
+    if "match_id" in table.columns:
+        return table
+    return Table({"match_id": int, **table.columns}, ((match_id, *row) for row in table.rows))
+
+
+def _parquet() -> Any:
+    return require("pyarrow.parquet", "tables", "Parquet")
+
+
+def _write_parquet(table: Table, path: Path) -> None:
+    with path.open("wb") as file:
+        _parquet().write_table(table.to_arrow(), file)
+
+
+def _write_csv(table: Table, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(map(_cell, row) for row in [table.columns, *table.rows])
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return spreadsheet_text(value) if isinstance(value, str) else value

@@ -1,0 +1,60 @@
+"""Values as a person reads them. A null is a dash."""
+
+from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE
+from gem_stream.game_time import format_time
+from gem_stream.heroes import NPC_PREFIX, display_name
+from gem_stream.output.text.grid import NULL
+
+_SIDES = {RADIANT: "Radiant", DIRE: "Dire", "radiant": "Radiant", "dire": "Dire"}
+_UNITS = {
+    "guys_tower": "a tower",
+    "npc_dota_neutral_": "neutral creeps",
+    "npc_dota_creep_": "lane creeps",
+    "guys_siege": "a siege creep",
+    "npc_dota_roshan": "Roshan",
+    "dota_fountain": "the fountain",
+}
+_GAME_MODES = {
+    1: "All Pick",
+    2: "Captains Mode",
+    3: "Random Draft",
+    4: "Single Draft",
+    5: "All Random",
+    16: "Captains Draft",
+    18: "Ability Draft",
+    21: "1v1 Mid",
+    22: "All Pick",  # the ranked kind, with bans
+    23: "Turbo",
+}
+
+
+def number(value: float | None) -> str:
+    return NULL if value is None else f"{value:,}"
+
+
+def clock(time_s: float | None) -> str:
+    return NULL if time_s is None else format_time(time_s)
+
+
+def hero(npc_name: str | None) -> str:
+    return display_name(npc_name) if npc_name else NULL
+
+
+def side(team_or_side: int | str | None) -> str:
+    return _SIDES.get(team_or_side or 0, NULL)
+
+
+def game_mode(mode: int) -> str:
+    return _GAME_MODES.get(mode, f"game mode {mode}")
+
+
+def side_of_slot(slot: int | None) -> str:
+    return NULL if slot is None else side(RADIANT if slot < TEAM_SIZE else DIRE)
+
+
+def unit(npc_name: str) -> str:
+    """A hero's name, or what kind of unit another is."""
+    if npc_name.startswith(NPC_PREFIX):
+        return hero(npc_name)
+    kinds = (words for part, words in _UNITS.items() if part in npc_name)
+    return next(kinds, npc_name.removeprefix("npc_dota_").replace("_", " "))

@@ -1,0 +1,93 @@
+"""What a caller asks of a stream, with the parts that were left out filled in."""
+
+from collections.abc import Sequence
+from glob import escape
+
+import msgspec
+import numpy as np
+
+from gem_stream.errors import UsageError
+from gem_stream.events.bounds import Header
+from gem_stream.events.schema import Schema
+from gem_stream.events.selection import Patterns, Selection
+from gem_stream.events.single import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
+
+
+def choose_kinds(kinds: str | Sequence[str] | None) -> tuple[str, ...]:
+    if kinds is None:
+        return DEFAULT_KINDS
+    chosen = (kinds,) if isinstance(kinds, str) else tuple(kinds)
+    for kind in chosen:
+        if kind not in ALL_KINDS:
+            raise UsageError(f"{kind!r} is no kind of event. The kinds are {', '.join(ALL_KINDS)}.")
+    return chosen
+
+
+def choose_selection(
+    classes: Patterns | None = None,
+    fields: Patterns | None = None,
+    combat: Patterns | None = None,
+    kinds: str | Sequence[str] | None = None,
+) -> Selection:
+    """Naming nothing selects everything. Naming anything leaves out what is not named."""
+    names_entities = bool(classes or fields)
+    if kinds is None:
+        has_entities, has_combat = names_entities or not combat, bool(combat) or not names_entities
+    else:
+        chosen = choose_kinds(kinds)
+        has_entities, has_combat = bool({*chosen} & {*ENTITY_KINDS}), "combat" in chosen
+    if names_entities and not has_entities:
+        raise UsageError(
+            "classes and fields select entity events, so the kinds need one of "
+            + ", ".join(ENTITY_KINDS)
+        )
+    if combat and not has_combat:
+        raise UsageError("combat types select combat entries, so the kinds need combat")
+    return Selection(
+        _or_all(classes, has_entities), _or_all(fields, True), _or_all(combat, has_combat)
+    )
+
+
+def _or_all(patterns: Patterns | None, is_wanted: bool) -> Patterns:
+    if patterns is not None:
+        return patterns
+    return "*" if is_wanted else ()
+
+
+def without_fieldless_classes(selection: Selection, schema: Schema) -> Selection:
+    """Who asks for a field of any class does not want to hear of the classes that lack it."""
+    if selection.classes != ("*",) or "*" in selection.fields or not selection.fields:
+        return selection
+    wanted = selection.field_mask(schema)
+    # The mask also has the arrays and tables above each field, which other classes may share.
+    wanted = wanted & ~np.isin(np.arange(len(wanted)), schema.parents[wanted])
+    classes = [
+        escape(name)
+        for alike in classes_by_fields(schema)
+        if (schema.field_mask(escape(alike[0])) & wanted).any()
+        for name in alike
+    ]
+    return msgspec.structs.replace(selection, classes=tuple(classes))
+
+
+def classes_by_fields(schema: Schema) -> list[list[str]]:
+    """The classes, in groups that have the same fields. Most abilities are one group."""
+    groups: dict[bytes, list[str]] = {}
+    for name, members in zip(schema.classes, schema.members, strict=True):
+        groups.setdefault(members, []).append(name)
+    return list(groups.values())
+
+
+def check_recorded(selection: Selection, header: Header) -> list[str]:
+    """Refuse a pattern that a narrowed log holds nothing of, and warn where it holds a part."""
+    if header.recorded_classes is None:
+        return []
+    recorded, warnings = header.schema.class_mask(*header.recorded_classes), []
+    holds = f"it holds only {', '.join(header.recorded_classes)}"
+    for pattern in selection.classes:
+        wanted = header.schema.class_mask(pattern)
+        if pattern != "*" and (wanted & ~recorded).any():
+            if not (wanted & recorded).any():
+                raise UsageError(f"this log did not record {pattern}: {holds}. Record it again.")
+            warnings.append(f"this log did not record every class that fits {pattern}: {holds}")
+    return warnings

@@ -1,0 +1,95 @@
+"""One pass over a stream, which knows afterwards whether anything was lost."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+import msgspec
+
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.bounds import Header
+from gem_stream.events.demand import Demand
+from gem_stream.events.match import CLOCK_ERROR_S, Match
+from gem_stream.events.narrow import Narrower
+from gem_stream.events.selection import Selection
+from gem_stream.events.world import World
+from gem_stream.game_time import format_time
+from gem_stream.stream.query import check_recorded, without_fieldless_classes
+from gem_stream.stream.span import Span
+
+Read = Callable[[Demand], Generator[Record, None, None]]
+
+_LAST_TICK = 1 << 32  # after any other, so that a log starts from its last keyframe
+
+
+class Reading:
+    """Take its `batches` or its `state`; then look at `match` and `warnings`."""
+
+    match: Match
+
+    def __init__(self, read: Read, selection: Selection, span: Span) -> None:
+        self._read, self._selection, self._span = read, selection, span
+        self._remarks: list[str] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.match.warnings, *self._remarks]
+
+    def batches(self) -> Generator[Batch, None, None]:
+        span = self._span
+        for batch in self._selected(Demand([self._selection], from_time_s=span.start_s)):
+            inside = span.trim(batch)
+            if inside is None or (batch.gap and not inside.gap):
+                self._forget_gaps()
+            if inside is not None:
+                yield inside
+        if span.start_s is not None and not span.has_started and not span.has_stopped:
+            self._remarks.append(f"{self._ending()}, before {format_time(span.start_s)}")
+
+    def state(self) -> Batch | None:
+        """A keyframe of the span's last step. None if the source is cut short before its first."""
+        span, world = self._span, World()
+        is_end = span.until_s is None and span.until_tick is None
+        demand = Demand([self._selection], span.until_s, _LAST_TICK if is_end else span.until_tick)
+        for batch in self._selected(demand):
+            world.apply(batch)
+            self._forget_gaps()
+        keyframe = world.keyframe()
+        moment = f"tick {span.until_tick}" if span.until_s is None else format_time(span.until_s)
+        if keyframe is None and span.has_stopped:
+            raise UsageError(f"the source starts after {moment}, so it has no state there")
+        if not is_end and not span.has_stopped and not self._has_reached_end_of_span():
+            self._remarks.append(f"{self._ending()}, before {moment}: this is the state at its end")
+        return keyframe
+
+    def _selected(self, demand: Demand) -> Generator[Batch, None, None]:
+        with closing(self._read(demand)) as records:
+            for record in self._span.stop(records):
+                if isinstance(record, Header):
+                    self.match = Match(record)
+                    narrow = self._resolve(record, demand)
+                self.match = self.match.after(record)
+                if isinstance(record, Batch):
+                    yield narrow(record)
+
+    def _resolve(self, header: Header, demand: Demand) -> Narrower:
+        self._selection.check(header.schema)
+        self._remarks += check_recorded(self._selection, header)
+        selection = without_fieldless_classes(self._selection, header.schema)
+        demand.selections = (selection,)
+        return Narrower(selection, header.schema)
+
+    def _forget_gaps(self) -> None:
+        """A keyframe ends each gap, so one before the part that is wanted takes nothing from it."""
+        self.match = msgspec.structs.replace(self.match, gaps=())
+
+    def _has_reached_end_of_span(self) -> bool:
+        match, until_s = self.match, self._span.until_s
+        if until_s is None:
+            return match.tick == self._span.until_tick
+        return match.time_s is not None and match.time_s >= until_s - CLOCK_ERROR_S
+
+    def _ending(self) -> str:
+        tick, time_s = self.match.tick, self.match.time_s
+        clock = "with no horn" if time_s is None else f"at {format_time(time_s)}"
+        return f"the source ends {clock}" + ("" if tick is None else f" (tick {tick})")
