@@ -11,7 +11,7 @@ from typing import Any
 from gem_stream.errors import ResultWarning
 from gem_stream.output.safe import ascii_json, printable
 
-COMPILING = "Compiling for this machine. This happens once, and takes about half a minute."
+COMPILING = "Compiling for this machine: up to half a minute, which later runs will not need."
 
 
 def prepare_streams() -> None:

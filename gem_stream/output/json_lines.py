@@ -11,7 +11,7 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat_fields import DETAILS, FLOAT
 from gem_stream.events.schema import FieldKind
-from gem_stream.events.single import CombatEntry, EntityEvent, Event
+from gem_stream.events.single import CombatEntry, Created, EntityEvent, Event
 from gem_stream.output.safe import ascii_json
 
 _ENCODER = msgspec.json.Encoder()  # it writes NaN and infinity as null, and bytes as base64
@@ -25,7 +25,7 @@ def event_lines(batch: Batch, kinds: Collection[str]) -> bytes:
 
 def state_lines(keyframe: Batch) -> bytes:
     """A line for each entity that the keyframe creates."""
-    entities = _with_short_floats(keyframe).events(["created"])
+    entities = (each for each in _with_short_floats(keyframe) if isinstance(each, Created))
     return _encode(_entity(each, {}) | {"lengths": each.lengths} for each in entities)
 
 
@@ -34,7 +34,7 @@ def _encode(lines: Iterable[dict[str, Any]]) -> bytes:
 
 
 def _event_line(event: Event) -> dict[str, Any]:
-    line = {
+    line: dict[str, Any] = {
         "kind": event.kind,
         "tick": event.tick,
         "raw_s": event.raw_s and round(event.raw_s, _TIME_DIGITS),
@@ -55,7 +55,7 @@ def _event_line(event: Event) -> dict[str, Any]:
     return line
 
 
-def _entity(event: Any, line: dict[str, Any]) -> dict[str, Any]:
+def _entity(event: EntityEvent, line: dict[str, Any]) -> dict[str, Any]:
     line["index"], line["serial"] = event.index, event.serial
     line["class"], line["fields"] = event.class_name, event.fields
     return line
