@@ -33,7 +33,7 @@ _USUAL_STEP_TICKS = 8  # a full packet this soon after the last step hides nothi
 
 
 def _is_packet(commands: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.logical_or(commands == Command.PACKET.value, commands == Command.FULL_PACKET.value)
+    return np.isin(commands, (Command.PACKET.value, Command.FULL_PACKET.value))
 
 
 class OutOfStep(DamageError):
