@@ -32,12 +32,24 @@ def test_the_game_event_of_2015_gives_the_same_entries():
     names = [b"type", b"sourcename", b"targetname", b"value", b"timestamp", b"targethero", b"later"]
     listed = {"id": 94, "name": b"dota_combatlog", "keys": [{"name": name} for name in names]}
     writer.message(Message.GAME_EVENT_LIST, valve.GameEventList(events=[listed]))
-    values = [{"byte": 4}, {"short": axe}, {"short": lina}, {"long": -5}, {"real": 1.5}, {"flag": 1}]
+    values = [
+        {"byte": 4},
+        {"short": axe},
+        {"short": lina},
+        {"long": -5},
+        {"real": 1.5},
+        {"flag": 1},
+    ]
     keys = [{"type": 5, **value} for value in values]
     writer.message(Message.GAME_EVENT, valve.GameEvent(id=93, keys=keys))
     writer.message(Message.GAME_EVENT, valve.GameEvent(id=94, keys=keys))
     (entry,) = entries_of(writer)
-    assert (entry.type, entry.damage_source, entry.target, entry.value) == ("DEATH", "axe", "lina", -5)
+    assert (entry.type, entry.damage_source, entry.target, entry.value) == (
+        "DEATH",
+        "axe",
+        "lina",
+        -5,
+    )
     assert (entry.is_target_hero, entry.details) == (True, {"timestamp": 1.5})
 
 

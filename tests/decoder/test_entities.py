@@ -6,8 +6,21 @@ from gem_stream.sample import Field, ReplayWriter, Schema
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Message
 from tests.decoder.support import (
-    DELETE, END, LEAVE, NEXT, UPDATE, Handmade, decode, events, final_state, op, string, to_bytes,
-    u, ubit, varint,
+    DELETE,
+    END,
+    LEAVE,
+    NEXT,
+    UPDATE,
+    Handmade,
+    decode,
+    events,
+    final_state,
+    op,
+    string,
+    to_bytes,
+    u,
+    ubit,
+    varint,
 )  # fmt: skip
 
 

@@ -7,7 +7,18 @@ from gem_stream.errors import SourceError
 from gem_stream.limits import MAX_FRAME_BYTES
 from gem_stream.sample import Field, Match, Raw, ReplayWriter, Schema, own_schema
 from tests.decoder.support import (
-    END, NEXT, UPDATE, Handmade, decode, events, final_state, op, string, to_bytes, u, varint,
+    END,
+    NEXT,
+    UPDATE,
+    Handmade,
+    decode,
+    events,
+    final_state,
+    op,
+    string,
+    to_bytes,
+    u,
+    varint,
 )  # fmt: skip
 
 
@@ -120,7 +131,10 @@ def test_a_fault_between_lists_ends_the_stream_with_none_of_its_packet(record, r
         (varint(7) + varint(9) + varint(MAX_FRAME_BYTES + 1), "past the limit of 32 MiB"),
         (varint(71) + varint(9) + varint(5) + varint(2**32 - 1), "inflates past the limit"),
         (varint(71) + varint(9) + varint(2) + varint(99) + u(8, 255), "not a valid Snappy block"),
-        (varint(7) + varint(9) + varint(2) + varint(26) + varint(99), "packet at tick 9 is malformed"),
+        (
+            varint(7) + varint(9) + varint(2) + varint(26) + varint(99),
+            "packet at tick 9 is malformed",
+        ),
     ],
     ids=lambda each: each if each[0].isalpha() else "",
 )
@@ -169,4 +183,6 @@ def test_with_neither_spelling_the_clock_is_null_and_says_why():
     match.run(seconds=1)
     header, _, _ = decode(match.writer.to_bytes())
     assert "the clock is unknown" in header.warnings[0]
-    assert {(event.raw_s, event.time_s) for event in events(match.writer.to_bytes())} == {(None, None)}
+    assert {(event.raw_s, event.time_s) for event in events(match.writer.to_bytes())} == {
+        (None, None)
+    }

@@ -37,7 +37,9 @@ def frames_of(path):
 @both
 def test_records_of_each_class_are_counted_as_in_the_summary(path):
     summary = expected(path, ".summary.json")
-    counts = Counter((e.class_name, e.kind) for e in events(path.read_bytes()) if e.kind != "combat")
+    counts = Counter(
+        (e.class_name, e.kind) for e in events(path.read_bytes()) if e.kind != "combat"
+    )
     kinds = {"creates": "created", "updates": "updated", "leaves": "left", "deletes": "deleted"}
     assert counts == {
         (name, kind): of_class[key]
@@ -50,7 +52,9 @@ def test_records_of_each_class_are_counted_as_in_the_summary(path):
 @both
 def test_field_writes_are_counted_as_in_the_summary(path, monkeypatch):
     # The summary leaves baselines out.
-    monkeypatch.setattr("gem_stream.decoder.entities.reader.EntityReader.set_baseline", lambda *_: 0)
+    monkeypatch.setattr(
+        "gem_stream.decoder.entities.reader.EntityReader.set_baseline", lambda *_: 0
+    )
     header, batches, _ = decode(path.read_bytes())
     is_first_component = np.array([field.component == 0 for field in header.schema.fields])
     writes = sum(is_first_component[batch.writes.field].sum() for batch in batches)
@@ -114,7 +118,9 @@ def test_the_kernel_reads_envelopes_as_protobuf_does(path):
     for frames in frames_of(path):
         packets = split(frames).packets
         for packet in packets[packets["has_entities"] > 0]:
-            message = valve.PacketEntities.FromString(bytes_at(frames.data, packet.start, packet.stop))
+            message = valve.PacketEntities.FromString(
+                bytes_at(frames.data, packet.start, packet.stop)
+            )
             data = bytes_at(frames.data, packet.data_start, packet.data_stop)
             sizes = bytes_at(frames.data, packet.sizes_start, packet.sizes_stop)
             assert (data, sizes) == (message.data, message.serialized_entities)

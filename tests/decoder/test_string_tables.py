@@ -26,14 +26,18 @@ def rows_of(*messages, pack=None, **options):
             changes = tables.update(valve.UpdateStringTable(count=count, data=data))
         else:
             packed = {"data": pack(data), "compressed": True} if pack else {"data": data}
-            changes = tables.create(valve.CreateStringTable(name=b"T", count=count, **packed, **options))
+            changes = tables.create(
+                valve.CreateStringTable(name=b"T", count=count, **packed, **options)
+            )
         for table, rows in changes:
             table.write(rows)
     return list(zip(tables["T"].keys, tables["T"].values, strict=True))
 
 
 def test_a_skip_counts_from_the_last_index():
-    entries = ["1" + key(b"a") + NO_VALUE] + ["0" + varint(0) + key(k) + NO_VALUE for k in (b"b", b"c")]
+    entries = ["1" + key(b"a") + NO_VALUE] + [
+        "0" + varint(0) + key(k) + NO_VALUE for k in (b"b", b"c")
+    ]
     assert [name for name, _ in rows_of(entries)] == [b"a", b"", b"b", b"", b"c"]
 
 
@@ -56,7 +60,10 @@ def test_values_of_fixed_size_and_packed_values():
     assert fixed == [(b"a", b"\xab\x02"), (b"z", b"")]
     block = snappy.compress(b"x" * 99)
     entry = "1" + key(b"a") + "1" + "1" + ubit(len(block)) + octets(block)
-    assert rows_of([entry, after], flags=1, varint_bitcounts=True) == [(b"a", b"x" * 99), (b"z", b"")]
+    assert rows_of([entry, after], flags=1, varint_bitcounts=True) == [
+        (b"a", b"x" * 99),
+        (b"z", b""),
+    ]
 
 
 def lzss_block(size, body):

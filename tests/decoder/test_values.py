@@ -4,7 +4,19 @@ import pytest
 
 from gem_stream.sample import Field, Schema
 from tests.decoder.support import (
-    END, NEXT, UPDATE, Handmade, decode, events, f32, final_state, op, string, u, ubit, varint,
+    END,
+    NEXT,
+    UPDATE,
+    Handmade,
+    decode,
+    events,
+    f32,
+    final_state,
+    op,
+    string,
+    u,
+    ubit,
+    varint,
     zigzag,
 )  # fmt: skip
 
@@ -19,7 +31,9 @@ def value_of(field, bits, build=6956, prepare=None, sizes=None):
     replay = Handmade(schema, game_dir=f"/dota_v{build}/dota" if build else "/game/dota")
     if prepare:
         prepare(replay.writer)
-    (created,) = events(replay.send(replay.create(0, NEXT + NEXT + END + bits + varint(300))).bytes())
+    (created,) = events(
+        replay.send(replay.create(0, NEXT + NEXT + END + bits + varint(300))).bytes()
+    )
     assert created.fields["m_after"] == 300
     return created.fields[field.name]
 
@@ -141,7 +155,11 @@ def test_declared_sizes_replace_the_usual_widths():
     sizes = {"coord_int": 15, "coord_frac": 3, "normal": 4, "angle": 10}
     coord_bits = "110" + u(15, 20000) + u(3, 4)
     assert value_of(Field("m_x", "float32", "coord"), coord_bits, sizes=sizes) == 20001.5
-    assert value_of(Field("m_x", "Vector", "normal"), "100" + u(4, 15) + "0", sizes=sizes) == (1, 0, 0)
+    assert value_of(Field("m_x", "Vector", "normal"), "100" + u(4, 15) + "0", sizes=sizes) == (
+        1,
+        0,
+        0,
+    )
     angle = Field("m_x", "QAngle", "qangle_precise")
     assert value_of(angle, "100" + u(10, 256), sizes=sizes) == (90, 0, 0)
 
@@ -150,7 +168,9 @@ def test_an_encoder_can_name_an_alias_of_the_server():
     def declare(writer):
         writer.server.session.aliases.add(name=b"tenths", bit_count=4, low=0, high=1.5)
 
-    assert value_of(Field("m_x", "float32", "tenths"), u(4, 7), prepare=declare) == pytest.approx(0.7)
+    assert value_of(Field("m_x", "float32", "tenths"), u(4, 7), prepare=declare) == pytest.approx(
+        0.7
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,7 +185,9 @@ def test_an_encoder_can_name_an_alias_of_the_server():
 def test_elements_use_their_fields_encoder_and_lengths_do_not(field, bits, value):
     replay = Handmade(Schema({"CThing": [field, AFTER]}))
     paths = NEXT + op(5) + op(29) + END
-    (created,) = events(replay.send(replay.create(0, paths + varint(130) + bits + varint(9))).bytes())
+    (created,) = events(
+        replay.send(replay.create(0, paths + varint(130) + bits + varint(9))).bytes()
+    )
     assert (created.lengths, created.fields) == ({"m_x": 130}, {"m_x.0000": value, "m_after": 9})
 
 
