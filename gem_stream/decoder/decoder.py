@@ -182,12 +182,12 @@ class Decoder:
             snapshot = parse(valve.StringTables, run.frames.payload(frame))
             yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
         elif command == Command.STOP:
+            yield from self._flush(run, frame)
             if self.has_stopped and not self.file_info:  # every three zeros read as a Stop
-                yield from self._read_to(run, frame)
                 raise DamageError("the replay turns to zeros, as an unfinished download does")
             self.has_stopped = True
         elif command == Command.FILE_INFO:
-            yield from self._read_to(run, frame)
+            yield from self._flush(run, frame)
             self.file_info = read_file_info(run.frames.payload(frame))
         for kind, start, stop in controls:
             yield from self._take_message(run, frame, kind, bytes_at(run.frames.data, start, stop))
@@ -210,8 +210,7 @@ class Decoder:
             yield from self._read_to(run, frame)
             raise
         if kind == Message.CLEAR_STRING_TABLES:
-            yield from self._read_to(run, frame)
-            yield from self._hand_over(run)
+            yield from self._flush(run, frame)
             self.tables.tables, self._tables_at_start = [], None
         yield from self._change_tables(run, frame, changes)
 
@@ -227,8 +226,7 @@ class Decoder:
 
     def _replace_world(self, run: Run, frame: int, tick_before: int) -> Iterator[Batch]:
         assert self._assembler
-        yield from self._read_to(run, frame)
-        yield from self._hand_over(run)
+        yield from self._flush(run, frame)
         earlier = run.packets["net_tick"][:frame][run.is_step[:frame]]
         jump = run.packets[frame].net_tick - (earlier[-1] if len(earlier) else tick_before)
         cause, self._gap_cause = self._gap_cause, None
@@ -244,11 +242,10 @@ class Decoder:
 
     def _change_tables(self, run: Run, frame: int, changes: list[Change]) -> Iterator[Batch]:
         for table, rows in changes:
-            is_renaming = self._names.is_renaming((table, rows))
-            if is_renaming or table.name == BASELINES:
+            if table.name == BASELINES:
                 yield from self._read_to(run, frame)
-            if is_renaming:
-                yield from self._hand_over(run)
+            elif self._names.is_renaming((table, rows)):
+                yield from self._flush(run, frame)
             table.write(rows)
             if self._assembler and table.name == BASELINES:
                 for row, (key, value) in rows.items():
@@ -259,6 +256,10 @@ class Decoder:
         table = self.tables[BASELINES]
         for row, key in enumerate(table.keys):
             self._assembler.entities.set_baseline(row, key, table.values[row])
+
+    def _flush(self, run: Run, frame: int) -> Iterator[Batch]:
+        yield from self._read_to(run, frame)
+        yield from self._hand_over(run)
 
     def _read_to(self, run: Run, frame: int) -> Iterator[Batch]:
         if self._assembler:

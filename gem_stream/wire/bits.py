@@ -21,7 +21,7 @@ def padded(*pieces: bytes | memoryview) -> Bytes:
 
 def bytes_at(data: Bytes, start: int, stop: int) -> bytes:
     """The whole bytes between two bit positions, which need not be aligned."""
-    size, shift = (stop - start) // 8, start % 8
+    size, shift = int(stop - start) // 8, int(start) % 8
     raw = data[start // 8 :][: size + 1].tobytes()
     if shift:
         raw = (int.from_bytes(raw, "little") >> shift).to_bytes(size + 1, "little")

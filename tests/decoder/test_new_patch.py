@@ -54,7 +54,7 @@ def test_an_unreadable_class_is_set_aside_once_and_the_rest_is_decoded(field, na
     assert updates(batches, "CSound") == [{"m_after": 1}, {"m_after": 2}, {"m_after": 3}]
     (aside,) = batches[-1].facts.set_aside
     assert aside.reason.startswith("COdd cannot be read at tick 4") and aside.reason.endswith(named)
-    assert [b.steps.tick[0] for b in batches if b.facts.set_aside][0] == 4
+    assert next(b.steps.tick[0] for b in batches if b.facts.set_aside) == 4
     assert [entity.class_name for entity in final_state(batches).values()] == ["CSound"]
     assert end.problem is None
 
@@ -140,7 +140,7 @@ def test_a_fault_between_lists_ends_the_stream_with_none_of_its_packet(record, r
 )
 def test_a_bad_frame_is_refused_at_once_and_keeps_what_came_before(frame, reason):
     writer = ReplayWriter(Schema({"CThing": [Field("m_x")]}))
-    writer.create("CThing")
+    writer.create("CThing", index=0)
     writer.file_info = None
     without_stop = writer.to_bytes()[:-3]
     _, batches, end = decode(without_stop + to_bytes(frame))
@@ -156,7 +156,7 @@ def test_a_schema_that_holds_itself_is_bounded():
 
 
 def facts_and_clock(schema):
-    match = Match(schema=schema)
+    match = Match(ReplayWriter(schema))
     match.run(seconds=1)
     match.horn()
     match.run(seconds=2)
@@ -178,7 +178,7 @@ def test_old_and_new_spellings_give_the_same_roster_and_clock():
 
 
 def test_with_neither_spelling_the_clock_is_null_and_says_why():
-    match = Match(schema=own_schema().remove("m_nTotalPausedTicks"))
+    match = Match(ReplayWriter(own_schema().remove("m_nTotalPausedTicks")))
     match.horn()
     match.run(seconds=1)
     header, _, _ = decode(match.writer.to_bytes())

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -53,7 +55,7 @@ def test_nothing_of_a_batch_can_change(batches):
 def test_cuts_change_no_event_and_no_state(batches, data):
     *earlier, last = batches
     bounds = sorted({0, len(last), *data.draw(st.sets(st.integers(0, len(last))))})
-    parts = [last.cut(start, stop) for start, stop in zip(bounds, bounds[1:], strict=False)]
+    parts = [last.cut(start, stop) for start, stop in pairwise(bounds)]
     assert [event for part in parts for event in part] == list(last)
     assert final_state(earlier + parts) == final_state(batches)
 

@@ -15,12 +15,12 @@ F32 = np.float32
 @kernel
 def _flag(data: Bytes, at: int, node: Record, flag: int) -> tuple[int, int]:
     """A bit that is sent only if the field has the flag."""
-    return read_bits(data, at, 1 if node.flags & flag else 0)
+    return read_bits(data, at, 1 if node.range_flags & flag else 0)
 
 
 @kernel
 def _read_quantized(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
-    if node.flags:
+    if node.range_flags:
         is_low, at = _flag(data, at, node, ROUND_DOWN)
         if is_low:
             return node.low, at

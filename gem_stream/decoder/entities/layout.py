@@ -30,7 +30,7 @@ NO_VARIANTS = -1
 # and those of a polymorphic pointer's other serializers in the lists after it.
 NODE = record_type(
     "model doubt capacity members variants variant_slot "
-    "wire components sent bits fraction_bits flags",
+    "wire components sent bits fraction_bits range_flags",
     floats="low high",
 )
 
