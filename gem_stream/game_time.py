@@ -2,6 +2,7 @@
 
 import math
 import re
+from numbers import Real
 
 from gem_stream.errors import UsageError
 
@@ -13,10 +14,9 @@ _ROUNDING_S = 1e-3  # the game's clock is a float32: 359.9999 is 6:00
 
 def parse_time(time: Time) -> float:
     """Seconds from the horn."""
-    if not isinstance(time, str):
-        if math.isfinite(time):
-            return float(time)
-    elif parts := _TIME.fullmatch(time.strip()):
+    if isinstance(time, Real) and math.isfinite(time):
+        return float(time)
+    if isinstance(time, str) and (parts := _TIME.fullmatch(time.strip())):
         places = enumerate(reversed(parts[2].split(":")))
         seconds: float = sum(int(digits) * 60**place for place, digits in places)
         seconds += float(parts[3] or 0)

@@ -22,7 +22,7 @@ class Layout(NamedTuple):
 
 _LAYOUTS = (
     Layout(lineup.players, {"players": "side hero name"}),
-    Layout(lineup.draft, {"draft": "is_pick team hero_id hero_name"}),
+    Layout(lineup.draft, {"draft": "tick is_pick team hero_id hero_name"}),
     Layout(lineup.roles, {"lane_roles": "slot hero zone_role lane lane_role is_roaming"}),
     Layout(ledger.by_minute, {"ledger": "slot hero minute net_worth"}),
     Layout(ledger.totals, {"totals": f"slot hero {' '.join(ledger.TOTALS)}"}),
@@ -49,8 +49,8 @@ def analysis_lines(analysis: Analysis) -> list[str]:
         if all(_has(tables.get(name), columns) for name, columns in layout.needs.items()):
             blocks.append(layout.lines(tables))
             rest = {name: table for name, table in rest.items() if name not in layout.needs}
-    hidden = [f"{name} ({len(rest.pop(name)):,} rows)" for name in _FOR_PROGRAMS if rest.get(name)]
-    blocks += [table_lines(name, table) for name, table in rest.items()]
+    blocks += [table_lines(name, each) for name, each in rest.items() if name not in _FOR_PROGRAMS]
+    hidden = [f"{name} ({len(rest[name]):,} rows)" for name in _FOR_PROGRAMS if name in rest]
     blocks.append(paragraph(f"Not shown: {', '.join(hidden)}. {_WHERE}" if hidden else _WHERE))
     return [line for block in blocks for line in ("", *block)][1:]
 
@@ -65,7 +65,7 @@ def _heading(match: Match) -> list[str]:
     parts += [game_mode(facts["game_mode"])] if facts["game_mode"] else []
     parts += [f"build {facts['build']}"] if facts["build"] else []
     parts += [f"{side(facts['winner'])} won"] if facts["winner"] else []
-    parts += ["ends before the horn" if match.time_s is None else f"read to {clock(match.time_s)}"]
+    parts += ["stops before the horn" if match.time_s is None else f"read to {clock(match.time_s)}"]
     lines = [printable(", ".join(parts))]
     if facts["simulated"]:
         lines.append("SIMULATED: no real game was played.")

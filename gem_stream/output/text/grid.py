@@ -69,4 +69,4 @@ def listing(items: Sequence[str], label: str) -> list[str]:
 
 def section(title: str, body: Sequence[str]) -> list[str]:
     title = printable(title)
-    return [title, "-" * width_of(title), *(body or ["No rows."])]
+    return [title, "-" * width_of(title), *(body or ["Nothing to show."])]

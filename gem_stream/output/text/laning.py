@@ -22,13 +22,17 @@ FIGURES = {
 _LANES = {"top": "top", "mid": "mid", "bot": "bottom"}
 _SETTLED_SHARE = 0.8  # of the time in a lane; under this, the lane's figures need a grain of salt
 _LABEL_WIDTH = 9
+_LEGEND = (
+    "Each hero belongs to the lane where it spent most of the opening minutes. A side's figures "
+    "add up its heroes in that lane, wherever they earned them."
+)
 
 
 def report(tables: Mapping[str, Table]) -> list[str]:
     heroes, events = list(tables["hero_lanes"]), list(tables["lane_events"])
     if not events and not any(row["lane"] for row in heroes):
-        return section("Laning", ["No hero was seen in a lane after the horn."])
-    blocks = [_lane(lane, tables) for lane in _LANES]
+        return section("Laning", [])
+    blocks = [section("Laning", paragraph(_LEGEND)), *(_lane(lane, tables) for lane in _LANES)]
     if outside := [row for row in events if row["lane"] not in _LANES]:
         blocks.append(section("Outside the lanes", _happenings(outside)))
     if laneless := [hero(row["hero"]) for row in heroes if row["lane"] not in _LANES]:
@@ -86,18 +90,20 @@ def _happenings(events: list[Row]) -> list[str]:
 
 
 def _story(row: Row) -> str:
-    who, came_from = f"{hero(row['hero'])} ({side(row['side'])})", _LANES.get(row["from_lane"])
-    is_here = row["lane"] in _LANES
-    place = "" if is_here else f" in the {row['lane']}" if row["lane"] else " at an unknown place"
-    laner = f" ({came_from} laner)" if came_from and row["from_lane"] != row["lane"] else ""
+    """`from_lane` is the killer's lane for a death, and otherwise the hero's own."""
+    name, team, lane = hero(row["hero"]), side(row["side"]), row["lane"]
+    came_from = _LANES.get(row["from_lane"]) if row["from_lane"] != lane else None
+    origin = f" from {came_from}" if came_from else ""
+    place = None if lane in _LANES else f"the {lane}" if lane else "an unknown place"
     match row["kind"]:
         case "death":
-            return f"{who} died{place}" + (
-                f", killed by {unit(row['by'])}{laner}" if row["by"] else ""
-            )
+            deed = f"died in {place}" if place else "died"
+            deed += f", killed by {unit(row['by'])}{origin}" if row["by"] else ""
         case "teleport":
-            return f"{who} teleported{place.replace(' in ', ' to ') or ' here'}{laner}"
+            deed = f"teleported to {place}" if place else "teleported here"
+            team += f", {came_from} laner" if came_from else ""
         case "visit":
-            origin = f" from {came_from}" if came_from else ""
-            return f"{who} visited{origin} until {clock(row['end_s'])}"
-    return f"{who}: {row['kind']}{place}"
+            deed = f"visited{origin} until {clock(row['end_s'])}"
+        case other:
+            deed = other
+    return f"{name} ({team}) {deed}"

@@ -1,6 +1,5 @@
 """Gold and experience: by minute, at the end, and against a perfect lane."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 
 from gem_stream.engine.tables import Table
@@ -32,10 +31,10 @@ def by_minute(tables: Mapping[str, Table]) -> list[str]:
 
 
 def _short_name(name: str) -> str:
-    """Two short lines, such as `Shadow` over `Fiend`, or `Jugger` over `naut`."""
+    """One or two short lines, such as `Jugge.`, or `Shadow` over `Fiend`."""
     words = name.replace("-", "- ").split()
-    parts = [words[0], words[-1]] if len(words) > 1 else textwrap.wrap(name, _HERO_WIDTH)
-    return "\n".join(part[:_HERO_WIDTH] for part in parts[:2])
+    del words[1:-1]
+    return "\n".join(w if len(w) <= _HERO_WIDTH else f"{w[: _HERO_WIDTH - 1]}." for w in words)
 
 
 def _lead(slots: Sequence[int], worths: Sequence[int | None]) -> str:

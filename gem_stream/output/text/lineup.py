@@ -1,5 +1,6 @@
 """Who played, how they were drafted, and where they laned."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,18 +19,23 @@ def players(tables: Mapping[str, Table]) -> list[str]:
 
 
 def draft(tables: Mapping[str, Table]) -> list[str]:
-    turns = list(enumerate(tables["draft"], 1))
+    """What was first seen in one tick has no known order, and so no number."""
+    seen_at = Counter(row["tick"] for row in tables["draft"])
+    turns = [
+        (f"{turn}. " if seen_at[row["tick"]] == 1 else "", row)
+        for turn, row in enumerate(tables["draft"], 1)
+    ]
     lines = []
     for is_pick, what in (True, "picks"), (False, "bans"):
         for team in "Radiant", "Dire", NULL:
             taken = [
-                f"{turn}. {_drafted(row)}"
+                turn + _drafted(row)
                 for turn, row in turns
                 if (row["is_pick"], side(row["team"])) == (is_pick, team)
             ]
             label = what.capitalize() if team == NULL else f"{team} {what}"
             lines += listing(taken, label.ljust(_LABEL_WIDTH)) if taken else []
-    return section("Draft, in order", lines)
+    return section("Draft", lines)
 
 
 def _drafted(row: dict[str, Any]) -> str:
@@ -47,5 +53,7 @@ def roles(tables: Mapping[str, Table]) -> list[str]:
         )
         for row in tables["lane_roles"]
     ]
+    if not any(row["lane"] or row["zone_role"] for row in tables["lane_roles"]):
+        rows = []
     titles = "Side", "Hero", "Lane", "Role (OpenDota)", "Role (zones)"
-    return section("Lane roles, to 10:00", grid(list(map(Column, titles)), rows))
+    return section("Lane roles in the first ten minutes", grid(list(map(Column, titles)), rows))
