@@ -1,9 +1,12 @@
+from . import charts as charts
 from .engine.analysis import analyze as analyze
 from .engine.fold import fold as fold
 from .engine.outcome import Analysis as Analysis
 from .engine.reducer import Composition as Composition
 from .engine.reducer import Reducer as Reducer
 from .engine.run import Run as Run
+from .engine.season.batch import batch as batch
+from .engine.season.outcome import Outcome as Outcome
 from .engine.tables import Result as Result
 from .engine.tables import Table as Table
 from .engine.tables import tables_of as tables_of

@@ -7,9 +7,12 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A hidden path to write to. If the block ends well, that file takes the place of `path`."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
+def replacing(path: Path, drafts: Path | None = None) -> Iterator[Path]:
+    """A hidden path to write to. If the block ends well, that file takes the place of `path`.
+
+    drafts: a folder on the same disk to write in, if not that of `path`.
+    """
+    draft = (drafts or path.parent) / f".{path.name}.{os.urandom(4).hex()}.part"
     try:
         yield draft
         draft.replace(path)

@@ -22,6 +22,8 @@ COMMANDS = (  # in the order of the help
     "state",
     "fields",
     "info",
+    "report",
+    "batch",
 )
 
 

@@ -1,0 +1,98 @@
+"""`gem-stream batch`"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+
+from gem_stream.cli.console import say, warn, write_lines
+from gem_stream.cli.exits import finish
+from gem_stream.cli.options import ReducerOption
+from gem_stream.cli.progress import progress_bar
+from gem_stream.extras import require
+from gem_stream.output.safe import printable
+from gem_stream.output.text.grid import Column, grid, numbers
+
+if TYPE_CHECKING:
+    from gem_stream.engine.season.outcome import Outcome
+
+_PROGRESS_LINES = 20  # where no bar can be drawn, as in a job's log
+_NAMES_SHOWN = 3
+
+
+def batch(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Replays and logs, or folders or patterns of them."),
+    ],
+    folder: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Gets a folder for each table.")
+    ],
+    reducers: ReducerOption = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", metavar="N", help="Local workers. Default: one a core."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")
+    ] = None,
+) -> None:
+    """Write many matches as Parquet tables. Run again, it skips what is done."""
+    require("pyarrow", "tables", "a batch")
+    from gem_stream.engine.loading import DEFAULT_REDUCERS
+    from gem_stream.engine.season.inputs import find_inputs
+    from gem_stream.engine.season.recipe import Recipe
+    from gem_stream.engine.season.run import BatchRun
+    from gem_stream.engine.season.workers import choose_workers
+
+    workers, inputs = choose_workers(jobs, scheduler, None), find_inputs(paths)
+    run = BatchRun(inputs.files, folder, Recipe.of(reducers or DEFAULT_REDUCERS))
+    total = len(inputs.files)
+    if others := [each.name for each in inputs.passed_over]:
+        more = f" and {len(others) - _NAMES_SHOWN:,} more" if others[_NAMES_SHOWN:] else ""
+        say(f"Passed over, as no replay or log: {', '.join(others[:_NAMES_SHOWN])}{more}")
+
+    def announce(outcome: "Outcome") -> None:
+        if outcome.problem:
+            kind = "error" if outcome.status == "failed" else "warning"
+            say(f"{kind}: {outcome.path}: {outcome.problem}")
+        is_due = run.finished > run.skipped and run.finished % -(-total // _PROGRESS_LINES) == 0
+        if is_due and not sys.stderr.isatty():
+            say(f"{run.finished:,} of {total:,} done")
+
+    with progress_bar(f"Reading {total:,} files", lambda: run.finished / total):
+        outcomes = run.finish(workers, announce)
+    write_lines([_tally(outcomes, run.skipped, folder), *_summary(outcomes, folder.expanduser())])
+    if count := sum(outcome.warnings is not None for outcome in outcomes):
+        warn(f"{count:,} of the inputs have nulls or absent rows: the table outcomes says why")
+    finish((), complete=not any(outcome.problem for outcome in outcomes))
+
+
+def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
+    from gem_stream.engine.season.outcome import Status
+
+    counts = Counter(outcome.status for outcome in outcomes)
+    parts = [f"{counts[status]:,} {status}" for status in get_args(Status) if counts[status]]
+    earlier = f" Skipped {skipped:,} that an earlier run had read." if skipped else ""
+    return printable(f"{folder}: {', '.join(parts)}.{earlier}")
+
+
+def _summary(outcomes: list["Outcome"], folder: Path) -> Iterator[str]:
+    """Of this run's matches. The folder may hold others."""
+    from gem_stream.cli.gap_summary import gap_summary
+    from gem_stream.engine.season.parquet import stored_rows
+
+    keys = {outcome.match_key for outcome in outcomes if outcome.match_key}
+    if simulated := sum(row["simulated"] for row in stored_rows(folder, "matches", keys)):
+        yield f"Simulated matches: {simulated:,} of {len(keys):,}."
+    gaps = list(stored_rows(folder, "lane_gaps", keys))
+    columns = (name.removeprefix("gap_") for name in gaps[0]) if gaps else ()
+    readings_s = sorted(int(name) for name in columns if name.isdecimal())
+    if len(readings_s) > 1:
+        summary = gap_summary(gaps, readings_s[0], readings_s[-1])
+        lane, *figures = summary.columns
+        yield from ("", "The net-worth lead in each lane, across matches", "")
+        yield from grid([Column(lane), *numbers(*figures)], summary.rows)

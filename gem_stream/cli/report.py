@@ -1,0 +1,84 @@
+"""`gem-stream report`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gem_stream.cli.console import say, write_lines
+from gem_stream.cli.exits import finish
+from gem_stream.cli.progress import progress_bar
+from gem_stream.errors import SourceError, UsageError
+from gem_stream.extras import require
+from gem_stream.output.safe import printable
+
+if TYPE_CHECKING:
+    from gem_stream.engine.season.gathering import Gathering
+
+
+def report(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Replays, event logs, folders or patterns of them, a broadcast's URL, or -.",
+        ),
+    ],
+    page: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
+    ],
+) -> None:
+    """Draw the draft, heat maps, lanes and leads on one HTML page that works offline."""
+    for library in "matplotlib", "jinja2":
+        require(library, "charts", "the report")
+    _check_target(page)
+    from gem_stream.atomic import replacing
+    from gem_stream.cli.gap_summary import gap_summary
+    from gem_stream.output.report.page import Entry, render
+
+    gathered = _gather(sources)
+    entries = [Entry(_short(name), analysis) for name, analysis in gathered.matches()]
+    gaps = [row for entry in entries for row in entry.analysis.tables()["lane_gaps"]]
+    failures = [f"{_short(name)}: {problem}" for name, problem in gathered.failures]
+    with progress_bar("Drawing", lambda: None):
+        html = render(entries, gap_summary(gaps), failures)
+    page.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(page) as draft:
+        draft.write_text(html, encoding="utf-8")
+    write_lines([printable(str(page))])
+    warnings = [
+        f"{entry.source}: {warning}" if len(entries) > 1 else warning
+        for entry in entries
+        for warning in entry.analysis.warnings
+    ]
+    finish(warnings, complete=not failures and all(e.analysis.match.complete for e in entries))
+
+
+def _check_target(page: Path) -> None:
+    """`-o *.dem` would name a replay."""
+    if page.is_dir():
+        raise UsageError(f"{page} is a folder. Name the page, as in -o {page / 'report.html'}")
+    if page.exists() and page.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{page} exists and is no .html file, so it is not replaced")
+
+
+def _gather(sources: list[str]) -> "Gathering":
+    from gem_stream.engine.season.gathering import Gathering
+
+    gathering = Gathering(sources)
+    with progress_bar("Reading", gathering.progress):
+        gathering.read()
+    if not gathering.matches() and len(gathering.failures) == 1:
+        raise SourceError(": ".join(gathering.failures[0]))
+    for name, problem in gathering.failures:
+        say(f"error: {name}: {problem}")
+    if not gathering.matches():
+        raise SourceError("no source could be read, so there is no report")
+    for name in gathering.duplicates:
+        say(f"{name} is a copy of another source's match, which is counted once")
+    return gathering
+
+
+def _short(name: str) -> str:
+    """A page is for sharing, so it shows no folders."""
+    return Path(name).name if Path(name).is_absolute() else name

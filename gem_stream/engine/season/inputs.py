@@ -1,0 +1,81 @@
+"""Files, folders and patterns to a list of files."""
+
+import glob
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gem_stream.errors import SourceError
+from gem_stream.log.framing import MAGIC as LOG_MAGIC
+from gem_stream.sources.content import Content
+from gem_stream.sources.files import StoredFile
+from gem_stream.stream.opening import Location
+from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
+
+_SUFFIXES = {".dem", ".gemlog"}
+
+
+@dataclass
+class Inputs:
+    files: list[Path] = field(default_factory=list)  # absolute, in the order given, each once
+    passed_over: list[Path] = field(default_factory=list)  # in a folder, but no replay or log
+
+
+def find_inputs(paths: Iterable[Location]) -> Inputs:
+    """What yields no file stays among the files, to be reported when it cannot be read."""
+    is_wanted: dict[Path, bool] = {}
+    for given in paths:
+        path = Path(given).expanduser()
+        # Parquet files may be this very batch's output, and many.
+        found = {
+            file: _looks_like_a_match(file)
+            for file in _files_behind(path)
+            if file.suffix != ".parquet"
+        }
+        if not any(found.values()):
+            found[path] = True
+        for file, verdict in found.items():
+            file = Path(os.path.realpath(file))
+            is_wanted[file] = verdict or is_wanted.get(file, False)
+    inputs = Inputs()
+    for file, verdict in is_wanted.items():
+        (inputs.files if verdict else inputs.passed_over).append(file)
+    return inputs
+
+
+def why_no_file(path: Path) -> str | None:
+    """For an input that is not a file to read."""
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that is barred)
+        return None
+    if os.path.isdir(path):  # noqa: PTH112
+        return "the folder holds no replay or log"
+    return "no replay or log matches it" if glob.has_magic(str(path)) else "there is no such file"
+
+
+def _files_behind(path: Path) -> list[Path]:
+    """Patterns are expanded here, as Windows shells leave them alone. Hidden files are left out."""
+    if os.path.isdir(path):  # noqa: PTH112
+        everything = _matches(Path(glob.escape(str(path)), "**", "*"))
+        return [each for each in everything if why_no_file(each) is None]
+    if os.path.lexists(path):
+        return []
+    return [
+        file
+        for match in _matches(path)
+        for file in (_files_behind(match) if why_no_file(match) else [match])
+    ]
+
+
+def _matches(pattern: Path) -> list[Path]:
+    return sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+
+
+def _looks_like_a_match(file: Path) -> bool:
+    """A file that is named like a replay counts whatever it holds: its owner should hear of it."""
+    if _SUFFIXES.intersection(suffix.lower() for suffix in file.suffixes):
+        return True
+    try:
+        return Content(StoredFile(file)).head.startswith((REPLAY_MAGIC, LOG_MAGIC))
+    except SourceError:
+        return False

@@ -1,0 +1,128 @@
+"""Keeps all files of a table to one schema, which is what lets any reader take the folder whole."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gem_stream.atomic import replacing
+from gem_stream.engine.tables import Table
+from gem_stream.errors import UsageError
+
+DRAFTS = ".*.parquet.*.part"  # in the root folder, where no reader of a table looks
+
+
+def storable_id(match_id: int | None) -> int | None:
+    """Only damage gives an id that overflows the column."""
+    return match_id if match_id is None or match_id < 1 << 63 else None
+
+
+def to_parquet(table: Table, match_id: int | None, match_key: str) -> bytes:
+    """The table, behind the two columns that name its match."""
+    arrow = table.to_arrow()
+    columns = {
+        "match_id": pa.repeat(pa.scalar(storable_id(match_id), pa.int64()), len(table)),
+        "match_key": pa.repeat(match_key, len(table)),
+    }
+    columns |= {name: arrow[name] for name in arrow.column_names if name not in columns}
+    return encode(pa.table(columns))
+
+
+def encode(arrow: Any) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(arrow, sink, compression="zstd")
+    return bytes(sink.getvalue())
+
+
+def stored_rows(root: Path, table: str, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """A table's rows for those of the matches that have it."""
+    for key in keys:
+        if (file := root / table / f"{key}.parquet").exists():
+            yield from _decode(file.read_bytes()).to_pylist()
+
+
+def _decode(content: bytes, columns: list[str] | None = None) -> Any:
+    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+
+
+def _schema(content: bytes) -> Any:
+    return pq.read_schema(pa.BufferReader(content))
+
+
+class TableFolder:
+    """`root/name/*.parquet`. When a match brings a new column, the older files get it as nulls."""
+
+    def __init__(self, root: Path, name: str) -> None:
+        self._root, self._folder = root, root / name
+        self._schema = None
+        if files := self._files():
+            # Files are widened in order, so the ends differ if that was interrupted.
+            first, last = (_schema(files[end].read_bytes()) for end in (0, -1))
+            self._schema = last
+            self._widen(first)
+
+    def path(self, key: str) -> Path:
+        return self._folder / f"{key}.parquet"
+
+    def fit(self, content: bytes) -> bytes:
+        """Bring a new file and the folder to one schema."""
+        schema = _schema(content)
+        if self._schema is None or schema == self._schema:
+            self._schema = schema
+            return content
+        arrow = _decode(content)
+        types = {field.name: field.type for field in self._schema}
+        for field in schema:
+            old = types.setdefault(field.name, field.type)
+            if old != field.type and not _fits(arrow[field.name], old):
+                if not all(_fits(each, field.type) for each in self._columns(field.name)):
+                    raise UsageError(
+                        f"the column {field.name} is {field.type} here, but {old} in "
+                        f"{self._folder}. Remove that folder, or write to another."
+                    )
+                types[field.name] = field.type
+        self._widen(pa.schema(types))
+        return encode(_conform(arrow, self._schema))
+
+    def write(self, key: str, content: bytes) -> None:
+        """The file appears whole or not at all."""
+        self._folder.mkdir(exist_ok=True)
+        with replacing(self.path(key), drafts=self._root) as draft:
+            draft.write_bytes(content)
+
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob("*.parquet"))
+
+    def _columns(self, name: str) -> Iterator[Any]:
+        return (_decode(file.read_bytes(), [name])[name] for file in self._files())
+
+    def _widen(self, schema: Any) -> None:
+        if schema != self._schema:
+            for file in self._files():
+                self.write(file.stem, encode(_conform(_decode(file.read_bytes()), schema)))
+            self._schema = schema
+
+
+def _fits(column: Any, kind: Any) -> bool:
+    """Nulls fit any type, as a column without values has only a guess for one."""
+    if column.null_count == len(column):
+        return True
+    if not pa.types.is_integer(column.type) or kind not in (pa.uint64(), pa.float64()):
+        return False
+    try:
+        column.cast(kind)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _conform(arrow: Any, schema: Any) -> Any:
+    def column(field: Any) -> Any:
+        has_values = field.name in arrow.column_names and arrow[field.name].null_count < len(arrow)
+        return (
+            arrow[field.name].cast(field.type) if has_values else pa.nulls(len(arrow), field.type)
+        )
+
+    return pa.table([column(field) for field in schema], schema=schema)

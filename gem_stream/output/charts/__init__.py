@@ -1,0 +1,1 @@
+"""Tables to pictures. Charts know tables by name and column, and no reducer."""

@@ -1,0 +1,135 @@
+"""What all charts share: their size, colours and marks, and their way into a page."""
+
+import functools
+import io
+from collections.abc import Callable
+from typing import Any, NamedTuple, ParamSpec
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+P = ParamSpec("P")
+
+# A chart fits a phone, so that a page can reflow charts and need not shrink their text.
+WIDTH_IN = 4.0
+INK, FAINT_INK, RULE = "#1f2430", "#626a78", "#dde1e7"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 8.5,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "text.color": INK,
+    "text.parse_math": False,  # a name with two dollar signs is no formula
+    "text.usetex": False,
+    "svg.fonttype": "none",  # text stays text, for search and for screen readers
+    "svg.hashsalt": "gem-stream",  # equal charts give equal bytes
+    "axes.edgecolor": RULE,
+    "axes.labelcolor": FAINT_INK,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "xtick.color": FAINT_INK,
+    "ytick.color": FAINT_INK,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.handlelength": 1.1,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.0,
+}
+
+
+class Side(NamedTuple):
+    """Blue and orange survive colour blindness, and the hatching survives a grey print."""
+
+    key: str
+    team: int
+    colour: str
+    tint: str
+    hatch: str
+
+    @property
+    def label(self) -> str:
+        return self.key.title()
+
+    @property
+    def fill(self) -> dict[str, Any]:
+        return {"facecolor": self.tint, "edgecolor": self.colour, "hatch": self.hatch, "lw": 0.7}
+
+
+RADIANT = Side("radiant", 2, "#1a5fb4", "#9cc2ee", "")
+DIRE = Side("dire", 3, "#b34d00", "#fbd9b5", "////")
+SIDES = RADIANT, DIRE
+LANES = {"top": "Top lane", "mid": "Mid lane", "bot": "Bottom lane"}
+
+
+class Chart(Figure):
+    """A matplotlib figure that shows in a notebook without pyplot."""
+
+    title = ""
+
+    def to_svg(self) -> str:
+        text = io.StringIO()
+        with mpl.rc_context(_STYLE):
+            no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            self.savefig(text, format="svg", metadata=no_metadata)
+        return "<svg" + text.getvalue().partition("<svg")[2]
+
+    _repr_svg_ = to_svg
+
+
+def styled(draw: Callable[P, Chart]) -> Callable[P, Chart]:
+    """Draw in our style, and leave the user's matplotlib settings as they were."""
+
+    @functools.wraps(draw)
+    def styled_draw(*args: P.args, **kwargs: P.kwargs) -> Chart:
+        with mpl.rc_context(_STYLE):
+            return draw(*args, **kwargs)
+
+    return styled_draw
+
+
+def new_chart(
+    title: str,
+    plot_height: float,
+    *,
+    width: float = WIDTH_IN,
+    left: float = 0.05,
+    right: float = 0.05,
+    top: float = 0.35,
+    bottom: float = 0.05,
+) -> tuple[Chart, Axes]:
+    """A titled chart with one plot. Sizes and margins are in inches."""
+    height = top + plot_height + bottom
+    chart = Chart(figsize=(width, height))
+    chart.title = title
+    chart.text(0.05 / width, 1 - 0.05 / height, title, va="top", size=9.5, weight="bold")
+    box = left / width, bottom / height, 1 - (left + right) / width, plot_height / height
+    return chart, chart.add_axes(box)
+
+
+def blank_chart(title: str, reason: str) -> Chart:
+    """Stands for a chart that has no data: empty axes would look like a measured zero."""
+    chart, plot = new_chart(title, 0.25, top=0.25)
+    plot.set_axis_off()
+    plot.text(0, 0.5, reason, va="center", color=FAINT_INK, style="italic")
+    return chart
+
+
+def label_in_thousands(axis: Any, *, signed: bool = True) -> None:
+    """Few ticks, written as 500 or 1.5k."""
+
+    def label(value: float, position: int) -> str:
+        sign = "\N{MINUS SIGN}" if signed and value < 0 else ""
+        size = abs(value)
+        return f"{sign}{size / 1000:g}k" if size >= 1000 else f"{sign}{size:g}"
+
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    axis.set_major_formatter(FuncFormatter(label))

@@ -1,0 +1,75 @@
+"""Where one hero spent the first ten minutes."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from gem_stream.errors import UsageError
+from gem_stream.events.facts import TEAM_SIZE
+from gem_stream.output.charts.chart import FAINT_INK, LANES, SIDES, Chart, Side, new_chart, styled
+from gem_stream.output.charts.lane_map import draw_map, to_cells
+from gem_stream.output.charts.rows import HasTables, Row, hero_label, rows_of
+
+SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
+
+_GRID_UNITS = 64
+_SQUARE_UNITS = 448  # finer squares than this look like dust at the size of a chart
+_TICKS_PER_S = 30
+_SIZE_IN = 1.9
+
+
+def shades(side: Side) -> list[str]:
+    """A colour for each step of time in a square, from the lightest."""
+    ramp = LinearSegmentedColormap.from_list("dwell", [side.tint, side.colour, "#10131a"])
+    return [to_hex(ramp(depth)) for depth in (0.05, 0.22, 0.42, 0.62, 0.88)]
+
+
+@styled
+def dwell_map(*results: HasTables, slot: int) -> Chart:
+    """A hero's heat map from 0:00 to 10:00, with its lane and share. Needs `Lanes` and `Laning`."""
+    if slot not in range(2 * TEAM_SIZE):
+        raise UsageError(f"there is no slot {slot!r}: Radiant has 0 to 4, and Dire 5 to 9")
+    cells, side = rows_of(results, "lane_grid", slot=slot), SIDES[slot // TEAM_SIZE]
+    hero = next((each.hero for each in results[0].match.players if each.slot == slot), None)
+    lanes = rows_of(results, "hero_lanes", slot=slot)
+    chart, plot = new_chart(
+        hero_label(hero), _SIZE_IN, width=_SIZE_IN, left=0, right=0, top=0.33, bottom=0
+    )
+    caption = f"{side.label}, {_lane_and_share(lanes)}"
+    chart.text(0.05 / _SIZE_IN, 0.865, caption, size=8, color=side.colour)
+    draw_map(plot)
+    _draw_heat(plot, cells, side)
+    if not cells:
+        plot.text(0.5, 0.5, "no positions", transform=plot.transAxes, ha="center", color=FAINT_INK)
+    return chart
+
+
+def _lane_and_share(lanes: list[Row]) -> str:
+    if not lanes or lanes[0]["lane"] not in LANES or lanes[0]["share"] is None:
+        return "lane unknown"
+    return f"{LANES[lanes[0]['lane']].lower()} {lanes[0]['share']:.0%}"
+
+
+def _draw_heat(plot: Axes, cells: list[Row], side: Side) -> None:
+    ticks: Counter[tuple[int, int]] = Counter()
+    for cell in cells:
+        x, y = (cell[axis] * _GRID_UNITS // _SQUARE_UNITS for axis in ("gx", "gy"))
+        ticks[x, y] += cell["ticks"]
+    squares_by_shade = defaultdict(list)
+    for square, count in ticks.items():
+        squares_by_shade[bisect_right(SHADE_STEPS_S, count / _TICKS_PER_S)].append(
+            _outline(*square)
+        )
+    colours = shades(side)
+    for shade, squares in sorted(squares_by_shade.items()):  # one path a shade keeps a page small
+        plot.add_artist(PathPatch(Path.make_compound_path(*squares), fc=colours[shade], lw=0))
+
+
+def _outline(x: int, y: int) -> Path:
+    west, east, south, north = (to_cells(edge * _SQUARE_UNITS) for edge in (x, x + 1, y, y + 1))
+    corners = [(west, south), (east, south), (east, north), (west, north), (west, south)]
+    return Path(corners, closed=True)

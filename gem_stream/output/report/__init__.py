@@ -1,0 +1,1 @@
+"""One HTML page of charts, which needs no network and runs no script."""
