@@ -7,8 +7,8 @@ from typing import BinaryIO
 import snappy
 from google.protobuf.message import Message as Proto
 
-from gem_stream.sample.bits import bit_varint, octets, pack, varint
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bit_writer import net_message, pack, varint
 from gem_stream.wire.ids import COMPRESSED, MAGIC, Command
 
 Payload = bytes | Proto
@@ -21,11 +21,7 @@ def _bytes(payload: Payload) -> bytes:
 
 
 def packet(messages: Iterable[tuple[int, Payload]]) -> valve.Packet:
-    parts = []
-    for message_type, payload in messages:
-        data = _bytes(payload)
-        parts += [bit_varint(message_type), varint(len(data)), octets(data)]
-    return valve.Packet(data=pack(parts))
+    return valve.Packet(data=pack(net_message(kind, _bytes(each)) for kind, each in messages))
 
 
 class FrameWriter:

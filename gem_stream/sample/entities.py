@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from gem_stream.limits import MAX_ENTITIES
-from gem_stream.sample.bits import Bits, bit_varint, join, pack, varint
 from gem_stream.sample.layout import ClassLayout, Fields
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bit_writer import Bits, bit_varint, join, pack, varint
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, SERIAL_BITS, EntityCommand
 
 Record = tuple[EntityCommand, "Entity", dict[str, Any]]

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gem_stream.sample.bits import Bits, Raw
 from gem_stream.sample.paths import FieldPath, encode_paths
 from gem_stream.sample.values import Encoder, encoder_of
+from gem_stream.wire.bit_writer import Bits, Raw
 from gem_stream.wire.encodings import FLOAT_COMPONENTS, Encoding, Wire
 from gem_stream.wire.ids import NULL_HANDLE
 from gem_stream.wire.send_tables import Declaration, Model, SendTables

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from gem_stream.sample.bits import NO_BITS, Bits, bit_varint, flag, join, path_varint, zigzag
+from gem_stream.wire.bit_writer import NO_BITS, Bits, bit_varint, flag, join, path_varint, zigzag
 from gem_stream.wire.path_ops import CODES, DROP_TO_TOP, END, OPS, Number, Op, Source, Target
 
 FieldPath = tuple[int, ...]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, Self
 
-from gem_stream.sample.bits import octets, pack, varint
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bit_writer import octets, pack, varint
 
 
 class Classes(Protocol):

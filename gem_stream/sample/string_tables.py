@@ -1,18 +1,13 @@
 """A string table as the writer keeps it, and the messages that create and update it."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from os.path import commonprefix
+from collections.abc import Iterable
 
 import snappy
 
-from gem_stream.sample.bits import Bits, bit_varint, flag, octets, pack, varint
 from gem_stream.sample.values import as_bytes
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.table_writer import TableFormat, encode_entries
 
-_HISTORY = 32
-_PREFIX_BYTES = range(3, 32)  # a shorter prefix saves nothing
-_MAY_COMPRESS_VALUES = 1
 _COMPRESS_FROM_BYTES = 128
 
 
@@ -71,50 +66,11 @@ class StringTable:
         return valve.StringTables.Table(name=self.name.encode(), rows=rows, flags=self.flags)
 
     def _take(self, indexes: Iterable[int]) -> bytes:
-        data = pack(self._entries(indexes))
+        entries = [
+            (at, self.rows[at][0] if at >= self._rows_sent else None, self.rows[at][1])
+            for at in indexes
+        ]
+        data = encode_entries(entries, TableFormat(self.flags, self.fixed_bits))
         self.changed.clear()
         self._rows_sent = len(self.rows)
         return data
-
-    def _entries(self, indexes: Iterable[int]) -> Iterator[Bits]:
-        last = -1
-        # Parsers disagree on whether a row sent without its key enters the history: then use none.
-        history: deque[bytes] = deque(maxlen=_HISTORY)
-        for index in indexes:
-            key, value = self.rows[index]
-            yield flag(index == last + 1)
-            if index != last + 1:
-                yield varint(index - last - 2)
-            last = index
-            yield flag(index >= self._rows_sent)
-            if index >= self._rows_sent:
-                yield from _key(key, history)
-                history.append(key)
-            else:
-                history = deque(maxlen=0)
-            yield flag(value)
-            if value:
-                yield from self._value(value)
-
-    def _value(self, value: bytes) -> Iterator[Bits]:
-        if self.fixed_bits:
-            yield octets(value)[0] & (1 << self.fixed_bits) - 1, self.fixed_bits
-            return
-        if self.flags & _MAY_COMPRESS_VALUES:
-            packed = snappy.compress(value)
-            yield flag(len(packed) < len(value))
-            value = min(value, packed, key=len)
-        yield bit_varint(len(value))
-        yield octets(value)
-
-
-def _key(key: bytes, history: deque[bytes]) -> Iterator[Bits]:
-    start = key[: _PREFIX_BYTES[-1]]
-    shared = [len(commonprefix([start, earlier])) for earlier in history]  # noqa: RUF071
-    size = max(shared, default=0)
-    yield flag(size in _PREFIX_BYTES)
-    if size in _PREFIX_BYTES:
-        yield shared.index(size), 5
-        yield size, 5
-        key = key[size:]
-    yield octets(key + b"\0")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from gem_stream.sample.bits import Bits, bit_varint, flag, join, octets, varint, zigzag
+from gem_stream.wire.bit_writer import Bits, bit_varint, flag, join, octets, varint, zigzag
 from gem_stream.wire.encodings import Encoding, Wire
 from gem_stream.wire.ids import TICKS_PER_SECOND
 from gem_stream.wire.quantized import EXACT_ZERO, ROUND_DOWN, ROUND_UP

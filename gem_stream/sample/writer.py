@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from gem_stream.sample.bits import pack
 from gem_stream.sample.combat import combat_entry
 from gem_stream.sample.container import FrameWriter, Payload, packet
 from gem_stream.sample.entities import Entities, Entity
@@ -16,6 +15,7 @@ from gem_stream.sample.layout import ClassLayout, Fields
 from gem_stream.sample.schema import Classes
 from gem_stream.sample.string_tables import StringTable
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bit_writer import pack
 from gem_stream.wire.ids import (
     BEFORE_START,
     MAGIC,

@@ -4,13 +4,13 @@ import functools
 import random
 
 import snappy
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 from gem_stream.sample import Field, Match, ReplayWriter, own_schema
 from gem_stream.sample.container import packet
 from gem_stream.sources.replay import ReplayFramer

@@ -71,3 +71,8 @@ def path_varint(value: int) -> Bits:
         if value < 1 << width:
             return (value << 1 | 1) << zeros, zeros + 1 + width
     return value << 4, 4 + 31
+
+
+def net_message(message_type: int, payload: bytes) -> Bits:
+    """One of the messages inside a packet."""
+    return join([bit_varint(message_type), varint(len(payload)), octets(payload)])
