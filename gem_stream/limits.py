@@ -21,4 +21,5 @@ MAX_MEMBERS = 1 << 22  # the fields of all classes and tables, counted once for 
 MAX_COMPRESSION_LAYERS = 2  # a browser may leave its gzip around a download's own bzip2
 MAX_INFLATION = 200  # of a compressed file, once past the next
 FREE_INFLATION_BYTES = 64 * MIB
-MAX_BODY_BYTES = 64 * MIB  # of one answer from a broadcast's relay, before and after gzip
+MAX_BODY_BYTES = 32 * MIB  # of one answer from a broadcast's relay, before and after gzip
+MAX_BODY_FRAMES = 1 << 16

@@ -50,11 +50,12 @@ class Compression(NamedTuple):
     start: Callable[[], _Decompressor]
 
 
+GZIP = Compression("gzip", re.compile(rb"\x1f\x8b\x08"), _Gunzip)
 _COMPRESSIONS = (
     Compression("bzip2", re.compile(rb"BZh[1-9]"), bz2.BZ2Decompressor),
     # The second form is a skippable frame, which parallel compressors put first.
     Compression("zstd", re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"), zstd.ZstdDecompressor),
-    Compression("gzip", re.compile(rb"\x1f\x8b\x08"), _Gunzip),
+    GZIP,
 )
 
 

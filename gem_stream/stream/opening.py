@@ -20,14 +20,18 @@ STANDARD_INPUT = "-"
 
 def find_origin(source: Location, patience: Patience | None = None) -> Origin:
     """With a `patience`, the end of a file is only a lull: the origin waits for more."""
-    content = open_content(source, patience)
+    if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+        from gem_stream.stream.broadcast_origin import BroadcastOrigin  # httpx is slow to import
+
+        return BroadcastOrigin(source, patience)
+    content = _open_content(source, patience)
     if content.head.startswith(REPLAY_MAGIC):
         return ReplayOrigin(content, patience)
     wrapping = f" (under its {' and '.join(content.compressions)})" if content.compressions else ""
     raise SourceError(f"{content.name}{wrapping} {describe(content.head, (REPLAY_MAGIC,))}")
 
 
-def open_content(source: Location, patience: Patience | None = None) -> Content:
+def _open_content(source: Location, patience: Patience | None = None) -> Content:
     if source == STANDARD_INPUT:
         return Content(Pipe.standard_input(patience))
     return Content(_bytes_at(Path(source), patience))

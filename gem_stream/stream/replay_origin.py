@@ -52,10 +52,10 @@ class ReplayOrigin:
 
     def __init__(self, content: Content, patience: Patience | None = None) -> None:
         self.name, self.is_rereadable = content.name, content.is_rereadable
-        self._content, self._patience = content, patience
+        self.content, self._patience = content, patience
 
     def progress(self) -> float | None:
-        return self._content.progress()
+        return self.content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        return decode_replay(self._content.pieces(), demand, self._patience)
+        return decode_replay(self.content.pieces(), demand, self._patience)

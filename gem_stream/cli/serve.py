@@ -1,0 +1,42 @@
+"""`gem-stream serve`"""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from gem_stream.cli.console import say, warn
+from gem_stream.extras import require
+
+
+def serve(
+    replay: Annotated[str, typer.Argument(metavar="REPLAY", help="Plain or compressed.")],
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")
+    ] = 8080,
+    speed: Annotated[
+        float, typer.Option(metavar="X", help="Times real time; inf offers it all at once.")
+    ] = 1.0,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+) -> None:
+    """Play a replay as a live broadcast, to rehearse without a match.
+
+    The first line of output is the URL to tail. It serves until Ctrl-C.
+    """
+    for library in "starlette", "uvicorn":
+        require(library, "server", "serve")
+    from gem_stream.server.playback import Playback
+
+    playback = Playback(replay, host, port, speed, _say_end)
+    print(playback.url, flush=True)
+    say(f"Playing at {speed:g}x. Follow it with: gem-stream tail {playback.url}")
+    with suppress(KeyboardInterrupt):
+        playback.run()
+
+
+def _say_end(problem: str | None) -> None:
+    if problem:
+        warn(f"{problem}, so the broadcast ends without its Stop")
+    say("The last fragment is out. They all stay on offer until Ctrl-C.")

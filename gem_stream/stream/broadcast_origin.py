@@ -1,0 +1,84 @@
+"""Valve's HTTP broadcast as a stream."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+
+from gem_stream.decoder.decoder import Decoder, OutOfStep
+from gem_stream.errors import DamageError, SourceError
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.demand import Demand
+from gem_stream.sources.broadcast import Body
+from gem_stream.sources.fragments import Fragments, Rejoin
+from gem_stream.sources.patience import Patience
+from gem_stream.sources.relay import Relay, parse_url, public_name
+
+_IDLE_TIMEOUT_S = 30.0  # outside a tail
+_REQUEST_TIMEOUT_S = 10.0
+
+
+def decode_broadcast(
+    parts: Iterable[Body | Rejoin], demand: Demand, lose_step: Callable[[str], None]
+) -> Generator[Record, None, None]:
+    """`lose_step` is told when a body cannot be applied. A Rejoin should then come next."""
+    decoder, problem, match_id = Decoder(demand), None, None
+    has_header = False
+    try:
+        for part in parts:
+            for record in _decode_part(part, decoder, lose_step):
+                if isinstance(record, Batch):
+                    if match_id and record.facts.match_id != match_id:
+                        raise DamageError("the broadcast went on to another match")
+                    match_id = record.facts.match_id
+                has_header = True
+                yield record
+            if decoder.has_stopped:
+                break
+    except DamageError as error:
+        if not has_header:
+            raise
+        problem = str(error)
+    yield decoder.finish(problem)
+
+
+def _decode_part(
+    part: Body | Rejoin, decoder: Decoder, lose_step: Callable[[str], None]
+) -> Iterator[Record]:
+    if isinstance(part, Rejoin):
+        decoder.rejoin(part.cause)
+        return
+    try:
+        for frames in part.frames():
+            yield from decoder.feed(frames)
+    except OutOfStep as error:
+        lose_step(str(error))
+
+
+class BroadcastOrigin:
+    kind, is_rereadable = "broadcast", False
+
+    def __init__(self, url: str, patience: Patience | None = None) -> None:
+        self._url, self._patience = parse_url(url), patience
+        self.name = public_name(self._url)
+        self._share: float | None = None
+
+    def progress(self) -> float | None:
+        return self._share
+
+    def read(self, demand: Demand) -> Generator[Record, None, None]:
+        patience, first = self._patience or Patience(_IDLE_TIMEOUT_S), None
+        with closing(Relay(self._url, min(_REQUEST_TIMEOUT_S, patience.timeout_s / 3))) as relay:
+            fragments = Fragments(relay, patience)
+            try:
+                for record in decode_broadcast(fragments, demand, fragments.lose_step):
+                    if isinstance(record, Batch):
+                        first = int(record.steps.net_tick[0]) if first is None else first
+                        self._share = _share(first, record, fragments.newest_tick)
+                    yield record
+            except DamageError as error:
+                raise SourceError(f"{self.name}: {error}") from None
+
+
+def _share(first: int, batch: Batch, newest: float | None) -> float | None:
+    """Past the newest tick that we have heard of, the length is unknown again."""
+    reached = int(batch.steps.net_tick[-1])
+    return (reached - first) / (newest - first) if newest and first < reached <= newest else None
