@@ -82,6 +82,15 @@ class Samples(msgspec.Struct, frozen=True):
         return self.raw_second - whole(horn_s)
 
 
+class ArrayResult(gs.Result, frozen=True, kw_only=True, eq=False):
+    """A result that holds arrays, which `==` cannot compare as it does other fields."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        return (self.match, self.tables()) == (other.match, other.tables())
+
+
 class Track(msgspec.Struct):
     seconds: Seconds
     bodies: Points  # by entity index. Copies are followed too: the roster can name any entity next

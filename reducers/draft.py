@@ -82,8 +82,7 @@ class Draft(gs.Reducer[DraftState, DraftResult]):
         if state.is_settled:
             return
         facts = batch.facts
-        has_heroes = bool(facts.players) and all(player.hero_id for player in facts.players)
-        state.is_settled = facts.over or (has_heroes and facts.horn_s is not None)
+        state.is_settled = facts.over or (facts.horn_s is not None and _has_heroes(facts))
         if state.is_settled:
             batch = batch.cut(0, 1)
         # A roster is new at a batch's first step: after that step's lists, and before the next's.
@@ -105,8 +104,12 @@ class Draft(gs.Reducer[DraftState, DraftResult]):
             name = (player and player.hero) or gs.hero_name(hero_id)
             team = team or (player.team if is_pick and player else _UNKNOWN_TEAM)
             events.append(DraftEvent(order, tick, slot_index, is_pick, team, hero_id, name))
-        warnings = (*_losses(state.actions, match), *_disagreements(state.actions, events, match))
+        warnings = (*_losses(state, match), *_disagreements(state.actions, events, match))
         return DraftResult(match=match, warnings=warnings, events=tuple(events))
+
+
+def _has_heroes(facts: gs.Facts) -> bool:
+    return bool(facts.players) and all(player.hero_id for player in facts.players)
 
 
 @gs.kernel
@@ -189,8 +192,8 @@ def _take_roster(state: DraftState, batch: gs.Batch) -> None:
                 state.actions.append(Action(int(batch.steps.tick[0]), *pick, was_seen, False))
 
 
-def _losses(actions: list[Action], match: gs.Match) -> Iterator[str]:
-    if unseen := sum(not action.was_seen for action in actions):
+def _losses(state: DraftState, match: gs.Match) -> Iterator[str]:
+    if unseen := sum(not action.was_seen for action in state.actions):
         yield (
             f"{unseen} picks and bans were made before the replay starts or during a gap: their "
             "true order is unknown, and their tick is when they were first seen"
@@ -201,8 +204,12 @@ def _losses(actions: list[Action], match: gs.Match) -> Iterator[str]:
         yield "the draft may lack bans: this build has no m_BannedHeroes"
     if is_lacking[_PICKS] and is_captains_mode:
         yield "the draft's picks are in the players' order: this build has no m_SelectedHeroes"
+    if state.is_settled:
+        return
     if why := why_unreadable(match, (_RULES, "CDOTA_PlayerResource")):
         yield f"the draft may be incomplete: {why}"
+    elif match.end and not _has_heroes(match.facts):
+        yield "the draft may be incomplete: the replay stops before each player has a hero"
 
 
 def _disagreements(

@@ -10,7 +10,16 @@ import gem_stream as gs
 
 from ._seconds import CLOSE_S
 from ._teams import SLOTS
-from ._track import HERO_POSITIONS, WORLD_SIZE, Points, Samples, Track, nowhere, position_losses
+from ._track import (
+    HERO_POSITIONS,
+    WORLD_SIZE,
+    ArrayResult,
+    Points,
+    Samples,
+    Track,
+    nowhere,
+    position_losses,
+)
 from .lane_rules import GRID_CELL, Integers, cells_of, lane_of_samples, zone_role
 
 _LANING_S = 600
@@ -28,7 +37,7 @@ class LaneRole(msgspec.Struct, frozen=True):
     is_roaming: bool | None
 
 
-class LanesResult(gs.Result, frozen=True, kw_only=True):
+class LanesResult(ArrayResult, frozen=True, kw_only=True):
     roles: tuple[LaneRole, ...]
     grid: Integers  # sorted rows of slot, gx, gy and ticks
     _samples: Samples

@@ -127,7 +127,7 @@ class Ledger(gs.Reducer[LedgerState, LedgerResult]):
         totals = [books.row(books.values, p, None, time_s) for p in match.players] if books else []
         reached_s = state.seconds.reached_from(horn_s)
         warnings = list(_missing_minutes(state.rows, match, reached_s))
-        if books:
+        if books and (match.end or horn_s is not None):  # the figures come with the heroes
             warnings += _missing_figures([*state.rows, *totals], match, books)
         return LedgerResult(
             match=match,

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 import gem_stream as gs
 
 from ._teams import SLOTS
-from ._track import HERO_POSITIONS, Points, Samples, Track, nowhere, position_losses
+from ._track import HERO_POSITIONS, ArrayResult, Points, Samples, Track, nowhere, position_losses
 
 _NEAR_S = 1.0  # a sample further than this from a moment says nothing of it
 _COLUMNS: dict[str, type] = {"slot": int, "time_s": int, "x": float, "y": float, "raw_s": float}
 
 
-class PositionsResult(gs.Result, frozen=True, kw_only=True):
+class PositionsResult(ArrayResult, frozen=True, kw_only=True):
     _samples: Samples
     _reached_s: float
 

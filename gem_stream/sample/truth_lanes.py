@@ -160,8 +160,8 @@ def _lane_table(hero_lanes: list[Row], ledger: list[Row]) -> Iterator[Row]:
                 sums = {name: sum(row[of] for row in rows) for name, of in _TABLE_SUMS.items()}
                 named = sums["lane_creep_gold"] + sums["hero_kill_gold"] + sums["neutral_gold"]
                 other = sum(row["earned_gold"] for row in rows) - named
-                key = {"lane": lane, "reading_s": reading_s, "side": side, "heroes": heroes}
-                yield {**key, **sums, "other_gold": other}
+                key = {"lane": lane, "reading_s": reading_s, "side": side}
+                yield {**key, "heroes": ", ".join(heroes), **sums, "other_gold": other}
 
 
 def _gaps(lane: str, table: list[Row]) -> Row:
@@ -191,7 +191,7 @@ def _lane_events(script: Script, lanes: list[str]) -> Iterator[Row]:
             if step <= last and not is_cancelled and step + CHANNEL_STEPS + at(1) <= script.end:
                 yield _event("teleport", hero, step, _area(hero, step + CHANNEL_STEPS), own)
         start = 0
-        for area, stay in groupby(_areas(script, hero, _LANING_S)):
+        for area, stay in groupby(_areas(script, hero, _LANING_S - 1)):
             end = start + len(list(stay))
             is_long = start >= _VISITS_FROM_S and end - start >= _SHORTEST_VISIT_S
             if is_long and area in _LANES and area != own:
