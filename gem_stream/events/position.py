@@ -42,6 +42,11 @@ class Skipper:
         self._passed = START
         self.has_caught_up = position == START
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether the stream has yet to reach the position's tick."""
+        return not self.has_caught_up and self._passed.net_tick < self._target.net_tick
+
     def __call__(self, batch: Batch) -> Batch | None:
         if self.has_caught_up:
             return batch

@@ -1,0 +1,161 @@
+"""A batch as the payload of a frame, and back."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gem_stream.errors import DamageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.columns import Steps, freeze
+from gem_stream.events.demand import Demand, wanted_combat
+from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
+from gem_stream.events.schema import Schema
+from gem_stream.events.selection import Selection
+from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
+from gem_stream.events.unpack import moment
+from gem_stream.limits import MAX_LOG_ROWS, MAX_LOG_STEPS, MAX_TABLE_BYTES, MAX_TABLE_ROWS
+from gem_stream.log import stored
+from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_block, too_many_rows
+from gem_stream.log.combat_sections import pack_combat, unpack_combat
+from gem_stream.log.entity_packing import pack_entities
+from gem_stream.log.entity_unpacking import EntityUnpacker
+from gem_stream.log.parts import Parts, pack_parts
+from gem_stream.log.translate import encodable, translate
+
+_TICKS = 1 << 32
+
+Names = tuple[str, ...]
+
+
+class _StepColumns(NamedTuple):
+    tick: Column  # less the one before, as are the next two
+    net_tick: Column
+    raw_s: Column  # its bits
+    paused: Column
+    entity_events: Column  # how many the step has
+    combat_entries: Column
+
+
+def count_rows(batch: Batch) -> int:
+    by_row = batch.entities.step, batch.writes.field, batch.combat.step, batch.combat.details.number
+    return sum(map(len, by_row))
+
+
+def pack_batch(batch: Batch, before: Batch | None) -> bytes:
+    """Names are stored as changes to those of `before`, except where a reader may start."""
+    if count_rows(batch) > MAX_LOG_ROWS:
+        raise too_many_rows()
+    blocks: list[stored.Block] = []
+    entity_sections: list[stored.Section] = []
+    combat_sections: list[stored.Section] = []
+    for sections, packed in (
+        (entity_sections, pack_entities(batch.entities, batch.writes)),
+        (combat_sections, pack_combat(batch.combat)),
+    ):
+        for keys, block in packed:
+            blocks.append(block)
+            sections.append(stored.Section(len(blocks), keys))
+    base, gap = None if batch.is_keyframe else before, batch.gap
+    contents = stored.Batch(
+        _pack_steps(batch),
+        entity_sections,
+        combat_sections,
+        translate(batch.facts, stored.Facts),
+        _pack_names(batch.combat_names, base.combat_names if base else ()),
+        _pack_names(batch.entity_names, base.entity_names if base else ()),
+        stored.Gap(gap.from_raw_s, encodable(gap.cause)) if gap else None,
+        batch.is_keyframe,
+        any(isinstance(notice, Horn) for notice in batch.notices),
+        any(isinstance(notice, RosterChange) for notice in batch.notices),
+    )
+    return pack_parts([contents, *blocks])
+
+
+def _pack_steps(batch: Batch) -> stored.Block:
+    tick, net_tick, raw_s, paused = batch.steps
+    clocks = map(differences, (tick, net_tick, raw_s.view(np.int64)))
+    counts = (np.bincount(c.step, minlength=len(batch)) for c in (batch.entities, batch.combat))
+    return pack_block([*clocks, paused, *counts])
+
+
+def _pack_names(names: Names, before: Names) -> stored.Names:
+    kept = len(before) if names[: len(before)] == before else 0
+    return stored.Names(kept, names[kept:])
+
+
+class BatchUnpacker:
+    """Takes a log's batch frames in order, and gives what `demand` selects at that time."""
+
+    def __init__(self, schema: Schema, demand: Demand) -> None:
+        self._schema, self._demand, self._entities = schema, demand, EntityUnpacker(schema)
+        self._selections: tuple[Selection, ...] | None = None
+        self._combat_names: Names = ()
+        self._entity_names: Names = ()
+
+    def __call__(self, payload: memoryview) -> Batch:
+        if (selections := self._demand.selections) is not self._selections:
+            self._selections, self._combat_types = selections, wanted_combat(selections)
+            self._entities.want(selections)
+        parts = Parts(payload)
+        contents, blocks = parts.read(0, stored.Batch), Blocks(parts)
+        columns = _StepColumns._make(blocks.columns(contents.steps, len(_StepColumns._fields)))
+        steps, facts = _load_steps(columns), _load_facts(contents.facts)
+        self._combat_names = _load_names(contents.combat_names, self._combat_names)
+        self._entity_names = _load_names(contents.entity_names, self._entity_names)
+        entities = self._entities.unpack(blocks, contents.entity_sections, columns.entity_events)
+        combat = unpack_combat(
+            blocks,
+            contents.combat_sections,
+            columns.combat_entries,
+            self._combat_types,
+            len(self._combat_names),
+        )
+        names, notices = (self._combat_names, self._entity_names), _notices(contents, steps, facts)
+        return Batch(self._schema, steps, *entities, combat, facts, *names, notices)
+
+
+def _load_steps(columns: _StepColumns) -> Steps:
+    if len(set(map(len, columns))) != 1 or not 0 < len(columns.tick) <= MAX_LOG_STEPS:
+        raise DamageError(f"it has no steps, or more than the limit of {MAX_LOG_STEPS}")
+    tick, net_tick, bits = (column.cumsum() for column in columns[:3])
+    raw_s = bits.view(np.float64)
+    is_sound = is_within(tick, _TICKS) and is_within(net_tick, _TICKS)
+    if not is_sound or (abs(raw_s) >= stored.LONGEST_MATCH_S).any():
+        raise DamageError("a step's tick or time is out of range")
+    counts = np.concatenate([columns.entity_events, columns.combat_entries])
+    if not is_within(counts, MAX_LOG_ROWS + 1) or counts.sum() > MAX_LOG_ROWS:
+        raise too_many_rows()
+    return Steps(freeze(tick), freeze(net_tick), freeze(raw_s), freeze(columns.paused != 0))
+
+
+def _load_facts(facts: stored.Facts) -> Facts:
+    slots = [player.slot for player in facts.players]
+    is_on_side = all(each.team == RADIANT + each.slot // TEAM_SIZE for each in facts.players)
+    if slots != sorted(set(slots)) or not is_on_side:
+        raise DamageError("the players' slots are out of order, or not those of their teams")
+    return translate(facts, Facts)
+
+
+def _load_names(names: stored.Names, before: Names) -> Names:
+    if names.kept == len(before) and not names.added:
+        return before
+    if names.kept > len(before):
+        raise DamageError("a names table builds on rows that never came")
+    table = before[: names.kept] + names.added
+    if len(table) > MAX_TABLE_ROWS or sum(map(len, table)) > MAX_TABLE_BYTES:
+        raise DamageError("a names table is past the limit of its rows or its size")
+    return table
+
+
+def _notices(contents: stored.Batch, steps: Steps, facts: Facts) -> tuple[Notice, ...]:
+    when = moment(int(steps.tick[0]), float(steps.raw_s[0]), facts.horn_s)
+    notices: list[Notice] = []
+    if contents.gap:
+        notices.append(Gap(*when, contents.gap.from_raw_s, contents.gap.cause))
+    if contents.keyframe:
+        notices.append(Keyframe(*when))
+    if contents.horn and facts.horn_s is not None:
+        notices.append(Horn(*when, facts.horn_s))
+    if contents.roster_change:
+        notices.append(RosterChange(*when, facts.players))
+    return tuple(notices)

@@ -1,0 +1,153 @@
+"""Every struct that a log holds. This is a promise: docs/log-format.md says how it may grow.
+
+They repeat the event types on purpose, so that a change to those cannot change the format. The
+bounds are checked as a part is decoded, a list's before any of it is.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from gem_stream import limits
+
+_MOST_NOTES = limits.MAX_FIELDS
+_MOST_COLUMNS = 64
+_MOST_COMPONENTS = 4
+_MOST_KEYFRAMES = 1 << 20
+
+LONGEST_MATCH_S = 1e6  # reducers may size arrays by the clock
+
+Count = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
+Integer = Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)]
+Seconds = Annotated[float, Meta(gt=-LONGEST_MATCH_S, lt=LONGEST_MATCH_S)]
+Team = Annotated[int, Meta(ge=2, le=3)]
+Notes = Annotated[tuple[str, ...], Meta(max_length=_MOST_NOTES)]
+ClassNames = Annotated[tuple[str, ...], Meta(max_length=limits.MAX_CLASSES)]
+
+
+class Field(Struct, array_like=True, gc=False):
+    name: str
+    type: str
+    kind: Annotated[int, Meta(ge=0, le=8)]
+    parent: Annotated[int, Meta(ge=-1)]
+    component: Annotated[int, Meta(ge=0, lt=_MOST_COMPONENTS)]
+    components: Annotated[int, Meta(ge=1, le=_MOST_COMPONENTS)]
+
+
+class Schema(Struct):
+    classes: ClassNames
+    fields: Annotated[tuple[Field, ...], Meta(max_length=limits.MAX_FIELDS + _MOST_COMPONENTS)]
+    members: Annotated[tuple[bytes, ...], Meta(max_length=limits.MAX_CLASSES)]
+
+
+class Header(Struct):
+    schema: Schema
+    build: int | None
+    game_build: int | None
+    map: str
+    simulated: bool
+    unknown_types: Notes
+    unknown_encoders: Notes
+    recorded_classes: ClassNames | None
+    warnings: Notes
+
+
+class Player(Struct):
+    slot: Annotated[int, Meta(ge=0, le=9)]
+    team: Team
+    row: Annotated[int, Meta(ge=0, lt=limits.MAX_ARRAY_LENGTH)]
+    name: str | None
+    hero_id: Integer | None
+    hero: str | None
+    entity: Annotated[int, Meta(ge=0, lt=limits.MAX_ENTITIES)] | None
+    serial: Annotated[int, Meta(ge=0, lt=1 << 31)] | None
+
+
+class SetAside(Struct):
+    class_name: str
+    reason: str
+
+
+class Facts(Struct):
+    horn_s: Seconds | None
+    expected_horn_s: Seconds | None
+    game_state: Integer | None
+    over: bool
+    match_id: Annotated[int, Meta(ge=0)] | None
+    game_mode: Integer | None
+    winner: Team | None
+    players: Annotated[tuple[Player, ...], Meta(max_length=10)]
+    has_combat_log: bool
+    set_aside: Annotated[tuple[SetAside, ...], Meta(max_length=limits.MAX_CLASSES)]
+
+
+class Gap(Struct):
+    from_raw_s: Seconds | None
+    cause: str
+
+
+class Names(Struct):
+    """A names table: the first rows of the one before, and more."""
+
+    kept: Count
+    added: Annotated[tuple[str, ...], Meta(max_length=limits.MAX_TABLE_ROWS)]
+
+
+class Block(Struct):
+    """Columns of 64-bit numbers, as byte planes."""
+
+    counts: Annotated[list[Count], Meta(max_length=_MOST_COLUMNS)]
+    masks: Annotated[bytes, Meta(max_length=_MOST_COLUMNS)]  # by column: the planes that it has
+    planes: memoryview
+    text: memoryview
+
+
+class Section(Struct, array_like=True):
+    part: Count
+    keys: bytes  # the class ids or combat types in it, as little-endian uint16
+
+
+Sections = Annotated[list[Section], Meta(max_length=limits.MAX_LOG_PARTS)]
+
+
+class Batch(Struct):
+    steps: Block
+    entity_sections: Sections
+    combat_sections: Sections
+    facts: Facts
+    combat_names: Names
+    entity_names: Names
+    gap: Gap | None
+    keyframe: bool
+    horn: bool
+    roster_change: bool
+
+
+class Keyframe(Struct, array_like=True):
+    offset: Count
+    tick: Count
+    raw_s: Seconds | None
+
+
+class Index(Struct):
+    horn_s: Seconds | None
+    keyframes: Annotated[list[Keyframe], Meta(max_length=_MOST_KEYFRAMES)]
+
+
+class PickBan(Struct):
+    is_pick: bool
+    team: Integer
+    hero_id: Integer
+
+
+class FileInfo(Struct):
+    match_id: Annotated[int, Meta(ge=0)] | None
+    game_mode: Integer | None
+    winner: Integer | None
+    end_time: Integer | None
+    picks_bans: Annotated[tuple[PickBan, ...], Meta(max_length=_MOST_NOTES)]
+
+
+class End(Struct):
+    problem: str | None
+    file_info: FileInfo | None

@@ -1,0 +1,142 @@
+"""Writes a stream to a log. Packing and compression run on a second thread."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal, Self
+
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.bounds import End, Header
+from gem_stream.events.facts import Facts
+from gem_stream.events.position import Skipper
+from gem_stream.events.unpack import moment
+from gem_stream.log.appender import Appender
+from gem_stream.log.file import LogFile
+from gem_stream.log.gathering import Gatherer, join
+
+_WAITING_RECORDS = 2
+
+
+class LogWriter:
+    """Give it a stream's records in order, and close it. It holds the log's lock until then.
+
+    `existing` says what to do if the file has content. It is left as it is until there is
+    something to write. To "continue" it, send the same match's stream again, from its start or
+    from later: each step is stored once, and what is missing between becomes a gap.
+
+    An error in writing is raised by a later call. Nothing is written after one.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        existing: Literal["refuse", "replace", "continue"] = "refuse",
+    ) -> None:
+        self.path = Path(path)
+        is_new = not self.path.exists()
+        if not is_new and existing == "refuse":
+            raise self._in_the_way()
+        self._file = LogFile(self.path)
+        self._appender = log = Appender(self._file)
+        try:
+            if existing == "continue":
+                log.recover()
+            elif existing == "refuse" and self._file.size:  # another writer was quicker
+                raise self._in_the_way()
+        except BaseException:
+            self._file.close()
+            raise
+        self.recovered = log.position  # how far the log had come when it was opened
+        self.was_finished = log.is_finished  # if so, the stream is only checked against it
+        self._facts = log.last.facts if log.last else Facts()
+        raw_s = moment(0, float(log.last.steps.raw_s[-1]), None)[1] if log.last else None
+        self._skipper, self._gatherer = Skipper(log.position, raw_s, self._facts), Gatherer()
+        self._thread = ThreadPoolExecutor(1, "gem-stream-log")
+        self._waiting: deque[Future[None]] = deque()
+        self._is_new, self._has_failed = is_new, False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def write(self, record: Record) -> None:
+        if isinstance(record, Header):
+            self._write_header(record)
+        elif isinstance(record, Batch):
+            self._write_batch(record)
+        elif not self.was_finished:
+            self._write_end(record)
+
+    def flush(self) -> None:
+        """When this returns, all that was given is on the disk."""
+        self._drain()
+        self._file.sync()
+
+    def close(self) -> None:
+        """Without an end, the log reads as one that is cut short, and can be continued."""
+        try:
+            self._drain()
+        finally:
+            self._thread.shutdown()
+            is_unused = self._is_new and not self._file.raw.closed and not self._file.size
+            self._file.close()
+            if is_unused:
+                self.path.unlink(missing_ok=True)
+
+    def _write_header(self, header: Header) -> None:
+        earlier = self._appender.header
+        if earlier is None:
+            self._appender.add_header(header)
+        elif header.schema != earlier.schema:
+            raise self._of_another_match("the two have different classes or fields")
+        elif header.recorded_classes != earlier.recorded_classes:
+            raise UsageError(f"{self.path} records other classes. Record to another file")
+
+    def _write_batch(self, batch: Batch) -> None:
+        ours, theirs = self._facts.match_id, batch.facts.match_id
+        if ours and theirs and ours != theirs:
+            raise self._of_another_match(f"it holds match {ours}, and the source is {theirs}")
+        if not self.was_finished and (new := self._skipper(batch)):
+            for batches in self._gatherer.add(new):
+                self._send(batches)
+
+    def _write_end(self, end: End) -> None:
+        if end.problem is None and self._skipper.is_behind:
+            raise self._of_another_match("the source ends before the log does")
+        self._send(self._gatherer.take())
+        self._submit(lambda: self._appender.add_end(end))
+        self._drain()
+
+    def _send(self, batches: list[Batch]) -> None:
+        if batches:
+            self._submit(lambda: self._appender.add_batch(join(batches)))
+
+    def _submit(self, task: Callable[[], None]) -> None:
+        self._waiting.append(self._thread.submit(self._run, task))
+        self._wait(_WAITING_RECORDS)
+
+    def _run(self, task: Callable[[], None]) -> None:
+        """After a record that failed, another would hide the loss."""
+        if not self._has_failed:
+            self._has_failed = True
+            task()
+            self._has_failed = False
+
+    def _drain(self) -> None:
+        self._send(self._gatherer.take())
+        self._wait(0)
+
+    def _wait(self, most: int) -> None:
+        while len(self._waiting) > most:
+            self._waiting.popleft().result()
+
+    def _in_the_way(self) -> UsageError:
+        return UsageError(f"{self.path} exists. Choose another name, or replace it with --force")
+
+    def _of_another_match(self, cause: str) -> UsageError:
+        return UsageError(f"{self.path} is the log of another match: {cause}")
