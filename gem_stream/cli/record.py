@@ -1,0 +1,30 @@
+"""`gem-stream record`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gem_stream.cli.console import say
+from gem_stream.cli.exits import finish
+from gem_stream.cli.options import ClassOption, SourceArgument
+from gem_stream.cli.progress import progress_bar
+
+
+def record(
+    source: SourceArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="LOG", help="The log to write (.gemlog).")
+    ],
+    classes: ClassOption = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace LOG if it exists.")] = False,
+) -> None:
+    """Store a match's events in a log, which every command reads much faster than a replay."""
+    from gem_stream.stream import stream
+    from gem_stream.stream.recording import write_log
+
+    opened = stream.open(source)
+    with progress_bar("Recording", opened.origin.progress):
+        match = write_log(opened, output, classes or "*", force)
+    say(f"wrote {output} ({output.stat().st_size / 1e6:.1f} MB)")
+    finish(match.warnings, complete=match.complete)

@@ -1,0 +1,82 @@
+"""Stores a source's stream as an event log."""
+
+import os
+import sys
+import warnings
+from contextlib import closing, suppress
+from itertools import compress
+from pathlib import Path
+
+import msgspec
+
+from gem_stream.errors import ResultWarning, UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.bounds import End, Header
+from gem_stream.events.demand import Demand
+from gem_stream.events.match import Match
+from gem_stream.events.narrow import Narrower
+from gem_stream.events.selection import Patterns, Selection
+from gem_stream.log.writer import LogWriter
+from gem_stream.stream import stream
+from gem_stream.stream.opening import Location
+
+
+def record(
+    source: stream.Source, log: Location, *, classes: Patterns = "*", force: bool = False
+) -> Match:
+    """Write the source's events to the file `log`, and return what is known of the match.
+
+    classes: glob patterns for the entities to keep. The combat log is always kept.
+    force: replace a file that is there already. The source itself is never replaced.
+
+    A source that is cut short or damaged gives a log that says so, and a ResultWarning.
+    """
+    match = write_log(stream.open(source), Path(log), classes, force)
+    if match.losses:
+        warnings.warn(f"the log is partial: {'; '.join(match.losses)}", ResultWarning, stacklevel=2)
+    return match
+
+
+def write_log(source: stream.Stream, log: Path, classes: Patterns, force: bool) -> Match:
+    refuse_own_source(source.origin.name, log)
+    selection = Selection(classes=classes, combat="*")
+    with (
+        LogWriter(log, "replace" if force else "refuse") as writer,
+        closing(source.records(Demand([selection]))) as records,
+    ):
+        header = next(records)
+        assert isinstance(header, Header)
+        match, narrow = Match(_narrowed(header, selection)), Narrower(selection, header.schema)
+        writer.write(match.header)
+        try:
+            for each in records:
+                writer.write(narrow(each) if isinstance(each, Batch) else each)
+                match = match.after(each)
+        except KeyboardInterrupt:
+            writer.write(End("the recording was interrupted"))
+            raise
+    return match
+
+
+def refuse_own_source(source_name: str, log: Path) -> None:
+    """By the file and not by its name, so links count, and so does a redirected standard input."""
+    with suppress(OSError, ValueError):  # either is missing, or the source is no file
+        is_stdin = source_name == "standard input"
+        source = os.fstat(sys.stdin.fileno()) if is_stdin else Path(source_name).stat()
+        if not os.path.samestat(source, log.stat()):
+            return
+        raise_it = True
+    return
+
+
+def _narrowed(header: Header, selection: Selection) -> Header:
+    schema, earlier = header.schema, header.recorded_classes
+    selection.check(schema)
+    kept = schema.class_mask(*selection.classes)
+    if earlier is not None:
+        kept = kept & schema.class_mask(*earlier)
+        for pattern in selection.classes:
+            if not (kept & schema.class_mask(pattern)).any():
+                raise UsageError(f"the source is a log that did not record {pattern!r}")
+    names = None if kept.all() else tuple(compress(schema.classes, kept))
+    return msgspec.structs.replace(header, recorded_classes=names)
