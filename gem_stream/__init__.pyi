@@ -41,5 +41,6 @@ from .game_time import format_time as format_time
 from .heroes import display_name as display_name
 from .heroes import hero_name as hero_name
 from .jit import kernel as kernel
+from .stream.recording import record as record
 from .stream.stream import Stream as Stream
 from .stream.stream import open as open

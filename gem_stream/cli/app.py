@@ -20,6 +20,7 @@ COMMANDS = (  # in the order of the help
     "analyze",
     "events",
     "state",
+    "record",
     "fields",
     "info",
     "report",

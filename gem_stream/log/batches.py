@@ -37,8 +37,8 @@ class _StepColumns(NamedTuple):
 
 
 def count_rows(batch: Batch) -> int:
-    by_row = batch.entities.step, batch.writes.field, batch.combat.step, batch.combat.details.number
-    return sum(map(len, by_row))
+    events = len(batch.entities.step) + len(batch.combat.step)
+    return events + len(batch.writes.field) + len(batch.combat.details.number)
 
 
 def pack_batch(batch: Batch, before: Batch | None) -> bytes:

@@ -119,7 +119,8 @@ def _stage_run(
         if not 0 <= count <= len(section.field) - at.write:
             return _BAD_COUNT
         place = at.kept
-        if fault := _stage_writes(section, count, need, rules, at, out.writes):
+        fault = _stage_writes(section, count, need, rules, at, out.writes)
+        if fault != _SOUND:
             return fault
         has_news = change != Change.UPDATED or at.kept_writes > kept.first_write[place]
         if need + has_news >= _ALL_FIELDS:
@@ -146,7 +147,8 @@ def _stage_section(
             return _BAD_ENTITY
         if not 0 <= section.events[run] <= len(section.row) - at.event:
             return _BAD_COUNT
-        if fault := _stage_run(section, run, needs[class_id], rules, at, out):
+        fault = _stage_run(section, run, needs[class_id], rules, at, out)
+        if fault != _SOUND:
             return fault
     is_spent = at.event == len(section.row) and at.write == len(section.field)
     return _SOUND if is_spent else _BAD_COUNT

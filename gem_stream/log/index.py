@@ -6,6 +6,7 @@ from typing import BinaryIO
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
+from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.events.unpack import moment
 from gem_stream.log import stored
 from gem_stream.log.framing import Kind, frame_before
@@ -32,7 +33,7 @@ def find_keyframe(file: BinaryIO, demand: Demand) -> int | None:
         if demand.from_time_s is not None:
             if index.horn_s is None or keyframe.raw_s is None:
                 continue
-            if keyframe.raw_s - index.horn_s >= demand.from_time_s:
+            if keyframe.raw_s - index.horn_s >= demand.from_time_s - CLOCK_ERROR_S:
                 break
         found = keyframe.offset
     return found

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import compress
 from pathlib import Path
 
@@ -60,13 +60,14 @@ def write_log(source: stream.Stream, log: Path, classes: Patterns, force: bool) 
 
 def refuse_own_source(source_name: str, log: Path) -> None:
     """By the file and not by its name, so links count, and so does a redirected standard input."""
-    with suppress(OSError, ValueError):  # either is missing, or the source is no file
-        is_stdin = source_name == "standard input"
-        source = os.fstat(sys.stdin.fileno()) if is_stdin else Path(source_name).stat()
-        if not os.path.samestat(source, log.stat()):
-            return
-        raise_it = True
-    return
+    try:
+        is_piped = source_name == "standard input"
+        source = os.fstat(sys.stdin.fileno()) if is_piped else Path(source_name).stat()
+        is_same = os.path.samestat(source, log.stat())
+    except (OSError, ValueError):  # there is no log yet, or the source is no file
+        return
+    if is_same:
+        raise UsageError(f"{log} is the source itself. Choose another name for the log")
 
 
 def _narrowed(header: Header, selection: Selection) -> Header:
