@@ -24,6 +24,7 @@ from gem_stream.log.framing import (
 from gem_stream.log.index import index_entry
 from gem_stream.log.parts import pack_parts
 from gem_stream.log.reader import blaming, load_end, read_header
+from gem_stream.log.thinning import thin
 from gem_stream.log.translate import encodable, translate
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
@@ -115,7 +116,7 @@ class Appender:
         if batch.is_keyframe or self._keyframe_tick is None:
             self._keyframe_tick = int(batch.steps.net_tick[0])
         if kind == Kind.BATCH:
-            self._world.apply(batch)
+            self._world.apply(thin(batch))
             self.last, self.position = batch, self.position.after(batch)
 
     def _write(self, data: bytes) -> None:

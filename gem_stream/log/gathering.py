@@ -14,7 +14,7 @@ from gem_stream.log.batches import count_rows
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 RECORD_TICKS = 60 * TICKS_PER_SECOND
-_RECORD_ROWS = 1 << 19  # unless one step has more
+_RECORD_ROWS = 1 << 18  # unless one step has more
 _RECORD_TEXT_BYTES = 8 * MIB
 
 
