@@ -97,6 +97,7 @@ def test_an_unreadable_baseline_matters_only_once_it_is_used():
         (Field("m_x", "CUtlString"), NEXT + END + string(b"x" * 70_000), "string is longer"),
         (Field("m_x", "int32[1]"), op(7) + NEXT + END + varint(0) * 2, "leads to no field"),
         (Field("m_x"), op(1) + END + varint(0), "leads to no field"),
+        (Field("m_x"), NEXT * 64, "does not end"),
         (Field("m_x"), op(7) + op(5) * 20 + END, "deeper than"),
     ],
     ids=lambda each: each if isinstance(each, str) and each[0].isalpha() else "",

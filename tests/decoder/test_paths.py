@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gem_stream.decoder.entities import faults
-from gem_stream.decoder.entities.paths import DEPTH, path_buffer, read_paths
+from gem_stream.decoder.entities.paths import next_path
 from gem_stream.limits import MAX_PATH_DEPTH
 from gem_stream.sample import Field, Schema
 from gem_stream.wire.bits import padded
@@ -60,9 +60,12 @@ CASES = {
 
 
 def read(bits):
-    paths = path_buffer()
-    count, at = read_paths(padded(to_bytes(bits)), 0, len(bits), paths)
-    return [row[1 : 1 + row[DEPTH]].tolist() for row in paths[1 : 1 + count]], at
+    data, path, paths = padded(to_bytes(bits)), np.full(MAX_PATH_DEPTH, -1, np.int64), []
+    depth, at = next_path(data, 0, path, 1)
+    while depth and at >= 0:
+        paths.append(path[:depth].tolist())
+        depth, at = next_path(data, at, path, depth)
+    return paths, at
 
 
 def test_the_codes_are_the_games():
@@ -84,10 +87,6 @@ def test_operation(number):
 )
 def test_a_path_that_is_too_short_or_too_deep_is_a_fault(bits):
     assert read(bits + END)[1] == faults.BAD_PATH
-
-
-def test_a_list_that_never_ends_is_a_fault():
-    assert read("0" * 64)[1] == faults.LONG_LIST
 
 
 def test_depth_seven_decodes_with_a_field_after_it():

@@ -5,18 +5,54 @@ from numpy.typing import NDArray
 
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.layout import NO_VARIANTS, TOO_NESTED, UNKNOWN_ENCODER, Layout
-from gem_stream.decoder.entities.paths import follow, read_paths
+from gem_stream.decoder.entities.paths import follow, next_path
 from gem_stream.decoder.entities.state import Output, Scratch
 from gem_stream.decoder.entities.values import MOST_COMPONENTS, read_value
+from gem_stream.events.columns import WriteBuffer
 from gem_stream.jit import kernel
+from gem_stream.limits import MAX_VARIANT_POINTERS
 from gem_stream.wire.bits import Bytes
 from gem_stream.wire.records import Record
 
 
 @kernel
-def note_variant(node: Record, value: int, variants: NDArray[np.uint8]) -> None:
-    if node.variant_slot != NO_VARIANTS:
-        variants[node.variant_slot] = max(value - 1, 0)
+def note_variant(node: Record, value: int, variants: NDArray[np.uint8]) -> bool:
+    """Remember which serializer a polymorphic pointer chose. Return whether the field is one."""
+    if node.variant_slot == NO_VARIANTS:
+        return False
+    variants[node.variant_slot] = max(value - 1, 0)
+    return True
+
+
+@kernel
+def _list_fields(
+    data: Bytes,
+    at: int,
+    stop: int,
+    layout: Layout,
+    class_id: int,
+    variants: NDArray[np.uint8],
+    scratch: Scratch,
+) -> tuple[int, int]:
+    """Read and follow the paths. Return their count, and the next position or a fault."""
+    scratch.path[0], depth = -1, 1
+    for count in range(len(scratch.listed)):
+        depth, at = next_path(data, at, scratch.path, depth)
+        if at < 0 or not depth:
+            return count, at
+        if at > stop:
+            break
+        listed = scratch.listed[count]
+        listed.field, listed.element = follow(layout, class_id, variants, scratch.path, depth)
+    return 0, faults.LONG_LIST
+
+
+@kernel
+def _label_rows(writes: WriteBuffer, row: int, field: int, element: int, components: int) -> int:
+    for component in range(MOST_COMPONENTS):  # writing spare rows is faster than asking how many
+        place = np.uint64(row + component)
+        writes.field[place], writes.element[place] = field + component, element
+    return row + components
 
 
 @kernel
@@ -38,24 +74,28 @@ def read_field_list(
     A field with an unknown encoder is read by a guess if the list's length `is_checked`. That
     proves the fields after it, but not its own value, which is left out.
     """
-    writes, tally = out.writes, out.tally[0]
-    count, at = read_paths(data, at, stop, scratch.paths)
-    for path in range(count):
-        field, element = follow(layout, class_id, variants, scratch.paths, path + 1)
-        if field < 0:
-            return field, row, text_used
-        scratch.listed[path], tally.listed = field, path + 1
-        node = layout.nodes[field]
-        if row + MOST_COMPONENTS > len(writes.field):
-            return faults.NO_ROOM, row, text_used
-        at, text_used = read_value(data, at, node, writes, row, text_used)
-        if not 0 <= at <= stop:
-            return at if at < 0 else faults.WRONG_LENGTH, row, text_used
-        note_variant(node, writes.value[row], variants)
-        if node.doubt < TOO_NESTED:
-            for component in range(node.components):
-                writes.field[row], writes.element[row] = field + component, element
-                row += 1
-        elif node.doubt == UNKNOWN_ENCODER and not is_checked:
-            return faults.UNKNOWN_ENCODER, row, text_used
-    return at, row, text_used
+    writes, tally, start = out.writes, out.tally[0], at
+    done = 0
+    # A polymorphic pointer's value says where the paths after it lead, so they are followed again.
+    for _ in range(MAX_VARIANT_POINTERS + 1):
+        count, values_at = _list_fields(data, start, stop, layout, class_id, variants, scratch)
+        at, is_redirected = at if done else values_at, False
+        while done < count and not is_redirected:
+            field, element = scratch.listed[done].field, scratch.listed[done].element
+            if field < 0:
+                return field, row, text_used
+            tally.listed = done = done + 1
+            node = layout.nodes[np.uint64(field)]
+            if row + MOST_COMPONENTS > len(writes.field):
+                return faults.NO_ROOM, row, text_used
+            at, text_used = read_value(data, at, node, writes, row, text_used)
+            if not 0 <= at <= stop:
+                return at if at < 0 else faults.WRONG_LENGTH, row, text_used
+            is_redirected = note_variant(node, writes.value[row], variants)
+            if node.doubt < TOO_NESTED:
+                row = _label_rows(writes, row, field, element, node.components)
+            elif node.doubt == UNKNOWN_ENCODER and not is_checked:
+                return faults.UNKNOWN_ENCODER, row, text_used
+        if done == count:
+            return at, row, text_used
+    return faults.LONG_LIST, row, text_used

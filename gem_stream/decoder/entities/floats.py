@@ -31,8 +31,7 @@ def _read_quantized(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
         if is_zero:
             return F32(0), at
     step, at = read_bits(data, at, node.bits)
-    share = F32(step) * (F32(1) / F32((1 << node.bits) - 1))
-    return node.low + (node.high - node.low) * share, at
+    return node.low + (node.high - node.low) * (F32(step) * node.step_share), at
 
 
 @kernel

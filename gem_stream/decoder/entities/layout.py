@@ -31,7 +31,7 @@ NO_VARIANTS = -1
 NODE = record_type(
     "model doubt capacity members variants variant_slot "
     "wire components sent bits fraction_bits range_flags",
-    floats="low high",
+    floats="low high step_share",
 )
 
 
@@ -75,6 +75,12 @@ _CONTAINERS = {
 def _varint_types() -> frozenset[str]:
     lines = Path(__file__).with_name("varint_types.txt").read_text(encoding="utf-8").splitlines()
     return frozenset(line for line in lines if not line.startswith("#"))
+
+
+@cache
+def _step_share(bits: int) -> float:
+    """How much of a quantized float's range one step is."""
+    return float(np.float32(1) / np.float32(max((1 << bits) - 1, 1)))
 
 
 def _doubt(declaration: Declaration, name: str) -> int:
@@ -165,7 +171,8 @@ class _Tree:
             doubt = TOO_NESTED if name.count(ANY_INDEX) > MAX_ARRAY_NESTING else KNOWN
         members = self.class_count + len(self.lists)
         shape = model, doubt, declaration.capacity, members, variants, variant_slot
-        node = (*shape, wire, components, sent, bits, fraction_bits, flags, low, high)
+        scale = low, high, _step_share(bits)
+        node = (*shape, wire, components, sent, bits, fraction_bits, flags, *scale)
         kind = _KINDS.get(wire, FieldKind.FLOAT)
         for component in range(components):
             self.fields.append(Field(name, declaration.type, kind, parent, component, components))

@@ -59,11 +59,12 @@ def has_sizes(packet: Record) -> bool:
 @kernel
 def _emit(job: Job, cursor: Record, change: int, least_wanted: int) -> None:
     if job.wanted[cursor.class_id] >= least_wanted:
-        entities, row = job.out.entities, cursor.events
+        entities, row = job.out.entities, np.uint64(cursor.events)
         entities.step[row], entities.change[row] = cursor.frame, change
         entities.index[row], entities.serial[row] = cursor.index, cursor.serial
-        entities.class_id[row], entities.first_write[row + 1] = cursor.class_id, cursor.writes
+        entities.class_id[row] = cursor.class_id
         cursor.events += 1
+        entities.first_write[cursor.events] = cursor.writes
 
 
 @kernel

@@ -138,7 +138,7 @@ class EntityReader:
     def _explain(self, code: int, out: Output) -> str:
         """The fault, with the field to suspect: the most doubtful one read, or else the last."""
         reason, tally = faults.REASONS.get(code, ""), out.tally[0]
-        listed = self._baseline_job.scratch.listed[: tally.listed]
+        listed = self._baseline_job.scratch.listed["field"][: tally.listed]
         if code in (faults.BAD_INDEX, faults.BAD_CLASS, faults.NO_ENTITY):
             reason += f" (index {tally.index})"
         if not len(listed):

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.entities.paths import Paths, path_buffer
 from gem_stream.events.columns import Entities, WriteBuffer, Writes, entity_buffer, write_buffer
 from gem_stream.events.schema import Schema
 from gem_stream.events.squash import Squasher, squasher
-from gem_stream.limits import MAX_ENTITIES, MAX_LIST_FIELDS, MAX_VARIANT_POINTERS
+from gem_stream.limits import MAX_ENTITIES, MAX_LIST_FIELDS, MAX_PATH_DEPTH, MAX_VARIANT_POINTERS
 from gem_stream.wire.records import Records, record_type
 
 NONE = -1
@@ -23,6 +22,9 @@ UNREADABLE = -1  # as a span's start
 
 # Counts of what whole packets wrote; then the entity that was being read, for an error message.
 TALLY = record_type("events writes text index class_id listed")
+
+# Where one path of a field list leads; `field` may be a fault
+LISTED = record_type("field element")
 
 # A create or a delete, held back until its packet is whole
 SLOT_CHANGE = record_type("index class_id serial")
@@ -47,8 +49,8 @@ class Baselines(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    paths: Paths
-    listed: NDArray[np.int32]  # the field that each path led to
+    path: NDArray[np.int64]
+    listed: Records
     changes: Records
     squasher: Squasher
 
@@ -65,8 +67,10 @@ def empty_slots(count: int = MAX_ENTITIES) -> Slots:
 
 
 def new_scratch(schema: Schema) -> Scratch:
-    listed, changes = np.empty(MAX_LIST_FIELDS, np.int32), np.empty(2 * MAX_ENTITIES, SLOT_CHANGE)
-    return Scratch(path_buffer(), listed, changes, squasher(schema, MOST_CREATED_ROWS))
+    listed, changes = np.empty(MAX_LIST_FIELDS, LISTED), np.empty(2 * MAX_ENTITIES, SLOT_CHANGE)
+    return Scratch(
+        np.empty(MAX_PATH_DEPTH, np.int64), listed, changes, squasher(schema, MOST_CREATED_ROWS)
+    )
 
 
 def new_output(rows: int) -> Output:
