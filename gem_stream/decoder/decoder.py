@@ -33,7 +33,9 @@ _USUAL_STEP_TICKS = 8  # a full packet this soon after the last step hides nothi
 
 
 def _is_packet(commands: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.isin(commands, (Command.PACKET.value, Command.FULL_PACKET.value))
+    is_packet: NDArray[np.bool_] = commands == Command.PACKET.value
+    is_packet |= commands == Command.FULL_PACKET.value
+    return is_packet
 
 
 class OutOfStep(DamageError):

@@ -1,6 +1,6 @@
 """Finds the frames in the bytes of a `.dem` file, as they come."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from gem_stream.jit import kernel
 from gem_stream.limits import MAX_FRAME_BYTES
 from gem_stream.sources.frames import FRAME, Frames, inflate
 from gem_stream.wire.bits import Bytes, padded, read_varint
-from gem_stream.wire.ids import BEFORE_START, MAGIC, PREAMBLE_BYTES
+from gem_stream.wire.ids import BEFORE_START, COMPRESSED, MAGIC, PREAMBLE_BYTES, Command
 from gem_stream.wire.records import Records
 
 _FRAMES_A_RUN = 4096
@@ -40,19 +40,25 @@ def _find_frames(data: Bytes, offset: int, size: int, rows: Records) -> tuple[in
 
 
 class ReplayFramer:
-    """Takes pieces of any size, and holds back only a frame that is not yet whole."""
+    """Takes pieces of any size, and holds back only a frame that is not yet whole.
+
+    FileInfo is the last frame that matters: whatever follows it is no part of the replay.
+    """
 
     def __init__(self) -> None:
         self._pieces: list[bytes] = []
         self._held = 0
         self._needed = PREAMBLE_BYTES  # before another look is worth while
         self._passed = 0  # bytes of the file before those held
+        self._has_ended = False
 
     @property
     def is_inside_frame(self) -> bool:
-        return self._held > 0
+        return self._held > 0 and not self._has_ended
 
     def feed(self, piece: bytes) -> Iterator[Frames]:
+        if self._has_ended:
+            return
         self._pieces.append(piece)
         self._held += len(piece)
         if self._held < self._needed:
@@ -66,7 +72,11 @@ class ReplayFramer:
         while count == _FRAMES_A_RUN:
             rows = np.empty(_FRAMES_A_RUN, FRAME)
             count, offset, reach = _find_frames(data, offset, self._held, rows)
-            yield from inflate(data, rows[:count])
+            last = np.flatnonzero(rows["command"][:count] & ~COMPRESSED == Command.FILE_INFO.value)
+            self._has_ended = len(last) > 0
+            yield from inflate(data, rows[: last[0] + 1 if self._has_ended else count])
+            if self._has_ended:
+                return
         if reach == _BROKEN:
             raise DamageError(
                 f"the frame at byte {self._passed + offset} is malformed, or past the limit of "
@@ -75,3 +85,11 @@ class ReplayFramer:
         self._pieces = [data[offset : self._held].tobytes()]
         self._held, self._needed = self._held - offset, reach - offset
         self._passed += offset
+
+
+def frames_of(pieces: Iterable[bytes]) -> Generator[Frames, None, None]:
+    framer = ReplayFramer()
+    for piece in pieces:
+        yield from framer.feed(piece)
+    if framer.is_inside_frame:
+        raise DamageError("the replay is cut short")

@@ -1,6 +1,7 @@
 """A replay as a stream, from a file or a pipe."""
 
 from collections.abc import Generator, Iterable
+from contextlib import closing
 
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.errors import DamageError
@@ -8,43 +9,33 @@ from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
 from gem_stream.sources.content import Content
 from gem_stream.sources.patience import Patience, Silence
-from gem_stream.sources.replay import ReplayFramer
-
-_CUT_SHORT = "the replay is cut short"
+from gem_stream.sources.replay import frames_of
+from gem_stream.threads import read_ahead
 
 
 def decode_replay(
-    pieces: Iterable[bytes], demand: Demand, patience: Patience | None = None
+    pieces: Iterable[bytes],
+    demand: Demand,
+    patience: Patience | None = None,
+    is_stored: bool = False,
 ) -> Generator[Record, None, None]:
     """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `patience`."""
-    framer, decoder, problem = ReplayFramer(), Decoder(demand), None
+    decoder, problem = Decoder(demand), None
+    runs = frames_of(pieces)
     try:
         # A stored replay is read past its last frame, for its compression's checksum comes there.
-        for piece in pieces:
-            if not decoder.file_info:
-                yield from _decode_piece(piece, framer, decoder)
-            if patience and decoder.file_info:
-                break
-            if patience and decoder.has_stopped:
-                patience.hear_stop()
+        with closing(read_ahead(runs) if is_stored else runs) as coming:
+            for frames in coming:
+                yield from decoder.feed(frames)
+                if patience and decoder.file_info:
+                    break
+                if patience and decoder.has_stopped:
+                    patience.hear_stop()
     except Silence as error:
         problem = None if decoder.has_stopped else str(error)
     except DamageError as error:
         problem = str(error)
-    if problem is None and framer.is_inside_frame and not decoder.file_info:
-        problem = _CUT_SHORT
     yield decoder.finish(problem)
-
-
-def _decode_piece(
-    piece: bytes, framer: ReplayFramer, decoder: Decoder
-) -> Generator[Record, None, None]:
-    try:
-        for frames in framer.feed(piece):
-            yield from decoder.feed(frames)
-    except DamageError:
-        if not decoder.file_info:  # whatever follows the last frame is no part of the replay
-            raise
 
 
 class ReplayOrigin:
@@ -58,4 +49,5 @@ class ReplayOrigin:
         return self.content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        return decode_replay(self.content.pieces(), demand, self._patience)
+        is_stored = self.is_rereadable and not self._patience
+        return decode_replay(self.content.pieces(), demand, self._patience, is_stored)
