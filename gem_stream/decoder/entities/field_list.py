@@ -39,7 +39,7 @@ def _list_fields(
     for count in range(len(scratch.listed)):
         depth, at = next_path(data, at, scratch.path, depth)
         if at < 0 or not depth:
-            return count, at
+            return 0 if at < 0 else count, at
         if at > stop:
             break
         listed = scratch.listed[count]
