@@ -7,9 +7,11 @@ from .engine.reducer import Reducer as Reducer
 from .engine.run import Run as Run
 from .engine.season.batch import batch as batch
 from .engine.season.outcome import Outcome as Outcome
+from .engine.sampling import Sample as Sample
 from .engine.tables import Result as Result
 from .engine.tables import Table as Table
 from .engine.tables import tables_of as tables_of
+from .engine.window import Window as Window
 from .errors import GemStreamError as GemStreamError
 from .errors import ReducerError as ReducerError
 from .errors import ResultWarning as ResultWarning

@@ -28,3 +28,4 @@ MAX_LOG_RECORD_BYTES = 64 * MIB  # before and after zstd
 MAX_LOG_PARTS = 1 << 12  # of one record
 MAX_LOG_STEPS = 1 << 12  # in one record
 MAX_LOG_ROWS = 1 << 21  # entity events, writes, combat entries and their fields, in one record
+MAX_CHECKPOINT_BYTES = 256 * MIB  # before and after compression

@@ -1,11 +1,16 @@
 """Folds reducers over a stream that is handed over one record at a time."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from gem_stream.engine.blame import blame
+from gem_stream.engine.checkpoint.bookmark import Bookmark, CatchUp
+from gem_stream.engine.checkpoint.file import Checkpoint, read_checkpoint, write_checkpoint
+from gem_stream.engine.checkpoint.states import restore_states, save_state
 from gem_stream.engine.folding import Folding
 from gem_stream.engine.outcome import Analysis
 from gem_stream.engine.plan import Node, Plan
@@ -13,7 +18,7 @@ from gem_stream.engine.reducer import Composition, Foldable, Reducer
 from gem_stream.engine.tables import Result
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import Header
+from gem_stream.events.bounds import End, Header
 from gem_stream.events.demand import Demand
 from gem_stream.events.match import Match
 from gem_stream.events.position import START
@@ -32,22 +37,75 @@ class Run:
         self.demand = Demand([])
         self.match: Match | None = None  # until the header has come
         self.position = START
+        self.can_save = True  # False once a batch was broken off, as by Ctrl-C or a reducer's fault
+        self._resumed: Bookmark | None = None
+        self._catch_up: CatchUp | None = None
         self._drop_finished()
 
+    @classmethod
+    def resume(cls, path: str | os.PathLike[str], reducers: Iterable[Foldable[Any]]) -> "Run":
+        """The run that `save` wrote. Give it the source from its start: it skips what it has."""
+        run = cls(reducers)
+        try:
+            checkpoint = read_checkpoint(Path(path))
+            restore_states(list(run._foldings.values()), checkpoint.reducers)
+        except UsageError as error:
+            raise UsageError(f"cannot resume from the checkpoint {path}: {error}") from None
+        run._resumed = checkpoint.bookmark
+        run.position = run._resumed.position if run._resumed else START
+        run._drop_finished()
+        return run
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint, atomically. It replaces no file but another checkpoint."""
+        try:
+            if not self.can_save:
+                raise UsageError("the run was broken off inside a batch")
+            states = tuple(map(save_state, self._foldings.values()))
+            write_checkpoint(Path(path), Checkpoint(self._bookmark(), states))
+        except UsageError as error:
+            raise UsageError(f"cannot write the checkpoint {path}: {error}") from None
+
+    @property
+    def is_catching_up(self) -> bool:
+        """Whether the source has given only steps that were folded before."""
+        return self._catch_up is not None
+
     def take(self, record: Record) -> None:
+        """A header may come again: the same match is then read anew, from any of its sources."""
         if isinstance(record, Header):
-            for folding in self._active:
-                folding.open(record)
-            self.match = Match(record)
-            return
-        assert self.match, "a stream starts with its header"
-        if isinstance(record, Batch):
-            for folding in self._active:
-                folding.fold(record)
-            if any(folding.is_done for folding in self._active):
-                self._drop_finished()
-            self.position = self.position.after(record)
-        self.match = self.match.after(record)
+            self._open(record)
+        elif self.match is None:
+            raise UsageError("a stream starts with its header")
+        elif isinstance(record, End):
+            if self._catch_up:
+                self._catch_up.check_end(record)
+            self.match = self.match.after(record)
+        elif batch := self._catch_up.new_part(record) if self._catch_up else record:
+            self._fold(batch, self.match)
+
+    def _open(self, header: Header) -> None:
+        bookmark = self._bookmark()
+        self._catch_up = CatchUp(bookmark, header) if bookmark else None
+        for folding in self._active:
+            folding.open(header)
+        self.match = self._catch_up.match if self._catch_up else Match(header)
+
+    def _fold(self, batch: Batch, match: Match) -> None:
+        if not self.can_save:
+            raise UsageError("the run was broken off inside a batch, and cannot go on")
+        self.can_save, self._catch_up = False, None
+        for folding in self._active:
+            folding.fold(batch)
+        if any(folding.is_done for folding in self._active):
+            self._drop_finished()
+        self.match, self.position = match.after(batch), self.position.after(batch)
+        self.can_save = True
+
+    def _bookmark(self) -> Bookmark | None:
+        if self.match is None or self.position == START:
+            return self._resumed
+        return Bookmark.of(self.match, self.position)
 
     def analysis(self) -> Analysis:
         """The results so far."""

@@ -1,0 +1,1 @@
+"""Saves every reducer's state with the stream position, and restores them."""

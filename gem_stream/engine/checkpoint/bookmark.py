@@ -1,0 +1,89 @@
+"""Where in which match a run stands, and the way back to that place in a source."""
+
+import hashlib
+import math
+
+import msgspec
+
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.bounds import End, Header
+from gem_stream.events.facts import Facts
+from gem_stream.events.match import Match
+from gem_stream.events.position import START, Position, Skipper
+from gem_stream.events.single import Gap
+
+_SAME_TIME_S = 0.5  # a source that joins late may take the horn from another message
+
+
+class Bookmark(msgspec.Struct, frozen=True):
+    position: Position
+    classes: str  # a digest of their names
+    facts: Facts
+    tick: int | None
+    first_raw_s: float | None
+    raw_s: float | None
+    gaps: tuple[Gap, ...]
+
+    @classmethod
+    def of(cls, match: Match, position: Position) -> "Bookmark":
+        times = match.tick, match.first_raw_s, match.raw_s
+        return cls(position, _digest(match.header), match.facts, *times, match.gaps)
+
+
+class CatchUp:
+    """Passes over what was folded before, and refuses a source that is of another match."""
+
+    def __init__(self, mark: Bookmark, header: Header) -> None:
+        if _digest(header) != mark.classes:
+            raise _another_match("it was played on another build of the game")
+        self.match = Match(header, mark.facts, mark.tick, mark.first_raw_s, mark.raw_s, mark.gaps)
+        self._mark, self._passed = mark, START
+        self._skip = Skipper(mark.position, mark.raw_s, mark.facts)
+
+    def new_part(self, batch: Batch) -> Batch | None:
+        then, now = self._mark.facts, batch.facts
+        if then.match_id and now.match_id and then.match_id != now.match_id:
+            raise _another_match(f"its id is {then.match_id}, and the source's is {now.match_id}")
+        new = self._skip(batch)
+        old = len(batch) - (len(new) if new else 0)
+        if old:
+            self._passed = self._passed.after_ticks(batch.steps.net_tick[:old])
+        is_there = self._passed.net_tick == self._mark.position.net_tick
+        if old and is_there:
+            self._compare_clock(self._mark.raw_s, float(batch.steps.raw_s[old - 1]))
+            if self._passed == self._mark.position and _lineup(then) != _lineup(now):
+                raise _another_match("its players or heroes differ")
+        elif new and not is_there and then.horn_s is not None:  # the source starts later
+            self._compare_clock(then.horn_s, now.horn_s)
+            if _heroes(then) - _heroes(now):
+                raise _another_match("its heroes differ")
+        return new
+
+    def check_end(self, end: End) -> None:
+        """A source that breaks off early leaves the run where it was. A whole one is another's."""
+        if self._passed.net_tick < self._mark.position.net_tick and end.problem is None:
+            raise UsageError(
+                f"the checkpoint stands at tick {self._mark.tick}, after the end of what was read: "
+                "it is of another match, or of a later moment than was asked for"
+            )
+
+    def _compare_clock(self, then: float | None, now: float | None) -> None:
+        if then is not None and abs(then - (math.nan if now is None else now)) > _SAME_TIME_S:
+            raise _another_match("its clock differs")
+
+
+def _digest(header: Header) -> str:
+    return hashlib.sha256("\n".join(header.schema.classes).encode()).hexdigest()[:16]
+
+
+def _lineup(facts: Facts) -> list[tuple[str | None, int | None]]:
+    return [(player.name, player.hero_id) for player in facts.players]
+
+
+def _heroes(facts: Facts) -> set[int]:
+    return {player.hero_id for player in facts.players if player.hero_id}
+
+
+def _another_match(how: str) -> UsageError:
+    return UsageError(f"the checkpoint is of another match: {how}. Use another checkpoint file.")

@@ -1,0 +1,100 @@
+"""The checkpoint file: a fixed head, then compressed MessagePack. See docs/checkpoints.md."""
+
+import os
+import struct
+import sys
+import uuid
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from gem_stream.engine.checkpoint.bookmark import Bookmark
+from gem_stream.engine.checkpoint.states import SavedReducer
+from gem_stream.errors import UsageError
+from gem_stream.limits import MAX_CHECKPOINT_BYTES, MIB
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAGIC = b"\x89GEMCKP\n"
+VERSION = 1
+_HEAD = struct.Struct("<8sII")  # magic, version, and the CRC-32 of all after the head
+_TOO_LARGE = f"it is larger than the limit of {MAX_CHECKPOINT_BYTES // MIB} MiB"
+
+
+class Checkpoint(msgspec.Struct, frozen=True):
+    bookmark: Bookmark | None  # None before the first step
+    reducers: tuple[SavedReducer, ...]
+
+
+def seal(body: bytes) -> bytes:
+    packed = zstd.compress(body, 1)
+    return _HEAD.pack(MAGIC, VERSION, zlib.crc32(packed)) + packed
+
+
+def unseal(data: bytes) -> bytes:
+    if not data.startswith(MAGIC):
+        raise UsageError("it is no checkpoint")
+    if len(data) > MAX_CHECKPOINT_BYTES:
+        raise UsageError(_TOO_LARGE)
+    _, version, checksum = _HEAD.unpack(data[: _HEAD.size].ljust(_HEAD.size, b"\0"))
+    if version > VERSION:
+        raise UsageError(f"it is of version {version}, which is later; upgrade gem-stream")
+    packed, reader = data[_HEAD.size :], zstd.ZstdDecompressor()
+    if version < 1 or not packed or checksum != zlib.crc32(packed):
+        raise UsageError("it is damaged or cut short")
+    body = reader.decompress(packed, MAX_CHECKPOINT_BYTES + 1)
+    if len(body) > MAX_CHECKPOINT_BYTES:
+        raise UsageError(_TOO_LARGE)
+    return body
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    """A UsageError gives the cause, for the caller to put in its own words."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(min(path.stat().st_size, MAX_CHECKPOINT_BYTES) + 1)
+        body = unseal(data)
+    except OSError as error:
+        raise UsageError(error.strerror) from None
+    except zstd.ZstdError as error:
+        raise UsageError(f"it is damaged: {error}") from None
+    try:
+        return msgspec.msgpack.decode(body, type=Checkpoint)
+    except (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise UsageError(f"it is malformed: {error}") from None
+
+
+def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    """Whenever the process dies, the file is the earlier checkpoint or this one."""
+    try:
+        body = msgspec.msgpack.encode(checkpoint)
+    except UnicodeEncodeError as error:
+        raise UsageError(f"some text in a state is not valid Unicode ({error.reason})") from None
+    if len(body) > MAX_CHECKPOINT_BYTES:
+        raise UsageError(_TOO_LARGE)
+    draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}"
+    try:
+        _check_replaceable(path)
+        try:
+            with draft.open("xb") as file:
+                file.write(seal(body))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(error.strerror) from None
+
+
+def _check_replaceable(path: Path) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            if MAGIC.startswith(file.read(len(MAGIC))):
+                return
+    if path.exists():
+        raise UsageError("that exists and is no checkpoint")

@@ -1,0 +1,192 @@
+"""Turns a state into a tree of plain values, in which each list starts with a tag, and back."""
+
+import enum
+import re
+from collections import Counter, OrderedDict, defaultdict, deque
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
+from gem_stream.events.single import FrozenDict
+
+_SCALARS = {type(None), bool, int, float, str, bytes}
+_COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_MAPPINGS: dict[str, Any] = {
+    "dict": dict,
+    "counter": Counter,
+    "ordered": OrderedDict,
+    "frozen": FrozenDict,
+}
+_ARRAYS: dict[str, Any] = {"array": np.ndarray, "recarray": np.recarray}
+_TAGS = {kind: tag for tag, kind in (_COLLECTIONS | _MAPPINGS | _ARRAYS).items()}
+_PLAIN_DTYPE = re.compile(r"[<>|][biufcSUV]\d+")
+_INT64 = range(-(1 << 63), 1 << 63)
+
+
+class Packer:
+    """Raises TypeError for what it cannot save."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._packed: list[Any] = []  # keeps each alive, so that no id comes twice
+        self._places: dict[int, int] = {}
+        self._views: dict[int, list[NDArray[Any]]] = {}
+
+    def pack(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in _SCALARS:
+            return ["int", hex(value)] if kind is int and value not in _INT64 else value
+        if id(value) in self._places:
+            return ["same", self._places[id(value)]]
+        tree = self._pack_object(value)
+        self._places[id(value)] = len(self._packed)
+        self._packed.append(value)
+        return tree
+
+    def _pack_object(self, value: Any) -> list[Any]:
+        kind, tag = type(value), _TAGS.get(type(value))
+        if tag in _COLLECTIONS:
+            return [tag, self._pack_all(value)]
+        if tag in _MAPPINGS:
+            return [tag, self._pack_all(value), self._pack_all(value.values())]
+        if tag in _ARRAYS:
+            self._check_unshared(value)
+            return [tag, _describe(value.dtype), value.tobytes(), value.shape, _is_writable(value)]
+        if kind is defaultdict:
+            factory = value.default_factory and self._name(value.default_factory)
+            return ["defaultdict", self._pack_all(value), self._pack_all(value.values()), factory]
+        if kind is deque:
+            return ["deque", self._pack_all(value), value.maxlen]
+        if kind is bytearray:
+            return ["bytearray", bytes(value)]
+        if isinstance(value, np.str_):
+            return ["str", str(value)]
+        if isinstance(value, np.generic):
+            return ["scalar", _describe(value.dtype), value.tobytes()]
+        if isinstance(value, enum.Enum):
+            return ["enum", self._name(kind), self.pack(value.value)]
+        if (names := field_names(kind)) is not None:
+            values = self._pack_all(getattr(value, name) for name in names)
+            return ["record", self._name(kind), names, values]
+        raise TypeError(
+            f"it holds a {kind.__name__}; a state is made of arrays, structs and plain containers"
+        )
+
+    def _pack_all(self, values: Any) -> list[Any]:
+        return [self.pack(value) for value in values]
+
+    def _name(self, kind: Any) -> str:
+        if name := self._vocabulary.name_of(kind):
+            return name
+        raise TypeError(f"{kind!r} is neither in a new state nor named in the reducer's module")
+
+    def _check_unshared(self, array: NDArray[Any]) -> None:
+        """Two views of one array would come back as two arrays."""
+        if _is_writable(array):
+            others = self._views.setdefault(id(array if array.base is None else array.base), [])
+            if any(np.shares_memory(array, other) for other in others):
+                raise TypeError("two of its arrays share memory; make the view where it is used")
+            others.append(array)
+
+
+class Unpacker:
+    """Without a vocabulary, structs come as dicts and enums as their values."""
+
+    def __init__(self, vocabulary: Vocabulary | None) -> None:
+        self._vocabulary = vocabulary
+        self._unpacked: list[Any] = []
+
+    def unpack(self, tree: Any) -> Any:
+        if type(tree) in _SCALARS:
+            return tree
+        match tree:
+            case ["int", str(digits)]:
+                return int(digits, 16)
+            case ["same", int(place)] if 0 <= place < len(self._unpacked):
+                return self._unpacked[place]
+        value = self._unpack_object(tree)
+        self._unpacked.append(value)
+        return value
+
+    def _unpack_object(self, tree: Any) -> Any:
+        known = self._vocabulary
+        match tree:
+            case [str(tag), list(items)] if tag in _COLLECTIONS:
+                return _COLLECTIONS[tag](map(self.unpack, items))
+            case [str(tag), list(keys), list(values)] if tag in _MAPPINGS:
+                return _MAPPINGS[tag](self._unpack_pairs(keys, values))
+            case [str(tag), dtype, bytes(data), list(shape), bool(is_writable)] if tag in _ARRAYS:
+                array = np.frombuffer(data, self._dtype(dtype)).reshape(shape)
+                return (array.copy() if is_writable else array).view(_ARRAYS[tag])
+            case ["defaultdict", list(keys), list(values), str() | None as name]:
+                factory = _look_up(known.factories, name) if known and name else None
+                return defaultdict(factory, self._unpack_pairs(keys, values))
+            case ["deque", list(items), int() | None as most]:
+                return deque(map(self.unpack, items), most)
+            case ["bytearray", bytes(data)]:
+                return bytearray(data)
+            case ["str", str(text)]:
+                return np.str_(text)
+            case ["scalar", dtype, bytes(data)]:
+                (scalar,) = np.frombuffer(data, self._dtype(dtype)).copy()
+                return scalar
+            case ["enum", str(name), value]:
+                kind = _look_up(known.types, name) if known else None
+                if kind is None or issubclass(kind, enum.Enum):
+                    return kind(self.unpack(value)) if kind else self.unpack(value)
+            case ["record", str(name), list(names), list(values)]:
+                fields = self._unpack_pairs(names, values)
+                return _build(_look_up(known.types, name), fields) if known else fields
+        raise ValueError(f"{tree!r:.40} is no saved value")
+
+    def _unpack_pairs(self, keys: list[Any], values: list[Any]) -> dict[Any, Any]:
+        return dict(zip(list(map(self.unpack, keys)), map(self.unpack, values), strict=True))
+
+    def _dtype(self, description: Any) -> np.dtype[Any]:
+        """The reducer's own, if it has an equal one: kernels tell aligned records from others."""
+        dtype: np.dtype[Any] = npy.descr_to_dtype(_checked(description))
+        known = self._vocabulary.dtypes if self._vocabulary else []
+        return next((each for each in known if each == dtype), dtype)
+
+
+def _is_writable(array: NDArray[Any]) -> bool:
+    return bool(array.flags.writeable)
+
+
+def _describe(dtype: np.dtype[Any]) -> Any:
+    return _checked(npy.dtype_to_descr(dtype))
+
+
+def _checked(description: Any) -> Any:
+    """NumPy's description of a dtype, if it is of numbers, text, or records of those."""
+    if isinstance(description, list):
+        return [(name, _checked(part), *map(tuple, shape)) for name, part, *shape in description]
+    if not (isinstance(description, str) and _PLAIN_DTYPE.fullmatch(description)):
+        raise TypeError(f"an array of {description!r:.20} is not one of numbers or text")
+    return description
+
+
+def _look_up(known: dict[str, Any], name: str) -> Any:
+    if name not in known:
+        raise ValueError(f"the reducer has no type {name!r:.40}")
+    return known[name]
+
+
+def _build(kind: Any, fields: dict[str, Any]) -> Any:
+    """A field that was added since takes its default."""
+    names = field_names(kind)
+    if names is None or fields.keys() - set(names):
+        raise ValueError(f"{kind.__name__} has other fields than {list(fields)!r:.200}")
+    if issubclass(kind, tuple):
+        return kind(**fields)
+    # A constructor may change what it is given, so the values are set afterwards too.
+    is_struct = issubclass(kind, msgspec.Struct)
+    is_whole = len(fields) == len(names)
+    record = object.__new__(kind) if is_whole and not is_struct else kind(**fields)
+    for name, value in fields.items():
+        (msgspec.structs.force_setattr if is_struct else object.__setattr__)(record, name, value)
+    return record

@@ -1,0 +1,130 @@
+"""Shows a reducer only a stretch of game time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from gem_stream.engine.held import HeldWorld
+from gem_stream.engine.plan import check_foldable
+from gem_stream.engine.reducer import Composition, Foldable, R, Reducer
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.match import CLOCK_ERROR_S, Match
+from gem_stream.events.single import Horn, Keyframe, RosterChange
+from gem_stream.events.unpack import moment
+
+
+class Span(msgspec.Struct, frozen=True):
+    start_s: float | None
+    stop_s: float | None
+
+    def clip(self, match: Match) -> Match:
+        """The match as far as it lies inside."""
+        horn_s, first, last = match.facts.horn_s, match.first_raw_s, match.raw_s
+        if horn_s is None or first is None or last is None:
+            return match
+        last = last if self.stop_s is None else min(last, horn_s + self.stop_s)
+        first = first if self.start_s is None else max(first, horn_s + self.start_s)
+        return msgspec.structs.replace(match, first_raw_s=min(first, last), raw_s=last)
+
+
+class Window(Composition[R]):
+    """What `inner` makes of the game time from `start_s` up to, but not including, `stop_s`.
+
+    None leaves that end open. The first step that `inner` sees creates every live entity.
+    """
+
+    def __init__(
+        self, inner: Foldable[R], start_s: float | None = None, stop_s: float | None = None
+    ) -> None:
+        check_foldable(inner)
+        given = [each for each in (start_s, stop_s) if each is not None]
+        if not all(isinstance(each, int | float) and each >= 0 for each in given):
+            raise UsageError(f"a window's ends are seconds from the horn, 0 or more, not {given}")
+        if len(given) == 2 and given[0] >= given[1]:
+            raise UsageError(f"a window must start before it stops, not at {start_s} and {stop_s}")
+        self.inner = inner
+        self.span = Span(*(None if each is None else float(each) for each in (start_s, stop_s)))
+
+    def label(self) -> str:
+        start, stop = self.span.start_s, self.span.stop_s
+        label = self.inner.label() + ("" if start is None else f"_from_{start:g}")
+        return label + ("" if stop is None else f"_to_{stop:g}")
+
+    def parts(self) -> Sequence[Foldable[Any]]:
+        if isinstance(self.inner, Composition):
+            return [
+                Window(part, self.span.start_s, self.span.stop_s) for part in self.inner.parts()
+            ]
+        assert isinstance(self.inner, Reducer)
+        return [Windowed(self.inner, self.span)]
+
+    def combine(self, results: Sequence[Any], match: Match) -> R:
+        if isinstance(self.inner, Composition):
+            return self.inner.combine(results, self.span.clip(match))  # type: ignore[no-any-return]
+        return results[0]  # type: ignore[no-any-return]
+
+
+class WindowState(msgspec.Struct):
+    inner: Any
+    before: HeldWorld | None  # None once the window has opened
+    is_closed: bool = False
+
+
+class Windowed(Reducer[WindowState, R]):
+    def __init__(self, inner: Reducer[Any, R], span: Span) -> None:
+        self.inner, self.span = inner, span
+
+    @property
+    def selection(self) -> Any:  # type: ignore[override]
+        return self.inner.selection
+
+    @property
+    def state_version(self) -> int:  # type: ignore[override]
+        return self.inner.state_version
+
+    def label(self) -> str:
+        return self.inner.label()
+
+    def start(self) -> WindowState:
+        return WindowState(self.inner.start(), None if self.span.start_s is None else HeldWorld())
+
+    def fold(self, state: WindowState, batch: Batch) -> None:
+        start, stop = 0, _first_step_at(batch, self.span.stop_s)
+        state.is_closed = stop < len(batch)
+        if state.before is not None:
+            start = min(_first_step_at(batch, self.span.start_s), stop)
+            if start:
+                state.before.apply(batch.cut(0, start))
+            if start < stop:
+                self.inner.fold(state.inner, _opening(state.before, batch.cut(start, start + 1)))
+                state.before, start = None, start + 1
+        if start < stop and not self.inner.is_done(state.inner):
+            self.inner.fold(state.inner, batch.cut(start, stop))
+
+    def is_done(self, state: WindowState) -> bool:
+        return state.is_closed or self.inner.is_done(state.inner)
+
+    def result(self, state: WindowState, match: Match) -> R:
+        return self.inner.result(state.inner, self.span.clip(match))
+
+
+def _first_step_at(batch: Batch, time_s: float | None) -> int:
+    """The batch's length if it does not get that far."""
+    reached = () if time_s is None else np.flatnonzero(batch.time_s >= time_s - CLOCK_ERROR_S)
+    return int(reached[0]) if len(reached) else len(batch)
+
+
+def _opening(before: HeldWorld, step: Batch) -> Batch:
+    """The step as the first of a stream: with the whole world, the horn and the roster."""
+    horn_s = step.facts.horn_s
+    assert horn_s is not None
+    when = moment(int(step.steps.tick[0]), float(step.steps.raw_s[0]), horn_s)
+    notices = Keyframe(*when), Horn(*when, horn_s), RosterChange(*when, step.facts.players)
+    return msgspec.structs.replace(
+        before.keyframe_after(step),
+        combat=step.combat,
+        notices=(step.gap, *notices) if step.gap else notices,
+    )

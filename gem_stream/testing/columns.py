@@ -1,0 +1,121 @@
+"""Turns named values into a schema and columns: the reverse of reading a batch's events."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gem_stream.errors import UsageError
+from gem_stream.events import combat_fields
+from gem_stream.events.columns import (
+    ELEMENT_BITS,
+    SPAN_BITS,
+    Change,
+    Entities,
+    Writes,
+    column,
+)
+from gem_stream.events.combat import Combat, Details, build_combat
+from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema
+
+_INDEX = re.compile(r"(?<=\.)\d{4}(?=\.|$)")
+_KINDS = {  # narrowest first
+    bool: FieldKind.BOOL,
+    int: FieldKind.INT,
+    float: FieldKind.FLOAT,
+    tuple: FieldKind.FLOAT,
+    str: FieldKind.TEXT,
+    bytes: FieldKind.BYTES,
+}
+
+
+class Written(NamedTuple):
+    """An entity event."""
+
+    change: Change
+    entity: int
+    serial: int
+    class_name: str
+    fields: dict[str, Any]
+
+
+def infer_schema(events: Iterable[Written]) -> Schema:
+    """A field is a float if any of its values is one."""
+    examples: dict[str, Any] = {}
+    members: dict[str, set[str]] = {}
+    for event in events:
+        owned = members.setdefault(event.class_name, set())
+        for full_name, value in event.fields.items():
+            if type(value) not in _KINDS:
+                raise UsageError(f"{full_name} is a number, text or a tuple, not {value!r}")
+            name = _INDEX.sub(ANY_INDEX, full_name)
+            both = examples.get(name, value), value
+            examples[name] = max(both, key=lambda each: list(_KINDS).index(type(each)))
+            owned.add(name)
+    fields: list[Field] = []
+    ids = {}
+    for name, value in examples.items():
+        ids[name], size = len(fields), len(value) if isinstance(value, tuple) else 1
+        declared = name, type(value).__name__, _KINDS[type(value)]
+        fields += [Field(*declared, component=axis, components=size) for axis in range(size)]
+    owned_ids = (sorted(ids[name] for name in names) for names in members.values())
+    packed = tuple(np.array(each, "<u2").tobytes() for each in owned_ids)
+    return Schema(tuple(members), tuple(fields), packed)
+
+
+def entity_columns(events: Sequence[Written], schema: Schema) -> tuple[Entities, Writes]:
+    """Of one step."""
+    rows: list[tuple[int, int, int]] = []
+    text, first_write = bytearray(), [0]
+    for event in events:
+        for name, value in event.fields.items():
+            element = 0
+            for index in _INDEX.findall(name):
+                element = element << ELEMENT_BITS | int(index)
+            ids = schema.ids_by_name[_INDEX.sub(ANY_INDEX, name)]
+            for field, part in zip(ids, value if len(ids) > 1 else [value], strict=True):
+                rows.append((field, element, _bits(schema.fields[field].kind, part, text)))
+        first_write.append(len(rows))
+    entities = Entities(
+        column([0] * len(events), np.int32),
+        column([event.change for event in events], np.uint8),
+        column([event.entity for event in events], np.uint16),
+        column([event.serial for event in events], np.int32),
+        column([schema.classes.index(event.class_name) for event in events], np.uint16),
+        column(first_write, np.int32),
+    )
+    fields, elements, values = np.array(rows, np.int64).reshape(-1, 3).T
+    value = column(values, np.int64)
+    by_row = column(fields, np.uint16), column(elements, np.int64), value, value.view(np.float64)
+    return entities, Writes(*by_row, np.frombuffer(bytes(text), np.uint8), schema.kinds)
+
+
+def _bits(kind: FieldKind, value: Any, text: bytearray) -> int:
+    if kind is FieldKind.FLOAT:
+        return int(np.float64(value).view(np.int64))
+    if kind in (FieldKind.TEXT, FieldKind.BYTES):
+        data, offset = value.encode() if isinstance(value, str) else value, len(text)
+        text += data
+        return offset << SPAN_BITS | len(data)
+    return int(value)
+
+
+def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Combat:
+    """Of one step. `names` gains those that are new."""
+    first, numbers, values = [0], [], []
+    for entry in entries:
+        for name, value in entry.items():
+            number = combat_fields.DETAIL_NUMBERS[name]
+            kind = combat_fields.DETAILS[number].kind
+            if isinstance(value, str):
+                names += [] if value in names else [value]
+                value = names.index(value)
+            elif kind == combat_fields.FLOAT:
+                value = np.float32(value).view(np.int32)
+            parts = value if kind == combat_fields.LIST else [value]
+            numbers += [number] * len(parts)
+            values += map(int, parts)
+        first.append(len(numbers))
+    details = Details(column(first, np.int32), column(numbers, np.uint8), column(values, np.int32))
+    return build_combat(column([0] * len(entries), np.int32), details, len(names))

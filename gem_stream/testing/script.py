@@ -1,0 +1,151 @@
+"""A small match, written out event by event."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.bounds import End, Header
+from gem_stream.events.columns import Change, Steps, column
+from gem_stream.events.combat import CombatType
+from gem_stream.events.combat_fields import DETAIL_NUMBERS
+from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE, Facts, Player
+from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
+from gem_stream.events.unpack import moment
+from gem_stream.limits import MAX_ENTITIES
+from gem_stream.stream.stream import Stream
+from gem_stream.testing.columns import Written, combat_columns, entity_columns, infer_schema
+from gem_stream.testing.listed import listed
+from gem_stream.wire.ids import TICKS_PER_SECOND
+
+Fields = Mapping[str, Any] | None
+
+_HORN_S = 1000.0
+_PRE_GAME, _PLAYING = 4, 5
+
+
+@dataclass
+class _Step:
+    time_s: float
+    players: dict[int, Player]
+    events: list[Written] = field(default_factory=list)
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    gap_cause: str | None = None
+
+
+class Script:
+    """Each method adds to the latest step and returns the script. `stream` makes it a source.
+
+    Fields are named as in events: `{"m_iHealth": 600, "m_vecDataTeam.0003.m_iNetWorth": 625}`.
+    The match has only the classes and fields that the script writes.
+    """
+
+    def __init__(self) -> None:
+        self._steps: list[_Step] = []
+        self._live: dict[int, Written] = {}  # each entity as if it were created now
+        self._serial = 0
+
+    def at(self, time_s: float) -> Self:
+        """Start a step at this game time. Before 0:00 the horn is not known, as in a real match."""
+        last = self._steps[-1] if self._steps else _Step(-_HORN_S, {})
+        if not time_s >= last.time_s:
+            raise UsageError(f"time cannot go back from {last.time_s} to {time_s}")
+        self._steps.append(_Step(time_s, dict(last.players)))
+        return self
+
+    def create(self, index: int, class_name: str, fields: Fields = None) -> Self:
+        if not 0 <= index < MAX_ENTITIES:
+            raise UsageError(f"an entity's index is from 0 to {MAX_ENTITIES - 1}, not {index}")
+        if index in self._live:
+            self._write(Change.REPLACED, index)
+        self._serial += 1
+        event = Written(Change.CREATED, index, self._serial, class_name, dict(fields or {}))
+        self._live[index] = event
+        self._step.events.append(event)
+        return self
+
+    def hero(self, index: int, slot: int, hero: str, fields: Fields = None) -> Self:
+        """Create a player's real hero. `axe` is npc_dota_hero_axe, of class CDOTA_Unit_Hero_Axe."""
+        self.create(index, f"CDOTA_Unit_Hero_{hero.title().replace('_', '')}", fields)
+        team, npc = RADIANT if slot < TEAM_SIZE else DIRE, f"npc_dota_hero_{hero}"
+        player = Player(slot, team, slot, f"player {slot}", None, npc, index, self._serial)
+        self._step.players[slot] = player
+        return self
+
+    def update(self, index: int, fields: Fields) -> Self:
+        return self._write(Change.UPDATED, index, fields)
+
+    def leave(self, index: int) -> Self:
+        return self._write(Change.LEFT, index)
+
+    def delete(self, index: int) -> Self:
+        return self._write(Change.DELETED, index)
+
+    def combat(self, type: str, **details: Any) -> Self:
+        """An entry such as `combat("DAMAGE", attacker="npc_dota_hero_axe", value=50)`."""
+        if type not in CombatType.__members__:
+            raise UsageError(f"there is no combat type {type!r}")
+        if unknown := details.keys() - DETAIL_NUMBERS.keys():
+            raise UsageError(f"a combat entry has no {', '.join(sorted(unknown))}")
+        self._step.entries.append({"type": CombatType[type], **details})
+        return self
+
+    def gap(self, cause: str = "the script has a gap") -> Self:
+        """Lose the time before this step, which then creates each live entity anew."""
+        self._step.gap_cause = cause
+        self._step.events = [self._live[index] for index in sorted(self._live)]
+        return self
+
+    def stream(self) -> Stream:
+        return listed(self._records())
+
+    @property
+    def _step(self) -> _Step:
+        if not self._steps:
+            self.at(0)
+        return self._steps[-1]
+
+    def _write(self, change: Change, index: int, fields: Fields = None) -> Self:
+        if index not in self._live:
+            raise UsageError(f"no entity has the index {index}; create it first")
+        entity, written = self._live[index], dict(fields or {})
+        self._step.events.append(entity._replace(change=change, fields=written))
+        self._live[index] = entity._replace(fields=entity.fields | written)
+        if change >= Change.DELETED:
+            del self._live[index]
+            players = self._step.players
+            for slot in [slot for slot, player in players.items() if player.entity == index]:
+                players[slot] = msgspec.structs.replace(players[slot], entity=None, serial=None)
+        return self
+
+    def _records(self) -> Iterator[Record]:
+        schema = infer_schema(event for step in self._steps for event in step.events)
+        yield Header(schema, simulated=True)
+        names: list[str] = []
+        before, before_s = Facts(), None
+        for step in self._steps:
+            raw_s = _HORN_S + step.time_s
+            ticks = column([round(raw_s * TICKS_PER_SECOND)], np.int64)
+            facts = Facts(
+                horn_s=_HORN_S if step.time_s >= 0 else None,
+                game_state=_PLAYING if step.time_s >= 0 else _PRE_GAME,
+                players=tuple(step.players[slot] for slot in sorted(step.players)),
+                has_combat_log=before.has_combat_log or bool(step.entries),
+            )
+            when = moment(int(ticks[0]), raw_s, facts.horn_s)
+            notices: list[Notice] = []
+            if step.gap_cause is not None:
+                notices += [Gap(*when, before_s, step.gap_cause), Keyframe(*when)]
+            if facts.horn_s != before.horn_s:
+                notices.append(Horn(*when, _HORN_S))
+            if facts.players != before.players:
+                notices.append(RosterChange(*when, facts.players))
+            steps = Steps(ticks, ticks, column([raw_s], np.float64), column([False], np.bool_))
+            columns = *entity_columns(step.events, schema), combat_columns(step.entries, names)
+            yield Batch(schema, steps, *columns, facts, tuple(names), notices=tuple(notices))
+            before, before_s = facts, raw_s
+        yield End()
