@@ -6,6 +6,7 @@ from typing import Any, TypeVar, overload
 from gem_stream.engine.analysis import analyze
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import ResultWarning
+from gem_stream.game_time import Time
 from gem_stream.stream.stream import Source
 
 A = TypeVar("A")
@@ -17,14 +18,14 @@ F = TypeVar("F")
 
 
 @overload
-def fold(source: Source, a: Foldable[A], /, *, until: float | None = None) -> tuple[A]: ...
+def fold(source: Source, a: Foldable[A], /, *, until: Time | None = None) -> tuple[A]: ...
 @overload
 def fold(
-    source: Source, a: Foldable[A], b: Foldable[B], /, *, until: float | None = None
+    source: Source, a: Foldable[A], b: Foldable[B], /, *, until: Time | None = None
 ) -> tuple[A, B]: ...
 @overload
 def fold(
-    source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], /, *, until: float | None = None
+    source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], /, *, until: Time | None = None
 ) -> tuple[A, B, C]: ...
 @overload
 def fold(
@@ -35,7 +36,7 @@ def fold(
     d: Foldable[D],
     /,
     *,
-    until: float | None = None,
+    until: Time | None = None,
 ) -> tuple[A, B, C, D]: ...
 @overload
 def fold(
@@ -47,7 +48,7 @@ def fold(
     e: Foldable[E],
     /,
     *,
-    until: float | None = None,
+    until: Time | None = None,
 ) -> tuple[A, B, C, D, E]: ...
 @overload
 def fold(
@@ -60,17 +61,15 @@ def fold(
     f: Foldable[F],
     /,
     *,
-    until: float | None = None,
+    until: Time | None = None,
 ) -> tuple[A, B, C, D, E, F]: ...
 @overload
 def fold(
-    source: Source, /, *reducers: Foldable[Any], until: float | None = None
+    source: Source, /, *reducers: Foldable[Any], until: Time | None = None
 ) -> tuple[Any, ...]: ...
 
 
-def fold(
-    source: Source, /, *reducers: Foldable[Any], until: float | None = None
-) -> tuple[Any, ...]:
+def fold(source: Source, /, *reducers: Foldable[Any], until: Time | None = None) -> tuple[Any, ...]:
     """Each reducer's result, from one pass over the source, up to game time `until` if given.
 
     A source that is cut short or damaged gives the results so far, and a ResultWarning.

@@ -16,7 +16,7 @@ from gem_stream.events.single import Horn, Keyframe, RosterChange
 from gem_stream.events.unpack import moment
 
 
-class Span(msgspec.Struct, frozen=True):
+class Stretch(msgspec.Struct, frozen=True):
     start_s: float | None
     stop_s: float | None
 
@@ -46,24 +46,27 @@ class Window(Composition[R]):
         if len(given) == 2 and given[0] >= given[1]:
             raise UsageError(f"a window must start before it stops, not at {start_s} and {stop_s}")
         self.inner = inner
-        self.span = Span(*(None if each is None else float(each) for each in (start_s, stop_s)))
+        self.stretch = Stretch(
+            *(None if each is None else float(each) for each in (start_s, stop_s))
+        )
 
     def label(self) -> str:
-        start, stop = self.span.start_s, self.span.stop_s
+        start, stop = self.stretch.start_s, self.stretch.stop_s
         label = self.inner.label() + ("" if start is None else f"_from_{start:g}")
         return label + ("" if stop is None else f"_to_{stop:g}")
 
     def parts(self) -> Sequence[Foldable[Any]]:
         if isinstance(self.inner, Composition):
             return [
-                Window(part, self.span.start_s, self.span.stop_s) for part in self.inner.parts()
+                Window(part, self.stretch.start_s, self.stretch.stop_s)
+                for part in self.inner.parts()
             ]
         assert isinstance(self.inner, Reducer)
-        return [Windowed(self.inner, self.span)]
+        return [Windowed(self.inner, self.stretch)]
 
     def combine(self, results: Sequence[Any], match: Match) -> R:
         if isinstance(self.inner, Composition):
-            return self.inner.combine(results, self.span.clip(match))  # type: ignore[no-any-return]
+            return self.inner.combine(results, self.stretch.clip(match))  # type: ignore[no-any-return]
         return results[0]  # type: ignore[no-any-return]
 
 
@@ -74,8 +77,8 @@ class WindowState(msgspec.Struct):
 
 
 class Windowed(Reducer[WindowState, R]):
-    def __init__(self, inner: Reducer[Any, R], span: Span) -> None:
-        self.inner, self.span = inner, span
+    def __init__(self, inner: Reducer[Any, R], stretch: Stretch) -> None:
+        self.inner, self.stretch = inner, stretch
 
     @property
     def selection(self) -> Any:  # type: ignore[override]
@@ -89,13 +92,15 @@ class Windowed(Reducer[WindowState, R]):
         return self.inner.label()
 
     def start(self) -> WindowState:
-        return WindowState(self.inner.start(), None if self.span.start_s is None else HeldWorld())
+        return WindowState(
+            self.inner.start(), None if self.stretch.start_s is None else HeldWorld()
+        )
 
     def fold(self, state: WindowState, batch: Batch) -> None:
-        start, stop = 0, _first_step_at(batch, self.span.stop_s)
+        start, stop = 0, _first_step_at(batch, self.stretch.stop_s)
         state.is_closed = stop < len(batch)
         if state.before is not None:
-            start = min(_first_step_at(batch, self.span.start_s), stop)
+            start = min(_first_step_at(batch, self.stretch.start_s), stop)
             if start:
                 state.before.apply(batch.cut(0, start))
             if start < stop:
@@ -108,12 +113,14 @@ class Windowed(Reducer[WindowState, R]):
         return state.is_closed or self.inner.is_done(state.inner)
 
     def result(self, state: WindowState, match: Match) -> R:
-        return self.inner.result(state.inner, self.span.clip(match))
+        return self.inner.result(state.inner, self.stretch.clip(match))
 
 
 def _first_step_at(batch: Batch, time_s: float | None) -> int:
     """The batch's length if it does not get that far."""
-    reached = () if time_s is None else np.flatnonzero(batch.time_s >= time_s - CLOCK_ERROR_S)
+    if time_s is None:
+        return len(batch)
+    reached = np.flatnonzero(batch.time_s >= time_s - CLOCK_ERROR_S)
     return int(reached[0]) if len(reached) else len(batch)
 
 

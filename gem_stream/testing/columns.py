@@ -103,7 +103,8 @@ def _bits(kind: FieldKind, value: Any, text: bytearray) -> int:
 
 def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Combat:
     """Of one step. `names` gains those that are new."""
-    first, numbers, values = [0], [], []
+    first, numbers = [0], []
+    values: list[int] = []
     for entry in entries:
         for name, value in entry.items():
             number = combat_fields.DETAIL_NUMBERS[name]
