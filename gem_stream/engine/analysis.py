@@ -23,7 +23,7 @@ def analyze(
 ) -> Analysis:
     """Fold the reducers over the source, or go on with a run.
 
-    until: the game time, in seconds or as "6:00", at which to stop. A step at that very time is folded.
+    until: the game time to stop at, in seconds or as "6:00". A step at that very time is folded.
     on_batch: called after each batch, for progress.
     """
     run = reducers if isinstance(reducers, Run) else Run(reducers)

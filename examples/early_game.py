@@ -1,0 +1,40 @@
+"""A composition: the built-in ledger at 10:00, beside the deaths that a new reducer counts.
+
+gem-stream analyze match.dem --reducer examples/early_game.py:EarlyGame
+"""
+
+from collections import Counter
+
+import gem_stream as gs
+from gem_stream.reducers import Ledger
+
+
+class Deaths(gs.Reducer):
+    selection = gs.Selection(combat="DEATH")
+
+    def start(self):
+        return Counter()
+
+    def on_combat(self, deaths, death):
+        is_real_hero = death.is_target_hero and not death.is_target_illusion
+        if is_real_hero and not death.details.get("will_reincarnate"):
+            deaths[death.target] += 1
+
+    def result(self, deaths, match):
+        return deaths.copy() if match.facts.has_combat_log else None  # unknown is not 0
+
+
+class EarlyGame(gs.Composition):
+    def __init__(self, minute=10):
+        self.minute = minute
+
+    def parts(self):
+        return Ledger(), gs.Window(Deaths(), 0, 60 * self.minute)
+
+    def combine(self, results, match):
+        ledger, deaths = results
+        rows = [
+            (row.slot, row.hero, row.net_worth, None if deaths is None else deaths[row.hero])
+            for row in ledger.at_minute(self.minute)
+        ]
+        return gs.Table({"slot": int, "hero": str, "net_worth": int, "deaths": int}, rows)
