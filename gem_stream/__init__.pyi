@@ -1,6 +1,7 @@
 from . import charts as charts
 from .engine.analysis import analyze as analyze
 from .engine.fold import fold as fold
+from .engine.loading import load_reducer as load_reducer
 from .engine.outcome import Analysis as Analysis
 from .engine.reducer import Composition as Composition
 from .engine.reducer import Reducer as Reducer

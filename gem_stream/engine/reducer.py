@@ -73,6 +73,9 @@ class Reducer(Foldable[R], Generic[State, R]):
             f"{type(self).__name__} needs a method result(self, state, match)"
         )
 
+    def check(self, state: State) -> None:
+        """Raise ValueError if a state from a checkpoint would take a kernel out of bounds."""
+
     def upgrade(self, saved: Any, version: int) -> State | None:
         """A state made from one of an earlier `state_version`, whose structs come as dicts.
 

@@ -35,7 +35,7 @@ _TYPES: dict[FieldKind, ColumnType] = {
 }
 
 
-class Samples(Result, frozen=True):
+class Samples(Result, frozen=True, kw_only=True):
     name: str
     table: Table
 
@@ -91,7 +91,9 @@ class Sample(Reducer[SampleState, Samples]):
         columns = _WHO | _field_columns(self.selection, match.header.schema, seen)
         table = Table(columns, (map(row.get, columns) for row in state.rows))
         missed = f"{self.name} lacks {state.missed} readings, at times that the source passes over"
-        return Samples(self.name, table, match=match, warnings=(missed,) if state.missed else ())
+        return Samples(
+            name=self.name, table=table, match=match, warnings=(missed,) if state.missed else ()
+        )
 
 
 def _rows(keyframe: Batch, time_s: float, read_s: float) -> list[dict[str, Any]]:

@@ -109,6 +109,9 @@ class Windowed(Reducer[WindowState, R]):
         if start < stop and not self.inner.is_done(state.inner):
             self.inner.fold(state.inner, batch.cut(start, stop))
 
+    def check(self, state: WindowState) -> None:
+        self.inner.check(state.inner)
+
     def is_done(self, state: WindowState) -> bool:
         return state.is_closed or self.inner.is_done(state.inner)
 

@@ -72,6 +72,7 @@ def _restore(reducer: Reducer[Any, Any], new: Any, saved: SavedReducer) -> Any:
         state = Unpacker(vocabulary).unpack(saved.state)
         if is_current:
             _check_layout(state, new, "state")
+            reducer.check(state)
             return state
     except Exception as error:  # the constructors of the reducer's types may raise anything
         raise UsageError(f"the saved state does not fit today's {saved.name}: {error}") from None
