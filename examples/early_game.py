@@ -5,8 +5,9 @@ gem-stream analyze match.dem --reducer examples/early_game.py:EarlyGame
 
 from collections import Counter
 
-import gem_stream as gs
 from gem_stream.reducers import Ledger
+
+import gem_stream as gs
 
 
 class Deaths(gs.Reducer):

@@ -6,9 +6,9 @@ from .engine.outcome import Analysis as Analysis
 from .engine.reducer import Composition as Composition
 from .engine.reducer import Reducer as Reducer
 from .engine.run import Run as Run
+from .engine.sampling import Sample as Sample
 from .engine.season.batch import batch as batch
 from .engine.season.outcome import Outcome as Outcome
-from .engine.sampling import Sample as Sample
 from .engine.tables import Result as Result
 from .engine.tables import Table as Table
 from .engine.tables import tables_of as tables_of

@@ -1,0 +1,75 @@
+"""Finds what shows a law to be broken, and puts it in words."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.engine.folding import Folding
+from gem_stream.engine.outcome import Analysis
+from gem_stream.engine.reducer import Reducer
+from gem_stream.engine.table import Table
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.bounds import Header
+from gem_stream.events.narrow import Narrower
+
+Answer = tuple[dict[str, Table], list[str]]  # tables and warnings
+
+# How NumPy, Numba, msgspec and our own dicts refuse a write.
+_REFUSALS = "read-only", "readonly", "WRITEABLE", "immutable type", "cannot be changed"
+
+
+def answer_of(analysis: Analysis) -> Answer:
+    return analysis.tables(), analysis.warnings
+
+
+def differences(how: str, expected: Answer, found: Answer) -> Iterator[str]:
+    (tables, warnings), (found_tables, found_warnings) = expected, found
+    if list(tables) != list(found_tables):
+        yield f"{how}, the tables are {list(found_tables)} and not {list(tables)}"
+    for (name, table), other in zip(tables.items(), found_tables.values(), strict=False):
+        if table.columns != other.columns:
+            yield f"{how}, table {name} has the columns {other.columns} and not {table.columns}"
+        if table.rows != other.rows:
+            pairs = enumerate(itertools.zip_longest(table, other))
+            place, (row, found_row) = next(pair for pair in pairs if pair[1][0] != pair[1][1])
+            yield f"{how}, row {place} of table {name} is {found_row} and not {row}"
+    if warnings != found_warnings:
+        yield f"{how}, the warnings are {found_warnings} and not {warnings}"
+
+
+def writes(reducer: Reducer[Any, Any], records: Iterable[Record]) -> Iterator[str]:
+    """Each write to an event that the reducer tries, or that nothing would stop."""
+    state, who = Folding(reducer).state, reducer.label()
+    for record in records:
+        if isinstance(record, Header):
+            narrow = Narrower(reducer.selection, record.schema)
+        elif isinstance(record, Batch) and not reducer.is_done(state):
+            batch = narrow(record)
+            if any(each.flags.writeable for each in _arrays(msgspec.structs.astuple(batch))):
+                yield f"{batch} has a column that can be written"
+            before = _contents(batch)
+            try:
+                reducer.fold(state, batch)
+            except Exception as error:
+                if not any(words in str(error) for words in _REFUSALS):
+                    raise
+                yield f"{who} tries to write to {batch}: {error}"
+            if _contents(batch) != before:
+                yield f"{who} changes {batch}"
+
+
+def _arrays(values: tuple[Any, ...]) -> Iterator[NDArray[Any]]:
+    for value in values:
+        if isinstance(value, np.ndarray):
+            yield value
+        elif hasattr(value, "_fields"):
+            yield from _arrays(value)
+
+
+def _contents(batch: Batch) -> list[bytes]:
+    columns = [each.tobytes() for each in _arrays(msgspec.structs.astuple(batch))]
+    return [*columns, msgspec.msgpack.encode((batch.facts, batch.notices))]
