@@ -1,0 +1,38 @@
+"""What each contestant computes."""
+
+import subprocess
+import sys
+
+import gem
+import python_manta
+
+import gem_stream as gs
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger
+
+
+def main_job(source):
+    results = gs.fold(source, Draft(), Lanes(), Ledger(), Laning())
+    assert results[0].match.complete
+    return [result.tables() for result in results]
+
+
+def every_field(source):
+    return sum(len(batch.writes.field) for batch in gs.open(source).batches())
+
+
+def command(*arguments, **options):
+    line = [sys.executable, "-m", "gem_stream", *map(str, arguments)]
+    return subprocess.run(line, check=True, capture_output=True, **options)
+
+
+def manta_decode(path):
+    result = python_manta.Parser(str(path)).parse(parser_info=True)
+    assert result.success, result.error
+
+
+def gem_decode(path):
+    gem.parser.ReplayParser(str(path)).parse()
+
+
+def gem_parse(path):
+    gem.parse(str(path))
