@@ -5,9 +5,9 @@ import sys
 
 import gem
 import python_manta
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 
 import gem_stream as gs
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 
 
 def main_job(source):

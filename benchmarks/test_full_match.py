@@ -5,6 +5,7 @@ import os
 
 import psutil
 import pytest
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
 from benchmarks import scoreboard as names
@@ -12,7 +13,6 @@ from benchmarks.contestants import command, every_field, gem_parse, main_job, ma
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 from gem_stream.sources.compression import zstd
 
 

@@ -8,10 +8,10 @@ from benchmarks.scoreboard import GEM, MANTA
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.sample.bits import pack, varint
 from gem_stream.sample.container import packet
 from gem_stream.sources.replay import ReplayFramer
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bit_writer import pack, varint
 from gem_stream.wire.bits import bytes_at, padded, read_bit_varint, read_varint
 from gem_stream.wire.ids import COMPRESSED, PREAMBLE_BYTES, Command, Message
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
