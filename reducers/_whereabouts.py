@@ -25,8 +25,7 @@ def areas_of(points: Points) -> Integers:
 def hero_lane(player: gs.Player, areas: Integers) -> HeroLane:
     """`areas` are the hero's, by second."""
     counts = np.bincount(areas, minlength=len(_AREAS)).tolist()
-    seen = len(areas) - counts[_UNSEEN]
-    if not seen:
+    if counts[_UNSEEN] == len(areas):
         return HeroLane(player.hero, player.side, None, None, None, None, None, None, player.slot)
     top, mid, bot, jungle = (
         sum(count for area, count in zip(_AREAS, counts, strict=True) if area == name)
@@ -34,7 +33,8 @@ def hero_lane(player: gs.Player, areas: Integers) -> HeroLane:
     )
     most = max(top, mid, bot)
     lane = LANES[(top, mid, bot).index(most)] if most else None
-    return HeroLane(player.hero, player.side, lane, most / seen, top, mid, bot, jungle, player.slot)
+    share = None if counts[_UNSEEN] else most / len(areas)
+    return HeroLane(player.hero, player.side, lane, share, top, mid, bot, jungle, player.slot)
 
 
 def visits(own: HeroLane, areas: Integers, from_s: int, least_s: int) -> Iterator[LaneEvent]:
@@ -43,7 +43,7 @@ def visits(own: HeroLane, areas: Integers, from_s: int, least_s: int) -> Iterato
     for at in np.flatnonzero((edges[:-1] >= from_s) & (np.diff(edges) >= least_s)).tolist():
         start, stop = edges[at : at + 2].tolist()
         lane = _AREAS[areas[start]]
-        if lane in LANES and lane != own.lane and own.share is not None:
+        if lane in LANES and lane != own.lane and own.top is not None:
             end_s = None if stop < len(areas) and areas[stop] == _UNSEEN else stop
             yield LaneEvent(start, end_s, "visit", lane, own.hero, own.side, None, own.lane)
 

@@ -1,5 +1,6 @@
 """The laning report: who stood in each lane, what each side had there, and what happened."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from typing import Any
@@ -101,9 +102,10 @@ class Laning(gs.Composition[LaningResult]):
         events = list(
             place(incidents, positions, lanes, self.teleport_within_s, self.min_teleport_distance)
         )
+        last_s = positions.reached_s if match.facts.over else math.inf  # its end ends a visit too
+        played = areas[(seconds < self.events_until_s) & (seconds <= last_s)]
         for own in lanes:
-            seen = areas[: self.events_until_s, own.slot]
-            events += visits(own, seen, self.visits_from_s, self.min_visit_s)
+            events += visits(own, played[:, own.slot], self.visits_from_s, self.min_visit_s)
         table, side_sums = self._read(ledger, lanes)
         return LaningResult(
             match=match,
@@ -125,7 +127,7 @@ class Laning(gs.Composition[LaningResult]):
                 heroes = [each for each in lanes if each.side == side and each.slot in books]
                 side_sums.append(add_up(None, reading_s, side, [books[h.slot] for h in heroes]))
                 # A hero that was never seen may belong to any lane.
-                is_known = all(each.share is not None for each in heroes)
+                is_known = all(each.top is not None for each in heroes)
                 for lane in LANES:
                     rows = [books[each.slot] for each in heroes if each.lane == lane]
                     table.append(add_up(lane, reading_s, side, rows, is_known))

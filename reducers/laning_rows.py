@@ -14,7 +14,7 @@ class HeroLane(msgspec.Struct, frozen=True):
     hero: str | None
     side: str
     lane: str | None  # None if the hero was in no lane, or if its position is unknown
-    share: float | None  # of the seconds in which its position is known
+    share: float | None  # None unless its position is known for each second
     top: int | None  # seconds
     mid: int | None
     bot: int | None

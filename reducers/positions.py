@@ -11,13 +11,13 @@ import gem_stream as gs
 from ._teams import SLOTS
 from ._track import HERO_POSITIONS, ArrayResult, Points, Samples, Track, nowhere, position_losses
 
-_NEAR_S = 1.0  # a sample further than this from a moment says nothing of it
+_NEAR_S = 1.0  # a sample this far from a moment says nothing of it
 _COLUMNS: dict[str, type] = {"slot": int, "time_s": int, "x": float, "y": float, "raw_s": float}
 
 
 class PositionsResult(ArrayResult, frozen=True, kw_only=True):
     _samples: Samples
-    _reached_s: float
+    reached_s: float  # the last second that the clock came to; minus infinity before the horn
 
     def at(self, slot: int, time_s: float) -> tuple[float, float] | None:
         """The slot's x and y in the sample nearest to a game time, if one is within a second."""
@@ -34,12 +34,12 @@ class PositionsResult(ArrayResult, frozen=True, kw_only=True):
         taken = self._samples.raw_s - horn_s
         row = np.searchsorted((taken[:-1] + taken[1:]) / 2, wanted)
         points: Points = self._samples.points[row]
-        points[~(abs(taken[row] - wanted) <= _NEAR_S)] = np.nan
+        points[~(abs(taken[row] - wanted) < _NEAR_S)] = np.nan
         return points
 
     def losses(self, until_s: float) -> list[str]:
         """Why positions are missing between the horn and `until_s`."""
-        return position_losses(self._samples, self._reached_s, self.match, until_s)
+        return position_losses(self._samples, self.reached_s, self.match, until_s)
 
     def tables(self) -> dict[str, gs.Table]:
         samples, horn_s = self._samples, self.match.facts.horn_s
@@ -91,5 +91,5 @@ class Positions(gs.Reducer[PositionsState, PositionsResult]):
             match=match,
             warnings=warnings,
             _samples=samples,
-            _reached_s=min(reached_s, self._last_s),
+            reached_s=min(reached_s, self._last_s),
         )

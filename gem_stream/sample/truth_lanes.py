@@ -147,7 +147,8 @@ def _hero_lane(script: Script, hero: Hero) -> Row:
     lane = max(_LANES, key=seconds.__getitem__)
     row = {"hero": hero.name, "side": side_of(hero), "lane": lane}
     counts = {area: seconds[area] for area in (*_LANES, "jungle")}
-    return {**row, "share": seconds[lane] / _ASSIGNMENT_S, **counts}
+    share = seconds[lane] / _ASSIGNMENT_S if seconds.total() == _ASSIGNMENT_S else None
+    return {**row, "share": share, **counts}
 
 
 def _lane_table(hero_lanes: list[Row], ledger: list[Row]) -> Iterator[Row]:

@@ -1,0 +1,152 @@
+import pytest
+from gem_stream.reducers import Draft, Ledger
+
+import gem_stream as gs
+from gem_stream.sample import own_schema
+from gem_stream.sample.game_schema import hero_class
+from tests.reducers.helpers import SECOND, new_match, play, records_of, run, without
+
+PATCH_7_34 = "abbabbaABaabBAABBAabbaAB"  # `a` acts first, and capitals are picks
+TURBO, ABILITY_DRAFT, ALL_PICK = 23, 18, 22
+
+
+def actions_of(order, first=2):
+    teams = {"a": first, "b": 5 - first}
+    return [(each.isupper(), teams[each.lower()], 25 + at) for at, each in enumerate(order)]
+
+
+def drafted(actions, unseen=0, schema=None):
+    """One action a second, from raw second 101. The first `unseen` precede the recording."""
+    picks = [hero for side in (2, 3) for pick, team, hero in actions if pick and team == side]
+    match = new_match(schema, hero_ids=picks, drafting=True)
+    match.set_rules(m_iActiveTeam=actions[0][1])
+    for at, action in enumerate(actions):
+        if at >= unseen:
+            match.advance(SECOND)
+        match.draft(*action, next_team=actions[(at + 1) % len(actions)][1])
+    match.advance(SECOND)
+    match.pre_game()
+    return match
+
+
+def found(draft):
+    return [(event.is_pick, event.team, event.hero_id) for event in draft.events]
+
+
+@pytest.mark.parametrize("first", [2, 3])
+def test_either_side_first_and_one_side_twice_running(save, first):
+    actions = actions_of(PATCH_7_34, first)
+    (draft,) = gs.fold(save(drafted(actions)), Draft())
+    assert found(draft) == actions
+    assert [(e.order, e.tick) for e in draft.events] == [(n, 30 + 30 * n) for n in range(24)]
+    assert [e.slot_index for e in draft.events[:2]] == ([0, 7] if first == 2 else [7, 0])
+    assert draft.warnings == ()
+
+
+def test_the_team_is_the_one_that_was_active_whatever_the_slot(save):
+    match = new_match(drafting=True)
+    match.set_rules(m_iActiveTeam=3)
+    match.advance()
+    match.set_rules(m_iActiveTeam=2, **{"m_BannedHeroes.0000": 40})
+    assert found(*gs.fold(save(match), Draft())) == [(False, 3, 40)]
+
+
+def test_a_recording_that_starts_in_mid_draft(save):
+    actions = actions_of(PATCH_7_34, first=3)
+    (draft,) = gs.fold(save(drafted(actions, unseen=10)), Draft())
+    assert sorted(found(draft)[:10]) == sorted(actions[:10])
+    assert found(draft)[10:] == actions[10:]
+    (warning,) = draft.warnings
+    assert "10 picks and bans were made before" in warning
+
+
+@pytest.mark.parametrize("a_side", [5, 6, 7])
+@pytest.mark.parametrize("made", [2, 5])
+def test_bans_found_together_under_an_older_patch(save, a_side, made):
+    match = new_match(drafting=True)
+    slots = [*range(made), *range(a_side, a_side + made)]
+    match.set_rules(**{f"m_BannedHeroes.{slot:04}": 30 + slot for slot in slots})
+    (draft,) = gs.fold(save(match), Draft())
+    assert [event.team for event in draft.events] == [2] * made + [3] * made
+
+
+def test_a_gap_in_the_draft_loses_only_the_order(save):
+    actions = actions_of(PATCH_7_34)
+    (draft,) = run(without(records_of(save(drafted(actions))), 105, 111), Draft())
+    assert (found(draft)[:5], found(draft)[11:]) == (actions[:5], actions[11:])
+    assert sorted(found(draft)) == sorted(actions)
+    (warning,) = draft.warnings
+    assert "6 picks and bans" in warning
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "complaint"),
+    [("team", 3, "is the other team's"), ("hero_id", 100, "only the summary has the ban of")],
+)
+def test_a_summary_that_disagrees(save, field, value, complaint):
+    match = drafted(actions_of(PATCH_7_34))
+    setattr(match.summary.picks_bans[0], field, value)
+    assert complaint in gs.fold(save(match), Draft())[0].warnings[0]
+
+
+def test_a_summary_in_another_order(save):
+    match = drafted(actions_of(PATCH_7_34))
+    second, third = match.summary.picks_bans[1:3]
+    second.hero_id, third.hero_id = third.hero_id, second.hero_id
+    assert gs.fold(save(match), Draft())[0].warnings[0].endswith("summary: the order differs")
+
+
+def test_all_pick_with_a_swap(save):
+    match = new_match(drafting=True, game_mode=ALL_PICK, coach_row=0)
+    match.advance()
+    match.set_rules(m_vecNewBannedHeroes=1, **{"m_vecNewBannedHeroes.0000": 50})
+    match.set_rules(**{"m_BannedHeroes.0008": 51})
+    for chosen in {7: 2}, {1: 4}, {0: 9}, {0: 4, 1: 9}:
+        match.advance()
+        for slot, hero_id in chosen.items():
+            match.set_player(slot, m_nSelectedHeroID=hero_id)
+    (draft,) = gs.fold(save(match), Draft())
+    assert found(draft)[:2] == [(False, 0, 51), (False, 0, 50)]
+    assert found(draft)[2:] == [(True, 3, 2), (True, 2, 4), (True, 2, 9)]
+    assert [event.slot_index for event in draft.picks] == [7, 1, 0]
+    assert "before each player has a hero" in draft.warnings[0]
+
+
+@pytest.mark.parametrize("mode", [TURBO, ABILITY_DRAFT])
+def test_a_mode_without_a_draft(save, mode):
+    match = new_match(game_mode=mode, hero_ids=[2] * 10)
+    play(match, 2)
+    match.horn()
+    play(match, 61)
+    draft, ledger = gs.fold(save(match), Draft(), Ledger())
+    assert found(draft) == [(True, 2, 2)] * 5 + [(True, 3, 2)] * 5
+    assert len(ledger.rows) == 20
+
+
+def test_signed_ids_are_neither_doubled_nor_halved(save):
+    schema = own_schema().change("m_nSelectedHeroID", type="HeroID_t")
+    schema.change("m_BannedHeroes", type="HeroID_t[24]")
+    match = new_match(schema, drafting=True, game_mode=ALL_PICK)
+    match.set_rules(**{"m_BannedHeroes.0000": 4, "m_BannedHeroes.0001": -1})
+    match.set_player(0, m_nSelectedHeroID=2)
+    (draft,) = gs.fold(save(match), Draft())
+    assert [e.hero_name for e in draft.events] == ["npc_dota_hero_bloodseeker", "npc_dota_hero_axe"]
+
+
+def test_a_hero_newer_than_our_table(save):
+    match = new_match(drafting=True)
+    match.draft(False, 2, 998, next_team=2)
+    match.draft(True, 2, 999, next_team=3)
+    match.advance()
+    hero = match.create_unit(hero_class("npc_dota_hero_axe"), "npc_dota_hero_new", 2, 9000, 9000)
+    match.set_player(0, m_nSelectedHeroID=999, m_hSelectedHero=hero.handle)
+    (draft,) = gs.fold(save(match), Draft())
+    assert [event.hero_name for event in draft.events] == ["", "npc_dota_hero_new"]
+
+
+def test_a_build_without_the_lists(save):
+    schema = own_schema().remove("m_BannedHeroes").remove("m_SelectedHeroes")
+    (draft,) = gs.fold(save(new_match(schema)), Draft())
+    assert (len(draft.picks), len(draft.bans)) == (10, 0)
+    assert "m_BannedHeroes" in draft.warnings[1]
+    assert "m_SelectedHeroes" in draft.warnings[2]

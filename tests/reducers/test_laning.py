@@ -1,0 +1,146 @@
+import math
+
+import pytest
+from gem_stream.reducers import Lanes, Laning, Positions, summarize_gaps
+
+import gem_stream as gs
+from tests.reducers.helpers import BOT, JUNGLE, MID, TOP, at_the_horn, play, rows
+
+AXE, LION = "npc_dota_hero_axe", "npc_dota_hero_lion"  # slots 0 and 5
+HEROES = 2, 1, 3, 4, 5, 26, 7, 8, 9, 11
+PLACES = BOT, BOT, MID, TOP, JUNGLE, TOP, TOP, MID, BOT, BOT
+
+
+def laned(**options):
+    match = at_the_horn(options=options, hero_ids=HEROES)
+    for slot, place in enumerate(PLACES):
+        match.move(slot, *place)
+        gold = {"m_iCreepKillGold": 10, "m_iHeroKillGold": 20, "m_iNeutralKillGold": 30}
+        match.set_ledger(slot, m_iNetWorth=2**slot, m_iTotalEarnedGold=100, **gold)
+    return match
+
+
+def follow(match, *stays):
+    for place, seconds in stays:
+        match.move(0, *place)
+        play(match, seconds)
+    return match
+
+
+def events(laning):
+    return [tuple(row.values()) for row in rows(laning, "lane_events")]
+
+
+def test_readings_gaps_and_sides(save):
+    (laning,) = gs.fold(save(follow(laned(), (BOT, 125))), Laning([120, 60]))
+    assert rows(laning, "lane_gaps") == [
+        {"lane": "top", "gap_60": 8 - 96, "gap_120": 8 - 96},
+        {"lane": "mid", "gap_60": 4 - 128, "gap_120": 4 - 128},
+        {"lane": "bot", "gap_60": 3 - 768, "gap_120": 3 - 768},
+    ]
+    bot = "bot", 60, "radiant", f"{AXE}, npc_dota_hero_antimage", 3, 0, 0, 0, 20, 40, 60, 80
+    assert laning.tables()["lane_table"].rows[8] == bot
+    assert (laning.hero_lanes[4].lane, laning.hero_lanes[4].jungle) == (None, 126)
+    sides = [(row.side, row.net_worth) for row in laning.by_side()]
+    assert sides == [("radiant", 31), ("dire", 992)] * 2
+
+
+def test_a_tie_goes_to_top_then_mid(save):
+    path = save(follow(laned(), (BOT, 20), (MID, 20), (TOP, 20), (JUNGLE, 20)))
+    three, two = gs.fold(path, Laning(lanes_until_s=80), Laning(lanes_until_s=40))
+    assert (three.hero_lanes[0].lane, three.hero_lanes[0].share) == ("top", 0.25)
+    assert (two.hero_lanes[0].lane, two.hero_lanes[0].share) == ("mid", 0.5)
+
+
+def test_visits(save):
+    early, brief, jungle = [(BOT, 29), (MID, 30)], [(BOT, 200), (TOP, 19)], [(JUNGLE, 42)]
+    path = save(follow(laned(), *early, *brief, *jungle, (TOP, 20), (BOT, 230), (MID, 50)))
+    usual, lenient = gs.fold(path, Laning(), Laning(min_visit_s=19, visits_from_s=29))
+    assert events(usual) == [
+        (320, 340, "visit", "top", AXE, "radiant", None, "bot"),
+        (570, 600, "visit", "mid", AXE, "radiant", None, "bot"),
+    ]
+    assert [event.time_s for event in lenient.lane_events] == [29, 259, 320, 570]
+    assert gs.fold(path, Laning(), until=595)[0].lane_events[-1].end_s is None
+
+
+def test_a_death_is_where_the_victim_was_and_a_summon_s_kill_is_its_owner_s(save):
+    match = follow(laned(), (BOT, 40), (JUNGLE, 5))
+    match.writer.combat("DEATH", target=AXE, attacker="npc_dota_wolf", damage_source=LION)
+    play(match, 5)
+    match.writer.combat(
+        "DEATH", target=LION, attacker="npc_dota_tower", damage_source="dota_unknown"
+    )
+    assert events(*gs.fold(save(match), Laning())) == [
+        (45, None, "death", "jungle", AXE, "radiant", LION, "top"),
+        (50, None, "death", "top", LION, "dire", "npc_dota_tower", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("item", "after_s", "distance", "is_teleport"),
+    [
+        ("item_tpscroll", 8, 1500, True),
+        ("item_tpscroll", 9, 1500, False),
+        ("item_tpscroll", 3, 1499, False),
+        ("item_blink", 1, 1500, False),
+    ],
+)
+def test_teleports(save, item, after_s, distance, is_teleport):
+    start = 13000, 13000 + 1500
+    match = follow(laned(), (BOT, 40), (start, 2))
+    match.writer.combat("ITEM", attacker=AXE, inflictor=item)
+    match.pause(20)
+    follow(match, (start, after_s), ((start[0], start[1] - distance), 5))
+    expected = [(42, None, "teleport", "mid", AXE, "radiant", None, "bot")]
+    assert events(*gs.fold(save(match), Laning())) == expected * is_teleport
+
+
+def test_events_run_from_the_horn_to_their_last_second(save):
+    match = laned()
+    for wait_s in 60, 1, 20:
+        match.writer.combat("DEATH", target=AXE, attacker=LION)
+        play(match, wait_s)
+    (laning,) = gs.fold(save(match), Laning(events_until_s=60))
+    assert [event.time_s for event in laning.lane_events] == [0, 60]
+
+
+def test_without_a_combat_log_there_are_visits_and_a_warning(save):
+    path = save(follow(laned(combat_log=False), (BOT, 580), (TOP, 30)))
+    (laning,) = gs.fold(path, Laning())
+    assert [event.kind for event in laning.lane_events] == ["visit"]
+    (warning,) = laning.warnings
+    assert "no deaths or teleports: the source has no combat log" in warning
+
+
+def test_results_that_hold_arrays_can_be_compared(save):
+    path = save(follow(laned(), (BOT, 9)))
+    first, again = (gs.fold(path, Lanes(), Positions()) for _ in range(2))
+    assert first == again
+    assert first[1] != gs.fold(path, Positions(until_s=5))[0]
+
+
+@pytest.mark.parametrize("readings", [[90], [360, 601], [-60], [60.5], ["6:00"], [math.nan]])
+def test_a_reading_that_is_no_whole_minute_is_refused(readings):
+    with pytest.raises(gs.UsageError, match="whole minute"):
+        Laning(readings)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"readings_s": 360}, {"readings_s": []}, {"min_visit_s": 0}, {"min_teleport_distance": "far"}],
+)
+def test_other_wrong_parameters_are_refused(wrong):
+    with pytest.raises(gs.UsageError, match=next(iter(wrong))):
+        Laning(**wrong)
+
+
+def test_the_summary_of_many_matches():
+    gaps = [(100, 300), (-200, -100), (400, -500), (50, 0), (0, 900), (70, None), (math.nan, 1)]
+    summary = summarize_gaps({"gap_360": first, "gap_600": second} for first, second in gaps)
+    assert (summary.lanes, summary.led, summary.still_ahead_share) == (5, 4, 0.5)
+    assert (summary.median_first_gap, summary.median_second_gap) == (100, 300)
+    nothing = summarize_gaps([])
+    assert (nothing.still_ahead_share, nothing.median_first_gap) == (None, None)
+    with pytest.raises(gs.UsageError, match="gap_600"):
+        summarize_gaps([{"gap_360": 1}])
