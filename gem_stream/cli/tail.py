@@ -1,0 +1,118 @@
+"""`gem-stream tail`"""
+
+import gc
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gem_stream.cli.analyze import show
+from gem_stream.cli.console import say, write_json, write_lines
+from gem_stream.cli.options import Format, FormatOption, ReducerOption, SourceArgument
+from gem_stream.limits import IDLE_TIMEOUT_S
+
+if TYPE_CHECKING:
+    from gem_stream.engine.tail import Status
+    from gem_stream.engine.tail_update import Update
+
+_Views = tuple[Callable[["Update"], None], Callable[["Status"], None]]
+
+
+def tail(
+    source: SourceArgument,
+    reducers: ReducerOption = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="LOG", help="Also write an event log, or continue one.")
+    ] = None,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the reducers' state here, and go on from it."),
+    ] = None,
+    idle_timeout: Annotated[
+        float, typer.Option(metavar="S", help="End after this many seconds of silence.")
+    ] = IDLE_TIMEOUT_S,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Follow a live match until it ends: a growing file, a pipe or a broadcast.
+
+    Run again with the same --record and --checkpoint, it goes on where it was. A private relay's
+    secret is read from GEM_STREAM_RELAY_SECRET.
+    """
+    from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
+    from gem_stream.engine.tail import Tail
+
+    loaded, final = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS], None
+    with ExitStack() as stack:
+        on_update, on_status = _choose_views(format, stack)
+        follower = Tail(source, loaded, record, checkpoint, idle_timeout, on_status)
+        stack.enter_context(_on_signals(follower.stop))
+        stack.callback(gc.unfreeze)
+        for count, update in enumerate(stack.enter_context(closing(follower.updates()))):
+            if update.is_final:
+                final = update
+            else:
+                on_update(update)
+            if not count:
+                gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
+    with suppress(typer.Exit) if follower.was_stopped else ExitStack():
+        if final:
+            show(final.analysis, as_json=format is Format.JSON)
+    if follower.was_stopped:
+        raise KeyboardInterrupt
+
+
+def _choose_views(format: Format, stack: ExitStack) -> _Views:
+    if format is Format.JSON:
+        return lambda update: write_json(update.to_json()), _TroubleNotes()
+    if sys.stdout.isatty():
+        from gem_stream.output.live_screen import Screen
+
+        screen = stack.enter_context(closing(Screen()))
+        return screen.take, screen.draw
+    from gem_stream.output.live import Narrator
+
+    narrator = Narrator()
+
+    def tell(update: "Update") -> None:
+        write_lines(narrator.lines(update))
+        sys.stdout.flush()
+
+    return tell, _TroubleNotes()
+
+
+class _TroubleNotes:
+    """Says once what is being waited for."""
+
+    trouble = ""
+
+    def __call__(self, status: "Status") -> None:
+        if status.trouble not in ("", self.trouble):
+            say(f"waiting: {status.trouble}")
+        self.trouble = status.trouble
+
+
+@contextmanager
+def _on_signals(stop: Callable[[], None]) -> Iterator[None]:
+    """The first Ctrl-C or SIGTERM ends the tail between two batches. The second ends it at once."""
+    is_main = threading.current_thread() is threading.main_thread()
+    before = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM) if is_main}
+
+    def restore() -> None:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+    def handle(*_: Any) -> None:
+        restore()
+        stop()
+
+    for each in before:
+        signal.signal(each, handle)
+    try:
+        yield
+    finally:
+        restore()

@@ -1,0 +1,71 @@
+"""A tail's run with its log and its checkpoint, kept so that it can be killed at any moment."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.run import Run
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Record
+from gem_stream.events.bounds import End
+from gem_stream.events.demand import Demand
+from gem_stream.events.selection import EVERYTHING
+from gem_stream.log.writer import LogWriter
+from gem_stream.stream.opening import Location, find_origin
+
+INTERRUPTED = End("the tail was stopped before the match ended")
+
+
+class StoredRun:
+    """The source is read from its start each time. The run and the log each skip what they have."""
+
+    def __init__(
+        self, reducers: Iterable[Foldable[Any]], log: Location | None, checkpoint: Location | None
+    ) -> None:
+        if log and checkpoint and os.path.realpath(log) == os.path.realpath(checkpoint):
+            raise UsageError("the log and the checkpoint need a file each")
+        self._checkpoint, self._log, self._is_log_open = checkpoint, None, False
+        if checkpoint and Path(checkpoint).exists():
+            self.run = Run.resume(checkpoint, reducers)
+        else:
+            self.run = Run(reducers)
+            self.save()  # a path that cannot be written shows now, and not when the match begins
+        self.demand = Demand([EVERYTHING]) if log else self.run.demand
+        if log:
+            self._open_log(log)
+
+    def take(self, record: Record) -> None:
+        if self._log:
+            self._log.write(record)
+            self._is_log_open = not isinstance(record, End)
+        self.run.take(record)
+
+    def save(self) -> None:
+        """The log goes first, so that the checkpoint is never ahead of it."""
+        if self._log:
+            self._log.flush()
+        if self._checkpoint and self.run.can_save:
+            self.run.save(self._checkpoint)
+
+    def close(self, was_stopped: bool) -> None:
+        """A log that ends early says so, and can still be continued."""
+        with ExitStack() as stack:
+            if self._log:
+                stack.callback(self._log.close)
+                if was_stopped and self._is_log_open:
+                    self._log.write(INTERRUPTED)
+            self.save()
+
+    def _open_log(self, path: Location) -> None:
+        """A kill may leave the log ahead, with steps that the source no longer offers."""
+        with ExitStack() as on_error:
+            self._log = on_error.enter_context(LogWriter(path, "continue"))
+            if self._log.recovered > self.run.position:
+                with closing(find_origin(Path(path)).read(self.run.demand)) as records:
+                    for record in records:
+                        if not isinstance(record, End):
+                            self.run.take(record)
+            on_error.pop_all()

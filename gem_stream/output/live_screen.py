@@ -1,0 +1,36 @@
+"""Keeps the page of a live match on the terminal."""
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from gem_stream.engine.tail import Status
+from gem_stream.engine.tail_update import Update
+from gem_stream.output.live import page_lines, status_line
+
+
+class Screen:
+    """It is drawn when a status comes, and only if it would look different."""
+
+    def __init__(self) -> None:
+        self._live = Live(console=Console(), auto_refresh=False, transient=True)
+        self._update: Update | None = None
+        self._page: list[str] = []
+        self._shown: list[str] = []
+
+    def take(self, update: Update) -> None:
+        self._update = update
+
+    def draw(self, status: Status) -> None:
+        if self._update:
+            self._page, self._update = page_lines(self._update), None
+        lines = [status_line(status), *self._page]
+        if lines != self._shown:
+            self._shown = lines
+            text = Text("\n".join(lines), no_wrap=True, overflow="ellipsis")
+            text.stylize("bold", 0, len(lines[0]))
+            self._live.start()
+            self._live.update(text, refresh=True)
+
+    def close(self) -> None:
+        self._live.stop()
