@@ -12,6 +12,8 @@ from .engine.season.outcome import Outcome as Outcome
 from .engine.tables import Result as Result
 from .engine.tables import Table as Table
 from .engine.tables import tables_of as tables_of
+from .engine.tail import tail as tail
+from .engine.tail_update import Update as Update
 from .engine.window import Window as Window
 from .errors import GemStreamError as GemStreamError
 from .errors import ReducerError as ReducerError

@@ -23,6 +23,7 @@ MAX_INFLATION = 200  # of a compressed file, once past the next
 FREE_INFLATION_BYTES = 64 * MIB
 MAX_BODY_BYTES = 32 * MIB  # of one answer from a broadcast's relay, before and after gzip
 MAX_BODY_FRAMES = 1 << 16
+IDLE_TIMEOUT_S = 180.0  # of a tail, by default: the game may hold a match back for two minutes
 
 MAX_LOG_RECORD_BYTES = 64 * MIB  # before and after zstd
 MAX_LOG_PARTS = 1 << 12  # of one record

@@ -23,6 +23,8 @@ COMMANDS = (  # in the order of the help
     "record",
     "fields",
     "info",
+    "tail",
+    "serve",
     "report",
     "batch",
 )

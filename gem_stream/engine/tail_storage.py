@@ -27,7 +27,8 @@ class StoredRun:
     ) -> None:
         if log and checkpoint and os.path.realpath(log) == os.path.realpath(checkpoint):
             raise UsageError("the log and the checkpoint need a file each")
-        self._checkpoint, self._log, self._is_log_open = checkpoint, None, False
+        self._checkpoint, self._is_log_open = checkpoint, False
+        self._log: LogWriter | None = None
         if checkpoint and Path(checkpoint).exists():
             self.run = Run.resume(checkpoint, reducers)
         else:

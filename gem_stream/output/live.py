@@ -66,7 +66,8 @@ class Narrator:
 
     def _news(self, update: Update) -> Iterator[str]:
         for row in _rows(update.changed, "draft", _DRAFT):
-            yield f" Draft  {side(row['team'])} {'picks' if row['is_pick'] else 'bans'} {_taken(row)}"
+            deed = "picks" if row["is_pick"] else "bans"
+            yield f" Draft  {side(row['team'])} {deed} {_taken(row)}"
         if "ledger" in update.changed:
             ledger = _rows(update.tables(), "ledger", "slot minute net_worth")
             for minute in sorted({row["minute"] for row in ledger}):
@@ -114,7 +115,9 @@ def _scoreboard(match: Match, tables: Mapping[str, Table]) -> list[str]:
         + [number(totals.get(player.slot, {}).get(name)) for name in _FIGURES]
         for player in match.players
     ]
-    return grid([*map(Column, ("Side", "Hero", "Player", "Lane")), *numbers(*_FIGURES.values())], rows)
+    return grid(
+        [*map(Column, ("Side", "Hero", "Player", "Lane")), *numbers(*_FIGURES.values())], rows
+    )
 
 
 def _leads(tables: Mapping[str, Table]) -> list[str]:

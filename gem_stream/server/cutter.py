@@ -16,7 +16,7 @@ from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.server.tables import TableUpdates, put_before
 from gem_stream.sources.broadcast import write_frame
 from gem_stream.sources.frames import Frames
-from gem_stream.sources.replay import ReplayFramer
+from gem_stream.sources.replay import frames_of
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import Bits
 from gem_stream.wire.bits import bytes_at
@@ -49,7 +49,7 @@ class Cutter:
 
     def __init__(self, pieces: Iterable[bytes]) -> None:
         self.header, runs = _check_sign_on(pieces)
-        self._frames: Iterator[_Frame] = (frame for run in runs for frame in _frames_of(run))
+        self._frames: Iterator[_Frame] = (frame for run in runs for frame in _one_by_one(run))
         self._tables = TableUpdates()
         self._body, self._updates = bytearray(), list[Bits]()
         self._tick = self._fragment_tick = 0
@@ -142,9 +142,7 @@ class Cutter:
 
 def _check_sign_on(pieces: Iterable[bytes]) -> tuple[Header, Iterator[Frames]]:
     """The decoder knows a Dota 2 sign-on. Returns its header, and the frames from the start."""
-    framer = ReplayFramer()
-    runs = (run for piece in pieces for run in framer.feed(piece))
-    decoder, seen = Decoder(Demand([])), list[Frames]()
+    runs, decoder, seen = frames_of(pieces), Decoder(Demand([])), list[Frames]()
     for run in runs:
         seen.append(run)
         if isinstance(header := next(decoder.feed(run), None), Header):
@@ -154,7 +152,7 @@ def _check_sign_on(pieces: Iterable[bytes]) -> tuple[Header, Iterator[Frames]]:
     raise DamageError("the replay is cut short, before the end of its sign-on")
 
 
-def _frames_of(run: Frames) -> Iterator[_Frame]:
+def _one_by_one(run: Frames) -> Iterator[_Frame]:
     while len(run.rows):
         packets, messages = split(run)
         if not len(packets):

@@ -29,7 +29,8 @@ class Body(NamedTuple):
 
 def read_body(data: bytes) -> Body:
     """Raises DamageError unless all of it is whole frames: half a body is never applied."""
-    rows, offset = [], 0
+    rows: list[tuple[int, int, int, int]] = []
+    offset = 0
     try:
         while offset < len(data) or not rows:
             command, tick = _HEAD.unpack_from(data, offset)

@@ -5,17 +5,21 @@ import stat
 from pathlib import Path
 
 from gem_stream.errors import SourceError
+from gem_stream.log.framing import MAGIC as LOG_MAGIC
 from gem_stream.sources.content import Content
 from gem_stream.sources.files import ByteSource, GrowingFile, StoredFile, unreadable
 from gem_stream.sources.patience import Patience
 from gem_stream.sources.pipes import Pipe
 from gem_stream.sources.strangers import describe
+from gem_stream.stream.flowing_log_origin import FlowingLogOrigin
+from gem_stream.stream.log_origin import LogOrigin
 from gem_stream.stream.origin import Origin
 from gem_stream.stream.replay_origin import ReplayOrigin
 from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
 
 Location = str | os.PathLike[str]
 STANDARD_INPUT = "-"
+_MAGICS = REPLAY_MAGIC, LOG_MAGIC
 
 
 def find_origin(source: Location, patience: Patience | None = None) -> Origin:
@@ -27,8 +31,16 @@ def find_origin(source: Location, patience: Patience | None = None) -> Origin:
     content = _open_content(source, patience)
     if content.head.startswith(REPLAY_MAGIC):
         return ReplayOrigin(content, patience)
+    if content.head.startswith(LOG_MAGIC):
+        return _log_origin(source, content, patience)
     wrapping = f" (under its {' and '.join(content.compressions)})" if content.compressions else ""
-    raise SourceError(f"{content.name}{wrapping} {describe(content.head, (REPLAY_MAGIC,))}")
+    raise SourceError(f"{content.name}{wrapping} {describe(content.head, _MAGICS)}")
+
+
+def _log_origin(source: Location, content: Content, patience: Patience | None) -> Origin:
+    if content.is_rereadable and not content.compressions:
+        return LogOrigin(Path(source))
+    return FlowingLogOrigin(content, is_live=patience is not None)
 
 
 def _open_content(source: Location, patience: Patience | None = None) -> Content:
