@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Entities, Writes
-from gem_stream.events.schema import FieldKind
 from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
 from gem_stream.log import stored
 from gem_stream.log.blocks import Column, pack_block
 from gem_stream.log.sections import group_by_key
+from gem_stream.log.values import to_number, zigzag
 
 
 class EntityColumns(NamedTuple):
@@ -27,8 +27,7 @@ class EntityColumns(NamedTuple):
     writes: Column
     field: Column  # by write
     element: Column
-    whole: Column  # by write that is no float: the zigzag of its XOR with the field's last
-    real: Column  # by write that is a float: the XOR of its bits with the field's last
+    value: Column  # by write too, but in the order of their fields
 
 
 @kernel
@@ -55,47 +54,52 @@ def _pack_events(entities: Entities, rows: NDArray[np.intp], out: EntityColumns)
 
 
 @kernel
-def _pack_writes(
+def _gather_writes(
     first_write: NDArray[np.int32],
     writes: Writes,
     rows: NDArray[np.intp],
-    last: Column,
     out: EntityColumns,
-    spans: Column,
-) -> tuple[int, int, int]:
-    """Returns the counts of whole numbers, of floats and of texts."""
-    wholes = reals = texts = 0
+    values: Column,
+    per_field: Column,
+) -> None:
+    count = 0
     for row in rows:
         for write in range(first_write[row], first_write[row + 1]):
-            field, value = writes.field[write], writes.value[write]
-            kind = writes.kind_of_field[field]
-            out.field[wholes + reals], out.element[wholes + reals] = field, writes.element[write]
-            if is_text(kind):
-                spans[texts], value = value, value & SPAN_MASK
-                texts += 1
-            changed, last[field] = value ^ last[field], value
-            if kind == FieldKind.FLOAT:
-                out.real[reals] = changed
-                reals += 1
-            else:
-                out.whole[wholes] = changed << 1 ^ changed >> 63
-                wholes += 1
-    return wholes, reals, texts
+            out.field[count], out.element[count] = writes.field[write], writes.element[write]
+            values[count] = writes.value[write]
+            per_field[writes.field[write]] += 1
+            count += 1
+
+
+@kernel
+def _pack_values(
+    values: Column, kinds: NDArray[np.uint8], places: Column, last: Column, out: EntityColumns
+) -> int:
+    """`places` is where each field's values start. Moves the texts' spans up, and counts them."""
+    texts = 0
+    for write in range(len(values)):
+        field, value = out.field[write], values[write]
+        if is_text(kinds[field]):
+            values[texts], value = value, value & SPAN_MASK
+            texts += value > 0
+        number = to_number(value, kinds[field])
+        out.value[places[field]], last[field] = zigzag(number - last[field]), number
+        places[field] += 1
+    return texts
 
 
 def pack_entities(entities: Entities, writes: Writes) -> Iterator[tuple[bytes, stored.Block]]:
     """Each section's class ids and block."""
     sizes, by_entity = np.diff(entities.first_write), np.argsort(entities.index, kind="stable")
-    text = writes.text.tobytes()
+    kinds, text = writes.kind_of_field, writes.text.tobytes()
     for class_ids, rows in group_by_key(entities.class_id, sizes, by_entity):
         by_event = np.empty((7, len(rows)), np.int64)
-        *by_write, spans = np.empty((5, sizes.take(rows).sum()), np.int64)
+        *by_write, values = np.empty((4, sizes.take(rows).sum()), np.int64)
         out = EntityColumns(*by_event, *by_write)
-        last = np.zeros(len(writes.kind_of_field), np.int64)
+        per_field, last = np.zeros((2, len(kinds)), np.int64)
         runs = _pack_events(entities, rows, out)
-        wholes, reals, texts = _pack_writes(entities.first_write, writes, rows, last, out, spans)
-        columns = *by_event[:4, :runs], *out[4:-2], out.whole[:wholes], out.real[:reals]
-        used = spans[:texts][spans[:texts] & SPAN_MASK > 0]
-        starts = used >> SPAN_BITS
-        bounds = zip(starts.tolist(), (starts + (used & SPAN_MASK)).tolist(), strict=True)
-        yield class_ids, pack_block(columns, b"".join(text[start:stop] for start, stop in bounds))
+        _gather_writes(entities.first_write, writes, rows, out, values, per_field)
+        texts = _pack_values(values, kinds, per_field.cumsum() - per_field, last, out)
+        spans = ((span >> SPAN_BITS, span & SPAN_MASK) for span in values[:texts].tolist())
+        used = b"".join(text[start : start + size] for start, size in spans)
+        yield class_ids, pack_block([*by_event[:4, :runs], *by_event[4:], *by_write], used)
