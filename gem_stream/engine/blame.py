@@ -1,6 +1,5 @@
 """Keeps a fault in a reducer's code apart from trouble with the data."""
 
-import traceback
 from pathlib import Path
 from types import TracebackType
 
@@ -18,7 +17,6 @@ def blame(who: str, when: str, error: BaseException) -> ReducerError:
         if frame.f_code is Reducer.fold.__code__ and "event" in frame.f_locals:
             when = f"at tick {frame.f_locals['event'].tick}"  # a hook: we know the very event
         link = link.tb_next
-    error.with_traceback(link or error.__traceback__)
-    summary = traceback.format_exception_only(error)[-1] if isinstance(error, SyntaxError) else ""
-    summary = summary or f"{type(error).__name__}: {error}"
-    return ReducerError(f"the reducer {who} failed {when}: {summary.strip().splitlines()[0]}")
+    error.with_traceback(link)
+    summary = f"{type(error).__name__}: {error}".strip(": \n").splitlines()[0]
+    return ReducerError(f"the reducer {who} failed {when}: {summary}")

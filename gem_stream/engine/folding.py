@@ -10,7 +10,6 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.bounds import Header
 from gem_stream.events.match import Match
-from gem_stream.events.narrow import Narrower
 
 
 class Folding:
@@ -31,7 +30,7 @@ class Folding:
         except Exception as error:
             raise blame(self.reducer.label(), "to start", error) from error
 
-    def open(self, header: Header) -> None:
+    def check_source(self, header: Header) -> None:
         """Refuse a source that cannot give the selection."""
         selection, schema = self.reducer.selection, header.schema
         try:
@@ -47,12 +46,10 @@ class Folding:
                         f"the reducer {self.reducer.label()} needs {schema.classes[absent[0]]}, "
                         f'which this log did not record. Record it again with --class "{pattern}".'
                     )
-        self._narrow = Narrower(selection, schema)
 
     def fold(self, batch: Batch) -> None:
-        selected = self._narrow(batch)
         try:
-            self.reducer.fold(self.state, selected)
+            self.reducer.fold(self.state, batch)
             self.is_done = bool(self.reducer.is_done(self.state))
         except Exception as error:
             first, last = batch.steps.tick[[0, -1]]

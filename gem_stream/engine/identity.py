@@ -39,7 +39,7 @@ def defaults_of(foldable: Foldable[Any]) -> dict[str, str]:
 def _attributes(value: Any) -> dict[str, Any]:
     kind = type(value)
     names = [*getattr(value, "__dict__", ())]
-    names += [name for name, each in inspect.getmembers(kind, inspect.ismemberdescriptor) if each]
+    names += [name for name, _ in inspect.getmembers(kind, inspect.ismemberdescriptor)]  # slots
     return {
         name: getattr(value, name)
         for name in sorted(names)

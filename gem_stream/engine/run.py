@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ from gem_stream.events.batch import Batch, Record
 from gem_stream.events.bounds import End, Header
 from gem_stream.events.demand import Demand
 from gem_stream.events.match import Match
+from gem_stream.events.narrow import Narrower
 from gem_stream.events.position import START
+from gem_stream.events.selection import Selection
 
 
 class Run:
@@ -87,17 +90,22 @@ class Run:
     def _open(self, header: Header) -> None:
         bookmark = self._bookmark()
         self._catch_up = CatchUp(bookmark, header) if bookmark else None
-        for folding in self._active:
-            folding.open(header)
+        for folding in chain.from_iterable(self._active.values()):
+            folding.check_source(header)
+        self._narrowers = {each: Narrower(each, header.schema) for each in self._active}
         self.match = self._catch_up.match if self._catch_up else Match(header)
 
     def _fold(self, batch: Batch, match: Match) -> None:
         if not self.can_save:
             raise UsageError("the run was broken off inside a batch, and cannot go on")
         self.can_save, self._catch_up = False, None
-        for folding in self._active:
-            folding.fold(batch)
-        if any(folding.is_done for folding in self._active):
+        has_finished = False
+        for selection, foldings in self._active.items():
+            selected = self._narrowers[selection](batch)
+            for folding in foldings:
+                folding.fold(selected)
+                has_finished |= folding.is_done
+        if has_finished:
             self._drop_finished()
         self.match, self.position = match.after(batch), self.position.after(batch)
         self.can_save = True
@@ -138,5 +146,8 @@ class Run:
             raise blame(node.foldable.label(), when, error) from error
 
     def _drop_finished(self) -> None:
-        self._active = [folding for folding in self._foldings.values() if not folding.is_done]
-        self.demand.selections = tuple(folding.reducer.selection for folding in self._active)
+        self._active: dict[Selection, list[Folding]] = {}  # so that each is narrowed to once
+        for folding in self._foldings.values():
+            if not folding.is_done:
+                self._active.setdefault(folding.reducer.selection, []).append(folding)
+        self.demand.selections = tuple(self._active)

@@ -1,5 +1,6 @@
 """Reads any fields every so many seconds."""
 
+from collections import defaultdict
 from typing import Any
 
 import msgspec
@@ -11,8 +12,8 @@ from gem_stream.engine.tables import ColumnType, Result, Table
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.match import CLOCK_ERROR_S, Match
-from gem_stream.events.schema import ANY_INDEX, FieldKind, Schema, matcher
-from gem_stream.events.selection import Patterns, Selection
+from gem_stream.events.schema import ANY_INDEX, FieldKind, Schema
+from gem_stream.events.selection import Patterns, Selection, any_index
 from gem_stream.events.single import Created, EntityEvent
 
 _SHORTEST_S = 0.01  # less than a tick
@@ -89,7 +90,9 @@ class Sample(Reducer[SampleState, Samples]):
     def result(self, state: SampleState, match: Match) -> Samples:
         seen = {name for row in state.rows for name in row}
         columns = _WHO | _field_columns(self.selection, match.header.schema, seen)
-        table = Table(columns, (map(row.get, columns) for row in state.rows))
+        texts = [name for name, kind in columns.items() if kind is str]
+        rows = (row | {name: str(row[name]) for name in texts if name in row} for row in state.rows)
+        table = Table(columns, (map(row.get, columns) for row in rows))
         missed = f"{self.name} lacks {state.missed} readings, at times that the source passes over"
         return Samples(
             name=self.name, table=table, match=match, warnings=(missed,) if state.missed else ()
@@ -121,18 +124,17 @@ def _values(event: EntityEvent) -> dict[str, Any]:
 
 def _field_columns(selection: Selection, schema: Schema, seen: set[str]) -> dict[str, ColumnType]:
     """Every selected field; of an array, the elements that were seen."""
+    elements = defaultdict(set)
+    for name in seen:
+        bare = name.partition("[")[0]
+        elements[any_index(bare)].add(bare)
     types: dict[str, ColumnType] = {}
     selected = selection.field_mask(schema) & schema.field_mask(*selection.classes)
-    for field_id in np.flatnonzero(selected).tolist():
-        field = schema.fields[field_id]
-        if field.kind in _TYPES:
-            names = [field.name]
-            if ANY_INDEX in field.name:
-                bare = {name.partition("[")[0] for name in seen}
-                names = list(filter(matcher([field.name.replace(ANY_INDEX, "????")]).match, bare))
+    for field in (schema.fields[field_id] for field_id in np.flatnonzero(selected)):
+        if kind := _TYPES.get(field.kind):
             axis = f"[{field.component}]" if field.components > 1 else ""
-            for name in (each + axis for each in names):
-                kind = _TYPES[field.kind]
+            for name in elements[field.name] if ANY_INDEX in field.name else [field.name]:
                 # Classes may declare one name with different types.
-                types[name] = max(kind, types.get(name, kind), key=[bool, int, float, str].index)
+                both = kind, types.get(name + axis, kind)
+                types[name + axis] = max(both, key=[bool, int, float, str].index)
     return dict(sorted(types.items()))

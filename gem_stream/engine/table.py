@@ -5,6 +5,7 @@ import math
 import numbers
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import UnionType
 from typing import Any
 
 import msgspec
@@ -43,9 +44,7 @@ class Table:
         columns = {}
         for name, hint in typing.get_type_hints(row_type).items():
             if typing.get_origin(hint) is not typing.ClassVar:
-                is_literal = typing.get_origin(hint) is typing.Literal
-                options = typing.get_args(hint) or (hint,)
-                columns[name] = column_type(name, map(type, options) if is_literal else options)
+                columns[name] = column_type(name, _options(hint))
         if issubclass(row_type, msgspec.Struct) and tuple(columns) == row_type.__struct_fields__:
             return cls(columns, map(msgspec.structs.astuple, rows))
         return cls(columns, ([getattr(row, name) for name in columns] for row in rows))
@@ -112,6 +111,16 @@ def column_type(name: str, kinds: Iterable[Any]) -> ColumnType:
         names = " and ".join(sorted(getattr(kind, "__name__", str(kind)) for kind in kinds))
         raise TypeError(f"column {name!r} holds {names}; a column is int, float, bool or str")
     return str
+
+
+def _options(hint: Any) -> list[Any]:
+    """The types that an annotation allows."""
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin is typing.Literal:
+        return list(map(type, arguments))
+    if origin in (typing.Union, UnionType):
+        return [option for each in arguments for option in _options(each)]
+    return [origin or hint]
 
 
 def _plain(name: str, kind: ColumnType, values: Sequence[Any]) -> Sequence[Any]:

@@ -3,6 +3,7 @@
 import dataclasses
 import html
 import typing
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -48,14 +49,14 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 def tables_of(result: Any, name: str = "result") -> dict[str, Table]:
     """The tables of whatever a reducer returns. What has no name of its own is called `name`.
 
-    That may be a Result, a Table, a list of rows, one row, a number, a dict of tables, or None.
-    A row is a dict, a struct, a dataclass or a named tuple.
+    That may be a Result, a Table, a list of rows, one row, a number, a Counter, a dict of tables,
+    or None. A row is a dict, a struct, a dataclass or a named tuple.
     """
     if result is None:
         return {}
     if callable(getattr(result, "tables", None)):
         result = result.tables()
-    elif not isinstance(result, Mapping) or not all(map(_is_table, result.values())):
+    elif type(result) is not dict or not all(map(_is_table, result.values())):
         result = {name: result}
     return {str(key): _table(value) for key, value in result.items()}
 
@@ -72,8 +73,8 @@ def _is_table(value: Any) -> bool:
 def _table(value: Any) -> Table:
     if isinstance(value, Table):
         return value
-    if isinstance(value, Mapping) and (hasattr(value, "most_common") or not _has_names(value)):
-        value = [{"key": key, "value": each} for key, each in value.items()]
+    if isinstance(value, Mapping) and _is_tally(value):
+        value = [_key_columns(key) | {"value": each} for key, each in value.items()]
     rows = list(value) if _is_table(value) else [value]
     kinds = set(map(type, rows))
     if len(kinds) == 1 and _is_row(rows[0]) and not isinstance(rows[0], Mapping):
@@ -86,8 +87,15 @@ def _table(value: Any) -> Table:
     return Table(columns, ([row.get(key) for key in names] for row in rows))
 
 
-def _has_names(row: Mapping[Any, Any]) -> bool:
-    return all(isinstance(key, str) for key in row)
+def _is_tally(value: Mapping[Any, Any]) -> bool:
+    """Whether its keys are data, and not the names of columns."""
+    return isinstance(value, Counter | defaultdict) or not all(isinstance(k, str) for k in value)
+
+
+def _key_columns(key: Any) -> dict[str, Any]:
+    if isinstance(key, tuple):
+        return {f"key_{place}": part for place, part in enumerate(key, 1)}
+    return {"key": key}
 
 
 def as_html(match: Match, warnings: Iterable[str], tables: Mapping[str, Table]) -> str:

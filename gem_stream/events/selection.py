@@ -50,11 +50,11 @@ class Selection(msgspec.Struct, frozen=True):
             _check_patterns("class", self.classes, schema.classes)
             if self.fields != ("*",):
                 names = schema.field_names(*self.classes)
-                _check_patterns("field", map(_any_index, self.fields), names)
+                _check_patterns("field", map(any_index, self.fields), names)
 
     def field_mask(self, schema: Schema) -> NDArray[np.bool_]:
         """By field id: the fields that may fit, and the lengths and pointers above them."""
-        fits = matcher(map(_any_index, self.fields)).match
+        fits = matcher(map(any_index, self.fields)).match
         mask = np.zeros(len(schema.fields), np.bool_)
         for name in filter(fits, schema.ids_by_name):
             for field_id in schema.ids_by_name[name]:
@@ -76,7 +76,7 @@ class Selection(msgspec.Struct, frozen=True):
         return any(_INDEX_PART.search(pattern) for pattern in self.fields)
 
 
-def _any_index(pattern: str) -> str:
+def any_index(pattern: str) -> str:
     return _INDEX_PART.sub(ANY_INDEX, pattern)
 
 

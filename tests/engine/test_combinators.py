@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+import gem_stream as gs
+from gem_stream.testing import Script
+from tests.engine.support import Heard, Total, duel
+from tests.engine.test_fold import Doubled
+from tests.simulated import simulated
+
+
+def test_windows_that_meet_share_out_every_event():
+    windows = (gs.Window(Total(), *ends) for ends in [(None, 0), (0, 7), (7, None), (50, 60)])
+    assert [each["damage"] for each in gs.fold(duel().stream(), *windows)] == [50, 70, 140, 0]
+
+
+def test_a_window_opens_with_the_whole_world():
+    (events,) = gs.fold(duel().stream(), gs.Window(Heard("*Hero*"), 3, 5))
+    assert [(each.kind, each.time_s, each.index, each.fields) for each in events] == [
+        ("created", 3, 1, {"m_iHealth": 1000, "m_iMana": 50}),
+        ("created", 3, 2, {"m_iHealth": 910}),
+        ("updated", 4, 2, {"m_iHealth": 900}),
+    ]
+
+
+def test_a_window_that_opens_in_a_gap_says_so():
+    script = duel().at(60).delete(3).gap()
+    (events,) = gs.analyze(script.stream(), [gs.Window(Heard("*"), 30)]).results
+    assert [each.kind for each in events] == ["gap", "created", "created"]
+
+
+def test_a_window_of_a_composition_and_of_a_window():
+    nested = gs.Window(gs.Window(Total(), 2, 10), 5, 15)
+    analysis = gs.analyze(duel().stream(), [gs.Window(Doubled(Total()), 0, 3), nested])
+    assert analysis.results == (60, {"damage": 50})
+    assert list(analysis.tables())[1] == "doubled_from_0_to_3"
+
+
+def test_a_closed_window_leaves_the_demand():
+    run = gs.Run([gs.Window(Heard("Creep"), 0, 3)])
+    gs.analyze(duel().stream(), run)
+    assert run.demand.selections == ()
+
+
+@pytest.mark.parametrize("ends", [(-5, 5), (5, 5), (float("nan"), None), ("soon", None)])
+def test_a_window_that_cannot_be_known_is_refused(ends):
+    with pytest.raises(gs.UsageError):
+        gs.Window(Total(), *ends)
+
+
+def test_a_sample_reads_each_entity_in_view():
+    script = duel(7).at(8).leave(1).at(10.5).delete(2).at(12)
+    (samples,) = gs.fold(script.stream(), gs.Sample("*Hero*", "m_i*", every_s=5))
+    columns = "time_s", "read_s", "slot", "m_iHealth", "m_iMana"
+    assert [tuple(row[name] for name in columns) for row in samples.table] == [
+        (0, 0, 0, 1000, 50),
+        (0, 0, 5, 940, None),
+        (5, 5, 0, 1000, 50),
+        (5, 5, 5, 890, None),
+    ]
+
+
+def test_a_sample_has_a_column_for_each_element_and_component():
+    fields = {"m_vec.0002.m_iGold": 7, "m_ang": (1.0, 2.0), "m_name": "x", "m_bOn": True}
+    (samples,) = gs.fold(Script().create(1, "Data", fields).stream(), gs.Sample("Data", "*", 1))
+    assert list(samples.table.columns.items())[6:] == [
+        *(("m_ang[0]", float), ("m_ang[1]", float)),
+        *(("m_bOn", bool), ("m_name", str), ("m_vec.0002.m_iGold", int)),
+    ]
+    assert samples.table.rows[0][6:] == (1.0, 2.0, True, "x", 7)
+
+
+def test_readings_that_a_gap_hid_are_left_out_with_a_warning():
+    script = duel(11).at(38).gap().at(40)
+    analysis = gs.analyze(script.stream(), [gs.Sample("Creep", "m_iHealth", 10)])
+    assert [row["time_s"] for row in analysis.tables()["samples"]] == [0, 10, 40]
+    assert "samples lacks 2 readings" in json.dumps(analysis.warnings)
+
+
+def test_a_sample_agrees_with_the_simulations_script():
+    """The script's ledger is read half a second early, and last hits are seconds apart."""
+    path, truth = simulated()
+    sample = gs.Sample("CDOTA_DataRadiant", "m_vecDataTeam.*.m_iLastHitCount", 60)
+    rows = {row["time_s"]: row for row in gs.fold(path, sample)[0].table}
+    late_by = [
+        rows[60 * row["minute"]][f"m_vecDataTeam.{row['slot']:04}.m_iLastHitCount"]
+        - row["last_hits"]
+        for row in truth["tables"]["ledger"]
+        if row["slot"] < 5
+    ]
+    assert len(late_by) == 60
+    assert set(late_by) <= {0, 1}
+    assert sum(late_by) < 10
