@@ -33,7 +33,11 @@ def analyze(
     until: UntilOption = None,
     format: Annotated[
         ResultFormat | None,
-        typer.Option(help="text (the default) or json; with -o, csv (the default) or parquet."),
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help="text (the default) or json. With -o: csv (the default) or parquet.",
+        ),
     ] = None,
     folder: Annotated[
         Path | None,

@@ -1,6 +1,6 @@
 """Events and entities as JSON Lines."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -11,54 +11,85 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat_fields import DETAILS, FLOAT
 from gem_stream.events.schema import FieldKind
-from gem_stream.events.single import CombatEntry, Created, EntityEvent, Event
+from gem_stream.events.single import Created, EntityEvent, Event
 from gem_stream.output.safe import ascii_json
 
 _ENCODER = msgspec.json.Encoder()  # it writes NaN and infinity as null, and bytes as base64
-_FLOAT_DETAILS = {detail.name for detail in DETAILS.values() if detail.kind == FLOAT}
+_FLOATS = {detail.name for detail in DETAILS.values() if detail.kind == FLOAT}
 _TIME_DIGITS = 4  # a tick is 0.0333 s
 
 
+class _Entity(msgspec.Struct, gc=False, rename={"class_name": "class"}):
+    index: int
+    serial: int
+    class_name: str
+    fields: dict[str, Any]
+    lengths: dict[str, int]
+
+
+class _EntityEvent(msgspec.Struct, gc=False, omit_defaults=True, rename={"class_name": "class"}):
+    kind: str
+    tick: int
+    raw_s: float | None
+    time_s: float | None
+    index: int
+    serial: int
+    class_name: str
+    fields: dict[str, Any]
+    lengths: dict[str, int] | None = None
+    pointers: dict[str, bool] | None = None
+
+
 def event_lines(batch: Batch, kinds: Collection[str]) -> bytes:
-    return _encode(map(_event_line, _with_short_floats(batch).events(kinds)))
+    return _encode(_event_lines(_with_short_floats(batch).events(kinds)))
 
 
 def state_lines(keyframe: Batch) -> bytes:
     """A line for each entity that the keyframe creates."""
-    entities = (each for each in _with_short_floats(keyframe) if isinstance(each, Created))
-    return _encode(_entity(each, {}) | {"lengths": each.lengths} for each in entities)
+    return _encode(
+        _Entity(each.index, each.serial, each.class_name, each.fields, each.lengths)
+        for each in _with_short_floats(keyframe)
+        if isinstance(each, Created)
+    )
 
 
-def _encode(lines: Iterable[dict[str, Any]]) -> bytes:
+def _encode(lines: Iterable[Any]) -> bytes:
     return ascii_json(_ENCODER.encode_lines(lines))
 
 
-def _event_line(event: Event) -> dict[str, Any]:
-    line: dict[str, Any] = {
-        "kind": event.kind,
-        "tick": event.tick,
-        "raw_s": event.raw_s and round(event.raw_s, _TIME_DIGITS),
-        "time_s": event.time_s and round(event.time_s, _TIME_DIGITS),
-    }
-    if isinstance(event, EntityEvent):
-        line = _entity(event, line)
-        if event.lengths:
-            line["lengths"] = event.lengths
-        if event.pointers:
-            line["pointers"] = event.pointers
-        return line
-    line = {**line, **msgspec.structs.asdict(event), **line}  # in the order and form of `line`
-    if isinstance(event, CombatEntry):
-        line |= line.pop("details")
-        for name in _FLOAT_DETAILS & event.details.keys():
-            line[name] = float(str(np.float32(line[name])))
-    return line
+def _event_lines(events: Iterable[Event]) -> Iterator[Any]:
+    exact_s: float | None = None
+    raw_s = time_s = None
+    for event in events:
+        if event.raw_s != exact_s:  # rounding is slow, and a step has many events
+            exact_s, raw_s, time_s = event.raw_s, _rounded(event.raw_s), _rounded(event.time_s)
+        if isinstance(event, EntityEvent):
+            yield _EntityEvent(
+                event.kind,
+                event.tick,
+                raw_s,
+                time_s,
+                event.index,
+                event.serial,
+                event.class_name,
+                event.fields,
+                event.lengths or None,
+                event.pointers or None,
+            )
+        else:
+            line = {"kind": event.kind, **msgspec.structs.asdict(event)}
+            yield _flat(line | {"raw_s": raw_s, "time_s": time_s})
 
 
-def _entity(event: EntityEvent, line: dict[str, Any]) -> dict[str, Any]:
-    line["index"], line["serial"] = event.index, event.serial
-    line["class"], line["fields"] = event.class_name, event.fields
-    return line
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds, _TIME_DIGITS)
+
+
+def _flat(line: dict[str, Any]) -> dict[str, Any]:
+    """A combat entry's details stand beside its other fields."""
+    details = line.pop("details", {})
+    shortened = {name: float(str(np.float32(details[name]))) for name in _FLOATS & details.keys()}
+    return line | details | shortened
 
 
 def _with_short_floats(batch: Batch) -> Batch:

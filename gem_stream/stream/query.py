@@ -82,12 +82,16 @@ def check_recorded(selection: Selection, header: Header) -> list[str]:
     """Refuse a pattern that a narrowed log holds nothing of, and warn where it holds a part."""
     if header.recorded_classes is None:
         return []
-    recorded, warnings = header.schema.class_mask(*header.recorded_classes), []
-    holds = f"it holds only {', '.join(header.recorded_classes)}"
-    for pattern in selection.classes:
-        wanted = header.schema.class_mask(pattern)
-        if pattern != "*" and (wanted & ~recorded).any():
+    schema = header.schema
+    recorded, warnings = schema.class_mask(*header.recorded_classes), []
+    asked = {pattern: (pattern,) for pattern in selection.classes if pattern != "*"}
+    if (owners := without_fieldless_classes(selection, schema)) is not selection:
+        asked[f"classes with {', '.join(selection.fields)}"] = tuple(owners.classes)
+    for name, patterns in asked.items():
+        wanted = schema.class_mask(*patterns)
+        if len(absent := np.flatnonzero(wanted & ~recorded)):
             if not (wanted & recorded).any():
-                raise UsageError(f"this log did not record {pattern}: {holds}. Record it again.")
-            warnings.append(f"this log did not record every class that fits {pattern}: {holds}")
+                raise UsageError(f"this log did not record {name}. Record it again with --class.")
+            lacking = f"{len(absent)} of {wanted.sum()}, such as {schema.classes[absent[0]]}"
+            warnings.append(f"this log did not record all of {name}: it lacks {lacking}")
     return warnings
