@@ -11,6 +11,7 @@ import zipfile
 import pyarrow.parquet
 import pytest
 
+from gem_stream.cli.console import COMPILING
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
 from tests.stream.scripted import scripted
@@ -156,12 +157,12 @@ def test_a_console_that_is_not_utf8(foreign):
 
 
 @pytest.mark.parametrize("command", ["events", "analyze"])
-def test_output_piped_into_head_ends_quietly(run, command):
-    arguments = [command, str(simulated().path), "--until", "10:30"]
-    run(*arguments[:-1], "0")  # so that the other process has nothing to compile
+def test_output_piped_into_head_ends_quietly(command):
+    arguments = [command, simulated().path]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*PROGRAM, *arguments], **pipes) as process:
         if command == "events":
             assert process.stdout.readline().startswith(b"{")
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert process.stderr.read().decode().strip() in ("", COMPILING)
+        assert process.wait() == 0

@@ -6,8 +6,17 @@ from gem_stream.game_time import format_time, parse_time
 
 @pytest.mark.parametrize(
     ("written", "seconds"),
-    [("6:00", 360), ("360", 360), ("-1:30", -90), ("-0:30", -30), ("1:02:03", 3723), (7, 7)]
-    + [("75:00", 4500), ("0:01.5", 1.5), ("-0.5", -0.5)],
+    [
+        ("6:00", 360),
+        ("360", 360),
+        ("-1:30", -90),
+        ("-0:30", -30),
+        ("1:02:03", 3723),
+        (7, 7),
+        ("75:00", 4500),
+        ("0:01.5", 1.5),
+        ("-0.5", -0.5),
+    ],
 )
 def test_times_are_read(written, seconds):
     assert parse_time(written) == seconds
