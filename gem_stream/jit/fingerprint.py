@@ -29,6 +29,9 @@ def _describe(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[An
     elif isinstance(value, ModuleType):
         yield value.__name__
         if value.__name__.partition(".")[0] not in _VERSIONED_ELSEWHERE:
+            # A lazy module, as `gs` is, holds a name only once somebody has asked for it.
+            for name in sorted({*names} & {*dir(value)} - vars(value).keys()):
+                setattr(value, name, getattr(value, name))
             yield from _describe_names(vars(value), names, seen)
     elif isinstance(value, enum.EnumType):
         yield list(value.__members__.items())

@@ -39,6 +39,12 @@ def test_analyze_imports_nothing_that_it_does_not_need(replay):
     assert "numba" in modules and not modules & unneeded
 
 
+def test_a_second_run_compiles_nothing(replay):
+    command = [sys.executable, "-m", "gem_stream", "analyze", replay]
+    second = [subprocess.run(command, capture_output=True, check=True) for _ in range(2)][1]
+    assert COMPILING not in second.stderr.decode()
+
+
 def test_no_arguments_show_every_command(run):
     outcome = run()
     assert outcome.code == 0 and all(f"\n  {name} " in outcome.out for name in app.COMMANDS)
