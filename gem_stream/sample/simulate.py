@@ -1,9 +1,11 @@
 """Writes a simulated match to a file."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import msgspec
@@ -33,15 +35,29 @@ def write_sample(
     """
     if not 1 <= minutes <= MAX_MINUTES:
         raise UsageError(f"a simulated match lasts 1 to {MAX_MINUTES} minutes, not {minutes}")
-    with _replacing(Path(path)) as out:
+    _check_paths(*(Path(each) for each in (path, truth) if each is not None), template=template)
+    with ExitStack() as files:
+        out = files.enter_context(_replacing(Path(path)))
+        truth_out = None if truth is None else files.enter_context(_replacing(Path(truth)))
         script = write_script(minutes, seed)
         scenery = Scenery(out) if template is None else _real_scenery(out, Path(template), script)
         Stage(script, scenery).play(progress)
         facts = truth_of(script)
-        if truth is not None:
-            with _replacing(Path(truth)) as truth_out:
-                truth_out.write(msgspec.json.encode(facts))
+        if truth_out:
+            truth_out.write(msgspec.json.encode(facts))
     return facts
+
+
+def _check_paths(*outputs: Path, template: str | Path | None) -> None:
+    taken = set() if template is None else {Path(template).resolve()}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise UsageError(f"{path} is named twice: the output, truth and template must differ")
+        if path.exists() and not path.is_file():
+            raise UsageError(f"cannot write {path}: it exists, and is not a file")
+        if not path.parent.is_dir():
+            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+        taken.add(path.resolve())
 
 
 def _real_scenery(out: BinaryIO, template: Path, script: Script) -> Scenery:
@@ -54,10 +70,18 @@ def _real_scenery(out: BinaryIO, template: Path, script: Script) -> Scenery:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """The long work goes into a nameless file, which even a killed process does not leave."""
     try:
-        with unfinished.open("wb") as out:
-            yield out
-        unfinished.replace(path)
+        scratch = TemporaryFile(dir=path.parent)  # noqa: SIM115
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    whole = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with scratch:
+            yield scratch
+            scratch.seek(0)
+            with whole.open("wb") as copy:
+                shutil.copyfileobj(scratch, copy)
+        whole.replace(path)
     finally:
-        unfinished.unlink(missing_ok=True)
+        whole.unlink(missing_ok=True)
