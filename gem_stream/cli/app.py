@@ -17,6 +17,7 @@ from gem_stream.cli.exits import ExitCode, explain
 
 PROGRAM = "gem-stream"
 COMMANDS = (  # in the order of the help
+    "demo",
     "analyze",
     "events",
     "state",
@@ -27,6 +28,7 @@ COMMANDS = (  # in the order of the help
     "serve",
     "report",
     "batch",
+    "sample",
 )
 
 

@@ -1,6 +1,5 @@
 """Writes a simulated match to a file."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +9,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from gem_stream.atomic import replacing
 from gem_stream.errors import UsageError
 from gem_stream.sample.scenery import Scenery
 from gem_stream.sample.script import write_script
@@ -37,8 +37,8 @@ def write_sample(
         raise UsageError(f"a simulated match lasts 1 to {MAX_MINUTES} minutes, not {minutes}")
     _check_paths(*(Path(each) for each in (path, truth) if each is not None), template=template)
     with ExitStack() as files:
-        out = files.enter_context(_replacing(Path(path)))
-        truth_out = None if truth is None else files.enter_context(_replacing(Path(truth)))
+        out = files.enter_context(_output(Path(path)))
+        truth_out = None if truth is None else files.enter_context(_output(Path(truth)))
         script = write_script(minutes, seed)
         scenery = Scenery(out) if template is None else _real_scenery(out, Path(template), script)
         Stage(script, scenery).play(progress)
@@ -69,19 +69,13 @@ def _real_scenery(out: BinaryIO, template: Path, script: Script) -> Scenery:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
+def _output(path: Path) -> Iterator[BinaryIO]:
     """The long work goes into a nameless file, which even a killed process does not leave."""
-    try:
-        scratch = TemporaryFile(dir=path.parent)  # noqa: SIM115
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    whole = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with scratch:
+    with replacing(path) as draft:
+        draft.touch()  # an unwritable folder shows now, and under the name that the user gave
+        draft.unlink()
+        with TemporaryFile(dir=path.parent) as scratch:
             yield scratch
             scratch.seek(0)
-            with whole.open("wb") as copy:
+            with draft.open("wb") as copy:
                 shutil.copyfileobj(scratch, copy)
-        whole.replace(path)
-    finally:
-        whole.unlink(missing_ok=True)

@@ -15,6 +15,8 @@ from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.single import Created, EntityEvent, Updated
 from gem_stream.sample.writer import BASELINES, ReplayWriter
+from gem_stream.sources.content import Content
+from gem_stream.sources.files import StoredFile
 from gem_stream.sources.frames import Frames
 from gem_stream.sources.replay import ReplayFramer
 from gem_stream.stream import stream
@@ -26,7 +28,6 @@ from gem_stream.wire.parse import parse, text
 from gem_stream.wire.patches import game_build
 
 _TICKS_READ = 30 * TICKS_PER_SECOND
-_PIECE_BYTES = 1 << 20
 _PERSONAL_TABLES = {"userinfo", "EconItems"}
 _PERSONAL_FIELDS = re.compile(
     "SteamID|m_steamID|AccountID|PlayerName|m_iItemID|Guild|Inscription|m_szShopString"
@@ -84,7 +85,7 @@ class Template:
     def _read_entities(self, source: stream.Stream) -> None:
         alive: dict[int, Recorded] = {}
         first_tick = None
-        for event in source.events(combat=()):
+        for event in source.events(classes="*"):
             if not isinstance(event, EntityEvent):
                 continue
             first_tick = event.tick if first_tick is None else first_tick
@@ -99,7 +100,7 @@ class Template:
                 self.ticks += [] if event.tick in self.ticks[-1:] else [event.tick]
 
     def _read_frames(self) -> None:
-        with closing(frames_of(self.path)) as runs:
+        with closing(_frames_of(self.path)) as runs:
             for frames in runs:
                 self._take(frames)
                 if frames.rows["tick"][-1] > max(self.ticks, default=0):
@@ -135,11 +136,10 @@ class Template:
         return {each.class_name: fields_of(each) for each in events if isinstance(each, Created)}
 
 
-def frames_of(path: Path) -> Generator[Frames, None, None]:
+def _frames_of(path: Path) -> Generator[Frames, None, None]:
     framer = ReplayFramer()
-    with path.open("rb") as file:
-        while piece := file.read(_PIECE_BYTES):
-            yield from framer.feed(piece)
+    for piece in Content(StoredFile(path)).pieces():
+        yield from framer.feed(piece)
 
 
 def fields_of(event: EntityEvent) -> dict[str, Any]:

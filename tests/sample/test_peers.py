@@ -1,14 +1,13 @@
 """A simulated match counts only as far as two independent parsers read it as its script says."""
 
 import json
-from collections import Counter
-from itertools import chain
+import re
 
 import gem
-import numpy as np
 import pytest
 import python_manta
 from gem.parser import ReplayParser
+from gem_stream.reducers import Draft, Lanes, Ledger
 
 import gem_stream as gs
 from gem_stream.sample import write_sample
@@ -88,25 +87,54 @@ def test_gem_dota_finds_the_deaths(match, by_gem):
 
 
 def test_python_manta_reads_to_the_end(match):
-    read = python_manta.Parser(str(match.path)).parse(
-        parser_info=True, game_info=True, entities={"class_filter": "CDOTA_Data"}
-    )
+    read = python_manta.Parser(str(match.path)).parse(parser_info=True, game_info=True)
     assert read.success
     assert read.parser_info.tick == read.game_info.playback_ticks
     assert [(step.is_pick, step.team, step.hero_id) for step in read.game_info.picks_bans] == [
         (row["is_pick"], row["team"], row["hero_id"]) for row in match.truth["tables"]["draft"]
     ]
-    final = python_manta.Parser(str(match.path)).snapshot(target_tick=read.parser_info.tick)
-    print(final.heroes[0], read.entities and read.entities.entities[:1])
-    assert Counter(
-        (hero.hero_name, hero.net_worth, hero.last_hits) for hero in final.heroes
-    ) == Counter(
-        (row["hero"], row["net_worth"], row["last_hits"]) for row in match.truth["tables"]["totals"]
-    )
+
+
+def test_python_manta_finds_the_totals(match):
+    parser = python_manta.Parser(str(match.path))
+    last_tick = parser.parse(game_info=True).game_info.playback_ticks
+    heroes = sorted(parser.snapshot(last_tick - 30).heroes, key=lambda hero: hero.player_id)
+    assert [(hero.net_worth, hero.xp, hero.last_hits, hero.denies) for hero in heroes] == [
+        (row["net_worth"], row["xp"], row["last_hits"], row["denies"])
+        for row in match.truth["tables"]["totals"]
+    ]
 
 
 def test_the_final_state_is_the_same_in_gem_dota(match):
     parser = ReplayParser(match.path)
     parser.parse()
-    theirs = {entity.index: entity for entity in parser.entity_manager.entities if entity}
+    theirs = [entity for entity in parser.entity_manager.entities if entity]
     ours = gs.open(match.path).state()
+    assert [(each.index, each.serial, each.class_name) for each in ours] == [
+        (each.index, each.serial, each.get_class_name()) for each in theirs
+    ]
+    for our, their in zip(ours, theirs, strict=True):
+        values = their.to_map()
+        assert our.fields.keys() == values.keys(), our.class_name
+        for name, value in our.fields.items():
+            if values[name] not in (value, *as_gem_misreads(name, value)):
+                assert isinstance(value, float | tuple), (our.class_name, name, value, values[name])
+                assert value == pytest.approx(values[name], abs=1e-3, rel=1e-6), name
+
+
+def as_gem_misreads(name, value):
+    """It cuts the match id to 32 bits, and reads slots and entity indexes without their sign."""
+    if name.endswith("m_unMatchID64"):
+        return [value % 2**32]
+    if re.search("m_nPlayerSlot|EntIndex", name):
+        return [2 * value if value >= 0 else -2 * value - 1]
+    return []
+
+
+def test_our_reducers_find_the_truth(match):
+    tables = match.truth["tables"]
+    results = gs.fold(match.path, Draft(), Lanes(), Ledger())
+    for result in results:
+        for name, table in result.tables().items():
+            columns = tables[name][0].keys() if tables[name] else ()
+            assert [{c: row[c] for c in columns} for row in table] == tables[name], name

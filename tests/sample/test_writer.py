@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 import gem_stream as gs
 from gem_stream import sample
 from gem_stream.sample import Field, Match, Raw, ReplayWriter, Schema, own_schema
-from gem_stream.sample.bits import join, pack
 from gem_stream.sample.paths import START, encode_paths, encode_step, shortest_step
 from gem_stream.wire import valve_pb2 as valve
+from gem_stream.wire.bit_writer import join, pack
 from gem_stream.wire.ids import Command, Message
 from gem_stream.wire.path_ops import END
 

@@ -1,0 +1,38 @@
+"""`gem-stream sample`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gem_stream.cli.console import say
+from gem_stream.cli.progress import progress_bar
+
+
+def sample(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.dem", help="The replay to write.")
+    ],
+    minutes: Annotated[int, typer.Option(metavar="N", help="Of play after the horn.")] = 11,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same bytes.")] = 0,
+    template: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="REPLAY",
+            help="Take the schema and the world of this real replay, for a real match's weight.",
+        ),
+    ] = None,
+    truth: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json", help="Also write what happened, from the script itself."),
+    ] = None,
+) -> None:
+    """Write a simulated match, to test or benchmark with."""
+    from gem_stream.sample.simulate import write_sample
+
+    shares = [0.0]
+    with progress_bar("Simulating", lambda: shares[-1]):
+        write_sample(output, minutes, seed, template, truth, progress=shares.append)
+    say(
+        f"Wrote {output}: a simulated {minutes}-minute match, {output.stat().st_size / 1e6:.1f} MB."
+    )
