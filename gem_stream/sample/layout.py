@@ -123,9 +123,9 @@ class ClassLayout:
             elif field.model is Model.POINTER:
                 blanks[prefix + name] = True
                 blanks |= self._blanks(field.serializers[0], f"{prefix}{name}.")
-            elif field.model is not Model.FIXED_ARRAY:
+            elif not field.type.endswith("]"):  # the game sends no length where a type has a count
                 blanks[prefix + name] = 0
-            elif field.type[-2].isdigit():  # a named count tells no size
+            elif field.model is Model.FIXED_ARRAY and field.type[-2].isdigit():
                 blanks |= {f"{prefix}{name}.{at:04}": _blank(field) for at in range(field.capacity)}
         return blanks
 

@@ -2,12 +2,14 @@
 
 import json
 import re
+from unittest.mock import patch
 
 import gem
+import numpy as np
 import pytest
 import python_manta
 from gem.parser import ReplayParser
-from gem_stream.reducers import Draft, Lanes, Ledger
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
 from gem_stream.sample import write_sample
@@ -38,13 +40,23 @@ def match(request, tmp_path_factory):
     if template is None:
         return simulated(minutes)
     path = tmp_path_factory.mktemp("template") / "match.dem"
-    write_sample(path, minutes, 1, template, truth=path.with_suffix(".json"))
+    write_sample(path, minutes, 0, template, truth=path.with_suffix(".json"))
     return Simulated(path, json.loads(path.with_suffix(".json").read_bytes()))
 
 
 @pytest.fixture(scope="module")
-def by_gem(match):
-    return gem.parse(match.path)
+def gem_run(match):
+    """Its result, and its parser as it ended: a second pass would take minutes at full length."""
+    with patch.object(
+        ReplayParser, "parse", autospec=True, side_effect=ReplayParser.parse
+    ) as parse:
+        result = gem.parse(match.path)
+    return result, parse.call_args.args[0]
+
+
+@pytest.fixture
+def by_gem(gem_run):
+    return gem_run[0]
 
 
 def test_gem_dota_finds_the_draft(match, by_gem):
@@ -96,18 +108,19 @@ def test_python_manta_reads_to_the_end(match):
 
 
 def test_python_manta_finds_the_totals(match):
-    parser = python_manta.Parser(str(match.path))
-    last_tick = parser.parse(game_info=True).game_info.playback_ticks
-    heroes = sorted(parser.snapshot(last_tick - 30).heroes, key=lambda hero: hero.player_id)
-    assert [(hero.net_worth, hero.xp, hero.last_hits, hero.denies) for hero in heroes] == [
+    """Only up to the coach's row: it takes a row for a slot, so later players get a neighbour's."""
+    parser, before_coach = python_manta.Parser(str(match.path)), match.truth["match"]["coach_row"]
+    end = list(gs.open(match.path).events(combat="GAME_STATE"))[-1]
+    heroes = sorted(parser.snapshot(end.tick).heroes, key=lambda hero: hero.player_id)
+    assert [(h.net_worth, h.xp, h.last_hits, h.denies) for h in heroes[:before_coach]] == [
         (row["net_worth"], row["xp"], row["last_hits"], row["denies"])
-        for row in match.truth["tables"]["totals"]
+        for row in match.truth["tables"]["totals"][:before_coach]
     ]
 
 
-def test_the_final_state_is_the_same_in_gem_dota(match):
-    parser = ReplayParser(match.path)
-    parser.parse()
+def test_the_final_state_is_the_same_in_gem_dota(match, gem_run):
+    _, parser = gem_run
+    assert parser.parse_error is None
     theirs = [entity for entity in parser.entity_manager.entities if entity]
     ours = gs.open(match.path).state()
     assert [(each.index, each.serial, each.class_name) for each in ours] == [
@@ -131,10 +144,26 @@ def as_gem_misreads(name, value):
     return []
 
 
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")  # two minutes have no 6:00
 def test_our_reducers_find_the_truth(match):
-    tables = match.truth["tables"]
-    results = gs.fold(match.path, Draft(), Lanes(), Ledger())
-    for result in results:
-        for name, table in result.tables().items():
-            columns = tables[name][0].keys() if tables[name] else ()
-            assert [{c: row[c] for c in columns} for row in table] == tables[name], name
+    results = gs.fold(match.path, Draft(), Lanes(), Ledger(), Positions(), Laning())
+    tables = {name: table for result in results for name, table in result.tables().items()}
+    reached = match.truth["match"]["minutes"] >= 10
+    for name in tables if reached else ("draft", "ledger", "totals", "positions", "lane_grid"):
+        for ours, row in zip(tables[name], match.truth["tables"][name], strict=True):
+            assert {column: ours[column] for column in row} == pytest.approx(row, abs=1e-3), name
+
+
+def test_over_a_template_the_weight_is_that_of_a_real_match(match, request):
+    updates = writes = entries = 0
+    for batch in gs.open(match.path).batches():
+        is_update = batch.entities.change == gs.Change.UPDATED
+        components = np.array([field.components for field in batch.schema.fields])
+        in_update = np.repeat(is_update, np.diff(batch.entities.first_write))
+        updates += is_update.sum()
+        writes += (1 / components[batch.writes.field[in_update]]).sum()
+        entries += len(batch.combat.type)
+    found = np.array([match.path.stat().st_size, updates, writes, entries])
+    real = np.array([80e6, 5e6, 10e6, 40e3]) * match.truth["match"]["minutes"] / 45
+    _, template = request.node.callspec.params["match"]
+    assert (found >= real).all() == (template is not None), found

@@ -13,9 +13,9 @@ from gem.binary.stream import DemoStream
 
 import gem_stream as gs
 from gem_stream.heroes import hero_name
-from gem_stream.sample.script.draft import POOL
 from gem_stream.sample import Match, write_sample
 from gem_stream.sample.game_schema import hero_class
+from gem_stream.sample.script.draft import POOL
 from gem_stream.sample.template import Template, fields_of
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Command, Message
@@ -96,21 +96,3 @@ def test_a_template_with_no_more_than_a_schema_serves(tmp_path):
     truth = write_sample(tmp_path / "match.dem", 1, template=tmp_path / "draft.dem")
     heroes = [player.hero for player in gs.open(tmp_path / "match.dem").info().players]
     assert heroes == [row["hero"] for row in truth["tables"]["players"]]
-
-
-@needs_real_data
-@pytest.mark.slow
-@pytest.mark.parametrize("minutes", [5, 45])
-def test_the_weight_is_that_of_a_real_match(tmp_path, minutes):
-    write_sample(tmp_path / "match.dem", minutes, seed=2, template=REPLAY_2024)
-    updates = writes = entries = 0
-    for batch in gs.open(tmp_path / "match.dem").batches():
-        is_update = batch.entities.change == gs.Change.UPDATED
-        components = np.array([field.components for field in batch.schema.fields])
-        in_update = np.repeat(is_update, np.diff(batch.entities.first_write))
-        updates += is_update.sum()
-        writes += (1 / components[batch.writes.field[in_update]]).sum()
-        entries += len(batch.combat.type)
-    found = np.array([(tmp_path / "match.dem").stat().st_size, updates, writes, entries])
-    print(found)
-    assert (found >= np.array([80e6, 5e6, 10e6, 40e3]) * minutes / 45).all()
