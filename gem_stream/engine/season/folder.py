@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from gem_stream.engine.season.inputs import without_name
 from gem_stream.engine.season.journal import FILE_NAME, Journal, SeenInput, StoredMatch
 from gem_stream.engine.season.outcome import Outcome, Status
 from gem_stream.engine.season.parquet import DRAFTS, TableFolder, encode, storable_id
@@ -58,7 +59,7 @@ class Folder:
         return self._outcome(seen)
 
     def fail(self, path: Path, problem: str) -> None:
-        problem = problem.removeprefix(f"{path}: ")
+        problem = without_name(problem, str(path))
         self._journal.note(SeenInput(bytes(path), "", problem=_as_text(problem)))
 
     def add(self, path: Path, stamp: str, reading: Reading) -> None:

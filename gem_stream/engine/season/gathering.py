@@ -6,7 +6,7 @@ from pathlib import Path
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
 from gem_stream.engine.season.copies import Copy, analyze_copy
-from gem_stream.engine.season.inputs import find_inputs, why_no_file
+from gem_stream.engine.season.inputs import find_inputs, why_no_file, without_name
 from gem_stream.errors import SourceError, UsageError
 from gem_stream.stream import stream
 from gem_stream.stream.opening import STANDARD_INPUT
@@ -38,7 +38,7 @@ class Gathering:
                 name = opened.origin.name
                 self._keep(name, *analyze_copy(opened, reducers))
             except (SourceError, UsageError) as error:  # the latter: a log that lacks a class
-                self.failures.append((name, str(error).removeprefix(f"{name}: ")))
+                self.failures.append((name, without_name(str(error), name)))
             self._done += 1
 
     def matches(self) -> list[tuple[str, Analysis]]:

@@ -53,6 +53,13 @@ def why_no_file(path: Path) -> str | None:
     return "no replay or log matches it" if glob.has_magic(str(path)) else "there is no such file"
 
 
+def without_name(problem: str, name: str) -> str:
+    """An error names its source, which would be said twice in a list of sources."""
+    if problem.startswith(f"{name} "):
+        return f"the source{problem.removeprefix(name)}"
+    return problem.removeprefix(f"{name}: ")
+
+
 def _files_behind(path: Path) -> list[Path]:
     """Patterns are expanded here, as Windows shells leave them alone. Hidden files are left out."""
     if os.path.isdir(path):  # noqa: PTH112

@@ -56,5 +56,6 @@ def draw_map(plot: Axes) -> None:
         plot.add_artist(Polygon(region.corners, facecolor=_FILLS[region.lane], zorder=0))
     plot.text(_WEST + 2, _NORTH - 2, "top", va="top", size=7, color=FAINT_INK)
     plot.text(_EAST - 2, _SOUTH + 2, "bottom", ha="right", size=7, color=FAINT_INK)
+    plot.text(161, 129, "mid", ha="right", va="center", size=7, color=FAINT_INK, zorder=0.5)
     plot.text(_WEST + 2, _SOUTH + 2, RADIANT.label, size=7, color=RADIANT.colour)
     plot.text(_EAST - 2, _NORTH - 2, DIRE.label, ha="right", va="top", size=7, color=DIRE.colour)

@@ -70,7 +70,7 @@ def _draw_side(
     heading = side.label
     ours, theirs = row.get("net_worth"), rival.get("net_worth")
     if ours is not None and theirs is not None and ours > theirs:
-        heading += f" +{ours - theirs:,}"
+        heading += f", {ours - theirs:,} ahead"
     start = outward * _LABEL_ROOM
     plot.text(start, top, heading, ha=align, va="center", color=side.colour, weight="bold")
     for y, column in enumerate(_FIGURES, start=1):

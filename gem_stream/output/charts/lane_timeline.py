@@ -37,7 +37,7 @@ def lane_timeline(*results: HasTables, lane: str) -> Chart:
         for side in SIDES
         for hero in dict.fromkeys(each["hero"] for each in events if each["side"] == side.key)
     ]
-    chart, plot = new_chart(title, 0.23 * len(heroes) + 0.1, left=1.3, right=0.2, bottom=0.55)
+    chart, plot = new_chart(title, 0.23 * len(heroes) + 0.1, left=1.38, right=0.2, bottom=0.55)
     end_s = max(_LANING_S, *(each["end_s"] or each["time_s"] for each in events))
     _draw_clock(plot, end_s, match.time_s)
     plot.set_ylim(len(heroes) - 0.4, -0.6)
@@ -65,7 +65,7 @@ def _draw_event(plot: Axes, y: int, side: Side, event: Row) -> None:
     time_s = event["time_s"]
     if event["kind"] in _MARKS:
         mark = _MARKS[event["kind"]]
-        plot.plot(time_s, y, mark, color=side.colour, ms=8, mec="white", mew=0.6, clip_on=False)
+        plot.plot(time_s, y, mark, color=INK, ms=8, mec="white", mew=0.6, clip_on=False)
     else:
         plot.barh(y, (event["end_s"] or time_s) - time_s, 0.55, time_s, **side.fill)
 

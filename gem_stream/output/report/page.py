@@ -17,7 +17,7 @@ from gem_stream.output.charts.rows import hero_label, rows_of
 from gem_stream.output.safe import printable
 from gem_stream.output.text import words
 
-MOST_DRAWN = 12  # matches with charts of their own; each adds seconds and a third of a megabyte
+MOST_DRAWN = 12  # matches with charts of their own; each adds seconds, and 200 kB
 
 
 class Entry(NamedTuple):
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
         if match["winner"]:
             yield f"{words.side(match['winner'])} won"
         time_s = match["time_s"]
-        yield "ends before the horn" if time_s is None else f"recorded to {words.clock(time_s)}"
+        yield "no horn seen" if time_s is None else f"recorded to {words.clock(time_s)}"
         if match["build"]:
             yield f"build {match['build']}"
 
