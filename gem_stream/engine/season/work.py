@@ -73,7 +73,8 @@ def describe(error: BaseException) -> str:
         return f"{type(error).__name__}: {error}"
     cause = error.__cause__ if isinstance(error, ReducerError) else None
     if cause and (frames := traceback.extract_tb(cause.__traceback__)):
-        return f"{error} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
+        own = [frame for frame in frames if frame.filename == frames[0].filename][-1]
+        return f"{error} ({Path(own.filename).name}, line {own.lineno})"
     return str(error)
 
 
