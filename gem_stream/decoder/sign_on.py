@@ -12,12 +12,11 @@ from gem_stream.errors import DamageError, SourceError
 from gem_stream.events.bounds import FileInfo, Header, PickBan
 from gem_stream.limits import MAX_ARRAY_NESTING, MAX_CLASSES
 from gem_stream.wire import valve_pb2 as valve
-from gem_stream.wire.ids import Command
+from gem_stream.wire.ids import SIMULATION_MARK, Command
 from gem_stream.wire.parse import parse, text
 from gem_stream.wire.patches import game_build
 from gem_stream.wire.send_tables import read_send_tables
 
-SIMULATION_MARK = b"gem-stream simulation"
 _OTHER_GAMES = {"csgo": "Counter-Strike 2", "citadel": "Deadlock"}
 
 

@@ -32,9 +32,10 @@ The writer alone, over an altered schema. See `Options` for its keyword argument
 
 from gem_stream.sample.game_schema import own_schema
 from gem_stream.sample.match import Match, position_fields
+from gem_stream.sample.options import Options
 from gem_stream.sample.schema import Field, Schema
 from gem_stream.sample.simulate import write_sample
-from gem_stream.sample.writer import Options, ReplayWriter
+from gem_stream.sample.writer import ReplayWriter
 from gem_stream.wire.bit_writer import Raw
 
 __all__ = [

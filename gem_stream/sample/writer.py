@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,13 +11,13 @@ from gem_stream.sample.container import FrameWriter, Payload, packet
 from gem_stream.sample.entities import Entities, Entity
 from gem_stream.sample.game_schema import own_schema
 from gem_stream.sample.layout import ClassLayout, Fields
+from gem_stream.sample.options import Options, introductions
 from gem_stream.sample.schema import Classes
 from gem_stream.sample.string_tables import StringTable
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import pack
 from gem_stream.wire.ids import (
     BEFORE_START,
-    MAGIC,
     TICKS_PER_SECOND,
     Command,
     EntityCommand,
@@ -29,19 +28,6 @@ from gem_stream.wire.send_tables import SendTables, read_send_tables
 TICKS_PER_PACKET = 2
 BASELINES, ENTITY_NAMES, COMBAT_NAMES = "instancebaseline", "EntityNames", "CombatLogNames"
 _UPDATE, _CREATE = EntityCommand.UPDATE, EntityCommand.CREATE
-
-
-@dataclass(frozen=True)
-class Options:
-    game_dir: str = "/dota_v6900/dota"
-    build_num: int = 9912
-    server_name: bytes = b"gem-stream simulation"
-    tick_offset: int = 3000  # the server's tick at the first frame
-    full_packet_ticks: int | None = 60 * TICKS_PER_SECOND  # None: only those that are asked for
-    serialized_entities: bool = True
-    combat_log: bool = True
-    deletion_list: bool = False  # the empty list that ended each delta until April 2024
-    compress: bool = True
 
 
 class ReplayWriter:
@@ -58,7 +44,7 @@ class ReplayWriter:
         schema = schema or own_schema()
         self._send_tables = schema.send_tables()
         self.class_ids = {name: at for at, name in enumerate(schema.class_names())}
-        self.header, self.server = _introductions(self.options, len(self.class_ids))
+        self.header, self.server = introductions(self.options, len(self.class_ids))
         self.file_info: valve.FileInfo | None = valve.FileInfo()  # None: leave it out
         self.entities = Entities(self.server.max_classes.bit_length())
         self.tables = {BASELINES: StringTable(BASELINES, flags=1)}
@@ -267,22 +253,3 @@ class ReplayWriter:
 
 def _snapshot(tables: Iterable[StringTable]) -> valve.StringTables:
     return valve.StringTables(tables=[table.snapshot() for table in tables])
-
-
-def _introductions(options: Options, classes: int) -> tuple[valve.FileHeader, valve.ServerInfo]:
-    header = valve.FileHeader(
-        stamp=MAGIC,
-        server_name=options.server_name,
-        client_name=b"SourceTV Demo",
-        map=b"start",
-        game_directory=options.game_dir.encode(),
-        build_num=options.build_num,
-    )
-    server = valve.ServerInfo(
-        max_classes=classes + (classes.bit_count() == 1),  # parsers disagree at a power of two
-        tick_interval=1 / TICKS_PER_SECOND,
-        game_dir=options.game_dir.encode(),
-        map=b"start",
-        host_name=options.server_name,
-    )
-    return header, server

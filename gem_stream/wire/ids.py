@@ -7,6 +7,7 @@ PREAMBLE_BYTES = 16  # the magic and two offsets, which a file that is still gro
 COMPRESSED = 64  # this bit of a command marks a Snappy block
 BEFORE_START = 0xFFFFFFFF  # the tick of sign-on frames
 TICKS_PER_SECOND = 30
+SIMULATION_MARK = b"gem-stream simulation"  # as the name of the server
 
 SERIAL_BITS = 17
 HANDLE_INDEX_BITS = 14

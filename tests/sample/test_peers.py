@@ -47,11 +47,9 @@ def match(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def gem_run(match):
     """Its result, and its parser as it ended: a second pass would take minutes at full length."""
-    with patch.object(
-        ReplayParser, "parse", autospec=True, side_effect=ReplayParser.parse
-    ) as parse:
+    with patch.object(ReplayParser, "parse", autospec=True, side_effect=ReplayParser.parse) as spy:
         result = gem.parse(match.path)
-    return result, parse.call_args.args[0]
+    return result, spy.call_args.args[0]
 
 
 @pytest.fixture
