@@ -1,6 +1,7 @@
 """The ledger's figures, where each build keeps them, and their values as of now."""
 
 import re
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 import gem_stream as gs
 
 from ._numbers import number
-from ._teams import RADIANT, TEAM_SIZE
+from ._teams import TEAM_SIZE
 
 
 class LedgerRow(msgspec.Struct, frozen=True):
@@ -136,19 +137,23 @@ class Books(msgspec.Struct):
                 is_class = batch.schema.class_mask(name)
                 _post(batch.entities, batch.writes, columns, is_class, first, last, book)
 
-    def row(
+    def rows(
         self,
         values: NDArray[np.float64],
-        player: gs.Player,
+        players: Sequence[gs.Player],
         minute: int | None,
         time_s: float | None,
-    ) -> LedgerRow:
+    ) -> list[LedgerRow]:
         """`values` are the books' own, or an earlier copy."""
-        if self.classes[0] == _FLAT[0][0]:
-            mine = np.fmax(*values[:, player.row])
+        if self.classes == list(_FLAT[0]):
+            table = np.fmax(*values)[[player.row for player in players]]
         else:
-            mine = values[int(player.team != RADIANT), player.slot % TEAM_SIZE]
-        figures = [int(value) if abs(value) < _LARGEST else None for value in mine.tolist()]
-        newer = dict(zip(self.newer, figures[len(FIGURES) :], strict=True))
-        known = dict(zip(FIGURES, figures, strict=False))
-        return LedgerRow(player.slot, player.hero, minute, time_s, **known, newer=newer)
+            table = np.concatenate(values)[[player.slot for player in players]]
+        is_known = abs(table) < _LARGEST
+        figures = np.where(is_known, table, 0).astype(np.int64).astype(object)
+        figures[~is_known] = None
+        rows = []
+        for player, mine in zip(players, figures.tolist(), strict=True):
+            mine[len(FIGURES) :] = [dict(zip(self.newer, mine[len(FIGURES) :], strict=True))]
+            rows.append(LedgerRow(player.slot, player.hero, minute, time_s, *mine))
+        return rows

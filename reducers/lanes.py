@@ -27,6 +27,8 @@ _TICKS_PER_SECOND = 30
 _LANING_TICKS = _LANING_S * _TICKS_PER_SECOND
 _SIDE = WORLD_SIZE // GRID_CELL  # a cell's key is (slot * _SIDE + gx) * _SIDE + gy
 
+Stays = NDArray[np.int32]  # rows of a cell's key and the ticks spent there, which are never 0
+
 
 class LaneRole(msgspec.Struct, frozen=True):
     slot: int
@@ -64,7 +66,7 @@ class LanesResult(ArrayResult, frozen=True, kw_only=True):
 class LanesState(msgspec.Struct):
     track: Track
     last_points: Points  # by slot, after the last step
-    dwell: dict[int, int]  # ticks by cell key
+    stays: Stays
     counted_ticks: int = 0  # from the horn: no moment before this is counted again
     is_done: bool = False
 
@@ -75,7 +77,7 @@ class Lanes(gs.Reducer[LanesState, LanesResult]):
     selection = HERO_POSITIONS
 
     def start(self) -> LanesState:
-        return LanesState(Track.new(), nowhere(1, SLOTS, 2), {})
+        return LanesState(Track.new(), nowhere(1, SLOTS, 2), np.zeros((0, 2), np.int32))
 
     def fold(self, state: LanesState, batch: gs.Batch) -> None:
         horn_s, track = batch.facts.horn_s, state.track
@@ -98,9 +100,8 @@ class Lanes(gs.Reducer[LanesState, LanesResult]):
         return state.is_done
 
     def result(self, state: LanesState, match: gs.Match) -> LanesResult:
-        keys = np.fromiter(state.dwell, np.int64, len(state.dwell))
-        order = keys.argsort()
-        grid = _rows(keys[order], np.fromiter(state.dwell.values(), np.int64, len(keys))[order])
+        keys, cell_of_stay = np.unique(state.stays[:, 0], return_inverse=True)
+        grid = _rows(keys, np.bincount(cell_of_stay, state.stays[:, 1]).astype(np.int64))
         samples = _count_samples(state.track.samples, match)
         reached_s = state.track.seconds.reached_from(match.facts.horn_s)
         losses = position_losses(state.track.samples, reached_s, match, _LANING_S)
@@ -120,14 +121,12 @@ def _dwell(state: LanesState, times_s: NDArray[np.float64], held: Points) -> Non
     state.counted_ticks = int(counted[-1])
     stops = np.minimum(counted[1:], ticks[:-1] + CLOSE_S * _TICKS_PER_SECOND)
     lengths = np.maximum(stops - counted[:-1], 0).astype(np.int64)
-    stays = np.empty((2, len(held) * SLOTS), np.int64)
-    count, dwell = _find_stays(held, lengths, stays[0], stays[1]), state.dwell
-    for key, length in zip(*stays[:, :count].tolist(), strict=True):
-        dwell[key] = dwell.get(key, 0) + length
+    stays = np.empty((len(held) * SLOTS, 2), np.int32)
+    state.stays = np.concatenate((state.stays, stays[: _find_stays(held, lengths, stays)]))
 
 
 @gs.kernel
-def _find_stays(held: Points, lengths: Integers, keys: Integers, ticks: Integers) -> int:
+def _find_stays(held: Points, lengths: Integers, stays: Stays) -> int:
     """Joins the steps that a hero spends in one cell. Returns the number of such stays."""
     count = 0
     for slot in range(SLOTS):
@@ -135,14 +134,14 @@ def _find_stays(held: Points, lengths: Integers, keys: Integers, ticks: Integers
             x, y = held[step, slot, 0], held[step, slot, 1]
             if lengths[step] and not math.isnan(x):
                 key = (slot * _SIDE + int(x) // GRID_CELL) * _SIDE + int(y) // GRID_CELL
-                if not count or keys[count - 1] != key:
-                    keys[count], ticks[count] = key, 0
+                if not count or stays[count - 1, 0] != key:
+                    stays[count, 0], stays[count, 1] = key, 0
                     count += 1
-                ticks[count - 1] += lengths[step]
+                stays[count - 1, 1] += lengths[step]
     return count
 
 
-def _rows(keys: Integers, counts: Integers) -> Integers:
+def _rows(keys: NDArray[np.integer], counts: Integers) -> Integers:
     return np.column_stack((*np.unravel_index(keys, (SLOTS, _SIDE, _SIDE)), counts))
 
 

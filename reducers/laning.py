@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from typing import Any
 
+import msgspec
 import numpy as np
 
 import gem_stream as gs
 
-from ._incidents import Incidents
+from ._incidents import TELEPORT, Incident, Incidents
 from ._seconds import CLOSE_S
 from ._teams import SIDES
 from ._whereabouts import areas_of, hero_lane, place, visits
 from .laning_rows import LANES, SUMMED, HeroLane, LaneEvent, LaneReading, add_up
 from .ledger import Ledger, LedgerResult
-from .positions import Positions, PositionsResult
+from .positions import Positions, PositionsResult, PositionsState
 
 _LONGEST_S = 6 * 3600
 _LONGEST_LANDING_S = 60
@@ -55,6 +56,13 @@ class LaningResult(gs.Result, frozen=True, kw_only=True):
         }
 
 
+class LaningPositions(Positions):
+    """Without warnings: the report gives its own, for the stretch that it shows."""
+
+    def result(self, state: PositionsState, match: gs.Match) -> PositionsResult:
+        return msgspec.structs.replace(super().result(state, match), warnings=())
+
+
 class Laning(gs.Composition[LaningResult]):
     """The laning report. Times are whole seconds from the horn.
 
@@ -92,7 +100,7 @@ class Laning(gs.Composition[LaningResult]):
     def parts(self) -> Sequence[gs.Reducer[Any, Any]]:
         # The sample nearest to a moment can be that of the next second.
         last_s = max(self.lanes_until_s, self.events_until_s + self.teleport_within_s + 1)
-        return Ledger(), Positions(last_s), Incidents(self.events_until_s)
+        return Ledger(), LaningPositions(last_s), Incidents(self.events_until_s)
 
     def combine(self, results: Sequence[Any], match: gs.Match) -> LaningResult:
         ledger, positions, incidents = results
@@ -109,7 +117,7 @@ class Laning(gs.Composition[LaningResult]):
         table, side_sums = self._read(ledger, lanes)
         return LaningResult(
             match=match,
-            warnings=tuple(self._losses(ledger, positions)),
+            warnings=(*self._lost_readings(ledger), *self._lost_events(positions, incidents)),
             readings_s=self.readings_s,
             hero_lanes=tuple(lanes),
             lane_table=tuple(table),
@@ -133,7 +141,7 @@ class Laning(gs.Composition[LaningResult]):
                     table.append(add_up(lane, reading_s, side, rows, is_known))
         return sorted(table, key=lambda row: LANES.index(row.lane or "")), side_sums
 
-    def _losses(self, ledger: LedgerResult, positions: PositionsResult) -> Iterator[str]:
+    def _lost_readings(self, ledger: LedgerResult) -> Iterator[str]:
         for reading_s in self.readings_s:
             at, rows = gs.format_time(reading_s), ledger.at_minute(reading_s // 60)
             if why := ledger.why_missing(reading_s // 60):
@@ -146,10 +154,18 @@ class Laning(gs.Composition[LaningResult]):
         rows = tuple(row for at in self.readings_s for row in ledger.at_minute(at // 60))
         if nulls := [name for name in SUMMED if any(getattr(r, name) is None for r in rows)]:
             yield f"some of the laning report's sums are null: the replay lacks {', '.join(nulls)}"
+
+    def _lost_events(
+        self, positions: PositionsResult, incidents: Sequence[Incident]
+    ) -> Iterator[str]:
+        match, facts = positions.match, positions.match.facts
         for loss in positions.losses(max(self.lanes_until_s, self.events_until_s)):
             yield f"the laning report's lanes and events rest on incomplete positions: {loss}"
-        facts = ledger.match.facts
-        if not facts.has_combat_log and (ledger.match.end or facts.horn_s is not None):
+        casts_s = (each.time_s for each in incidents if each.kind == TELEPORT)
+        is_landing = any(at + self.teleport_within_s > positions.reached_s for at in casts_s)
+        if is_landing and match.end and not facts.over:
+            yield "the laning report may lack a teleport: the replay stops just after its cast"
+        if not facts.has_combat_log and (match.end or facts.horn_s is not None):
             yield "the laning report has no deaths or teleports: the source has no combat log"
 
 

@@ -112,8 +112,8 @@ class Ledger(gs.Reducer[LedgerState, LedgerResult]):
                 reading = Reading(first, last, raw_s, books.values.copy())
                 state.recent = [*state.recent, reading][-_KEPT_SECONDS:]
             else:
-                when = int(last - whole(horn_s)) // 60, raw_s - horn_s
-                state.rows += [books.row(books.values, p, *when) for p in batch.facts.players]
+                when = int(last - whole(horn_s)) // 60, _since(horn_s, raw_s)
+                state.rows += books.rows(books.values, batch.facts.players, *when)
         books.post(batch, posted, stop)
         raw_s = float(batch.steps.raw_s[stop - 1])
         state.raw_s = None if math.isnan(raw_s) else raw_s
@@ -123,8 +123,8 @@ class Ledger(gs.Reducer[LedgerState, LedgerResult]):
 
     def result(self, state: LedgerState, match: gs.Match) -> LedgerResult:
         books, horn_s = state.books, match.facts.horn_s
-        time_s = None if horn_s is None or state.raw_s is None else state.raw_s - horn_s
-        totals = [books.row(books.values, p, None, time_s) for p in match.players] if books else []
+        time_s = None if horn_s is None or state.raw_s is None else _since(horn_s, state.raw_s)
+        totals = books.rows(books.values, match.players, None, time_s) if books else []
         reached_s = state.seconds.reached_from(horn_s)
         warnings = list(_missing_minutes(state.rows, match, reached_s))
         if books and (match.end or horn_s is not None):  # the figures come with the heroes
@@ -136,6 +136,11 @@ class Ledger(gs.Reducer[LedgerState, LedgerResult]):
             totals=tuple(totals),
             _reached_s=reached_s,
         )
+
+
+def _since(horn_s: float, raw_s: float) -> float:
+    """To the millisecond, as the horn is only a float32."""
+    return round(1000 * (raw_s - horn_s)) / 1000
 
 
 def _due(seconds: Seconds, batch: gs.Batch) -> Iterator[tuple[int, int, float, float]]:
@@ -160,8 +165,9 @@ def _due(seconds: Seconds, batch: gs.Batch) -> Iterator[tuple[int, int, float, f
 def _settle_minute_zero(state: LedgerState, books: Books, facts: gs.Facts, horn_s: float) -> None:
     for reading in state.recent:
         if reading.first <= whole(horn_s) <= reading.last:
-            time_s = reading.raw_s - horn_s
-            state.rows += [books.row(reading.values, p, 0, time_s) for p in facts.players]
+            state.rows += books.rows(
+                reading.values, facts.players, 0, _since(horn_s, reading.raw_s)
+            )
     state.recent = []
 
 

@@ -4,6 +4,7 @@ from gem_stream.reducers import Draft, Ledger
 import gem_stream as gs
 from gem_stream.sample import own_schema
 from gem_stream.sample.game_schema import hero_class
+from gem_stream.testing import check_laws
 from tests.reducers.helpers import SECOND, new_match, play, records_of, run, without
 
 PATCH_7_34 = "abbabbaABaabBAABBAabbaAB"  # `a` acts first, and capitals are picks
@@ -150,3 +151,7 @@ def test_a_build_without_the_lists(save):
     assert (len(draft.picks), len(draft.bans)) == (10, 0)
     assert "m_BannedHeroes" in draft.warnings[1]
     assert "m_SelectedHeroes" in draft.warnings[2]
+
+
+def test_cuts_do_not_matter_to_a_draft_joined_late(save):
+    check_laws(Draft(), save(drafted(actions_of(PATCH_7_34), unseen=10)), laws=[2])

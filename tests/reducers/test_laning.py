@@ -96,6 +96,20 @@ def test_teleports(save, item, after_s, distance, is_teleport):
     assert events(*gs.fold(save(match), Laning())) == expected * is_teleport
 
 
+def test_a_read_that_stops_at_the_last_reading_warns_only_of_a_teleport_under_way(save):
+    match = follow(laned(), (BOT, 118))
+    match.writer.combat("ITEM", attacker=AXE, inflictor="item_tpscroll")
+    path = save(follow(match, (BOT, 3), (TOP, 20)))
+
+    def warnings(until):
+        report = Laning([until], lanes_until_s=until, events_until_s=until)
+        return " ".join(gs.analyze(path, [report], until).warnings)
+
+    assert "positions" not in warnings(60) + warnings(120)
+    assert "teleport" not in warnings(60)
+    assert "may lack a teleport" in warnings(120)
+
+
 def test_events_run_from_the_horn_to_their_last_second(save):
     match = laned()
     for wait_s in 60, 1, 20:

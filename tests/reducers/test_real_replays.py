@@ -59,7 +59,7 @@ def test_2015_ledger_has_the_first_snapshot_that_reaches_each_minute():
         reached = [s for s in snapshots() if s["game_time"] + 0.5 >= horn + 60 * minute]
         expected += [(minute, figures(row), row["clock"]) for row in reached[:10]]
     found = rows(ledger, "ledger")
-    assert [(row["minute"], figures(row), round(row["time_s"], 3)) for row in found] == expected
+    assert [(row["minute"], figures(row), row["time_s"]) for row in found] == expected
     assert {row[name] for row in found for name in ("neutral_kill_gold", "roshan_gold")} == {None}
     assert "43 s late" in ledger.warnings[0]
     assert "neutral_kill_gold" in ledger.warnings[1]

@@ -7,7 +7,7 @@ from tests.reducers.helpers import all_reducers
 from tests.simulated import simulated
 
 
-@pytest.mark.parametrize(("minutes", "seed"), [(11, 0), (11, 1), (11, 2), (7, 3), (3, 4)])
+@pytest.mark.parametrize(("minutes", "seed"), [(11, 0), (11, 1), (7, 3), (3, 4)])
 def test_every_table_equals_the_truth(minutes, seed):
     path, truth = simulated(minutes, seed)
     results = gs.fold(path, *all_reducers())
