@@ -95,6 +95,11 @@ class Ledger(gs.Reducer[LedgerState, LedgerResult]):
     def start(self) -> LedgerState:
         return LedgerState(Seconds(), [], [])
 
+    def check(self, state: LedgerState) -> None:
+        books = state.books
+        if books is not None and books.values.shape[2:] != (len(books.fields),):
+            raise ValueError("its books do not have a column for each field")
+
     def fold(self, state: LedgerState, batch: gs.Batch) -> None:
         if state.is_over:
             return

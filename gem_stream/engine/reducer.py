@@ -43,11 +43,7 @@ class Reducer(Foldable[R], Generic[State, R]):
 
     def fold(self, state: State, batch: Batch) -> None:
         """Change the state by one batch, which holds the selection and no more."""
-        hooks = {
-            kind: getattr(self, name)
-            for kind, name in _HOOKS.items()
-            if getattr(type(self), name) is not getattr(Reducer, name)
-        }
+        hooks = {kind: getattr(self, name) for kind, name in _HOOKS.items() if defines(self, name)}
         for event in batch.events(hooks):
             hooks[event.kind](state, event)
 
@@ -82,6 +78,10 @@ class Reducer(Foldable[R], Generic[State, R]):
         None refuses the checkpoint.
         """
         return None
+
+
+def defines(reducer: Reducer[Any, Any], method: str) -> bool:
+    return getattr(type(reducer), method) is not getattr(Reducer, method)
 
 
 class Composition(Foldable[R]):

@@ -5,6 +5,8 @@ import math
 import numbers
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
+from operator import itemgetter
 from types import UnionType
 from typing import Any
 
@@ -53,7 +55,7 @@ class Table:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
+        return map(dict, map(zip, repeat(self.columns), self.rows))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and (self.columns, self.rows) == (other.columns, other.rows)
@@ -98,7 +100,7 @@ class Table:
         return f"{table}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"
 
     def _by_column(self) -> list[Sequence[Any]]:
-        return list(zip(*self.rows, strict=True)) if self.rows else [()] * len(self.columns)
+        return [list(map(itemgetter(place), self.rows)) for place in range(len(self.columns))]
 
 
 def column_type(name: str, kinds: Iterable[Any]) -> ColumnType:

@@ -12,6 +12,7 @@ import msgspec
 from gem_stream.engine.table import ColumnType, Table, column_type
 from gem_stream.errors import UsageError
 from gem_stream.events.match import Match
+from gem_stream.extras import require
 
 __all__ = ["ColumnType", "Result", "Table", "as_html", "tables_of"]
 
@@ -67,12 +68,15 @@ def _is_row(value: Any) -> bool:
 
 
 def _is_table(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and not _is_row(value)
+    is_listed = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return hasattr(value, "__arrow_c_stream__") or (is_listed and not _is_row(value))
 
 
 def _table(value: Any) -> Table:
     if isinstance(value, Table):
         return value
+    if hasattr(value, "__arrow_c_stream__"):  # a data frame, of pandas, polars or the like
+        value = require("pyarrow", "tables", "a data frame as a result").table(value).to_pylist()
     if isinstance(value, Mapping) and _is_tally(value):
         value = [_key_columns(key) | {"value": each} for key, each in value.items()]
     rows = list(value) if _is_table(value) else [value]

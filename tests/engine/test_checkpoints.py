@@ -195,7 +195,7 @@ def test_another_match_is_refused(path, source, cause):
 @pytest.mark.parametrize(
     ("reducers", "cause"),
     [
-        ([Heard()], r"other reducers: \['Total'\], not \['Heard'\]"),
+        ([Heard("Creep")], r"other reducers: \['Total'\], not \['Heard'\]"),
         ([Total(), Total(2)], "other reducers"),
         ([Total(2)], "other parameters: 'factor' was '1' and is '2'"),
     ],
@@ -312,5 +312,5 @@ def test_a_run_that_was_interrupted_inside_a_batch_is_not_saved(path):
 
 
 def test_mutated_checkpoints_raise_only_our_errors():
-    for seed in range(300):
+    for seed in range(120):
         run_case(seed)

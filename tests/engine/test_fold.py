@@ -179,13 +179,15 @@ def test_an_exception_in_any_method_is_the_reducers(method):
 
 def test_an_exception_in_a_composition_is_its_own():
     with pytest.raises(gs.ReducerError, match="reducer doubled failed to give its result"):
-        gs.fold(duel().stream(), Doubled(Heard()))
+        gs.fold(duel().stream(), Doubled(Heard("Creep")))
 
 
 @pytest.mark.parametrize(
     ("reducer", "message"),
     [
         (Total, r"Pass an instance: Total\(\)"),
+        (Heard(), "has on_entity, but no classes or combat"),
+        (type("Deaf", (gs.Reducer,), {"selection": Total.selection})(), "no fold, on_entity or"),
         ("ledger", "is not a gs.Reducer"),
         (
             Heard("CDOTA_Unit_Hero_Ax"),

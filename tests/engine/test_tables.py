@@ -52,6 +52,8 @@ def tables(*reducers):
         [TupleRow(1, None)],
         {"gives": [Row(1, None)]},
         gs.Table({"n": int, "name": str}, [(1, None)]),
+        gs.Table({"n": int, "name": str}, [(1, None)]).to_pandas(),
+        {"gives": polars.DataFrame({"n": [1], "name": [None]})},
     ],
 )
 def test_plain_results_become_tables(result):
