@@ -18,6 +18,7 @@ from gem_stream.log.file import LogFile
 from gem_stream.log.gathering import Gatherer, join
 
 _WAITING_RECORDS = 2
+_HORN_SLACK_S = 1.0  # the combat log and the game rules may time the horn a tick apart
 
 
 class LogWriter:
@@ -98,9 +99,8 @@ class LogWriter:
             raise UsageError(f"{self.path} records other classes. Record to another file")
 
     def _write_batch(self, batch: Batch) -> None:
-        ours, theirs = self._facts.match_id, batch.facts.match_id
-        if ours and theirs and ours != theirs:
-            raise self._of_another_match(f"it holds match {ours}, and the source is {theirs}")
+        if cause := _contradiction(self._facts, batch.facts):
+            raise self._of_another_match(cause)
         if not self.was_finished and (new := self._skipper(batch)):
             for batches in self._gatherer.add(new):
                 self._send(batches)
@@ -140,3 +140,12 @@ class LogWriter:
 
     def _of_another_match(self, cause: str) -> UsageError:
         return UsageError(f"{self.path} is the log of another match: {cause}")
+
+
+def _contradiction(stored: Facts, offered: Facts) -> str | None:
+    """A lobby's match has no id, but its horn tells it from another."""
+    if stored.match_id and offered.match_id and stored.match_id != offered.match_id:
+        return f"it holds match {stored.match_id}, and the source is match {offered.match_id}"
+    if stored.horn_s and offered.horn_s and abs(stored.horn_s - offered.horn_s) > _HORN_SLACK_S:
+        return "their horns sound at different times"
+    return None

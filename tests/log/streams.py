@@ -1,17 +1,25 @@
-"""Streams in a form that does not depend on where their batches are cut."""
+"""Streams and logs to test with, and a form of a stream that does not show its batches' cuts."""
 
+import tempfile
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
+from msgspec import msgpack
 
 import gem_stream as gs
 from gem_stream.events.columns import SPAN_BITS, SPAN_MASK
 from gem_stream.events.demand import Demand
 from gem_stream.events.schema import FieldKind
 from gem_stream.events.selection import EVERYTHING
+from gem_stream.log.blocks import pack_block
+from gem_stream.log.framing import FrameReader, Kind, frame_bytes, preamble
+from gem_stream.log.parts import zstd
 from gem_stream.log.reader import read_log
 from gem_stream.log.writer import LogWriter
+from gem_stream.sample import Field, Match, ReplayWriter, own_schema
+from gem_stream.stream.replay_origin import decode_replay
 from tests.simulated import simulated
 
 
@@ -84,3 +92,92 @@ def _steps(batch):
 def _rows(*columns):
     """The table's bytes, and those of one row."""
     return np.stack(columns, axis=1, dtype=np.int64).tobytes(), 8 * len(columns)
+
+
+ODD_FIELDS = {
+    Field("m_text", "CUtlString"): "tëxt",
+    Field("m_block", "CUtlBinaryBlock"): b"\0\xff",
+    Field("m_angles", "QAngle", "qangle_precise"): (1.0, 0.0, 3.0),
+    Field("m_real", "float32"): -1e-30,
+    Field("m_wide", "uint64", "fixed64"): 2**64 - 2,
+    Field("m_signed", "int32"): -(2**31),
+    Field("m_list", "CUtlVector< int32 >"): 2,
+    Field("m_shape", "CRound*", members="CRound", variants=("CSquare",)): True,
+}
+
+
+def small_replay(**options):
+    """Seven minutes in thirty steps, with every kind of value and event, a pause and a gap."""
+    schema = own_schema().add("COdd", *ODD_FIELDS)
+    schema.add("CRound", Field("m_radius", "float32")).add("CSquare", Field("m_side"))
+    game = Match(ReplayWriter(schema, full_packet_ticks=None), **options)
+    writer, values = game.writer, {field.name: value for field, value in ODD_FIELDS.items()}
+    writer.advance()
+    game.horn()
+    for turn in range(7):
+        odd = writer.create("COdd", values | {"m_list.0001": -turn, "m_shape.m_radius": turn})
+        game.move(turn, x=16000 + turn, y=15000)
+        game.set_ledger(turn, m_iNetWorth=700 + turn)
+        writer.combat("DAMAGE", target=f"npc_dota_thing_{turn}", value=-turn)
+        writer.combat("DEATH", target=game.npc_name(turn), assist_players=[1, turn])
+        game.advance(600)
+        writer.update(odd, {"m_list": turn % 2, "m_text": "x" * turn, "m_shape": turn % 3 > 0})
+        game.advance(600)
+        (writer.leave if turn % 2 else writer.delete)(odd)
+        game.advance(600)
+        if turn == 1:
+            game.pause(seconds=0.2)
+        if turn == 5:
+            writer._write_full_packet()
+            game.advance()
+    game.end(winner=2)
+    return writer.to_bytes()
+
+
+@cache
+def small():
+    return list(decode_replay([small_replay()], Demand([EVERYTHING])))
+
+
+@cache
+def small_log():
+    with tempfile.TemporaryDirectory() as folder:
+        return write(Path(folder) / "small.gemlog", small())
+
+
+def frames(data):
+    """Those of a whole log."""
+    reader = FrameReader([data])
+    reader.read_preamble()
+    found = [reader.read()]
+    while found[-1].kind != Kind.END:
+        found.append(reader.read())
+    return found
+
+
+def assemble(payloads):
+    """A log of these kinds and payloads, with true offsets and checksums."""
+    data = preamble()
+    for kind, payload in payloads:
+        data += frame_bytes(kind, len(data), payload)
+    return data
+
+
+def open_parts(payload):
+    return [msgpack.decode(zstd.decompress(part)) for part in msgpack.decode(payload)]
+
+
+def columns_of(block):
+    """Lists of numbers, for a test to change and `block_of` to take back."""
+    planes, columns = iter(block["planes"]), []
+    for count, mask in zip(block["counts"], block["masks"], strict=True):
+        column = [0] * count
+        for plane in filter(lambda plane: mask >> plane & 1, range(8)):
+            column = [cell | next(planes) << 8 * plane for cell in column]
+        columns.append(column)
+    return columns
+
+
+def block_of(columns, text):
+    arrays = [np.array([cell % 2**64 for cell in each], "u8").view("i8") for each in columns]
+    return pack_block(arrays, text)

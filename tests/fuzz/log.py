@@ -1,0 +1,112 @@
+"""Damages a log at one of its layers, and reads it with all that trusts the reader."""
+
+import functools
+import io
+import random
+
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
+from msgspec import msgpack
+
+import gem_stream as gs
+from gem_stream.engine.run import Run
+from gem_stream.events.demand import Demand
+from gem_stream.events.selection import EVERYTHING
+from gem_stream.events.single import ALL_KINDS
+from gem_stream.events.world import World
+from gem_stream.log.framing import Kind
+from gem_stream.log.parts import pack_parts, zstd
+from gem_stream.log.reader import seek_log
+from tests.fuzz.mutate import mutate
+from tests.log.streams import assemble, block_of, columns_of, frames, open_parts, small_log
+
+EDGES = [0, 1, 2, 4, 5, 9, 255, 256, 2**14, 2**16, 2**21, 2**31, 2**32, 2**48, 2**63 - 1, 2**64 - 1]
+ODDITIES = [None, True, -1, "", "*", "a.*.*.*.*", b"", b"\xff\xff", [], {}, 1e5, -1e5, float("nan")]
+NARROW = gs.Selection("C[DO]*", ["m_angles", "m_list.*", "*m_vecX"], "DEATH", must_match=False)
+
+
+@functools.cache
+def sound_payloads():
+    return [(frame.kind, bytes(frame.payload)) for frame in frames(small_log())]
+
+
+def damage_value(holder, rng):
+    """Changes one value somewhere under a list or a map."""
+    key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+    value, chance = holder[key], rng.random()
+    if isinstance(value, dict | list) and value and chance < 0.9:
+        damage_value(value, rng)
+    elif isinstance(value, bytes) and chance < 0.9:
+        holder[key] = mutate(value, rng)
+    elif isinstance(value, bool) and chance < 0.8:
+        holder[key] = not value
+    elif isinstance(value, int) and chance < 0.8:
+        holder[key] = rng.choice([min(value + 1, EDGES[-1]), value - 1, rng.choice(EDGES)])
+    elif chance < 0.95:
+        holder[key] = rng.choice(ODDITIES)
+    else:
+        del holder[key]
+
+
+def damage_cells(block, rng):
+    columns = columns_of(block)
+    for _ in range(rng.choice((1, 1, 3))):
+        column = rng.choice([each for each in columns if each])
+        row = rng.randrange(len(column))
+        near = column[row] + rng.choice((-1, 1)), column[row] ^ 1 << rng.randrange(64)
+        column[row] = rng.choice([*near, rng.choice(EDGES), rng.choice(column)])
+    return block_of(columns, block["text"])
+
+
+def damage_payload(kind, payload, rng):
+    layer = rng.randrange(10)
+    if layer == 0:
+        return mutate(payload, rng)
+    if layer == 1:
+        packed = msgpack.decode(payload)
+        place = rng.randrange(len(packed))
+        packed[place] = zstd.compress(mutate(zstd.decompress(packed[place]), rng))
+        return msgpack.encode(packed)
+    parts = open_parts(payload)
+    place = rng.randrange(len(parts))
+    if layer < 5 or kind not in (Kind.BATCH, Kind.SNAPSHOT):
+        holder = parts[place]
+        damage_value(holder["schema"] if kind == Kind.HEADER and layer > 3 else holder, rng)
+    elif place:
+        parts[place] = damage_cells(parts[place], rng)
+    else:
+        parts[0]["steps"] = damage_cells(parts[0]["steps"], rng)
+    return pack_parts(parts)
+
+
+def damaged_log(rng):
+    payloads, layer = list(sound_payloads()), rng.randrange(20)
+    if layer == 0:
+        return mutate(small_log(), rng)
+    place = 0 if layer < 4 else rng.randrange(len(payloads))
+    kind, payload = payloads[place]
+    if layer == 4:
+        payloads.insert(rng.randrange(len(payloads)), payloads.pop(place))
+    elif layer == 5:
+        payloads[place] = rng.randrange(7), payload
+    else:
+        payloads[place] = kind, damage_payload(kind, payload, rng)
+    return assemble(payloads)
+
+
+def run_case(seed: int) -> None:
+    rng = random.Random(seed)
+    log, world = damaged_log(rng), World()
+    selection, start_s = NARROW if seed % 8 == 1 else EVERYTHING, 250 if seed % 8 == 2 else None
+    run = Run([Draft(), Lanes(), Ledger(), Positions(), Laning()]) if seed % 4 == 0 else None
+    try:
+        for record in seek_log(io.BytesIO(log), Demand([selection], start_s)):
+            if run:
+                run.take(record)
+            if isinstance(record, gs.Batch):
+                world.apply(record)
+                list(record.events(ALL_KINDS))
+    except (gs.SourceError, gs.UsageError):  # a header can lose a class that a reducer needs
+        return
+    list(world.keyframe() or ())
+    if run:
+        run.analysis().to_json()

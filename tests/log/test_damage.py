@@ -1,0 +1,315 @@
+"""A damaged log gives true events only, says what is lost, and costs bounded memory."""
+
+import io
+import struct
+import tracemalloc
+import zlib
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import msgpack
+
+import gem_stream as gs
+from gem_stream.events.demand import Demand
+from gem_stream.events.schema import FieldKind
+from gem_stream.events.selection import EVERYTHING
+from gem_stream.limits import MAX_LOG_RECORD_BYTES, MAX_LOG_ROWS
+from gem_stream.log import batches as packing
+from gem_stream.log.framing import Kind, preamble
+from gem_stream.log.parts import pack_parts, zstd
+from gem_stream.log.reader import read_log, seek_log
+from tests.fuzz.log import run_case, sound_payloads
+from tests.log.streams import (
+    assemble,
+    batches,
+    block_of,
+    columns_of,
+    frames,
+    open_parts,
+    read,
+    small,
+    small_log,
+    steps,
+    write,
+)
+
+RUN_CLASS, RUN_INDEX, RUN_SERIAL, RUN_EVENTS, ROW, CHANGE, WRITES, FIELD, ELEMENT, VALUE = range(10)
+SECOND_BATCH = 2  # the horn's: it creates an entity with every kind of field
+
+
+@cache
+def steps_before():
+    """By byte: the true steps of the records that are whole before it."""
+    lengths, truth, count, found = iter(batches(read(small_log()))), steps(small()), 0, []
+    for frame in frames(small_log()):
+        found += [truth[:count]] * (frame.stop - len(found))
+        count += len(next(lengths)) if frame.kind == Kind.BATCH else 0
+    return found
+
+
+def assert_stops_at(data, byte, problem):
+    if byte < frames(small_log())[0].stop:
+        with pytest.raises(gs.SourceError):
+            read(data)
+        return
+    records = read(data)
+    assert steps(records) == steps_before()[byte]
+    assert problem in records[-1].problem
+
+
+@settings(max_examples=200)
+@given(st.floats(0, 1, exclude_max=True))
+def test_a_cut_anywhere_gives_the_whole_records_before_it(share):
+    byte = int(share * len(small_log()))
+    assert_stops_at(small_log()[:byte], byte, "cut short")
+
+
+def test_a_cut_at_or_beside_a_boundary_is_told():
+    for frame in frames(small_log()):
+        for byte in frame.offset - 1, frame.offset, frame.offset + 1, frame.stop - 1:
+            assert_stops_at(small_log()[:byte], byte, "cut short")
+
+
+@settings(max_examples=200)
+@given(st.floats(0, 1, exclude_max=True), st.integers(0, 7))
+def test_a_flipped_bit_gives_the_whole_records_before_it(share, bit):
+    data, byte = bytearray(small_log()), int(share * len(small_log()))
+    data[byte] ^= 1 << bit
+    assert_stops_at(bytes(data), byte, "damaged")
+    if byte >= frames(small_log())[0].stop:  # even for a reader that selects none of it
+        assert read(bytes(data), gs.Selection())[-1].problem
+
+
+def test_each_bit_around_a_payload_is_checked():
+    frame = frames(small_log())[SECOND_BATCH]
+    for byte in (
+        *range(16),
+        *range(frame.offset, frame.offset + 20),
+        *range(frame.stop - 8, frame.stop),
+    ):
+        data = bytearray(small_log())
+        data[byte] ^= 1 << byte % 8
+        assert_stops_at(bytes(data), byte, "damaged")
+
+
+@given(st.binary(min_size=1) | st.builds(small_log))
+def test_appended_garbage_is_told_and_loses_nothing(garbage):
+    records = read(small_log() + garbage)
+    assert steps(records) == steps(small())
+    assert records[-1].file_info == small()[-1].file_info
+    assert "other bytes follow" in records[-1].problem
+
+
+def test_a_whole_record_that_is_missing_or_repeated_is_told():
+    data, frame = small_log(), frames(small_log())[3]
+    assert_stops_at(data[: frame.offset] + data[frame.stop :], frame.offset, "damaged")
+    assert_stops_at(data[: frame.stop] + data[frame.offset :], frame.stop, "damaged")
+
+
+def test_a_later_version_says_to_upgrade():
+    with pytest.raises(gs.SourceError, match=r"version 2.*upgrade"):
+        read(preamble(2) + small_log()[16:])
+
+
+def changed(place, change):
+    payloads = list(sound_payloads())
+    kind, payload = payloads[place]
+    parts = open_parts(payload)
+    change(parts)
+    payloads[place] = kind, pack_parts(parts)
+    return assemble(payloads)
+
+
+def with_cell(part, column, row, value):
+    def change(parts):
+        holder, key = (parts, part) if part else (parts[0], "steps")
+        columns = columns_of(holder[key])
+        columns[column][row(columns) if callable(row) else row] = value
+        holder[key] = block_of(columns, holder[key]["text"])
+
+    return changed(SECOND_BATCH, change)
+
+
+def field_id(name):
+    return small()[0].schema.ids_by_name[name][0]
+
+
+def write_to(name):
+    return lambda columns: columns[FIELD].index(field_id(name))
+
+
+def value_of(name):
+    return lambda columns: sorted(columns[FIELD]).index(field_id(name))
+
+
+@pytest.mark.parametrize(
+    ("part", "column", "row", "value", "cause"),
+    [
+        (0, 0, 0, -1, "tick or time"),
+        (0, 1, 0, 2**32, "tick or time"),
+        (0, 2, 0, struct.unpack("<q", struct.pack("<d", 1e12))[0], "tick or time"),
+        (0, 4, 0, 0, "out of place"),
+        (0, 4, 0, 2**40, "limit"),
+        (0, 5, 0, -1, "limit"),
+        (1, RUN_CLASS, 0, 2**15, "class, index or serial"),
+        (1, RUN_INDEX, 0, 2**14, "class, index or serial"),
+        (1, RUN_SERIAL, 0, -1, "class, index or serial"),
+        (1, RUN_EVENTS, 0, 2**63 - 1, "counts"),
+        (1, ROW, 0, -1, "out of place"),
+        (1, ROW, 0, 2**63 - 1, "out of place"),
+        (1, CHANGE, 0, 5, "unknown kind"),
+        (1, WRITES, 0, 2**63 - 1, "counts"),
+        (1, FIELD, 0, 2**15, "does not exist"),
+        (1, ELEMENT, write_to("m_text"), 1, "does not exist"),
+        (1, ELEMENT, write_to("m_list.*"), 2**16, "does not exist"),
+        (1, ELEMENT, write_to("m_list.*"), -1, "does not exist"),
+        (1, VALUE, value_of("m_text"), 2 * 1000, "counts"),
+        (1, VALUE, value_of("m_text"), 1, "does not fit its field"),
+        (1, VALUE, value_of("m_list"), 2 * 70_000, "does not fit its field"),
+        (2, 0, 0, 1000, "combat"),
+        (2, 0, 1, 0, "one place"),
+        (2, 1, 0, 2**62, "combat"),
+        (2, 2, 0, 256, "combat"),
+    ],
+)
+def test_a_number_out_of_range_never_leaves_the_reader(part, column, row, value, cause):
+    records = read(with_cell(part, column, row, value))
+    assert len(batches(records)) == 1
+    assert cause in records[-1].problem
+
+
+def test_part_of_a_vector_is_refused():
+    records = read(with_cell(1, FIELD, write_to("m_angles"), field_id("m_real")))
+    assert "part of a vector" in records[-1].problem
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "value"),
+    [
+        ("m_list.*", 3, 30_000),  # a parent that comes later
+        ("m_list.*", 3, -1),  # an index with no array
+        ("m_list", 2, FieldKind.INT.value),  # a parent that holds nothing
+        ("m_text", 2, 9),
+        ("m_text", 5, 3),  # a vector of texts
+        ("m_angles", 5, 2),
+        ("m_real", 4, 1),
+    ],
+)
+def test_an_unsound_schema_is_refused(name, place, value):
+    def change(parts):
+        parts[0]["schema"]["fields"][field_id(name)][place] = value
+
+    with pytest.raises(gs.SourceError, match="malformed"):
+        read(changed(0, change))
+
+
+@pytest.mark.parametrize("members", [b"\0", b"\xff\xff", None])
+def test_unsound_members_are_refused(members):
+    def change(parts):
+        parts[0]["schema"]["members"][:1] = [members] if members else []
+
+    with pytest.raises(gs.SourceError, match="member"):
+        read(changed(0, change))
+
+
+@pytest.mark.parametrize(("key", "value"), [("slot", 10), ("slot", 1), ("team", 3), ("entity", -1)])
+def test_an_unsound_roster_is_refused(key, value):
+    data = changed(1, lambda parts: parts[0]["facts"]["players"][0].update({key: value}))
+    (_, end) = read(data)
+    assert "malformed" in end.problem
+
+
+def test_an_index_that_points_astray_is_told():
+    def change(parts):
+        parts[0]["keyframes"] = [[frames(small_log())[1].offset, 0, 0.0]]
+
+    data = changed(-2, change)
+    (_, end) = seek_log(io.BytesIO(data), Demand([EVERYTHING], from_tick=9999))
+    assert "index" in end.problem
+
+
+def zeros(size, stated):
+    compressor, piece = zstd.ZstdCompressor(), bytes(1 << 20)
+    if stated:
+        compressor.set_pledged_input_size(size)
+    return b"".join([*(compressor.compress(piece) for _ in range(size >> 20)), compressor.flush()])
+
+
+def understated():
+    frame = bytearray(zeros(256 << 20, stated=True))
+    frame[frame.index(struct.pack("<I", 256 << 20)) + 3] = 0x01  # 16 MiB
+    return bytes(frame)
+
+
+def in_second_batch(parts):
+    return assemble([*sound_payloads()[:SECOND_BATCH], (Kind.BATCH, msgpack.encode(parts))])
+
+
+def with_counts(counts):
+    block = {"counts": counts, "masks": bytes(len(counts)), "planes": b"", "text": b""}
+    return changed(SECOND_BATCH, lambda parts: parts.__setitem__(1, block))
+
+
+def overlong_frame():
+    data = assemble(sound_payloads()[:SECOND_BATCH])
+    head = struct.pack("<IIQ", Kind.BATCH, MAX_LOG_RECORD_BYTES + 1, len(data))
+    return data + head + struct.pack("<I", zlib.crc32(head))
+
+
+def endless_names(parts):
+    parts[0]["combat_names"]["added"] = [""] * 4_000_000
+
+
+@pytest.mark.parametrize(
+    ("bomb", "cause"),
+    [
+        (overlong_frame, "limit of 64 MiB"),
+        (lambda: in_second_batch([zeros(256 << 20, stated=True)]), "limit of 64 MiB"),
+        (lambda: in_second_batch([zeros(256 << 20, stated=False)]), "does not state its size"),
+        (lambda: in_second_batch([understated()]), "malformed"),
+        (lambda: in_second_batch([b""] * 1_000_000), "length <= 4096"),
+        (lambda: in_second_batch([zstd.compress(b"\x81\xa1x" + b"\x91" * 10**6)]), "malformed"),
+        (lambda: with_counts([1] * 7 + [2**40] * 3), f"limit of {MAX_LOG_ROWS} rows"),
+        (lambda: changed(SECOND_BATCH, endless_names), "length <= 262144"),
+    ],
+)
+def test_a_bomb_is_refused_in_bounded_memory(bomb, cause):
+    data = bomb()
+    read(small_log())  # loads the kernels
+    tracemalloc.start()
+    try:
+        records = list(read_log([data], Demand([EVERYTHING])))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(batches(records)) == 1
+    assert cause in records[-1].problem
+    assert peak < 40 << 20
+
+
+def test_the_writer_refuses_what_a_reader_would(tmp_path, monkeypatch):
+    monkeypatch.setattr(packing, "MAX_LOG_ROWS", 10)
+    with pytest.raises(gs.SourceError, match="does not fit a log"):
+        write(tmp_path / "log", small())
+    assert "cut short" in read((tmp_path / "log").read_bytes())[-1].problem
+
+
+def test_what_a_later_writer_may_add_is_passed_over():
+    def grow(parts):
+        parts[0]["weather"] = {"is": ["fine"]}
+        parts[0]["facts"]["season"] = 3
+        parts[1] = block_of([*columns_of(parts[1]), [7, 8]], parts[1]["text"])
+        row, sizes, numbers, values = columns_of(parts[2])
+        parts[2] = block_of([row, [sizes[0] + 1, *sizes[1:]], [200, *numbers], [5, *values]], b"")
+        parts.append("a part of a new kind")
+
+    payloads = [(frame.kind, bytes(frame.payload)) for frame in frames(changed(SECOND_BATCH, grow))]
+    records = read(assemble([*payloads[:3], (99, b"a record of a new kind"), *payloads[3:]]))
+    assert (steps(records), records[-1]) == (steps(small()), small()[-1])
+
+
+def test_a_slice_of_the_fuzzer():
+    for seed in range(300):
+        run_case(seed)
