@@ -5,6 +5,8 @@ docstring is the help. It imports the library inside the function, so that `--he
 and reports trouble by raising one of `gem_stream.errors`.
 """
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,6 +18,7 @@ from gem_stream.cli.console import messages_on_stderr, prepare_streams
 from gem_stream.cli.exits import ExitCode, explain
 
 PROGRAM = "gem-stream"
+_YOUNG_OBJECTS = 50_000  # between collections
 COMMANDS = (  # in the order of the help
     "demo",
     "analyze",
@@ -66,6 +69,8 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
+    if arguments is None:
+        _spare_the_collector()
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     prepare_streams()
     try:
@@ -73,6 +78,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _run(arguments)
     except (Exception, KeyboardInterrupt) as error:
         return explain(error)
+
+
+def _spare_the_collector() -> None:
+    """For a process of our own. Walking Numba's objects would take a quarter of a short run."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
 
 
 def _run(arguments: list[str]) -> int:

@@ -2,10 +2,12 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from gem_stream.errors import ResultWarning
@@ -16,8 +18,11 @@ COMPILING = "Compiling for this machine: up to half a minute, which later runs w
 
 def prepare_streams() -> None:
     """A letter that the console lacks becomes `?`, and not an error."""
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
+    for name in "stdout", "stderr":
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the caller, or under pythonw
+            setattr(sys, name, Path(os.devnull).open("w", errors="replace"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
 
 

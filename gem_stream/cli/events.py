@@ -47,9 +47,9 @@ def events(
     """
     from gem_stream.output.json_lines import event_lines
     from gem_stream.stream import stream
-    from gem_stream.stream.query import choose_kinds, choose_selection
+    from gem_stream.stream.query import choose
 
-    selection, chosen = choose_selection(classes, fields, combat, kinds), choose_kinds(kinds)
+    selection, chosen = choose(classes, fields, combat, kinds)
     opened = stream.open(source)
     with progress_bar("Reading", opened.origin.progress, is_hidden=sys.stdout.isatty()):
         reading = opened.read(selection, start, until)

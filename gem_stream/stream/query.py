@@ -13,39 +13,33 @@ from gem_stream.events.selection import Patterns, Selection
 from gem_stream.events.single import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
 
 
-def choose_kinds(kinds: str | Sequence[str] | None) -> tuple[str, ...]:
-    if kinds is None:
-        return DEFAULT_KINDS
-    chosen = (kinds,) if isinstance(kinds, str) else tuple(kinds)
-    for kind in chosen:
-        if kind not in ALL_KINDS:
-            raise UsageError(f"{kind!r} is no kind of event. The kinds are {', '.join(ALL_KINDS)}.")
-    return chosen
-
-
-def choose_selection(
+def choose(
     classes: Patterns | None = None,
     fields: Patterns | None = None,
     combat: Patterns | None = None,
     kinds: str | Sequence[str] | None = None,
-) -> Selection:
-    """Naming nothing selects everything. Naming anything leaves out what is not named."""
-    names_entities = bool(classes or fields)
-    if kinds is None:
-        has_entities, has_combat = names_entities or not combat, bool(combat) or not names_entities
-    else:
-        chosen = choose_kinds(kinds)
-        has_entities, has_combat = bool({*chosen} & {*ENTITY_KINDS}), "combat" in chosen
-    if names_entities and not has_entities:
+) -> tuple[Selection, tuple[str, ...]]:
+    """What to decode, and the kinds to give. Naming anything leaves out what is not named."""
+    named = (ENTITY_KINDS if classes or fields else ()) + (("combat",) if combat else ())
+    chosen = (named or DEFAULT_KINDS) if kinds is None else _checked(kinds)
+    has_entities, has_combat = bool({*chosen} & {*ENTITY_KINDS}), "combat" in chosen
+    if (classes or fields) and not has_entities:
         raise UsageError(
             "classes and fields select entity events, so the kinds need one of "
             + ", ".join(ENTITY_KINDS)
         )
     if combat and not has_combat:
         raise UsageError("combat types select combat entries, so the kinds need combat")
-    return Selection(
-        _or_all(classes, has_entities), _or_all(fields, True), _or_all(combat, has_combat)
-    )
+    patterns = _or_all(classes, has_entities), _or_all(fields, True), _or_all(combat, has_combat)
+    return Selection(*patterns), chosen
+
+
+def _checked(kinds: str | Sequence[str]) -> tuple[str, ...]:
+    chosen = (kinds,) if isinstance(kinds, str) else tuple(kinds)
+    for kind in chosen:
+        if kind not in ALL_KINDS:
+            raise UsageError(f"{kind!r} is no kind of event. The kinds are {', '.join(ALL_KINDS)}.")
+    return chosen
 
 
 def _or_all(patterns: Patterns | None, is_wanted: bool) -> Patterns:

@@ -16,7 +16,7 @@ from gem_stream.events.single import Created, Event
 from gem_stream.game_time import Time
 from gem_stream.stream.opening import Location, find_origin
 from gem_stream.stream.origin import Origin
-from gem_stream.stream.query import choose_kinds, choose_selection
+from gem_stream.stream.query import choose
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.span import Span
 
@@ -74,8 +74,8 @@ class Stream:
         `classes`, `fields` and `combat` are as in a Selection. Naming none of them gives every
         event; naming classes or fields leaves out the combat log, and the other way round.
         """
-        chosen = choose_kinds(kinds)
-        reading = self.read(choose_selection(classes, fields, combat, kinds), start, until)
+        selection, chosen = choose(classes, fields, combat, kinds)
+        reading = self.read(selection, start, until)
         return (event for batch in self._told(reading, 3) for event in batch.events(chosen))
 
     def batches(
@@ -89,7 +89,7 @@ class Stream:
     ) -> Iterator[Batch]:
         """The same events as columns, many ticks at a time. A Selection can stand for all three."""
         if not isinstance(classes, Selection):
-            classes = choose_selection(classes, fields, combat)
+            classes, _ = choose(classes, fields, combat)
         elif fields is not None or combat is not None:
             raise UsageError("give a Selection, or classes, fields and combat, but not both")
         return self._told(self.read(classes, start, until), 2)

@@ -92,6 +92,12 @@ def test_our_own_fault_has_a_traceback_only_on_request(run, monkeypatch):
     assert run("info", "any").err.startswith("Traceback")
 
 
+def test_closed_output_is_no_fault(replay, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    assert app.main(["state", str(replay)]) == 0
+    sys.stdout.close()
+
+
 def test_ctrl_c(run, monkeypatch):
     fail_with(monkeypatch, KeyboardInterrupt())
     assert run("info", "any") == (130, "", "interrupted\n")

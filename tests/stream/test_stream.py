@@ -128,8 +128,8 @@ def test_batches_hold_the_same_events(stream):
 def test_reading_stops_at_until():
     spy = Spy(gs.open(simulated().path).origin)
     list(Stream(spy).batches(combat="DEATH", until="0:10"))
-    assert spy.progress() < 0.7
     assert isinstance(spy.records[-1], gs.Batch)
+    assert not spy.records[-2].time_s[-1] > 10 and spy.records[-1].time_s[-1] < 600
 
 
 def test_a_log_seeks_and_gives_what_its_replay_gives(tmp_path):

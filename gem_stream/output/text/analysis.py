@@ -50,7 +50,7 @@ def analysis_lines(analysis: Analysis) -> list[str]:
             blocks.append(layout.lines(tables))
             rest = {name: table for name, table in rest.items() if name not in layout.needs}
     blocks += [table_lines(name, each) for name, each in rest.items() if name not in _FOR_PROGRAMS]
-    hidden = [f"{name} ({len(rest[name]):,} rows)" for name in _FOR_PROGRAMS if name in rest]
+    hidden = [f"{name} ({len(rest[name]):,} rows)" for name in _FOR_PROGRAMS if rest.get(name)]
     blocks.append(paragraph(f"Not shown: {', '.join(hidden)}. {_WHERE}" if hidden else _WHERE))
     return [line for block in blocks for line in ("", *block)][1:]
 
