@@ -87,7 +87,7 @@ def _rounded(seconds: float | None) -> float | None:
 
 def _flat(line: dict[str, Any]) -> dict[str, Any]:
     """A combat entry's details stand beside its other fields."""
-    details = line.pop("details", {})
+    details: dict[str, Any] = line.pop("details", {})
     shortened = {name: float(str(np.float32(details[name]))) for name in _FLOATS & details.keys()}
     return line | details | shortened
 

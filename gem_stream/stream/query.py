@@ -78,7 +78,9 @@ def check_recorded(selection: Selection, header: Header) -> list[str]:
         return []
     schema = header.schema
     recorded, warnings = schema.class_mask(*header.recorded_classes), []
-    asked = {pattern: (pattern,) for pattern in selection.classes if pattern != "*"}
+    asked: dict[str, Patterns] = {
+        pattern: (pattern,) for pattern in selection.classes if pattern != "*"
+    }
     if (owners := without_fieldless_classes(selection, schema)) is not selection:
         asked[f"classes with {', '.join(selection.fields)}"] = tuple(owners.classes)
     for name, patterns in asked.items():
