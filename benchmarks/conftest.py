@@ -59,7 +59,9 @@ def race(benchmark):
     return race
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_terminal_summary(terminalreporter):
+    yield  # pytest-benchmark's own table comes first
     for line in SCOREBOARD.lines():
         terminalreporter.write_line(line)
 
