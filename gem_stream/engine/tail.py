@@ -21,6 +21,7 @@ from gem_stream.stream.recording import refuse_own_source
 
 _PAUSE_S = 0.04  # a source that gives nothing for this long may be blocked: report what we have
 _LOOK_UP_S = 0.25  # to see whether the tail has been stopped
+_LEVEL_S = 1.0  # for this long after a lull, the tail counts as level with the source
 
 
 class Status(NamedTuple):
@@ -69,6 +70,7 @@ class Tail:
         self._record, self._checkpoint, self._on_status = record, checkpoint, on_status
         self._reports, self._saves, self._statuses = _Pace(0.5, 0.1), _Pace(1, 0.05), _Pace(0.5, 1)
         self._lull: Lull | None = None
+        self._level_until = 0.0
         self._last: Update | None = None
         self.was_stopped = False
 
@@ -99,6 +101,8 @@ class Tail:
             if isinstance(item, Lull):
                 self._lull = item
             elif item is not None:
+                if self._lull and stored.run.match:
+                    self._level_until = time.monotonic() + _LEVEL_S
                 self._lull = None
                 stored.take(item)
                 if isinstance(item, End):
@@ -127,9 +131,11 @@ class Tail:
     def _status(self, feed: Feed, match: Match | None) -> Status:
         if self._lull:
             return Status(match, 0.0, feed.patience.silent_s, self._lull.trouble)
+        if time.monotonic() < self._level_until:
+            return Status(match, 0.0, 0.0, "")
         share, behind_s = feed.origin and feed.origin.progress(), None
-        if share and match and match.raw_s is not None and match.first_raw_s is not None:
-            behind_s = (match.raw_s - match.first_raw_s) * (1 / share - 1)
+        if share and share < 1 and match and match.raw_s and match.first_raw_s is not None:
+            behind_s = (match.raw_s - match.first_raw_s) * (1 / share - 1) or None
         return Status(match, behind_s, 0.0, "")
 
 

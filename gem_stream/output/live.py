@@ -30,7 +30,7 @@ def status_line(status: Status) -> str:
         return printable(f"Waiting for the source: {status.trouble or 'nothing has come yet'}")
     if status.behind_s is None:
         pace = "catching up"
-    elif status.behind_s >= 1:
+    elif status.behind_s:
         pace = f"about {clock(status.behind_s)} behind the source"
     elif status.silent_s >= _QUIET_S:
         pace = f"silent for {status.silent_s:.0f} s"

@@ -32,7 +32,8 @@ class Patience:
 
     @property
     def silent_s(self) -> float:
-        return 0.0 if self._silent_since is None else time.monotonic() - self._silent_since
+        since = self._silent_since  # another thread may clear it
+        return 0.0 if since is None else time.monotonic() - since
 
     def hear(self) -> None:
         self._silent_since = self._trouble = None
@@ -45,13 +46,14 @@ class Patience:
         """Sleep, or raise Silence. `since` is when the attempt began that has now failed."""
         if self._silent_since is None:
             self._silent_since = time.monotonic() if since is None else since
-        if trouble != self._trouble:
-            self._trouble = trouble
-            self._on_lull(trouble)
         left_s = self.timeout_s - self.silent_s
         if left_s <= 0:
             cause = f": {trouble}" if trouble else ""
             raise Silence(f"the source was silent for {self.timeout_s:g} s{cause}")
+        if trouble != self._trouble:
+            self._trouble, told = trouble, time.monotonic()
+            self._on_lull(trouble)
+            self._silent_since += time.monotonic() - told  # a slow listener is no silence
         if self._abandoned.wait(min(seconds, left_s)):
             raise Abandoned
 

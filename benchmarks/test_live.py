@@ -1,0 +1,135 @@
+"""A tail's latency, catching up, memory and idle cost. Each tail is a new process."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from bisect import bisect_left
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+import pytest
+
+import gem_stream as gs
+from benchmarks.test_resources import MB, MOST_MEMORY, measure
+from gem_stream.wire.ids import PREAMBLE_BYTES, TICKS_PER_SECOND, Command
+from gem_stream.wire.parse import leading_varint
+
+STRETCHES_S = (9 * 60, 40 * 60)  # while the lanes are followed, and late in the match
+PACKETS_A_STRETCH = 300
+IDLE_S = 10
+
+
+@contextmanager
+def running(*arguments):
+    line = [sys.executable, "-m", "gem_stream", *map(str, arguments)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(line, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def packets(full_match):
+    """From the horn on: each packet's game time, and the byte at which it ends."""
+    data, at, ends = full_match.read_bytes(), PREAMBLE_BYTES, {}
+    while at < len(data):
+        head = []
+        for _ in "command", "tick", "size":
+            value, size = leading_varint(data[at : at + 5])
+            head, at = [*head, value], at + size
+        at += head[2]
+        if head[0] % 64 == Command.PACKET:
+            ends[head[1]] = at
+    batches = gs.open(full_match).batches(gs.Selection())
+    steps = [pair for b in batches for pair in zip(b.time_s.tolist(), b.steps.tick, strict=True)]
+    return [(time_s, int(tick), ends[tick]) for time_s, tick in steps if time_s >= 0]
+
+
+def hear(output, heard):
+    for line in output:
+        arrival = time.perf_counter()
+        heard.append((json.loads(line)["match"]["time_s"] or 0, arrival))
+
+
+def wait_for(heard, time_s):
+    deadline = time.monotonic() + 300
+    while not heard or heard[-1][0] < time_s - 1:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    time.sleep(1)
+
+
+def play(stretch, data, offset, out):
+    """Write packets at the game's pace. Returns when each one was written."""
+    began, written = time.perf_counter(), {}
+    for time_s, tick, end in stretch:
+        time.sleep(max(began + (tick - stretch[0][1]) / TICKS_PER_SECOND - time.perf_counter(), 0))
+        written[time_s] = time.perf_counter()
+        out.write(data[offset:end])
+        out.flush()
+        offset = end
+    return written
+
+
+@pytest.mark.parametrize("kind", ["file", "pipe"])
+def test_latency_and_idle_cost(kind, full_match, packets, scoreboard, tmp_path):
+    """A packet's latency runs to the first line that has reached its game time."""
+    data, path, heard, written, offset = full_match.read_bytes(), tmp_path / "live.dem", [], {}, 0
+    source = path if kind == "file" else "-"
+    with path.open("wb") as file, running("tail", source, "--format", "json") as tail:
+        out = file if kind == "file" else tail.stdin
+        threading.Thread(target=hear, args=(tail.stdout, heard), daemon=True).start()
+        for start_s in STRETCHES_S:
+            first = bisect_left(packets, (start_s,))
+            before, *stretch = packets[first : first + PACKETS_A_STRETCH + 1]
+            play([before], data, offset, out)
+            wait_for(heard, before[0])
+            written |= play(stretch, data, before[2], out)
+            offset = stretch[-1][2]
+            wait_for(heard, stretch[-1][0])
+        busy_s = sum(tail.cpu_times()[:2])
+        time.sleep(IDLE_S)
+        idle_share = (sum(tail.cpu_times()[:2]) - busy_s) / IDLE_S
+    delays = [heard[bisect_left(heard, (t - 0.001,))][1] - when for t, when in written.items()]
+    median, high = np.percentile(delays, (50, 99)) * 1000
+    scoreboard.notes.append(
+        f"Tail of a {kind}: latency {median:.0f} ms at the median and {high:.0f} ms at 99% of "
+        f"{len(delays)} packets; {idle_share:.1%} of a core when idle"
+    )
+    assert high <= 100 and idle_share < 0.02
+
+
+@contextmanager
+def offered(kind, replay):
+    if kind == "file":
+        yield replay
+        return
+    with running("serve", replay, "--port", 0, "--speed", "inf") as server:
+        url = server.stdout.readline().decode().strip()
+        measure("tail", url, "--reducer", "draft")  # when it ends, every fragment is out
+        yield url
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+@pytest.mark.parametrize("kind", ["file", "broadcast"])
+def test_catching_up_and_memory(kind, is_stored, full_match, packets, scoreboard, tmp_path):
+    """The time includes the process's start."""
+    files = "--record", tmp_path / "a.gemlog", "--checkpoint", tmp_path / "a.checkpoint"
+    with offered(kind, full_match) as source:
+        runs = []
+        for _ in range(2):  # the first may compile
+            runs.append(measure("tail", source, "--format", "json", *files * is_stored))
+            for path in tmp_path.iterdir():
+                path.unlink()
+    seconds, peak = runs[-1]
+    speed = packets[-1][1] / TICKS_PER_SECOND / seconds
+    scoreboard.notes.append(
+        f"Catching up on a {kind}{', with a log and a checkpoint' * is_stored}: "
+        f"{speed:.0f} times real time, in {peak / MB:.0f} MB"
+    )
+    assert speed >= 200 and peak <= MOST_MEMORY

@@ -1,0 +1,218 @@
+"""`gs.tail` on files that grow."""
+
+import os
+import random
+import time
+from collections import Counter, defaultdict
+from contextlib import closing
+from itertools import pairwise
+
+import pytest
+
+import gem_stream as gs
+from gem_stream.engine.run import Run
+from gem_stream.engine.tail import Status
+from gem_stream.output.live import Narrator, page_lines, status_line
+from gem_stream.sample import Match, ReplayWriter
+from gem_stream.wire.ids import PREAMBLE_BYTES
+from tests.live.support import (
+    MINUTES,
+    MockRelay,
+    analyze,
+    bodies,
+    expected,
+    fulls,
+    in_background,
+    last_update,
+    reducers,
+    replay,
+    without_ticks,
+)
+from tests.simulated import simulated
+
+
+def grow(path, data, pieces=30):
+    """Cuts fall anywhere. As the game does, it fills in the preamble's offsets last."""
+    is_replay = data.startswith(b"PBDEMS2")
+    cuts = [0, 3, 17, *sorted(random.Random(0).sample(range(18, len(data)), pieces)), len(data)]
+    unfinished = data[:8] + b"\xff" * 8 + data[PREAMBLE_BYTES:] if is_replay else data
+    time.sleep(0.1)
+    with path.open("wb", buffering=0) as file:
+        for start, stop in pairwise(cuts):
+            file.write(unfinished[start:stop])
+            time.sleep(0.03)
+        file.seek(0)
+        file.write(data[:PREAMBLE_BYTES])
+
+
+def first_half(tmp_path):
+    data = replay().read_bytes()
+    (tmp_path / "live.dem").write_bytes(data[: len(data) // 2])
+    return tmp_path / "live.dem"
+
+
+def test_a_growing_replay_ends_as_the_finished_one_and_the_changes_add_up(tmp_path):
+    with in_background(grow, tmp_path / "live.dem", replay().read_bytes()):
+        updates = list(gs.tail(tmp_path / "live.dem", *reducers()))
+    assert updates[-1].to_json() == expected()
+    assert len(updates) > 1
+    held = defaultdict(Counter)
+    for update in updates:
+        for name, table in update.changed.items():
+            assert not any(held[name][row] for row in table.rows)
+            held[name].update(table.rows)
+        for name, table in update.dropped.items():
+            held[name].subtract(table.rows)
+        assert all(held[name] == Counter(table.rows) for name, table in update.tables().items())
+
+
+def test_a_log_that_another_tail_is_recording(tmp_path):
+    dem, log = tmp_path / "live.dem", tmp_path / "live.gemlog"
+    with (
+        in_background(grow, dem, replay().read_bytes(), 60),
+        in_background(lambda: last_update(dem, record=log)),
+    ):
+        assert last_update(log) == expected()
+
+
+def test_a_log_that_grows_by_pieces_of_records(tmp_path):
+    gs.record(replay(), tmp_path / "whole.gemlog")
+    with in_background(grow, tmp_path / "live", (tmp_path / "whole.gemlog").read_bytes(), 10):
+        assert last_update(tmp_path / "live") == expected()
+
+
+def test_results_are_not_worked_out_for_each_batch_while_catching_up(monkeypatch):
+    calls, analysis = [], Run.analysis
+    monkeypatch.setattr(Run, "analysis", lambda run: calls.append(1) or analysis(run))
+    began = time.monotonic()
+    last_update(replay())
+    assert len(calls) <= 2 + 2 * (time.monotonic() - began) / 0.5
+
+
+def test_silence_ends_with_what_the_cut_file_gives(tmp_path):
+    result = last_update(first_half(tmp_path), idle_timeout=0.3)
+    assert result["tables"] == analyze(tmp_path / "live.dem")["tables"]
+    assert not result["match"]["complete"] and "silent for 0.3 s" in result["warnings"][0]
+
+
+def test_a_slow_consumer_is_not_taken_for_a_silent_source(tmp_path):
+    live, data = tmp_path / "live.dem", replay().read_bytes()
+    with in_background(grow, live, data):
+        updates = gs.tail(live, *reducers(), idle_timeout=0.8)
+        next(updates)
+        time.sleep(1.2)
+        assert list(updates)[-1].match.complete
+
+
+def test_a_missing_summary_is_not_waited_for(tmp_path):
+    match = Match()
+    match.writer.file_info = None
+    match.run(seconds=1)
+    assert last_update(match.save(tmp_path / "a.dem"), idle_timeout=3600)["match"]["complete"]
+
+
+def test_a_file_that_never_comes(tmp_path):
+    with pytest.raises(gs.SourceError, match="does not exist"):
+        last_update(tmp_path / "typo.dem", idle_timeout=0.2)
+
+
+def replace(path):
+    path.with_suffix(".new").write_bytes(replay().read_bytes())
+    path.with_suffix(".new").replace(path)
+
+
+def overwrite(path):
+    with path.open("r+b") as file:
+        file.write(random.Random(0).randbytes(path.stat().st_size + 1))
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda path: os.truncate(path, 100), "shrank"),
+        (replace, "replaced"),
+        (overwrite, "replaced"),
+        (os.unlink, "removed"),
+    ],
+)
+def test_harm_to_the_file_is_named_and_the_log_is_kept(tmp_path, harm, cause):
+    live, log = first_half(tmp_path), tmp_path / "live.gemlog"
+    so_far = analyze(live)
+    updates = gs.tail(live, *reducers(), record=log, idle_timeout=20)
+    while next(updates).to_json()["match"]["time_s"] != so_far["match"]["time_s"]:
+        pass
+    harm(live)
+    *_, last = updates
+    assert cause in last.warnings[0]
+    assert analyze(log)["tables"] == last.to_json()["tables"] == so_far["tables"]
+
+
+def test_a_log_ahead_of_its_checkpoint_fills_in_what_the_relay_has_dropped(tmp_path):
+    files = {"record": tmp_path / "a.gemlog", "checkpoint": tmp_path / "a.checkpoint"}
+    middle = fulls(bodies())[3]
+
+    def tail_part(first, stop):
+        kept = {
+            p: b for p, b in bodies().items() if first <= (int(p.split("/")[0]) or first) < stop
+        }
+        with MockRelay(kept) as relay:
+            return last_update(relay.url, idle_timeout=1, **files)
+
+    tail_part(1, 10)
+    early = files["checkpoint"].read_bytes()
+    tail_part(1, middle + 2)
+    files["checkpoint"].write_bytes(early)
+    result = tail_part(middle, 9999)
+    assert result["match"]["complete"]
+    assert without_ticks(result) == without_ticks(expected())
+    assert analyze(files["record"]) == result
+
+
+def test_leaving_the_loop_saves_and_a_second_run_goes_on(tmp_path):
+    files = {"record": tmp_path / "a.gemlog", "checkpoint": tmp_path / "a.checkpoint"}
+    with closing(gs.tail(first_half(tmp_path), *reducers(), **files)) as updates:
+        while next(updates).match.time_s is None:
+            pass
+    assert "stopped" in analyze(files["record"])["warnings"][0]
+    assert Run.resume(files["checkpoint"], reducers()).position.net_tick > 0
+    for _ in "to the end", "and once more":
+        assert last_update(replay(), **files) == expected() == analyze(files["record"])
+    with pytest.raises(gs.UsageError, match="another match"):
+        last_update(simulated(1, seed=1).path, **files)
+    assert analyze(files["record"]) == expected()
+
+
+def test_wrong_files_are_refused_and_left_alone(tmp_path):
+    live = first_half(tmp_path)
+    before, new = live.read_bytes(), tmp_path / "new"
+    for options in (
+        {"record": live},
+        {"checkpoint": live},
+        {"record": new, "checkpoint": new},
+        {"idle_timeout": 0},
+    ):
+        with pytest.raises(gs.UsageError):
+            last_update(live, **options)
+    assert live.read_bytes() == before
+
+
+def test_the_page_shows_the_match_and_fits_a_terminal():
+    *_, last = gs.tail(replay(), *reducers())
+    totals = simulated(MINUTES).truth["tables"]["totals"]
+    lead = sum(row["net_worth"] * (1 if row["slot"] < 5 else -1) for row in totals)
+    lines = [status_line(Status(last.match, 75, 0, "")), *page_lines(last)]
+    assert "1:15 behind" in lines[0] and "SIMULATED" in lines[0]
+    assert f"Net worth lead: {'Radiant' if lead > 0 else 'Dire'} +{abs(lead):,}" in lines
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
+    narrator = Narrator()
+    first = gs.Update(last.analysis, None)
+    assert sum(line.startswith(" Draft") for line in narrator.lines(first)) == 24
+    assert not list(narrator.lines(first))
+
+
+def test_a_players_name_stays_text(tmp_path):
+    match = Match(ReplayWriter(), names=["\x1b[2J[red]\n"] * 10)
+    match.run(seconds=1)
+    *_, last = gs.tail(match.save(tmp_path / "a.dem"), *reducers())
+    page = "|".join(page_lines(last))
+    assert r"\x1b[2J[red]\n" in page and page.isprintable()
