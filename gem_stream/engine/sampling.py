@@ -78,7 +78,7 @@ class Sample(Reducer[SampleState, Samples]):
         start = 0
         for step in np.flatnonzero(np.diff(reached)).tolist():
             keyframe = state.world.keyframe_after(batch.cut(start, step + 1))
-            number, read_s = int(numbers[step]), float(times[step])
+            number, read_s = int(numbers[step]), round(float(times[step]), 3) + 0.0  # never -0.0
             is_lost = step == 0 and bool(batch.gap) and read_s - number * self.every_s > _LATE_S
             if not is_lost:
                 state.rows += _rows(keyframe, number * self.every_s, read_s)

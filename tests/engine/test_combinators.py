@@ -6,6 +6,7 @@ import gem_stream as gs
 from gem_stream.testing import Script
 from tests.engine.support import Heard, Total, duel
 from tests.engine.test_fold import Doubled
+from tests.real_data import REPLAY_2015, needs_real_data
 from tests.simulated import simulated
 
 
@@ -91,3 +92,22 @@ def test_a_sample_agrees_with_the_simulations_script():
     assert len(late_by) == 60
     assert set(late_by) <= {0, 1}
     assert sum(late_by) < 10
+
+
+@needs_real_data
+def test_a_sample_of_a_real_match_agrees_with_another_parser():
+    lines = REPLAY_2015.with_suffix(".minutes.jsonl").read_text().splitlines()
+    theirs = {
+        (round(row["clock"]), row["player"]): row["life_state"]
+        for row in map(json.loads, lines)
+        if row["clock"] is not None
+    }
+    (samples,) = gs.fold(REPLAY_2015, gs.Sample("CDOTA_Unit_Hero_*", "m_lifeState", 60))
+    ours = {
+        (round(row["read_s"]), row["slot"]): row["m_lifeState"]
+        for row in samples.table
+        if row["slot"] is not None
+    }
+    assert len(ours) >= 500
+    assert len(set(ours.values())) > 1
+    assert ours.items() <= theirs.items()
