@@ -3,7 +3,6 @@ import enum
 import os
 import struct
 from collections import Counter, OrderedDict, defaultdict, deque
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -151,6 +150,22 @@ def test_steps_of_one_tick_are_told_apart(path):
         run.take(record)
     run.save(path)
     assert resume(path, Total(), source=script.stream()).results == ({"damage": 111},)
+
+
+def test_a_source_without_server_ticks_is_resumed_by_counting_steps(path):
+    header, *batches, end = records_of(duel().stream())
+    tick = batches[0].steps.net_tick
+    batches = [msgspec.structs.replace(b, steps=b.steps._replace(net_tick=tick)) for b in batches]
+    source = listed([header, *batches, end])
+    save(path, Total(), source=source)
+    assert resume(path, Total(), source=source).results == ({"damage": 260},)
+
+
+def test_a_late_source_with_another_horn_is_refused(path):
+    save(path, Total())
+    header, *rest = records_of(with_facts(duel(), horn_s=900.0))
+    with pytest.raises(gs.UsageError, match="its clock differs"):
+        resume(path, Total(), source=listed([header, *rest[-3:]]))
 
 
 def test_a_source_that_now_starts_later_shows_a_gap(path):
@@ -308,7 +323,7 @@ def test_a_run_that_was_interrupted_inside_a_batch_is_not_saved(path):
         gs.analyze(duel().stream(), run)
     with pytest.raises(gs.UsageError, match="broken off inside a batch"):
         run.save(path)
-    assert not Path(path).exists()
+    assert not path.exists()
 
 
 def test_mutated_checkpoints_raise_only_our_errors():

@@ -50,9 +50,9 @@ class CatchUp:
         if old:
             self._passed = self._passed.after_ticks(batch.steps.net_tick[:old])
         is_there = self._passed.net_tick == self._mark.position.net_tick
-        if old and is_there:
+        if old and self._passed == self._mark.position:
             self._compare_clock(self._mark.raw_s, float(batch.steps.raw_s[old - 1]))
-            if self._passed == self._mark.position and _lineup(then) != _lineup(now):
+            if _lineup(then) != _lineup(now):
                 raise _another_match("its players or heroes differ")
         elif new and not is_there and then.horn_s is not None:  # the source starts later
             self._compare_clock(then.horn_s, now.horn_s)
