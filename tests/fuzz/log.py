@@ -17,7 +17,8 @@ from gem_stream.log.framing import Kind
 from gem_stream.log.parts import pack_parts, zstd
 from gem_stream.log.reader import seek_log
 from tests.fuzz.mutate import mutate
-from tests.log.streams import assemble, block_of, columns_of, frames, open_parts, small_log
+from tests.log.independent import columns as columns_of
+from tests.log.streams import assemble, block_of, frames, open_parts, small_log
 
 EDGES = [0, 1, 2, 4, 5, 9, 255, 256, 2**14, 2**16, 2**21, 2**31, 2**32, 2**48, 2**63 - 1, 2**64 - 1]
 ODDITIES = [None, True, -1, "", "*", "a.*.*.*.*", b"", b"\xff\xff", [], {}, 1e5, -1e5, float("nan")]

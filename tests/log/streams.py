@@ -167,17 +167,6 @@ def open_parts(payload):
     return [msgpack.decode(zstd.decompress(part)) for part in msgpack.decode(payload)]
 
 
-def columns_of(block):
-    """Lists of numbers, for a test to change and `block_of` to take back."""
-    planes, columns = iter(block["planes"]), []
-    for count, mask in zip(block["counts"], block["masks"], strict=True):
-        column = [0] * count
-        for plane in filter(lambda plane: mask >> plane & 1, range(8)):
-            column = [cell | next(planes) << 8 * plane for cell in column]
-        columns.append(column)
-    return columns
-
-
 def block_of(columns, text):
     arrays = [np.array([cell % 2**64 for cell in each], "u8").view("i8") for each in columns]
     return pack_block(arrays, text)

@@ -21,11 +21,11 @@ from gem_stream.log.framing import Kind, preamble
 from gem_stream.log.parts import pack_parts, zstd
 from gem_stream.log.reader import read_log, seek_log
 from tests.fuzz.log import run_case, sound_payloads
+from tests.log.independent import columns as columns_of
 from tests.log.streams import (
     assemble,
     batches,
     block_of,
-    columns_of,
     frames,
     open_parts,
     read,

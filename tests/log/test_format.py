@@ -1,0 +1,108 @@
+"""Version 1 is a promise. Its fixtures are simulated, were written once, and must never change.
+
+`version-1.gemlog` is `write_sample(minutes=1, seed=0)`, and the JSON beside it is part of that
+simulation's truth. `version-1-odd.gemlog` is `small_replay()`, whose script gives the values here.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+from gem_stream.reducers import Draft, Lanes, Ledger
+
+import gem_stream as gs
+from gem_stream.events.world import World
+from tests.log import independent
+from tests.log.streams import batches, decoded, match, small, small_log, write
+from tests.real_data import REPLAY_2024, needs_real_data
+
+FIXTURES = Path(__file__).with_name("fixtures")
+MATCH, ODD = FIXTURES / "version-1.gemlog", FIXTURES / "version-1-odd.gemlog"
+TRUTH = json.loads((FIXTURES / "version-1.json").read_bytes())
+KINDS = ["updated", "left", "created", "deleted"]
+
+
+def test_a_version_1_log_gives_the_simulation_s_truth():
+    analysis = gs.analyze(MATCH, [Draft(), Lanes(), Ledger()])
+    assert analysis.match.complete and analysis.match.header.simulated
+    assert analysis.match.match_id == analysis.match.end.file_info.match_id == TRUTH["match_id"]
+    for name, expected in TRUTH["tables"].items():
+        rows = analysis.tables()[name]
+        assert [{column: row[column] for column in expected[0]} for row in rows] == expected
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+def test_a_version_1_log_keeps_every_kind_of_value_and_event():
+    log = gs.open(ODD)
+    events = list(log.events("COdd"))
+    created, updated, *_ = events
+    assert [event.kind for event in events[:6]] == [
+        *("created", "updated", "deleted"),
+        *("created", "updated", "left"),
+    ]
+    assert created.fields["m_text"] == "tëxt" and created.fields["m_block"] == b"\0\xff"
+    assert (created.fields["m_wide"], created.fields["m_signed"]) == (2**64 - 2, -(2**31))
+    assert created.fields["m_real"] == pytest.approx(-1e-30, rel=1e-7, abs=0)
+    assert created.fields["m_angles"] == pytest.approx((1, 0, 3), abs=1e-3)
+    assert (created.lengths, created.pointers) == ({"m_list": 2}, {"m_shape": True})
+    assert (updated.lengths, updated.pointers) == ({"m_list": 0}, {"m_shape": False})
+    assert [
+        (entry.target, entry.value) for entry in log.events(combat="DAMAGE", kinds="combat")
+    ] == [(f"npc_dota_thing_{turn}", -turn) for turn in range(7)]
+    assert len(log.info().gaps) == 1
+    (odd,) = [each for each in log.state(at=250, classes="COdd") if each.fields["m_text"] == "xxx"]
+    assert odd.lengths == {"m_list": 1}
+
+
+def test_the_snapshots_of_a_version_1_log_hold_its_state():
+    (*_, (_, _, [index]), _) = independent.records(ODD.read_bytes())
+    assert len(index["keyframes"]) >= 2
+    for _, tick, _ in index["keyframes"]:
+        world = World()
+        for batch in batches(decoded(ODD)):
+            if count := int((batch.steps.tick <= tick + 1).sum()):
+                world.apply(batch.cut(0, count))
+        created = [each for each in world.keyframe() if each.kind == "created"]
+        assert gs.open(ODD).state(tick=tick + 1) == created
+
+
+def as_the_page_tells(data):
+    """The independent reader's events, with a vector's components side by side."""
+    for tick, _, _, names, events, entries in independent.steps(data):
+        for change, *who, writes in events:
+            values = [
+                (n, v.decode(errors="replace") if k == 4 else v) for n, k, v in writes if k < 6
+            ]
+            lengths = {name: value for name, kind, value in writes if kind == 6}
+            if change < len(KINDS):
+                yield tick, KINDS[change], *who, values, lengths
+        for details in map(dict, entries):
+            yield tick, names[details[2]] if 2 in details else None, details.get(13)
+
+
+def as_decoded(records):
+    for event in (event for b in batches(records) for event in b.events([*KINDS, "combat"])):
+        if event.kind == "combat":
+            yield event.tick, event.target, event.value and event.value % 2**32
+            continue
+        vectors = {n: v if isinstance(v, tuple) else [v] for n, v in event.fields.items()}
+        values = [(name, value) for name, vector in vectors.items() for value in vector]
+        who = event.index, event.serial, event.class_name
+        yield event.tick, event.kind, *who, values, event.lengths
+
+
+def test_the_page_suffices_to_read_a_log(tmp_path):
+    for data, records in (
+        (small_log(), small()),
+        (write(tmp_path / "log", match(2)), match(2)),
+        (ODD.read_bytes(), decoded(ODD)),
+    ):
+        assert list(as_the_page_tells(data)) == list(as_decoded(records))
+    times = [raw_s for batch in batches(small()) for raw_s in batch.steps.raw_s]
+    assert [step[1] for step in independent.steps(small_log())] == times
+
+
+@needs_real_data
+def test_the_page_suffices_to_read_a_real_match(tmp_path):
+    records = decoded(REPLAY_2024)
+    assert list(as_the_page_tells(write(tmp_path / "log", records))) == list(as_decoded(records))
