@@ -97,7 +97,7 @@ def test_a_lost_scheduler_ends_the_batch_and_keeps_what_is_written(tmp_path, clu
     wait_until(lambda: list(output.glob("mine/*")))
     cluster.scheduler.kill()
     _, errors = batch.communicate(timeout=PATIENCE_S)
-    assert batch.returncode == 4
+    assert batch.returncode == 4, errors
     assert "004.dem" in errors and "Traceback" not in errors
     outcomes = rows(output, "outcomes")
     assert len(outcomes) == 8

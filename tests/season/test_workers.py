@@ -142,6 +142,7 @@ def test_only_a_window_of_tasks_is_ever_pending():
     [
         (["--jobs", "0"], "from 1"),
         (["--jobs", "2", "--scheduler", "127.0.0.1:1"], "workers of its own"),
+        (["--scheduler", ""], "address is empty"),
         (["--reducer", "ledgr"], "Did you mean ledger"),
         (["-o", "a.dem"], "is a file"),
     ],

@@ -47,7 +47,7 @@ def _windowed(
 def submit(executor: Executor, work: Callable[[Task], Answer], task: Task) -> Future[Answer]:
     try:
         return executor.submit(work, task)
-    except RuntimeError as error:  # the executor is broken or closed, or has lost its scheduler
+    except Exception as error:  # it is broken or closed; Dask's word for that has no common base
         refused: Future[Answer] = Future()
         refused.set_exception(error)
         return refused

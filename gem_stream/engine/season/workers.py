@@ -27,6 +27,8 @@ _FIRST_WORKER_S = 20
 def choose_workers(jobs: int | None, scheduler: str | None, executor: Executor | None) -> Workers:
     if scheduler is not None and (jobs is not None or executor is not None):
         raise UsageError("a Dask scheduler has workers of its own: give it no jobs or executor")
+    if scheduler is not None and not scheduler.strip():
+        raise UsageError("the scheduler's address is empty")
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs is a number of workers, from 1, not {jobs}")
     count = jobs or _usable_cores()
