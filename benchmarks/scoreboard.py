@@ -9,6 +9,9 @@ FRESH_PROCESS = "`gem-stream analyze` as a fresh process"
 RECORD = "`gs.record` of the whole stream"
 FROM_LOG = "The main job from the log"
 FOLDS = "All five reducers over decoded batches"
+BATCH_SIZE = 40
+BATCH_OF_TWO = f"A batch of {BATCH_SIZE} on two workers"
+BATCH_OF_ONE = "The same on one single-threaded worker"
 ONE_CORE = ", one core"
 
 
@@ -26,6 +29,7 @@ ROWS = [
     Row(RECORD, MANTA, 3),
     Row(FROM_LOG, MANTA, 25),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
+    Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
     *(Row(ours + ONE_CORE, MANTA) for ours in (MAIN_JOB, EVERY_FIELD, RECORD, FROM_LOG)),
     *(Row(f"{MAIN_JOB} from {packing}", MANTA) for packing in ("zstd", "bzip2")),
     *(
