@@ -95,6 +95,13 @@ def test_the_timeline_has_each_event_in_its_heros_row(results, truth, lane):
     )
 
 
+def test_a_visit_whose_end_was_not_seen_gets_no_length(results):
+    visit = {"time_s": 90, "end_s": None, "kind": "visit", "lane": "top", "side": "dire"}
+    events = with_table(results[0].match, "lane_events", [visit | {"hero": "npc_dota_hero_axe"}])
+    plot = gs.charts.lane_timeline(events, lane="top").axes[0]
+    assert not plot.patches and [text.get_position() for text in plot.texts] == [(90, 0)]
+
+
 def test_the_map_has_the_lane_of_every_cell():
     names = {1: "bot", 2: "mid", 3: "top", 4: "jungle", 5: "jungle"}
     cells = [(x, y) for x in range(60, 196) for y in range(60, 196)]
@@ -110,7 +117,7 @@ def test_the_heat_lies_where_the_hero_stood(tmp_path):
     match.move(7, x=22_000, y=10_500)
     match.advance()
     match.horn()
-    match.run(30, ticks=30)
+    match.run(361, ticks=30)
     analysis = gs.analyze(match.save(tmp_path / "a.dem"), [Lanes(), Laning()])
     chart = gs.charts.dwell_map(analysis, slot=7)
     (heat,) = (patch for patch in chart.axes[0].patches if isinstance(patch, PathPatch))

@@ -68,16 +68,26 @@ def test_a_match_that_kills_its_worker_fails_alone(tmp_path):
     assert not any(psutil.pid_exists(row["pid"]) for row in rows(output, "mine"))
 
 
-def test_a_reducer_from_a_notebook_reaches_the_workers(tmp_path):
-    cell = {"__name__": "__main__", "gs": gs}
-    exec(
-        "class Players(gs.Reducer):\n"
-        "    def start(self): return []\n"
-        "    def result(self, state, match): return {'seats': [{'n': len(match.players)}]}",
-        cell,
-    )
-    gs.batch(small_match(tmp_path / "a.dem"), tmp_path / "out", [cell["Players"]()])
-    assert [row["n"] for row in rows(tmp_path / "out", "seats")] == [10]
+SCRIPT = """
+import gem_stream as gs
+
+class Seats(gs.Reducer):
+    def start(self):
+        return []
+
+    def result(self, state, match):
+        return [{"count": len(match.players)}]
+
+print(gs.batch("a.dem", "out", [Seats()])[0].status)
+"""
+
+
+def test_a_script_needs_no_main_guard_and_may_define_its_reducer(tmp_path):
+    small_match(tmp_path / "a.dem")
+    (tmp_path / "script.py").write_text(SCRIPT)
+    arguments = sys.executable, "script.py"
+    assert subprocess.check_output(arguments, cwd=tmp_path, text=True).split() == ["written"]
+    assert [row["count"] for row in rows(tmp_path / "out", "seats")] == [10]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")

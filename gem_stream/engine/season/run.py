@@ -17,10 +17,7 @@ from gem_stream.errors import SourceError
 
 _TASKS_PER_WORKER = 2  # one running and one waiting; more would only hold memory
 _REHEARSALS = 3  # the first inputs may be bad files
-_DEATH = (
-    "the worker died, twice. It may have run out of memory, "
-    'or a script may lack its `if __name__ == "__main__":`'
-)
+_DEATH = "the worker died, and so did a second one. It may have run out of memory."
 
 
 class BatchRun:

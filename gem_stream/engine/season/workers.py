@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import Any, TypeVar
 
 from gem_stream.errors import UsageError
@@ -20,6 +21,7 @@ T = TypeVar("T")
 Workers = Callable[[int], AbstractContextManager[tuple[Executor, int]]]
 
 _MOST_PROCESSES = 61 if sys.platform == "win32" else 1 << 16  # a pool's limit on Windows
+_MAIN_LOCK = threading.Lock()
 _CONNECT_S = 5
 _FIRST_WORKER_S = 20
 
@@ -64,18 +66,33 @@ class LocalWorkers(Executor):
         return ProcessPoolExecutor(self._count, self._context, _follow_owner, (self._leash,))
 
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        try:
-            return self._pool.submit(function, *args, **kwargs)
-        except BrokenExecutor:
-            self._pool.shutdown()
-            self._pool = self._new_pool()
-            return self._pool.submit(function, *args, **kwargs)
+        with _main_hidden():  # the pool starts its processes as tasks come
+            try:
+                return self._pool.submit(function, *args, **kwargs)
+            except BrokenExecutor:
+                self._pool.shutdown()
+                self._pool = self._new_pool()
+                return self._pool.submit(function, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Stop the workers at once. They write no file, so they have nothing to finish."""
         self._handle.close()
         self._pool.shutdown(wait, cancel_futures=True)
         self._leash.close()
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """A spawned process runs its owner's script again, batch and all, if it can find the script.
+
+    Workers need nothing from it, as reducers that it defines are sent whole.
+    """
+    with _MAIN_LOCK:
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
 
 
 def _follow_owner(leash: Connection) -> None:

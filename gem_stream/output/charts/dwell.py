@@ -49,9 +49,10 @@ def dwell_map(*results: HasTables, slot: int) -> Chart:
 
 
 def _lane_and_share(lanes: list[Row]) -> str:
-    if not lanes or lanes[0]["lane"] not in LANES or lanes[0]["share"] is None:
-        return "lane unknown"
-    return f"{LANES[lanes[0]['lane']].lower()} {lanes[0]['share']:.0%}"
+    lane, share = (lanes[0]["lane"], lanes[0]["share"]) if lanes else (None, None)
+    if lane not in LANES:
+        return "lane unknown" if share is None else "in no lane"
+    return LANES[lane].lower() + ("" if share is None else f" {share:.0%}")
 
 
 def _draw_heat(plot: Axes, cells: list[Row], side: Side) -> None:

@@ -66,8 +66,10 @@ def _draw_event(plot: Axes, y: int, side: Side, event: Row) -> None:
     if event["kind"] in _MARKS:
         mark = _MARKS[event["kind"]]
         plot.plot(time_s, y, mark, color=INK, ms=8, mec="white", mew=0.6, clip_on=False)
+    elif event["end_s"] is None:  # the recording loses the hero before the visit ends
+        plot.text(time_s, y, "visit \N{RIGHTWARDS ARROW}", va="center", size=7, color=side.colour)
     else:
-        plot.barh(y, (event["end_s"] or time_s) - time_s, 0.55, time_s, **side.fill)
+        plot.barh(y, event["end_s"] - time_s, 0.55, time_s, **side.fill)
 
 
 def _add_key(chart: Chart, *, has_combat_log: bool) -> None:
