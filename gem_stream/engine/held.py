@@ -1,5 +1,7 @@
 """The world's state inside a reducer's state, in a form that a checkpoint can hold."""
 
+from typing import Any
+
 import msgspec
 import numpy as np
 
@@ -17,6 +19,11 @@ _DTYPES = tuple(
 
 class HeldWorld(msgspec.Struct):
     parts: list[tuple[Entities, Writes]] = []  # the events since a keyframe, that one included
+
+    @classmethod
+    def of_dict(cls, saved: dict[str, Any]) -> "HeldWorld":
+        """From the form that `Reducer.upgrade` gets."""
+        return cls([(Entities(**events), Writes(**writes)) for events, writes in saved["parts"]])
 
     def apply(self, batch: Batch) -> None:
         writes = sum(len(writes.field) for _, writes in self.parts[1:]) + len(batch.writes.field)

@@ -112,6 +112,11 @@ class Windowed(Reducer[WindowState, R]):
     def check(self, state: WindowState) -> None:
         self.inner.check(state.inner)
 
+    def upgrade(self, saved: Any, version: int) -> WindowState | None:
+        inner = self.inner.upgrade(saved["inner"], version)
+        before = saved["before"] and HeldWorld.of_dict(saved["before"])
+        return None if inner is None else WindowState(inner, before, saved["is_closed"])
+
     def is_done(self, state: WindowState) -> bool:
         return state.is_closed or self.inner.is_done(state.inner)
 

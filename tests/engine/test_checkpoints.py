@@ -294,6 +294,13 @@ def test_a_state_of_another_version_is_upgraded_or_refused(path):
             resume(path, evolved(["old"], state_version=version))
 
 
+def test_a_reducer_inside_a_window_is_upgraded_too(path):
+    save(path, gs.Window(Heard("Creep"), 19))
+    later = type("Heard", (Heard,), {"state_version": 2, "upgrade": lambda *_: ["upgraded"]})
+    mark, created, _ = resume(path, gs.Window(later("Creep"), 19)).results[0]
+    assert (mark, created.kind, created.fields) == ("upgraded", "created", {"m_iHealth": 25})
+
+
 def test_a_failed_write_leaves_the_earlier_checkpoint(path, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
