@@ -11,11 +11,13 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.bounds import End, Header
 from gem_stream.events.facts import Facts
-from gem_stream.events.position import Skipper
+from gem_stream.events.position import START, Skipper
 from gem_stream.events.unpack import moment
 from gem_stream.log.appender import Appender
 from gem_stream.log.file import LogFile
+from gem_stream.log.framing import Kind
 from gem_stream.log.gathering import Gatherer, join
+from gem_stream.log.snapshots import Snapshots
 
 _WAITING_RECORDS = 2
 _HORN_SLACK_S = 1.0  # the combat log and the game rules may time the horn a tick apart
@@ -28,7 +30,8 @@ class LogWriter:
     something to write. To "continue" it, send the same match's stream again, from its start or
     from later: each step is stored once, and what is missing between becomes a gap.
 
-    An error in writing is raised by a later call. Nothing is written after one.
+    An error in writing is raised by a later call, and by each flush from then on. Nothing is
+    written after one.
     """
 
     def __init__(
@@ -37,27 +40,28 @@ class LogWriter:
         existing: Literal["refuse", "replace", "continue"] = "refuse",
     ) -> None:
         self.path = Path(path)
-        is_new = not self.path.exists()
-        if not is_new and existing == "refuse":
+        self._is_new = not self.path.exists()
+        if not self._is_new and existing == "refuse":
             raise self._in_the_way()
         self._file = LogFile(self.path)
         self._appender = log = Appender(self._file)
+        self._snapshots = Snapshots()
+        self.recovered = START  # how far the log had come when it was opened
         try:
             if existing == "continue":
-                log.recover()
+                self._recover()
             elif existing == "refuse" and self._file.size:  # another writer was quicker
                 raise self._in_the_way()
         except BaseException:
             self._file.close()
             raise
-        self.recovered = log.position  # how far the log had come when it was opened
         self.was_finished = log.is_finished  # if so, the stream is only checked against it
         self._facts = log.last.facts if log.last else Facts()
         raw_s = moment(0, float(log.last.steps.raw_s[-1]), None)[1] if log.last else None
-        self._skipper, self._gatherer = Skipper(log.position, raw_s, self._facts), Gatherer()
+        self._skipper, self._gatherer = Skipper(self.recovered, raw_s, self._facts), Gatherer()
         self._thread = ThreadPoolExecutor(1, "gem-stream-log")
         self._waiting: deque[Future[None]] = deque()
-        self._is_new, self._has_failed = is_new, False
+        self._failure: Exception | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +93,12 @@ class LogWriter:
             if is_unused:
                 self.path.unlink(missing_ok=True)
 
+    def _recover(self) -> None:
+        for kind, batch in self._appender.recover():
+            self._snapshots.apply(batch)
+            if kind == Kind.BATCH:
+                self.recovered = self.recovered.after(batch)
+
     def _write_header(self, header: Header) -> None:
         earlier = self._appender.header
         if earlier is None:
@@ -113,8 +123,13 @@ class LogWriter:
         self._drain()
 
     def _send(self, batches: list[Batch]) -> None:
+        """Joining and snapshots stay on this thread, which gives the two about equal work."""
         if batches:
-            self._submit(lambda: self._appender.add_batch(join(batches)))
+            batch = join(batches)
+            if snapshot := self._snapshots.take_before(batch):
+                self._submit(lambda: self._appender.add_snapshot(snapshot))
+            self._submit(lambda: self._appender.add_batch(batch))
+            self._snapshots.apply(batch)
 
     def _submit(self, task: Callable[[], None]) -> None:
         self._waiting.append(self._thread.submit(self._run, task))
@@ -122,10 +137,11 @@ class LogWriter:
 
     def _run(self, task: Callable[[], None]) -> None:
         """After a record that failed, another would hide the loss."""
-        if not self._has_failed:
-            self._has_failed = True
-            task()
-            self._has_failed = False
+        try:
+            if self._failure is None:
+                task()
+        except Exception as error:
+            self._failure = error
 
     def _drain(self) -> None:
         self._send(self._gatherer.take())
@@ -134,6 +150,8 @@ class LogWriter:
     def _wait(self, most: int) -> None:
         while len(self._waiting) > most:
             self._waiting.popleft().result()
+        if self._failure is not None:
+            raise self._failure
 
     def _in_the_way(self) -> UsageError:
         return UsageError(f"{self.path} exists. Choose another name, or replace it with --force")

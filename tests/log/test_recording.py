@@ -11,6 +11,7 @@ from gem_stream.reducers import Ledger
 import gem_stream as gs
 from gem_stream.cli import main
 from gem_stream.log.file import LogFile
+from gem_stream.log.writer import LogWriter
 from gem_stream.sample import write_sample
 from gem_stream.testing.listed import listed
 from tests.log.streams import batches, decoded, part, read, small, small_log, small_replay, steps
@@ -167,3 +168,20 @@ def test_a_log_is_at_most_three_fifths_of_its_replay(tmp_path, log, minutes):
     for replay in REPLAY_2024, tmp_path / "heavy.dem":
         gs.record(replay, log, force=True)
         assert log.stat().st_size <= 0.6 * replay.stat().st_size
+
+
+def test_no_flush_succeeds_after_a_failure(log, monkeypatch):
+    """A tail saves its checkpoint after each flush, and it must never be ahead of the log."""
+
+    def refuse(file, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    writer = LogWriter(log)
+    writer.write(small()[0])
+    monkeypatch.setattr(LogFile, "append", refuse)
+    writer.write(small()[1])
+    for call in writer.flush, writer.flush, writer.close:
+        with pytest.raises(OSError, match="No space"):
+            call()
+        monkeypatch.undo()
+    LogWriter(log, "continue").close()

@@ -18,7 +18,7 @@ from gem_stream.events.world import World
 from gem_stream.log import gathering, parts
 from gem_stream.log.framing import Kind
 from gem_stream.log.reader import read_log, seek_log
-from gem_stream.log.thinning import thin
+from gem_stream.log.snapshots import thin
 from gem_stream.log.writer import LogWriter
 from gem_stream.testing import Script
 from tests.log.streams import (
