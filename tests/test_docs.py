@@ -24,7 +24,9 @@ def examples(page):
             yield code
         else:
             lines = code.replace("\\\n", " ").splitlines()
-            yield from (shlex.split(ln, comments=True) for ln in lines if ln.startswith("gem-stream"))
+            yield from (
+                shlex.split(ln, comments=True) for ln in lines if ln.startswith("gem-stream")
+            )
 
 
 @pytest.fixture(scope="module")

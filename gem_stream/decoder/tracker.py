@@ -21,13 +21,14 @@ from gem_stream.decoder.roster import (
     Roster,
 )
 from gem_stream.events.batch import Batch
-from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Change, Entities, Writes
+from gem_stream.events.columns import Change, Entities, Writes, text_of
 from gem_stream.events.combat import CombatType
 from gem_stream.events.facts import Facts, SetAside
 from gem_stream.events.schema import FieldKind, Schema
 from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
 from gem_stream.events.unpack import moment
 from gem_stream.jit import kernel
+from gem_stream.wire.parse import text
 
 _WATCHED = RULES_FIELDS | PLAYER_FIELDS | HERO_FIELDS
 _ROLES = list(_WATCHED.values())
@@ -64,8 +65,7 @@ def _find_watched(
 def _value(writes: Writes, write: int) -> Any:
     kind, value = writes.kind_of_field[writes.field[write]], int(writes.value[write])
     if kind == FieldKind.TEXT:
-        data = writes.text[value >> SPAN_BITS :][: value & SPAN_MASK]
-        return data.tobytes().decode("utf-8", "replace")
+        return text(text_of(writes, write))
     return float(writes.real[write]) if kind == FieldKind.FLOAT else value
 
 

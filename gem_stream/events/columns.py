@@ -63,6 +63,12 @@ class Writes(NamedTuple):
     kind_of_field: NDArray[np.uint8]  # not by row: the FieldKind of each field id
 
 
+def text_of(writes: Writes, row: int) -> bytes:
+    """The bytes of a text or binary value."""
+    span = int(writes.value[row])
+    return writes.text[span >> SPAN_BITS :][: span & SPAN_MASK].tobytes()
+
+
 class WriteBuffer(NamedTuple):
     """Writes in the making."""
 

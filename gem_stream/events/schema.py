@@ -116,6 +116,12 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
         return freeze(np.array([field.kind for field in self.fields], np.uint8))
 
     @cached_property
+    def components(self) -> NDArray[np.uint8]:
+        """By field id: how many rows its value takes, or 0 for a vector's later components."""
+        counts = [0 if field.component else field.components for field in self.fields]
+        return freeze(np.array(counts, np.uint8))
+
+    @cached_property
     def parents(self) -> NDArray[np.int32]:
         return freeze(np.array([field.parent for field in self.fields], np.int32))
 

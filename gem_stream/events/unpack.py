@@ -11,11 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gem_stream.events import combat_fields as details
-from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Change
+from gem_stream.events.columns import Change
 from gem_stream.events.combat import CombatType
-from gem_stream.events.schema import FieldKind
 from gem_stream.events.single import (
-    EMPTY,
     CombatEntry,
     Created,
     Deleted,
@@ -25,6 +23,7 @@ from gem_stream.events.single import (
     Left,
     Updated,
 )
+from gem_stream.events.written import dicts_of_events
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch
@@ -40,7 +39,8 @@ _EVENT_TYPES: dict[int, type[EntityEvent]] = {
 }
 _TYPE_NAMES = {each.value: each.name for each in CombatType}
 _OWN_ATTRIBUTES = set(CombatEntry.__struct_fields__)
-_UINT64, _UINT32 = (1 << 64) - 1, (1 << 32) - 1
+_UINT32 = (1 << 32) - 1
+_REPLACED = Change.REPLACED.value
 
 
 def moment(tick: int, raw_s: float, horn_s: float | None) -> Moment:
@@ -66,66 +66,21 @@ def _entity_events(
     wanted = {change: each for change, each in _EVENT_TYPES.items() if each.kind in kinds}
     if not wanted:
         return
-    values = _Values(batch)
-    steps, changes, indexes, serials, class_ids, first = (c.tolist() for c in batch.entities)
+    written = dicts_of_events(batch.schema, batch.entities, batch.writes)
+    steps, changes, indexes, serials, class_ids = (c.tolist() for c in batch.entities[:-1])
 
     def is_followed(row: int) -> bool:
         """By the create that replaces it, which says all; else it has to show as a delete."""
         following = steps[row + 1 : row + 2], indexes[row + 1 : row + 2]
         return following == ([steps[row]], [indexes[row]])
 
-    for row, change in enumerate(changes):
+    for row, (change, dicts) in enumerate(zip(changes, written, strict=True)):
         step, index = steps[row], indexes[row]
-        if change not in wanted or (change == Change.REPLACED and is_followed(row)):
+        if change not in wanted or (change == _REPLACED and is_followed(row)):
             continue
         tick, raw_s, time_s = moments[step]
         class_name = batch.schema.classes[class_ids[row]]
-        written = values.read(first[row], first[row + 1])
-        yield step, wanted[change](tick, raw_s, time_s, index, serials[row], class_name, *written)
-
-
-class _Values:
-    def __init__(self, batch: Batch) -> None:
-        self.schema, self.text = batch.schema, batch.writes.text
-        self.ids, self.elements, self.values, self.reals = (c.tolist() for c in batch.writes[:4])
-        self.names: dict[tuple[int, int], str] = {}
-
-    def read(self, row: int, stop: int) -> tuple[FrozenDict, FrozenDict, FrozenDict]:
-        fields: dict[str, Any] = {}
-        lengths: dict[str, Any] = {}
-        pointers: dict[str, Any] = {}
-        while row < stop:
-            field = self.schema.fields[self.ids[row]]
-            kind, name, value = field.kind, self._name(row), self.values[row]
-            if kind is FieldKind.FLOAT:
-                vector = self.reals[row : row + field.components]
-                fields[name] = vector[0] if field.components == 1 else tuple(vector)
-            elif kind is FieldKind.LENGTH:
-                lengths[name] = value
-            elif kind is FieldKind.POINTER:
-                pointers[name] = bool(value)
-            else:
-                fields[name] = self._plain(kind, value)
-            row += field.components
-        return _frozen(fields), _frozen(lengths), _frozen(pointers)
-
-    def _name(self, row: int) -> str:
-        key = self.ids[row], self.elements[row]
-        return self.names.get(key) or self.names.setdefault(key, self.schema.name_of(*key))
-
-    def _plain(self, kind: FieldKind, value: int) -> int | bool | str | bytes:
-        if kind is FieldKind.INT:
-            return value
-        if kind is FieldKind.UINT:
-            return value & _UINT64
-        if kind is FieldKind.BOOL:
-            return bool(value)
-        data = self.text[value >> SPAN_BITS :][: value & SPAN_MASK].tobytes()
-        return data.decode("utf-8", "replace") if kind is FieldKind.TEXT else data
-
-
-def _frozen(values: dict[str, Any]) -> FrozenDict:
-    return FrozenDict(values) if values else EMPTY
+        yield step, wanted[change](tick, raw_s, time_s, index, serials[row], class_name, *dicts)
 
 
 def _combat_entries(batch: Batch, moments: list[Moment]) -> Iterator[tuple[int, Event]]:
@@ -152,4 +107,4 @@ def _combat_entries(batch: Batch, moments: list[Moment]) -> Iterator[tuple[int, 
         own = {name: found.pop(name) for name in _OWN_ATTRIBUTES & found.keys()}
         type_name = _TYPE_NAMES.get(number, str(number))
         tick, raw_s, time_s = moments[step]
-        yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=_frozen(found))
+        yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=FrozenDict(found))

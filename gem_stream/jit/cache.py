@@ -10,7 +10,6 @@ import hashlib
 import logging
 import pickle
 import sys
-import uuid
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ import numba
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
 
+from gem_stream.atomic import replacing
 from gem_stream.jit.fingerprint import describe_function, describe_type
 
 # Gets a record before each compilation, so that a front end can explain the wait.
@@ -52,14 +52,10 @@ class _KernelCache(NullCache):  # type: ignore[misc]
         if not self._codec.check_cachable(result):
             return
         path = self._path(signature, result.codegen)
-        draft = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
         with contextlib.suppress(OSError):  # a full disk costs only a later compilation
-            try:
-                self._codec.locator.ensure_cache_path()
+            self._codec.locator.ensure_cache_path()
+            with replacing(path) as draft:
                 draft.write_bytes(dumps(self._codec.reduce(result)))
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
 
 
 def attach_cache(dispatcher: Any) -> None:

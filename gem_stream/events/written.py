@@ -1,0 +1,70 @@
+"""Turns a batch's writes into dicts of Python values, a column at a time where it can."""
+
+from collections.abc import Iterator
+from itertools import pairwise, repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.events.columns import ELEMENT_BITS, Entities, Writes, text_of
+from gem_stream.events.schema import FieldKind, Schema
+from gem_stream.events.single import EMPTY, FrozenDict
+from gem_stream.limits import MAX_ARRAY_NESTING
+
+_KEY_SHIFT = ELEMENT_BITS * MAX_ARRAY_NESTING  # a key is a field id, then its element
+
+
+def dicts_of_events(
+    schema: Schema, entities: Entities, writes: Writes
+) -> Iterator[tuple[FrozenDict, FrozenDict, FrozenDict]]:
+    """For each event: its fields, its lengths and its pointers."""
+    kinds, components = schema.kinds[writes.field], schema.components[writes.field]
+    names, values = _names(schema, writes), _values(writes, kinds, components)
+
+    def dicts(keep: NDArray[np.bool_]) -> Iterator[FrozenDict]:
+        rows = np.flatnonzero(keep)
+        if not len(rows):
+            return repeat(EMPTY, len(entities.step))
+        keys, kept = names[rows].tolist(), values[rows].tolist()
+        return (
+            FrozenDict(zip(keys[start:stop], kept[start:stop], strict=True))
+            if start < stop
+            else EMPTY
+            for start, stop in pairwise(np.searchsorted(rows, entities.first_write).tolist())
+        )
+
+    is_length, is_pointer = kinds == FieldKind.LENGTH.value, kinds == FieldKind.POINTER.value
+    is_field = (components > 0) & ~is_length & ~is_pointer
+    return zip(dicts(is_field), dicts(is_length), dicts(is_pointer), strict=True)
+
+
+def _names(schema: Schema, writes: Writes) -> NDArray[Any]:
+    keys = writes.field.astype(np.int64) << _KEY_SHIFT | writes.element & (1 << _KEY_SHIFT) - 1
+    distinct, places = np.unique(keys, return_inverse=True)
+    names = [schema.name_of(*divmod(key, 1 << _KEY_SHIFT)) for key in distinct.tolist()]
+    return np.array(names, object)[places]
+
+
+def _values(
+    writes: Writes, kinds: NDArray[np.uint8], components: NDArray[np.uint8]
+) -> NDArray[Any]:
+    values = np.empty(len(kinds), object)
+    as_bool = writes.value != 0
+    for kind, typed in (
+        (FieldKind.INT, writes.value),
+        (FieldKind.LENGTH, writes.value),
+        (FieldKind.UINT, writes.value.view(np.uint64)),
+        (FieldKind.FLOAT, writes.real),
+        (FieldKind.BOOL, as_bool),
+        (FieldKind.POINTER, as_bool),
+    ):
+        rows = np.flatnonzero(kinds == kind.value)
+        values[rows] = typed[rows]
+    for row in np.flatnonzero(components > 1).tolist():
+        values[row] = tuple(values[row : row + int(components[row])])
+    for row in np.flatnonzero(kinds == FieldKind.TEXT.value).tolist():
+        values[row] = text_of(writes, row).decode("utf-8", "replace")
+    for row in np.flatnonzero(kinds == FieldKind.BYTES.value).tolist():
+        values[row] = text_of(writes, row)
+    return values
