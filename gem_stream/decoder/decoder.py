@@ -173,7 +173,7 @@ class Decoder:
     def _take_frame(
         self, run: Run, frame: int, controls: list[tuple[int, int, int]], tick_before: int
     ) -> Iterator[Header | Batch]:
-        command, packet = run.frames.rows[frame].command, run.packets[frame]
+        command, packet = int(run.frames.rows[frame].command), run.packets[frame]
         if command == Command.SYNC_TICK or run.is_step[frame]:
             yield from self._end_sign_on(run, frame)
         if packet.has_entities and not packet.is_delta:

@@ -3,7 +3,6 @@
 import os
 import struct
 import sys
-import uuid
 import zlib
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import msgspec
 
 from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.states import SavedReducer
+from gem_stream.atomic import replacing
 from gem_stream.errors import UsageError
 from gem_stream.limits import MAX_CHECKPOINT_BYTES, MIB
 
@@ -76,17 +76,12 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         raise UsageError(f"some text in a state is not valid Unicode ({error.reason})") from None
     if len(body) > MAX_CHECKPOINT_BYTES:
         raise UsageError(_TOO_LARGE)
-    draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}"
     try:
         _check_replaceable(path)
-        try:
-            with draft.open("xb") as file:
-                file.write(seal(body))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(path) as draft, draft.open("xb") as file:
+            file.write(seal(body))
+            file.flush()
+            os.fsync(file.fileno())
     except OSError as error:
         raise UsageError(error.strerror) from None
 
