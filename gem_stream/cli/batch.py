@@ -67,7 +67,7 @@ def batch(
         outcomes = run.finish(workers, announce)
     write_lines([_tally(outcomes, run.skipped, folder), *_summary(outcomes, folder.expanduser())])
     if count := sum(outcome.warnings is not None for outcome in outcomes):
-        warn(f"{count:,} of the inputs have nulls or absent rows: the table outcomes says why")
+        warn(f"nulls or absent rows in {count:,} of the inputs: the table outcomes says why")
     finish((), complete=not any(outcome.problem for outcome in outcomes))
 
 

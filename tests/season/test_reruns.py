@@ -103,6 +103,18 @@ def test_what_a_killed_run_left_is_cleared_away(tmp_path):
     assert not draft.exists()
 
 
+def test_a_damaged_file_is_named_and_written_again_once_removed(tmp_path):
+    replay, output = small_match(tmp_path / "a.dem"), tmp_path / "out"
+    batch_here(replay, output)
+    (file,) = (output / "totals").iterdir()
+    file.write_bytes(b"")
+    with pytest.raises(gs.UsageError, match=f"{file.name} is damaged"):
+        batch_here(replay, output)
+    file.unlink()
+    batch_here(replay, output)
+    assert worths(output) == [(1, 700)]
+
+
 def test_two_batches_cannot_share_a_folder(tmp_path):
     replay = small_match(tmp_path / "a.dem")
     with closing(Journal(tmp_path)), pytest.raises(gs.UsageError, match="another batch"):

@@ -68,6 +68,40 @@ def test_a_match_that_kills_its_worker_fails_alone(tmp_path):
     assert not any(psutil.pid_exists(row["pid"]) for row in rows(output, "mine"))
 
 
+KERNEL = """
+import numpy as np
+import gem_stream as gs
+
+@gs.kernel
+def add_one(counts):
+    counts[0] += 1
+
+class Batches(gs.Reducer):
+    def start(self):
+        return np.zeros(1, np.int64)
+
+    def fold(self, state, batch):
+        add_one(state)
+
+    def result(self, state, match):
+        return [{"count": state[0]}]
+"""
+
+
+def test_a_kernel_is_compiled_by_one_worker_and_the_owner_hears_of_it(tmp_path, caplog):
+    (tmp_path / "mine.py").write_text(KERNEL)
+    paths, mine = small_matches(tmp_path / "in", 4), f"{tmp_path / 'mine.py'}:Batches"
+    with caplog.at_level("INFO", "gem_stream.compile"):
+        assert statuses(gs.batch(paths, tmp_path / "out", [mine], jobs=2)) == ["written"] * 4
+    assert caplog.messages.count("compiling add_one") == 1
+
+
+def test_a_kernel_from_a_notebook_is_refused_with_the_remedy(tmp_path):
+    exec(KERNEL, cell := {"__name__": "__main__"})
+    with pytest.raises(gs.UsageError, match="Put yours in a file"):
+        gs.batch(small_match(tmp_path / "a.dem"), tmp_path / "out", [cell["Batches"]()])
+
+
 SCRIPT = """
 import gem_stream as gs
 

@@ -40,7 +40,7 @@ def stored_rows(root: Path, table: str, keys: Iterable[str]) -> Iterator[dict[st
     """A table's rows for those of the matches that have it."""
     for key in keys:
         if (file := root / table / f"{key}.parquet").exists():
-            yield from _decode(file.read_bytes()).to_pylist()
+            yield from _decode(_content(file)).to_pylist()
 
 
 def _decode(content: bytes, columns: list[str] | None = None) -> Any:
@@ -51,6 +51,15 @@ def _schema(content: bytes) -> Any:
     return pq.read_schema(pa.BufferReader(content))
 
 
+def _content(file: Path) -> bytes:
+    content = file.read_bytes()
+    try:
+        _schema(content)
+    except (pa.ArrowInvalid, OSError):
+        raise UsageError(f"{file} is damaged. Remove it, and run the batch again.") from None
+    return content
+
+
 class TableFolder:
     """`root/name/*.parquet`. When a match brings a new column, the older files get it as nulls."""
 
@@ -59,7 +68,7 @@ class TableFolder:
         self._schema = None
         if files := self._files():
             # Files are widened in order, so the ends differ if that was interrupted.
-            first, last = (_schema(files[end].read_bytes()) for end in (0, -1))
+            first, last = (_schema(_content(files[end])) for end in (0, -1))
             self._schema = last
             self._widen(first)
 
@@ -96,12 +105,12 @@ class TableFolder:
         return sorted(self._folder.glob("*.parquet"))
 
     def _columns(self, name: str) -> Iterator[Any]:
-        return (_decode(file.read_bytes(), [name])[name] for file in self._files())
+        return (_decode(_content(file), [name])[name] for file in self._files())
 
     def _widen(self, schema: Any) -> None:
         if schema != self._schema:
             for file in self._files():
-                self.write(file.stem, encode(_conform(_decode(file.read_bytes()), schema)))
+                self.write(file.stem, encode(_conform(_decode(_content(file)), schema)))
             self._schema = schema
 
 

@@ -27,7 +27,7 @@ class Recipe(NamedTuple):
         plan = Plan(loaded)
         try:
             pickled = cloudpickle.dumps(loaded)
-        except (pickle.PicklingError, TypeError) as error:
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise UsageError(
                 f"the reducers cannot be sent to workers ({error}). "
                 "Put yours in a file, and name it as file.py:Class."
