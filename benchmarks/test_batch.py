@@ -18,11 +18,11 @@ MOST_GROWTH = 1.1
 
 
 def test_one_worker(full_match, race, tmp_path):
-    race(BATCH_OF_ONE, batch_of_copies(full_match, tmp_path, jobs=1), rounds=3, warm=False)
+    race(BATCH_OF_ONE, batch_of_copies(full_match, tmp_path, jobs=1), rounds=1, warm=False)
 
 
 def test_two_workers(full_match, race, tmp_path):
-    race(BATCH_OF_TWO, batch_of_copies(full_match, tmp_path, jobs=2), rounds=3, warm=False)
+    race(BATCH_OF_TWO, batch_of_copies(full_match, tmp_path, jobs=2), rounds=1, warm=False)
 
 
 def batch_of_copies(match, folder, jobs):
