@@ -12,6 +12,7 @@ from gem_stream.wire.ids import PREAMBLE_BYTES
 PIECE_BYTES = 1 << 20
 _POLL_S = 0.02  # Windows misses change events, so the size is polled
 _OVERLAP_BYTES = 64
+_GROWING_PIECE_BYTES = PIECE_BYTES // 2  # a tail holds several batches at once
 
 
 class ByteSource(Protocol):
@@ -83,7 +84,7 @@ class GrowingFile:
             file.seek(self._offset - len(self._overlap))
             if is_replaced or file.read(len(self._overlap)) != self._overlap:
                 raise DamageError("the file was replaced by another while it was followed")
-            piece = file.read(PIECE_BYTES)
+            piece = file.read(_GROWING_PIECE_BYTES)
         self._offset, self._inode = self._offset + len(piece), status.st_ino
         settled = min(self._offset - PREAMBLE_BYTES, _OVERLAP_BYTES)  # the game edits the preamble
         self._overlap = (self._overlap + piece[-settled:])[-settled:] if settled > 0 else b""
