@@ -18,7 +18,6 @@ PROTOCOL = 5
 FIRST_FRAGMENT = 1
 _FIRST_PAUSE_S = 0.05
 _LONGEST_POLL_S = 1.0  # for a fragment that is not there yet
-_LONGEST_BACK_OFF_S = 8.0  # for a relay in trouble
 _GRACE_S = 10.0  # fragments reach a relay out of order, and a cache may hold a 404 for a while
 _NOT_YET = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
 
@@ -94,7 +93,8 @@ class Fragments:
 
     def _first_sync(self) -> Sync:
         """A wrong address is reported soon. A relay that knows the broadcast is waited for."""
-        for attempt in count():
+        pauses = self._doubling_pauses()
+        while True:
             began = time.monotonic()
             try:
                 return self._sync(FIRST_FRAGMENT)
@@ -105,12 +105,11 @@ class Fragments:
                         f"no broadcast is here: {trouble}. Check the URL, and that the broadcast "
                         "has begun; a replay's URL must be downloaded first"
                     ) from None
-                self._pause(attempt, trouble, began, f"/sync: {trouble}")
-        raise AssertionError
+                self._pause(next(pauses), trouble, began, f"/sync: {trouble}")
 
     def _fetch(self, sync: Sync, number: int, kind: str) -> Body:
-        checks, moved = 0, None
-        for attempt in count():
+        checks, moved, pauses = 0, None, self._doubling_pauses()
+        while True:
             began = time.monotonic()
             try:
                 body = self._get_body(sync.path(number, kind))
@@ -125,11 +124,10 @@ class Fragments:
                     moved = self._find_way_on(sync, number, f"fragment {reason}", may_skip)
                 if not moved:  # else one last try, as it may have come in the meantime
                     is_usual = kind == "delta" and trouble.status == HTTPStatus.NOT_FOUND
-                    self._pause(attempt, trouble, began, "" if is_usual else reason)
+                    self._pause(next(pauses), trouble, began, "" if is_usual else reason)
             else:
                 self._patience.hear()
                 return body
-        raise AssertionError
 
     def _await_way_on(self, sync: Sync, number: int, cause: str) -> _Moved:
         while not (moved := self._find_way_on(sync, number, cause, may_skip=True)):
@@ -160,7 +158,13 @@ class Fragments:
         except DamageError as error:
             raise Unavailable(str(error)) from None
 
-    def _pause(self, attempt: int, trouble: Unavailable, began: float, reason: str) -> None:
-        longest_s = _LONGEST_POLL_S if trouble.status in _NOT_YET else _LONGEST_BACK_OFF_S
-        pause_s = min(_FIRST_PAUSE_S * 2 ** min(attempt, 10), longest_s, self._grace_s / 2)
+    def _doubling_pauses(self) -> Iterator[float]:
+        pause_s = _FIRST_PAUSE_S
+        while True:
+            yield pause_s
+            pause_s = min(2 * pause_s, self._grace_s / 2)
+
+    def _pause(self, pause_s: float, trouble: Unavailable, began: float, reason: str) -> None:
+        if trouble.status in _NOT_YET:
+            pause_s = min(pause_s, _LONGEST_POLL_S)
         self._patience.wait(max(pause_s, trouble.retry_after_s), reason, since=began)
