@@ -71,13 +71,10 @@ def test_it_keeps_to_the_replays_pace():
     assert time.monotonic() - began >= 10 * 3 / 30
 
 
-def test_a_server_that_restarts_loses_nothing(tmp_path):
-    cut = tmp_path / "cut.dem"
-    cut.write_bytes(replay().read_bytes()[: replay().stat().st_size // 2])
-    with served(cut) as url:
+def test_a_server_that_restarts_loses_nothing():
+    with served(replay(), speed=5, whole=False) as url:
         updates = gs.tail(url, *reducers(), idle_timeout=20)
-        while next(updates).match.time_s is None:
-            pass
+        assert not next(updates).is_final
     with served(replay(), port=httpx.URL(url).port):
         *_, last = updates
     assert last.match.complete
