@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
+from gem_stream.atomic import replacing
 from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.states import SavedReducer
-from gem_stream.atomic import replacing
 from gem_stream.errors import UsageError
 from gem_stream.limits import MAX_CHECKPOINT_BYTES, MIB
 
