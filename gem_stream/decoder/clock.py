@@ -59,7 +59,7 @@ class Clock:
         self._settings: list[tuple[float, ...]] = [_UNKNOWN]
         self._from_steps = [0]
         self._horn_s: float | None = None
-        self._is_over = False
+        self._is_over = self._has_heard_horn = False
         self._last_known: dict[str, Any] = {}
 
     def create(self) -> None:
@@ -78,9 +78,10 @@ class Clock:
         """A GAME_STATE combat entry. The first word of the horn stands, from here or the rules."""
         if state == PLAYING:
             self._horn_s = self._horn_s or _time(timestamp)
+            self._has_heard_horn = True
         self._is_over |= state == POST_GAME
 
-    def settle(self, step: int, hears_combat_log: bool) -> dict[str, Any]:
+    def settle(self, step: int, had_gap: bool) -> dict[str, Any]:
         """Close a step in which something changed, and return the clock's share of the facts."""
         rules, known = self._rules, self._last_known
         self._from_steps.append(step)
@@ -90,7 +91,9 @@ class Clock:
             roles = "game_time", "paused", "pause_start", "paused_ticks"
             self._settings.append(tuple(rules.get(role, 0) for role in roles))
         state = known.get("state")
-        self._is_over |= not hears_combat_log and state in (POST_GAME, DISCONNECTED)
+        # Some combat logs lack the game's states: one that missed the horn may miss the end too.
+        will_hear_end = self._has_heard_horn and not had_gap
+        self._is_over |= not will_hear_end and state in (POST_GAME, DISCONNECTED)
         awaits_horn = state == PRE_GAME and self._horn_s is None
         return {
             "horn_s": self._horn_s,

@@ -137,7 +137,7 @@ class Tracker:
             players = facts.players
             if self._is_roster_stale:
                 players, self._is_roster_stale = self._roster.players(batch.entity_names), False
-            course = self._clock.settle(step, self._has_combat_log and not self._had_gap)
+            course = self._clock.settle(step, self._had_gap)
             latest = Facts(
                 **course, players=players, has_combat_log=self._has_combat_log, set_aside=set_aside
             )

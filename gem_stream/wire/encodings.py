@@ -65,7 +65,7 @@ class Declared(NamedTuple):
     flags: int = 0
 
 
-KNOWN_ENCODERS = {"", "coord", "normal", "fixed8", "fixed64", "simtime", "runetime"} | {
+KNOWN_ENCODERS = {"", "coord", "normal", "fixed8", "fixed64", "simtime"} | {
     "qangle", "QAngle", "qangle_pitch_yaw", "qangle_precise",
 }  # fmt: skip
 STRING_TYPES = {"char", "CUtlString", "CUtlSymbolLarge", "CGlobalSymbol"}
@@ -85,7 +85,8 @@ PLAIN_TYPES = {
 # No Dota replay is known to use 16 and 32: they are guesses, and not in KNOWN_ENCODERS.
 _FIXED_WIDTHS = {"fixed8": 8, "fixed16": 16, "fixed32": 32, "fixed64": 64}
 _SIMTIME_NAMES = {"m_flSimulationTime", "m_flAnimTime"}
-_RUNE_TIME_BITS = 4
+# Its range is that of all floats, so no step can be scaled. Patch 7.40 made it a GameTime_t.
+_RANGELESS_RUNE_TIME = "m_flRuneTime", "float32", 4
 
 
 def choose_encoding(field: Declared, sizes: Sizes) -> Encoding:
@@ -95,8 +96,8 @@ def choose_encoding(field: Declared, sizes: Sizes) -> Encoding:
         return Encoding(wire, bits=_FIXED_WIDTHS[field.encoder])
     if field.name in _SIMTIME_NAMES or field.encoder == "simtime":
         return Encoding(Wire.SIMTIME)
-    if field.name == "m_flRuneTime" or field.encoder == "runetime":
-        return Encoding(Wire.WHOLE_FLOAT, bits=_bit_count(field) or _RUNE_TIME_BITS)
+    if (field.name, field.base, field.bits) == _RANGELESS_RUNE_TIME:
+        return Encoding(Wire.WHOLE_FLOAT, bits=field.bits)
     if field.base in PLAIN_TYPES:
         return PLAIN_TYPES[field.base]
     if field.base in STRING_TYPES:
@@ -121,7 +122,7 @@ def _floats(field: Declared, count: int, sizes: Sizes) -> Encoding:
         return Encoding(Wire.NORMAL, 3, 3, sizes.normal)
     if field.encoder == "coord":
         return Encoding(Wire.COORD, count, count, sizes.coord_int, sizes.coord_frac)
-    if _bit_count(field) in (0, 32):
+    if not 0 < field.bits < 32 or field.base == "GameTime_t":
         return Encoding(Wire.FLOAT32, count, count)
     bits, low, high, flags = quantizer(field.bits, field.low, field.high, field.flags)
     return Encoding(Wire.QUANTIZED, count, count, bits, low=low, high=high, flags=flags)

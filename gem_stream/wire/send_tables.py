@@ -47,7 +47,7 @@ class SendTables(NamedTuple):
 
 
 _TYPE = re.compile(r"([^<*\[]*)(?:<\s*([^<*\[>]*).*>)?\s*(\*)?(?:\[(.*)\])?", re.DOTALL)
-_VECTORS = {"CUtlVector", "CNetworkUtlVectorBase"}
+_VECTORS = {"CUtlVector", "CNetworkUtlVectorBase", "CUtlVectorEmbeddedNetworkVar"}
 _EMBEDDED_POINTERS = {
     "CBodyComponent", "CLightComponent", "CPhysicsComponent", "CRenderComponent",
     "CPlayerLocalData",

@@ -88,3 +88,29 @@ def test_a_malformed_entry_ends_the_stream_before_its_packet():
     _, batches, end = decode(writer.to_bytes())
     assert [entry.value for batch in batches for entry in batch] == [1]
     assert "combat entry at tick 2 is malformed" in end.problem
+
+
+def first_step_over(match):
+    match.advance()
+    _, batches, _ = decode(match.writer.to_bytes(), gs.Selection())
+    return next((int(batch.steps.tick[0]) for batch in batches if batch.facts.over), None)
+
+
+def test_the_rules_end_a_match_whose_combat_log_lacks_the_games_states():
+    match = Match(ReplayWriter())
+    match.set_rules(m_flGameStartTime=match.writer.raw_s, m_nGameState=5)
+    match.writer.combat("GOLD", value=40)
+    match.run(seconds=2)
+    match.set_rules(m_nGameState=6)
+    match.run(seconds=2)
+    assert first_step_over(match) == 60
+
+
+def test_a_combat_log_that_told_of_the_horn_has_the_word_on_the_end():
+    match = Match(ReplayWriter())
+    match.horn()
+    match.run(seconds=2)
+    match.set_rules(m_nGameState=6)
+    match.run(seconds=1)
+    match.end()
+    assert first_step_over(match) == 90

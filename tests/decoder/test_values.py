@@ -100,7 +100,11 @@ def test_encodings_without_a_declared_width(type_name, encoder, bits, value):
         (Field("m_flSimulationTime", "float32"), varint(4500), 150),
         (Field("m_flAnimTime", "float32"), varint(45), 1.5),
         (Field("m_flRuneTime", "float32", None, 4, -FLT_MAX, FLT_MAX), u(4, 9), 9),
-        (Field("m_flRuneTime", "float32"), u(4, 9), 9),
+        (Field("m_flRuneTime", "GameTime_t", None, 32), f32(1020.5), 1020.5),  # since patch 7.40
+        (Field("m_flRuneTime", "GameTime_t"), f32(1020.5), 1020.5),
+        (Field("m_x", "GameTime_t", None, 4), f32(7), 7),
+        (Field("m_x", "float32", None, -1), f32(7), 7),
+        (Field("m_x", "float32", None, 64), f32(7), 7),
         (Field("m_x", "float32", None, 32, 0, 1), f32(7), 7),
         (Field("m_x", "QAngle", "qangle_pitch_yaw", 8), u(8, 64) + u(8, 128), (90, 180, 0)),
         (Field("m_x", "QAngle", None, 32), f32(1) + f32(2) + f32(3), (1, 2, 3)),
@@ -180,6 +184,7 @@ def test_an_encoder_can_name_an_alias_of_the_server():
         (Field("m_x", "CNetworkUtlVectorBase< uint8 >", "fixed8"), u(8, 200), 200),
         (Field("m_x", "CNetworkUtlVectorBase< Vector >", "coord"), "000000", (0, 0, 0)),
         (Field("m_x", "CNetworkUtlVectorBase< CHandle< CBaseEntity > >"), varint(999), 999),
+        (Field("m_x", "CUtlVectorEmbeddedNetworkVar< HeroID_t >"), zigzag(145), 145),
     ],
 )
 def test_elements_use_their_fields_encoder_and_lengths_do_not(field, bits, value):
