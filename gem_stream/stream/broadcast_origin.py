@@ -4,9 +4,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 
 from gem_stream.decoder.decoder import Decoder, OutOfStep
-from gem_stream.errors import DamageError, SourceError
+from gem_stream.errors import DamageError, SourceError, UsageError
 from gem_stream.events.batch import Batch, Record
+from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.match import Match
+from gem_stream.events.position import START, Skipper
 from gem_stream.sources.broadcast import Body
 from gem_stream.sources.fragments import Fragments, Rejoin
 from gem_stream.sources.patience import Patience
@@ -20,29 +23,52 @@ def decode_broadcast(
     parts: Iterable[Body | Rejoin], demand: Demand, lose_step: Callable[[str], None]
 ) -> Generator[Record, None, None]:
     """`lose_step` is told when a body cannot be applied. A Rejoin should then come next."""
-    decoder, problem, match_id = Decoder(demand), None, None
-    has_header = False
+    decoder, problem, joiner = Decoder(demand), None, _Joiner()
     try:
         for part in parts:
-            for record in _decode_part(part, decoder, lose_step):
-                if isinstance(record, Batch):
-                    if match_id and record.facts.match_id != match_id:
-                        raise DamageError("the broadcast went on to another match")
-                    match_id = record.facts.match_id
-                has_header = True
-                yield record
+            if isinstance(part, Rejoin):
+                joiner.rejoin()
+            yield from filter(None, map(joiner.take, _decode_part(part, decoder, lose_step)))
             if decoder.has_stopped:
                 break
     except DamageError as error:
-        if not has_header:
+        if not joiner.match:
             raise
         problem = str(error)
     yield decoder.finish(problem)
 
 
+class _Joiner:
+    """Keeps the stream to one match, and each step to one time: a relay may rejoin us too early."""
+
+    def __init__(self) -> None:
+        self.match: Match | None = None
+        self._position = START
+        self._skip: Callable[[Batch], Batch | None] = lambda batch: batch
+
+    def rejoin(self) -> None:
+        if self.match:
+            self._skip = Skipper(self._position, self.match.raw_s, self.match.facts)
+
+    def take(self, record: Header | Batch) -> Record | None:
+        if isinstance(record, Header):
+            self.match = Match(record)
+            return record
+        assert self.match
+        if self.match.match_id and record.facts.match_id != self.match.match_id:
+            raise DamageError("the broadcast went on to another match")
+        try:
+            new = self._skip(record)
+        except UsageError:
+            raise DamageError("the broadcast started anew, with other packets") from None
+        if new:
+            self.match, self._position = self.match.after(new), self._position.after(new)
+        return new
+
+
 def _decode_part(
     part: Body | Rejoin, decoder: Decoder, lose_step: Callable[[str], None]
-) -> Iterator[Record]:
+) -> Iterator[Header | Batch]:
     if isinstance(part, Rejoin):
         decoder.rejoin(part.cause)
         return

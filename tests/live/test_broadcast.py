@@ -165,6 +165,24 @@ def test_a_new_signup_is_joined_from_its_start():
         assert relay.asked[f"{signup}/start"] == 1
 
 
+def test_a_new_signup_that_lies_behind_us_repeats_nothing():
+    signup, late = fulls(bodies())[1], fulls(bodies())[-1]
+
+    def interfere(request):
+        if request.name == f"{late}/delta" and not request.server.asked[f"{signup}/start"]:
+            old = bodies()
+            kept = {p: b for p, b in old.items() if int(p.split("/")[0]) >= signup}
+            request.server.bodies = kept | {f"{signup}/start": old["0/start"]}
+            request.server.sync = {"signup_fragment": signup}
+            return request.answer(404)
+
+    with MockRelay(bodies(), interfere) as relay:
+        result = last_update(relay.url, idle_timeout=2)
+        assert relay.asked[f"{signup}/start"] == 1
+    assert without_ticks(result) == without_ticks(expected())
+    assert result["match"]["complete"]
+
+
 def test_another_match_is_not_folded_into_this_one():
     other = cut_up(simulated(1, seed=1).path.read_bytes(), signup=1)
 
