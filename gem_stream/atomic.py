@@ -1,9 +1,23 @@
-"""Writes a file so that it appears whole or not at all."""
+"""Writes a file so that it appears whole or not at all, in a folder that is made if missing."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from gem_stream.errors import UsageError
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be made because a file is in the way."""
+    nearest = next(filter(os.path.lexists, (folder, *folder.absolute().parents)), None)
+    if nearest and not nearest.is_dir():
+        raise UsageError(f"{nearest} is a file, where the output needs a folder")
+
+
+def make_folder(folder: Path) -> None:
+    check_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from gem_stream.output.text import words
 from gem_stream.output.text.grid import NULL
 from gem_stream.reducers import summarize_gaps
 
-_LANES = {"Top": ("top",), "Mid": ("mid",), "Bottom": ("bot",), "All": ("top", "mid", "bot")}
+_LANES = {name.capitalize(): [lane] for lane, name in words.LANE_NAMES.items()}
+_LANES["All"] = list(words.LANE_NAMES)
 
 
 def gap_summary(rows: Sequence[Mapping[str, Any]], first_s: int = 360, last_s: int = 600) -> Table:

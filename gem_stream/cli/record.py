@@ -26,5 +26,5 @@ def record(
     opened = stream.open(source)
     with progress_bar("Recording", opened.origin.progress):
         match = write_log(opened, output, classes or "*", force)
-    say(f"wrote {output} ({output.stat().st_size / 1e6:.1f} MB)")
+    say(f"Wrote {output}: {output.stat().st_size / 1e6:.1f} MB.")
     finish(match.warnings, complete=match.complete)

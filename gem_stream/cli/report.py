@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.cli.console import say, write_lines
 from gem_stream.cli.exits import finish
 from gem_stream.cli.progress import progress_bar
@@ -32,7 +33,6 @@ def report(
     for library in "matplotlib", "jinja2":
         require(library, "charts", "the report")
     _check_target(page)
-    from gem_stream.atomic import replacing
     from gem_stream.cli.gap_summary import gap_summary
     from gem_stream.output.report.page import Entry, render
 
@@ -42,7 +42,7 @@ def report(
     failures = [f"{_short(name)}: {problem}" for name, problem in gathered.failures]
     with progress_bar("Drawing", lambda: None):
         html = render(entries, gap_summary(gaps), failures)
-    page.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(page.parent)
     with replacing(page) as draft:
         draft.write_text(html, encoding="utf-8")
     write_lines([printable(str(page))])
@@ -56,6 +56,7 @@ def report(
 
 def _check_target(page: Path) -> None:
     """`-o *.dem` would name a replay."""
+    check_folder(page.parent)
     if page.is_dir():
         raise UsageError(f"{page} is a folder. Name the page, as in -o {page / 'report.html'}")
     if page.exists() and page.suffix.lower() not in (".html", ".htm"):

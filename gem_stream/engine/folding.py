@@ -44,7 +44,8 @@ class Folding:
                 if len(absent):
                     raise UsageError(
                         f"the reducer {self.reducer.label()} needs {schema.classes[absent[0]]}, "
-                        f'which this log did not record. Record it again with --class "{pattern}".'
+                        "which this log did not record. "
+                        f'Record it again without --class, or add --class "{pattern}".'
                     )
 
     def fold(self, batch: Batch) -> None:
@@ -56,13 +57,13 @@ class Folding:
             when = f"at tick {first}" if first == last else f"between ticks {first} and {last}"
             raise blame(self.reducer.label(), when, error) from error
 
-    def warnings(self, match: Match) -> list[str]:
-        """For each selected class that the decoder had to set aside."""
+    def warnings(self, match: Match) -> dict[str, str]:
+        """By name, for each selected class that the decoder had to set aside."""
         schema = match.header.schema
         wanted = schema.class_mask(*self.reducer.selection.classes)
-        return [
-            f"the reducer {self.reducer.label()} reads {each.class_name}, which was set aside, "
+        return {
+            name: f"the reducer {self.reducer.label()} reads {name}, which was set aside, "
             "so it misses that class's later events"
-            for each in match.facts.set_aside
-            if each.class_name in schema.classes and wanted[schema.classes.index(each.class_name)]
-        ]
+            for name in (each.class_name for each in match.facts.set_aside)
+            if name in schema.classes and wanted[schema.classes.index(name)]
+        }

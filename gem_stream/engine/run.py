@@ -1,6 +1,7 @@
 """Folds reducers over a stream that is handed over one record at a time."""
 
 import os
+import re
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -124,13 +125,14 @@ class Run:
         warnings = match.warnings
         for node in self._plan.nodes:
             result = self._result(node, [results[part] for part in node.parts], match)
-            added = self._foldings[node].warnings(match) if node in self._foldings else []
-            if isinstance(result, Result):
-                warnings += result.warnings
-                if added:
-                    result = msgspec.structs.replace(result, warnings=(*result.warnings, *added))
+            missed = self._foldings[node].warnings(match) if node in self._foldings else {}
+            own = result.warnings if isinstance(result, Result) else ()
+            named = set(re.findall(r"\w+", " ".join(own))) if missed else ()
+            added = [warning for name, warning in missed.items() if name not in named]
+            if added and isinstance(result, Result):
+                result = msgspec.structs.replace(result, warnings=(*own, *added))
             results[node] = result
-            warnings += added
+            warnings += [*own, *added]
         roots = self._plan.roots
         labelled = [(node.foldable.label(), results[node]) for node in dict.fromkeys(roots)]
         return Analysis(match, [results[n] for n in roots], [*dict.fromkeys(warnings)], labelled)

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 import filelock
 
+from gem_stream.atomic import make_folder
 from gem_stream.errors import UsageError
 
 
@@ -18,6 +19,9 @@ class LogFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder. Name the log, such as {path / 'match.gemlog'}")
+        make_folder(path.parent)
         with ExitStack() as stack:
             # Unbuffered: what is written survives this process, and a failure shows at once.
             self.raw: BinaryIO = stack.enter_context(path.open("a+b", buffering=0))

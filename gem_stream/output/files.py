@@ -4,19 +4,16 @@ import csv
 from pathlib import Path
 from typing import Any
 
-from gem_stream.atomic import replacing
+from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.tables import Table
-from gem_stream.errors import UsageError
 from gem_stream.extras import require
 from gem_stream.output.safe import spreadsheet_text
 
 
 def check_target(folder: Path, format: str) -> None:
     """Refuse before the match is read what would fail after."""
-    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-    if not nearest.is_dir():
-        raise UsageError(f"{nearest} is a file, and -o needs a folder")
+    check_folder(folder)
     if format == "parquet":
         _parquet()
 
@@ -25,7 +22,7 @@ def write_tables(analysis: Analysis, folder: Path, format: str) -> list[Path]:
     """Each file appears whole or not at all, in place of an older one of its name."""
     write = _write_parquet if format == "parquet" else _write_csv
     tables, paths = analysis.tables(), []
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name, table in tables.items():
         paths.append(folder / f"{name}.{format}")
         with replacing(paths[-1]) as draft:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from gem_stream.atomic import replacing
+from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.errors import UsageError
 from gem_stream.sample.scenery import Scenery
 from gem_stream.sample.script import write_script
@@ -55,8 +55,7 @@ def _check_paths(*outputs: Path, template: str | Path | None) -> None:
             raise UsageError(f"{path} is named twice: the output, truth and template must differ")
         if path.exists() and not path.is_file():
             raise UsageError(f"cannot write {path}: it exists, and is not a file")
-        if not path.parent.is_dir():
-            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+        check_folder(path.parent)
         taken.add(path.resolve())
 
 
@@ -71,6 +70,7 @@ def _real_scenery(out: BinaryIO, template: Path, script: Script) -> Scenery:
 @contextmanager
 def _output(path: Path) -> Iterator[BinaryIO]:
     """The long work goes into a nameless file, which even a killed process does not leave."""
+    make_folder(path.parent)
     with replacing(path) as draft:
         draft.touch()  # an unwritable folder shows now, and under the name that the user gave
         draft.unlink()

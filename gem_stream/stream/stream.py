@@ -54,7 +54,7 @@ class Stream:
 
     def info(self) -> Match:
         """Read to the end for the match's id, players and length, and whether it is whole."""
-        reading = self.read(Selection())
+        reading = self.read(EVERYTHING)  # a class that cannot be read shows only when it is decoded
         for _ in reading.batches():
             pass
         return reading.match

@@ -168,6 +168,7 @@ def test_info_lists_unknown_types_and_encoders(run, tmp_path):
     outcome = run("info", path, "--format", "json")
     assert outcome.json["unknown_types"] == ["Novel_t"]
     assert outcome.json["unknown_encoders"] == ["fixed5"]
+    assert (outcome.code, outcome.json["set_aside"]) == (4, ["CThing"])
     assert re.search(r"Unknown types +Novel_t\nUnknown encoders +fixed5", run("info", path).out)
     events = run("events", path)
     assert (events.code, events.err.count("CThing cannot be read")) == (4, 1)

@@ -54,7 +54,7 @@ def test_demo_analyzes_a_match_and_says_that_it_is_simulated(folder, capsys):
         (["--minutes", 10**9], 2, "1 to 600 minutes"),
         (["--truth", "match.dem"], 2, "named twice"),
         (["--template", "match.dem"], 2, "named twice"),
-        (["--truth", "missing/truth.json"], 2, "no folder missing"),
+        (["--truth", "match.dem/truth.json"], 2, "needs a folder"),
         (["-o", "."], 2, "not a file"),
         (["--template", "missing.dem"], 3, "missing.dem"),
         (["--template", __file__], 3, "text"),

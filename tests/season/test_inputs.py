@@ -79,6 +79,11 @@ def test_with_no_file_at_all_nothing_is_written(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_url_is_told_from_a_missing_file(tmp_path):
+    with pytest.raises(gs.SourceError, match="reads files, not URLs"):
+        batch_here("http://127.0.0.1/match.dem", tmp_path / "out")
+
+
 def test_the_output_may_lie_among_the_inputs(tmp_path):
     small_match(tmp_path / "a.dem")
     batch_here(tmp_path, tmp_path / "out")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from gem_stream.atomic import replacing
+from gem_stream.atomic import make_folder, replacing
 from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.states import SavedReducer
 from gem_stream.errors import UsageError
@@ -78,6 +78,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         raise UsageError(_TOO_LARGE)
     try:
         _check_replaceable(path)
+        make_folder(path.parent)
         with replacing(path) as draft, draft.open("xb") as file:
             file.write(seal(body))
             file.flush()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from gem_stream.atomic import make_folder
 from gem_stream.engine.season.inputs import without_name
 from gem_stream.engine.season.journal import FILE_NAME, Journal, SeenInput, StoredMatch
 from gem_stream.engine.season.outcome import Outcome, Status
@@ -16,14 +17,12 @@ from gem_stream.errors import UsageError
 
 class Folder:
     def __init__(self, root: Path, recipe: str) -> None:
-        if os.path.lexists(root) and not root.is_dir():
-            raise UsageError(f"{root} is a file. A batch writes to a folder.")
         if not (root / FILE_NAME).exists() and any(root.glob("players/*.parquet")):
             raise UsageError(
                 f"{root} holds tables but no {FILE_NAME}, so rows could be written twice. "
                 "Write to another folder."
             )
-        root.mkdir(parents=True, exist_ok=True)
+        make_folder(root)
         self._root, self._recipe = root, recipe
         self._journal = Journal(root)
         self._tables: dict[str, TableFolder] = {}

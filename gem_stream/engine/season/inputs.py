@@ -50,6 +50,8 @@ def why_no_file(path: Path) -> str | None:
         return None
     if os.path.isdir(path):  # noqa: PTH112
         return "the folder holds no replay or log"
+    if {"http:", "https:"}.intersection(path.parts):
+        return "a batch reads files, not URLs: download the replay, or record the broadcast"
     return "no replay or log matches it" if glob.has_magic(str(path)) else "there is no such file"
 
 

@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from gem_stream.output.text.words import LANE_NAMES
+
 P = ParamSpec("P")
 
 # A chart fits a phone, so that a page can reflow charts and need not shrink their text.
@@ -67,7 +69,7 @@ class Side(NamedTuple):
 RADIANT = Side("radiant", 2, "#1a5fb4", "#9cc2ee", "")
 DIRE = Side("dire", 3, "#b34d00", "#fbd9b5", "////")
 SIDES = RADIANT, DIRE
-LANES = {"top": "Top lane", "mid": "Mid lane", "bot": "Bottom lane"}
+LANES = {lane: f"{name.capitalize()} lane" for lane, name in LANE_NAMES.items()}
 
 
 class Chart(Figure):

@@ -5,7 +5,7 @@ from typing import Any
 
 from gem_stream.engine.tables import Table
 from gem_stream.output.text.grid import Column, grid, listing, numbers, paragraph, section
-from gem_stream.output.text.words import clock, hero, number, side, unit
+from gem_stream.output.text.words import LANE_NAMES, clock, hero, number, side, unit
 
 Row = dict[str, Any]
 
@@ -19,7 +19,6 @@ FIGURES = {
     "neutral_gold": "Neutral\ngold",
     "other_gold": "Other\ngold",
 }
-_LANES = {"top": "top", "mid": "mid", "bot": "bottom"}
 _SETTLED_SHARE = 0.8  # of the time in a lane; under this, the lane's figures need a grain of salt
 _LABEL_WIDTH = 9
 _LEGEND = (
@@ -32,10 +31,10 @@ def report(tables: Mapping[str, Table]) -> list[str]:
     heroes, events = list(tables["hero_lanes"]), list(tables["lane_events"])
     if not events and not any(row["lane"] for row in heroes):
         return section("Laning", [])
-    blocks = [section("Laning", paragraph(_LEGEND)), *(_lane(lane, tables) for lane in _LANES)]
-    if outside := [row for row in events if row["lane"] not in _LANES]:
+    blocks = [section("Laning", paragraph(_LEGEND)), *(_lane(lane, tables) for lane in LANE_NAMES)]
+    if outside := [row for row in events if row["lane"] not in LANE_NAMES]:
         blocks.append(section("Outside the lanes", _happenings(outside)))
-    if laneless := [hero(row["hero"]) for row in heroes if row["lane"] not in _LANES]:
+    if laneless := [hero(row["hero"]) for row in heroes if row["lane"] not in LANE_NAMES]:
         blocks.append(listing(laneless, "In no lane: "))
     return [line for block in blocks for line in ("", *block)][1:]
 
@@ -51,7 +50,7 @@ def _lane(lane: str, tables: Mapping[str, Table]) -> list[str]:
         lines += listing(names or ["nobody"], side(team).ljust(_LABEL_WIDTH))
     for part in _readings(readings), _gaps(gaps), _happenings(events):
         lines += ["", *part] if part else []
-    return section(f"{_LANES[lane].capitalize()} lane", lines)
+    return section(f"{LANE_NAMES[lane].capitalize()} lane", lines)
 
 
 def _laner(row: Row) -> str:
@@ -92,9 +91,9 @@ def _happenings(events: list[Row]) -> list[str]:
 def _story(row: Row) -> str:
     """`from_lane` is the killer's lane for a death, and otherwise the hero's own."""
     name, team, lane = hero(row["hero"]), side(row["side"]), row["lane"]
-    came_from = _LANES.get(row["from_lane"]) if row["from_lane"] != lane else None
+    came_from = LANE_NAMES.get(row["from_lane"]) if row["from_lane"] != lane else None
     origin = f" from {came_from}" if came_from else ""
-    place = None if lane in _LANES else f"the {lane}" if lane else "an unknown place"
+    place = None if lane in LANE_NAMES else f"the {lane}" if lane else "an unknown place"
     match row["kind"]:
         case "death":
             deed = f"died in {place}" if place else "died"

@@ -5,6 +5,8 @@ from gem_stream.game_time import format_time
 from gem_stream.heroes import NPC_PREFIX, display_name
 from gem_stream.output.text.grid import NULL
 
+LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
+
 _SIDES = {RADIANT: "Radiant", DIRE: "Dire", "radiant": "Radiant", "dire": "Dire"}
 _UNITS = {
     "guys_tower": "a tower",
