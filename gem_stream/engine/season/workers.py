@@ -2,8 +2,9 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
@@ -46,6 +47,21 @@ def _usable_cores() -> int:
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
+class _ClusterExecutor(Executor):
+    """When the scheduler is lost Dask cancels its tasks, but a later one would wait for ever."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(work, *args, **kwargs)
+        if self._client.status != "running":
+            while self._client.status == "connecting":  # it gives up by itself, and then is quiet
+                time.sleep(0.1)
+            raise ConnectionError("the scheduler is lost")
+        return future
+
+
 @contextmanager
 def _dask_workers(distributed: Any, address: str) -> Iterator[tuple[Executor, int]]:
     try:
@@ -62,4 +78,4 @@ def _dask_workers(distributed: Any, address: str) -> Iterator[tuple[Executor, in
             raise UsageError(
                 f"the Dask scheduler has no workers. Start some with `dask worker {address}`."
             ) from None
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        yield _ClusterExecutor(client), sum(client.nthreads().values())
