@@ -30,3 +30,4 @@ MAX_LOG_PARTS = 1 << 12  # of one record
 MAX_LOG_STEPS = 1 << 12  # in one record
 MAX_LOG_ROWS = 1 << 21  # entity events, writes, combat entries and their fields, in one record
 MAX_CHECKPOINT_BYTES = 256 * MIB  # before and after compression
+LONGEST_MATCH_S = 1e6  # a time beyond this is damage; reducers may size arrays by the clock

@@ -23,8 +23,9 @@ def why_unreached(match: gs.Match, reached_s: float) -> str | None:
         return "the replay stops before the horn"
     if not math.isfinite(reached_s):
         return "the replay starts after the match is over"
-    at = gs.format_time(reached_s)
-    return f"the match ends at {at}" if match.facts.over else f"the replay is read only to {at}"
+    if match.facts.over:
+        return f"the match ends at {gs.format_time(reached_s)}"
+    return f"the replay is read only to {gs.format_time(match.raw_s - match.facts.horn_s)}"
 
 
 def why_unseen(match: gs.Match, second: int) -> str | None:

@@ -153,7 +153,7 @@ class Laning(gs.Composition[LaningResult]):
                 )
         rows = tuple(row for at in self.readings_s for row in ledger.at_minute(at // 60))
         if nulls := [name for name in SUMMED if any(getattr(r, name) is None for r in rows)]:
-            yield f"some of the laning report's sums are null: the replay lacks {', '.join(nulls)}"
+            yield f"some of the laning report's sums are null: the ledger lacks {', '.join(nulls)}"
 
     def _lost_events(
         self, positions: PositionsResult, incidents: Sequence[Incident]

@@ -14,7 +14,7 @@ from gem_stream.errors import UsageError
 from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
-    from gem_stream.engine.analysis import Analysis
+    from gem_stream.engine.analyze import Analysis
 
 
 class ResultFormat(StrEnum):
@@ -73,11 +73,11 @@ def show(analysis: "Analysis", as_json: bool = False) -> None:
 
 
 def _fold(source: str, specs: list[str] | None, until: float | None) -> "Analysis":
-    from gem_stream.engine import analysis
+    from gem_stream.engine import analyze as engine
     from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
     from gem_stream.stream import stream
 
     opened = stream.open(source)
     reducers = [load_reducer(spec) for spec in specs or DEFAULT_REDUCERS]
     with progress_bar("Reading", opened.origin.progress):
-        return analysis.analyze(opened, reducers, until)
+        return engine.analyze(opened, reducers, until)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.output.text import words
 from gem_stream.output.text.grid import NULL
 from gem_stream.reducers import summarize_gaps

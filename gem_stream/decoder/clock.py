@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gem_stream.events.columns import freeze
 from gem_stream.events.facts import DIRE, RADIANT
 from gem_stream.events.schema import Schema
+from gem_stream.limits import LONGEST_MATCH_S
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 RULES_CLASS = "CDOTAGamerulesProxy"
@@ -29,7 +30,6 @@ RULES_FIELDS = {
 }
 PRE_GAME, PLAYING, POST_GAME, DISCONNECTED = 4, 5, 6, 7
 
-_LONGEST_MATCH_S = 1e6  # a time beyond this is damage; reducers may size arrays by the clock
 _UNKNOWN = math.nan, 0.0, 0.0, math.nan  # game time, paused, pause start, paused ticks
 
 
@@ -48,7 +48,7 @@ def missing_clock_fields(schema: Schema) -> list[str]:
 
 
 def _time(value: float | None) -> float | None:
-    return value if value and 0 < value < _LONGEST_MATCH_S else None
+    return value if value and 0 < value < LONGEST_MATCH_S else None
 
 
 class Clock:
@@ -112,4 +112,4 @@ class Clock:
         self._settings, self._from_steps = self._settings[-1:], [0]
         ticks = np.where(paused, pause_start, net_tick) - paused_ticks
         raw_s = game_time if self._has_game_time else ticks / TICKS_PER_SECOND
-        return freeze(np.where(abs(raw_s) < _LONGEST_MATCH_S, raw_s, np.nan)), freeze(paused != 0)
+        return freeze(np.where(abs(raw_s) < LONGEST_MATCH_S, raw_s, np.nan)), freeze(paused != 0)

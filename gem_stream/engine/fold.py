@@ -3,7 +3,7 @@
 import warnings
 from typing import Any, TypeVar, overload
 
-from gem_stream.engine.analysis import analyze
+from gem_stream.engine.analyze import analyze
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import ResultWarning
 from gem_stream.game_time import Time

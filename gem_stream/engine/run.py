@@ -9,15 +9,15 @@ from typing import Any
 
 import msgspec
 
+from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.blame import blame
 from gem_stream.engine.checkpoint.bookmark import Bookmark, CatchUp
 from gem_stream.engine.checkpoint.file import Checkpoint, read_checkpoint, write_checkpoint
 from gem_stream.engine.checkpoint.states import restore_states, save_state
 from gem_stream.engine.folding import Folding
-from gem_stream.engine.outcome import Analysis
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Composition, Foldable, Reducer
-from gem_stream.engine.tables import Result
+from gem_stream.engine.results import Result
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.bounds import End, Header

@@ -8,7 +8,7 @@ import numpy as np
 
 from gem_stream.engine.held import HeldWorld
 from gem_stream.engine.reducer import Reducer
-from gem_stream.engine.tables import ColumnType, Result, Table
+from gem_stream.engine.results import ColumnType, Result, Table
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.match import CLOCK_ERROR_S, Match

@@ -13,7 +13,13 @@ from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
 from gem_stream.events.unpack import moment
-from gem_stream.limits import MAX_LOG_ROWS, MAX_LOG_STEPS, MAX_TABLE_BYTES, MAX_TABLE_ROWS
+from gem_stream.limits import (
+    LONGEST_MATCH_S,
+    MAX_LOG_ROWS,
+    MAX_LOG_STEPS,
+    MAX_TABLE_BYTES,
+    MAX_TABLE_ROWS,
+)
 from gem_stream.log import stored
 from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_block, too_many_rows
 from gem_stream.log.combat_sections import pack_combat, unpack_combat
@@ -120,7 +126,7 @@ def _load_steps(columns: _StepColumns) -> Steps:
     tick, net_tick, bits = (column.cumsum() for column in columns[:3])
     raw_s = bits.view(np.float64)
     is_sound = is_within(tick, _TICKS) and is_within(net_tick, _TICKS)
-    if not is_sound or (abs(raw_s) >= stored.LONGEST_MATCH_S).any():
+    if not is_sound or (abs(raw_s) >= LONGEST_MATCH_S).any():
         raise DamageError("a step's tick or time is out of range")
     counts = np.concatenate([columns.entity_events, columns.combat_entries])
     if not is_within(counts, MAX_LOG_ROWS + 1) or counts.sum() > MAX_LOG_ROWS:

@@ -9,13 +9,13 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from gem_stream import limits
+from gem_stream.limits import LONGEST_MATCH_S
 
 _MOST_NOTES = limits.MAX_FIELDS
 _MOST_COLUMNS = 64
 _MOST_COMPONENTS = 4
 _MOST_KEYFRAMES = 1 << 20
 
-LONGEST_MATCH_S = 1e6  # reducers may size arrays by the clock
 
 Count = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
 Integer = Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)]

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from gem_stream.atomic import check_folder, make_folder, replacing
-from gem_stream.engine.analysis import Analysis
-from gem_stream.engine.tables import Table
+from gem_stream.engine.analyze import Analysis
+from gem_stream.engine.results import Table
 from gem_stream.extras import require
 from gem_stream.output.safe import spreadsheet_text
 

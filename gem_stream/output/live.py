@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gem_stream.engine.tables import Table
-from gem_stream.engine.tail import Status
-from gem_stream.engine.tail_update import Update
+from gem_stream.engine.results import Table
+from gem_stream.engine.tail.follow import Status
+from gem_stream.engine.tail.update import Update
 from gem_stream.events.facts import TEAM_SIZE
 from gem_stream.events.match import Match
 from gem_stream.output.safe import printable

@@ -1,4 +1,4 @@
-"""Tools for testing a reducer: events built by hand, and a check of the laws."""
+"""Tools for testing a reducer: scripted events, and a check of the laws."""
 
 from gem_stream.testing.laws import LawError, check_laws
 from gem_stream.testing.script import Script

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.folding import Folding
-from gem_stream.engine.outcome import Analysis
 from gem_stream.engine.reducer import Reducer
 from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch, Record

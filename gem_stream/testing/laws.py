@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gem_stream.engine.analysis import Analysis, analyze
+from gem_stream.engine.analyze import Analysis, analyze
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable, Reducer
 from gem_stream.engine.run import Run

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from gem_stream.engine.analysis import analyze
+from gem_stream.engine.analyze import analyze
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
 from gem_stream.testing.evidence import Answer, answer_of

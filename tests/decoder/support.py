@@ -80,7 +80,7 @@ def final_state(batches: list[Batch]):
     return {event.index: event for event in world.keyframe().events(["created"])}
 
 
-class Handmade:
+class RawReplay:
     """A replay that starts with an empty world, and goes on with packets made of given bits."""
 
     def __init__(self, schema: Schema, baselines=(), **options):

@@ -11,7 +11,7 @@ from tests.decoder.support import (
     LEAVE,
     NEXT,
     UPDATE,
-    Handmade,
+    RawReplay,
     decode,
     events,
     final_state,
@@ -42,7 +42,7 @@ def fields_of_creates(replay):
 
 
 def test_a_create_carries_its_baseline_with_each_field_once():
-    replay = Handmade(things(), {"0": NEXT * 3 + END + varint(1) + varint(2) + string(b"base")})
+    replay = RawReplay(things(), {"0": NEXT * 3 + END + varint(1) + varint(2) + string(b"base")})
     replay.send(replay.create(4, b(9)))
     assert fields_of_creates(replay) == [{"m_a": 1, "m_b": 9, "m_s": "base"}]
     assert sum(len(batch.writes.field) for batch in decode(replay.bytes())[1]) == 3
@@ -50,10 +50,10 @@ def test_a_create_carries_its_baseline_with_each_field_once():
 
 def test_a_shorter_length_drops_elements_for_good():
     three = op(3) + op(5) + NEXT + NEXT + END + varint(3) + varint(10) + varint(11) + varint(12)
-    replay = Handmade(things(), {"0": three})
+    replay = RawReplay(things(), {"0": three})
     replay.send(replay.create(0, op(3) + END + varint(2)))
     assert fields_of_creates(replay) == [{"m_v.0000": 10, "m_v.0001": 11}]
-    replay = Handmade(things(), {"0": three})
+    replay = RawReplay(things(), {"0": three})
     replay.send(replay.create(0, END)).send((0, UPDATE, op(3) + END + varint(1)))
     replay.send((0, UPDATE, op(3) + END + varint(3)))
     entity = final_state(decode(replay.bytes())[1])[0]
@@ -61,7 +61,7 @@ def test_a_shorter_length_drops_elements_for_good():
 
 
 def test_a_baseline_sent_without_its_key_changes_the_next_create_of_its_own_packet():
-    replay = Handmade(things(), {"0": a(1)})
+    replay = RawReplay(things(), {"0": a(1)})
     value = to_bytes(a(2))
     entry = "1" + "0" + "1" + "0" + ubit(len(value)) + "".join(u(8, byte) for byte in value)
     update = valve.UpdateStringTable(table_id=0, count=1, data=to_bytes(entry))
@@ -71,7 +71,7 @@ def test_a_baseline_sent_without_its_key_changes_the_next_create_of_its_own_pack
 
 
 def test_an_alternate_baseline_holds_until_its_entity_is_deleted():
-    replay = Handmade(things(), {"0": a(1), "0:7": a(2)})
+    replay = RawReplay(things(), {"0": a(1), "0:7": a(2)})
     alternates = [{"entity": 5, "row": 1}]
     replay.send(replay.create(4, END), replay.create(5, END), alternate_baselines=alternates)
     replay.send(replay.create(5, END)).send((5, DELETE, None)).send(replay.create(5, END))
@@ -79,7 +79,7 @@ def test_an_alternate_baseline_holds_until_its_entity_is_deleted():
 
 
 def test_a_client_recording_keeps_two_baselines_for_each_entity():
-    replay = Handmade(things(), {"0": a(1)})
+    replay = RawReplay(things(), {"0": a(1)})
     text = op(2) + END + string(b"mine")
     replay.send(replay.create(0, text), baseline=0, update_baseline=True)
     replay.send(replay.create(0, END), baseline=0)  # set 0 still lacks it
@@ -94,7 +94,7 @@ def test_a_client_recording_keeps_two_baselines_for_each_entity():
 
 def test_baselines_outlive_a_full_pool(monkeypatch):
     monkeypatch.setattr("gem_stream.decoder.entities.baselines._FIRST_POOL_ROWS", 8)
-    replay = Handmade(things(), {"0": op(2) + END + string(b"a long enough text, " * 3)})
+    replay = RawReplay(things(), {"0": op(2) + END + string(b"a long enough text, " * 3)})
     for turn in range(40):
         replay.send(replay.create(turn % 9, a(turn)), baseline=turn % 2, update_baseline=True)
     replay.send(replay.create(0, END), baseline=0)
@@ -102,7 +102,7 @@ def test_baselines_outlive_a_full_pool(monkeypatch):
 
 
 def test_a_full_output_ends_the_batch_or_grows(monkeypatch):
-    replay = Handmade(things(), {"0": NEXT * 3 + END + varint(1) + varint(2) + string(b"text")})
+    replay = RawReplay(things(), {"0": NEXT * 3 + END + varint(1) + varint(2) + string(b"text")})
     for turn in range(1, 30):
         replay.send(*(replay.create(index, a(turn)) for index in range(turn)))
     roomy = events(replay.bytes())
@@ -112,7 +112,7 @@ def test_a_full_output_ends_the_batch_or_grows(monkeypatch):
 
 
 def test_a_left_entity_keeps_its_state_and_empty_slots_are_tolerated():
-    replay = Handmade(things())
+    replay = RawReplay(things())
     replay.send(replay.create(1, a(1), serial=70_000))
     replay.send((0, LEAVE, None), (1, LEAVE, None), (2, DELETE, None)).send((1, UPDATE, b(2)))
     assert [(e.kind, e.index, e.serial) for e in events(replay.bytes())] == [
@@ -127,14 +127,14 @@ def test_a_left_entity_keeps_its_state_and_empty_slots_are_tolerated():
     ("trailer", "deleted"), [("", []), (ubit(0), []), (ubit(2) + ubit(2) + ubit(1), [1, 2])]
 )
 def test_deltas_decode_with_and_without_the_deletion_list(trailer, deleted, spare, padding):
-    replay = Handmade(Schema({"CThing": [Field("m_bits", "float32", bits=1 + spare)]}))
+    replay = RawReplay(Schema({"CThing": [Field("m_bits", "float32", bits=1 + spare)]}))
     replay.send(*(replay.create(index, END) for index in range(3)))
     replay.send((0, UPDATE, NEXT + END + "1" * (1 + spare)), trailer=trailer, padding=padding)
     assert [event.index for event in events(replay.bytes()) if event.kind == "deleted"] == deleted
 
 
 def test_visibility_bits_say_whether_a_list_follows():
-    replay = Handmade(things())
+    replay = RawReplay(things())
     replay.send(*(replay.create(index, END) for index in range(3)))
     records = (0, UPDATE + "01", a(4)), (1, UPDATE + "10", None), (2, UPDATE + "11", None)
     replay.send(*records, has_pvs_vis_bits=1)
@@ -145,7 +145,7 @@ def test_visibility_bits_say_whether_a_list_follows():
 
 @pytest.mark.parametrize(("ticks", "is_gap"), [(0, False), (300, True)])
 def test_a_later_whole_world_replaces_the_state(ticks, is_gap):
-    replay = Handmade(things())
+    replay = RawReplay(things())
     replay.send(replay.create(0, a(1)), replay.create(1, a(1)))
     replay.writer.tick += ticks
     _, batches, _ = decode(replay.send(replay.create(1, b(2)), is_delta=False).bytes())
@@ -161,7 +161,7 @@ def test_a_full_packet_of_the_same_tick_changes_nothing():
 
 
 def test_deltas_before_the_first_whole_world_are_passed_over():
-    replay = Handmade(things())
+    replay = RawReplay(things())
     replay.writer.tick = 2  # so that no empty world comes first
     replay.send((3, UPDATE, a(1)), delta_from=2900)
     replay.send(replay.create(3, a(2)), is_delta=False).send((3, UPDATE, a(3)), delta_from=3004)

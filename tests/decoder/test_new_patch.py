@@ -10,7 +10,7 @@ from tests.decoder.support import (
     END,
     NEXT,
     UPDATE,
-    Handmade,
+    RawReplay,
     decode,
     events,
     final_state,
@@ -80,7 +80,7 @@ def test_without_lengths_an_unknown_encoder_stops_the_stream():
 
 def test_an_unreadable_baseline_matters_only_once_it_is_used():
     schema = Schema({"COdd": [Field("m_odd", "Odd_t")], "CSound": [Field("m_a")]})
-    replay = Handmade(schema, {"0": NEXT + END + u(40, 1)})
+    replay = RawReplay(schema, {"0": NEXT + END + u(40, 1)})
     replay.send(replay.create(0, END, "CSound")).send(replay.create(1, END, "COdd"))
     _, batches, _ = decode(replay.bytes())
     assert not batches[0].facts.set_aside
@@ -104,7 +104,7 @@ def test_an_unreadable_baseline_matters_only_once_it_is_used():
 )
 @pytest.mark.parametrize("sizes", [True, False])
 def test_lengths_and_paths_past_a_limit_are_named(field, field_list, reason, sizes):
-    replay = Handmade(Schema({"CThing": [field]}))
+    replay = RawReplay(Schema({"CThing": [field]}))
     _, batches, end = decode(replay.send(replay.create(0, field_list), sizes=sizes).bytes())
     assert reason in (batches[-1].facts.set_aside[0].reason if sizes else end.problem)
     assert not final_state(batches)
@@ -119,7 +119,7 @@ def test_lengths_and_paths_past_a_limit_are_named(field, field_list, reason, siz
     ],
 )
 def test_a_fault_between_lists_ends_the_stream_with_none_of_its_packet(record, reason):
-    replay = Handmade(Schema({"CThing": [Field("m_x")]}))
+    replay = RawReplay(Schema({"CThing": [Field("m_x")]}))
     replay.send(replay.create(0, END)).send(replay.create(1, END), record)
     _, batches, end = decode(replay.bytes())
     assert reason in end.problem and "tick 4" in end.problem

@@ -1,4 +1,4 @@
-"""All 40 path operations, on operands worked out by hand."""
+"""All 40 path operations, on operands worked out from the rules."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from gem_stream.limits import MAX_PATH_DEPTH
 from gem_stream.sample import Field, Schema
 from gem_stream.wire.bits import padded
 from gem_stream.wire.path_ops import CODES
-from tests.decoder.support import END, Handmade, events, op, to_bytes, u, varint
+from tests.decoder.support import END, RawReplay, events, op, to_bytes, u, varint
 from tests.decoder.support import path_number as F
 from tests.decoder.support import ubit as U
 from tests.decoder.support import zigzag as Z
@@ -94,7 +94,7 @@ def test_depth_seven_decodes_with_a_field_after_it():
         return Field("m_rows", f"CUtlVector< {rows} >", members=rows)
 
     tables = {"A": [table("B")], "B": [table("C")], "C": [Field("m_x", "uint32")]}
-    replay = Handmade(Schema({"CThing": [table("A"), Field("m_after", "uint32")], **tables}))
+    replay = RawReplay(Schema({"CThing": [table("A"), Field("m_after", "uint32")], **tables}))
     paths = op(25, U(6), U(1), F(3), F(0), F(300), F(0), F(65535), F(0)) + op(29) + END
     (created,) = events(replay.send(replay.create(0, paths + varint(1) + varint(2))).bytes())
     assert created.fields == {"m_rows.0003.m_rows.0300.m_rows.65535.m_x": 1, "m_after": 2}

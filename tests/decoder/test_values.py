@@ -1,4 +1,4 @@
-"""Each encoding, on bits worked out by hand, with a field after it to catch a wrong width."""
+"""Each encoding, on bits worked out from the rules. A field after it catches a wrong width."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.decoder.support import (
     END,
     NEXT,
     UPDATE,
-    Handmade,
+    RawReplay,
     decode,
     events,
     f32,
@@ -28,7 +28,7 @@ DOWN, UP, ZERO, INTEGERS = 1, 2, 4, 8
 def value_of(field, bits, build=6956, prepare=None, sizes=None):
     schema = Schema({"CThing": [field, AFTER]})
     schema.sizes = sizes or {}
-    replay = Handmade(schema, game_dir=f"/dota_v{build}/dota" if build else "/game/dota")
+    replay = RawReplay(schema, game_dir=f"/dota_v{build}/dota" if build else "/game/dota")
     if prepare:
         prepare(replay.writer)
     (created,) = events(
@@ -188,7 +188,7 @@ def test_an_encoder_can_name_an_alias_of_the_server():
     ],
 )
 def test_elements_use_their_fields_encoder_and_lengths_do_not(field, bits, value):
-    replay = Handmade(Schema({"CThing": [field, AFTER]}))
+    replay = RawReplay(Schema({"CThing": [field, AFTER]}))
     paths = NEXT + op(5) + op(29) + END
     (created,) = events(
         replay.send(replay.create(0, paths + varint(130) + bits + varint(9))).bytes()
@@ -199,7 +199,7 @@ def test_elements_use_their_fields_encoder_and_lengths_do_not(field, bits, value
 def test_a_polymorphic_pointer_keeps_its_choice_for_each_entity():
     pointer = Field("m_p", "CBase*", members="CBase", variants=("COne", "CTwo"))
     kinds = {"CBase": [Field("m_base", "bool")], "COne": [Field("m_one", "int32")]}
-    replay = Handmade(Schema({"CThing": [pointer], "CTwo": [Field("m_two", "float32")], **kinds}))
+    replay = RawReplay(Schema({"CThing": [pointer], "CTwo": [Field("m_two", "float32")], **kinds}))
     paths, member = NEXT + op(5) + END, op(7) + END
     replay.send(
         replay.create(0, paths + "1" + ubit(0) + "1"),

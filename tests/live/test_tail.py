@@ -11,7 +11,7 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.engine.run import Run
-from gem_stream.engine.tail import Status
+from gem_stream.engine.tail.follow import Status
 from gem_stream.output.live import Narrator, page_lines, status_line
 from gem_stream.sample import Match, ReplayWriter
 from gem_stream.wire.ids import PREAMBLE_BYTES

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from gem_stream.engine.analysis import Analysis, analyze
+from gem_stream.engine.analyze import Analysis, analyze
 from gem_stream.engine.reducer import Foldable
 from gem_stream.events.batch import Batch
 from gem_stream.events.facts import TEAM_SIZE, Facts

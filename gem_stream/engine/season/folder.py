@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from gem_stream.atomic import make_folder
+from gem_stream.engine.results import Table
 from gem_stream.engine.season.inputs import without_name
 from gem_stream.engine.season.journal import FILE_NAME, Journal, SeenInput, StoredMatch
 from gem_stream.engine.season.outcome import Outcome, Status
 from gem_stream.engine.season.parquet import DRAFTS, TableFolder, encode, storable_id
 from gem_stream.engine.season.work import OUTCOMES, Reading
-from gem_stream.engine.tables import Table
 from gem_stream.errors import UsageError
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.analyze import Analysis
 from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
 from gem_stream.engine.season.copies import Copy, analyze_copy
 from gem_stream.engine.season.inputs import find_inputs, why_no_file, without_name

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gem_stream.atomic import replacing
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.errors import UsageError
 
 DRAFTS = ".*.parquet.*.part"  # in the root folder, where no reader of a table looks

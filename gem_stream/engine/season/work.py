@@ -6,11 +6,11 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from gem_stream.engine.analysis import Analysis, analyze
+from gem_stream.engine.analyze import Analysis, analyze
+from gem_stream.engine.results import Table
 from gem_stream.engine.season.copies import Copy, analyze_copy
 from gem_stream.engine.season.parquet import to_parquet
 from gem_stream.engine.season.recipe import Recipe
-from gem_stream.engine.tables import Table
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
 
 MATCHES, OUTCOMES = "matches", "outcomes"  # the tables that a batch adds

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.errors import UsageError
 from gem_stream.events.match import Match
 from gem_stream.heroes import display_name

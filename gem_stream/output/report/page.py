@@ -9,8 +9,8 @@ import jinja2
 from markupsafe import Markup
 
 from gem_stream import charts
-from gem_stream.engine.analysis import Analysis
-from gem_stream.engine.tables import Table
+from gem_stream.engine.analyze import Analysis
+from gem_stream.engine.results import Table
 from gem_stream.output.charts.chart import LANES, SIDES, Chart
 from gem_stream.output.charts.dwell import SHADE_STEPS_S, shades
 from gem_stream.output.charts.rows import hero_label, rows_of

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from gem_stream.engine.analysis import Analysis
-from gem_stream.engine.tables import Table
+from gem_stream.engine.analyze import Analysis
+from gem_stream.engine.results import Table
 from gem_stream.events.match import Match
 from gem_stream.output.safe import printable
 from gem_stream.output.text import laning, ledger, lineup

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.heroes import NPC_PREFIX
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import NULL, WIDTH, Column, grid, section, width_of

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.output.text.grid import Column, grid, listing, numbers, paragraph, section
 from gem_stream.output.text.words import LANE_NAMES, clock, hero, number, side, unit
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.events.facts import TEAM_SIZE
 from gem_stream.output.text.grid import NULL, Column, grid, numbers, section
 from gem_stream.output.text.words import hero, number, side_of_slot

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from gem_stream.engine.tables import Table
+from gem_stream.engine.results import Table
 from gem_stream.output.text.grid import NULL, Column, grid, listing, section
 from gem_stream.output.text.words import hero, side, side_of_slot
 

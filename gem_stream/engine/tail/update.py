@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from gem_stream.engine.outcome import Analysis
-from gem_stream.engine.tables import Table
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.results import Table
 
 Row = tuple[Any, ...]
 

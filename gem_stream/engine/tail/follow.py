@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.tail_feed import Feed, Lull
-from gem_stream.engine.tail_storage import INTERRUPTED, StoredRun
-from gem_stream.engine.tail_update import Update
+from gem_stream.engine.tail.feed import Feed, Lull
+from gem_stream.engine.tail.storage import INTERRUPTED, StoredRun
+from gem_stream.engine.tail.update import Update
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.bounds import End
