@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 import gem_stream as gs
 
 CLOSE_S = 2.0  # what happened between two steps further apart than this is unknown
+_LAST_SECOND = 1e6  # as far as the clock goes; a damaged checkpoint may claim more
 
 
 def whole(seconds: float) -> int:
@@ -47,4 +48,4 @@ class Seconds(msgspec.Struct):
 
     def reached_from(self, horn_s: float | None) -> float:
         """The last second opened, counted from the horn. Minus infinity until there is one."""
-        return -math.inf if horn_s is None else self.reached - whole(horn_s)
+        return -math.inf if horn_s is None else min(self.reached - whole(horn_s), _LAST_SECOND)

@@ -25,6 +25,7 @@ from tests.reducers.helpers import (
     while_live,
     without,
 )
+from tests.simulated import simulated
 
 HORN_S = 103  # in raw time
 
@@ -191,3 +192,11 @@ def test_a_damaged_clock_gives_bounded_results_wherever_batches_are_cut(walk, fa
     assert sum(whole[1].dwell(0).values()) <= 18000
     assert len(whole[2].rows) < 200
     assert len(rows(whole[3], "positions")) < 5000
+
+
+def test_a_state_that_claims_an_absurd_time_still_gives_a_result():
+    """A damaged checkpoint can. Listing each missing minute would then never end."""
+    (sound,) = gs.fold(simulated(1).path, Ledger())
+    state = Ledger().start()
+    state.seconds.reached = 1e18
+    assert "no minute 0 to 16666" in Ledger().result(state, sound.match).warnings[0]
