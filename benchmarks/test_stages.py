@@ -12,7 +12,7 @@ from benchmarks.contestants import every_field, main_job
 
 STAGES = {
     "Finding frames": "gem_stream.sources.replay._find_frames",
-    "Snappy": "gem_stream.sources.frames._inflate_run",
+    "Snappy": "gem_stream.sources.frames.inflate_blocks",
     "Splitting packets": "gem_stream.decoder.decoder.split",
     "Building the schema": "gem_stream.decoder.sign_on.SignOn.finish",
     "The entity kernel": "gem_stream.decoder.entities.reader.read_packets",
