@@ -54,21 +54,24 @@ def _pack_events(entities: Entities, rows: NDArray[np.intp], out: EntityColumns)
 
 
 @kernel
-def _gather_writes(
+def _sort_writes(
     first_write: NDArray[np.int32],
     writes: Writes,
-    rows: NDArray[np.intp],
-    out: EntityColumns,
-    values: Column,
-    per_field: Column,
+    order: NDArray[np.intp],
+    places: NDArray[np.int32],
+    out: NDArray[np.int64],
 ) -> None:
+    """Into rows of field, element and value. Reading in their own order misses the cache less."""
     count = 0
-    for row in rows:
+    for row in order:
+        places[row] = count
+        count += first_write[row + 1] - first_write[row]
+    for row in range(len(order)):
+        shift = places[row] - first_write[row]
         for write in range(first_write[row], first_write[row + 1]):
-            out.field[count], out.element[count] = writes.field[write], writes.element[write]
-            values[count] = writes.value[write]
-            per_field[writes.field[write]] += 1
-            count += 1
+            place = np.uint64(write + shift)
+            out[0, place], out[1, place] = writes.field[write], writes.element[write]
+            out[2, place] = writes.value[write]
 
 
 @kernel
@@ -92,13 +95,17 @@ def pack_entities(entities: Entities, writes: Writes) -> Iterator[tuple[bytes, s
     """Each section's class ids and block."""
     sizes, by_entity = np.diff(entities.first_write), np.argsort(entities.index, kind="stable")
     kinds, text = writes.kind_of_field, writes.text.tobytes()
-    for class_ids, rows in group_by_key(entities.class_id, sizes, by_entity):
+    sections = list(group_by_key(entities.class_id, sizes, by_entity))
+    order = np.concatenate([by_entity[:0], *(rows for _, rows in sections)])
+    unpacked = np.empty((4, len(writes.field)), np.int64)
+    _sort_writes(entities.first_write, writes, order, np.empty(len(order), np.int32), unpacked)
+    for class_ids, rows in sections:
         by_event = np.empty((7, len(rows)), np.int64)
-        *by_write, values = np.empty((4, sizes.take(rows).sum()), np.int64)
-        out = EntityColumns(*by_event, *by_write)
-        per_field, last = np.zeros((2, len(kinds)), np.int64)
+        (field, element, values, packed), unpacked = np.hsplit(unpacked, [sizes.take(rows).sum()])
+        by_write = field, element, packed
+        out = EntityColumns._make([*by_event, *by_write])
+        per_field, last = np.bincount(field, minlength=len(kinds)), np.zeros(len(kinds), np.int64)
         runs = _pack_events(entities, rows, out)
-        _gather_writes(entities.first_write, writes, rows, out, values, per_field)
         texts = _pack_values(values, kinds, per_field.cumsum() - per_field, last, out)
         spans = ((span >> SPAN_BITS, span & SPAN_MASK) for span in values[:texts].tolist())
         used = b"".join(text[start : start + size] for start, size in spans)
