@@ -64,7 +64,7 @@ def inflate_blocks(data: Bytes, rows: Records, room: int) -> tuple[int, bytes]:
     """
     joined = np.empty(_SIZE_BYTES + len(data), np.uint8)
     count, used, size = _join(data, rows, len(data), room, joined[_SIZE_BYTES:])
-    head = pack([varint(size)])
+    head = pack([varint(int(size))])
     block = joined[_SIZE_BYTES - len(head) : _SIZE_BYTES + used]
     block[: len(head)] = list(head)
     return count, snappy.uncompress(block.data)
