@@ -250,14 +250,13 @@ class Decoder:
                 yield from self._flush(run, frame)
             table.write(rows)
             if self._assembler and table.name == BASELINES:
-                for row, (key, value) in rows.items():
-                    self._assembler.entities.set_baseline(row, key, value)
+                self._assembler.entities.set_baselines(rows)
 
     def _load_baselines(self) -> None:
         assert self._assembler
         table = self.tables[BASELINES]
-        for row, key in enumerate(table.keys):
-            self._assembler.entities.set_baseline(row, key, table.values[row])
+        rows = zip(table.keys, table.values, strict=True)
+        self._assembler.entities.set_baselines(dict(enumerate(rows)))
 
     def _flush(self, run: Run, frame: int) -> Iterator[Batch]:
         yield from self._read_to(run, frame)

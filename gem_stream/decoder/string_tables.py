@@ -82,6 +82,22 @@ def _unpack(data: bytes, table: str) -> bytes:
         raise DamageError(f"string table {table} is not a valid Snappy block") from None
 
 
+class _Shifted(dict[int, bytes]):
+    """A message at each alignment, so that its many keys and values are plain slices."""
+
+    def __init__(self, data: bytes) -> None:
+        self._bits = padded(data)
+
+    def __missing__(self, shift: int) -> bytes:
+        return self.setdefault(shift, bytes_at(self._bits, shift, 8 * len(self._bits)))
+
+    def between(self, start: int, stop: int) -> bytes:
+        """A value of fixed size need not be whole bytes."""
+        found = self[start % 8][start // 8 : start // 8 + (stop - start + 7) // 8]
+        spare = (start - stop) % 8
+        return found[:-1] + bytes([found[-1] & 0xFF >> spare]) if spare else found
+
+
 @dataclass
 class StringTable:
     name: str
@@ -101,14 +117,14 @@ class StringTable:
             raise DamageError(f"string table {self.name} is malformed or past a limit")
         rows: dict[int, tuple[bytes, bytes]] = {}
         history: deque[bytes] = deque(maxlen=_HISTORY)
-        size = 0
+        size, shifted = 0, _Shifted(data)
         for row, recent, prefix, key_start, key_stop, is_packed, start, stop in entries.tolist():
             key = self.keys[row] if row < len(self.keys) else b""
             if key_stop:
                 known = history[recent][:prefix] if recent < len(history) else b""
-                key = known + bytes_at(bits, key_start, key_stop)
+                key = known + shifted.between(key_start, key_stop)
             history.append(key)
-            value = _value_at(bits, start, stop)
+            value = shifted.between(start, stop) if stop > start else b""
             rows[row] = key, _unpack(value, self.name) if is_packed else value
             size = self._checked(size + sum(map(len, rows[row])))
         return rows
@@ -129,13 +145,6 @@ class StringTable:
         if size > MAX_TABLE_BYTES:
             raise DamageError(f"string table {self.name} is past {MAX_TABLE_BYTES >> 20} MiB")
         return size
-
-
-def _value_at(data: Bytes, start: int, stop: int) -> bytes:
-    """A value of fixed size need not be whole bytes."""
-    spare = (start - stop) % 8
-    value = bytes_at(data, start, stop + spare)
-    return value[:-1] + bytes([value[-1] & 0xFF >> spare]) if spare else value
 
 
 Change = tuple[StringTable, dict[int, tuple[bytes, bytes]]]

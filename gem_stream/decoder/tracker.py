@@ -63,7 +63,7 @@ def _find_watched(
 
 
 def _value(writes: Writes, write: int) -> Any:
-    kind, value = writes.kind_of_field[writes.field[write]], int(writes.value[write])
+    kind, value = int(writes.kind_of_field[writes.field[write]]), int(writes.value[write])
     if kind == FieldKind.TEXT:
         return text(text_of(writes, write))
     return float(writes.real[write]) if kind == FieldKind.FLOAT else value

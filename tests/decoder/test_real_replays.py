@@ -53,7 +53,7 @@ def test_records_of_each_class_are_counted_as_in_the_summary(path):
 def test_field_writes_are_counted_as_in_the_summary(path, monkeypatch):
     # The summary leaves baselines out.
     monkeypatch.setattr(
-        "gem_stream.decoder.entities.reader.EntityReader.set_baseline", lambda *_: 0
+        "gem_stream.decoder.entities.reader.EntityReader.set_baselines", lambda *_: 0
     )
     header, batches, _ = decode(path.read_bytes())
     is_first_component = np.array([field.component == 0 for field in header.schema.fields])

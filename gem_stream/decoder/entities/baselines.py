@@ -48,7 +48,7 @@ class BaselineStore:
         """Empty a row of the string table, and return the class that its key names."""
         if row >= len(self._of_row):
             self._of_row = np.concatenate([self._of_row, _no_spans(row + 256)], dtype=SPAN)
-        self._of_row[row].class_id = NONE
+        self._of_row["class_id"][row] = NONE
         parts = _KEY.fullmatch(key)
         if not parts or (class_id := int(parts[1])) >= len(self._row_of_class):
             return None
@@ -56,11 +56,18 @@ class BaselineStore:
             self._row_of_class[class_id] = row
         return class_id
 
-    def keep_last_decoded(self, row: int, class_id: int, fault: int) -> None:
-        """The pool's one event is the baseline of `row`, unless there was a fault."""
-        start, stop = self.pool.entities.first_write[:2]
-        self._of_row[row] = (class_id, UNREADABLE, 0) if fault else (class_id, start, stop)
+    def keep_decoded(self, row_of_frame: list[int]) -> None:
+        """Each create among the pool's events is the baseline of a row."""
+        events = self.pool.entities
+        created = np.flatnonzero(events.change[: self.pool.tally[0].events] == Change.CREATED.value)
+        rows = np.take(row_of_frame, events.step[created])
+        self._of_row["class_id"][rows] = events.class_id[created]
+        self._of_row["start"][rows] = events.first_write[created]
+        self._of_row["stop"][rows] = events.first_write[created + 1]
         self._forget_events()
+
+    def keep_unreadable(self, row: int, class_id: int) -> None:
+        self._of_row[row] = class_id, UNREADABLE, 0
 
     def forget_entities(self) -> None:
         self._alternate_row[:] = NONE

@@ -37,6 +37,12 @@ class Fault(NamedTuple):
     reason: str
 
 
+class _Baseline(NamedTuple):
+    row: int
+    class_id: int
+    field_list: bytes
+
+
 class EntityReader:
     def __init__(self, expanded: Expanded) -> None:
         self.schema, self._layout, self._declarations = expanded
@@ -61,24 +67,29 @@ class EntityReader:
         self._slots.class_id[:] = NONE
         self._baselines.forget_entities()
 
-    def set_baseline(self, row: int, key: bytes, value: bytes) -> None:
-        class_id = self._baselines.claim_row(row, key)
-        if class_id is None or not value:
-            return
-        if self._wanted[class_id] == SKIP and not self._has_variants:
-            return
-        data, packets = self._as_create(class_id, value)
-        while True:
+    def set_baselines(self, rows: dict[int, tuple[bytes, bytes]]) -> None:
+        """Decode these rows of the baseline table, each a key and a field list."""
+        sent = []
+        for row, (key, field_list) in rows.items():
+            class_id = self._baselines.claim_row(row, key)
+            if class_id is None or not field_list:
+                continue
+            if self._wanted[class_id] or self._has_variants:
+                sent.append(_Baseline(row, class_id, field_list))
+        (data, packets), done = self._as_creates(sent), 0
+        while done < len(sent):
             job = self._baseline_job._replace(data=data, out=self._baselines.pool)
-            job.slots.class_id[:] = NONE
-            _, fault = read_packets(job, packets, 0, 1)
-            if fault != faults.NO_ROOM:
-                break
-            self._baselines.make_room()
-        if fault:
-            fault = fault if faults.is_inside_list(fault) else faults.WRONG_LENGTH
-            self._baseline_faults[class_id] = f"in its baseline, {self._explain(fault, job.out)}"
-        self._baselines.keep_last_decoded(row, class_id, fault)
+            done, fault = read_packets(job, packets, done, len(sent))
+            self._baselines.keep_decoded([each.row for each in sent])
+            if fault == faults.NO_ROOM:
+                self._baselines.make_room()
+            elif fault:
+                row, class_id, _ = sent[done]
+                fault = fault if faults.is_inside_list(fault) else faults.WRONG_LENGTH
+                reason = self._explain(fault, job.out)
+                self._baseline_faults[class_id] = f"in its baseline, {reason}"
+                self._baselines.keep_unreadable(row, class_id)
+                done += 1
 
     def read(
         self, data: Bytes, packets: Records, start: int, stop: int
@@ -125,15 +136,17 @@ class EntityReader:
         tally.events = tally.writes = tally.text = 0
         return entities, writes
 
-    def _as_create(self, class_id: int, field_list: bytes) -> tuple[Bytes, Records]:
-        """A packet of one create at index 0, whose header ends where the list's bytes begin."""
-        start = 8 * _HEADER_BYTES - (6 + 2 + self._layout.class_bits + SERIAL_BITS + 8)
-        header = (class_id << 2 | EntityCommand.CREATE) << 6 << start
-        packets = np.zeros(1, PACKET)
-        packet = packets[0]
-        packet.has_entities = packet.records = 1
-        packet.data_start, packet.data_stop = start, 8 * (_HEADER_BYTES + len(field_list))
-        return padded(header.to_bytes(_HEADER_BYTES, "little"), field_list), packets
+    def _as_creates(self, sent: list[_Baseline]) -> tuple[Bytes, Records]:
+        """For each, a packet of one create at index 0, whose header ends at a whole byte."""
+        unused = 8 * _HEADER_BYTES - (6 + 2 + self._layout.class_bits + SERIAL_BITS + 8)
+        creates = []
+        for _, class_id, field_list in sent:
+            header = (class_id << 2 | EntityCommand.CREATE) << 6 << unused
+            creates.append(header.to_bytes(_HEADER_BYTES, "little") + field_list)
+        bounds, packets = 8 * np.cumsum([0, *map(len, creates)]), np.zeros(len(sent), PACKET)
+        packets["has_entities"] = packets["records"] = 1
+        packets["data_start"], packets["data_stop"] = bounds[:-1] + unused, bounds[1:]
+        return padded(*creates), packets
 
     def _explain(self, code: int, out: Output) -> str:
         """The fault, with the field to suspect: the most doubtful one read, or else the last."""
