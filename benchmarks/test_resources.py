@@ -30,9 +30,9 @@ def measure_commands(replay, log):
     commands = {
         "analyze": ("analyze", replay),
         "record": ("record", replay, "-o", log, "--force"),
-        "events from the log": ("events", log, "--kind", "deleted"),
+        "reading the whole log": ("info", log),
     }
-    return {name: min(measure(*each) for _ in range(3)) for name, each in commands.items()}
+    return {name: min(measure(*each) for _ in range(2)) for name, each in commands.items()}
 
 
 def test_memory_and_log_size(full_match, scoreboard, tmp_path):

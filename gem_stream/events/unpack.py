@@ -40,7 +40,6 @@ _EVENT_TYPES: dict[int, type[EntityEvent]] = {
 _TYPE_NAMES = {each.value: each.name for each in CombatType}
 _OWN_ATTRIBUTES = set(CombatEntry.__struct_fields__)
 _UINT32 = (1 << 32) - 1
-_REPLACED = Change.REPLACED.value
 
 
 def moment(tick: int, raw_s: float, horn_s: float | None) -> Moment:
@@ -66,21 +65,18 @@ def _entity_events(
     wanted = {change: each for change, each in _EVENT_TYPES.items() if each.kind in kinds}
     if not wanted:
         return
-    written = dicts_of_events(batch.schema, batch.entities, batch.writes)
-    steps, changes, indexes, serials, class_ids = (c.tolist() for c in batch.entities[:-1])
-
-    def is_followed(row: int) -> bool:
-        """By the create that replaces it, which says all; else it has to show as a delete."""
-        following = steps[row + 1 : row + 2], indexes[row + 1 : row + 2]
-        return following == ([steps[row]], [indexes[row]])
-
-    for row, (change, dicts) in enumerate(zip(changes, written, strict=True)):
-        step, index = steps[row], indexes[row]
-        if change not in wanted or (change == _REPLACED and is_followed(row)):
-            continue
+    entities = batch.entities
+    # The create that replaces an entity says all. Where it is not selected, a delete has to show.
+    is_followed = np.zeros(len(entities.step), np.bool_)
+    is_followed[:-1] = (np.diff(entities.step) == 0) & (np.diff(entities.index) == 0)
+    is_wanted = np.isin(entities.change, list(map(int, wanted)))
+    is_wanted &= ~(is_followed & (entities.change == Change.REPLACED.value))
+    rows = zip(*(column[is_wanted].tolist() for column in entities[:-1]), strict=True)
+    written = dicts_of_events(batch.schema, entities, batch.writes, is_wanted)
+    for (step, change, index, serial, class_id), dicts in zip(rows, written, strict=True):
         tick, raw_s, time_s = moments[step]
-        class_name = batch.schema.classes[class_ids[row]]
-        yield step, wanted[change](tick, raw_s, time_s, index, serials[row], class_name, *dicts)
+        class_name = batch.schema.classes[class_id]
+        yield step, wanted[change](tick, raw_s, time_s, index, serial, class_name, *dicts)
 
 
 def _combat_entries(batch: Batch, moments: list[Moment]) -> Iterator[tuple[int, Event]]:

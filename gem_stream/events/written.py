@@ -16,22 +16,25 @@ _KEY_SHIFT = ELEMENT_BITS * MAX_ARRAY_NESTING  # a key is a field id, then its e
 
 
 def dicts_of_events(
-    schema: Schema, entities: Entities, writes: Writes
+    schema: Schema, entities: Entities, writes: Writes, is_wanted: NDArray[np.bool_]
 ) -> Iterator[tuple[FrozenDict, FrozenDict, FrozenDict]]:
-    """For each event: its fields, its lengths and its pointers."""
+    """For each wanted event: its fields, its lengths and its pointers."""
+    sizes = np.diff(entities.first_write)
+    taken, first_write = np.repeat(is_wanted, sizes), np.append(0, sizes[is_wanted].cumsum())
+    writes = Writes._make([*(column[taken] for column in writes[:4]), *writes[4:]])
     kinds, components = schema.kinds[writes.field], schema.components[writes.field]
     names, values = _names(schema, writes), _values(writes, kinds, components)
 
     def dicts(keep: NDArray[np.bool_]) -> Iterator[FrozenDict]:
         rows = np.flatnonzero(keep)
         if not len(rows):
-            return repeat(EMPTY, len(entities.step))
+            return repeat(EMPTY, len(first_write) - 1)
         keys, kept = names[rows].tolist(), values[rows].tolist()
         return (
             FrozenDict(zip(keys[start:stop], kept[start:stop], strict=True))
             if start < stop
             else EMPTY
-            for start, stop in pairwise(np.searchsorted(rows, entities.first_write).tolist())
+            for start, stop in pairwise(np.searchsorted(rows, first_write).tolist())
         )
 
     is_length, is_pointer = kinds == FieldKind.LENGTH.value, kinds == FieldKind.POINTER.value
