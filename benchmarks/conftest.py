@@ -7,7 +7,7 @@ import pytest
 
 import gem_stream as gs
 from benchmarks.scoreboard import Scoreboard
-from gem_stream.sample import write_sample
+from gem_stream.simulator import write_sample
 from tests.real_data import REPLAY_2024
 
 SCOREBOARD = Scoreboard()

@@ -16,7 +16,7 @@ from gem.binary.reader import BitReader
 from gem.binary.stream import DemoStream
 
 import gem_stream as gs
-from gem_stream.sample.template import Template
+from gem_stream.simulator.template import Template
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import SERIAL_BITS, Command, EntityCommand, Message
 from gem_stream.wire.path_ops import CODES, DROP_TO_TOP, END, OPS, Source, Target

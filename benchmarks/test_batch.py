@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks.contestants import command
 from benchmarks.scoreboard import BATCH_OF_ONE, BATCH_OF_TWO, BATCH_SIZE
-from tests.season import support
+from tests.many import support
 
 MB = 1_000_000
 FEW, MANY = 40, 400

@@ -8,7 +8,7 @@ from benchmarks.scoreboard import GEM, MANTA
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.sample.container import packet
+from gem_stream.simulator.container import packet
 from gem_stream.sources.replay import ReplayFramer
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import pack, varint

@@ -10,10 +10,6 @@ from .engine.results import Table as Table
 from .engine.results import tables_of as tables_of
 from .engine.run import Run as Run
 from .engine.sampling import Sample as Sample
-from .engine.season.batch import batch as batch
-from .engine.season.outcome import Outcome as Outcome
-from .engine.tail.follow import tail as tail
-from .engine.tail.update import Update as Update
 from .engine.window import Window as Window
 from .errors import GemStreamError as GemStreamError
 from .errors import ReducerError as ReducerError
@@ -46,6 +42,10 @@ from .game_time import format_time as format_time
 from .heroes import display_name as display_name
 from .heroes import hero_name as hero_name
 from .jit import kernel as kernel
+from .live.follow import tail as tail
+from .live.update import Update as Update
+from .many.batch import batch as batch
+from .many.outcome import Outcome as Outcome
 from .stream.recording import record as record
 from .stream.stream import Stream as Stream
 from .stream.stream import open as open

@@ -1,14 +1,14 @@
 """The built-in reducers, their results, and the rules that they apply."""
 
 from ._books import LedgerRow
-from .draft import Draft, DraftEvent, DraftResult
-from .gap_summary import GapSummary, summarize_gaps
-from .lane_rules import Lane, OpenDotaLane, Role, classify_lane, lane_for_cell, opendota_lane
-from .lanes import LaneRole, Lanes, LanesResult
-from .laning import Laning, LaningResult
-from .laning_rows import HeroLane, LaneEvent, LaneReading
-from .ledger import LaneEfficiency, Ledger, LedgerResult, lane_efficiency_pct
-from .positions import Positions, PositionsResult
+from .draft.reducer import Draft, DraftEvent, DraftResult
+from .lanes.reducer import LaneRole, Lanes, LanesResult
+from .lanes.rules import Lane, OpenDotaLane, Role, classify_lane, lane_for_cell, opendota_lane
+from .laning.gap_summary import GapSummary, summarize_gaps
+from .laning.reducer import Laning, LaningResult
+from .laning.rows import HeroLane, LaneEvent, LaneReading
+from .ledger.reducer import LaneEfficiency, Ledger, LedgerResult, lane_efficiency_pct
+from .positions.reducer import Positions, PositionsResult
 
 __all__ = [
     "Draft",

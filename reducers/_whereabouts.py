@@ -9,9 +9,9 @@ import gem_stream as gs
 from ._incidents import DEATH, Incident
 from ._seconds import whole
 from ._track import Points
-from .lane_rules import Integers, cells_of, lanes_of_cells
-from .laning_rows import JUNGLE, LANES, HeroLane, LaneEvent
-from .positions import PositionsResult
+from .lanes.rules import Integers, cells_of, lanes_of_cells
+from .laning.rows import JUNGLE, LANES, HeroLane, LaneEvent
+from .positions.reducer import PositionsResult
 
 _UNSEEN = 6
 _AREAS = None, "bot", "mid", "top", JUNGLE, JUNGLE, None  # by OpenDota's lane, then _UNSEEN

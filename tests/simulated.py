@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from gem_stream.sample import write_sample
+from gem_stream.simulator import write_sample
 
 
 class Simulated(NamedTuple):

@@ -17,7 +17,7 @@ from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import Column, grid, numbers
 
 if TYPE_CHECKING:
-    from gem_stream.engine.season.outcome import Outcome
+    from gem_stream.many.outcome import Outcome
 
 _PROGRESS_LINES = 20  # where no bar can be drawn, as in a job's log
 _NAMES_SHOWN = 3
@@ -43,10 +43,10 @@ def batch(
     """Write many matches as Parquet tables. Run again, it skips what is done."""
     require("pyarrow", "tables", "a batch")
     from gem_stream.engine.loading import DEFAULT_REDUCERS
-    from gem_stream.engine.season.inputs import find_inputs
-    from gem_stream.engine.season.recipe import Recipe
-    from gem_stream.engine.season.run import BatchRun
-    from gem_stream.engine.season.workers import choose_workers
+    from gem_stream.many.inputs import find_inputs
+    from gem_stream.many.recipe import Recipe
+    from gem_stream.many.run import BatchRun
+    from gem_stream.many.workers import choose_workers
 
     workers, inputs = choose_workers(jobs, scheduler, None), find_inputs(paths)
     run = BatchRun(inputs.files, folder, Recipe.of(reducers or DEFAULT_REDUCERS))
@@ -72,7 +72,7 @@ def batch(
 
 
 def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
-    from gem_stream.engine.season.outcome import Status
+    from gem_stream.many.outcome import Status
 
     counts = Counter(outcome.status for outcome in outcomes)
     parts = [f"{counts[status]:,} {status}" for status in get_args(Status) if counts[status]]
@@ -83,7 +83,7 @@ def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
 def _summary(outcomes: list["Outcome"], folder: Path) -> Iterator[str]:
     """Of this run's matches. The folder may hold others."""
     from gem_stream.cli.gap_summary import gap_summary
-    from gem_stream.engine.season.parquet import stored_rows
+    from gem_stream.many.parquet import stored_rows
 
     keys = {outcome.match_key for outcome in outcomes if outcome.match_key}
     if simulated := sum(row["simulated"] for row in stored_rows(folder, "matches", keys)):

@@ -9,7 +9,7 @@ from gem_stream.cli.console import say
 
 def demo() -> None:
     """Simulate a short match and analyze it. No replay is needed."""
-    from gem_stream.sample.simulate import write_sample
+    from gem_stream.simulator.simulate import write_sample
 
     say("Simulating an 11-minute match: its players and all its figures are made up.")
     with TemporaryDirectory(prefix="gem-stream-") as folder:

@@ -14,7 +14,7 @@ from gem_stream.extras import require
 from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
-    from gem_stream.engine.season.gathering import Gathering
+    from gem_stream.many.gathering import Gathering
 
 
 def report(
@@ -64,7 +64,7 @@ def _check_target(page: Path) -> None:
 
 
 def _gather(sources: list[str]) -> "Gathering":
-    from gem_stream.engine.season.gathering import Gathering
+    from gem_stream.many.gathering import Gathering
 
     gathering = Gathering(sources)
     with progress_bar("Reading", gathering.progress):

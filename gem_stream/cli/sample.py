@@ -28,7 +28,7 @@ def sample(
     ] = None,
 ) -> None:
     """Write a simulated match, to test or benchmark with."""
-    from gem_stream.sample.simulate import write_sample
+    from gem_stream.simulator.simulate import write_sample
 
     shares = [0.0]
     with progress_bar("Simulating", lambda: shares[-1]):

@@ -17,8 +17,8 @@ from gem_stream.cli.options import Format, FormatOption, ReducerOption, SourceAr
 from gem_stream.limits import IDLE_TIMEOUT_S
 
 if TYPE_CHECKING:
-    from gem_stream.engine.tail.follow import Status
-    from gem_stream.engine.tail.update import Update
+    from gem_stream.live.follow import Status
+    from gem_stream.live.update import Update
 
 _Views = tuple[Callable[["Update"], None], Callable[["Status"], None]]
 
@@ -44,7 +44,7 @@ def tail(
     secret is read from GEM_STREAM_RELAY_SECRET.
     """
     from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
-    from gem_stream.engine.tail.follow import Tail
+    from gem_stream.live.follow import Tail
 
     loaded, final = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS], None
     with ExitStack() as stack:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gem_stream.engine.results import Table
-from gem_stream.engine.tail.follow import Status
-from gem_stream.engine.tail.update import Update
 from gem_stream.events.facts import TEAM_SIZE
 from gem_stream.events.match import Match
+from gem_stream.live.follow import Status
+from gem_stream.live.update import Update
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import NULL, Column, grid, listing, numbers
 from gem_stream.output.text.words import clock, hero, number, side

@@ -4,8 +4,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from gem_stream.engine.tail.follow import Status
-from gem_stream.engine.tail.update import Update
+from gem_stream.live.follow import Status
+from gem_stream.live.update import Update
 from gem_stream.output.live import page_lines, status_line
 
 

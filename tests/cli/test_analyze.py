@@ -12,7 +12,7 @@ import pytest
 from gem_stream.heroes import display_name
 from gem_stream.output import files
 from gem_stream.output.text.grid import width_of
-from gem_stream.sample import Match
+from gem_stream.simulator import Match
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.simulated import simulated
 from tests.stream.scripted import scripted

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gem_stream.sample import Field, Match, Raw, ReplayWriter, own_schema
+from gem_stream.simulator import Field, Match, Raw, ReplayWriter, own_schema
 
 HERO, TEAM_DATA = "CDOTA_Unit_Hero_AntiMage", "CDOTA_DataDire"
 

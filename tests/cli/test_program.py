@@ -35,7 +35,7 @@ def test_no_help_imports_numba():
 
 def test_analyze_imports_nothing_that_it_does_not_need(replay):
     modules = modules_after(["analyze", str(replay), "--format", "json"])
-    unneeded = {"rich", "httpx", "pyarrow", "pandas", "matplotlib", "gem_stream.sample"}
+    unneeded = {"rich", "httpx", "pyarrow", "pandas", "matplotlib", "gem_stream.simulator"}
     assert "numba" in modules and not modules & unneeded
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gem_stream.sample import Field, Match, Raw, ReplayWriter, own_schema
+from gem_stream.simulator import Field, Match, Raw, ReplayWriter, own_schema
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.stream.scripted import DEATH_S, HERO, health_at, tick_of
 

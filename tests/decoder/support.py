@@ -9,8 +9,8 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.sample import ReplayWriter, Schema
-from gem_stream.sample.container import packet
+from gem_stream.simulator import ReplayWriter, Schema
+from gem_stream.simulator.container import packet
 from gem_stream.stream.replay_origin import decode_replay
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Command, Message

@@ -1,5 +1,5 @@
 import gem_stream as gs
-from gem_stream.sample import Match, ReplayWriter
+from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Message
 from tests.decoder.support import decode, events

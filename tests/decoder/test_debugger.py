@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gem_stream.sample import Match
+from gem_stream.simulator import Match
 
 
 def test_kernels_give_the_same_events_as_plain_python(tmp_path):

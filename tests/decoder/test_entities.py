@@ -2,7 +2,7 @@
 
 import pytest
 
-from gem_stream.sample import Field, ReplayWriter, Schema
+from gem_stream.simulator import Field, ReplayWriter, Schema
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Message
 from tests.decoder.support import (

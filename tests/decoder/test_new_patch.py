@@ -5,7 +5,7 @@ import pytest
 import gem_stream as gs
 from gem_stream.errors import SourceError
 from gem_stream.limits import MAX_FRAME_BYTES
-from gem_stream.sample import Field, Match, Raw, ReplayWriter, Schema, own_schema
+from gem_stream.simulator import Field, Match, Raw, ReplayWriter, Schema, own_schema
 from tests.decoder.support import (
     END,
     NEXT,

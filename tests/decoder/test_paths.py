@@ -6,7 +6,7 @@ import pytest
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.paths import next_path
 from gem_stream.limits import MAX_PATH_DEPTH
-from gem_stream.sample import Field, Schema
+from gem_stream.simulator import Field, Schema
 from gem_stream.wire.bits import padded
 from gem_stream.wire.path_ops import CODES
 from tests.decoder.support import END, RawReplay, events, op, to_bytes, u, varint

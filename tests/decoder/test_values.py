@@ -2,7 +2,7 @@
 
 import pytest
 
-from gem_stream.sample import Field, Schema
+from gem_stream.simulator import Field, Schema
 from tests.decoder.support import (
     END,
     NEXT,

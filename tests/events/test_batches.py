@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events.narrow import Narrower
-from gem_stream.sample import Match
+from gem_stream.simulator import Match
 from tests.decoder.support import decode, final_state
 
 

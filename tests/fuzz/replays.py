@@ -11,8 +11,8 @@ from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.sample import Field, Match, ReplayWriter, own_schema
-from gem_stream.sample.container import packet
+from gem_stream.simulator import Field, Match, ReplayWriter, own_schema
+from gem_stream.simulator.container import packet
 from gem_stream.sources.replay import ReplayFramer
 from gem_stream.stream.replay_origin import decode_replay
 from gem_stream.wire import valve_pb2 as valve

@@ -10,7 +10,7 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.limits import MAX_BODY_BYTES
-from gem_stream.sample import Match, ReplayWriter
+from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.broadcast import read_body, write_frame
 from gem_stream.sources.relay import SECRET_VARIABLE
 from tests.fuzz.broadcast import run_case

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 import gem_stream as gs
-from gem_stream.sample import Match, ReplayWriter
 from gem_stream.server.playback import Playback
+from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.broadcast import read_body
 from tests.live.support import (
     MockRelay,

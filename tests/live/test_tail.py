@@ -11,9 +11,9 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.engine.run import Run
-from gem_stream.engine.tail.follow import Status
+from gem_stream.live.follow import Status
 from gem_stream.output.live import Narrator, page_lines, status_line
-from gem_stream.sample import Match, ReplayWriter
+from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.wire.ids import PREAMBLE_BYTES
 from tests.live.support import (
     MINUTES,

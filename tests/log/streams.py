@@ -18,7 +18,7 @@ from gem_stream.log.framing import FrameReader, Kind, frame_bytes, preamble
 from gem_stream.log.parts import zstd
 from gem_stream.log.reader import read_log
 from gem_stream.log.writer import LogWriter
-from gem_stream.sample import Field, Match, ReplayWriter, own_schema
+from gem_stream.simulator import Field, Match, ReplayWriter, own_schema
 from gem_stream.stream.replay_origin import decode_replay
 from tests.simulated import simulated
 

@@ -12,7 +12,7 @@ import gem_stream as gs
 from gem_stream.cli import main
 from gem_stream.log.file import LogFile
 from gem_stream.log.writer import LogWriter
-from gem_stream.sample import write_sample
+from gem_stream.simulator import write_sample
 from gem_stream.testing.listed import listed
 from tests.log.streams import batches, decoded, part, read, small, small_log, small_replay, steps
 from tests.real_data import REPLAY_2024, needs_real_data

@@ -10,7 +10,7 @@ from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.unpack import moment
 from gem_stream.events.world import World
-from gem_stream.sample import Match, ReplayWriter
+from gem_stream.simulator import Match, ReplayWriter
 
 TOP, MID, BOT, JUNGLE = (10000, 20000), (16000, 16000), (20000, 10000), (18000, 13500)
 SECOND = 30  # ticks

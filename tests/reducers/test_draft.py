@@ -2,8 +2,8 @@ import pytest
 from gem_stream.reducers import Draft, Ledger
 
 import gem_stream as gs
-from gem_stream.sample import own_schema
-from gem_stream.sample.game_schema import hero_class
+from gem_stream.simulator import own_schema
+from gem_stream.simulator.game_schema import hero_class
 from gem_stream.testing import check_laws
 from tests.reducers.helpers import SECOND, new_match, play, records_of, run, without
 

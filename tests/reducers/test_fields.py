@@ -4,7 +4,7 @@ import pytest
 from gem_stream.reducers import Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
-from gem_stream.sample import Field, Raw, own_schema
+from gem_stream.simulator import Field, Raw, own_schema
 from tests.reducers.helpers import BOT, at_the_horn, play, rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.errors.ResultWarning")

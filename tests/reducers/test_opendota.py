@@ -18,7 +18,7 @@ from gem_stream.reducers import (
 )
 
 import gem_stream as gs
-from gem_stream.sample import Schema, own_schema
+from gem_stream.simulator import Schema, own_schema
 from tests.real_data import DATA, needs_real_data
 from tests.reducers.helpers import SECOND, new_match, rows
 

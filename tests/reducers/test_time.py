@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events.columns import column
-from gem_stream.sample import Field, own_schema
+from gem_stream.simulator import Field, own_schema
 from tests.reducers.helpers import (
     BOT,
     all_reducers,

@@ -10,7 +10,7 @@ from matplotlib.path import Path
 
 import gem_stream as gs
 from gem_stream.output.charts.lane_map import REGIONS, to_cells
-from gem_stream.sample import Match
+from gem_stream.simulator import Match
 from tests.simulated import simulated
 
 LANES = "top", "mid", "bot"

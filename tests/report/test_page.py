@@ -8,8 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from gem_stream.cli import main
 from gem_stream.output.report import page as report_page
+from tests.many.support import cut_copy, run_command, small_match, small_matches
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
-from tests.season.support import cut_copy, run_command, small_match, small_matches
 from tests.simulated import simulated
 
 CHROMIUM = shutil.which("chromium")

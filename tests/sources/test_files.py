@@ -18,7 +18,7 @@ import pytest
 import gem_stream as gs
 from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
-from gem_stream.sample import Match
+from gem_stream.simulator import Match
 from gem_stream.sources.compression import decompress, find_compression, zstd
 from gem_stream.sources.replay import frames_of
 from tests.real_data import DATA, needs_real_data

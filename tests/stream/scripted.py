@@ -1,6 +1,6 @@
 """A short simulated match whose every value the tests can work out from this script."""
 
-from gem_stream.sample import Match
+from gem_stream.simulator import Match
 
 HERO = "CDOTA_Unit_Hero_AntiMage"
 FIRST_S, LAST_S = -10, 30

@@ -1,0 +1,48 @@
+"""`gs.batch`: many matches to a folder of Parquet tables."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from gem_stream.engine.loading import DEFAULT_REDUCERS
+from gem_stream.engine.reducer import Foldable
+from gem_stream.errors import ResultWarning
+from gem_stream.extras import require
+from gem_stream.many.inputs import find_inputs
+from gem_stream.many.outcome import Outcome
+from gem_stream.many.recipe import Recipe
+from gem_stream.many.workers import choose_workers
+from gem_stream.stream.opening import Location
+
+
+def batch(
+    paths: Location | Iterable[Location],
+    output: Location,
+    reducers: Iterable[Foldable[Any] | str] = DEFAULT_REDUCERS,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+) -> list[Outcome]:
+    """Write `output/<table>/*.parquet` for files, folders and patterns, skipping what is done.
+
+    reducers: instances, or names as `--reducer` takes them.
+    jobs: the number of local workers (default: one a core), or of the executor's.
+    scheduler: the address of a Dask scheduler, to use its workers instead.
+    executor: any other executor. It is left running.
+
+    Returns an outcome for each input. One that fails or is partial also raises a ResultWarning.
+    """
+    require("pyarrow", "tables", "a batch")
+    from gem_stream.many.run import BatchRun
+
+    workers = choose_workers(jobs, scheduler, executor)
+    files = find_inputs([paths] if isinstance(paths, str | os.PathLike) else paths).files
+    outcomes = BatchRun(files, Path(output), Recipe.of(reducers)).finish(workers)
+    for outcome in outcomes:
+        if outcome.problem:
+            warnings.warn(f"{outcome.path}: {outcome.problem}", ResultWarning, stacklevel=2)
+    return outcomes

@@ -1,0 +1,81 @@
+"""One run of a batch: skip what is done, hand the rest to workers, and store what comes back."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import closing
+from pathlib import Path
+
+from gem_stream.errors import SourceError
+from gem_stream.many.dispatch import dispatch, submit
+from gem_stream.many.folder import Folder
+from gem_stream.many.inputs import why_no_file
+from gem_stream.many.outcome import Outcome
+from gem_stream.many.recipe import Recipe
+from gem_stream.many.work import Job, Reading, describe, read_input, rehearse, stand_by
+from gem_stream.many.workers import Workers
+
+_TASKS_PER_WORKER = 2  # one running and one waiting; more would only hold memory
+_REHEARSALS = 3  # the first inputs may be bad files
+_DEATH = "the worker died, and so did a second one. It may have run out of memory."
+
+
+class BatchRun:
+    def __init__(self, files: Sequence[Path], output: Path, recipe: Recipe) -> None:
+        if all(map(why_no_file, files)):
+            reason = f"{files[0]}: {why_no_file(files[0])}" if files else "no input was given"
+            raise SourceError(reason)
+        self._files, self._output, self._recipe = files, output.expanduser(), recipe
+        self.skipped = 0  # done in an earlier run
+        self.finished = 0  # the skipped included
+
+    def finish(
+        self, workers: Workers, on_outcome: Callable[[Outcome], object] = lambda outcome: None
+    ) -> list[Outcome]:
+        """`on_outcome` hears of each input at once. A better copy may yet make it a duplicate."""
+
+        def report(path: Path) -> None:
+            self.finished += 1
+            on_outcome(folder.outcome(path))
+
+        with closing(Folder(self._output, self._recipe.digest)) as folder:
+            stamps = {}
+            for path in self._files:
+                if reason := why_no_file(path):
+                    folder.fail(path, reason)
+                elif folder.is_done(path, stamp := folder.stamp(path)):
+                    self.skipped += 1
+                else:
+                    stamps[path] = stamp
+                    continue
+                report(path)
+            jobs = [Job(str(path), self._recipe, os.getpid()) for path in stamps]
+            if jobs:
+                with workers(len(jobs)) as (executor, count):
+                    _warm_up(executor, count, jobs)
+                    window = _TASKS_PER_WORKER * count
+                    with closing(dispatch(executor, read_input, jobs, window)) as answers:
+                        for job, answer in answers:
+                            _store(folder, Path(job.path), stamps[Path(job.path)], answer)
+                            report(Path(job.path))
+            return [folder.outcome(path) for path in self._files]
+
+
+def _warm_up(executor: Executor, count: int, jobs: list[Job]) -> None:
+    """Have the kernels compiled once, and not by every worker at the same time."""
+    if min(count, len(jobs)) == 1:
+        return
+    for _ in range(count - 1):
+        submit(executor, stand_by, jobs[0])
+    for job in jobs[:_REHEARSALS]:
+        if all(answer is True for _, answer in dispatch(executor, rehearse, [job], window=1)):
+            return
+
+
+def _store(folder: Folder, path: Path, stamp: str, answer: Reading | str | BaseException) -> None:
+    if isinstance(answer, Reading):
+        folder.add(path, stamp, answer)
+    elif isinstance(answer, BaseException):
+        folder.fail(path, _DEATH if isinstance(answer, BrokenExecutor) else describe(answer))
+    else:
+        folder.fail(path, answer)

@@ -1,0 +1,92 @@
+"""What runs on a worker. It reads one input and writes nothing: the tables go back as bytes."""
+
+import contextlib
+import os
+import traceback
+from pathlib import Path
+from typing import NamedTuple
+
+from gem_stream.engine.analyze import Analysis, analyze
+from gem_stream.engine.results import Table
+from gem_stream.errors import GemStreamError, ReducerError, UsageError
+from gem_stream.many.copies import Copy, analyze_copy
+from gem_stream.many.parquet import to_parquet
+from gem_stream.many.recipe import Recipe
+
+MATCHES, OUTCOMES = "matches", "outcomes"  # the tables that a batch adds
+
+_MATCH_COLUMNS = {
+    "build": int,
+    "complete": bool,
+    "simulated": bool,
+    "game_mode": int,
+    "winner": int,
+    "over": bool,
+    "time_s": float,
+}
+_REHEARSAL_S = 5  # of game time: by then the decoder and the reducers have run their kernels
+
+
+class Job(NamedTuple):
+    path: str
+    recipe: Recipe
+    owner_pid: int
+
+
+class Reading(NamedTuple):
+    copy: Copy
+    tables: dict[str, bytes]  # each a Parquet file
+    problem: str | None  # why it is partial
+    warnings: list[str]
+
+
+def read_input(job: Job) -> Reading | str:
+    """The tables of one input, or why there are none."""
+    _keep_to_one_core(job)
+    try:
+        analysis, copy = analyze_copy(job.path, job.recipe.reducers())
+        keys = copy.identity.match_id, copy.identity.key
+        tables = {name: to_parquet(table, *keys) for name, table in _tables(analysis).items()}
+    except Exception as error:  # as text, since not every exception survives the way back
+        return describe(error)
+    losses = analysis.match.losses
+    warnings = [each for each in analysis.warnings if each not in losses]
+    return Reading(copy, tables, "; ".join(losses) or None, warnings)
+
+
+def rehearse(job: Job) -> bool:
+    """Read the start of an input, so that one worker compiles and the rest find its cache."""
+    _keep_to_one_core(job)
+    with contextlib.suppress(Exception):  # `read_input` will meet it again, and report it
+        analyze(job.path, job.recipe.reducers(), until=_REHEARSAL_S)
+        return True
+    return False
+
+
+def stand_by(job: Job) -> None:
+    """Start a worker, and let it do its imports while another rehearses."""
+    job.recipe.reducers()
+
+
+def describe(error: BaseException) -> str:
+    if not isinstance(error, GemStreamError):
+        return f"{type(error).__name__}: {error}"
+    cause = error.__cause__ if isinstance(error, ReducerError) else None
+    if cause and (frames := traceback.extract_tb(cause.__traceback__)):
+        own = [frame for frame in frames if frame.filename == frames[0].filename][-1]
+        return f"{error} ({Path(own.filename).name}, line {own.lineno})"
+    return str(error)
+
+
+def _keep_to_one_core(job: Job) -> None:
+    """The other cores have workers of their own. The caller's process is left as it is."""
+    if os.getpid() != job.owner_pid:
+        os.environ["GEM_STREAM_THREADS"] = "1"
+
+
+def _tables(analysis: Analysis) -> dict[str, Table]:
+    tables, summary = analysis.tables(), analysis.match.summary()
+    for name in tables:
+        if name.casefold() in (MATCHES, OUTCOMES):
+            raise UsageError(f"a batch writes the table {name} itself: give yours another name")
+    return {MATCHES: Table(_MATCH_COLUMNS, [[summary[name] for name in _MATCH_COLUMNS]]), **tables}

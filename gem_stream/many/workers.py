@@ -1,0 +1,81 @@
+"""Where a batch runs: on local processes, a Dask cluster, or the caller's executor."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from gem_stream.errors import UsageError
+from gem_stream.extras import require
+from gem_stream.many.local_workers import LocalWorkers
+
+# Given the number of tasks, it starts an executor, and says how many of them run at once.
+Workers = Callable[[int], AbstractContextManager[tuple[Executor, int]]]
+
+_MOST_PROCESSES = 61 if sys.platform == "win32" else 1 << 16  # a pool's limit on Windows
+_CONNECT_S = 5
+_FIRST_WORKER_S = 20
+
+
+def choose_workers(jobs: int | None, scheduler: str | None, executor: Executor | None) -> Workers:
+    if scheduler is not None and (jobs is not None or executor is not None):
+        raise UsageError("a Dask scheduler has workers of its own: give it no jobs or executor")
+    if scheduler is not None and not scheduler.strip():
+        raise UsageError("the scheduler's address is empty")
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"jobs is a number of workers, from 1, not {jobs}")
+    count = jobs or _usable_cores()
+    if scheduler is not None:
+        distributed = require("distributed", "dask", "a batch on a cluster")
+        return lambda tasks: _dask_workers(distributed, scheduler)
+    if executor is not None:
+        return lambda tasks: nullcontext((executor, count))
+    return lambda tasks: _local_workers(min(count, tasks, _MOST_PROCESSES))
+
+
+@contextmanager
+def _local_workers(count: int) -> Iterator[tuple[Executor, int]]:
+    with LocalWorkers(count) as executor:
+        yield executor, count
+
+
+def _usable_cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)  # a container may have few of the machine's
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+class _ClusterExecutor(Executor):
+    """When the scheduler is lost Dask cancels its tasks, but a later one would wait for ever."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(work, *args, **kwargs)
+        if self._client.status != "running":
+            while self._client.status == "connecting":  # it gives up by itself, and then is quiet
+                time.sleep(0.1)
+            raise ConnectionError("the scheduler is lost")
+        return future
+
+
+@contextmanager
+def _dask_workers(distributed: Any, address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"cannot reach a Dask scheduler at {address} ({error}). "
+            "Check the address that `dask scheduler` printed."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_S)
+        except TimeoutError:
+            raise UsageError(
+                f"the Dask scheduler has no workers. Start some with `dask worker {address}`."
+            ) from None
+        yield _ClusterExecutor(client), sum(client.nthreads().values())

@@ -1,0 +1,30 @@
+"""Everything around the script that gives a replay its weight."""
+
+from typing import BinaryIO
+
+from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.writer import ReplayWriter
+
+
+class Scenery:
+    """A bare stage on our own schema: only what the script asks for, so it is quick to write."""
+
+    creep_stride = 15  # the steps between reports of a creep's place
+
+    def __init__(self, out: BinaryIO) -> None:
+        self.writer = ReplayWriter(out=out)
+
+    def dress_hero(self, entity: Entity, slot: int) -> None:
+        """A player's own hero has just been created."""
+
+    def dress_unit(self, entity: Entity) -> None:
+        """A creep or an illusion has just been created."""
+
+    def remove(self, entity: Entity) -> None:
+        """A unit is about to be deleted."""
+
+    def start_cooldown(self, slot: int, ability: int, seconds: float) -> None:
+        """A hero has cast a spell."""
+
+    def animate(self) -> None:
+        """Called once for each packet of play."""

@@ -1,0 +1,72 @@
+"""Places on the real map, in world units, and a way to walk between them."""
+
+import math
+import random
+
+import numpy as np
+
+from gem_stream.simulator.script.records import DIRE, RADIANT, Point, Track, at
+
+FOUNTAINS = {RADIANT: (9684.0, 9684.0), DIRE: (23340.0, 22820.0)}
+FRONTS = {"top": (10400.0, 21400.0), "mid": (15900.0, 16000.0), "bot": (22300.0, 11200.0)}
+JUNGLES = {RADIANT: (17800.0, 13400.0), DIRE: (14700.0, 19400.0)}
+SAFE_LANES = {RADIANT: "bot", DIRE: "top"}
+# From each side's barracks towards the front.
+CREEP_ROUTES = {
+    (RADIANT, "top"): [(9800.0, 12600.0)],
+    (RADIANT, "mid"): [(11500.0, 11900.0)],
+    (RADIANT, "bot"): [(12400.0, 10300.0), (21400.0, 10200.0)],
+    (DIRE, "top"): [(20000.0, 22200.0), (11400.0, 22300.0)],
+    (DIRE, "mid"): [(20700.0, 20300.0)],
+    (DIRE, "bot"): [(22700.0, 19500.0)],
+}
+_GRAIN = (
+    16  # places are odd multiples of 1/32: a replay holds them exactly, and none is on a border
+)
+
+
+def near(rng: random.Random, centre: Point, reach: float) -> Point:
+    return centre[0] + rng.uniform(-reach, reach), centre[1] + rng.uniform(-reach, reach)
+
+
+class Walker:
+    """Lays a track as corners, with straight lines at an even pace between them."""
+
+    def __init__(self, rng: random.Random, step: int, place: Point, speed: float) -> None:
+        self._rng, self._speed = rng, speed
+        self._corners = [(step, *place)]
+
+    @property
+    def step(self) -> int:
+        return self._corners[-1][0]
+
+    @property
+    def place(self) -> Point:
+        return self._corners[-1][1:]
+
+    def stand(self, until: int) -> None:
+        if until > self.step:
+            self._corners.append((until, *self.place))
+
+    def jump(self, step: int, place: Point) -> None:
+        self.stand(step - 1)
+        self._corners.append((step, *place))
+
+    def walk(self, goal: Point, until: int | None = None) -> None:
+        """Towards the goal, stopping short at `until`."""
+        needed = max(at(math.dist(self.place, goal) / self._speed), 1)
+        steps = needed if until is None else min(needed, until - self.step)
+        if steps > 0:
+            x, y = (a + (b - a) * steps / needed for a, b in zip(self.place, goal, strict=True))
+            self._corners.append((self.step + steps, x, y))
+
+    def loiter(self, centre: Point, reach: float, until: int, rest_s: float) -> None:
+        while self.step < until:
+            self.walk(near(self._rng, centre, reach), until)
+            self.stand(min(self.step + at(self._rng.uniform(0, 2 * rest_s)), until))
+
+    def track(self) -> Track:
+        steps, *axes = zip(*self._corners, strict=True)
+        every = np.arange(steps[0], steps[-1] + 1)
+        exact = np.stack([np.interp(every, steps, axis) for axis in axes], axis=1)
+        return np.asarray((np.floor(exact * _GRAIN) + 0.5) / _GRAIN)

@@ -1,0 +1,200 @@
+"""The truth about lanes: dwell, roles and the laning report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from gem_stream.simulator.script.records import (
+    CHANNEL_STEPS,
+    RADIANT,
+    SPAWN,
+    STEPS_PER_SECOND,
+    Hero,
+    Point,
+    Script,
+    at,
+)
+
+Row = dict[str, Any]
+_LANES = ("top", "mid", "bot")
+_LANING_S, _ASSIGNMENT_S, _READINGS_S = 600, 360, (360, 600)
+_ROAMING_SHARE = 0.45
+_VISITS_FROM_S, _SHORTEST_VISIT_S = 30, 20
+_OPENDOTA_LANES = {"bot": 1, "mid": 2, "top": 3, "radiant jungle": 4, "dire jungle": 5}
+_TABLE_SUMS = {
+    "net_worth": "net_worth", "xp": "xp", "last_hits": "last_hits", "denies": "denies",
+    "lane_creep_gold": "creep_kill_gold", "hero_kill_gold": "hero_kill_gold",
+    "neutral_gold": "neutral_kill_gold",
+}  # fmt: skip
+
+
+def side_of(hero: Hero) -> str:
+    return "radiant" if hero.team == RADIANT else "dire"
+
+
+def lane_tables(script: Script, ledger: list[Row]) -> dict[str, list[Row]]:
+    grids = [_dwell(script, hero) for hero in script.heroes]
+    hero_lanes = [_hero_lane(script, hero) for hero in script.heroes]
+    table = list(_lane_table(hero_lanes, ledger))
+    return {
+        "lane_grid": [
+            {"slot": slot, "gx": gx, "gy": gy, "ticks": ticks}
+            for slot, grid in enumerate(grids)
+            for (gx, gy), ticks in sorted(grid.items())
+        ],
+        "lane_roles": [_roles(script, hero, grids[hero.slot]) for hero in script.heroes],
+        "hero_lanes": hero_lanes,
+        "lane_table": table,
+        "lane_events": sorted(
+            _lane_events(script, [row["lane"] for row in hero_lanes]),
+            key=lambda row: (row["time_s"], row["kind"], row["hero"]),
+        ),
+        "lane_gaps": [_gaps(lane, table) for lane in _LANES],
+    }
+
+
+def lanes_of_cells(script: Script, hero: Hero) -> dict[str, dict[str, int]]:
+    """OpenDota's `lane_pos`."""
+    lane_pos: dict[str, dict[str, int]] = {}
+    for (x, y), samples in sorted(_cells(script, hero).items()):
+        lane_pos.setdefault(str(x), {})[str(y)] = samples
+    return lane_pos
+
+
+def _seconds(script: Script, first: int, last: int) -> list[int]:
+    return [s for s in range(first, last + 1) if SPAWN <= script.sample_step(s) <= script.end]
+
+
+def _cell(place: Point, before_horn: bool = False) -> tuple[int, int]:
+    x, y = (int((axis + (64 if before_horn else 70.4)) // 128) for axis in place)
+    return x, y
+
+
+def _cells(script: Script, hero: Hero) -> Counter[tuple[int, int]]:
+    seconds = _seconds(script, SPAWN // STEPS_PER_SECOND, _LANING_S)
+    return Counter(_cell(hero.position(script.sample_step(s)), s < 0) for s in seconds)
+
+
+def _region(x: int, y: int) -> str:
+    """Of one of OpenDota's cells. The simulation never leaves their grid."""
+    fits = [
+        ("mid", abs(x - y + 1) < 8),
+        ("top", x <= 90 or y >= 166),
+        ("bot", x >= 164 or y <= 92),
+        ("dire jungle", y >= 143),
+        ("radiant jungle", y <= 115),
+    ]
+    return next((name for name, holds in fits if holds), "mid")
+
+
+def _area(hero: Hero, step: int) -> str:
+    """Both jungles are one."""
+    return _region(*_cell(hero.position(step))).split()[-1]
+
+
+def _zone(gx: int, gy: int) -> str:
+    x, y = gx * 64 + 32, gy * 64 + 32
+    fits = [
+        ("mid", abs(x - y) < 2000 and 10500 < x < 22000),
+        ("bot", y < 12500 or (x > 20000 and y < 16000)),
+        ("top", x < 12500 and y > 19000),
+        ("jungle", 12500 <= x <= 20000 and 12500 <= y <= 19000),
+    ]
+    return next((name for name, holds in fits if holds), "other")
+
+
+def _role(hero: Hero, place: str) -> int:
+    safe, off = ("bot", "top") if hero.team == RADIANT else ("top", "bot")
+    return {safe: 1, "mid": 2, off: 3, "other": 0}.get(place, 4)
+
+
+def _dwell(script: Script, hero: Hero) -> Counter[tuple[int, int]]:
+    """A place holds for the two ticks of its step."""
+    places = hero.track[-SPAWN : min(at(_LANING_S), script.end) - SPAWN]
+    return Counter([(int(x), int(y)) for x, y in (places // 64).tolist()] * 2)
+
+
+def _roles(script: Script, hero: Hero, grid: Counter[tuple[int, int]]) -> Row:
+    zones: Counter[str] = Counter()
+    for cell, ticks in sorted(grid.items()):
+        zones[_zone(*cell)] += ticks
+    zone, most = zones.most_common(1)[0]
+    zone_role = 5 if most / zones.total() < _ROAMING_SHARE else _role(hero, zone)
+    regions: Counter[str] = Counter()
+    leader = ""
+    for cell, samples in sorted(_cells(script, hero).items()):
+        region = _region(*cell)
+        regions[region] += samples
+        leader = region if regions[region] > regions[leader] else leader
+    return {
+        "slot": hero.slot,
+        "hero": hero.name,
+        "zone_role": zone_role,
+        "lane": _OPENDOTA_LANES[leader],
+        "lane_role": _role(hero, leader),
+        "is_roaming": regions[leader] / regions.total() < _ROAMING_SHARE,
+    }
+
+
+def _areas(script: Script, hero: Hero, last_s: int) -> list[str]:
+    """By second. A script's horn is such that a second's sample is also the nearest to it."""
+    return [_area(hero, script.sample_step(s)) for s in _seconds(script, 0, last_s)]
+
+
+def _hero_lane(script: Script, hero: Hero) -> Row:
+    seconds = Counter(_areas(script, hero, _ASSIGNMENT_S - 1))
+    lane = max(_LANES, key=seconds.__getitem__)
+    row = {"hero": hero.name, "side": side_of(hero), "lane": lane}
+    counts = {area: seconds[area] for area in (*_LANES, "jungle")}
+    share = seconds[lane] / _ASSIGNMENT_S if seconds.total() == _ASSIGNMENT_S else None
+    return {**row, "share": share, **counts}
+
+
+def _lane_table(hero_lanes: list[Row], ledger: list[Row]) -> Iterator[Row]:
+    books = {(row["hero"], 60 * row["minute"]): row for row in ledger}
+    for lane in _LANES:
+        for reading_s in (s for s in _READINGS_S if s <= 60 * ledger[-1]["minute"]):
+            for side in ("radiant", "dire"):
+                heroes = [h["hero"] for h in hero_lanes if (h["lane"], h["side"]) == (lane, side)]
+                rows = [books[hero, reading_s] for hero in heroes]
+                sums = {name: sum(row[of] for row in rows) for name, of in _TABLE_SUMS.items()}
+                named = sums["lane_creep_gold"] + sums["hero_kill_gold"] + sums["neutral_gold"]
+                other = sum(row["earned_gold"] for row in rows) - named
+                key = {"lane": lane, "reading_s": reading_s, "side": side}
+                yield {**key, "heroes": ", ".join(heroes), **sums, "other_gold": other}
+
+
+def _gaps(lane: str, table: list[Row]) -> Row:
+    gaps: Row = {"lane": lane}
+    for reading_s in _READINGS_S:
+        worths = [r["net_worth"] for r in table if (r["lane"], r["reading_s"]) == (lane, reading_s)]
+        gaps[f"gap_{reading_s}"] = worths[0] - worths[1] if worths else None
+    return gaps
+
+
+def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: Any) -> Row:
+    row = {"time_s": step // STEPS_PER_SECOND, "end_s": None, "kind": kind, "lane": lane}
+    return (
+        row | {"hero": hero.name, "side": side_of(hero), "by": None, "from_lane": from_lane} | more
+    )
+
+
+def _lane_events(script: Script, lanes: list[str]) -> Iterator[Row]:
+    """`from_lane` is the killer's lane for a death, and otherwise the hero's own."""
+    last = at(_LANING_S)
+    for victim, killer, fall, _ in script.deaths:
+        if fall.step <= last and not fall.reincarnates:
+            hero, by = script.heroes[victim], script.heroes[killer].name
+            yield _event("death", hero, fall.step, _area(hero, fall.step), lanes[killer], by=by)
+    for hero, own in zip(script.heroes, lanes, strict=True):
+        for step, is_cancelled in hero.teleports:
+            if step <= last and not is_cancelled and step + CHANNEL_STEPS + at(1) <= script.end:
+                yield _event("teleport", hero, step, _area(hero, step + CHANNEL_STEPS), own)
+        start = 0
+        for area, stay in groupby(_areas(script, hero, _LANING_S - 1)):
+            end = start + len(list(stay))
+            is_long = start >= _VISITS_FROM_S and end - start >= _SHORTEST_VISIT_S
+            if is_long and area in _LANES and area != own:
+                yield _event("visit", hero, at(start), area, own, end_s=end)
+            start = end

@@ -1,0 +1,1 @@
+"""Where each hero laned, by OpenDota's rule and by zones."""

@@ -1,0 +1,189 @@
+"""The laning report: who stood in each lane, what each side had there, and what happened."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
+from typing import Any
+
+import msgspec
+import numpy as np
+
+import gem_stream as gs
+
+from .._incidents import TELEPORT, Incident, Incidents
+from .._seconds import CLOSE_S
+from .._teams import SIDES
+from .._whereabouts import areas_of, hero_lane, place, visits
+from ..ledger.reducer import Ledger, LedgerResult
+from ..positions.reducer import Positions, PositionsResult, PositionsState
+from .rows import LANES, SUMMED, HeroLane, LaneEvent, LaneReading, add_up
+
+_LONGEST_S = 6 * 3600
+_LONGEST_LANDING_S = 60
+
+
+class LaningResult(gs.Result, frozen=True, kw_only=True):
+    readings_s: tuple[int, ...]
+    hero_lanes: tuple[HeroLane, ...]
+    lane_table: tuple[LaneReading, ...]
+    lane_events: tuple[LaneEvent, ...]
+    _side_sums: tuple[LaneReading, ...]
+
+    def by_side(self) -> tuple[LaneReading, ...]:
+        """The sums of each side's heroes at each reading, whatever their lanes."""
+        return self._side_sums
+
+    def gap(self, lane: str, reading_s: int) -> int | None:
+        """Radiant's net worth in a lane, minus Dire's."""
+        if lane not in LANES or reading_s not in self.readings_s:
+            raise gs.UsageError(
+                f"the report has the lanes {LANES} and the readings {self.readings_s}, "
+                f"not {lane!r} at {reading_s!r}"
+            )
+        rows = (row for row in self.lane_table if (row.lane, row.reading_s) == (lane, reading_s))
+        worths = {row.side: row.net_worth for row in rows}
+        radiant, dire = map(worths.get, SIDES)
+        return None if radiant is None or dire is None else radiant - dire
+
+    def tables(self) -> dict[str, gs.Table]:
+        columns: dict[str, type] = {"lane": str} | {f"gap_{at}": int for at in self.readings_s}
+        gaps = ((lane, *(self.gap(lane, at) for at in self.readings_s)) for lane in LANES)
+        return {
+            "hero_lanes": gs.Table.of(HeroLane, self.hero_lanes),
+            "lane_table": gs.Table.of(LaneReading, self.lane_table),
+            "lane_events": gs.Table.of(LaneEvent, self.lane_events),
+            "lane_gaps": gs.Table(columns, gaps),
+        }
+
+
+class LaningPositions(Positions):
+    """Without warnings: the report gives its own, for the stretch that it shows."""
+
+    def result(self, state: PositionsState, match: gs.Match) -> PositionsResult:
+        return msgspec.structs.replace(super().result(state, match), warnings=())
+
+
+class Laning(gs.Composition[LaningResult]):
+    """The laning report. Times are whole seconds from the horn.
+
+    readings_s: when each lane's heroes are summed; whole minutes.
+    lanes_until_s: a hero's lane is the one in which it spent most of the time before this.
+    events_until_s: the last moment of a death, teleport or visit.
+    visits_from_s, min_visit_s: how early a visit may start, and how long it must last.
+    teleport_within_s, min_teleport_distance: how soon and how far a teleport must move a hero.
+    """
+
+    def __init__(
+        self,
+        readings_s: Iterable[int] = (360, 600),
+        *,
+        lanes_until_s: int = 360,
+        events_until_s: int = 600,
+        visits_from_s: int = 30,
+        min_visit_s: int = 20,
+        teleport_within_s: int = 8,
+        min_teleport_distance: float = 1500,
+    ) -> None:
+        self.readings_s = _check_readings(readings_s)
+        self.lanes_until_s = _seconds("lanes_until_s", lanes_until_s, 1)
+        self.events_until_s = _seconds("events_until_s", events_until_s, 1)
+        self.visits_from_s = _seconds("visits_from_s", visits_from_s, 0)
+        self.min_visit_s = _seconds("min_visit_s", min_visit_s, 1)
+        self.teleport_within_s = _seconds(
+            "teleport_within_s", teleport_within_s, 1, _LONGEST_LANDING_S
+        )
+        distance: object = min_teleport_distance
+        if not isinstance(distance, Real) or not float(distance) > 0:
+            raise gs.UsageError(f"min_teleport_distance is above 0, not {distance!r}")
+        self.min_teleport_distance = float(distance)
+
+    def parts(self) -> Sequence[gs.Reducer[Any, Any]]:
+        # The sample nearest to a moment can be that of the next second.
+        last_s = max(self.lanes_until_s, self.events_until_s + self.teleport_within_s + 1)
+        return Ledger(), LaningPositions(last_s), Incidents(self.events_until_s)
+
+    def combine(self, results: Sequence[Any], match: gs.Match) -> LaningResult:
+        ledger, positions, incidents = results
+        seconds = np.arange(max(self.lanes_until_s, self.events_until_s))
+        areas = areas_of(positions.nearest(seconds))
+        lanes = [hero_lane(p, areas[: self.lanes_until_s, p.slot]) for p in match.players]
+        events = list(
+            place(incidents, positions, lanes, self.teleport_within_s, self.min_teleport_distance)
+        )
+        last_s = positions.reached_s if match.facts.over else math.inf  # its end ends a visit too
+        played = areas[(seconds < self.events_until_s) & (seconds <= last_s)]
+        for own in lanes:
+            events += visits(own, played[:, own.slot], self.visits_from_s, self.min_visit_s)
+        table, side_sums = self._read(ledger, lanes)
+        return LaningResult(
+            match=match,
+            warnings=(*self._lost_readings(ledger), *self._lost_events(positions, incidents)),
+            readings_s=self.readings_s,
+            hero_lanes=tuple(lanes),
+            lane_table=tuple(table),
+            lane_events=tuple(sorted(events, key=lambda e: (e.time_s, e.kind, e.hero or ""))),
+            _side_sums=tuple(side_sums),
+        )
+
+    def _read(
+        self, ledger: LedgerResult, lanes: list[HeroLane]
+    ) -> tuple[list[LaneReading], list[LaneReading]]:
+        table, side_sums = [], []
+        for reading_s in self.readings_s:
+            books = {row.slot: row for row in ledger.at_minute(reading_s // 60)}
+            for side in SIDES if books else ():
+                heroes = [each for each in lanes if each.side == side and each.slot in books]
+                side_sums.append(add_up(None, reading_s, side, [books[h.slot] for h in heroes]))
+                # A hero that was never seen may belong to any lane.
+                is_known = all(each.top is not None for each in heroes)
+                for lane in LANES:
+                    rows = [books[each.slot] for each in heroes if each.lane == lane]
+                    table.append(add_up(lane, reading_s, side, rows, is_known))
+        return sorted(table, key=lambda row: LANES.index(row.lane or "")), side_sums
+
+    def _lost_readings(self, ledger: LedgerResult) -> Iterator[str]:
+        for reading_s in self.readings_s:
+            at, rows = gs.format_time(reading_s), ledger.at_minute(reading_s // 60)
+            if why := ledger.why_missing(reading_s // 60):
+                yield f"the laning report has no reading at {at}: {why}"
+            if rows and (time_s := rows[0].time_s or 0) > reading_s + CLOSE_S:
+                yield (
+                    f"the laning report's reading at {at} was taken at {gs.format_time(time_s)}: "
+                    "the replay's packets are far apart"
+                )
+        rows = tuple(row for at in self.readings_s for row in ledger.at_minute(at // 60))
+        if nulls := [name for name in SUMMED if any(getattr(r, name) is None for r in rows)]:
+            yield f"some of the laning report's sums are null: the ledger lacks {', '.join(nulls)}"
+
+    def _lost_events(
+        self, positions: PositionsResult, incidents: Sequence[Incident]
+    ) -> Iterator[str]:
+        match, facts = positions.match, positions.match.facts
+        for loss in positions.losses(max(self.lanes_until_s, self.events_until_s)):
+            yield f"the laning report's lanes and events rest on incomplete positions: {loss}"
+        casts_s = (each.time_s for each in incidents if each.kind == TELEPORT)
+        is_landing = any(at + self.teleport_within_s > positions.reached_s for at in casts_s)
+        if is_landing and match.end and not facts.over:
+            yield "the laning report may lack a teleport: the replay stops just after its cast"
+        if not facts.has_combat_log and (match.end or facts.horn_s is not None):
+            yield "the laning report has no deaths or teleports: the source has no combat log"
+
+
+def _seconds(name: str, value: Any, least: int, most: int = _LONGEST_S) -> int:
+    if value not in range(least, most + 1):
+        raise gs.UsageError(f"{name} is whole seconds from {least} to {most}, not {value!r}")
+    return int(value)
+
+
+def _check_readings(readings_s: Iterable[int]) -> tuple[int, ...]:
+    is_list = isinstance(readings_s, Iterable) and not isinstance(readings_s, str)
+    given = tuple(readings_s) if is_list else ()
+    if not given:
+        raise gs.UsageError(f"readings_s are seconds, such as (360, 600), not {readings_s!r}")
+    for reading_s in given:
+        if reading_s not in range(0, _LONGEST_S + 1, 60):
+            raise gs.UsageError(
+                f"a reading is a whole minute in seconds, such as 360, not {reading_s!r}: "
+                "the ledger is read once a minute"
+            )
+    return tuple(sorted({int(reading_s) for reading_s in given}))

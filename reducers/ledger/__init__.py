@@ -1,0 +1,1 @@
+"""Gold, experience and creep score by minute."""

@@ -1,0 +1,1 @@
+"""Each hero's position, once a second."""

@@ -1,0 +1,87 @@
+"""The simulation has what it promises, for any seed."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from statistics import mean
+
+import pytest
+
+import gem_stream as gs
+from gem_stream.simulator.script import write_script
+from gem_stream.simulator.script.books import SOURCES
+from gem_stream.simulator.truth import truth_of
+from tests.real_data import DATA, needs_real_data
+from tests.simulated import simulated
+
+
+@pytest.mark.parametrize("seed", [-1, *range(7)])
+def test_the_first_ten_minutes_have_every_kind_of_event(seed):
+    truth = truth_of(write_script(10, seed))
+    tables = truth["tables"]
+    assert len({row["hero_id"] for row in tables["draft"]}) == 24
+    picks = {(row["team"], row["hero_id"]) for row in tables["draft"] if row["is_pick"]}
+    assert picks == {(row["team"], row["hero_id"]) for row in tables["players"]}
+
+    roamers = {row["hero"] for row in tables["lane_roles"] if row["is_roaming"]}
+    settled = [row for row in tables["hero_lanes"] if row["hero"] not in roamers]
+    assert len(roamers) == 1
+    assert sorted(Counter((row["side"], row["lane"]) for row in settled).values()) == [
+        1,
+        1,
+        1,
+        2,
+        2,
+        2,
+    ]
+
+    assert {row["kind"] for row in tables["lane_events"]} == {"death", "teleport", "visit"}
+    assert {death["reincarnates"] for death in truth["deaths"]} == {True, False}
+    assert {cast["is_cancelled"] for cast in truth["teleports"]} == {True, False}
+    assert truth["illusions"]
+    assert 0 < truth["match"]["coach_row"] < 10
+    assert sum(row["ticks"] for row in tables["lane_grid"]) == 10 * 600 * 30
+    for row in tables["ledger"]:
+        assert row["earned_gold"] == sum(row[source] for source in SOURCES)
+
+
+@needs_real_data
+def test_farm_is_near_that_of_league_matches():
+    with gzip.open(DATA / "opendota" / "lanes.jsonl.gz") as lines:
+        players = [player for line in lines for player in json.loads(line)["players"]]
+    ledger = truth_of(write_script(30, 0))["tables"]["ledger"]
+    series = {"gold_t": "earned_gold", "xp_t": "xp", "lh_t": "last_hits", "dn_t": "denies"}
+    for minute in (10, 30):
+        for name, column in series.items():
+            real = mean(player[name][minute] for player in players if len(player[name]) > minute)
+            ours = mean(row[column] for row in ledger if row["minute"] == minute)
+            assert ours == pytest.approx(real, rel=0.35), (column, minute)
+
+
+def test_a_seed_gives_the_same_bytes_in_another_process(tmp_path):
+    code = "import sys, gem_stream.simulator as s; s.write_sample(sys.argv[1], 1, 3)"
+    command = [sys.executable, "-c", code, tmp_path / "again.dem"]
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": "12345"})
+    assert (tmp_path / "again.dem").read_bytes() == simulated(1, 3).path.read_bytes()
+
+
+def test_seeds_give_different_matches():
+    first, second = simulated(1, 3).truth, simulated(1, 4).truth
+    assert first["match"]["match_id"] != second["match"]["match_id"]
+    assert first["tables"]["draft"] != second["tables"]["draft"]
+
+
+def test_creeps_leave_return_and_reuse_slots():
+    stream = gs.open(simulated().path)
+    assert stream.header.simulated
+    events = stream.events(classes="CDOTA_BaseNPC_Creep_Lane", fields="m_lifeState", combat=())
+    by_kind = {"created": [], "updated": [], "left": [], "deleted": []}
+    for event in events:
+        by_kind[event.kind].append((event.index, event.serial))
+    created = Counter(by_kind["created"])
+    assert by_kind["left"]
+    assert all(created[creep] == 2 for creep in by_kind["left"])
+    assert len({index for index, _ in by_kind["deleted"]}) < len(by_kind["deleted"]) / 2
