@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import hashlib
 import inspect
+import re
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from pathlib import PurePath
@@ -30,10 +31,53 @@ def parameters_of(foldable: Foldable[Any]) -> dict[str, str]:
     return {name: _describe(value, _by_name) for name, value in _attributes(foldable).items()}
 
 
-def defaults_of(foldable: Foldable[Any]) -> dict[str, str]:
-    """Likewise, the default of each argument that its class takes."""
-    arguments = inspect.signature(type(foldable).__init__).parameters.values()
-    return {a.name: _describe(a.default, _by_name) for a in arguments if a.default is not a.empty}
+def changed_parameters(foldable: Foldable[Any], saved: Mapping[str, str]) -> list[str]:
+    """The names of those that differ from what `parameters_of` once gave.
+
+    An argument that was added since, at any depth, counts as having had its default.
+    """
+    now, defaulted = _attributes(foldable), _defaulted(foldable)
+    return [
+        name
+        for name in sorted(now | dict(saved))
+        if not (
+            name in now and re.fullmatch(_pattern(now[name]), saved[name])
+            if name in saved
+            else name in defaulted
+        )
+    ]
+
+
+def _defaulted(record: Any) -> set[str]:
+    """The attributes that equal the default of the argument of their name."""
+    attributes = _attributes(record)
+    return {
+        name
+        for name, argument in inspect.signature(type(record)).parameters.items()
+        if name in attributes
+        and _describe(argument.default, _by_name) == _describe(attributes[name], _by_name)
+    }
+
+
+def _pattern(value: Any) -> str:
+    """A regular expression for the value's text, in which defaulted attributes may be absent."""
+    if _is_record(value):
+        defaulted = _defaulted(value)
+        arguments = (
+            f"(?:{name}={_pattern(each)}(?:, )?){'?' * (name in defaulted)}"
+            for name, each in _attributes(value).items()
+        )
+        return rf"{re.escape(_by_name(type(value)))}\({''.join(arguments)}\)"
+    if isinstance(value, list | tuple):
+        return rf"\[{', '.join(map(_pattern, value))}\]"
+    if isinstance(value, Mapping):
+        return rf"\{{{', '.join(map(_pattern, value.items()))}\}}"
+    return re.escape(_describe(value, _by_name))
+
+
+def _is_record(value: Any) -> bool:
+    is_record = isinstance(value, Foldable | msgspec.Struct) or dataclasses.is_dataclass(value)
+    return is_record and not isinstance(value, type)
 
 
 def _attributes(value: Any) -> dict[str, Any]:
@@ -64,8 +108,7 @@ def _describe(value: Any, opaque: Opaque) -> str:
     if isinstance(value, np.ndarray):
         digest = hashlib.sha256(repr(value.tolist()).encode()).hexdigest()[:16]
         return f"array({value.dtype}, {digest})"
-    is_record = isinstance(value, Foldable | msgspec.Struct) or dataclasses.is_dataclass(value)
-    if is_record and not isinstance(value, type):
+    if _is_record(value):
         fields = _attributes(value)
         arguments = map("=".join, zip(fields, each(fields.values()), strict=True))
         return f"{opaque(type(value))}({', '.join(arguments)})"

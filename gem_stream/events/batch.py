@@ -1,6 +1,7 @@
 """The unit that moves through a stream: a run of steps, with their events as columns."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -27,6 +28,7 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
     combat_names: tuple[str, ...] = ()
     entity_names: tuple[str, ...] = ()  # by `m_pEntity.m_nameStringTableIndex`
     notices: tuple[Notice, ...] = ()  # they belong to the first step
+    _game: Any = None  # the game view of these steps, for a selection that looks something up
 
     def __len__(self) -> int:
         return len(self.steps.tick)
@@ -80,6 +82,7 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
             writes=Writes._make([*(c[bounds[0] : bounds[-1]] for c in writes[:4]), *writes[4:]]),
             combat=take_combat(combat, inside, len(self.combat_names), -int(start)),
             notices=() if start else self.notices,
+            _game=self._game and self._game.cut(start, stop),
         )
 
 

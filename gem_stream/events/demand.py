@@ -29,11 +29,13 @@ class Demand:
 
 
 def wanted_classes(selections: Iterable[Selection], schema: Schema) -> NDArray[np.bool_]:
-    return schema.class_mask(*{pattern for each in selections for pattern in each.classes})
+    parts = (part for each in selections for part in each.parts())
+    return schema.class_mask(*{pattern for part in parts for pattern in part.classes})
 
 
 def wanted_combat(selections: Iterable[Selection]) -> NDArray[np.bool_]:
     mask = np.zeros(TYPE_SLOTS, np.bool_)
     for each in selections:
-        mask |= each.combat_mask()
+        for part in each.parts():
+            mask |= part.combat_mask()
     return mask

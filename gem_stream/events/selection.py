@@ -28,12 +28,14 @@ class Selection(msgspec.Struct, frozen=True):
     combat: the types of combat entry, such as `DEATH`. By default, none.
     must_match: whether a pattern that fits nothing is an error. Turn it off to name fields that
         only some builds have.
+    looks_up: selections of entities that `batch.game` answers for. Their events do not come.
     """
 
     classes: Patterns = ()
     fields: Patterns = ("*",)
     combat: Patterns = ()
     must_match: bool = True
+    looks_up: "Selection | Sequence[Selection]" = ()
 
     def __post_init__(self) -> None:
         for name in ("classes", "fields", "combat"):
@@ -43,6 +45,16 @@ class Selection(msgspec.Struct, frozen=True):
                 raise UsageError(f"a selection's {name} are names or patterns, not {given!r}")
             msgspec.structs.force_setattr(self, name, patterns)
         _check_patterns("combat type", self.combat, CombatType.__members__)
+        given = self.looks_up
+        lookups = tuple(given) if isinstance(given, list | tuple) else (given,)
+        if not all(isinstance(each, Selection) for each in lookups):
+            raise UsageError(f"looks_up takes selections, such as gs.POSITIONS, not {given!r}")
+        msgspec.structs.force_setattr(self, "looks_up", lookups)
+
+    def parts(self) -> "tuple[Selection, ...]":
+        """This selection and each that it looks up: all that a source must send for it."""
+        assert isinstance(self.looks_up, tuple)
+        return self, *(part for each in self.looks_up for part in each.parts())
 
     def check(self, schema: Schema) -> None:
         """Refuse a class or field that the match lacks, and offer the nearest names."""

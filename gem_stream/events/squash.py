@@ -51,23 +51,37 @@ def append_writes(
 
 
 @kernel
-def _is_cut_off(tool: Squasher, field: int, element: int, rows: WriteBuffer, cut: int) -> bool:
-    """Whether the length or pointer in row `cut` takes the field away."""
-    while tool.parents[field] != NO_PARENT:
-        field, index = int(tool.parents[field]), element & _INDEX_MASK
-        is_pointer = tool.kinds[field] == FieldKind.POINTER
+def removes_members(kind: int, old: int, new: int) -> bool:
+    """Whether a write shortens an array, or takes a nested table away."""
+    return new < old if kind == FieldKind.LENGTH else kind == FieldKind.POINTER and 0 != old != new
+
+
+@kernel
+def is_removed(
+    kinds: NDArray[np.uint8],
+    parents: NDArray[np.int32],
+    field: int,
+    element: int,
+    write: tuple[int, int, int],
+) -> bool:
+    """Whether such a write (its field, element and value) takes this field's value away."""
+    holder, holder_element, length = write
+    while parents[field] != NO_PARENT:
+        field, index = int(parents[field]), element & _INDEX_MASK
+        is_pointer = kinds[field] == FieldKind.POINTER
         if not is_pointer:
             element >>= ELEMENT_BITS
-        if field == rows.field[cut]:
-            return bool(element == rows.element[cut] and (is_pointer or index >= rows.value[cut]))
+        if field == holder:
+            return bool(element == holder_element and (is_pointer or index >= length))
     return False
 
 
 @kernel
 def _drop_children(tool: Squasher, rows: WriteBuffer, start: int, stop: int, cut: int) -> None:
+    write = int(rows.field[cut]), rows.element[cut], rows.value[cut]
     for row in range(start, stop):
-        field = int(rows.field[row])
-        if field != _DROPPED and _is_cut_off(tool, field, rows.element[row], rows, cut):
+        field, element = int(rows.field[row]), rows.element[row]
+        if field != _DROPPED and is_removed(tool.kinds, tool.parents, field, element, write):
             rows.field[row] = _DROPPED
 
 
@@ -120,8 +134,7 @@ def squash(tool: Squasher, rows: WriteBuffer, start: int, stop: int) -> int:
             continue
         kind, old = tool.kinds[field], rows.value[earlier]
         rows.value[earlier] = value
-        is_shorter = kind == FieldKind.LENGTH and value < old
-        if is_shorter or (kind == FieldKind.POINTER and old != 0 and value != old):
+        if removes_members(kind, old, value):
             _drop_children(tool, rows, start, kept, earlier)
             has_holes = True
     return _close_holes(rows, start, kept) if has_holes else kept

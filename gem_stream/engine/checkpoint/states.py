@@ -10,7 +10,7 @@ from gem_stream.engine.blame import blame
 from gem_stream.engine.checkpoint.packing import Packer, Unpacker
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.folding import Folding
-from gem_stream.engine.identity import defaults_of, parameters_of
+from gem_stream.engine.identity import changed_parameters, parameters_of
 from gem_stream.engine.reducer import Reducer
 from gem_stream.errors import ReducerError, UsageError
 
@@ -53,13 +53,10 @@ def restore_states(foldings: Sequence[Folding], saved: Sequence[SavedReducer]) -
 
 
 def _differences(reducer: Reducer[Any, Any], saved: SavedReducer) -> list[str]:
-    """A parameter that was added since counts as having had its default."""
-    now, defaults = parameters_of(reducer), defaults_of(reducer)
-    then = {name: defaults[name] for name in now.keys() & defaults.keys()} | saved.parameters
+    now, then = parameters_of(reducer), saved.parameters
     return [
         f"{name!r:.40} was {then.get(name)!r:.200} and is {now.get(name)!r:.200}"
-        for name in sorted(now | then)
-        if now.get(name) != then.get(name)
+        for name in changed_parameters(reducer, then)
     ]
 
 
