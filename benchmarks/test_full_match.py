@@ -13,7 +13,7 @@ from benchmarks.contestants import command, every_field, gem_parse, main_job, ma
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.sources.compression import zstd
+from gem_stream.zstd import zstd
 
 
 @pytest.fixture(params=["", names.ONE_CORE], ids=["two-cores", "one-core"])

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-PATIENCE_S = 1.0  # shorter work shows no bar, and does not pay for importing one
+DELAY_S = 1.0  # shorter work shows no bar, and does not pay for importing one
 _REFRESH_S = 0.1
 
 Share = Callable[[], float | None]
@@ -21,17 +21,17 @@ def progress_bar(label: str, share: Share, is_hidden: bool = False) -> Iterator[
         yield
         return
     is_over = threading.Event()
-    painter = threading.Thread(target=_paint, args=(label, share, is_over), daemon=True)
-    painter.start()
+    drawer = threading.Thread(target=_draw, args=(label, share, is_over), daemon=True)
+    drawer.start()
     try:
         yield
     finally:
         is_over.set()
-        painter.join()
+        drawer.join()
 
 
-def _paint(label: str, share: Share, is_over: threading.Event) -> None:
-    if is_over.wait(PATIENCE_S):
+def _draw(label: str, share: Share, is_over: threading.Event) -> None:
+    if is_over.wait(DELAY_S):
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn

@@ -13,15 +13,15 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.bounds import End
 from gem_stream.events.match import Match
 from gem_stream.limits import IDLE_TIMEOUT_S
-from gem_stream.live.feed import Feed, Lull
+from gem_stream.live.feed import Feed, Waiting
 from gem_stream.live.storage import INTERRUPTED, StoredRun
 from gem_stream.live.update import Update
 from gem_stream.stream.opening import STANDARD_INPUT, Location
 from gem_stream.stream.recording import refuse_own_source
 
 _PAUSE_S = 0.04  # a source that gives nothing for this long may be blocked: report what we have
-_LOOK_UP_S = 0.25  # to see whether the tail has been stopped
-_LEVEL_S = 1.0  # for this long after a lull, the tail counts as level with the source
+_CHECK_S = 0.25  # to see whether the tail has been stopped
+_CAUGHT_UP_S = 1.0  # for this long after a lull, the tail counts as level with the source
 
 
 class Status(NamedTuple):
@@ -31,7 +31,7 @@ class Status(NamedTuple):
     trouble: str
 
 
-class _Pace:
+class _Throttle:
     """Makes a chore wait `rest_s` between turns, and longer if it would take `share` of a core."""
 
     def __init__(self, rest_s: float, share: float) -> None:
@@ -68,9 +68,13 @@ class Tail:
             refuse_own_source(name, Path(record))
         self._source, self._reducers, self._idle_timeout = source, list(reducers), idle_timeout
         self._record, self._checkpoint, self._on_status = record, checkpoint, on_status
-        self._reports, self._saves, self._statuses = _Pace(0.5, 0.1), _Pace(1, 0.05), _Pace(0.5, 1)
-        self._lull: Lull | None = None
-        self._level_until = 0.0
+        self._reports, self._saves, self._statuses = (
+            _Throttle(0.5, 0.1),
+            _Throttle(1, 0.05),
+            _Throttle(0.5, 1),
+        )
+        self._waiting: Waiting | None = None
+        self._caught_up_until = 0.0
         self._last: Update | None = None
         self.was_stopped = False
 
@@ -79,15 +83,15 @@ class Tail:
         self.was_stopped = True
 
     def updates(self) -> Generator[Update, None, None]:
-        stored, is_let_go = StoredRun(self._reducers, self._record, self._checkpoint), False
+        stored, is_left_early = StoredRun(self._reducers, self._record, self._checkpoint), False
         try:
             with closing(Feed(self._source, stored.demand, self._idle_timeout)) as feed:
                 yield from self._follow(feed, stored)
         except (GeneratorExit, KeyboardInterrupt):
-            is_let_go = True
+            is_left_early = True
             raise
         finally:
-            stored.close(is_let_go or self.was_stopped)
+            stored.close(is_left_early or self.was_stopped)
         if stored.run.match:
             if self.was_stopped and not stored.run.match.end:
                 stored.run.take(INTERRUPTED)
@@ -97,20 +101,20 @@ class Tail:
         """Results are worked out when the source runs dry, and only now and then on the way."""
         is_unreported = is_unsaved = False
         while not self.was_stopped:
-            item = feed.get(_PAUSE_S if is_unreported else _LOOK_UP_S)
-            if isinstance(item, Lull):
-                self._lull = item
+            item = feed.get(_PAUSE_S if is_unreported else _CHECK_S)
+            if isinstance(item, Waiting):
+                self._waiting = item
             elif item is not None:
-                if self._lull and stored.run.match:
-                    self._level_until = time.monotonic() + _LEVEL_S
-                self._lull = None
+                if self._waiting and stored.run.match:
+                    self._caught_up_until = time.monotonic() + _CAUGHT_UP_S
+                self._waiting = None
                 stored.take(item)
                 if isinstance(item, End):
                     return
                 is_unsaved = True
                 is_unreported |= isinstance(item, Batch) and not stored.run.is_catching_up
-            is_dry = (item is None or self._lull is not None) and not feed.has_more
-            if is_unreported and (is_dry or self._reports.is_due):
+            is_drained = (item is None or self._waiting is not None) and not feed.has_more
+            if is_unreported and (is_drained or self._reports.is_due):
                 is_unreported = False
                 yield from self._report(stored)
             if is_unsaved and self._saves.is_due:
@@ -124,14 +128,14 @@ class Tail:
     def _report(self, stored: StoredRun) -> Iterator[Update]:
         with self._reports.turn():
             update, last = Update(stored.run.analysis(), self._last), self._last
-        if last is None or update.changed or update.dropped or _gist(update) != _gist(last):
+        if last is None or update.changed or update.dropped or _summary(update) != _summary(last):
             self._last = update
             yield update
 
     def _status(self, feed: Feed, match: Match | None) -> Status:
-        if self._lull:
-            return Status(match, 0.0, feed.patience.silent_s, self._lull.trouble)
-        if time.monotonic() < self._level_until:
+        if self._waiting:
+            return Status(match, 0.0, feed.timer.silent_s, self._waiting.trouble)
+        if time.monotonic() < self._caught_up_until:
             return Status(match, 0.0, 0.0, "")
         share, behind_s = feed.origin and feed.origin.progress(), None
         if share and share < 1 and match and match.raw_s and match.first_raw_s is not None:
@@ -139,7 +143,7 @@ class Tail:
         return Status(match, behind_s, 0.0, "")
 
 
-def _gist(update: Update) -> tuple[Any, ...]:
+def _summary(update: Update) -> tuple[Any, ...]:
     """What counts as a change beside the rows. The clock alone does not, nor a warning's words."""
     return update.match.summary() | {"time_s": None}, len(update.warnings), update.match.losses
 

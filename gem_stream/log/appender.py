@@ -24,7 +24,7 @@ from gem_stream.log.framing import (
 )
 from gem_stream.log.index import index_entry
 from gem_stream.log.parts import pack_parts
-from gem_stream.log.reader import blaming, load_end, read_header
+from gem_stream.log.reader import errors_at, load_end, read_header
 from gem_stream.log.translate import encodable, translate
 
 
@@ -65,7 +65,7 @@ class Appender:
                 self.is_finished = load_end(frame).problem is None
                 return
             if frame.kind in (Kind.BATCH, Kind.SNAPSHOT):
-                with blaming(frame):
+                with errors_at(frame):
                     batch = unpack(frame.payload)
                 self._note(frame.offset, batch)
                 yield frame.kind, batch

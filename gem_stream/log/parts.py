@@ -1,6 +1,5 @@
 """A frame's payload: a list of parts, each a msgpack value that is compressed by itself."""
 
-import sys
 from collections.abc import Iterable
 from typing import Annotated, TypeVar
 
@@ -8,11 +7,7 @@ import msgspec
 
 from gem_stream.errors import DamageError
 from gem_stream.limits import MAX_LOG_PARTS, MAX_LOG_RECORD_BYTES
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from gem_stream.zstd import zstd
 
 T = TypeVar("T")
 

@@ -41,7 +41,7 @@ def seek_log(file: BinaryIO, demand: Demand) -> Generator[Record, None, None]:
 
 
 @contextmanager
-def blaming(frame: Frame) -> Iterator[None]:
+def errors_at(frame: Frame) -> Iterator[None]:
     """Says where it is, if what the block unpacks is malformed."""
     try:
         yield
@@ -54,7 +54,7 @@ def blaming(frame: Frame) -> Iterator[None]:
 def read_header(frames: FrameReader) -> Header:
     try:
         frames.read_preamble()
-        with blaming(frame := frames.read()):
+        with errors_at(frame := frames.read()):
             if frame.kind != Kind.HEADER:
                 raise DamageError("it is no header")
             return load_header(Parts(frame.payload).read(0, stored.Header))
@@ -63,7 +63,7 @@ def read_header(frames: FrameReader) -> Header:
 
 
 def load_end(frame: Frame) -> End:
-    with blaming(frame):
+    with errors_at(frame):
         return translate(Parts(frame.payload).read(0, stored.End), End)
 
 
@@ -74,7 +74,7 @@ def _read_rest(
     try:
         while (frame := frames.read()).kind != Kind.END:
             if frame.kind == Kind.BATCH or needs_keyframe:
-                with blaming(frame):
+                with errors_at(frame):
                     batch = unpack(frame.payload)
                     if needs_keyframe and not batch.is_keyframe:
                         raise DamageError("the index takes it for a keyframe")

@@ -5,7 +5,7 @@ from typing import Any
 from gem_stream.events.match import Match
 from gem_stream.output.text.grid import NULL, listing, paragraph
 from gem_stream.output.text.words import clock, game_mode, side
-from gem_stream.stream.origin import Origin
+from gem_stream.stream.opening import Origin
 
 _KINDS = {"log": "event log"}
 _LABEL_WIDTH = 18

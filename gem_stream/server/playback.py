@@ -11,9 +11,9 @@ from contextlib import ExitStack
 import uvicorn
 
 from gem_stream.errors import DamageError, SourceError, UsageError
-from gem_stream.server.archive import Archive
-from gem_stream.server.cutter import Cutter
+from gem_stream.server.fragmenter import Fragmenter
 from gem_stream.server.routes import TOKEN, build_app
+from gem_stream.server.store import FragmentStore
 from gem_stream.stream.opening import Location, find_origin
 from gem_stream.stream.replay_origin import ReplayOrigin
 from gem_stream.wire.ids import TICKS_PER_SECOND
@@ -37,7 +37,7 @@ class Playback:
     ) -> None:
         if not speed > 0:
             raise UsageError(f"the speed must be above 0, not {speed:g}")
-        self._cutter, self._speed, self._on_end = _open_replay(replay), speed, on_end
+        self._fragmenter, self._speed, self._on_end = _open_replay(replay), speed, on_end
         self._socket = _listen(host, port)
         shown = f"[{host}]" if ":" in host else host
         self.url = f"http://{shown}:{self._socket.getsockname()[1]}/{TOKEN}"
@@ -48,17 +48,17 @@ class Playback:
         """On the main thread it also ends with Ctrl-C."""
         with ExitStack() as stack:
             stack.enter_context(self._socket)
-            spool = stack.enter_context(tempfile.TemporaryFile(prefix="gem-stream-"))
-            archive = Archive(spool, self._cutter.start, self._cutter.header.map)
+            file = stack.enter_context(tempfile.TemporaryFile(prefix="gem-stream-"))
+            store = FragmentStore(file, self._fragmenter.start, self._fragmenter.header.map)
             config = uvicorn.Config(
-                build_app(archive),
+                build_app(store),
                 lifespan="off",
                 log_config=None,
                 log_level="error",
                 timeout_graceful_shutdown=_SHUTDOWN_S,
             )
             self._server = uvicorn.Server(config)
-            player = threading.Thread(target=self._play, args=(archive,), daemon=True)
+            player = threading.Thread(target=self._play, args=(store,), daemon=True)
             player.start()
             stack.callback(player.join, _SHUTDOWN_S)
             stack.callback(self._stopped.set)
@@ -71,16 +71,16 @@ class Playback:
         if self._server:
             self._server.should_exit = True
 
-    def _play(self, archive: Archive) -> None:
+    def _play(self, store: FragmentStore) -> None:
         """A fragment goes out when its last tick is due, as it does from the game."""
         began, first_tick = time.monotonic(), None
         try:
-            for fragment in self._cutter:
+            for fragment in self._fragmenter:
                 first_tick = fragment.tick if first_tick is None else first_tick
                 due = began + (fragment.endtick - first_tick) / TICKS_PER_SECOND / self._speed
                 if self._stopped.wait(min(due - time.monotonic(), threading.TIMEOUT_MAX)):
                     return
-                archive.add(fragment)
+                store.add(fragment)
         except DamageError as error:
             self._on_end(str(error))
         except OSError as error:
@@ -89,12 +89,12 @@ class Playback:
             self._on_end(None)
 
 
-def _open_replay(replay: Location) -> Cutter:
+def _open_replay(replay: Location) -> Fragmenter:
     origin = find_origin(replay)
     if not isinstance(origin, ReplayOrigin):
         raise UsageError(f"{origin.name} is a {origin.kind}, and only a replay can be served")
     try:
-        return Cutter(origin.content.pieces())
+        return Fragmenter(origin.content.pieces())
     except DamageError as error:
         raise SourceError(f"{origin.name}: {error}") from None
 

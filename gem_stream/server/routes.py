@@ -7,17 +7,17 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from gem_stream.server.archive import Archive
+from gem_stream.server.store import FragmentStore
 
 TOKEN = "match"
 _MOST_DIGITS = 9
 
 
-def build_app(archive: Archive) -> Starlette:
+def build_app(store: FragmentStore) -> Starlette:
     async def sync(request: Request) -> Response:
         asked = request.query_params.get("fragment")
         first = None if asked is None else _number(asked)
-        answer = archive.sync(first) if asked is None or first is not None else None
+        answer = store.sync(first) if asked is None or first is not None else None
         if answer is None:
             return Response(status_code=HTTPStatus.METHOD_NOT_ALLOWED)
         if request.url.path == "/sync":
@@ -26,7 +26,7 @@ def build_app(archive: Archive) -> Starlette:
 
     async def body(request: Request) -> Response:
         number = _number(request.path_params["number"])
-        packed = None if number is None else archive.gzipped(number, request.path_params["kind"])
+        packed = None if number is None else store.gzipped(number, request.path_params["kind"])
         if packed is None:
             return Response(status_code=HTTPStatus.NOT_FOUND)
         return Response(

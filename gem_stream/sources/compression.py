@@ -2,7 +2,6 @@
 
 import bz2
 import re
-import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -11,11 +10,7 @@ from typing import NamedTuple, Protocol
 from gem_stream.errors import DamageError
 from gem_stream.limits import FREE_INFLATION_BYTES, MAX_INFLATION
 from gem_stream.sources.files import PIECE_BYTES
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from gem_stream.zstd import zstd
 
 _MAGIC_BYTES = 4
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from gem_stream.errors import DamageError
-from gem_stream.sources.patience import Patience
+from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.wire.ids import PREAMBLE_BYTES
 
 PIECE_BYTES = 1 << 20
@@ -51,8 +51,8 @@ class GrowingFile:
 
     is_rereadable = False
 
-    def __init__(self, path: Path, patience: Patience) -> None:
-        self.name, self._path, self._patience = str(path), path, patience
+    def __init__(self, path: Path, timer: IdleTimer) -> None:
+        self.name, self._path, self._timer = str(path), path, timer
         self.share: float | None = 0.0
         self._offset, self._inode = 0, 0
         self._overlap = b""  # the last bytes read: they show a file that was written anew in place
@@ -68,10 +68,10 @@ class GrowingFile:
             except OSError as error:
                 raise unreadable(error) from None
             if piece:
-                self._patience.hear()
+                self._timer.reset()
                 yield piece
             else:
-                self._patience.wait(_POLL_S, trouble)
+                self._timer.wait(_POLL_S, trouble)
 
     def _read_more(self) -> bytes:
         status = self._path.stat()

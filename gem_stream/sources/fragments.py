@@ -11,7 +11,7 @@ import msgspec
 
 from gem_stream.errors import DamageError
 from gem_stream.sources.broadcast import Body, read_body
-from gem_stream.sources.patience import Patience
+from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.relay import Relay, Unavailable
 
 PROTOCOL = 5
@@ -44,7 +44,7 @@ class Rejoin(NamedTuple):
     cause: str
 
 
-class _Moved(Exception):
+class _MustRejoin(Exception):
     def __init__(self, sync: Sync, cause: str) -> None:
         self.sync, self.cause = sync, cause
 
@@ -64,13 +64,13 @@ def read_sync(answer: bytes) -> Sync:
 class Fragments:
     """Iterate for bodies, from the earliest on offer. It never ends: stop at the Stop frame."""
 
-    def __init__(self, relay: Relay, patience: Patience) -> None:
-        self._relay, self._patience = relay, patience
-        self._grace_s = min(_GRACE_S, patience.timeout_s / 3)
+    def __init__(self, relay: Relay, timer: IdleTimer) -> None:
+        self._relay, self._timer = relay, timer
+        self._grace_s = min(_GRACE_S, timer.timeout_s / 3)
         self._lost: str | None = None
         self.newest_tick: float | None = None  # that the relay held, when it was last asked
 
-    def lose_step(self, cause: str) -> None:
+    def reject_body(self, cause: str) -> None:
         """The last body did not follow from the one before, so go on from a later full one."""
         self._lost = cause
 
@@ -86,10 +86,10 @@ class Fragments:
                     self._lost = None
                     yield self._fetch(sync, number, "delta")
                     if self._lost:
-                        raise self._await_way_on(sync, number, self._lost)
-            except _Moved as moved:
-                sync = moved.sync
-                yield Rejoin(moved.cause)
+                        raise self._await_rejoin(sync, number, self._lost)
+            except _MustRejoin as rejoin:
+                sync = rejoin.sync
+                yield Rejoin(rejoin.cause)
 
     def _first_sync(self) -> Sync:
         """A wrong address is reported soon. A relay that knows the broadcast is waited for."""
@@ -100,7 +100,7 @@ class Fragments:
                 return self._sync(FIRST_FRAGMENT)
             except Unavailable as trouble:
                 is_unknown = trouble.status in (None, HTTPStatus.NOT_FOUND)
-                if is_unknown and self._patience.silent_s >= self._grace_s:
+                if is_unknown and self._timer.silent_s >= self._grace_s:
                     raise DamageError(
                         f"no broadcast is here: {trouble}. Check the URL, and that the broadcast "
                         "has begun; a replay's URL must be downloaded first"
@@ -108,43 +108,43 @@ class Fragments:
                 self._pause(next(pauses), trouble, began, f"/sync: {trouble}")
 
     def _fetch(self, sync: Sync, number: int, kind: str) -> Body:
-        checks, moved, pauses = 0, None, self._doubling_pauses()
+        checks, rejoin, pauses = 0, None, self._doubling_pauses()
         while True:
             began = time.monotonic()
             try:
                 body = self._get_body(sync.path(number, kind))
             except Unavailable as trouble:
-                if moved:
-                    raise moved from None
+                if rejoin:
+                    raise rejoin from None
                 reason = f"{number}/{kind}: {trouble}"
-                if self._patience.silent_s >= (checks + 1) * self._grace_s:
+                if self._timer.silent_s >= (checks + 1) * self._grace_s:
                     checks += 1
                     # Trouble other than a 404 gets twice the grace before a fragment is given up.
                     may_skip = kind != "start" and (trouble.status in _NOT_YET or checks > 1)
-                    moved = self._find_way_on(sync, number, f"fragment {reason}", may_skip)
-                if not moved:  # else one last try, as it may have come in the meantime
+                    rejoin = self._find_rejoin(sync, number, f"fragment {reason}", may_skip)
+                if not rejoin:  # else one last try, as it may have come in the meantime
                     is_usual = kind == "delta" and trouble.status == HTTPStatus.NOT_FOUND
                     self._pause(next(pauses), trouble, began, "" if is_usual else reason)
             else:
-                self._patience.hear()
+                self._timer.reset()
                 return body
 
-    def _await_way_on(self, sync: Sync, number: int, cause: str) -> _Moved:
-        while not (moved := self._find_way_on(sync, number, cause, may_skip=True)):
-            self._patience.wait(
-                min(_LONGEST_POLL_S, self._grace_s), f"{cause}; no full one follows"
-            )
-        return moved
+    def _await_rejoin(self, sync: Sync, number: int, cause: str) -> _MustRejoin:
+        while not (rejoin := self._find_rejoin(sync, number, cause, may_skip=True)):
+            self._timer.wait(min(_LONGEST_POLL_S, self._grace_s), f"{cause}; no full one follows")
+        return rejoin
 
-    def _find_way_on(self, sync: Sync, number: int, cause: str, may_skip: bool) -> _Moved | None:
+    def _find_rejoin(
+        self, sync: Sync, number: int, cause: str, may_skip: bool
+    ) -> _MustRejoin | None:
         try:
             earliest = self._sync(FIRST_FRAGMENT)
             if earliest.signup != sync.signup:
-                return _Moved(earliest, "the broadcast started anew")
+                return _MustRejoin(earliest, "the broadcast started anew")
             later = self._sync(number + 1) if may_skip else None
         except Unavailable:
             return None
-        return _Moved(later, cause) if later and later.fragment > number else None
+        return _MustRejoin(later, cause) if later and later.fragment > number else None
 
     def _sync(self, fragment: int) -> Sync:
         sync = read_sync(self._relay.get("sync", fragment=fragment))
@@ -167,4 +167,4 @@ class Fragments:
     def _pause(self, pause_s: float, trouble: Unavailable, began: float, reason: str) -> None:
         if trouble.status in _NOT_YET:
             pause_s = min(pause_s, _LONGEST_POLL_S)
-        self._patience.wait(max(pause_s, trouble.retry_after_s), reason, since=began)
+        self._timer.wait(max(pause_s, trouble.retry_after_s), reason, since=began)

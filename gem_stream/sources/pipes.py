@@ -10,12 +10,12 @@ from typing import IO
 
 from gem_stream.errors import UsageError
 from gem_stream.sources.files import PIECE_BYTES, unreadable
-from gem_stream.sources.patience import Patience
+from gem_stream.sources.idle_timeout import IdleTimer
 
 _READ_BYTES = 1 << 16
 _READS_A_PIECE = PIECE_BYTES // _READ_BYTES
-_LOOK_UP_S = 0.2  # from a wait, to see whether patience has run out
-_HICCUP_S = 0.002  # a writer that is far ahead refills the pipe sooner than this
+_CHECK_S = 0.2  # from a wait, to see whether timer has run out
+_REFILL_S = 0.002  # a writer that is far ahead refills the pipe sooner than this
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -26,24 +26,24 @@ class Pipe:
     is_rereadable = False
     share: float | None = None
 
-    def __init__(self, name: str, opener: Opener, patience: Patience | None) -> None:
-        self.name, self._open, self._patience = name, opener, patience
+    def __init__(self, name: str, opener: Opener, timer: IdleTimer | None) -> None:
+        self.name, self._open, self._timer = name, opener, timer
         self._reads: Queue[bytes | OSError] = Queue(_READS_A_PIECE)  # b"" is the end
 
     @classmethod
-    def named(cls, path: Path, patience: Patience | None) -> "Pipe":
-        return cls(str(path), lambda: path.open("rb", buffering=0), patience)
+    def named(cls, path: Path, timer: IdleTimer | None) -> "Pipe":
+        return cls(str(path), lambda: path.open("rb", buffering=0), timer)
 
     @classmethod
-    def standard_input(cls, patience: Patience | None) -> "Pipe":
+    def standard_input(cls, timer: IdleTimer | None) -> "Pipe":
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError("`-` means standard input, but nothing is piped into it")
         # A thread that still waits in a buffered read would abort the interpreter's exit.
         unbuffered = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-        return cls("standard input", lambda: nullcontext(unbuffered), patience)
+        return cls("standard input", lambda: nullcontext(unbuffered), timer)
 
     def pieces(self) -> Iterator[bytes]:
-        threading.Thread(target=self._pump, name="gem-stream pipe", daemon=True).start()
+        threading.Thread(target=self._read_into_queue, name="gem-stream pipe", daemon=True).start()
         while True:
             reads = [self._next_read()]
             while len(reads) < _READS_A_PIECE and not self._reads.empty():
@@ -56,20 +56,20 @@ class Pipe:
                 return
 
     def _next_read(self) -> bytes | OSError:
-        timeout_s = _HICCUP_S
+        timeout_s = _REFILL_S
         while True:
             try:
                 read = self._reads.get(timeout=timeout_s)
             except Empty:
-                timeout_s = _LOOK_UP_S
-                if self._patience:
-                    self._patience.wait(0)
+                timeout_s = _CHECK_S
+                if self._timer:
+                    self._timer.wait(0)
             else:
-                if self._patience:
-                    self._patience.hear()
+                if self._timer:
+                    self._timer.reset()
                 return read
 
-    def _pump(self) -> None:
+    def _read_into_queue(self) -> None:
         try:
             with self._open() as file:
                 while read := file.read(_READ_BYTES):

@@ -79,8 +79,8 @@ class Relay:
     def _send(self, url: httpx.URL) -> httpx.Response:
         """Redirects are followed here, because httpx would hand the secret to any host."""
         for _ in range(_MAX_REDIRECTS + 1):
-            is_home = (url.scheme, url.netloc) == (self._url.scheme, self._url.netloc)
-            headers = {_SECRET_HEADER: self._secret} if self._secret and is_home else {}
+            is_own_host = (url.scheme, url.netloc) == (self._url.scheme, self._url.netloc)
+            headers = {_SECRET_HEADER: self._secret} if self._secret and is_own_host else {}
             request = self._client.build_request("GET", url, headers=headers)
             response = self._client.send(request, stream=True)
             if response.next_request is None:

@@ -12,7 +12,7 @@ from gem_stream.events.match import Match
 from gem_stream.events.position import START, Skipper
 from gem_stream.sources.broadcast import Body
 from gem_stream.sources.fragments import Fragments, Rejoin
-from gem_stream.sources.patience import Patience
+from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.relay import Relay, parse_url, public_name
 
 _IDLE_TIMEOUT_S = 30.0  # outside a tail
@@ -20,25 +20,25 @@ _REQUEST_TIMEOUT_S = 10.0
 
 
 def decode_broadcast(
-    parts: Iterable[Body | Rejoin], demand: Demand, lose_step: Callable[[str], None]
+    parts: Iterable[Body | Rejoin], demand: Demand, reject_body: Callable[[str], None]
 ) -> Generator[Record, None, None]:
-    """`lose_step` is told when a body cannot be applied. A Rejoin should then come next."""
-    decoder, problem, joiner = Decoder(demand), None, _Joiner()
+    """`reject_body` is told when a body cannot be applied. A Rejoin should then come next."""
+    decoder, problem, rejoins = Decoder(demand), None, _RejoinFilter()
     try:
         for part in parts:
             if isinstance(part, Rejoin):
-                joiner.rejoin()
-            yield from filter(None, map(joiner.take, _decode_part(part, decoder, lose_step)))
+                rejoins.rejoin()
+            yield from filter(None, map(rejoins.take, _decode_part(part, decoder, reject_body)))
             if decoder.has_stopped:
                 break
     except DamageError as error:
-        if not joiner.match:
+        if not rejoins.match:
             raise
         problem = str(error)
     yield decoder.finish(problem)
 
 
-class _Joiner:
+class _RejoinFilter:
     """Keeps the stream to one match, and each step to one time: a relay may rejoin us too early."""
 
     def __init__(self) -> None:
@@ -67,7 +67,7 @@ class _Joiner:
 
 
 def _decode_part(
-    part: Body | Rejoin, decoder: Decoder, lose_step: Callable[[str], None]
+    part: Body | Rejoin, decoder: Decoder, reject_body: Callable[[str], None]
 ) -> Iterator[Header | Batch]:
     if isinstance(part, Rejoin):
         decoder.rejoin(part.cause)
@@ -76,14 +76,14 @@ def _decode_part(
         for frames in part.frames():
             yield from decoder.feed(frames)
     except OutOfStep as error:
-        lose_step(str(error))
+        reject_body(str(error))
 
 
 class BroadcastOrigin:
     kind, is_rereadable = "broadcast", False
 
-    def __init__(self, url: str, patience: Patience | None = None) -> None:
-        self._url, self._patience = parse_url(url), patience
+    def __init__(self, url: str, timer: IdleTimer | None = None) -> None:
+        self._url, self._timer = parse_url(url), timer
         self.name = public_name(self._url)
         self._share: float | None = None
 
@@ -91,11 +91,11 @@ class BroadcastOrigin:
         return self._share
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        patience, first = self._patience or Patience(_IDLE_TIMEOUT_S), None
-        with closing(Relay(self._url, min(_REQUEST_TIMEOUT_S, patience.timeout_s / 3))) as relay:
-            fragments = Fragments(relay, patience)
+        timer, first = self._timer or IdleTimer(_IDLE_TIMEOUT_S), None
+        with closing(Relay(self._url, min(_REQUEST_TIMEOUT_S, timer.timeout_s / 3))) as relay:
+            fragments = Fragments(relay, timer)
             try:
-                for record in decode_broadcast(fragments, demand, fragments.lose_step):
+                for record in decode_broadcast(fragments, demand, fragments.reject_body):
                     if isinstance(record, Batch):
                         first = int(record.steps.net_tick[0]) if first is None else first
                         self._share = _share(first, record, fragments.newest_tick)

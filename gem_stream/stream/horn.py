@@ -6,7 +6,7 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.bounds import End
 from gem_stream.events.demand import Demand
-from gem_stream.stream.origin import Origin
+from gem_stream.stream.opening import Origin
 
 
 def find_horn(origin: Origin) -> float:

@@ -1,4 +1,4 @@
-"""A log's file as a stream. Unlike a log in a pipe, it can start at a keyframe."""
+"""An event log as a stream."""
 
 import os
 from collections.abc import Generator
@@ -7,10 +7,13 @@ from pathlib import Path
 from gem_stream.errors import SourceError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
-from gem_stream.log.reader import seek_log
+from gem_stream.log.reader import read_log, seek_log
+from gem_stream.sources.content import Content
 
 
 class LogOrigin:
+    """A plain file, which can be read from any of its keyframes."""
+
     kind, is_rereadable = "log", True
 
     def __init__(self, path: Path) -> None:
@@ -29,3 +32,19 @@ class LogOrigin:
             for record in seek_log(file, demand):
                 self._share = min(file.tell() / max(size, 1), 1.0)
                 yield record
+
+
+class SequentialLogOrigin:
+    """A log that is growing, piped or compressed, and so can be read only from its start."""
+
+    kind = "log"
+
+    def __init__(self, content: Content, is_live: bool) -> None:
+        self.name, self.is_rereadable = content.name, content.is_rereadable
+        self._content, self._is_live = content, is_live
+
+    def progress(self) -> float | None:
+        return self._content.progress()
+
+    def read(self, demand: Demand) -> Generator[Record, None, None]:
+        return read_log(self._content.pieces(), demand, self._is_live)

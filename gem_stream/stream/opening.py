@@ -1,19 +1,21 @@
-"""Tells what a source is, from its content and never from its name."""
+"""Opens any source as an Origin. Its content says what it is, and never its name."""
 
 import os
 import stat
+from collections.abc import Generator
 from pathlib import Path
+from typing import Protocol
 
 from gem_stream.errors import SourceError
+from gem_stream.events.batch import Record
+from gem_stream.events.demand import Demand
 from gem_stream.log.framing import MAGIC as LOG_MAGIC
 from gem_stream.sources.content import Content
+from gem_stream.sources.file_types import describe
 from gem_stream.sources.files import ByteSource, GrowingFile, StoredFile, unreadable
-from gem_stream.sources.patience import Patience
+from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.pipes import Pipe
-from gem_stream.sources.strangers import describe
-from gem_stream.stream.flowing_log_origin import FlowingLogOrigin
-from gem_stream.stream.log_origin import LogOrigin
-from gem_stream.stream.origin import Origin
+from gem_stream.stream.log_origin import LogOrigin, SequentialLogOrigin
 from gem_stream.stream.replay_origin import ReplayOrigin
 from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
 
@@ -22,38 +24,55 @@ STANDARD_INPUT = "-"
 _MAGICS = REPLAY_MAGIC, LOG_MAGIC
 
 
-def find_origin(source: Location, patience: Patience | None = None) -> Origin:
-    """With a `patience`, the end of a file is only a lull: the origin waits for more."""
+class Origin(Protocol):
+    """The one contract that replays, logs and live sources keep."""
+
+    kind: str  # "replay", "log" or "broadcast"
+    name: str  # for messages; it holds no secret
+    is_rereadable: bool
+
+    def progress(self) -> float | None:
+        """The share that the latest reading has passed, if the length is known."""
+
+    def read(self, demand: Demand) -> Generator[Record, None, None]:
+        """A header, batches, and an end, with at least what `demand` selects.
+
+        Trouble before the header raises SourceError. Trouble after it is the end's `problem`.
+        """
+
+
+def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
+    """With a `timer`, the origin waits at the end of a file for it to grow."""
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         from gem_stream.stream.broadcast_origin import BroadcastOrigin  # httpx is slow to import
 
-        return BroadcastOrigin(source, patience)
-    content = _open_content(source, patience)
+        return BroadcastOrigin(source, timer)
+    content = _open_content(source, timer)
     if content.head.startswith(REPLAY_MAGIC):
-        return ReplayOrigin(content, patience)
+        return ReplayOrigin(content, timer)
     if content.head.startswith(LOG_MAGIC):
-        return _log_origin(source, content, patience)
+        return _log_origin(source, content, timer)
     wrapping = f" (under its {' and '.join(content.compressions)})" if content.compressions else ""
     raise SourceError(f"{content.name}{wrapping} {describe(content.head, _MAGICS)}")
 
 
-def _log_origin(source: Location, content: Content, patience: Patience | None) -> Origin:
+def _log_origin(source: Location, content: Content, timer: IdleTimer | None) -> Origin:
     if content.is_rereadable and not content.compressions:
         return LogOrigin(Path(source))
-    return FlowingLogOrigin(content, is_live=patience is not None)
+    return SequentialLogOrigin(content, is_live=timer is not None)
 
 
-def _open_content(source: Location, patience: Patience | None = None) -> Content:
+def _open_content(source: Location, timer: IdleTimer | None = None) -> Content:
     if source == STANDARD_INPUT:
-        return Content(Pipe.standard_input(patience))
-    return Content(_bytes_at(Path(source), patience))
+        return Content(Pipe.standard_input(timer))
+    return Content(_bytes_at(Path(source), timer))
 
 
-def _bytes_at(path: Path, patience: Patience | None) -> ByteSource:
+def _bytes_at(path: Path, timer: IdleTimer | None) -> ByteSource:
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
-        if patience is None:
+        if timer is None:
             raise SourceError(f"{path} does not exist") from None
         mode = stat.S_IFREG  # the game makes it when the recording starts
     except OSError as error:
@@ -61,5 +80,5 @@ def _bytes_at(path: Path, patience: Patience | None) -> ByteSource:
     if stat.S_ISDIR(mode):
         raise SourceError(f"{path} is a folder: name one replay, or use `gem-stream batch` for all")
     if not stat.S_ISREG(mode):
-        return Pipe.named(path, patience)
-    return GrowingFile(path, patience) if patience else StoredFile(path)
+        return Pipe.named(path, timer)
+    return GrowingFile(path, timer) if timer else StoredFile(path)

@@ -8,7 +8,7 @@ from gem_stream.errors import DamageError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
 from gem_stream.sources.content import Content
-from gem_stream.sources.patience import Patience, Silence
+from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
 from gem_stream.sources.replay import frames_of
 from gem_stream.threads import read_ahead
 
@@ -16,10 +16,10 @@ from gem_stream.threads import read_ahead
 def decode_replay(
     pieces: Iterable[bytes],
     demand: Demand,
-    patience: Patience | None = None,
+    timer: IdleTimer | None = None,
     is_stored: bool = False,
 ) -> Generator[Record, None, None]:
-    """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `patience`."""
+    """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `timer`."""
     decoder, problem = Decoder(demand), None
     runs = frames_of(pieces)
     try:
@@ -27,11 +27,11 @@ def decode_replay(
         with closing(read_ahead(runs) if is_stored else runs) as coming:
             for frames in coming:
                 yield from decoder.feed(frames)
-                if patience and decoder.file_info:
+                if timer and decoder.file_info:
                     break
-                if patience and decoder.has_stopped:
-                    patience.hear_stop()
-    except Silence as error:
+                if timer and decoder.has_stopped:
+                    timer.shorten()
+    except IdleTimeout as error:
         problem = None if decoder.has_stopped else str(error)
     except DamageError as error:
         problem = str(error)
@@ -41,13 +41,13 @@ def decode_replay(
 class ReplayOrigin:
     kind = "replay"
 
-    def __init__(self, content: Content, patience: Patience | None = None) -> None:
+    def __init__(self, content: Content, timer: IdleTimer | None = None) -> None:
         self.name, self.is_rereadable = content.name, content.is_rereadable
-        self.content, self._patience = content, patience
+        self.content, self._timer = content, timer
 
     def progress(self) -> float | None:
         return self.content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        is_stored = self.is_rereadable and not self._patience
-        return decode_replay(self.content.pieces(), demand, self._patience, is_stored)
+        is_stored = self.is_rereadable and not self._timer
+        return decode_replay(self.content.pieces(), demand, self._timer, is_stored)

@@ -11,7 +11,7 @@ from gem_stream.events.bounds import End
 from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.game_time import Time, format_time, parse_time
 from gem_stream.stream.horn import find_horn
-from gem_stream.stream.origin import Origin
+from gem_stream.stream.opening import Origin
 
 
 class Span:

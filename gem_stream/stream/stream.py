@@ -14,8 +14,7 @@ from gem_stream.events.schema import Schema
 from gem_stream.events.selection import EVERYTHING, Patterns, Selection
 from gem_stream.events.single import Created, Event
 from gem_stream.game_time import Time
-from gem_stream.stream.opening import Location, find_origin
-from gem_stream.stream.origin import Origin
+from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.span import Span

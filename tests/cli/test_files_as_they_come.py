@@ -12,14 +12,10 @@ import pyarrow.parquet
 import pytest
 
 from gem_stream.cli.console import COMPILING
+from gem_stream.zstd import zstd
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
 from tests.stream.scripted import scripted
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 PROGRAM = [sys.executable, "-m", "gem_stream"]
 WRAPPINGS = {

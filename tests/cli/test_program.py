@@ -119,7 +119,7 @@ def test_long_work_shows_a_bar_on_a_terminal_only(monkeypatch, is_terminal):
     screen, was_asked = io.StringIO(), threading.Event()
     screen.isatty = lambda: is_terminal
     monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr(progress, "PATIENCE_S", 0)
+    monkeypatch.setattr(progress, "DELAY_S", 0)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("TTY_INTERACTIVE", "1")
     with progress.progress_bar("Reading", lambda: was_asked.set() or 0.42):

@@ -10,7 +10,7 @@ from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.server.cutter import Cutter
+from gem_stream.server.fragmenter import Fragmenter
 from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.broadcast import read_body, write_frame
 from gem_stream.sources.fragments import Rejoin, read_sync
@@ -33,9 +33,9 @@ def sound_parts():
         match.writer.combat("DEATH", target=f"unit_{turn}", attacker=match.npc_name(9))
         match.advance(100)
     match.end(winner=2)
-    cutter, parts = Cutter([match.writer.to_bytes()]), []
-    joins = iter([[cutter.start], [Rejoin("lost")], [Rejoin("anew"), cutter.start]])
-    for fragment in cutter:
+    fragmenter, parts = Fragmenter([match.writer.to_bytes()]), []
+    joins = iter([[fragmenter.start], [Rejoin("lost")], [Rejoin("anew"), fragmenter.start]])
+    for fragment in fragmenter:
         if fragment.full and (join := next(joins, None)):
             parts += [*join, fragment.full]
         parts.append(fragment.delta)

@@ -14,8 +14,9 @@ from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.single import ALL_KINDS
 from gem_stream.events.world import World
 from gem_stream.log.framing import Kind
-from gem_stream.log.parts import pack_parts, zstd
+from gem_stream.log.parts import pack_parts
 from gem_stream.log.reader import seek_log
+from gem_stream.zstd import zstd
 from tests.fuzz.mutate import mutate
 from tests.log.independent import columns as columns_of
 from tests.log.streams import assemble, block_of, frames, open_parts, small_log

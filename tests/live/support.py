@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 
 import gem_stream as gs
-from gem_stream.server.cutter import Cutter
+from gem_stream.server.fragmenter import Fragmenter
 from gem_stream.server.playback import Playback
 from tests.simulated import simulated
 
@@ -77,9 +77,9 @@ def served(path, speed=math.inf, port=0, whole=True):
 
 
 def cut_up(data, signup=0):
-    cutter = Cutter([data])
-    bodies = {f"{signup}/start": cutter.start}
-    for number, fragment in enumerate(cutter, 1):
+    fragmenter = Fragmenter([data])
+    bodies = {f"{signup}/start": fragmenter.start}
+    for number, fragment in enumerate(fragmenter, 1):
         bodies[f"{number}/delta"] = fragment.delta
         bodies |= {f"{number}/full": fragment.full} if fragment.full else {}
     return bodies

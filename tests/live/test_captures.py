@@ -11,7 +11,7 @@ from gem_stream.decoder.decoder import Decoder
 from gem_stream.decoder.packets import split
 from gem_stream.events.demand import Demand
 from gem_stream.sources.fragments import Fragments
-from gem_stream.sources.patience import Patience, Silence
+from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
 from gem_stream.sources.relay import Relay, parse_url
 from gem_stream.wire.bits import read_bit_varint, read_varint
 from gem_stream.wire.ids import Command
@@ -49,8 +49,8 @@ def test_frames_messages_and_tables_are_as_independent_readers_found(name):
     decoder, records = Decoder(Demand([]), any_game=True), []
     decoder.tables.tracked = None
     with relay_of(name) as server, closing(Relay(parse_url(server.url), 10)) as relay:
-        patience = Patience(10)
-        coming = iter(Fragments(relay, patience))
+        timer = IdleTimer(10)
+        coming = iter(Fragments(relay, timer))
         for file, body in zip(expected["files"].values(), coming, strict=False):
             (frames,) = body.frames()
             rows = frames.rows.tolist()
@@ -62,8 +62,8 @@ def test_frames_messages_and_tables_are_as_independent_readers_found(name):
             assert sizes == file["table_sizes"]
         assert list(server.asked) == ["sync", *expected["files"]]
         assert decoder.has_stopped == ("0" in expected["commands"])
-        patience.timeout_s = 0.2
-        with pytest.raises(Silence):
+        timer.timeout_s = 0.2
+        with pytest.raises(IdleTimeout):
             next(coming)
     header, *batches = records
     assert len(header.schema.classes) == expected["classes"]

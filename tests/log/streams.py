@@ -15,11 +15,11 @@ from gem_stream.events.schema import FieldKind
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.log.blocks import pack_block
 from gem_stream.log.framing import FrameReader, Kind, frame_bytes, preamble
-from gem_stream.log.parts import zstd
 from gem_stream.log.reader import read_log
 from gem_stream.log.writer import LogWriter
 from gem_stream.simulator import Field, Match, ReplayWriter, own_schema
 from gem_stream.stream.replay_origin import decode_replay
+from gem_stream.zstd import zstd
 from tests.simulated import simulated
 
 

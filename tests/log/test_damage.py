@@ -18,8 +18,9 @@ from gem_stream.events.selection import EVERYTHING
 from gem_stream.limits import MAX_LOG_RECORD_BYTES, MAX_LOG_ROWS
 from gem_stream.log import batches as packing
 from gem_stream.log.framing import Kind, preamble
-from gem_stream.log.parts import pack_parts, zstd
+from gem_stream.log.parts import pack_parts
 from gem_stream.log.reader import read_log, seek_log
+from gem_stream.zstd import zstd
 from tests.fuzz.log import run_case, sound_payloads
 from tests.log.independent import columns as columns_of
 from tests.log.streams import (

@@ -19,8 +19,9 @@ import gem_stream as gs
 from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
 from gem_stream.simulator import Match
-from gem_stream.sources.compression import decompress, find_compression, zstd
+from gem_stream.sources.compression import decompress, find_compression
 from gem_stream.sources.replay import frames_of
+from gem_stream.zstd import zstd
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
 
@@ -136,7 +137,7 @@ def zipped():
     return out.getvalue()
 
 
-STRANGERS = {
+OTHER_FILES = {
     "is empty": b"",
     r"under its gzip\) is empty": gzip.compress(b""),
     "is an HTML page": b"\n<!DOCTYPE html><html><title>404 Not Found</title>",
@@ -153,10 +154,10 @@ STRANGERS = {
 }
 
 
-@pytest.mark.parametrize("message", STRANGERS)
+@pytest.mark.parametrize("message", OTHER_FILES)
 def test_each_wrong_file_is_named(message, saved):
     with pytest.raises(gs.SourceError, match=message):
-        read(saved(STRANGERS[message]))
+        read(saved(OTHER_FILES[message]))
 
 
 def test_a_folder_and_a_missing_file(tmp_path):

@@ -2,7 +2,6 @@
 
 import os
 import struct
-import sys
 import zlib
 from pathlib import Path
 
@@ -13,11 +12,7 @@ from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.states import SavedReducer
 from gem_stream.errors import UsageError
 from gem_stream.limits import MAX_CHECKPOINT_BYTES, MIB
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from gem_stream.zstd import zstd
 
 MAGIC = b"\x89GEMCKP\n"
 VERSION = 1

@@ -6,7 +6,7 @@ import time
 from bisect import bisect_left, bisect_right
 from typing import IO, Any, NamedTuple
 
-from gem_stream.server.cutter import FRAGMENT_S, Fragment
+from gem_stream.server.fragmenter import FRAGMENT_S, Fragment
 from gem_stream.sources.fragments import FIRST_FRAGMENT, PROTOCOL
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
@@ -20,21 +20,21 @@ class _Arrival(NamedTuple):
     when: float
 
 
-class Archive:
-    """Bodies wait in `spool`, gzipped, so that a whole match stays on offer in little memory."""
+class FragmentStore:
+    """Bodies wait in `file`, gzipped, so that a whole match stays on offer in little memory."""
 
-    def __init__(self, spool: IO[bytes], start: bytes, map_name: str) -> None:
-        self._spool, self._map, self._lock = spool, map_name, threading.Lock()
+    def __init__(self, file: IO[bytes], start: bytes, map_name: str) -> None:
+        self._file, self._map, self._lock = file, map_name, threading.Lock()
         self._places: dict[tuple[int, str], tuple[int, int]] = {}
         self._arrivals: dict[int, _Arrival] = {}
         self._ready: list[int] = []  # the fragments that have a full
-        self._store(_SIGNUP, "start", start)
+        self._put(_SIGNUP, "start", start)
 
     def add(self, fragment: Fragment) -> None:
         number = FIRST_FRAGMENT + len(self._arrivals)
         if fragment.full:
-            self._store(number, "full", fragment.full)
-        self._store(number, "delta", fragment.delta)
+            self._put(number, "full", fragment.full)
+        self._put(number, "delta", fragment.delta)
         with self._lock:
             self._arrivals[number] = _Arrival(fragment.tick, fragment.endtick, time.monotonic())
             if fragment.full:
@@ -45,8 +45,8 @@ class Archive:
             if (number, kind) not in self._places:
                 return None
             offset, size = self._places[number, kind]
-            self._spool.seek(offset)
-            return self._spool.read(size)
+            self._file.seek(offset)
+            return self._file.read(size)
 
     def sync(self, first: int | None) -> dict[str, Any] | None:
         """Where to join: from fragment `first` on, or near the newest. None if nowhere yet."""
@@ -73,8 +73,8 @@ class Archive:
                 "protocol": PROTOCOL,
             }
 
-    def _store(self, number: int, kind: str, body: bytes) -> None:
+    def _put(self, number: int, kind: str, body: bytes) -> None:
         packed = gzip.compress(body, compresslevel=1)
         with self._lock:
-            self._places[number, kind] = self._spool.seek(0, 2), len(packed)
-            self._spool.write(packed)
+            self._places[number, kind] = self._file.seek(0, 2), len(packed)
+            self._file.write(packed)

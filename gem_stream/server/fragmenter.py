@@ -13,7 +13,7 @@ from gem_stream.errors import DamageError
 from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
 from gem_stream.limits import MAX_BODY_BYTES
-from gem_stream.server.tables import TableUpdates, put_before
+from gem_stream.server.table_updates import TableUpdates, put_before
 from gem_stream.sources.broadcast import write_frame
 from gem_stream.sources.frames import Frames
 from gem_stream.sources.replay import frames_of
@@ -44,7 +44,7 @@ class _Frame(NamedTuple):
     table_messages: list[tuple[int, bytes]]
 
 
-class Cutter:
+class Fragmenter:
     """Reads the sign-on at once, for `header` and `start`. Iterate for the fragments."""
 
     def __init__(self, pieces: Iterable[bytes]) -> None:

@@ -9,54 +9,56 @@ from gem_stream.errors import DamageError
 _AFTER_STOP_S = 2.0
 
 
-class Silence(DamageError):
+class IdleTimeout(DamageError):
     """Nothing came for too long."""
 
 
-class Abandoned(Exception):
+class Cancelled(Exception):
     """Nobody wants the rest of the source."""
 
 
-class Patience:
-    """A source calls `hear` when something comes, and `wait` when nothing has.
+class IdleTimer:
+    """A source calls `reset` when something comes, and `wait` when nothing has.
 
-    `on_lull` is called once each time that the source runs dry, with what it is waiting for.
+    `on_waiting` is called once each time that the source runs dry, with what it is waiting for.
     """
 
-    def __init__(self, timeout_s: float, on_lull: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self, timeout_s: float, on_waiting: Callable[[str], None] = lambda _: None
+    ) -> None:
         self.timeout_s = timeout_s
-        self._on_lull = on_lull
+        self._on_waiting = on_waiting
         self._silent_since: float | None = None
         self._trouble: str | None = None
-        self._abandoned = threading.Event()
+        self._cancelled = threading.Event()
 
     @property
     def silent_s(self) -> float:
         since = self._silent_since  # another thread may clear it
         return 0.0 if since is None else time.monotonic() - since
 
-    def hear(self) -> None:
+    def reset(self) -> None:
         self._silent_since = self._trouble = None
 
-    def hear_stop(self) -> None:
+    def shorten(self) -> None:
         """The match is over. Only a summary can follow, and it is not worth a long wait."""
         self.timeout_s = min(self.timeout_s, _AFTER_STOP_S)
 
     def wait(self, seconds: float, trouble: str = "", since: float | None = None) -> None:
-        """Sleep, or raise Silence. `since` is when the attempt began that has now failed."""
+        """Sleep, or raise IdleTimeout. `since` is when the attempt began that has now failed."""
         if self._silent_since is None:
             self._silent_since = time.monotonic() if since is None else since
         left_s = self.timeout_s - self.silent_s
         if left_s <= 0:
             cause = f": {trouble}" if trouble else ""
-            raise Silence(f"the source was silent for {self.timeout_s:g} s{cause}")
+            raise IdleTimeout(f"the source was silent for {self.timeout_s:g} s{cause}")
         if trouble != self._trouble:
             self._trouble, told = trouble, time.monotonic()
-            self._on_lull(trouble)
+            self._on_waiting(trouble)
             self._silent_since += time.monotonic() - told  # a slow listener is no silence
-        if self._abandoned.wait(min(seconds, left_s)):
-            raise Abandoned
+        if self._cancelled.wait(min(seconds, left_s)):
+            raise Cancelled
 
-    def abandon(self) -> None:
-        """From any thread: make the source's next wait raise Abandoned."""
-        self._abandoned.set()
+    def cancel(self) -> None:
+        """From any thread: make the source's next wait raise Cancelled."""
+        self._cancelled.set()
