@@ -1,4 +1,5 @@
 from . import charts as charts
+from . import views as views
 from .engine.analysis import Analysis as Analysis
 from .engine.analyze import analyze as analyze
 from .engine.fold import fold as fold

@@ -4,7 +4,7 @@ import dataclasses
 import html
 import typing
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -13,6 +13,9 @@ from gem_stream.engine.table import ColumnType, Table, column_type
 from gem_stream.errors import UsageError
 from gem_stream.events.match import Match
 from gem_stream.extras import require
+
+if typing.TYPE_CHECKING:
+    from gem_stream.output.views import View
 
 __all__ = ["ColumnType", "Result", "Table", "as_html", "tables_of"]
 
@@ -25,6 +28,10 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     def tables(self) -> dict[str, Table]:
         return {}
+
+    def views(self) -> "Sequence[View[Any]]":
+        """How it is shown. A table that no view stands for is shown as it is."""
+        return ()
 
     def to_arrow(self, name: str | None = None) -> Any:
         """The table of that name, or else the first, as a `pyarrow.Table`."""

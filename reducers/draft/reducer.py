@@ -52,6 +52,11 @@ class DraftResult(gs.Result, frozen=True, kw_only=True):
     def tables(self) -> dict[str, gs.Table]:
         return {"draft": gs.Table.of(DraftEvent, self.events)}
 
+    def views(self) -> "list[gs.views.View[gs.Result]]":
+        from .views import DraftView
+
+        return [DraftView(self)]
+
 
 class Action(msgspec.Struct, frozen=True):
     tick: int

@@ -62,6 +62,11 @@ class LanesResult(ArrayResult, frozen=True, kw_only=True):
             "lane_roles": gs.Table.of(LaneRole, self.roles),
         }
 
+    def views(self) -> "list[gs.views.View[gs.Result]]":
+        from .views import LanesView
+
+        return [LanesView(self)]
+
 
 class LanesState(msgspec.Struct):
     track: Track

@@ -55,6 +55,11 @@ class LaningResult(gs.Result, frozen=True, kw_only=True):
             "lane_gaps": gs.Table(columns, gaps),
         }
 
+    def views(self) -> "list[gs.views.View[gs.Result]]":
+        from .views import LaningView
+
+        return [LaningView(self)]
+
 
 class LaningPositions(Positions):
     """Without warnings: the report gives its own, for the stretch that it shows."""
@@ -124,6 +129,11 @@ class Laning(gs.Composition[LaningResult]):
             lane_events=tuple(sorted(events, key=lambda e: (e.time_s, e.kind, e.hero or ""))),
             _side_sums=tuple(side_sums),
         )
+
+    def across_matches(self, rows_of: Any) -> "gs.views.Summary":
+        from .views import GapsView
+
+        return GapsView(rows_of)
 
     def _read(
         self, ledger: LedgerResult, lanes: list[HeroLane]

@@ -64,6 +64,11 @@ class LedgerResult(gs.Result, frozen=True, kw_only=True):
         efficiency = gs.Table.of(LaneEfficiency, self.lane_efficiency)
         return {"ledger": ledger, "totals": totals, "lane_efficiency": efficiency}
 
+    def views(self) -> "list[gs.views.View[gs.Result]]":
+        from .views import LedgerView
+
+        return [LedgerView(self)]
+
 
 def _flatten(row: LedgerRow) -> tuple[object, ...]:
     return (*msgspec.structs.astuple(row)[:-1], *row.newer.values())

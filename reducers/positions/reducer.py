@@ -49,6 +49,11 @@ class PositionsResult(ArrayResult, frozen=True, kw_only=True):
         rows = zip(slot.tolist(), times, x, y, samples.raw_s[row].tolist(), strict=True)
         return {"positions": gs.Table(_COLUMNS, rows)}
 
+    def views(self) -> "list[gs.views.View[gs.Result]]":
+        from .views import PositionsView
+
+        return [PositionsView(self)]
+
 
 class PositionsState(msgspec.Struct):
     track: Track
