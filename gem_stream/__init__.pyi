@@ -9,6 +9,8 @@ from .engine.reducer import Reducer as Reducer
 from .engine.results import Result as Result
 from .engine.results import Table as Table
 from .engine.results import tables_of as tables_of
+from .engine.rows import GameTime as GameTime
+from .engine.rows import Rows as Rows
 from .engine.run import Run as Run
 from .engine.sampling import Sample as Sample
 from .engine.window import Window as Window

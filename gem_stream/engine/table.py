@@ -1,79 +1,141 @@
 """A table: the form in which the core shows and exports any reducer's result."""
 
 import html
-import math
-import numbers
 import typing
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
-from operator import itemgetter
-from types import UnionType
+from operator import attrgetter, itemgetter
 from typing import Any
 
-import msgspec
 import numpy as np
 
+from gem_stream.engine.table_columns import (
+    ITEM_TYPES,
+    Column,
+    ColumnType,
+    annotated_type,
+    check_column,
+    make_column,
+    object_array,
+)
+from gem_stream.errors import UsageError
 from gem_stream.extras import require
 
-ColumnType = type[int] | type[float] | type[bool] | type[str]
+__all__ = ["ColumnType", "Key", "Table", "common_length", "key_names"]
 
-_FAMILIES: dict[ColumnType, Any] = {  # narrowest first
-    bool: bool | np.bool_,
-    int: numbers.Integral,
-    float: numbers.Real,
-    str: str,
-}
-_NULL = type(None)
+Key = str | Sequence[str]
+Row = tuple[Any, ...]
+
+_ARROW_TYPES: dict[Any, str] = {int: "int64", float: "float64", bool: "bool", str: "string"}
 _PREVIEW_ROWS = 30
 
 
 class Table:
-    """Rows of plain values under typed columns. None is a null in any column, and so is NaN."""
+    """Plain values under typed columns. None is a null in any column, and so is NaN.
 
-    def __init__(self, columns: Mapping[str, ColumnType], rows: Iterable[Iterable[Any]]) -> None:
+    `key` names the columns that tell rows apart. It takes no part in equality.
+    """
+
+    _rows: list[Row] | None
+
+    def __init__(
+        self, columns: Mapping[str, ColumnType], rows: Iterable[Iterable[Any]], key: Key = ()
+    ) -> None:
         self.columns = dict(columns)
+        for name, kind in self.columns.items():
+            check_column(name, kind)
+        self.key = key_names(key, self.columns)
         self.rows = list(map(tuple, rows))
-        if set(map(len, self.rows)) - {len(self.columns)}:
-            raise ValueError(f"each row needs one value for each of {list(self.columns)}")
-        given = self._by_column()
-        plain = [_plain(*column, given[n]) for n, column in enumerate(self.columns.items())]
-        if any(new is not old for new, old in zip(plain, given, strict=True)):
-            self.rows = list(zip(*plain, strict=True))
 
     @classmethod
-    def of(cls, row_type: type, rows: Iterable[Any]) -> "Table":
+    def of(cls, row_type: type, rows: Iterable[Any], key: Key = ()) -> "Table":
         """From structs, dataclasses or named tuples. Their annotations give the columns' types."""
-        columns = {}
-        for name, hint in typing.get_type_hints(row_type).items():
-            if typing.get_origin(hint) is not typing.ClassVar:
-                columns[name] = column_type(name, _options(hint))
-        if issubclass(row_type, msgspec.Struct) and tuple(columns) == row_type.__struct_fields__:
-            return cls(columns, map(msgspec.structs.astuple, rows))
-        return cls(columns, ([getattr(row, name) for name in columns] for row in rows))
+        columns = {
+            name: annotated_type(name, hint)
+            for name, hint in typing.get_type_hints(row_type).items()
+            if typing.get_origin(hint) is not typing.ClassVar
+        }
+        rows = list(rows)
+        return cls.from_columns(columns, {n: map(attrgetter(n), rows) for n in columns}, key)
+
+    @classmethod
+    def from_columns(
+        cls, columns: Mapping[str, ColumnType], values: Mapping[str, Any], key: Key = ()
+    ) -> "Table":
+        """From an array, a masked array or a sequence for each column. They are copied."""
+        table = cls(columns, (), key)
+        if values.keys() != columns.keys():
+            raise ValueError(f"the columns are {list(columns)}, but the values are {list(values)}")
+        table._hold({name: make_column(name, kind, values[name]) for name, kind in columns.items()})
+        return table
+
+    @classmethod
+    def sharing(cls, columns: Mapping[str, Any], data: Sequence[Column], key: Key) -> "Table":
+        """For the core: a table around checked columns, which are not copied."""
+        table = cls(columns, (), key)
+        table._hold(dict(zip(columns, data, strict=True)))
+        return table
+
+    @property
+    def rows(self) -> list[Row]:
+        """A tuple for each row. They are made when first asked for."""
+        if self._rows is None:
+            self._rows_as_made = self._make_rows(slice(None))
+            self._rows = self._rows_as_made.copy()
+        return self._rows
+
+    @rows.setter
+    def rows(self, rows: list[Row]) -> None:
+        if set(map(len, rows)) - {len(self.columns)}:
+            raise ValueError(f"each row needs one value for each of {list(self.columns)}")
+        kinds = enumerate(self.columns.items())
+        self._hold({n: make_column(n, kind, map(itemgetter(at), rows)) for at, (n, kind) in kinds})
+        self._length = len(rows)  # a table without columns may have rows
+
+    @property
+    def data(self) -> list[Column]:
+        """For the core: the columns. They follow a caller who has sorted or changed `rows`."""
+        if (changed := self._rows) is not None and changed != self._rows_as_made:
+            self.rows = changed
+            self._rows, self._rows_as_made = changed, changed.copy()
+        return self._data
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self._length if self._rows is None else len(self._rows)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return map(dict, map(zip, repeat(self.columns), self.rows))
+        return map(dict, map(zip, repeat(self.columns), self._rows or self._make_rows(slice(None))))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Table) and (self.columns, self.rows) == (other.columns, other.rows)
+        return (
+            isinstance(other, Table)
+            and (self.columns, len(self)) == (other.columns, len(other))
+            and all(same.all() for same in map(Column.equals, self.data, other.data))
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_data": self.data} | vars(self) | {"_rows": None, "_rows_as_made": None}
 
     def __repr__(self) -> str:
         return f"Table({len(self)} rows of {', '.join(self.columns)})"
 
+    def to_numpy(self, name: str) -> "np.ma.MaskedArray[Any, Any]":
+        """A copy of one column, with its nulls masked. Text and lists are Python objects."""
+        if name not in self.columns:
+            raise UsageError(f"there is no column {name!r}; this table has {list(self.columns)}")
+        kind, column = self.columns[name], self.data[list(self.columns).index(name)]
+        if kind in (int, float, bool):
+            values = column.values.copy()
+            values[column.null] = np.nan if kind is float else 0
+        else:
+            values = object_array(_cells(kind, column))
+        return np.ma.MaskedArray(values, column.null.copy())
+
     def to_arrow(self) -> Any:
-        """A `pyarrow.Table` of int64, float64, bool and string columns."""
+        """A `pyarrow.Table` of int64, float64, bool and string columns, and lists of those."""
         arrow = require("pyarrow", "tables", "an Arrow table")
-        types = {int: "int64", float: "float64", bool: "bool", str: "string"}
-        arrays = {}
-        for (name, kind), values in zip(self.columns.items(), self._by_column(), strict=True):
-            try:
-                arrays[name] = arrow.array(values, types[kind])
-            except OverflowError:  # the game has a few unsigned 64-bit fields
-                arrays[name] = arrow.array(values, "uint64")
-        return arrow.table(arrays)
+        arrays = map(_arrow_array, repeat(arrow), self.columns.values(), self.data)
+        return arrow.table(dict(zip(self.columns, arrays, strict=True)))
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame` with nullable types, so that a null never turns ints to floats."""
@@ -85,7 +147,11 @@ class Table:
             "bool": pandas.BooleanDtype(),
             "string": pandas.StringDtype(),
         }
-        return self.to_arrow().to_pandas(types_mapper=lambda kind: types[str(kind)])
+        frame = self.to_arrow().to_pandas(types_mapper=lambda kind: types.get(str(kind)))
+        for name, kind in self.columns.items():
+            if kind in ITEM_TYPES:
+                frame[name] = self.to_numpy(name).data
+        return frame
 
     def to_polars(self) -> Any:
         """A `polars.DataFrame`."""
@@ -93,54 +159,61 @@ class Table:
 
     def _repr_html_(self) -> str:
         head = "".join(f"<th>{html.escape(name)}</th>" for name in self.columns)
-        body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in self.rows[:_PREVIEW_ROWS])
+        shown = self._make_rows(slice(_PREVIEW_ROWS))
+        body = "".join(f"<tr>{''.join(map(_html_cell, row))}</tr>" for row in shown)
         more = f"<p>{_PREVIEW_ROWS} of {len(self):,} rows</p>" if len(self) > _PREVIEW_ROWS else ""
         # The classes keep a notebook from reading `$...$` in a player's name as mathematics.
         table = '<table class="tex2jax_ignore mathjax_ignore">'
         return f"{table}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"
 
-    def _by_column(self) -> list[Sequence[Any]]:
-        return [list(map(itemgetter(place), self.rows)) for place in range(len(self.columns))]
+    def _hold(self, data: Mapping[str, Column]) -> None:
+        self._length, self._data = common_length(data), list(data.values())
+        self._rows = None
+
+    def _make_rows(self, rows: slice) -> list[Row]:
+        cells = map(_cells, self.columns.values(), (column.take(rows) for column in self.data))
+        return list(zip(*cells, strict=True)) if self.columns else [()] * self._length
 
 
-def column_type(name: str, kinds: Iterable[Any]) -> ColumnType:
-    """The narrowest type that holds values of all these types. With none to go by, text."""
-    kinds = set(kinds) - {_NULL}
-    for candidate, family in _FAMILIES.items():
-        if kinds and all(isinstance(kind, type) and issubclass(kind, family) for kind in kinds):
-            return candidate
-    if kinds:
-        names = " and ".join(sorted(getattr(kind, "__name__", str(kind)) for kind in kinds))
-        raise TypeError(f"column {name!r} holds {names}; a column is int, float, bool or str")
-    return str
+def key_names(key: Key, columns: Collection[str]) -> tuple[str, ...]:
+    names = (key,) if isinstance(key, str) else tuple(key)
+    for name in names:
+        if name not in columns:
+            raise ValueError(f"the key {name!r} is none of the columns {list(columns)}")
+    return names
 
 
-def _options(hint: Any) -> list[Any]:
-    """The types that an annotation allows."""
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin is typing.Literal:
-        return list(map(type, arguments))
-    if origin in (typing.Union, UnionType):
-        return [option for each in arguments for option in _options(each)]
-    return [origin or hint]
+def common_length(data: Mapping[str, Column]) -> int:
+    lengths = {name: len(column.null) for name, column in data.items()}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(f"the columns differ in length: {lengths}")
+    return next(iter(lengths.values()), 0)
 
 
-def _plain(name: str, kind: ColumnType, values: Sequence[Any]) -> Sequence[Any]:
-    """The values as Python's own; `values` itself if they are already."""
-    if not isinstance(name, str) or kind not in _FAMILIES:
-        raise TypeError(f"a column has a name and is int, float, bool or str, not {name!r}: {kind}")
-    strangers = set(map(type, values)) - {kind, _NULL}
-    for stranger in strangers:
-        if not issubclass(stranger, _FAMILIES[kind]):
-            raise TypeError(f"column {name!r} is {kind.__name__}, but holds {stranger.__name__}")
-    if strangers:
-        convert: Any = str.__str__ if kind is str else kind  # an enum's own str() is its name
-        values = [None if value is None else convert(value) for value in values]
-    if kind is float and not all(map(math.isfinite, filter(None, values))):
-        values = [v if v is not None and math.isfinite(v) else None for v in values]
-    return values
+def _cells(kind: ColumnType, column: Column) -> list[Any]:
+    if kind in ITEM_TYPES:
+        return [None if cell is None else list(cell) for cell in column.cells()]
+    return column.cells()
 
 
-def _cell(value: Any) -> str:
-    text = "" if value is None else round(value, 3) if isinstance(value, float) else value
-    return f"<td>{html.escape(str(text))}</td>"
+def _arrow_array(arrow: Any, kind: ColumnType, column: Column) -> Any:
+    if kind in ITEM_TYPES:
+        item = arrow.type_for_alias(_ARROW_TYPES[ITEM_TYPES[kind]])
+        try:
+            return arrow.array(column.cells(), arrow.list_(item))
+        except OverflowError:
+            return arrow.array(column.cells(), arrow.list_(arrow.uint64()))
+    if kind is str:
+        return arrow.array(column.cells(), "string")
+    name = "uint64" if column.values.dtype == np.uint64 else _ARROW_TYPES[kind]
+    return arrow.array(column.values.copy(), name, mask=column.null)
+
+
+def _html_cell(value: Any) -> str:
+    return f"<td>{html.escape(_short_text(value))}</td>"
+
+
+def _short_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_short_text, value))
+    return "" if value is None else str(round(value, 3) if isinstance(value, float) else value)

@@ -47,7 +47,7 @@ class Update:
         }
 
     def _compare(self, name: str, new: Mapping[str, Table], old: Mapping[str, Table]) -> None:
-        new_rows, old_rows = (each[name].rows if name in each else [] for each in (new, old))
+        new_rows, old_rows = (_rows(each[name]) if name in each else [] for each in (new, old))
         if name in new and name in old and new[name].columns != old[name].columns:
             added, removed = new_rows, old_rows
         else:
@@ -56,6 +56,10 @@ class Update:
             self.changed[name] = Table(new[name].columns, added)
         if removed:
             self.dropped[name] = Table(old[name].columns, removed)
+
+
+def _rows(table: Table) -> list[Row]:
+    return list(zip(*(column.cells() for column in table.data), strict=True))
 
 
 def _differences(new: list[Row], old: list[Row]) -> tuple[list[Row], list[Row]]:

@@ -118,6 +118,8 @@ def _fits(column: Any, kind: Any) -> bool:
     """Nulls fit any type, as a column without values has only a guess for one."""
     if column.null_count == len(column):
         return True
+    if pa.types.is_list(column.type) and pa.types.is_list(kind):
+        return _fits(column.combine_chunks().flatten(), kind.value_type)
     if not pa.types.is_integer(column.type) or kind not in (pa.uint64(), pa.float64()):
         return False
     try:
@@ -130,6 +132,8 @@ def _fits(column: Any, kind: Any) -> bool:
 def _conform(arrow: Any, schema: Any) -> Any:
     def column(field: Any) -> Any:
         has_values = field.name in arrow.column_names and arrow[field.name].null_count < len(arrow)
+        if has_values and pa.types.is_list(field.type):  # empty lists of any type fit
+            return pa.array(arrow[field.name].to_pylist(), field.type)
         return (
             arrow[field.name].cast(field.type) if has_values else pa.nulls(len(arrow), field.type)
         )

@@ -1,6 +1,7 @@
 """An analysis as one CSV or Parquet file a table."""
 
 import csv
+import json
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.engine.analyze import Analysis
 from gem_stream.engine.results import Table
 from gem_stream.extras import require
-from gem_stream.output.safe import spreadsheet_text
+from gem_stream.output.safe import printable, spreadsheet_text
 
 
 def check_target(folder: Path, format: str) -> None:
@@ -51,6 +52,9 @@ def _write_csv(table: Table, path: Path) -> None:
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, list):  # its opening bracket keeps it from running as a formula
+        items = [printable(item) if isinstance(item, str) else item for item in value]
+        return json.dumps(items, ensure_ascii=False)
     if isinstance(value, bool):
         return "true" if value else "false"
     return spreadsheet_text(value) if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 import dataclasses
 import enum
+import pickle
 import sys
 from collections import Counter
 from typing import Literal, NamedTuple
@@ -83,7 +84,7 @@ def test_values_become_pythons_own_and_nan_is_null():
     assert repr(table.rows) == "[(1, None, True, 'a'), (1, 2.0, False, 'b'), (3, None, None, None)]"
 
 
-@pytest.mark.parametrize("result", [[{"a": 1}, {"a": "x"}], [{"a": [1]}], object(), [(1, 2)]])
+@pytest.mark.parametrize("result", [[{"a": 1}, {"a": "x"}], [{"a": [[1]]}], object(), [(1, 2)]])
 def test_a_result_that_is_no_table_is_the_reducers_fault(result):
     with pytest.raises(gs.ReducerError, match="gives failed to give its tables"):
         tables(Gives(result))
@@ -141,3 +142,65 @@ def test_a_missing_extra_names_the_libraries_to_install(monkeypatch):
     assert isinstance(caught.value, gs.UsageError)
     libraries = str(caught.value).partition(" -m pip install ")[2].split()
     assert sorted(each.partition(">")[0] for each in libraries) == ['"polars', '"pyarrow']
+
+
+def test_a_table_from_columns_keeps_its_values_when_the_arrays_change():
+    arrays = {
+        "n": np.ma.MaskedArray([1, 7], [False, True], np.uint8),
+        "x": np.array([0.5, np.nan], np.float32),
+        "ok": [True, None],
+        "name": np.ma.MaskedArray(["a", "b"], [False, True]),
+    }
+    table = gs.Table.from_columns(COLUMNS, arrays, key="n")
+    arrays["n"][:], arrays["x"][:], arrays["ok"][0], arrays["name"][:] = 3, 3, False, "c"
+    table.to_numpy("n")[:] = 4
+    assert (table, table.rows, table.key) == (TABLE, [(1, 0.5, True, "a"), (None,) * 4], ("n",))
+    assert table.to_arrow() == TABLE.to_arrow()
+    assert [table.to_numpy(n).tolist() for n in COLUMNS] == [[v, None] for v in table.rows[0]]
+    assert pickle.loads(pickle.dumps(table)) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("values", "key", "message"),
+    [
+        ({"n": np.array([1.5]), "name": ["a"]}, (), "'n' is int, but holds float"),
+        ({"n": [1], "name": "a"}, (), "'name' needs a value for each row"),
+        ({"n": [1], "name": []}, (), "differ in length: {'n': 1, 'name': 0}"),
+        ({"n": [1], "nam": ["a"]}, (), "the values are .*'nam'"),
+        ({"n": [1], "name": ["a"]}, "m", "the key 'm' is none"),
+    ],
+)
+def test_wrong_columns_are_named(values, key, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        gs.Table.from_columns({"n": int, "name": str}, values, key)
+
+
+def test_rows_that_are_changed_in_place_change_the_table():
+    table = gs.Table({"n": int}, [(2,), (1,)])
+    rows = table.rows
+    rows.sort()
+    assert table.to_arrow()["n"].to_pylist() == [1, 2]
+    rows.append((3,))
+    assert pickle.loads(pickle.dumps(table)) == gs.Table({"n": int}, [(1,), (2,), (3,)])
+
+
+class Kill(NamedTuple):
+    slots: tuple[int, ...]
+    at: list[float] | None
+    seen: list[bool]
+    said: list[str | None]
+
+
+def test_columns_of_lists():
+    kills = [Kill((1, 2), [0.5, 1], [True], ["<b>", None]), Kill((), None, [], [])]
+    table = gs.Table.of(Kill, kills)
+    assert list(table.columns.values()) == [list[int], list[float], list[bool], list[str]]
+    assert table.rows == [([1, 2], [0.5, 1.0], [True], ["<b>", None]), ([], None, [], [])]
+    assert gs.tables_of([kill._asdict() for kill in kills])["result"] == table
+    assert table.to_arrow().to_pylist() == table.to_polars().to_dicts() == list(table)
+    assert table.to_pandas().to_dict("records") == list(table)
+    assert gs.tables_of(table.to_pandas())["result"] == table
+    assert "<td>1, 2</td>" in table._repr_html_()
+    assert "<b>" not in table._repr_html_()
+    with pytest.raises(TypeError, match=r"'a' is list\[int\], but holds \['x'\]"):
+        gs.Table({"a": list[int]}, [(["x"],)])

@@ -11,6 +11,8 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
+from gem_stream.engine.rows import GameTime, Rows
+from gem_stream.engine.table_columns import COLUMN_TYPES, type_name
 from gem_stream.events.single import FrozenDict
 
 _SCALARS = {type(None), bool, int, float, str, bytes}
@@ -23,6 +25,7 @@ _MAPPINGS: dict[str, Any] = {
 }
 _ARRAYS: dict[str, Any] = {"array": np.ndarray, "recarray": np.recarray}
 _TAGS = {kind: tag for tag, kind in (_COLLECTIONS | _MAPPINGS | _ARRAYS).items()}
+_COLUMN_TYPES = {type_name(kind): kind for kind in (*COLUMN_TYPES, GameTime)}
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUV]\d+")
 _INT64 = range(-(1 << 63), 1 << 63)
 
@@ -69,6 +72,9 @@ class Packer:
             return ["scalar", _describe(value.dtype), value.tobytes()]
         if isinstance(value, enum.Enum):
             return ["enum", self._name(kind), self.pack(value.value)]
+        if kind is Rows:
+            columns = [[name, type_name(each)] for name, each in value.columns.items()]
+            return ["rows", columns, self._pack_all(msgspec.structs.astuple(value)[1:])]
         if (names := field_names(kind)) is not None:
             values = self._pack_all(getattr(value, name) for name in names)
             return ["record", self._name(kind), names, values]
@@ -94,7 +100,7 @@ class Packer:
 
 
 class Unpacker:
-    """Without a vocabulary, structs come as dicts and enums as their values."""
+    """Without a vocabulary, structs come as dicts and enums as their values. Rows stay Rows."""
 
     def __init__(self, vocabulary: Vocabulary | None) -> None:
         self._vocabulary = vocabulary
@@ -138,6 +144,9 @@ class Unpacker:
                 kind = _look_up(known.types, name) if known else None
                 if kind is None or issubclass(kind, enum.Enum):
                     return kind(self.unpack(value)) if kind else self.unpack(value)
+            case ["rows", list(columns), list(values)]:
+                types = {name: _look_up(_COLUMN_TYPES, each) for name, each in columns}
+                return Rows(types, *map(self.unpack, values))
             case ["record", str(name), list(names), list(values)]:
                 fields = self._unpack_pairs(names, values)
                 return _build(_look_up(known.types, name), fields) if known else fields
@@ -179,7 +188,7 @@ def _look_up(known: dict[str, Any], name: str) -> Any:
 def _build(kind: Any, fields: dict[str, Any]) -> Any:
     """A field that was added since takes its default."""
     names = field_names(kind)
-    if names is None or fields.keys() - set(names):
+    if names is None or kind is Rows or fields.keys() - set(names):
         raise ValueError(f"{kind.__name__} has other fields than {list(fields)!r:.200}")
     if issubclass(kind, tuple):
         return kind(**fields)
