@@ -25,8 +25,7 @@ from gem_stream.events.columns import Change, Entities, Writes, text_of
 from gem_stream.events.combat import CombatType
 from gem_stream.events.facts import Facts, SetAside
 from gem_stream.events.schema import FieldKind, Schema
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
-from gem_stream.events.unpack import moment
+from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.jit import kernel
 from gem_stream.wire.parse import text
 

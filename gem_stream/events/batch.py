@@ -1,19 +1,22 @@
 """The unit that moves through a stream: a run of steps, with their events as columns."""
 
-from collections.abc import Collection, Iterator
+import heapq
+from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.errors import UsageError
 from gem_stream.events.bounds import End, Header
 from gem_stream.events.columns import Entities, Steps, Writes, freeze
-from gem_stream.events.combat import Combat, take_combat
+from gem_stream.events.combat import Combat
 from gem_stream.events.facts import Facts
+from gem_stream.events.kinds import KINDS, merge
 from gem_stream.events.schema import Schema
-from gem_stream.events.single import DEFAULT_KINDS, Event, Gap, Keyframe, Notice
-from gem_stream.events.unpack import unpack
+from gem_stream.events.single import DEFAULT_KINDS, Event, Gap, Keyframe, Notice, moment
 
 
 class Batch(msgspec.Struct, frozen=True, eq=False):
@@ -43,8 +46,22 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
         return self.events()
 
     def events(self, kinds: Collection[str] = DEFAULT_KINDS) -> Iterator[Event]:
-        """One frozen struct an event, in the order they happened."""
-        return unpack(self, kinds)
+        """One frozen struct an event, in the order they happened. Notices come first."""
+        yield from (notice for notice in self.notices if notice.kind in kinds)
+        times = zip(self.steps.tick.tolist(), self.steps.raw_s.tolist(), strict=True)
+        moments = [moment(tick, raw_s, self.facts.horn_s) for tick, raw_s in times]
+        by_kind = (kind.iterate(self, moments, kinds) for kind in KINDS)
+        yield from map(itemgetter(1), heapq.merge(*by_kind, key=itemgetter(0)))
+
+    @property
+    def game(self) -> Any:
+        """The view of the game at these steps, for a reducer whose selection looks something up."""
+        if self._game is None:
+            raise UsageError(
+                "batch.game needs a reducer whose selection has looks_up, such as "
+                "gs.Selection(combat='DEATH', looks_up=gs.POSITIONS)"
+            )
+        return self._game
 
     @property
     def time_s(self) -> NDArray[np.float64]:
@@ -68,22 +85,24 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
             raise IndexError(f"steps {start} to {stop} are not in a batch of {len(self)}")
         if stop - start == len(self):
             return self
-        entities, writes, combat = self.entities, self.writes, self.combat
-        first, last = np.searchsorted(entities.step, np.array([start, stop], np.int32))
-        bounds = entities.first_write[first : last + 1]
-        inside = (combat.step >= start) & (combat.step < stop)
         return msgspec.structs.replace(
             self,
             steps=Steps._make(each[start:stop] for each in self.steps),
-            entities=Entities._make(each[first:last] for each in entities)._replace(
-                step=freeze(entities.step[first:last] - np.int32(start)),
-                first_write=freeze(bounds - bounds[0]),
-            ),
-            writes=Writes._make([*(c[bounds[0] : bounds[-1]] for c in writes[:4]), *writes[4:]]),
-            combat=take_combat(combat, inside, len(self.combat_names), -int(start)),
+            **merge(kind.cut(self, start, stop) for kind in KINDS),
             notices=() if start else self.notices,
-            _game=self._game and self._game.cut(start, stop),
+            _game=None if self._game is None else self._game.cut(start, stop),
         )
+
+
+def join(batches: Sequence[Batch]) -> Batch:
+    """Consecutive batches as one. Their facts must be equal, and only the first have notices."""
+    first, last = batches[0], batches[-1]
+    if len(batches) == 1:
+        return first
+    by_column = zip(*(batch.steps for batch in batches), strict=True)
+    steps = Steps._make(freeze(np.concatenate(parts)) for parts in by_column)
+    events = merge(kind.join(batches) for kind in KINDS)
+    return msgspec.structs.replace(last, steps=steps, **events, notices=first.notices, _game=None)
 
 
 Record = Header | Batch | End  # a stream is one header, any number of batches, and one end

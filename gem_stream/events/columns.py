@@ -6,7 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.jit import kernel
+
 T = TypeVar("T", bound=np.generic)
+Columns = dict[str, Any]  # some of a batch's tuples of columns, by the attribute that holds each
 
 ELEMENT_BITS = 16  # of each index in `Writes.element`
 SPAN_BITS = 32  # a text value is its offset in `Writes.text`, shifted by this, plus its length
@@ -107,3 +110,13 @@ def freeze_writes(
     field, element = freeze(buffer.field[:rows]), freeze(buffer.element[:rows])
     value = freeze(buffer.value[:rows])
     return Writes(field, element, value, value.view(np.float64), text, kinds)
+
+
+@kernel
+def copy_event(source: Entities, row: int, target: Entities, place: int, write_stop: int) -> None:
+    target.step[place] = source.step[row]
+    target.change[place] = source.change[row]
+    target.index[place] = source.index[row]
+    target.serial[place] = source.serial[row]
+    target.class_id[place] = source.class_id[row]
+    target.first_write[place + 1] = write_stop

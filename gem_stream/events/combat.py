@@ -1,14 +1,26 @@
-"""The combat log as columns."""
+"""The combat log as columns, and as a kind of event: `kinds.Kind` says what that offers."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events.columns import column, freeze
-from gem_stream.events.combat_fields import DETAIL_NUMBERS, DETAILS, NAME
+from gem_stream.events.columns import Columns, column, freeze
+from gem_stream.events.combat_fields import BOOL, DETAIL_NUMBERS, DETAILS, FLOAT, LIST, NAME, UINT
+from gem_stream.events.schema import Schema
+from gem_stream.events.single import CombatEntry, Event, FrozenDict, Moment
 from gem_stream.jit import kernel
+
+if TYPE_CHECKING:
+    from gem_stream.events.batch import Batch
+    from gem_stream.events.selection import Selection
+
+ATTRIBUTES: tuple[str, ...] = ("combat",)
+HAS_STATE = False
 
 NO_NAME = -1
 TYPE_SLOTS = 256  # the length of a mask by type; the last slot stands for all other numbers
@@ -109,6 +121,9 @@ _IS_NAME = np.array([DETAILS[number].kind == NAME for number in _COMMON])
 _ABSENT = np.where(_IS_NAME, NO_NAME, 0).astype(np.int32)
 _ABSENT[0] = -1  # the type
 _ABSENT[-_FLOATS:] = np.float32("nan").view(np.int32)
+_TYPE_NAMES = {each.value: each.name for each in CombatType}
+_OWN_ATTRIBUTES = set(CombatEntry.__struct_fields__)
+_UINT32 = (1 << 32) - 1
 
 
 @kernel
@@ -137,7 +152,7 @@ NO_COMBAT = build_combat(
 )
 
 
-def take_combat(combat: Combat, keep: NDArray[np.bool_], name_count: int, shift: int = 0) -> Combat:
+def _take(combat: Combat, keep: NDArray[np.bool_], name_count: int, shift: int = 0) -> Combat:
     """The entries to `keep`, with `shift` added to their steps."""
     if not keep.any():
         return NO_COMBAT
@@ -148,3 +163,86 @@ def take_combat(combat: Combat, keep: NDArray[np.bool_], name_count: int, shift:
     first = np.concatenate([[0], np.cumsum(sizes[keep])]).astype(np.int32)
     details = Details(first, combat.details.number[rows], combat.details.value[rows])
     return build_combat((combat.step[keep] + shift).astype(np.int32), details, name_count)
+
+
+def type_slots(combat: Combat) -> NDArray[np.uint32]:
+    """By entry: its place in a mask by type."""
+    return np.minimum(combat.type.view(np.uint32), TYPE_SLOTS - 1)
+
+
+def empty(schema: Schema) -> Columns:
+    return {"combat": NO_COMBAT}
+
+
+def steps(batch: Batch) -> NDArray[np.int32]:
+    return batch.combat.step
+
+
+def first_values(batch: Batch) -> NDArray[np.int32]:
+    return batch.combat.details.first
+
+
+def cut(batch: Batch, start: int, stop: int) -> Columns:
+    inside = (batch.combat.step >= start) & (batch.combat.step < stop)
+    return {"combat": _take(batch.combat, inside, len(batch.combat_names), -int(start))}
+
+
+def join(batches: Sequence[Batch]) -> Columns:
+    logs = [batch.combat for batch in batches]
+    starts = np.cumsum([0, *map(len, batches[:-1])])
+    shifts = np.repeat(starts, [len(log.step) for log in logs])
+    step = (np.concatenate([log.step for log in logs]) + shifts).astype(np.int32)
+    sizes = [np.diff(log.details.first) for log in logs if len(log.step)]
+    details = Details(
+        np.concatenate([[0], *sizes]).cumsum().astype(np.int32),
+        np.concatenate([log.details.number for log in logs]),
+        np.concatenate([log.details.value for log in logs]),
+    )
+    return {"combat": build_combat(step, details, len(batches[-1].combat_names))}
+
+
+def keyframe(batches: Sequence[Batch]) -> Columns:
+    return empty(batches[-1].schema)
+
+
+def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]:
+    wanted = selection.combat_mask()
+
+    def narrow(batch: Batch) -> Columns:
+        combat = batch.combat
+        if len(combat.step):
+            combat = _take(combat, wanted[type_slots(combat)], len(batch.combat_names))
+        return {"combat": combat}
+
+    return narrow
+
+
+def iterate(
+    batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
+) -> Iterator[tuple[int, Event]]:
+    if CombatEntry.kind not in kinds:
+        return
+    first, numbers, values = (c.tolist() for c in batch.combat.details)
+    reals = batch.combat.details.value.view(np.float32).tolist()
+    names = dict(enumerate(batch.combat_names))
+    for entry, step in enumerate(batch.combat.step.tolist()):
+        found: dict[str, Any] = {}
+        for row in range(first[entry], first[entry + 1]):
+            name, kind = DETAILS[numbers[row]]
+            if kind == LIST:
+                found[name] = (*found.get(name, ()), values[row])
+            elif kind == NAME:
+                found[name] = names.get(values[row])
+            elif kind == FLOAT:
+                found[name] = reals[row]
+            elif kind == BOOL:
+                found[name] = bool(values[row])
+            else:
+                found[name] = values[row] & _UINT32 if kind == UINT else values[row]
+        number = found.pop("type", -1)
+        if number == CombatType.PURCHASE:
+            found["item"] = names.get(found.get("value", -1))
+        own = {name: found.pop(name) for name in _OWN_ATTRIBUTES & found.keys()}
+        type_name = _TYPE_NAMES.get(number, str(number))
+        tick, raw_s, time_s = moments[step]
+        yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=FrozenDict(found))

@@ -1,5 +1,6 @@
 """Events one at a time, with their names resolved."""
 
+import math
 from typing import Any, ClassVar, NoReturn
 
 import msgspec
@@ -105,3 +106,13 @@ Notice = Horn | RosterChange | Keyframe | Gap
 ENTITY_KINDS = ("created", "updated", "left", "deleted")
 DEFAULT_KINDS = (*ENTITY_KINDS, "combat", "gap")
 ALL_KINDS = (*DEFAULT_KINDS, "horn", "roster", "keyframe")
+
+
+Moment = tuple[int, float | None, float | None]
+
+
+def moment(tick: int, raw_s: float, horn_s: float | None) -> Moment:
+    """The three times that every event starts with."""
+    if math.isnan(raw_s):
+        return tick, None, None
+    return tick, raw_s, None if horn_s is None else raw_s - horn_s

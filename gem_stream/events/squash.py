@@ -1,11 +1,26 @@
-"""Boils one entity's writes down to its state: the last value of each field that is still there."""
+"""Reduces entities' events to their state: the last value of each field that is still there."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events.columns import ELEMENT_BITS, SPAN_BITS, SPAN_MASK, WriteBuffer, Writes
+from gem_stream.events.columns import (
+    ELEMENT_BITS,
+    SPAN_BITS,
+    SPAN_MASK,
+    Change,
+    Entities,
+    WriteBuffer,
+    Writes,
+    copy_event,
+    entity_buffer,
+    freeze,
+    freeze_entities,
+    freeze_writes,
+    write_buffer,
+)
 from gem_stream.events.schema import NO_PARENT, FieldKind, Schema
 from gem_stream.jit import kernel
 
@@ -138,3 +153,60 @@ def squash(tool: Squasher, rows: WriteBuffer, start: int, stop: int) -> int:
             _drop_children(tool, rows, start, kept, earlier)
             has_holes = True
     return _close_holes(rows, start, kept) if has_holes else kept
+
+
+def text_rows(writes: Writes) -> NDArray[np.intp]:
+    kinds = writes.kind_of_field
+    return np.flatnonzero(((kinds == FieldKind.TEXT) | (kinds == FieldKind.BYTES))[writes.field])
+
+
+def live_entities(
+    entities: Entities, writes: Writes, schema: Schema, unreadable: Collection[str]
+) -> tuple[Entities, Writes]:
+    """One step that creates each entity left by the events, but for the `unreadable` classes."""
+    readable = np.array([name not in unreadable for name in schema.classes], np.bool_)
+    by_entity = np.argsort(entities.index, kind="stable")
+    text_bytes = int((writes.value[text_rows(writes)] & SPAN_MASK).sum())
+    live, state = entity_buffer(len(by_entity)), write_buffer(len(writes.field), text_bytes)
+    tool = squasher(schema, len(writes.field))
+    count, text_used = _squash_entities(entities, writes, by_entity, readable, tool, live, state)
+    live.step[:count] = 0
+    text = freeze(state.text[:text_used])
+    written = int(live.first_write[count])
+    return freeze_entities(live, count), freeze_writes(state, written, text, schema.kinds)
+
+
+@kernel
+def _squash_entities(
+    entities: Entities,
+    writes: Writes,
+    by_entity: NDArray[np.intp],
+    readable: NDArray[np.bool_],
+    tool: Squasher,
+    live: Entities,
+    state: WriteBuffer,
+) -> tuple[int, int]:
+    count = written = text_used = 0
+    born = -1  # where in `by_entity` the entity that now has the index was created
+    for place in range(len(by_entity)):
+        row = by_entity[place]
+        if entities.change[row] == Change.CREATED:
+            born = place
+        elif entities.change[row] >= Change.DELETED:
+            born = -1
+        following = by_entity[min(place + 1, len(by_entity) - 1)]
+        if following != row and entities.index[following] == entities.index[row]:
+            continue
+        if born >= 0 and readable[entities.class_id[row]]:
+            start = written
+            for event in by_entity[born : place + 1]:
+                first, stop = entities.first_write[event], entities.first_write[event + 1]
+                written, text_used = append_writes(writes, first, stop, state, written, text_used)
+            written = squash(tool, state, start, written)
+            copy_event(entities, by_entity[born], live, count, written)
+            count += 1
+            if entities.change[row] == Change.LEFT:
+                copy_event(entities, row, live, count, written)
+                count += 1
+        born = -1
+    return count, text_used

@@ -1,18 +1,20 @@
 """A batch as the payload of a frame, and back."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from gem_stream.errors import DamageError
+from gem_stream.events import combat, entities
 from gem_stream.events.batch import Batch
-from gem_stream.events.columns import Steps, freeze
-from gem_stream.events.demand import Demand, wanted_combat
+from gem_stream.events.columns import Columns, Steps, freeze
+from gem_stream.events.demand import Demand
 from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
+from gem_stream.events.kinds import KINDS, Kind, count_rows
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
-from gem_stream.events.unpack import moment
+from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.limits import (
     LONGEST_MATCH_S,
     MAX_LOG_ROWS,
@@ -22,29 +24,31 @@ from gem_stream.limits import (
 )
 from gem_stream.log import stored
 from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_block, too_many_rows
-from gem_stream.log.combat_sections import pack_combat, unpack_combat
+from gem_stream.log.combat_sections import CombatUnpacker, pack_combat
 from gem_stream.log.entity_packing import pack_entities
 from gem_stream.log.entity_unpacking import EntityUnpacker
 from gem_stream.log.parts import Parts, pack_parts
+from gem_stream.log.sections import Unpacker
 from gem_stream.log.translate import encodable, translate
 
 _TICKS = 1 << 32
+_TIME_COLUMNS = 4  # of the steps' block; each kind's count of events by step comes after them
 
 Names = tuple[str, ...]
 
 
-class _StepColumns(NamedTuple):
-    tick: Column  # less the one before, as are the next two
-    net_tick: Column
-    raw_s: Column  # its bits
-    paused: Column
-    entity_events: Column  # how many the step has
-    combat_entries: Column
+class _Storage(NamedTuple):
+    """How a frame holds one kind of event."""
+
+    sections: str  # the attribute of `stored.Batch` that lists them
+    pack: Callable[[Batch], Iterable[tuple[bytes, stored.Block]]]  # each section's keys and block
+    unpacker: Callable[[Schema], Unpacker]
 
 
-def count_rows(batch: Batch) -> int:
-    events = len(batch.entities.step) + len(batch.combat.step)
-    return events + len(batch.writes.field) + len(batch.combat.details.number)
+_STORAGE: dict[Kind, _Storage] = {
+    entities: _Storage("entity_sections", pack_entities, EntityUnpacker),
+    combat: _Storage("combat_sections", pack_combat, CombatUnpacker),
+}
 
 
 def pack_batch(batch: Batch, before: Batch | None) -> bytes:
@@ -52,27 +56,23 @@ def pack_batch(batch: Batch, before: Batch | None) -> bytes:
     if count_rows(batch) > MAX_LOG_ROWS:
         raise too_many_rows()
     blocks: list[stored.Block] = []
-    entity_sections: list[stored.Section] = []
-    combat_sections: list[stored.Section] = []
-    for sections, packed in (
-        (entity_sections, pack_entities(batch.entities, batch.writes)),
-        (combat_sections, pack_combat(batch.combat)),
-    ):
-        for keys, block in packed:
+    sections: dict[str, list[stored.Section]] = {}
+    for kind in KINDS:
+        listed = sections[_STORAGE[kind].sections] = []
+        for keys, block in _STORAGE[kind].pack(batch):
             blocks.append(block)
-            sections.append(stored.Section(len(blocks), keys))
+            listed.append(stored.Section(len(blocks), keys))
     base, gap = None if batch.is_keyframe else before, batch.gap
     contents = stored.Batch(
-        _pack_steps(batch),
-        entity_sections,
-        combat_sections,
-        translate(batch.facts, stored.Facts),
-        _pack_names(batch.combat_names, base.combat_names if base else ()),
-        _pack_names(batch.entity_names, base.entity_names if base else ()),
-        stored.Gap(gap.from_raw_s, encodable(gap.cause)) if gap else None,
-        batch.is_keyframe,
-        any(isinstance(notice, Horn) for notice in batch.notices),
-        any(isinstance(notice, RosterChange) for notice in batch.notices),
+        steps=_pack_steps(batch),
+        **sections,
+        facts=translate(batch.facts, stored.Facts),
+        combat_names=_pack_names(batch.combat_names, base.combat_names if base else ()),
+        entity_names=_pack_names(batch.entity_names, base.entity_names if base else ()),
+        gap=stored.Gap(gap.from_raw_s, encodable(gap.cause)) if gap else None,
+        keyframe=batch.is_keyframe,
+        horn=any(isinstance(notice, Horn) for notice in batch.notices),
+        roster_change=any(isinstance(notice, RosterChange) for notice in batch.notices),
     )
     return pack_parts([contents, *blocks])
 
@@ -80,7 +80,7 @@ def pack_batch(batch: Batch, before: Batch | None) -> bytes:
 def _pack_steps(batch: Batch) -> stored.Block:
     tick, net_tick, raw_s, paused = batch.steps
     clocks = map(differences, (tick, net_tick, raw_s.view(np.int64)))
-    counts = (np.bincount(c.step, minlength=len(batch)) for c in (batch.entities, batch.combat))
+    counts = (np.bincount(kind.steps(batch), minlength=len(batch)) for kind in KINDS)
     return pack_block([*clocks, paused, *counts])
 
 
@@ -93,45 +93,51 @@ class BatchUnpacker:
     """Takes a log's batch frames in order, and gives what `demand` selects at that time."""
 
     def __init__(self, schema: Schema, demand: Demand) -> None:
-        self._schema, self._demand, self._entities = schema, demand, EntityUnpacker(schema)
+        self._schema, self._demand = schema, demand
+        self._unpackers = {kind: _STORAGE[kind].unpacker(schema) for kind in KINDS}
         self._selections: tuple[Selection, ...] | None = None
         self._combat_names: Names = ()
         self._entity_names: Names = ()
 
     def __call__(self, payload: memoryview) -> Batch:
         if (selections := self._demand.selections) is not self._selections:
-            self._selections, self._combat_types = selections, wanted_combat(selections)
-            self._entities.want(selections)
+            self._selections = selections
+            for unpacker in self._unpackers.values():
+                unpacker.want([part for each in selections for part in each.parts()])
         parts = Parts(payload)
         contents, blocks = parts.read(0, stored.Batch), Blocks(parts)
-        columns = _StepColumns._make(blocks.columns(contents.steps, len(_StepColumns._fields)))
+        columns = blocks.columns(contents.steps, _TIME_COLUMNS + len(KINDS))
         steps, facts = _load_steps(columns), _load_facts(contents.facts)
         self._combat_names = _load_names(contents.combat_names, self._combat_names)
         self._entity_names = _load_names(contents.entity_names, self._entity_names)
-        entities = self._entities.unpack(blocks, contents.entity_sections, columns.entity_events)
-        combat = unpack_combat(
-            blocks,
-            contents.combat_sections,
-            columns.combat_entries,
-            self._combat_types,
-            len(self._combat_names),
+        events: Columns = {}
+        for kind, per_step in zip(KINDS, columns[_TIME_COLUMNS:], strict=True):
+            sections = getattr(contents, _STORAGE[kind].sections)
+            events |= self._unpackers[kind].unpack(blocks, sections, per_step, self._combat_names)
+        return Batch(
+            self._schema,
+            steps,
+            **events,
+            facts=facts,
+            combat_names=self._combat_names,
+            entity_names=self._entity_names,
+            notices=_notices(contents, steps, facts),
         )
-        names, notices = (self._combat_names, self._entity_names), _notices(contents, steps, facts)
-        return Batch(self._schema, steps, *entities, combat, facts, *names, notices)
 
 
-def _load_steps(columns: _StepColumns) -> Steps:
-    if len(set(map(len, columns))) != 1 or not 0 < len(columns.tick) <= MAX_LOG_STEPS:
+def _load_steps(columns: list[Column]) -> Steps:
+    if len(set(map(len, columns))) != 1 or not 0 < len(columns[0]) <= MAX_LOG_STEPS:
         raise DamageError(f"it has no steps, or more than the limit of {MAX_LOG_STEPS}")
-    tick, net_tick, bits = (column.cumsum() for column in columns[:3])
+    *clocks, paused = columns[:_TIME_COLUMNS]
+    tick, net_tick, bits = (column.cumsum() for column in clocks)
     raw_s = bits.view(np.float64)
     is_sound = is_within(tick, _TICKS) and is_within(net_tick, _TICKS)
     if not is_sound or (abs(raw_s) >= LONGEST_MATCH_S).any():
         raise DamageError("a step's tick or time is out of range")
-    counts = np.concatenate([columns.entity_events, columns.combat_entries])
+    counts = np.concatenate(columns[_TIME_COLUMNS:])
     if not is_within(counts, MAX_LOG_ROWS + 1) or counts.sum() > MAX_LOG_ROWS:
         raise too_many_rows()
-    return Steps(freeze(tick), freeze(net_tick), freeze(raw_s), freeze(columns.paused != 0))
+    return Steps(freeze(tick), freeze(net_tick), freeze(raw_s), freeze(paused != 0))
 
 
 def _load_facts(facts: stored.Facts) -> Facts:

@@ -1,14 +1,25 @@
 """Combat entries to sections by type, and back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import DamageError
-from gem_stream.events.combat import NO_COMBAT, TYPE_SLOTS, Combat, Details, build_combat
+from gem_stream.events.batch import Batch
+from gem_stream.events.columns import Columns
+from gem_stream.events.combat import (
+    NO_COMBAT,
+    Combat,
+    Details,
+    build_combat,
+    type_slots,
+)
 from gem_stream.events.combat_fields import DETAILS
+from gem_stream.events.demand import wanted_combat
+from gem_stream.events.schema import Schema
+from gem_stream.events.selection import Selection
 from gem_stream.limits import MAX_LOG_ROWS
 from gem_stream.log import stored
 from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_block, too_many_rows
@@ -36,10 +47,10 @@ def _details_of(first: NDArray[np.integer], entries: NDArray[np.intp]) -> tuple[
     return moved, np.repeat(first[entries] - moved[:-1], sizes) + np.arange(moved[-1])
 
 
-def pack_combat(combat: Combat) -> Iterator[tuple[bytes, stored.Block]]:
+def pack_combat(batch: Batch) -> Iterator[tuple[bytes, stored.Block]]:
     """Each section's types and block."""
-    first, number, value = combat.details
-    types = np.minimum(combat.type.view(np.uint32), TYPE_SLOTS - 1).astype(np.uint16)
+    first, number, value = batch.combat.details
+    types = type_slots(batch.combat).astype(np.uint16)
     sizes = np.diff(first)
     for keys, rows in group_by_key(types, sizes, np.arange(len(types))):
         _, taken = _details_of(first, rows)
@@ -47,14 +58,26 @@ def pack_combat(combat: Combat) -> Iterator[tuple[bytes, stored.Block]]:
         yield keys, pack_block(columns)
 
 
-def unpack_combat(
+class CombatUnpacker:
+    def __init__(self, schema: Schema) -> None:
+        self._wanted = wanted_combat([])
+
+    def want(self, selections: Sequence[Selection]) -> None:
+        self._wanted = wanted_combat(selections)
+
+    def unpack(
+        self, blocks: Blocks, sections: list[stored.Section], per_step: Column, names: Sequence[str]
+    ) -> Columns:
+        return {"combat": _unpack(blocks, sections, per_step, self._wanted, len(names))}
+
+
+def _unpack(
     blocks: Blocks,
     sections: list[stored.Section],
     per_step: Column,
     wanted: NDArray[np.bool_],
     name_count: int,
 ) -> Combat:
-    """`per_step` counts each step's entries, in all the sections together."""
     chosen = [blocks.read(each) for each in choose(sections, wanted)] if wanted.any() else []
     if not chosen:
         return NO_COMBAT

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.events.batch import Batch
 from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Entities, Writes
 from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
@@ -91,8 +92,9 @@ def _pack_values(
     return texts
 
 
-def pack_entities(entities: Entities, writes: Writes) -> Iterator[tuple[bytes, stored.Block]]:
+def pack_entities(batch: Batch) -> Iterator[tuple[bytes, stored.Block]]:
     """Each section's class ids and block."""
+    entities, writes = batch.entities, batch.writes
     sizes, by_entity = np.diff(entities.first_write), np.argsort(entities.index, kind="stable")
     kinds, text = writes.kind_of_field, writes.text.tobytes()
     sections = list(group_by_key(entities.class_id, sizes, by_entity))

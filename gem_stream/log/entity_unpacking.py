@@ -1,13 +1,15 @@
 """Sections to entity events: those that are wanted, in the order in which they happened."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import DamageError
 from gem_stream.events.columns import (
+    Columns,
     Entities,
     WriteBuffer,
-    Writes,
     entity_buffer,
     freeze_entities,
     freeze_writes,
@@ -63,7 +65,7 @@ class EntityUnpacker:
         self._needs = np.full(len(schema.classes), NOTHING, np.int64)
         self._field_masks: dict[Selection, NDArray[np.bool_]] = {}
 
-    def want(self, selections: tuple[Selection, ...]) -> None:
+    def want(self, selections: Sequence[Selection]) -> None:
         whole = [each for each in selections if "*" in each.fields]
         partial = [each for each in selections if each.classes and "*" not in each.fields]
         self._needs[:] = NOTHING
@@ -77,9 +79,8 @@ class EntityUnpacker:
             self._rules["is_wanted"] |= self._field_masks[each]
 
     def unpack(
-        self, blocks: Blocks, sections: list[stored.Section], per_step: Column
-    ) -> tuple[Entities, Writes]:
-        """`per_step` counts each step's events, in all the sections together."""
+        self, blocks: Blocks, sections: list[stored.Section], per_step: Column, names: Sequence[str]
+    ) -> Columns:
         chosen = [blocks.read(each) for each in choose(sections, self._needs != NOTHING)]
         shapes = [_shape(block) for block in chosen]
         events, writes = sum(shape[0] for shape in shapes), sum(shape[1] for shape in shapes)
@@ -98,7 +99,7 @@ class EntityUnpacker:
             _put_in_order(staged, per_step, ordered, values)
         text = np.frombuffer(b"".join(block.text for block in chosen), np.uint8)
         frozen = freeze_writes(values, writes, text, self._schema.kinds)
-        return freeze_entities(ordered, events), frozen
+        return {"entities": freeze_entities(ordered, events), "writes": frozen}
 
 
 def _shape(block: stored.Block) -> tuple[int, int]:

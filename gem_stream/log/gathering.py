@@ -1,16 +1,12 @@
-"""Cuts and joins a stream's batches into those that a log stores, one a record."""
+"""Cuts and groups a stream's batches, so that each group can be joined into one frame."""
 
 from collections.abc import Iterator
 
-import msgspec
 import numpy as np
 
 from gem_stream.events.batch import Batch
-from gem_stream.events.columns import Steps, freeze
-from gem_stream.events.combat import Details, build_combat
-from gem_stream.events.world import join_entities
+from gem_stream.events.kinds import count_rows, count_rows_before
 from gem_stream.limits import MAX_LOG_STEPS, MIB
-from gem_stream.log.batches import count_rows
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 RECORD_TICKS = 60 * TICKS_PER_SECOND
@@ -61,33 +57,6 @@ class Gatherer:
         first_tick = (self._held[0] if self._held else batch).steps.net_tick[0]
         fits = (abs(ticks - first_tick) < RECORD_TICKS) & (steps <= MAX_LOG_STEPS - self._steps)
         if self._rows + count_rows(batch) > _RECORD_ROWS:
-            events = np.searchsorted(batch.entities.step, steps)
-            entries = np.searchsorted(batch.combat.step, steps)
-            values = batch.entities.first_write[events] + batch.combat.details.first[entries]
-            fits &= self._rows + events + entries + values <= _RECORD_ROWS
+            fits &= self._rows + count_rows_before(batch, steps) <= _RECORD_ROWS
         fits[0] |= not self._held
         return len(batch) if fits.all() else int(fits.argmin())
-
-
-def join(batches: list[Batch]) -> Batch:
-    """What a Gatherer gave, as one batch."""
-    first, last = batches[0], batches[-1]
-    if first is last:
-        return first
-    by_column = zip(*(batch.steps for batch in batches), strict=True)
-    steps = Steps._make(freeze(np.concatenate(parts)) for parts in by_column)
-    logs = [batch.combat for batch in batches]
-    starts = np.cumsum([0, *map(len, batches[:-1])])
-    shifts = np.repeat(starts, [len(log.step) for log in logs])
-    step = (np.concatenate([log.step for log in logs]) + shifts).astype(np.int32)
-    sizes = [np.diff(log.details.first) for log in logs if len(log.step)]
-    details = Details(
-        np.concatenate([[0], *sizes]).cumsum().astype(np.int32),
-        np.concatenate([log.details.number for log in logs]),
-        np.concatenate([log.details.value for log in logs]),
-    )
-    entities, writes = join_entities(batches)
-    combat = build_combat(step, details, len(last.combat_names))
-    return msgspec.structs.replace(
-        last, steps=steps, entities=entities, writes=writes, combat=combat, notices=first.notices
-    )

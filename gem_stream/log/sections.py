@@ -1,15 +1,31 @@
 """A record's events lie in sections, by class or by combat type, for a reader to choose from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import DamageError
+from gem_stream.events.columns import Columns
+from gem_stream.events.selection import Selection
 from gem_stream.log import stored
+from gem_stream.log.blocks import Blocks, Column
 
 # A section costs a reader as much time as a few thousand rows do, so small keys share one.
 _SECTION_ROWS = 8192
+
+
+class Unpacker(Protocol):
+    """Reads the sections of one kind of event."""
+
+    def want(self, selections: Sequence[Selection]) -> None:
+        """From now on, give at least the events that these select."""
+
+    def unpack(
+        self, blocks: Blocks, sections: list[stored.Section], per_step: Column, names: Sequence[str]
+    ) -> Columns:
+        """`per_step` counts each step's events in all the sections. `names` is the combat log's."""
 
 
 def group_by_key(

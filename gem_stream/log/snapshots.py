@@ -12,13 +12,13 @@ from gem_stream.events.columns import (
     Entities,
     WriteBuffer,
     Writes,
+    copy_event,
     entity_buffer,
     freeze_entities,
     freeze_writes,
     write_buffer,
 )
-from gem_stream.events.combat import NO_COMBAT
-from gem_stream.events.narrow import copy_event
+from gem_stream.events.kinds import KINDS, merge
 from gem_stream.events.schema import FieldKind
 from gem_stream.events.world import World
 from gem_stream.jit import kernel
@@ -101,5 +101,5 @@ def thin(batch: Batch) -> Batch:
         batch,
         entities=freeze_entities(kept, count),
         writes=freeze_writes(out, int(kept.first_write[count]), writes.text, writes.kind_of_field),
-        combat=NO_COMBAT,
+        **merge(kind.empty(batch.schema) for kind in KINDS if not kind.HAS_STATE),
     )

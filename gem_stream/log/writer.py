@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Literal, Self
 
 from gem_stream.errors import UsageError
-from gem_stream.events.batch import Batch, Record
+from gem_stream.events.batch import Batch, Record, join
 from gem_stream.events.bounds import End, Header
 from gem_stream.events.facts import Facts
 from gem_stream.events.position import START, Skipper
-from gem_stream.events.unpack import moment
+from gem_stream.events.single import moment
 from gem_stream.log.appender import Appender
 from gem_stream.log.file import LogFile
 from gem_stream.log.framing import Kind
-from gem_stream.log.gathering import Gatherer, join
+from gem_stream.log.gathering import Gatherer
 from gem_stream.log.snapshots import Snapshots
 
 _WAITING_RECORDS = 2

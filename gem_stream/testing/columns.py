@@ -12,11 +12,12 @@ from gem_stream.events.columns import (
     ELEMENT_BITS,
     SPAN_BITS,
     Change,
+    Columns,
     Entities,
     Writes,
     column,
 )
-from gem_stream.events.combat import Combat, Details, build_combat
+from gem_stream.events.combat import Details, build_combat
 from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema
 
 _INDEX = re.compile(r"(?<=\.)\d{4}(?=\.|$)")
@@ -64,7 +65,7 @@ def infer_schema(events: Iterable[Written]) -> Schema:
     return Schema(tuple(members), tuple(fields), packed)
 
 
-def entity_columns(events: Sequence[Written], schema: Schema) -> tuple[Entities, Writes]:
+def entity_columns(events: Sequence[Written], schema: Schema) -> Columns:
     """Of one step."""
     rows: list[tuple[int, int, int]] = []
     text, first_write = bytearray(), [0]
@@ -88,7 +89,8 @@ def entity_columns(events: Sequence[Written], schema: Schema) -> tuple[Entities,
     fields, elements, values = np.array(rows, np.int64).reshape(-1, 3).T
     value = column(values, np.int64)
     by_row = column(fields, np.uint16), column(elements, np.int64), value, value.view(np.float64)
-    return entities, Writes(*by_row, np.frombuffer(bytes(text), np.uint8), schema.kinds)
+    writes = Writes(*by_row, np.frombuffer(bytes(text), np.uint8), schema.kinds)
+    return {"entities": entities, "writes": writes}
 
 
 def _bits(kind: FieldKind, value: Any, text: bytearray) -> int:
@@ -101,7 +103,7 @@ def _bits(kind: FieldKind, value: Any, text: bytearray) -> int:
     return int(value)
 
 
-def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Combat:
+def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Columns:
     """Of one step. `names` gains those that are new."""
     first, numbers = [0], []
     values: list[int] = []
@@ -119,4 +121,4 @@ def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Co
             values += map(int, parts)
         first.append(len(numbers))
     details = Details(column(first, np.int32), column(numbers, np.uint8), column(values, np.int32))
-    return build_combat(column([0] * len(entries), np.int32), details, len(names))
+    return {"combat": build_combat(column([0] * len(entries), np.int32), details, len(names))}

@@ -8,14 +8,15 @@ import msgspec
 import numpy as np
 
 from gem_stream.errors import UsageError
+from gem_stream.events import combat, entities
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.bounds import End, Header
-from gem_stream.events.columns import Change, Steps, column
+from gem_stream.events.columns import Change, Columns, Steps, column
 from gem_stream.events.combat import CombatType
 from gem_stream.events.combat_fields import DETAIL_NUMBERS
 from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE, Facts, Player
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange
-from gem_stream.events.unpack import moment
+from gem_stream.events.kinds import KINDS, Kind, merge
+from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
 from gem_stream.testing.columns import Written, combat_columns, entity_columns, infer_schema
@@ -145,7 +146,18 @@ class Script:
             if facts.players != before.players:
                 notices.append(RosterChange(*when, facts.players))
             steps = Steps(ticks, ticks, column([raw_s], np.float64), column([False], np.bool_))
-            columns = *entity_columns(step.events, schema), combat_columns(step.entries, names)
-            yield Batch(schema, steps, *columns, facts, tuple(names), notices=tuple(notices))
+            by_kind: dict[Kind, Columns] = {
+                entities: entity_columns(step.events, schema),
+                combat: combat_columns(step.entries, names),
+            }
+            events = merge(by_kind[kind] for kind in KINDS)
+            yield Batch(
+                schema,
+                steps,
+                **events,
+                facts=facts,
+                combat_names=tuple(names),
+                notices=tuple(notices),
+            )
             before, before_s = facts, raw_s
         yield End()

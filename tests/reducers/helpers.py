@@ -8,7 +8,7 @@ from gem_stream.engine.run import Run
 from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.events.unpack import moment
+from gem_stream.events.single import moment
 from gem_stream.events.world import World
 from gem_stream.simulator import Match, ReplayWriter
 
