@@ -22,7 +22,7 @@ from gem_stream.events.columns import (
     freeze_writes,
     write_buffer,
 )
-from gem_stream.events.schema import FieldKind, Schema, matcher
+from gem_stream.events.schema import FieldKind, Schema, field_matcher
 from gem_stream.events.selection import Selection
 from gem_stream.events.single import Created, Deleted, EntityEvent, Event, Left, Moment, Updated
 from gem_stream.events.squash import live_entities, text_rows
@@ -136,7 +136,7 @@ class _Narrower:
         self._all_fields = "*" in selection.fields
         self._all_entities = self._all_fields and bool(self._classes.all())
         by_element = selection.names_elements and not self._all_fields
-        self._fits = matcher(selection.fields).match if by_element else None
+        self._fits = field_matcher(selection.fields).match if by_element else None
 
     def __call__(self, batch: Batch) -> Columns:
         entities, writes = batch.entities, batch.writes

@@ -47,6 +47,11 @@ def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
+def field_matcher(patterns: Iterable[str]) -> re.Pattern[str]:
+    """The same for fields, where the name of an array or a table stands for its members too."""
+    return matcher(pattern + members for pattern in patterns for members in ("", ".*"))
+
+
 class Schema(msgspec.Struct, frozen=True, dict=True):
     classes: tuple[str, ...]  # by class id
     fields: tuple[Field, ...]

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat import TYPE_SLOTS, CombatType
-from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Schema, matcher
+from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Schema, field_matcher, matcher
 
 Patterns = str | Sequence[str]
 
@@ -23,8 +23,8 @@ class Selection(msgspec.Struct, frozen=True):
     """Each argument is a glob pattern or several. Steps and facts always come.
 
     classes: the entities, such as `CDOTA_Unit_Hero_*`. By default, none.
-    fields: of those entities, such as `m_vecDataTeam.*.m_iNetWorth`. By default, all. An update
-        that writes none of them is left out.
+    fields: of those entities, such as `m_vecDataTeam.*.m_iNetWorth`. By default, all. An array
+        or a table stands for its members. An update that writes none of them is left out.
     combat: the types of combat entry, such as `DEATH`. By default, none.
     must_match: whether a pattern that fits nothing is an error. Turn it off to name fields that
         only some builds have.
@@ -62,11 +62,11 @@ class Selection(msgspec.Struct, frozen=True):
             _check_patterns("class", self.classes, schema.classes)
             if self.fields != ("*",):
                 names = schema.field_names(*self.classes)
-                _check_patterns("field", map(any_index, self.fields), names)
+                _check_patterns("field", map(any_index, self.fields), names, field_matcher)
 
     def field_mask(self, schema: Schema) -> NDArray[np.bool_]:
         """By field id: the fields that may fit, and the lengths and pointers above them."""
-        fits = matcher(map(any_index, self.fields)).match
+        fits = field_matcher(map(any_index, self.fields)).match
         mask = np.zeros(len(schema.fields), np.bool_)
         for name in filter(fits, schema.ids_by_name):
             for field_id in schema.ids_by_name[name]:
@@ -92,9 +92,14 @@ def any_index(pattern: str) -> str:
     return _INDEX_PART.sub(ANY_INDEX, pattern)
 
 
-def _check_patterns(what: str, patterns: Iterable[str], names: Iterable[str]) -> None:
+def _check_patterns(
+    what: str,
+    patterns: Iterable[str],
+    names: Iterable[str],
+    compile: Callable[[list[str]], re.Pattern[str]] = matcher,
+) -> None:
     for pattern in patterns:
-        if not any(map(matcher([pattern]).match, names)):
+        if not any(map(compile([pattern]).match, names)):
             nearest = _nearest(pattern, sorted(names))
             hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
             raise UsageError(f"no {what} fits {pattern!r}.{hint}")

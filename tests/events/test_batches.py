@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events.narrow import Narrower
-from gem_stream.simulator import Match
+from gem_stream.simulator import Field, Match, ReplayWriter, Schema
+from gem_stream.testing import Script
 from tests.decoder.support import decode, final_state
 
 
@@ -95,3 +96,42 @@ def test_combat_types_are_selected_by_name(batches):
 def test_a_misspelt_name_gets_the_nearest(batches, selection, nearest):
     with pytest.raises(gs.UsageError, match=f"Did you mean {nearest}"):
         gs.Selection(**selection).check(batches[0].schema)
+
+
+HOLDERS = {
+    "m_hItems": ["m_hItems.0000", "m_hItems.0001"],
+    "m_hItems.0001": ["m_hItems.0001"],
+    "m_pBody": ["m_pBody.m_x"],
+    "m_rows": ["m_rows.0000.m_a", "m_rows.0001.m_a", "m_rows.0001.m_b"],
+    "m_rows.0001": ["m_rows.0001.m_a", "m_rows.0001.m_b"],
+    "*Body": ["m_pBody.m_x"],
+}
+VALUES = {name: 7 for names in HOLDERS.values() for name in names} | {"m_hItemsSold": 7}
+
+
+@pytest.fixture(scope="module", params=["script", "replay", "log"])
+def holders(request, tmp_path_factory):
+    if request.param == "script":
+        return Script().create(0, "CThing", VALUES).stream()
+    fields = [
+        Field("m_hItems", "int32[2]"),
+        Field("m_hItemsSold"),
+        Field("m_pBody", "CBody*", members="CBody"),
+        Field("m_rows", "CUtlVector< CRow >", members="CRow"),
+    ]
+    tables = {"CBody": [Field("m_x")], "CRow": [Field("m_a"), Field("m_b")]}
+    writer = ReplayWriter(Schema({"CThing": fields, **tables}))
+    writer.set_baseline("CThing", {"m_hItemsSold": 0})
+    writer.create("CThing", {"m_pBody": True, "m_rows": 2, **VALUES})
+    path = writer.save(tmp_path_factory.mktemp("holders") / "match.dem")
+    if request.param == "log":
+        gs.record(path, path := path.with_suffix(".gemlog"))
+    return gs.open(path)
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")  # it has no clock and no players
+@pytest.mark.parametrize(("pattern", "members"), HOLDERS.items())
+def test_an_array_or_a_table_stands_for_its_members(holders, pattern, members):
+    (created,) = holders.events(fields=pattern)
+    (entity,) = holders.state(classes="CThing", fields=pattern)
+    assert sorted(created.fields) == sorted(entity.fields) == members

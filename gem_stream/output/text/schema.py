@@ -9,7 +9,7 @@ import numpy as np
 
 from gem_stream.errors import UsageError
 from gem_stream.events.bounds import Header
-from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema, matcher
+from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema, field_matcher, matcher
 from gem_stream.output.text.grid import Column, grid, listing
 from gem_stream.stream.query import classes_by_fields
 
@@ -41,7 +41,9 @@ def _fitting(names: set[str], pattern: str) -> set[str]:
     """If no name fits as it stands, those that hold the pattern in any case."""
     pattern = _INDEX.sub(ANY_INDEX, pattern)
     holds = matcher([f"*{pattern.lower()}*"]).match
-    found = set(filter(matcher([pattern]).match, names)) or {n for n in names if holds(n.lower())}
+    found = set(filter(field_matcher([pattern]).match, names)) or {
+        n for n in names if holds(n.lower())
+    }
     if not found:
         close = difflib.get_close_matches(pattern, names)
         hint = f" Did you mean {', '.join(close)}?" if close else ""
