@@ -85,7 +85,8 @@ def test_the_mix_follows_the_recording(short_match):
     rows = {name: (float(real), float(ours)) for name, real, ours in cells}
     shares = [row for name, row in rows.items() if name.startswith(("encoding", "path operation"))]
     assert len(shares) > 12
-    assert all(abs(real - ours) < 8 for real, ours in shares)
+    # Points alone would pass any small share, and a ratio alone would let the large ones stray.
+    assert all(abs(real - ours) < 8 and 0.5 < ours / real < 1.6 for real, ours in shares)
     real, ours = rows["bytes: skipped by parsers"]
     assert ours <= real
 
