@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.combat_log import NOWHERE, LegacyEvent, read_combat_log
+from gem_stream.decoder.combat_log import NOWHERE, LegacyEvent, read_combat_log, read_timestamps
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.layout import Expanded
 from gem_stream.decoder.entities.packet import has_sizes
@@ -102,6 +102,7 @@ class Assembler:
             set_aside = tuple(self.entities.set_aside.values())
             yield from self._tracker.complete(
                 batch.cut(0, sound_steps),
+                read_timestamps(run.frames.data, messages, stop)[frames[:sound_steps]],
                 first_entry,
                 set_aside,
                 self._starts_anew,

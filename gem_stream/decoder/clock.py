@@ -30,6 +30,7 @@ RULES_FIELDS = {
 }
 PRE_GAME, PLAYING, POST_GAME, DISCONNECTED = 4, 5, 6, 7
 
+_MOST_DISAGREEMENT_S = 1.0
 _UNKNOWN = math.nan, 0.0, 0.0, math.nan  # game time, paused, pause start, paused ticks
 
 
@@ -49,6 +50,16 @@ def missing_clock_fields(schema: Schema) -> list[str]:
 
 def _time(value: float | None) -> float | None:
     return value if value and 0 < value < LONGEST_MATCH_S else None
+
+
+def find_disagreement(
+    raw_s: NDArray[np.float64], timestamps: NDArray[np.float32]
+) -> tuple[int, float] | None:
+    """The first step whose combat entries state another time than the clock, and by how much."""
+    stated = np.flatnonzero((timestamps > 0) & (timestamps < LONGEST_MATCH_S))
+    offsets = timestamps[stated] - raw_s[stated]
+    off = np.flatnonzero(abs(offsets) > _MOST_DISAGREEMENT_S)
+    return (int(stated[off[0]]), float(offsets[off[0]])) if len(off) else None
 
 
 class Clock:

@@ -17,6 +17,7 @@ from gem_stream.wire.records import Records
 NOWHERE = -1
 _UNWANTED, _DAMAGED = -1, -2  # in place of a row count
 _TYPE, _ASSISTS = DETAIL_NUMBERS["type"], DETAIL_NUMBERS["assist_players"]
+_TIMESTAMP = DETAIL_NUMBERS["timestamp"]
 _LAST_NUMBER = max(DETAILS)
 _EVENT_ID, _EVENT_KEY, _KEY_FIRST_NUMBER = 2, 3, 3  # protobuf field numbers
 
@@ -144,6 +145,23 @@ def _read_entries(
             frames[count], out.first[count + 1] = message.frame, end
             count += 1
     return count, first_frame, NOWHERE
+
+
+@kernel
+def _find_timestamps(data: Bytes, messages: Records, bits: NDArray[np.int32]) -> None:
+    for place in range(len(messages) - 1, -1, -1):
+        message = messages[place]
+        if message.type == Message.COMBAT_LOG_ENTRY and not bits[message.frame]:
+            bits[message.frame] = as_int32(
+                find_field(data, message.start, message.stop, _TIMESTAMP)[1]
+            )
+
+
+def read_timestamps(data: Bytes, messages: Records, frames: int) -> NDArray[np.float32]:
+    """By frame: the raw time that its last entry states, wanted or not. It is 0 if none does."""
+    bits = np.zeros(frames, np.int32)
+    _find_timestamps(data, messages, bits)
+    return bits.view(np.float32)
 
 
 def read_combat_log(

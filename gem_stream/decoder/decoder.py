@@ -5,7 +5,7 @@ how later ones are read: the sign-on, string tables, and packets that replace th
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,7 @@ class Decoder:
         self.file_info: FileInfo | None = None
         self.last_tick: int | None = None  # of the last step
         self.net_tick = ABSENT
+        self._highest_tick = ABSENT  # the server's, of all steps so far
         self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
         self._assembler: Assembler | None = None
         self._legacy = NO_LEGACY_EVENT
@@ -63,11 +64,8 @@ class Decoder:
             if not len(found.packets):
                 raise DamageError(f"the packet at tick {frames.rows[0].tick} is malformed")
             sound = frames._replace(rows=frames.rows[: len(found.packets)])
-            for record in self._decode(sound, found):
-                if isinstance(record, Batch):
-                    self.last_tick = int(record.steps.tick[-1])
-                yield record
-            frames = frames._replace(rows=frames.rows[len(found.packets) :])
+            taken = yield from self._decode(sound, found)
+            frames = frames._replace(rows=frames.rows[taken:])
 
     def rejoin(self, cause: str) -> None:
         """Frames were lost. Go back to the sign-on's tables and wait for a whole world."""
@@ -90,7 +88,8 @@ class Decoder:
             problem += f" (the last whole tick is {self.last_tick})"
         return End(problem, self.file_info)
 
-    def _decode(self, frames: Frames, found: Split) -> Iterator[Header | Batch]:
+    def _decode(self, frames: Frames, found: Split) -> Generator[Header | Batch, None, int]:
+        """Returns how many of the frames it took. It stops where packets are missing."""
         packets, messages = found
         if self._assembler:
             self._assembler.heed_demand()
@@ -113,7 +112,11 @@ class Decoder:
             raise
         yield from self._hand_over(run)
         if broken < len(packets):
-            raise OutOfStep(f"the packets before tick {packets[broken].net_tick} are missing")
+            cause = f"the packets before tick {frames.rows[broken].tick} are missing"
+            if frames.bare_packets:
+                raise OutOfStep(cause)
+            self._gap_cause = cause
+        return broken
 
     def _choose_steps(self, frames: Frames, packets: Records) -> NDArray[np.bool_]:
         """Which frames become steps. Gives each its net tick, and mutes the others' entities."""
@@ -140,11 +143,18 @@ class Decoder:
         return is_step
 
     def _first_out_of_step(self, run: Run, tick_before: int) -> int:
-        """Only a broadcast is checked: a client's recording builds on older packets by design."""
-        steps = np.flatnonzero(run.is_step & run.frames.bare_packets)
+        """The first frame whose delta builds on a packet that never came, or else the run's end.
+
+        A delta from a packet before the last is sound: a client's recording is made of those.
+        """
+        steps = np.flatnonzero(run.is_step)
         packets = run.packets[steps]
         before = np.concatenate([[tick_before], packets["net_tick"][:-1]])[: len(steps)]
-        is_astray = (packets["delta_from"] > before) | (packets["net_tick"] < before)
+        if run.frames.bare_packets:
+            is_astray = (packets["delta_from"] > before) | (packets["net_tick"] < before)
+        else:  # a client's packets may be out of order, and a tick of 0 is unknown
+            highest = np.maximum.accumulate(np.maximum(before, self._highest_tick))
+            is_astray = (packets["delta_from"] > highest) & (before > 0)
         broken = steps[(packets["is_delta"] > 0) & is_astray]
         return int(broken[0]) if len(broken) else len(run.packets)
 
@@ -264,8 +274,13 @@ class Decoder:
 
     def _read_to(self, run: Run, frame: int) -> Iterator[Batch]:
         if self._assembler:
-            yield from self._assembler.read_to(run, frame, self._legacy)
+            yield from map(self._note, self._assembler.read_to(run, frame, self._legacy))
 
     def _hand_over(self, run: Run) -> Iterator[Batch]:
         if self._assembler:
-            yield from self._assembler.hand_over(run, self._legacy)
+            yield from map(self._note, self._assembler.hand_over(run, self._legacy))
+
+    def _note(self, batch: Batch) -> Batch:
+        self.last_tick = int(batch.steps.tick[-1])
+        self._highest_tick = max(self._highest_tick, int(batch.steps.net_tick.max()))
+        return batch

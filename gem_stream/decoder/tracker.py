@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.clock import RULES_CLASS, RULES_FIELDS, Clock
+from gem_stream.decoder.clock import RULES_CLASS, RULES_FIELDS, Clock, find_disagreement
 from gem_stream.decoder.combat_log import NOWHERE
 from gem_stream.decoder.entities.state import EVERYTHING, LIFETIME, SKIP
 from gem_stream.decoder.roster import (
@@ -82,18 +82,24 @@ class Tracker:
     def complete(
         self,
         batch: Batch,
+        timestamps: NDArray[np.float32],
         first_entry_step: int,
         set_aside: tuple[SetAside, ...],
         is_keyframe: bool,
         gap_cause: str | None,
     ) -> Iterator[Batch]:
-        """Give a batch its clock, facts and notices. The last three arguments are of its start."""
+        """Give a batch its clock, facts and notices.
+
+        `timestamps` is by step, from its combat entries. The last three arguments are of its start.
+        """
         self._had_gap |= gap_cause is not None
         if is_keyframe:
             self._clock.forget()
             self._roster.heroes.clear()
         changes = self._follow(batch, first_entry_step, set_aside, is_keyframe)
         raw_s, paused = self._clock.read(batch.steps.net_tick)
+        if self._facts.clock_offset_s is None and (found := find_disagreement(raw_s, timestamps)):
+            changes = _with_clock_offset(changes, *found)
         batch = msgspec.structs.replace(
             batch, steps=batch.steps._replace(raw_s=raw_s, paused=paused)
         )
@@ -137,8 +143,12 @@ class Tracker:
             if self._is_roster_stale:
                 players, self._is_roster_stale = self._roster.players(batch.entity_names), False
             course = self._clock.settle(step, self._had_gap)
-            latest = Facts(
-                **course, players=players, has_combat_log=self._has_combat_log, set_aside=set_aside
+            latest = msgspec.structs.replace(
+                facts,
+                **course,
+                players=players,
+                has_combat_log=self._has_combat_log,
+                set_aside=set_aside,
             )
             if latest != facts:
                 changes[step] = facts = latest
@@ -201,6 +211,15 @@ class Tracker:
             roster.values = {key: v for key, v in roster.values.items() if key[0] != "handle"}
         roster.heroes = {at: h for at, h in roster.heroes.items() if h.class_name not in classes}
         self._is_roster_stale = True
+
+
+def _with_clock_offset(changes: dict[int, Facts], first: int, offset_s: float) -> dict[int, Facts]:
+    """The facts by the step at which they change, with the offset from step `first` on."""
+    in_force = changes[max(step for step in changes if step <= first)]
+    return {
+        step: facts if step < first else msgspec.structs.replace(facts, clock_offset_s=offset_s)
+        for step, facts in sorted((changes | {first: in_force}).items())
+    }
 
 
 def _roles_of_fields(schema: Schema) -> NDArray[np.int16]:

@@ -41,3 +41,6 @@ class Facts(msgspec.Struct, frozen=True):
     players: tuple[Player, ...] = ()  # by slot
     has_combat_log: bool = False  # whether an entry of any type has come so far
     set_aside: tuple[SetAside, ...] = ()
+    clock_offset_s: float | None = (
+        None  # a combat entry's time less the clock's, once they disagree
+    )

@@ -70,7 +70,13 @@ class Match(msgspec.Struct, frozen=True):
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.header.warnings, *self.losses]
+        warnings = list(self.header.warnings)
+        if (offset_s := self.facts.clock_offset_s) is not None:
+            warnings.append(
+                f"times may be wrong: the game's clock, as we read it, is {abs(offset_s):.0f} s "
+                f"{'behind' if offset_s > 0 else 'ahead of'} the times that the combat log states"
+            )
+        return [*warnings, *self.losses]
 
     def summary(self) -> dict[str, Any]:
         """As plain values, for JSON."""

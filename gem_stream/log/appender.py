@@ -25,7 +25,7 @@ from gem_stream.log.framing import (
 from gem_stream.log.index import index_entry
 from gem_stream.log.parts import pack_parts
 from gem_stream.log.reader import errors_at, load_end, read_header
-from gem_stream.log.translate import encodable, translate
+from gem_stream.log.translate import encodable, store_header, translate
 
 
 class Appender:
@@ -73,7 +73,7 @@ class Appender:
                 self._size = frame.stop
 
     def add_header(self, header: Header) -> None:
-        payload = pack_parts([translate(header, stored.Header)])
+        payload = pack_parts([store_header(header)])
         self._write(preamble() + frame_bytes(Kind.HEADER, FIRST_OFFSET, payload))
         self.header = header
 

@@ -13,7 +13,7 @@ from gem_stream.jit import kernel
 from gem_stream.log import stored
 from gem_stream.log.blocks import Column, pack_block
 from gem_stream.log.sections import group_by_key
-from gem_stream.log.values import to_number, zigzag
+from gem_stream.log.values import stored_kinds, to_number, zigzag
 
 
 class EntityColumns(NamedTuple):
@@ -96,7 +96,7 @@ def pack_entities(batch: Batch) -> Iterator[tuple[bytes, stored.Block]]:
     """Each section's class ids and block."""
     entities, writes = batch.entities, batch.writes
     sizes, by_entity = np.diff(entities.first_write), np.argsort(entities.index, kind="stable")
-    kinds, text = writes.kind_of_field, writes.text.tobytes()
+    kinds, text = stored_kinds(batch.schema), writes.text.tobytes()
     sections = list(group_by_key(entities.class_id, sizes, by_entity))
     order = np.concatenate([by_entity[:0], *(rows for _, rows in sections)])
     unpacked = np.empty((4, len(writes.field)), np.int64)

@@ -12,7 +12,7 @@ from gem_stream.jit import kernel
 from gem_stream.limits import MAX_ARRAY_LENGTH, MAX_ARRAY_NESTING, MAX_ENTITIES, MAX_STRING_BYTES
 from gem_stream.log.blocks import Column
 from gem_stream.log.entity_packing import EntityColumns
-from gem_stream.log.values import MAX_INT64, from_number, unzigzag
+from gem_stream.log.values import MAX_INT64, from_number, stored_kinds, unzigzag
 from gem_stream.wire.records import Record, Records, record_type
 
 ABSENT = -1
@@ -71,7 +71,7 @@ def field_rules(schema: Schema) -> Records:
     shapes = [(f.component, f.components, f.name.count(ANY_INDEX)) for f in schema.fields]
     component, components, indexes = np.array(shapes, np.int64).reshape(-1, 3).T
     is_written = (indexes <= MAX_ARRAY_NESTING) & (kinds != FieldKind.ARRAY)
-    rules["kind"], rules["goes_on"] = kinds, component + 1 < components
+    rules["kind"], rules["goes_on"] = stored_kinds(schema), component + 1 < components
     rules["after"] = np.where(component > 0, np.arange(len(rules)) - 1, ABSENT)
     rules["elements"][is_written] = 1 << ELEMENT_BITS * indexes[is_written]
     rules["lowest"], rules["highest"] = ~MAX_INT64, MAX_INT64

@@ -20,6 +20,7 @@ _MOST_KEYFRAMES = 1 << 20
 Count = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
 Integer = Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)]
 Seconds = Annotated[float, Meta(gt=-LONGEST_MATCH_S, lt=LONGEST_MATCH_S)]
+Offset = Annotated[float, Meta(gt=-2 * LONGEST_MATCH_S, lt=2 * LONGEST_MATCH_S)]
 Team = Annotated[int, Meta(ge=2, le=3)]
 Notes = Annotated[tuple[str, ...], Meta(max_length=_MOST_NOTES)]
 ClassNames = Annotated[tuple[str, ...], Meta(max_length=limits.MAX_CLASSES)]
@@ -79,6 +80,7 @@ class Facts(Struct):
     players: Annotated[tuple[Player, ...], Meta(max_length=10)]
     has_combat_log: bool
     set_aside: Annotated[tuple[SetAside, ...], Meta(max_length=limits.MAX_CLASSES)]
+    clock_offset_s: Offset | None = None
 
 
 class Gap(Struct):

@@ -33,7 +33,20 @@ def load_header(kept: stored.Header) -> Header:
     header = translate(kept, Header)
     _check_fields(header.schema)
     _check_members(header.schema)
-    return header
+    return _with_zigzag_fields_as(FieldKind.INT, header)
+
+
+def store_header(header: Header) -> stored.Header:
+    return translate(_with_zigzag_fields_as(FieldKind.UINT, header), stored.Header)
+
+
+def _with_zigzag_fields_as(kind: FieldKind, header: Header) -> Header:
+    """A log calls some signed fields unsigned, so that all releases agree on what it holds."""
+    fields = list(header.schema.fields)
+    for field_id in np.flatnonzero(header.schema.stored_as_zigzag).tolist():
+        fields[field_id] = msgspec.structs.replace(fields[field_id], kind=kind)
+    schema = Schema(header.schema.classes, tuple(fields), header.schema.members)
+    return msgspec.structs.replace(header, schema=schema)
 
 
 def _check_fields(schema: Schema) -> None:

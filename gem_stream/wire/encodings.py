@@ -71,6 +71,7 @@ KNOWN_ENCODERS = {"", "coord", "normal", "fixed8", "fixed64", "simtime"} | {
 STRING_TYPES = {"char", "CUtlString", "CUtlSymbolLarge", "CGlobalSymbol"}
 SIGNED_TYPES = {"int8", "int16", "int32", "int64"} | {
     "PlayerID_t", "AbilityID_t", "HeroID_t", "CPlayerSlot", "CEntityIndex",
+    "GameTick_t", "TrackedStatValue_t",
 }  # fmt: skip
 FLOAT_COMPONENTS = {
     "float32": 1, "CNetworkedQuantizedFloat": 1, "GameTime_t": 1,
@@ -87,6 +88,12 @@ _FIXED_WIDTHS = {"fixed8": 8, "fixed16": 16, "fixed32": 32, "fixed64": 64}
 _SIMTIME_NAMES = {"m_flSimulationTime", "m_flAnimTime"}
 # Its range is that of all floats, so no step can be scaled. Patch 7.40 made it a GameTime_t.
 _RANGELESS_RUNE_TIME = "m_flRuneTime", "float32", 4
+
+
+def may_name_an_alias(field: Declared) -> bool:
+    """Whether a float's encoder is unknown, though it declares all that is needed to read it."""
+    is_unknown = field.encoder not in KNOWN_ENCODERS and field.encoder not in _FIXED_WIDTHS
+    return is_unknown and field.base in FLOAT_COMPONENTS and 0 < field.bits <= 32
 
 
 def choose_encoding(field: Declared, sizes: Sizes) -> Encoding:

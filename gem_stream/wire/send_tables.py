@@ -9,7 +9,7 @@ from gem_stream.errors import DamageError
 from gem_stream.limits import MAX_ARRAY_LENGTH, MAX_NODES
 from gem_stream.wire import patches
 from gem_stream.wire import valve_pb2 as valve
-from gem_stream.wire.encodings import Declared, Encoding, Sizes, choose_encoding
+from gem_stream.wire.encodings import Declared, Encoding, Sizes, choose_encoding, may_name_an_alias
 from gem_stream.wire.parse import leading_varint, parse, text
 
 
@@ -124,6 +124,8 @@ class _Reader:
         high = sized.high if sized.HasField("high") else 1.0
         encoder = encoder if sized is field else ""
         declared = Declared(name, base, encoder, sized.bit_count, sized.low, high, sized.flags)
+        if may_name_an_alias(declared):  # which the server did not send
+            declared = declared._replace(encoder="")
         declared = patches.patch(declared, self.build)
         send_node = symbols[field.send_node_sym] if field.HasField("send_node_sym") else ""
         encoding = choose_encoding(declared, self.sizes)

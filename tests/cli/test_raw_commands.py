@@ -8,6 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+import gem_stream as gs
 from gem_stream.simulator import Field, Match, Raw, ReplayWriter, own_schema
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.stream.scripted import DEATH_S, HERO, health_at, tick_of
@@ -36,8 +37,11 @@ def test_state_equals_an_independent_parsers(run, path):
         expected = [json.loads(line) for line in file]
     outcome = run("state", path)
     assert (outcome.code, outcome.err) == (0, "")
+    ticks = {field.name for field in gs.open(path).schema.fields if field.type == "GameTick_t"}
     for ours, theirs in zip(outcome.lines, expected, strict=True):
         values, their_values = public(ours.pop("fields")), theirs.pop("fields")
+        for name in ticks & their_values.keys():  # the peers leave the zigzag in
+            their_values[name] = their_values[name] >> 1 ^ -(their_values[name] & 1)
         assert ours | {"lengths": public(ours["lengths"])} == theirs
         assert values.keys() == their_values.keys()
         differing = [n for n in values if values[n] != their_values[n]]

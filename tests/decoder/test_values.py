@@ -57,6 +57,8 @@ def coord(sign, whole, thirty_seconds):
         ("HeroFacetKey_t", None, varint(2**36 + 1), 2**36 + 1),
         ("ResourceId_t", None, varint(2**63 + 5), 2**63 + 5),
         ("CStrongHandle< InfoForResourceTypeCModel >", None, varint(2**62), 2**62),
+        ("GameTick_t", None, zigzag(-1), -1),
+        ("TrackedStatValue_t", None, zigzag(-70), -70),
         ("int32", None, zigzag(-(2**31)), -(2**31)),
         ("int64", None, zigzag(-(2**63)), -(2**63)),
         ("int64", None, zigzag(2**63 - 1), 2**63 - 1),
@@ -175,6 +177,11 @@ def test_an_encoder_can_name_an_alias_of_the_server():
     assert value_of(Field("m_x", "float32", "tenths"), u(4, 7), prepare=declare) == pytest.approx(
         0.7
     )
+
+
+def test_a_float_whose_alias_is_absent_is_read_by_its_own_bits():
+    field = Field("m_x", "CNetworkedQuantizedFloat", "tenths", bits=4, low=0, high=1.5)
+    assert value_of(field, u(4, 7)) == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize(

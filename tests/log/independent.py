@@ -1,5 +1,6 @@
 """A reader of whole logs that follows docs/log-format.md, and shares no code with gem-stream."""
 
+import re
 import struct
 import zlib
 from collections import Counter
@@ -56,9 +57,11 @@ def writes(block, schema, ids, elements, cells):
         for field, count in sorted(Counter(ids).items())
     }
     for field, element in zip(ids, elements, strict=True):
-        (name, _, kind, *_), value = schema["fields"][field], next(sums[field])
+        (name, declared, kind, *_), value = schema["fields"][field], next(sums[field])
         if kind == 0:
             value -= WORD * (value >> 63)
+        elif kind == 1 and re.search(r"\b(GameTick_t|TrackedStatValue_t)\b", declared):
+            kind, value = 0, value >> 1 ^ -(value & 1)
         elif kind == 3:
             value = double((value << 29 | value >> 35) % WORD)
         elif kind in (4, 5):

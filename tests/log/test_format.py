@@ -2,6 +2,8 @@
 
 `version-1.gemlog` is `write_sample(minutes=1, seed=0)`, and the JSON beside it is part of that
 simulation's truth. `version-1-odd.gemlog` is `small_replay()`, whose script gives the values here.
+`version-1-signed.gemlog` was recorded by the first release, which read its signed fields as
+unsigned and a modifier's names as numbers.
 """
 
 import json
@@ -52,6 +54,24 @@ def test_a_version_1_log_keeps_every_kind_of_value_and_event():
     assert len(log.info().gaps) == 1
     (odd,) = [each for each in log.state(at=250, classes="COdd") if each.fields["m_text"] == "xxx"]
     assert odd.lengths == {"m_list": 1}
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+def test_a_version_1_log_gives_the_signs_and_names_that_its_writer_did_not_know(tmp_path):
+    old, new = FIXTURES / "version-1-signed.gemlog", tmp_path / "again.gemlog"
+    created, updated, entry = gs.open(old).events()
+    # The replay sent the varints 1, 139, 140 and 1, and then 6000.
+    assert created.fields == {"m_nTick": -1, "m_stats.0000": -70, "m_stats.0001": 70, "m_plain": 1}
+    assert updated.fields == {"m_nTick": 3000}
+    assert entry.details == {
+        "modifier_purge_ability": "item_diffusal_blade",
+        "modifier_purge_npc": "npc_dota_hero_axe",
+        "modifier_ability": "axe_battle_hunger",
+    }
+    gs.record(old, new)
+    headers = [next(independent.records(path.read_bytes()))[2][0] for path in (old, new)]
+    assert headers[0]["schema"] == headers[1]["schema"]
+    assert list(gs.open(new).events()) == [created, updated, entry]
 
 
 def test_the_snapshots_of_a_version_1_log_hold_its_state():
