@@ -22,7 +22,7 @@ from gem_stream.events.demand import Demand, wanted_classes, wanted_combat
 from gem_stream.events.facts import Facts
 from gem_stream.events.selection import Selection
 from gem_stream.sources.frames import Frames
-from gem_stream.wire.records import Records
+from gem_stream.wire.record_arrays import RecordArray
 
 
 @dataclass
@@ -30,9 +30,9 @@ class Run:
     """Some frames, split into messages, and how far they have been read."""
 
     frames: Frames
-    packets: Records
+    packets: RecordArray
     is_step: NDArray[np.bool_]  # by frame
-    combat_messages: Records
+    combat_messages: RecordArray
     read: int = 0  # the entities of the frames before this are decoded
     handed: int = 0  # the frames before this are in batches
 

@@ -12,7 +12,7 @@ from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bits import Bytes, read_varint
 from gem_stream.wire.ids import Message
 from gem_stream.wire.protobuf import MALFORMED, as_int32, find_field, read_field
-from gem_stream.wire.records import Records
+from gem_stream.wire.record_arrays import RecordArray
 
 NOWHERE = -1
 _UNWANTED, _DAMAGED = -1, -2  # in place of a row count
@@ -122,7 +122,7 @@ def _read_legacy_entry(
 @kernel
 def _read_entries(
     data: Bytes,
-    messages: Records,
+    messages: RecordArray,
     legacy: LegacyEvent,
     wanted: NDArray[np.bool_],
     frames: NDArray[np.int32],
@@ -148,7 +148,7 @@ def _read_entries(
 
 
 @kernel
-def _find_timestamps(data: Bytes, messages: Records, bits: NDArray[np.int32]) -> None:
+def _find_timestamps(data: Bytes, messages: RecordArray, bits: NDArray[np.int32]) -> None:
     for place in range(len(messages) - 1, -1, -1):
         message = messages[place]
         if message.type == Message.COMBAT_LOG_ENTRY and not bits[message.frame]:
@@ -157,7 +157,7 @@ def _find_timestamps(data: Bytes, messages: Records, bits: NDArray[np.int32]) ->
             )
 
 
-def read_timestamps(data: Bytes, messages: Records, frames: int) -> NDArray[np.float32]:
+def read_timestamps(data: Bytes, messages: RecordArray, frames: int) -> NDArray[np.float32]:
     """By frame: the raw time that its last entry states, wanted or not. It is 0 if none does."""
     bits = np.zeros(frames, np.int32)
     _find_timestamps(data, messages, bits)
@@ -165,7 +165,7 @@ def read_timestamps(data: Bytes, messages: Records, frames: int) -> NDArray[np.f
 
 
 def read_combat_log(
-    data: Bytes, messages: Records, legacy: LegacyEvent, wanted: NDArray[np.bool_]
+    data: Bytes, messages: RecordArray, legacy: LegacyEvent, wanted: NDArray[np.bool_]
 ) -> Entries:
     """`messages` are combat entries and game events; `wanted` is a mask by type."""
     most_rows = int((messages["stop"] - messages["start"]).sum()) // 8  # each takes a byte or more

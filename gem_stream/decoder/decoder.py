@@ -18,14 +18,14 @@ from gem_stream.decoder.sign_on import SignOn, read_file_info
 from gem_stream.decoder.string_tables import Change, StringTable, StringTables
 from gem_stream.errors import DamageError, SourceError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import End, FileInfo, Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End, FileInfo, Header
 from gem_stream.sources.frames import Frames
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bits import bytes_at
 from gem_stream.wire.ids import Command, Message
 from gem_stream.wire.parse import parse
-from gem_stream.wire.records import Records
+from gem_stream.wire.record_arrays import RecordArray
 
 BASELINES = "instancebaseline"
 _SIGN_ON_FRAMES = (Command.FILE_HEADER, Command.SEND_TABLES, Command.CLASS_INFO)
@@ -118,7 +118,7 @@ class Decoder:
             self._gap_cause = cause
         return broken
 
-    def _choose_steps(self, frames: Frames, packets: Records) -> NDArray[np.bool_]:
+    def _choose_steps(self, frames: Frames, packets: RecordArray) -> NDArray[np.bool_]:
         """Which frames become steps. Gives each its net tick, and mutes the others' entities."""
         commands, ticks = frames.rows["command"], packets["net_tick"]
         is_step = _is_packet(commands)
@@ -158,7 +158,7 @@ class Decoder:
         broken = steps[(packets["is_delta"] > 0) & is_astray]
         return int(broken[0]) if len(broken) else len(run.packets)
 
-    def _controls(self, messages: Records) -> dict[int, list[tuple[int, int, int]]]:
+    def _controls(self, messages: RecordArray) -> dict[int, list[tuple[int, int, int]]]:
         """By frame: each message's type and bits. Most updates are of tables that we ignore."""
         is_update = messages["type"] == Message.UPDATE_STRING_TABLE.value
         if is_update.all():

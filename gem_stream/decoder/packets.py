@@ -10,7 +10,7 @@ from gem_stream.sources.frames import Frames
 from gem_stream.wire.bits import Bytes, read_bit_varint, read_varint
 from gem_stream.wire.ids import Command, Message
 from gem_stream.wire.protobuf import MALFORMED, as_int32, find_field, read_field
-from gem_stream.wire.records import Record, Records, record_type
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 ABSENT = -1
 
@@ -30,12 +30,12 @@ _IS_USED = np.isin(np.arange(max(Message) + 1), list(Message))
 
 
 class Split(NamedTuple):
-    packets: Records
-    messages: Records
+    packets: RecordArray
+    messages: RecordArray
 
 
 @kernel
-def _read_entities_envelope(data: Bytes, at: int, stop: int, packet: Record) -> bool:
+def _read_entities_envelope(data: Bytes, at: int, stop: int, packet: ArrayRow) -> bool:
     packet.has_entities, packet.start, packet.stop = True, at, stop
     while at < stop:
         number, value, start, at = read_field(data, at, stop)
@@ -94,7 +94,7 @@ def _split_packet(data: Bytes, at: int, stop: int, frame: int, found: Split, cou
 
 
 @kernel
-def _split_frames(data: Bytes, rows: Records, bare: bool, found: Split) -> tuple[int, int]:
+def _split_frames(data: Bytes, rows: RecordArray, bare: bool, found: Split) -> tuple[int, int]:
     """Return how many frames are sound, and how many messages they hold."""
     count = 0
     for frame in range(len(rows)):

@@ -9,7 +9,7 @@ from gem_stream.decoder.entities import layout
 from gem_stream.decoder.entities.layout import Expanded, expand
 from gem_stream.decoder.roster import missing_roster_fields
 from gem_stream.errors import DamageError, SourceError
-from gem_stream.events.bounds import FileInfo, Header, PickBan
+from gem_stream.events.header_and_end import FileInfo, Header, PickBan
 from gem_stream.limits import MAX_ARRAY_NESTING, MAX_CLASSES
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import SIMULATION_MARK, Command

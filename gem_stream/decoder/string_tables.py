@@ -22,7 +22,7 @@ from gem_stream.wire.bits import (
     string_size,
 )
 from gem_stream.wire.parse import leading_varint, text
-from gem_stream.wire.records import Record, Records, record_type
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 _MAX_TABLES = 1024
 _HISTORY = 32
@@ -34,7 +34,7 @@ _ENTRY = record_type("row recent prefix key_start key_stop is_packed value_start
 
 
 @kernel
-def _read_key(data: Bytes, at: int, entry: Record) -> int:
+def _read_key(data: Bytes, at: int, entry: ArrayRow) -> int:
     from_history, at = read_bits(data, at, 1)
     if from_history:
         entry.recent, at = read_bits(data, at, 5)
@@ -45,7 +45,7 @@ def _read_key(data: Bytes, at: int, entry: Record) -> int:
 
 @kernel
 def _read_entries(
-    data: Bytes, fixed_bits: int, may_be_packed: bool, varint_sizes: bool, entries: Records
+    data: Bytes, fixed_bits: int, may_be_packed: bool, varint_sizes: bool, entries: RecordArray
 ) -> bool:
     at, row, stop = 0, -1, 8 * (len(data) - 8)
     for entry in entries:

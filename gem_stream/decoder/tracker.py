@@ -23,9 +23,9 @@ from gem_stream.decoder.roster import (
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Change, Entities, Writes, text_of
 from gem_stream.events.combat import CombatType
+from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import Facts, SetAside
 from gem_stream.events.schema import FieldKind, Schema
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.jit import kernel
 from gem_stream.wire.parse import text
 

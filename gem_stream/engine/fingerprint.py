@@ -23,7 +23,7 @@ import msgspec
 import numpy as np
 
 from gem_stream.engine.reducer import Foldable
-from gem_stream.events.single import FrozenDict
+from gem_stream.events.event_types import FrozenDict
 
 _SCALARS = {type(None), bool, int, float, str, bytes, range}
 _MAPPINGS = {dict, Counter, OrderedDict, FrozenDict, MappingProxyType}

@@ -8,7 +8,7 @@ from gem_stream.engine.blame import blame
 from gem_stream.engine.reducer import Reducer
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import Header
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 
 

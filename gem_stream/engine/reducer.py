@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from gem_stream.events.batch import Batch
+from gem_stream.events.event_types import ENTITY_KINDS, CombatEntry, EntityEvent, Gap, RosterChange
 from gem_stream.events.match import Match
 from gem_stream.events.selection import Selection
-from gem_stream.events.single import ENTITY_KINDS, CombatEntry, EntityEvent, Gap, RosterChange
 
 State = TypeVar("State")
 R = TypeVar("R", covariant=True)

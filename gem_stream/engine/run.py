@@ -20,8 +20,8 @@ from gem_stream.engine.reducer import Composition, Foldable, Reducer
 from gem_stream.engine.results import Result
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import End, Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.match import Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.position import START

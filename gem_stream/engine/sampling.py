@@ -11,10 +11,10 @@ from gem_stream.engine.reducer import Reducer
 from gem_stream.engine.results import ColumnType, Result, Table
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
+from gem_stream.events.event_types import Created, EntityEvent
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.schema import ANY_INDEX, FieldKind, Schema
 from gem_stream.events.selection import Patterns, Selection, any_index
-from gem_stream.events.single import Created, EntityEvent
 
 _SHORTEST_S = 0.01  # less than a tick
 _LATE_S = 1.0  # a reading that a gap puts off for longer is lost

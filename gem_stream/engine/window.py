@@ -11,8 +11,8 @@ from gem_stream.engine.plan import check_foldable
 from gem_stream.engine.reducer import Composition, Foldable, R, Reducer
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
+from gem_stream.events.event_types import Horn, Keyframe, RosterChange, moment
 from gem_stream.events.match import CLOCK_ERROR_S, Match
-from gem_stream.events.single import Horn, Keyframe, RosterChange, moment
 
 
 class Stretch(msgspec.Struct, frozen=True):

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
-from gem_stream.events.bounds import End, Header
 from gem_stream.events.columns import Entities, Steps, Writes, freeze
 from gem_stream.events.combat import Combat
+from gem_stream.events.event_types import DEFAULT_KINDS, Event, Gap, Keyframe, Notice, moment
 from gem_stream.events.facts import Facts
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, merge
 from gem_stream.events.schema import Schema
-from gem_stream.events.single import DEFAULT_KINDS, Event, Gap, Keyframe, Notice, moment
 
 
 class Batch(msgspec.Struct, frozen=True, eq=False):

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
 from gem_stream.events.combat_fields import BOOL, DETAIL_NUMBERS, DETAILS, FLOAT, LIST, NAME, UINT
+from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moment
 from gem_stream.events.schema import Schema
-from gem_stream.events.single import CombatEntry, Event, FrozenDict, Moment
 from gem_stream.jit import kernel
 
 if TYPE_CHECKING:

@@ -22,11 +22,19 @@ from gem_stream.events.columns import (
     freeze_writes,
     write_buffer,
 )
+from gem_stream.events.entity_dicts import dicts_of_events
+from gem_stream.events.event_types import (
+    Created,
+    Deleted,
+    EntityEvent,
+    Event,
+    Left,
+    Moment,
+    Updated,
+)
 from gem_stream.events.schema import FieldKind, Schema, field_matcher
 from gem_stream.events.selection import Selection
-from gem_stream.events.single import Created, Deleted, EntityEvent, Event, Left, Moment, Updated
 from gem_stream.events.squash import live_entities, text_rows
-from gem_stream.events.written import dicts_of_events
 from gem_stream.jit import kernel
 
 if TYPE_CHECKING:

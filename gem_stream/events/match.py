@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import End, Header
+from gem_stream.events.event_types import Gap
 from gem_stream.events.facts import Facts, Player
-from gem_stream.events.single import Gap
+from gem_stream.events.header_and_end import End, Header
 
 CLOCK_ERROR_S = 0.001  # the horn's time is a float32, so times this close are the same
 _GAPS_NAMED = 3

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
+from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import Facts
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 
 
 class Position(msgspec.Struct, frozen=True, order=True):

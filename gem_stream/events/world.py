@@ -3,8 +3,8 @@
 import msgspec
 
 from gem_stream.events.batch import Batch
+from gem_stream.events.event_types import Keyframe, moment
 from gem_stream.events.kinds import KINDS, count_rows, merge
-from gem_stream.events.single import Keyframe, moment
 
 _PENDING_ROWS = 1 << 20  # events and writes to gather before they are squashed
 

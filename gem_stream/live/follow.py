@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import End
+from gem_stream.events.header_and_end import End
 from gem_stream.events.match import Match
 from gem_stream.limits import IDLE_TIMEOUT_S
 from gem_stream.live.feed import Feed, Waiting

@@ -10,8 +10,8 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Record
-from gem_stream.events.bounds import End
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.log.writer import LogWriter
 from gem_stream.stream.opening import Location, find_origin

@@ -7,8 +7,8 @@ import msgspec
 
 from gem_stream.errors import DamageError, SourceError, UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import End, Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.selection import Selection
 from gem_stream.log import stored
 from gem_stream.log.batches import BatchUnpacker, pack_batch

@@ -10,11 +10,11 @@ from gem_stream.events import combat, entities
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Columns, Steps, freeze
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
 from gem_stream.events.kinds import KINDS, Kind, count_rows
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.limits import (
     LONGEST_MATCH_S,
     MAX_LOG_ROWS,

@@ -13,7 +13,7 @@ from gem_stream.limits import MAX_ARRAY_LENGTH, MAX_ARRAY_NESTING, MAX_ENTITIES,
 from gem_stream.log.blocks import Column
 from gem_stream.log.entity_packing import EntityColumns
 from gem_stream.log.values import MAX_INT64, from_number, stored_kinds, unzigzag
-from gem_stream.wire.records import Record, Records, record_type
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 ABSENT = -1
 # What is wanted of a class. Adding 1 for a wanted field makes "some" as good as "all".
@@ -54,10 +54,10 @@ _WRITE = record_type("field element value")
 class Staging(NamedTuple):
     """The wanted events of a record, section after section."""
 
-    events: Records
-    writes: Records
+    events: RecordArray
+    writes: RecordArray
     place_of_row: NDArray[np.int32]  # by place in the record: the place in `events`, or ABSENT
-    cursor: Records
+    cursor: RecordArray
 
 
 def staging(rows: int, events: int, writes: int) -> Staging:
@@ -65,7 +65,7 @@ def staging(rows: int, events: int, writes: int) -> Staging:
     return Staging(np.empty(events, _EVENT), np.empty(writes, _WRITE), place_of_row, cursor)
 
 
-def field_rules(schema: Schema) -> Records:
+def field_rules(schema: Schema) -> RecordArray:
     """By field id: what a write to it may be."""
     rules, kinds = np.zeros(len(schema.fields), _RULE), schema.kinds
     shapes = [(f.component, f.components, f.name.count(ANY_INDEX)) for f in schema.fields]
@@ -81,7 +81,7 @@ def field_rules(schema: Schema) -> Records:
 
 
 @kernel
-def _find_values(fields: Column, rules: Records) -> bool:
+def _find_values(fields: Column, rules: RecordArray) -> bool:
     """Set each rule's `place` to its field's first value. False if a field does not exist."""
     for field in range(len(rules)):
         rules[field].place = rules[field].last = 0
@@ -97,7 +97,12 @@ def _find_values(fields: Column, rules: Records) -> bool:
 
 @kernel
 def _stage_writes(
-    section: EntityColumns, count: int, need: int, rules: Records, at: Record, out: Records
+    section: EntityColumns,
+    count: int,
+    need: int,
+    rules: RecordArray,
+    at: ArrayRow,
+    out: RecordArray,
 ) -> int:
     kept, unfinished = at.kept_writes, ABSENT
     for write in range(at.write, at.write + count):
@@ -120,7 +125,9 @@ def _stage_writes(
 
 
 @kernel
-def _stage_run(section: EntityColumns, run: int, need: int, rules: Records, out: Staging) -> int:
+def _stage_run(
+    section: EntityColumns, run: int, need: int, rules: RecordArray, out: Staging
+) -> int:
     row, at = 0, out.cursor[0]
     for event in range(at.event, at.event + section.events[run]):
         change, count, start = section.change[event], section.writes[event], at.kept_writes
@@ -147,7 +154,7 @@ def _stage_run(section: EntityColumns, run: int, need: int, rules: Records, out:
 
 
 @kernel
-def stage_section(section: EntityColumns, needs: Column, rules: Records, out: Staging) -> int:
+def stage_section(section: EntityColumns, needs: Column, rules: RecordArray, out: Staging) -> int:
     """The caller has checked the columns' lengths, and made room for all their rows."""
     at = out.cursor[0]
     at.event = at.write = 0

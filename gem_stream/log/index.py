@@ -6,8 +6,8 @@ from typing import BinaryIO
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import moment
 from gem_stream.events.match import CLOCK_ERROR_S
-from gem_stream.events.single import moment
 from gem_stream.log import stored
 from gem_stream.log.framing import Kind, frame_before
 from gem_stream.log.parts import Parts

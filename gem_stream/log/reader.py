@@ -8,8 +8,8 @@ import msgspec
 
 from gem_stream.errors import DamageError, SourceError
 from gem_stream.events.batch import Record
-from gem_stream.events.bounds import End, Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.log import stored
 from gem_stream.log.batches import BatchUnpacker
 from gem_stream.log.framing import Frame, FrameReader, Kind, file_pieces

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from gem_stream.errors import DamageError
-from gem_stream.events.bounds import Header
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.schema import ANY_INDEX, NO_PARENT, FieldKind, Schema
 from gem_stream.limits import MAX_MEMBERS, MAX_PATH_DEPTH
 from gem_stream.log import stored

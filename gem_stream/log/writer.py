@@ -9,10 +9,10 @@ from typing import Literal, Self
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record, join
-from gem_stream.events.bounds import End, Header
+from gem_stream.events.event_types import moment
 from gem_stream.events.facts import Facts
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.position import START, Skipper
-from gem_stream.events.single import moment
 from gem_stream.log.appender import Appender
 from gem_stream.log.file import LogFile
 from gem_stream.log.framing import Kind

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat_fields import DETAILS, FLOAT
+from gem_stream.events.event_types import Created, EntityEvent, Event
 from gem_stream.events.schema import FieldKind
-from gem_stream.events.single import Created, EntityEvent, Event
 from gem_stream.output.safe import ascii_json
 
 _ENCODER = msgspec.json.Encoder()  # it writes NaN and infinity as null, and bytes as base64

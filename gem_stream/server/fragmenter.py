@@ -10,8 +10,8 @@ import numpy as np
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.decoder.packets import ABSENT, split
 from gem_stream.errors import DamageError
-from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import Header
 from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.server.table_updates import TableUpdates, put_before
 from gem_stream.sources.broadcast import write_frame

@@ -12,8 +12,8 @@ from gem_stream.decoder.string_tables import StringTables
 from gem_stream.errors import SourceError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import Created, EntityEvent, Updated
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.events.single import Created, EntityEvent, Updated
 from gem_stream.simulator.writer import BASELINES, ReplayWriter
 from gem_stream.sources.content import Content
 from gem_stream.sources.files import StoredFile

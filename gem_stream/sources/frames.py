@@ -11,7 +11,7 @@ from gem_stream.sources.snappy_run import inflate_blocks
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import COMPRESSED
 from gem_stream.wire.parse import leading_varint
-from gem_stream.wire.records import Records, record_type
+from gem_stream.wire.record_arrays import RecordArray, record_type
 
 FRAME = record_type("command tick start stop")  # start and stop are byte offsets of the payload
 
@@ -19,7 +19,7 @@ FRAME = record_type("command tick start stop")  # start and stop are byte offset
 class Frames(NamedTuple):
     """A run of whole frames, with no compression left."""
 
-    rows: Records
+    rows: RecordArray
     data: Bytes
     bare_packets: bool = False  # a broadcast's packets lack the protobuf wrapper of a replay's
 
@@ -28,7 +28,7 @@ class Frames(NamedTuple):
         return self.data[row.start : row.stop].tobytes()
 
 
-def inflate(data: Bytes, rows: Records, bare_packets: bool = False) -> Iterator[Frames]:
+def inflate(data: Bytes, rows: RecordArray, bare_packets: bool = False) -> Iterator[Frames]:
     """Undo Snappy, in runs of bounded size. The frames before a damaged one are still given.
 
     Plain frames stay where they are, and inflated ones are put after them.

@@ -10,7 +10,7 @@ from gem_stream.limits import MAX_FRAME_BYTES
 from gem_stream.sources.frames import FRAME, Frames, inflate
 from gem_stream.wire.bits import Bytes, padded, read_varint
 from gem_stream.wire.ids import BEFORE_START, COMPRESSED, MAGIC, PREAMBLE_BYTES, Command
-from gem_stream.wire.records import Records
+from gem_stream.wire.record_arrays import RecordArray
 
 _FRAMES_A_RUN = 4096
 _BROKEN = -1
@@ -18,7 +18,7 @@ _LAST_COMMAND = 127  # with the compression bit
 
 
 @kernel
-def _find_frames(data: Bytes, offset: int, size: int, rows: Records) -> tuple[int, int, int]:
+def _find_frames(data: Bytes, offset: int, size: int, rows: RecordArray) -> tuple[int, int, int]:
     """Fill `rows`. Return their count, where the next frame starts, and how far it reaches."""
     for count in range(len(rows)):
         command, at = read_varint(data, 8 * offset)

@@ -11,7 +11,7 @@ import snappy
 from gem_stream.jit import kernel
 from gem_stream.wire.bit_writer import pack, varint
 from gem_stream.wire.bits import Bytes, peek, read_varint
-from gem_stream.wire.records import Records
+from gem_stream.wire.record_arrays import RecordArray
 
 _LITERAL, _SHORT_COPY = 0, 1  # the low bits of an element; 2 and 3 are copies from further back
 _LONGEST_TAGGED_LITERAL = 60
@@ -41,7 +41,7 @@ def _is_sound(data: Bytes, offset: int, stop: int, size: int) -> bool:
 
 
 @kernel
-def _join(data: Bytes, rows: Records, base: int, room: int, out: Bytes) -> tuple[int, int, int]:
+def _join(data: Bytes, rows: RecordArray, base: int, room: int, out: Bytes) -> tuple[int, int, int]:
     """Return how many blocks were sound and had room, their bytes, and their inflated size."""
     used = made = 0
     for frame in range(len(rows)):
@@ -57,7 +57,7 @@ def _join(data: Bytes, rows: Records, base: int, room: int, out: Bytes) -> tuple
     return len(rows), used, made
 
 
-def inflate_blocks(data: Bytes, rows: Records, room: int) -> tuple[int, bytes]:
+def inflate_blocks(data: Bytes, rows: RecordArray, room: int) -> tuple[int, bytes]:
     """Inflate frames until one is unsound or would pass `room`. Return their count and bytes.
 
     Their rows then point at those bytes, as if they came after `data`.

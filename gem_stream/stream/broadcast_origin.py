@@ -6,8 +6,8 @@ from contextlib import closing
 from gem_stream.decoder.decoder import Decoder, OutOfStep
 from gem_stream.errors import DamageError, SourceError, UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.position import START, Skipper
 from gem_stream.sources.broadcast import Body

@@ -4,8 +4,8 @@ from contextlib import closing
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import End
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End
 from gem_stream.stream.opening import Origin
 
 

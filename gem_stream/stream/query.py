@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events.bounds import Header
+from gem_stream.events.event_types import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Patterns, Selection
-from gem_stream.events.single import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
 
 
 def choose(

@@ -7,8 +7,8 @@ import msgspec
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import Selection

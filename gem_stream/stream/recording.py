@@ -11,8 +11,8 @@ import msgspec
 
 from gem_stream.errors import ResultWarning, UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import End, Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.match import Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import Patterns, Selection

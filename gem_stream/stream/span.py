@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import End
+from gem_stream.events.header_and_end import End
 from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.game_time import Time, format_time, parse_time
 from gem_stream.stream.horn import find_horn

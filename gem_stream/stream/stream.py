@@ -7,12 +7,12 @@ from functools import cached_property
 
 from gem_stream.errors import ResultWarning, UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import Created, Event
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import EVERYTHING, Patterns, Selection
-from gem_stream.events.single import Created, Event
 from gem_stream.game_time import Time
 from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose

@@ -13,7 +13,7 @@ from gem_stream.engine.folding import Folding
 from gem_stream.engine.reducer import Reducer
 from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import Header
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.narrow import Narrower
 
 Answer = tuple[dict[str, Table], list[str]]  # tables and warnings

@@ -10,13 +10,13 @@ import numpy as np
 from gem_stream.errors import UsageError
 from gem_stream.events import combat, entities
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.bounds import End, Header
 from gem_stream.events.columns import Change, Columns, Steps, column
 from gem_stream.events.combat import CombatType
 from gem_stream.events.combat_fields import DETAIL_NUMBERS
+from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE, Facts, Player
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, Kind, merge
-from gem_stream.events.single import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
 from gem_stream.testing.columns import Written, combat_columns, entity_columns, infer_schema

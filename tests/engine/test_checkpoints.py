@@ -11,7 +11,7 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.engine.checkpoint import file
-from gem_stream.events.bounds import End
+from gem_stream.events.header_and_end import End
 from gem_stream.testing import Script
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of, with_facts

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import gem_stream as gs
-from gem_stream.events.bounds import End
 from gem_stream.events.facts import SetAside
+from gem_stream.events.header_and_end import End
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of, with_facts
 from tests.real_data import REPLAY_2024, needs_real_data

@@ -10,8 +10,8 @@ from msgspec import msgpack
 import gem_stream as gs
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import ALL_KINDS
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.events.single import ALL_KINDS
 from gem_stream.events.world import World
 from gem_stream.log.framing import Kind
 from gem_stream.log.parts import pack_parts

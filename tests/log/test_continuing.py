@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gem_stream as gs
-from gem_stream.events.bounds import End
 from gem_stream.events.columns import column
 from gem_stream.events.demand import Demand
 from gem_stream.events.facts import Facts
+from gem_stream.events.header_and_end import End
 from gem_stream.events.position import START, Skipper
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import DEFAULT_KINDS
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.events.single import DEFAULT_KINDS
 from gem_stream.events.world import World
 from gem_stream.log import gathering, parts
 from gem_stream.log.framing import Kind

@@ -5,10 +5,10 @@ from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
 from gem_stream.engine.run import Run
-from gem_stream.events.bounds import Header
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import moment
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.events.single import moment
 from gem_stream.events.world import World
 from gem_stream.simulator import Match, ReplayWriter
 

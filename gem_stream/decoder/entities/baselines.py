@@ -18,13 +18,13 @@ from gem_stream.events.columns import Change, Writes
 from gem_stream.events.schema import Schema
 from gem_stream.events.squash import append_writes
 from gem_stream.limits import MAX_ENTITIES, MAX_PACKET_WRITES
-from gem_stream.wire.records import Record, Records
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray
 
 _FIRST_POOL_ROWS = 1 << 18
 _KEY = re.compile(rb"(\d{1,9})(:.*)?", re.DOTALL)  # a class id; with a colon, an alternate
 
 
-def _no_spans(*shape: int) -> Records:
+def _no_spans(*shape: int) -> RecordArray:
     spans = np.zeros(shape, SPAN)
     spans["class_id"] = NONE
     return spans
@@ -73,7 +73,7 @@ class BaselineStore:
         self._alternate_row[:] = NONE
         self._of_entity["class_id"] = NONE
 
-    def switch_sets(self, packet: Record, out: Output, frame: int) -> None:
+    def switch_sets(self, packet: ArrayRow, out: Output, frame: int) -> None:
         """Copy the packet's set to the other one, and store there what the packet created."""
         other = 1 - packet.baseline
         self._of_entity[other] = self._of_entity[packet.baseline]

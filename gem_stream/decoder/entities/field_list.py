@@ -12,11 +12,11 @@ from gem_stream.events.columns import WriteBuffer
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_VARIANT_POINTERS
 from gem_stream.wire.bits import Bytes
-from gem_stream.wire.records import Record
+from gem_stream.wire.record_arrays import ArrayRow
 
 
 @kernel
-def note_variant(node: Record, value: int, variants: NDArray[np.uint8]) -> bool:
+def note_variant(node: ArrayRow, value: int, variants: NDArray[np.uint8]) -> bool:
     """Remember which serializer a polymorphic pointer chose. Return whether the field is one."""
     if node.variant_slot == NO_VARIANTS:
         return False

@@ -7,19 +7,19 @@ from gem_stream.wire.bits import Bytes, read_bits, read_varint
 from gem_stream.wire.encodings import Wire
 from gem_stream.wire.ids import TICKS_PER_SECOND
 from gem_stream.wire.quantized import EXACT_ZERO, ROUND_DOWN, ROUND_UP
-from gem_stream.wire.records import Record
+from gem_stream.wire.record_arrays import ArrayRow
 
 F32 = np.float32
 
 
 @kernel
-def _flag(data: Bytes, at: int, node: Record, flag: int) -> tuple[int, int]:
+def _flag(data: Bytes, at: int, node: ArrayRow, flag: int) -> tuple[int, int]:
     """A bit that is sent only if the field has the flag."""
     return read_bits(data, at, 1 if node.range_flags & flag else 0)
 
 
 @kernel
-def _read_quantized(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
+def _read_quantized(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
     if node.range_flags:
         is_low, at = _flag(data, at, node, ROUND_DOWN)
         if is_low:
@@ -35,7 +35,7 @@ def _read_quantized(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
 
 
 @kernel
-def _read_coord(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
+def _read_coord(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
     has_whole, at = read_bits(data, at, 1)
     has_fraction, at = read_bits(data, at, 1)
     is_negative, at = read_bits(data, at, has_whole | has_fraction)
@@ -46,7 +46,7 @@ def _read_coord(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
 
 
 @kernel
-def read_float(data: Bytes, at: int, node: Record) -> tuple[F32, int]:
+def read_float(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
     """A float, or one component of a vector."""
     wire = node.wire
     if wire == Wire.QUANTIZED:
@@ -72,7 +72,7 @@ def _read_normal_part(data: Bytes, at: int, is_sent: int, bits: int) -> tuple[F3
 
 
 @kernel
-def read_normal(data: Bytes, at: int, node: Record) -> tuple[F32, F32, F32, int]:
+def read_normal(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, F32, F32, int]:
     sent, at = read_bits(data, at, 2)
     x, at = _read_normal_part(data, at, sent & 1, node.bits)
     y, at = _read_normal_part(data, at, sent >> 1, node.bits)

@@ -19,7 +19,7 @@ from gem_stream.limits import (
 )
 from gem_stream.wire import encodings
 from gem_stream.wire.encodings import Encoding, Wire
-from gem_stream.wire.records import Records, record_type
+from gem_stream.wire.record_arrays import RecordArray, record_type
 from gem_stream.wire.send_tables import Declaration, Model, SendTables
 
 # How sure we are of the way that a field is read
@@ -36,7 +36,7 @@ NODE = record_type(
 
 
 class Layout(NamedTuple):
-    nodes: Records
+    nodes: RecordArray
     members: NDArray[np.uint16]  # lists of field ids, end to end; list `c` is class `c`'s
     first_member: NDArray[np.int64]  # of each list, and the end of the last
     class_count: int

@@ -28,7 +28,7 @@ from gem_stream.jit import kernel
 from gem_stream.wire.bits import Bytes, read_bit_varint, read_bits, read_varint
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
 from gem_stream.wire.protobuf import find_field, read_field
-from gem_stream.wire.records import Record, Records, record_type
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 _NO_LIST, _VISIBLE = 1, 2  # the visibility bits of an update
 _DELETION_LIST_BITS = 12  # the least that a list with one deletion takes; padding takes less
@@ -45,19 +45,19 @@ class Job(NamedTuple):
     baselines: Baselines
     scratch: Scratch
     out: Output
-    cursor: Records  # one record
+    cursor: RecordArray  # one record
     trusts_guesses: bool  # baselines have no lengths, but their caller checks where they end
 
 
 @kernel
-def has_sizes(packet: Record) -> bool:
+def has_sizes(packet: ArrayRow) -> bool:
     """Whether the packet gives each field list's length. With visibility bits, nobody has checked
     what those lengths span."""
     return bool(packet.sizes_stop > packet.sizes_start and not packet.has_visibility)
 
 
 @kernel
-def _emit(job: Job, cursor: Record, change: int, least_wanted: int) -> None:
+def _emit(job: Job, cursor: ArrayRow, change: int, least_wanted: int) -> None:
     if job.wanted[cursor.class_id] >= least_wanted:
         entities, row = job.out.entities, np.uint64(cursor.events)
         entities.step[row], entities.change[row] = cursor.frame, change
@@ -68,14 +68,14 @@ def _emit(job: Job, cursor: Record, change: int, least_wanted: int) -> None:
 
 
 @kernel
-def _hold_slot_change(job: Job, cursor: Record, class_id: int) -> None:
+def _hold_slot_change(job: Job, cursor: ArrayRow, class_id: int) -> None:
     change = job.scratch.changes[cursor.changes]
     change.index, change.class_id, change.serial = cursor.index, class_id, cursor.serial
     cursor.changes += 1
 
 
 @kernel
-def _baseline_span(baselines: Baselines, packet: Record, cursor: Record) -> tuple[int, int]:
+def _baseline_span(baselines: Baselines, packet: ArrayRow, cursor: ArrayRow) -> tuple[int, int]:
     """The alternate that the entity was given, else its own baseline, else its class's."""
     alternate = baselines.alternate_row[cursor.index]
     own = baselines.of_entity[packet.baseline, cursor.index]
@@ -88,7 +88,7 @@ def _baseline_span(baselines: Baselines, packet: Record, cursor: Record) -> tupl
 
 
 @kernel
-def _copy_baseline(job: Job, packet: Record, cursor: Record) -> tuple[int, int]:
+def _copy_baseline(job: Job, packet: ArrayRow, cursor: ArrayRow) -> tuple[int, int]:
     """Return the next row or a fault, and the text used."""
     pool, writes, variants = job.baselines.pool, job.out.writes, job.slots.variants[cursor.index]
     start, stop = _baseline_span(job.baselines, packet, cursor)
@@ -105,7 +105,7 @@ def _copy_baseline(job: Job, packet: Record, cursor: Record) -> tuple[int, int]:
 
 
 @kernel
-def _read_fields(job: Job, packet: Record, cursor: Record, at: int, is_create: bool) -> int:
+def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_create: bool) -> int:
     """Read or skip the field list of a create or an update."""
     is_wanted = job.wanted[cursor.class_id] >= (LIFETIME if is_create else EVERYTHING)
     is_sized, stop = has_sizes(packet), packet.data_stop
@@ -137,7 +137,7 @@ def _read_fields(job: Job, packet: Record, cursor: Record, at: int, is_create: b
 
 
 @kernel
-def _move_to(job: Job, cursor: Record, index: int) -> int:
+def _move_to(job: Job, cursor: ArrayRow, index: int) -> int:
     """Take up the entity in a slot. Return 0 or a fault."""
     job.out.tally[0].index = index
     if not 0 <= index < len(job.slots.class_id):
@@ -150,7 +150,7 @@ def _move_to(job: Job, cursor: Record, index: int) -> int:
 
 
 @kernel
-def _remove(job: Job, cursor: Record, command: int) -> None:
+def _remove(job: Job, cursor: ArrayRow, command: int) -> None:
     if cursor.class_id == NONE:
         return
     if command == EntityCommand.DELETE:
@@ -161,7 +161,7 @@ def _remove(job: Job, cursor: Record, command: int) -> None:
 
 
 @kernel
-def _read_record(job: Job, packet: Record, cursor: Record, at: int) -> int:
+def _read_record(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int) -> int:
     data = job.data
     command, at = read_bits(data, at, 2)
     if command == EntityCommand.LEAVE or command == EntityCommand.DELETE:
@@ -194,7 +194,7 @@ def _read_record(job: Job, packet: Record, cursor: Record, at: int) -> int:
 
 
 @kernel
-def _read_deletions(job: Job, packet: Record, cursor: Record, at: int) -> int:
+def _read_deletions(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int) -> int:
     """The list that ends a delta in builds before April 2024."""
     count, at = read_bit_varint(job.data, at)
     if count > len(job.slots.class_id):
@@ -215,7 +215,7 @@ def _read_deletions(job: Job, packet: Record, cursor: Record, at: int) -> int:
 
 
 @kernel
-def _read_alternates(job: Job, packet: Record) -> None:
+def _read_alternates(job: Job, packet: ArrayRow) -> None:
     at = packet.start
     while at < packet.stop:
         number, _, start, at = read_field(job.data, at, packet.stop)
@@ -229,7 +229,7 @@ def _read_alternates(job: Job, packet: Record) -> None:
 
 
 @kernel
-def _apply_slot_changes(job: Job, cursor: Record) -> None:
+def _apply_slot_changes(job: Job, cursor: ArrayRow) -> None:
     for change in job.scratch.changes[: cursor.changes]:
         job.slots.class_id[change.index] = change.class_id
         job.slots.serial[change.index] = change.serial
@@ -241,7 +241,7 @@ def _apply_slot_changes(job: Job, cursor: Record) -> None:
 
 
 @kernel
-def _read_packet(job: Job, packet: Record, cursor: Record) -> int:
+def _read_packet(job: Job, packet: ArrayRow, cursor: ArrayRow) -> int:
     """Return 0 or a fault."""
     if packet.has_alternates:
         _read_alternates(job, packet)
@@ -260,7 +260,7 @@ def _read_packet(job: Job, packet: Record, cursor: Record) -> int:
 
 
 @kernel
-def read_packets(job: Job, packets: Records, start: int, stop: int) -> tuple[int, int]:
+def read_packets(job: Job, packets: RecordArray, start: int, stop: int) -> tuple[int, int]:
     """Return the frame that was reached, and 0 or the fault in it."""
     cursor, tally = job.cursor[0], job.out.tally[0]
     for frame in range(start, stop):

@@ -25,7 +25,7 @@ from gem_stream.events.facts import SetAside
 from gem_stream.limits import MAX_PACKET_WRITES
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
-from gem_stream.wire.records import Record, Records
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray
 
 _FIRST_OUTPUT_ROWS = 1 << 19
 _HEADER_BYTES = 8  # room for a create's header: an index, a command, a class, a serial, a group
@@ -92,7 +92,7 @@ class EntityReader:
                 done += 1
 
     def read(
-        self, data: Bytes, packets: Records, start: int, stop: int
+        self, data: Bytes, packets: RecordArray, start: int, stop: int
     ) -> tuple[int, Fault | None]:
         """Read frames until `stop` or a fault, and return the frame that was reached."""
         job = self._baseline_job._replace(
@@ -111,7 +111,7 @@ class EntityReader:
             return reached, Fault(code, class_id, self._baseline_faults[class_id])
         return reached, Fault(code, class_id, self._explain(code, self._out))
 
-    def switch_baseline_sets(self, packet: Record, frame: int) -> None:
+    def switch_baseline_sets(self, packet: ArrayRow, frame: int) -> None:
         self._baselines.switch_sets(packet, self._out, frame)
 
     def put_aside(self, class_id: int, reason: str) -> None:
@@ -136,7 +136,7 @@ class EntityReader:
         tally.events = tally.writes = tally.text = 0
         return entities, writes
 
-    def _as_creates(self, sent: list[_Baseline]) -> tuple[Bytes, Records]:
+    def _as_creates(self, sent: list[_Baseline]) -> tuple[Bytes, RecordArray]:
         """For each, a packet of one create at index 0, whose header ends at a whole byte."""
         unused = 8 * _HEADER_BYTES - (6 + 2 + self._layout.class_bits + SERIAL_BITS + 8)
         creates = []

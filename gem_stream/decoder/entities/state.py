@@ -9,7 +9,7 @@ from gem_stream.events.columns import Entities, WriteBuffer, Writes, entity_buff
 from gem_stream.events.schema import Schema
 from gem_stream.events.squash import Squasher, squasher
 from gem_stream.limits import MAX_ENTITIES, MAX_LIST_FIELDS, MAX_PATH_DEPTH, MAX_VARIANT_POINTERS
-from gem_stream.wire.records import Records, record_type
+from gem_stream.wire.record_arrays import RecordArray, record_type
 
 NONE = -1
 
@@ -42,23 +42,23 @@ class Slots(NamedTuple):
 
 class Baselines(NamedTuple):
     pool: Writes
-    of_row: Records  # by row of the string table
+    of_row: RecordArray  # by row of the string table
     row_of_class: NDArray[np.int32]
     alternate_row: NDArray[np.int32]  # by entity index
-    of_entity: Records  # the two sets of a client recording, by set and entity index
+    of_entity: RecordArray  # the two sets of a client recording, by set and entity index
 
 
 class Scratch(NamedTuple):
     path: NDArray[np.int64]
-    listed: Records
-    changes: Records
+    listed: RecordArray
+    changes: RecordArray
     squasher: Squasher
 
 
 class Output(NamedTuple):
     entities: Entities  # whose `step` holds frame numbers
     writes: WriteBuffer
-    tally: Records  # one record
+    tally: RecordArray  # one record
 
 
 def empty_slots(count: int = MAX_ENTITIES) -> Slots:

@@ -17,7 +17,7 @@ from gem_stream.wire.bits import (
     string_size,
 )
 from gem_stream.wire.encodings import Wire
-from gem_stream.wire.records import Record
+from gem_stream.wire.record_arrays import ArrayRow
 
 MOST_COMPONENTS = 4
 
@@ -28,7 +28,7 @@ def _put_float(out: WriteBuffer, row: int, value: np.float32) -> None:
 
 
 @kernel
-def _read_floats(data: Bytes, at: int, node: Record, out: WriteBuffer, row: int) -> int:
+def _read_floats(data: Bytes, at: int, node: ArrayRow, out: WriteBuffer, row: int) -> int:
     sent = (1 << node.sent) - 1  # a bit a component
     if node.wire >= Wire.FLAGGED_COORDS:
         sent, at = read_bits(data, at, 3)
@@ -39,7 +39,7 @@ def _read_floats(data: Bytes, at: int, node: Record, out: WriteBuffer, row: int)
 
 
 @kernel
-def _read_fixed(data: Bytes, at: int, node: Record) -> tuple[int, int]:
+def _read_fixed(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
     low, at = read_bits(data, at, min(node.bits, 32))
     high, at = read_bits(data, at, max(node.bits - 32, 0))
     spare = 64 - node.bits if node.wire == Wire.FIXED_SIGNED else 0
@@ -47,7 +47,7 @@ def _read_fixed(data: Bytes, at: int, node: Record) -> tuple[int, int]:
 
 
 @kernel
-def _read_integer(data: Bytes, at: int, node: Record) -> tuple[int, int]:
+def _read_integer(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
     wire = node.wire
     if wire == Wire.SIGNED:
         return read_zigzag(data, at)
@@ -61,7 +61,7 @@ def _read_integer(data: Bytes, at: int, node: Record) -> tuple[int, int]:
 
 @kernel
 def _read_text(
-    data: Bytes, at: int, node: Record, out: WriteBuffer, text_used: int
+    data: Bytes, at: int, node: ArrayRow, out: WriteBuffer, text_used: int
 ) -> tuple[int, int, int]:
     is_string = node.wire == Wire.STRING
     size, at = (string_size(data, at, MAX_STRING_BYTES), at) if is_string else read_varint(data, at)
@@ -74,7 +74,7 @@ def _read_text(
 
 
 @kernel
-def _read_shape(data: Bytes, at: int, node: Record) -> tuple[int, int]:
+def _read_shape(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
     """A length, or a pointer: 0 if absent, else one more than the place of its serializer."""
     if node.wire == Wire.LENGTH:
         length, at = read_varint(data, at)
@@ -90,7 +90,7 @@ def _read_shape(data: Bytes, at: int, node: Record) -> tuple[int, int]:
 
 @kernel
 def read_value(
-    data: Bytes, at: int, node: Record, out: WriteBuffer, row: int, text_used: int
+    data: Bytes, at: int, node: ArrayRow, out: WriteBuffer, row: int, text_used: int
 ) -> tuple[int, int]:
     """Fill `out.value` from `row` on. Return the next position or a fault, and the text used."""
     wire = node.wire

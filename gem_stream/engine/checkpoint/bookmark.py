@@ -7,11 +7,11 @@ import msgspec
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.bounds import End, Header
+from gem_stream.events.event_types import Gap
 from gem_stream.events.facts import Facts
+from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.match import Match
 from gem_stream.events.position import START, Position, Skipper
-from gem_stream.events.single import Gap
 
 _SAME_TIME_S = 0.5  # a source that joins late may take the horn from another message
 

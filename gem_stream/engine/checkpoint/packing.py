@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.rows import GameTime, Rows
 from gem_stream.engine.table_columns import COLUMN_TYPES, type_name
-from gem_stream.events.single import FrozenDict
+from gem_stream.events.event_types import FrozenDict
 
 _SCALARS = {type(None), bool, int, float, str, bytes}
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from gem_stream.engine.reducer import Foldable
-from gem_stream.events import columns, combat, facts, single
+from gem_stream.events import columns, combat, event_types, facts
 
 _FACTORIES = (int, float, str, bool, list, dict, set, Counter, deque)
 
@@ -38,7 +38,7 @@ class Vocabulary:
         self._scopes: list[Any] = []
         self._learn_value(new_state)
         self._learn_value(reducer)
-        for scope in dict.fromkeys([*self._scopes, single, facts, columns, combat]):
+        for scope in dict.fromkeys([*self._scopes, event_types, facts, columns, combat]):
             for value in list(vars(scope).values()):
                 self._learn_type(value)
 

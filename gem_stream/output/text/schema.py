@@ -8,7 +8,7 @@ from glob import escape
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events.bounds import Header
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema, field_matcher, matcher
 from gem_stream.output.text.grid import Column, grid, listing
 from gem_stream.stream.query import classes_by_fields

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Records = NDArray[Any]
-Record = Any  # one element, by reference
+RecordArray = NDArray[Any]
+ArrayRow = Any  # one element, by reference
 
 
 def record_type(integers: str, floats: str = "") -> np.dtype[Any]:

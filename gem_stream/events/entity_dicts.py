@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import ELEMENT_BITS, Entities, Writes, text_of
+from gem_stream.events.event_types import EMPTY, FrozenDict
 from gem_stream.events.schema import FieldKind, Schema
-from gem_stream.events.single import EMPTY, FrozenDict
 from gem_stream.limits import MAX_ARRAY_NESTING
 
 _KEY_SHIFT = ELEMENT_BITS * MAX_ARRAY_NESTING  # a key is a field id, then its element
