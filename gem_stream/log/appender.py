@@ -18,7 +18,6 @@ from gem_stream.log.framing import (
     FrameReader,
     Kind,
     file_pieces,
-    frame_before,
     frame_bytes,
     preamble,
 )
@@ -29,7 +28,7 @@ from gem_stream.log.translate import encodable, store_header, translate
 
 
 class Appender:
-    """Whatever the file holds past the records that it knows of goes at its first write."""
+    """Its first write cuts off what `recover` did not keep, or else the whole file."""
 
     def __init__(self, file: LogFile) -> None:
         self.header: Header | None = None
@@ -39,19 +38,17 @@ class Appender:
         self._keyframes: list[stored.Keyframe] = []
 
     def recover(self) -> Iterator[tuple[int, Batch]]:
-        """Take in the file's whole records, so that more can follow. Gives each batch and kind."""
+        """Read the file's records, so that more can follow. Gives each batch with its kind.
+
+        A kill leaves at most a torn last frame. Any other damage is refused, because cutting the
+        file there would destroy what lies after it.
+        """
         frames = FrameReader(file_pieces(self._file.raw, 0))
         try:
             self.header = read_header(frames)
-        except SourceError as error:
-            if frames.is_torn:
-                return
-            raise UsageError(f"{self._file.path} cannot be continued: {error}") from None
-        try:
             yield from self._recover_batches(frames, self.header)
-        except DamageError as error:
-            # A crash spoils only the tail. Records after other damage are not ours to destroy.
-            if not frames.is_torn and frame_before(self._file.raw, self._file.size):
+        except SourceError as error:
+            if not frames.is_torn:
                 raise UsageError(
                     f"{self._file.path} cannot be continued: {error}. Record to another file"
                 ) from None
@@ -63,6 +60,8 @@ class Appender:
             frame = frames.read()
             if frame.kind == Kind.END:
                 self.is_finished = load_end(frame).problem is None
+                if frames.has_more():
+                    raise DamageError(f"other bytes follow its end at byte {frame.stop}")
                 return
             if frame.kind in (Kind.BATCH, Kind.SNAPSHOT):
                 with errors_at(frame):

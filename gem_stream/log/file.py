@@ -15,7 +15,7 @@ from gem_stream.errors import UsageError
 
 
 class LogFile:
-    """Opening it changes nothing, but that a file which was missing is now there and empty."""
+    """Opening it creates the file if it is missing, and changes nothing else."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -22,7 +22,7 @@ _PIECE_BYTES = 1 << 18
 class Kind(IntEnum):
     HEADER = 1
     BATCH = 2
-    SNAPSHOT = 3  # a keyframe that is there only to be sought
+    SNAPSHOT = 3  # a keyframe for readers that seek; others skip it
     INDEX = 4
     END = 5
 
@@ -80,7 +80,7 @@ class FrameReader:
     def read(self) -> Frame:
         head = self._take_whole(_HEAD_BYTES)
         kind, size, offset = _HEAD.unpack_from(head)
-        # The head has a checksum of its own, so that nobody waits for a length that is wrong.
+        # The head has a checksum of its own, so a wrong length is not taken for a torn frame.
         if head != _checked(_HEAD.pack(kind, size, offset)) or offset != self.offset:
             raise DamageError(f"the log is damaged at byte {self.offset}")
         if size > MAX_LOG_RECORD_BYTES:

@@ -42,7 +42,7 @@ def seek_log(file: BinaryIO, demand: Demand) -> Generator[Record, None, None]:
 
 @contextmanager
 def errors_at(frame: Frame) -> Iterator[None]:
-    """Says where it is, if what the block unpacks is malformed."""
+    """Adds the frame's offset to the message of any damage that the block finds."""
     try:
         yield
     except DamageError as error:

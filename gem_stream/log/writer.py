@@ -55,7 +55,7 @@ class LogWriter:
         except BaseException:
             self._file.close()
             raise
-        self.was_finished = log.is_finished  # if so, the stream is only checked against it
+        self._is_finished = log.is_finished  # then it is left alone, unless the stream goes further
         self._facts = log.last.facts if log.last else Facts()
         raw_s = moment(0, float(log.last.steps.raw_s[-1]), None)[1] if log.last else None
         self._skipper, self._gatherer = Skipper(self.recovered, raw_s, self._facts), Gatherer()
@@ -74,7 +74,7 @@ class LogWriter:
             self._write_header(record)
         elif isinstance(record, Batch):
             self._write_batch(record)
-        elif not self.was_finished:
+        elif not self._is_finished:
             self._write_end(record)
 
     def flush(self) -> None:
@@ -111,7 +111,10 @@ class LogWriter:
     def _write_batch(self, batch: Batch) -> None:
         if cause := _contradiction(self._facts, batch.facts):
             raise self._of_another_match(cause)
-        if not self.was_finished and (new := self._skipper(batch)):
+        if new := self._skipper(batch):
+            if self._is_finished and new.gap and not (self._facts.match_id and new.facts.match_id):
+                raise self._of_another_match("the source starts after the log's end")
+            self._is_finished = False
             for batches in self._gatherer.add(new):
                 self._send(batches)
 
@@ -136,7 +139,7 @@ class LogWriter:
         self._wait(_WAITING_RECORDS)
 
     def _run(self, task: Callable[[], None]) -> None:
-        """After a record that failed, another would hide the loss."""
+        """Nothing is written after a failure, or the log would have a hole that it hides."""
         try:
             if self._failure is None:
                 task()

@@ -52,12 +52,23 @@ def joined_late(records, step):
     return [records[0], first, *part(records, step + 1, 10**9), records[-1]]
 
 
-@given(st.floats(0, 1), st.sampled_from([b"", b"", bytes(100), b"garbage" * 9]))
-def test_a_log_cut_anywhere_is_completed(log, share, rubbish):
-    size = int(share * len(small_log()))
-    header, *_, end = frames(small_log())
-    log.write_bytes(small_log()[:size] + (rubbish if header.stop <= size <= end.offset else b""))
+@given(st.floats(0, 1))
+def test_a_log_cut_anywhere_is_completed(log, share):
+    log.write_bytes(small_log()[: int(share * len(small_log()))])
     assert write(log, small(), "continue") == small_log()
+
+
+def test_a_log_that_was_sealed_too_early_is_completed(log):
+    write(log, [small()[0], *part(small(), 0, 9), End()], "replace")
+    records = read(write(log, small(), "continue"))
+    assert (steps(records), records[-1]) == (steps(small()), small()[-1])
+
+
+def test_a_sealed_log_takes_nothing_from_a_later_source_of_an_unknown_match(log):
+    before = write(log, [small()[0], *part(small(), 0, 4), End()], "replace")
+    with pytest.raises(gs.UsageError, match="another match"):
+        write(log, with_facts(joined_late(small(), 12), match_id=None), "continue")
+    assert log.read_bytes() == before
 
 
 def test_a_log_that_ended_with_a_problem_is_completed(log):
@@ -113,18 +124,29 @@ def test_another_match_is_refused_and_changes_nothing(log, source, cause):
     assert log.read_bytes() == torn
 
 
-def flipped_in_the_middle():
-    data = bytearray(small_log())
-    data[frames(data)[3].offset + 30] ^= 1
-    return bytes(data)
-
-
-@pytest.mark.parametrize("content", [lambda: b"notes", small_replay, flipped_in_the_middle])
-def test_what_is_more_than_a_torn_tail_is_never_cut(log, content):
-    log.write_bytes(content())
+def assert_refused_and_kept(log, content):
+    log.write_bytes(content)
     with pytest.raises(gs.UsageError, match="cannot be continued"):
         LogWriter(log, "continue")
-    assert log.read_bytes() == content()
+    assert log.read_bytes() == content
+
+
+@pytest.mark.parametrize("ending", ["whole", "torn", "after a record"])
+def test_a_flipped_bit_in_any_record_is_never_cut_off(log, ending):
+    records = frames(small_log())[: None if ending == "whole" else 5]
+    data = small_log()[: records[-1].stop + (30 if ending == "torn" else 0)]
+    for frame in records:
+        for place in frame.offset + 5, frame.offset + 21, frame.stop - 1:  # head, payload, tail
+            assert_refused_and_kept(
+                log, data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
+            )
+
+
+def test_bytes_that_are_no_torn_record_are_never_cut_off(log):
+    unfinished = write(log, [small()[0], *part(small(), 0, 9), End("silence")], "replace")
+    cut = small_log()[: frames(small_log())[3].stop]
+    for content in b"notes", small_replay(), unfinished + small_log(), cut + small_log():
+        assert_refused_and_kept(log, content)
 
 
 HOLDER = """
