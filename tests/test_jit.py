@@ -34,11 +34,16 @@ def start(tmp_path):
     (tmp_path / "helper.py").write_text(HELPER)
     (tmp_path / "main.py").write_text(MAIN)
 
-    def start(argument="5", **variables):
+    def start(argument="5", errors=None, **variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
         command = [sys.executable, "-B", "main.py", argument]
         return subprocess.Popen(
-            command, cwd=tmp_path, env=inherited | variables, stdout=subprocess.PIPE, text=True
+            command,
+            cwd=tmp_path,
+            env=inherited | variables,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
         )
 
     return start
@@ -73,3 +78,36 @@ def test_an_installation_that_cannot_be_written_to_still_caches(start, tmp_path)
     home = {"XDG_CACHE_HOME": str(tmp_path / "home")}
     assert lines(start(**home)) == ["compiling top", "10"]
     assert lines(start(**home)) == ["10"]
+
+
+def test_a_cache_file_with_any_damage_is_compiled_again(start, tmp_path):
+    assert lines(start()) == ["compiling top", "10"]
+    (path,) = (tmp_path / "__pycache__").glob("*.kernel")
+    data = path.read_bytes()
+    code = data.index(b"\x7fELF" if sys.platform == "linux" else b"top") + 64
+    path.write_bytes(data[:code] + bytes(64) + data[code + 64 :])
+    assert lines(start()) == ["compiling top", "10"]
+    assert lines(start()) == ["10"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME names the user's cache")
+def test_having_nowhere_to_cache_is_said(start, tmp_path):
+    (tmp_path / "__pycache__").write_text("")
+    advice, *rest = lines(start(XDG_CACHE_HOME=str(tmp_path / "__pycache__")))
+    assert "NUMBA_CACHE_DIR" in advice and rest == ["compiling top", "10"]
+
+
+WILD_INDEX = """
+import numpy as np, gem_stream as gs
+@gs.kernel
+def wild(values, at):
+    return values[at]
+wild(np.zeros(1), 1 << 44)
+"""
+
+
+def test_a_kernel_that_crashes_says_how_to_find_the_fault(start, tmp_path):
+    (tmp_path / "main.py").write_text(WILD_INDEX)
+    said = "\n".join(lines(start(errors=subprocess.STDOUT)))
+    assert "wild" in said and "NUMBA_BOUNDSCHECK=1" in said and "IndexError" not in said
+    assert "IndexError" in lines(start(errors=subprocess.STDOUT, NUMBA_BOUNDSCHECK="1"))[-1]

@@ -1,7 +1,9 @@
 """The one decorator that compiles a function with Numba."""
 
+import faulthandler
 import functools
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,6 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Reference counting makes helpers that take arrays ten times slower, and a call that is not
 # inlined costs another 2.5 times.
 _OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_CRASH_HINT = "kernel {} (if it crashes, set NUMBA_BOUNDSCHECK=1 to find the bad index)"
+_STANDARD_ERROR = 2
 
 
 def kernel(function: F) -> F:
@@ -25,17 +29,24 @@ def kernel(function: F) -> F:
     """
     if numba.config.DISABLE_JIT:
         return function
+    is_ours = (function.__module__ or "").startswith("gem_stream.")
 
     @functools.cache
     def compiled() -> Any:
         dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
         attach_cache(dispatcher)
+        if not is_ours and not faulthandler.is_enabled():
+            faulthandler.enable(_STANDARD_ERROR, all_threads=False)
         return dispatcher
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         return compiled()(*args, **kwargs)
 
+    if not is_ours:
+        # A crash can print nothing but faulthandler's traceback, so the hint is a frame's name.
+        wrapper = cast(FunctionType, call)
+        wrapper.__code__ = wrapper.__code__.replace(co_name=_CRASH_HINT.format(function.__name__))
     # Other kernels get a copy with no Python wrapper, which compiles much sooner.
     overload(call, jit_options=dict(_OPTIONS), strict=False)(lambda *args, **kwargs: function)
     return cast(F, call)

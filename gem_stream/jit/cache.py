@@ -3,13 +3,18 @@
 Numba's own cache looks only at the kernel's file, so it runs stale code after an edit to a helper
 elsewhere, and processes that start together race on its index. Here the file's name is a digest
 of all that went into the code, and there is no index.
+
+This rests on private parts of Numba, which is why pyproject.toml gives Numba an upper bound.
 """
 
-import contextlib
+import functools
 import hashlib
+import inspect
 import logging
+import os
 import pickle
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +25,25 @@ from numba.core.serialize import dumps
 from gem_stream.atomic import replacing
 from gem_stream.jit.fingerprint import describe_function, describe_type
 
-# Gets a record before each compilation, so that a front end can explain the wait.
+# Gets a record before each compilation, so that a front end can explain the wait, and one
+# warning if compiled code cannot be kept.
 compile_log = logging.getLogger("gem_stream.compile")
 
+_CHECKSUM_BYTES = hashlib.sha256().digest_size  # at the end of each file
 
-class _KernelCache(NullCache):  # type: ignore[misc]
+
+class _NoCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        compile_log.info("compiling %s", self._function.__qualname__)
+        return None
+
+
+class _KernelCache(_NoCache):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
         self._codec = CompileResultCacheImpl(function)  # also finds a folder that is writable
 
     def _path(self, signature: Any, codegen: Any) -> Path:
@@ -41,24 +58,45 @@ class _KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        try:
-            stored = pickle.loads(self._path(signature, context.codegen()).read_bytes())
-            return self._codec.rebuild(context, stored)
-        except (OSError, EOFError, ImportError, pickle.UnpicklingError):
-            compile_log.info("compiling %s", self._function.__qualname__)
-            return None
+        path = self._path(signature, context.codegen())
+        with suppress(OSError, ImportError, AttributeError):  # no file, or it names a lost class
+            data = path.read_bytes()
+            code, checksum = data[:-_CHECKSUM_BYTES], data[-_CHECKSUM_BYTES:]
+            if checksum == _checksum(path, code):  # damaged machine code would crash the process
+                return self._codec.rebuild(context, pickle.loads(code))
+        return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not self._codec.check_cachable(result):
             return
-        path = self._path(signature, result.codegen)
-        with contextlib.suppress(OSError):  # a full disk costs only a later compilation
+        path, code = self._path(signature, result.codegen), dumps(self._codec.reduce(result))
+        try:
             self._codec.locator.ensure_cache_path()
             with replacing(path) as draft:
-                draft.write_bytes(dumps(self._codec.reduce(result)))
+                draft.write_bytes(code + _checksum(path, code))
+        except OSError as error:
+            if not os.access(path, os.R_OK):  # else another process has just stored it
+                _warn_once(error.strerror)
+
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + code).digest()
+
+
+@functools.cache
+def _warn_once(cause: str) -> None:
+    compile_log.warning(
+        f"compiled code cannot be kept ({cause}), so each run compiles for up to half a minute. "
+        "Set NUMBA_CACHE_DIR to a folder that can be written"
+    )
 
 
 def attach_cache(dispatcher: Any) -> None:
     """Cache the dispatcher's code on disk, if its function comes from a file."""
-    with contextlib.suppress(RuntimeError):  # Numba's word for "no file, or no writable folder"
-        dispatcher._cache = _KernelCache(dispatcher.py_func)
+    function = dispatcher.py_func
+    try:
+        dispatcher._cache = _KernelCache(function)
+    except RuntimeError:  # Numba raises it if there is no source file, or no writable folder
+        dispatcher._cache = _NoCache(function)
+        if Path(inspect.getfile(function)).is_file():
+            _warn_once("no folder for it can be written")
