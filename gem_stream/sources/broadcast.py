@@ -15,6 +15,7 @@ from gem_stream.wire.ids import Command
 _HEAD = struct.Struct("<BIx")  # the command is a varint, but every known one fits a byte
 _SIZE = struct.Struct("<I")  # Stop has none
 _LAST_COMMAND = 127
+ZERO_STOP = bytes(_HEAD.size)  # a Stop at tick 0, as a real broadcast may send it
 
 
 class Body(NamedTuple):
@@ -30,16 +31,18 @@ class Body(NamedTuple):
 def read_body(data: bytes) -> Body:
     """Raises DamageError unless all of it is whole frames: half a body is never applied."""
     rows: list[tuple[int, int, int, int]] = []
-    offset = 0
+    offset, has_stopped = 0, False
     try:
         while offset < len(data) or not rows:
             command, tick = _HEAD.unpack_from(data, offset)
-            if command == Command.STOP:
-                return Body(data, [*rows, (command, tick, offset, offset)])
-            (size,) = _SIZE.unpack_from(data, offset + _HEAD.size)
+            start, size = offset + _HEAD.size, 0
+            if command != Command.STOP:
+                start, size = start + _SIZE.size, _SIZE.unpack_from(data, start)[0]
+            elif has_stopped:  # every six zeros read as a Stop
+                raise DamageError("the body turns to zeros")
             if command > _LAST_COMMAND or size > MAX_FRAME_BYTES or len(rows) == MAX_BODY_FRAMES:
                 raise DamageError(f"the frame at byte {offset} is malformed or past a limit")
-            start = offset + _HEAD.size + _SIZE.size
+            has_stopped |= command == Command.STOP
             rows.append((command, tick, start, offset := start + size))
     except struct.error:
         offset = -1

@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from http import HTTPStatus
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
 
 from gem_stream.errors import DamageError
-from gem_stream.sources.broadcast import Body, read_body
+from gem_stream.sources.broadcast import ZERO_STOP, Body, read_body
 from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.relay import Relay, Unavailable
 
@@ -18,7 +19,11 @@ PROTOCOL = 5
 FIRST_FRAGMENT = 1
 _FIRST_PAUSE_S = 0.05
 _LONGEST_POLL_S = 1.0  # for a fragment that is not there yet
-_GRACE_S = 10.0  # fragments reach a relay out of order, and a cache may hold a 404 for a while
+_CHECK_EVERY_S = 10.0  # while a fragment is missing; a third of the idle timeout, if that is less
+_CHECKS_BEFORE_SKIP = 2  # fragments reach a relay out of order, and a cache may hold a 404
+_CHECKS_IF_LISTED = 6  # for a fragment that the relay's /sync says it has
+_TRIES_TO_PROBE = 3
+_STARTED_ANEW = "the broadcast started anew"
 _NOT_YET = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
 
 
@@ -39,7 +44,7 @@ class Sync(msgspec.Struct, frozen=True):
 
 
 class Rejoin(NamedTuple):
-    """Something is lost. A whole world comes next, after a new sign-on if there is one."""
+    """Fragments were skipped. A `full` comes next, after a new `start` if there is one."""
 
     cause: str
 
@@ -66,12 +71,12 @@ class Fragments:
 
     def __init__(self, relay: Relay, timer: IdleTimer) -> None:
         self._relay, self._timer = relay, timer
-        self._grace_s = min(_GRACE_S, timer.timeout_s / 3)
+        self._check_s = min(_CHECK_EVERY_S, timer.timeout_s / 3)
         self._lost: str | None = None
         self.newest_tick: float | None = None  # that the relay held, when it was last asked
 
     def reject_body(self, cause: str) -> None:
-        """The last body did not follow from the one before, so go on from a later full one."""
+        """Say that the last body did not follow from the one before. A later `full` is sought."""
         self._lost = cause
 
     def __iter__(self) -> Iterator[Body | Rejoin]:
@@ -97,10 +102,10 @@ class Fragments:
         while True:
             began = time.monotonic()
             try:
-                return self._sync(FIRST_FRAGMENT)
+                return self._rewind(self._sync(FIRST_FRAGMENT), FIRST_FRAGMENT)
             except Unavailable as trouble:
                 is_unknown = trouble.status in (None, HTTPStatus.NOT_FOUND)
-                if is_unknown and self._timer.silent_s >= self._grace_s:
+                if is_unknown and self._timer.silent_s >= self._check_s:
                     raise DamageError(
                         f"no broadcast is here: {trouble}. Check the URL, and that the broadcast "
                         "has begun; a replay's URL must be downloaded first"
@@ -108,51 +113,88 @@ class Fragments:
                 self._pause(next(pauses), trouble, began, f"/sync: {trouble}")
 
     def _fetch(self, sync: Sync, number: int, kind: str) -> Body:
-        checks, rejoin, pauses = 0, None, self._doubling_pauses()
+        """Ask until it comes. Raises _MustRejoin if it is lost and a later one can be joined."""
+        checks, pauses = 0, self._doubling_pauses()
         while True:
             began = time.monotonic()
             try:
-                body = self._get_body(sync.path(number, kind))
-            except Unavailable as trouble:
+                body = self._get_body(sync, number, kind)
+                break
+            except Unavailable as error:
+                trouble, reason = error, f"{number}/{kind}: {error}"
+            if self._timer.silent_s >= (checks + 1) * self._check_s:
+                checks += 1
+                may_skip = kind != "start" and self._may_skip(number, checks)
+                rejoin = self._find_rejoin(sync, number, f"fragment {reason}", may_skip)
+                with suppress(Unavailable, DamageError):
+                    body = self._get_body(sync, number, kind, bypass_cache=True)
+                    break
                 if rejoin:
-                    raise rejoin from None
-                reason = f"{number}/{kind}: {trouble}"
-                if self._timer.silent_s >= (checks + 1) * self._grace_s:
-                    checks += 1
-                    # Trouble other than a 404 gets twice the grace before a fragment is given up.
-                    may_skip = kind != "start" and (trouble.status in _NOT_YET or checks > 1)
-                    rejoin = self._find_rejoin(sync, number, f"fragment {reason}", may_skip)
-                if not rejoin:  # else one last try, as it may have come in the meantime
-                    is_usual = kind == "delta" and trouble.status == HTTPStatus.NOT_FOUND
-                    self._pause(next(pauses), trouble, began, "" if is_usual else reason)
-            else:
-                self._timer.reset()
-                return body
+                    raise rejoin
+            is_usual = kind == "delta" and trouble.status == HTTPStatus.NOT_FOUND
+            self._pause(next(pauses), trouble, began, "" if is_usual else reason)
+        self._timer.reset()
+        return body
+
+    def _may_skip(self, number: int, checks: int) -> bool:
+        if checks < _CHECKS_BEFORE_SKIP:
+            return False
+        if checks >= _CHECKS_IF_LISTED or self._timer.left_s <= self._check_s:
+            return True
+        try:
+            return self._sync(number).fragment != number
+        except Unavailable:
+            return False
 
     def _await_rejoin(self, sync: Sync, number: int, cause: str) -> _MustRejoin:
         while not (rejoin := self._find_rejoin(sync, number, cause, may_skip=True)):
-            self._timer.wait(min(_LONGEST_POLL_S, self._grace_s), f"{cause}; no full one follows")
+            self._timer.wait(min(_LONGEST_POLL_S, self._check_s), f"{cause}; no full one follows")
         return rejoin
 
     def _find_rejoin(
         self, sync: Sync, number: int, cause: str, may_skip: bool
     ) -> _MustRejoin | None:
-        try:
+        """Where to go on if the broadcast has started anew, or else after fragment `number`."""
+        with suppress(Unavailable):
             earliest = self._sync(FIRST_FRAGMENT)
             if earliest.signup != sync.signup:
-                return _MustRejoin(earliest, "the broadcast started anew")
-            later = self._sync(number + 1) if may_skip else None
-        except Unavailable:
-            return None
-        return _MustRejoin(later, cause) if later and later.fragment > number else None
+                return _MustRejoin(self._rewind(earliest, FIRST_FRAGMENT), _STARTED_ANEW)
+            if may_skip and (later := self._sync(number + 1)).fragment > number:
+                return _MustRejoin(self._rewind(later, number + 1), cause)
+        return None
 
     def _sync(self, fragment: int) -> Sync:
         sync = read_sync(self._relay.get("sync", fragment=fragment))
         self.newest_tick = sync.maxtick
         return sync
 
-    def _get_body(self, path: str) -> Body:
-        data = self._relay.get(path)
+    def _rewind(self, sync: Sync, wanted: int) -> Sync:
+        """A relay or its cache may ignore which fragment was asked for, and yet have that one."""
+        wanted = max(wanted, sync.signup_fragment)
+        if sync.fragment > wanted and self._has(sync, wanted, "full"):
+            return msgspec.structs.replace(sync, fragment=wanted)
+        return sync
+
+    def _has(self, sync: Sync, number: int, kind: str) -> bool:
+        for pause_s in islice(self._doubling_pauses(), _TRIES_TO_PROBE):
+            try:
+                read_body(self._relay.get(sync.path(number, kind)))
+                return True
+            except DamageError:
+                break
+            except Unavailable as trouble:
+                if trouble.status in _NOT_YET:
+                    break
+            time.sleep(pause_s)
+        return False
+
+    def _get_body(self, sync: Sync, number: int, kind: str, bypass_cache: bool = False) -> Body:
+        data = self._relay.get(path := sync.path(number, kind), bypass_cache)
+        # Zeros are also what a faulty cache or disk gives, and a Stop cannot be taken back.
+        if data == ZERO_STOP and (
+            kind != "delta" or self._relay.get(path) != data or self._has(sync, number + 1, kind)
+        ):
+            raise Unavailable("the body is zeros")
         try:
             return read_body(data)
         except DamageError as error:
@@ -162,7 +204,7 @@ class Fragments:
         pause_s = _FIRST_PAUSE_S
         while True:
             yield pause_s
-            pause_s = min(2 * pause_s, self._grace_s / 2)
+            pause_s = min(2 * pause_s, self._check_s / 2)
 
     def _pause(self, pause_s: float, trouble: Unavailable, began: float, reason: str) -> None:
         if trouble.status in _NOT_YET:

@@ -14,13 +14,13 @@ class IdleTimeout(DamageError):
 
 
 class Cancelled(Exception):
-    """Nobody wants the rest of the source."""
+    """The reader no longer wants the rest of the source."""
 
 
 class IdleTimer:
     """A source calls `reset` when something comes, and `wait` when nothing has.
 
-    `on_waiting` is called once each time that the source runs dry, with what it is waiting for.
+    `on_waiting` is called when the source starts to wait, and when the reason for it changes.
     """
 
     def __init__(
@@ -37,25 +37,28 @@ class IdleTimer:
         since = self._silent_since  # another thread may clear it
         return 0.0 if since is None else time.monotonic() - since
 
+    @property
+    def left_s(self) -> float:
+        return self.timeout_s - self.silent_s
+
     def reset(self) -> None:
         self._silent_since = self._trouble = None
 
     def shorten(self) -> None:
-        """The match is over. Only a summary can follow, and it is not worth a long wait."""
+        """Call it when the match is over. Only a summary can follow, which is worth little wait."""
         self.timeout_s = min(self.timeout_s, _AFTER_STOP_S)
 
     def wait(self, seconds: float, trouble: str = "", since: float | None = None) -> None:
         """Sleep, or raise IdleTimeout. `since` is when the attempt began that has now failed."""
         if self._silent_since is None:
             self._silent_since = time.monotonic() if since is None else since
-        left_s = self.timeout_s - self.silent_s
-        if left_s <= 0:
+        if (left_s := self.left_s) <= 0:
             cause = f": {trouble}" if trouble else ""
             raise IdleTimeout(f"the source was silent for {self.timeout_s:g} s{cause}")
         if trouble != self._trouble:
             self._trouble, told = trouble, time.monotonic()
             self._on_waiting(trouble)
-            self._silent_since += time.monotonic() - told  # a slow listener is no silence
+            self._silent_since += time.monotonic() - told  # time spent in the callback is not idle
         if self._cancelled.wait(min(seconds, left_s)):
             raise Cancelled
 

@@ -1,8 +1,10 @@
 """One request to a broadcast's relay, and what each kind of answer means."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import closing
 from http import HTTPStatus
 
@@ -11,18 +13,20 @@ import httpx
 from gem_stream.errors import DamageError, SourceError, UsageError
 from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.sources.compression import GZIP, decompress
+from gem_stream.sources.idle_timeout import IdleTimer
 
 SECRET_VARIABLE = "GEM_STREAM_RELAY_SECRET"
 _SECRET_HEADER = "X-Origin-Auth"
 _MAX_REDIRECTS = 5
 _LONGEST_RETRY_AFTER_S = 30
-_TIMEOUTS_A_BODY = 3  # a body that trickles in must not hold us for ever
+_STALL_S = 10.0  # with no byte at all
+_SHORTEST_ANSWER_S, _LONGEST_ANSWER_S = 1.0, 30.0  # the time allowed for a whole answer
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _TRANSIENT = (404, 405, 408, 429)
 
 
 class Unavailable(Exception):
-    """It may work later. The message is ours: a relay's own words could repeat the secret."""
+    """It may work later. The message never quotes the relay, which could repeat the secret."""
 
     def __init__(self, reason: str, status: int | None = None, retry_after_s: float = 0) -> None:
         super().__init__(reason)
@@ -46,27 +50,53 @@ def public_name(url: httpx.URL) -> str:
 
 
 class Relay:
-    def __init__(self, url: httpx.URL, timeout_s: float) -> None:
-        self._url, self._timeout_s = url, timeout_s
+    def __init__(self, url: httpx.URL, timer: IdleTimer) -> None:
+        self._url, self._timer = url, timer
         self._secret = os.environ.get(SECRET_VARIABLE, "").strip()
         if not (self._secret.isascii() and self._secret.isprintable()):
             raise UsageError(f"{SECRET_VARIABLE} holds characters that HTTP cannot carry")
-        self._client = httpx.Client(
-            headers={"Accept-Encoding": "gzip", "User-Agent": "gem-stream"},
-            timeout=timeout_s,
-            trust_env=url.host not in _LOOPBACK,  # a proxy cannot reach this machine's own server
-        )
+        self._client = self._new_client()
 
     def close(self) -> None:
         self._client.close()
 
-    def get(self, path: str, **query: int) -> bytes:
-        """Raises Unavailable if asking again may help, and DamageError if it cannot."""
+    def get(self, path: str, bypass_cache: bool = False, **query: int) -> bytes:
+        """Raises Unavailable if asking again may help, and DamageError if it cannot.
+
+        A thread makes the request, because httpx times only each read, and a relay that sends a
+        byte now and then would pass that test for ever.
+        """
         url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{path}")
+        if bypass_cache:  # a cache has no answer for an address that it has never seen
+            query["fresh"] = time.time_ns()
+        answer, client = Future[bytes](), self._client
+
+        def ask() -> None:
+            try:
+                answer.set_result(self._get(client, url.copy_merge_params(query) if query else url))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=ask, name="gem-stream request", daemon=True).start()
+        allowed_s = min(max(self._timer.left_s, _SHORTEST_ANSWER_S), _LONGEST_ANSWER_S)
+        if wait([answer], allowed_s).done:
+            return answer.result()
+        self._client = self._new_client()
+        client.close()  # which ends the thread
+        raise Unavailable("the relay stalls")
+
+    def _new_client(self) -> httpx.Client:
+        return httpx.Client(
+            headers={"Accept-Encoding": "gzip", "User-Agent": "gem-stream"},
+            timeout=min(_STALL_S, self._timer.timeout_s / 3),
+            trust_env=self._url.host not in _LOOPBACK,  # a proxy cannot reach our own machine
+        )
+
+    def _get(self, client: httpx.Client, url: httpx.URL) -> bytes:
         try:
-            with closing(self._send(url.copy_merge_params(query) if query else url)) as response:
+            with closing(self._send(client, url)) as response:
                 self._check(response)
-                return self._read(response, path)
+                return self._read(response, url.path)
         except httpx.TimeoutException:
             raise Unavailable("the relay stalls") from None
         except httpx.ConnectError as error:
@@ -76,13 +106,13 @@ class Relay:
         except httpx.HTTPError:
             raise Unavailable("the relay broke off its answer") from None
 
-    def _send(self, url: httpx.URL) -> httpx.Response:
+    def _send(self, client: httpx.Client, url: httpx.URL) -> httpx.Response:
         """Redirects are followed here, because httpx would hand the secret to any host."""
         for _ in range(_MAX_REDIRECTS + 1):
             is_own_host = (url.scheme, url.netloc) == (self._url.scheme, self._url.netloc)
             headers = {_SECRET_HEADER: self._secret} if self._secret and is_own_host else {}
-            request = self._client.build_request("GET", url, headers=headers)
-            response = self._client.send(request, stream=True)
+            request = client.build_request("GET", url, headers=headers)
+            response = client.send(request, stream=True)
             if response.next_request is None:
                 return response
             response.close()
@@ -107,7 +137,7 @@ class Relay:
         """httpx's own gunzip has no bound, and takes half a stream for a whole one."""
         declared = response.headers.get("Content-Length", "")
         _check_size(float(declared) if declared.isdecimal() else 0, path)
-        body = _gather(self._in_time(response.iter_raw()), path)
+        body = _gather(response.iter_raw(), path)
         if not GZIP.magic.match(body):
             return body
         try:
@@ -116,13 +146,6 @@ class Relay:
             raise
         except DamageError as error:
             raise Unavailable(str(error)) from None
-
-    def _in_time(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        deadline = time.monotonic() + _TIMEOUTS_A_BODY * self._timeout_s
-        for piece in pieces:
-            if time.monotonic() > deadline:
-                raise Unavailable("the relay stalls")
-            yield piece
 
 
 class _Oversized(DamageError):

@@ -16,13 +16,12 @@ from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.relay import Relay, parse_url, public_name
 
 _IDLE_TIMEOUT_S = 30.0  # outside a tail
-_REQUEST_TIMEOUT_S = 10.0
 
 
 def decode_broadcast(
     parts: Iterable[Body | Rejoin], demand: Demand, reject_body: Callable[[str], None]
 ) -> Generator[Record, None, None]:
-    """`reject_body` is told when a body cannot be applied. A Rejoin should then come next."""
+    """`reject_body` is called when a body cannot be applied. A Rejoin should then come next."""
     decoder, problem, rejoins = Decoder(demand), None, _RejoinFilter()
     try:
         for part in parts:
@@ -39,7 +38,7 @@ def decode_broadcast(
 
 
 class _RejoinFilter:
-    """Keeps the stream to one match, and each step to one time: a relay may rejoin us too early."""
+    """After a rejoin, drops the steps that come a second time, and refuses another match."""
 
     def __init__(self) -> None:
         self.match: Match | None = None
@@ -92,7 +91,7 @@ class BroadcastOrigin:
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
         timer, first = self._timer or IdleTimer(_IDLE_TIMEOUT_S), None
-        with closing(Relay(self._url, min(_REQUEST_TIMEOUT_S, timer.timeout_s / 3))) as relay:
+        with closing(Relay(self._url, timer)) as relay:
             fragments = Fragments(relay, timer)
             try:
                 for record in decode_broadcast(fragments, demand, fragments.reject_body):
@@ -105,6 +104,6 @@ class BroadcastOrigin:
 
 
 def _share(first: int, batch: Batch, newest: float | None) -> float | None:
-    """Past the newest tick that we have heard of, the length is unknown again."""
+    """None once the reading has passed `newest`, the relay's last tick when it was asked."""
     reached = int(batch.steps.net_tick[-1])
     return (reached - first) / (newest - first) if newest and first < reached <= newest else None

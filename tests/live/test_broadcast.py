@@ -11,6 +11,7 @@ import pytest
 import gem_stream as gs
 from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.simulator import Match, ReplayWriter
+from gem_stream.sources import fragments
 from gem_stream.sources.broadcast import read_body, write_frame
 from gem_stream.sources.relay import SECRET_VARIABLE
 from tests.fuzz.broadcast import run_case
@@ -70,6 +71,7 @@ TROUBLES = {
     "500": lambda request: request.answer(500),
     "503": lambda request: request.answer(503, headers={"Retry-After": "soon"}),
     "empty": lambda request: request.answer(200),
+    "zeros": lambda request: request.answer(200, bytes(4096)),
     "half sent": half_sent,
     "half a frame": lambda r: r.answer(200, r.server.bodies[r.name][:-3]),
     "half a gzip": lambda r: r.answer(200, gzip.compress(r.server.bodies[r.name])[:-9], GZIPPED),
@@ -92,6 +94,57 @@ def test_a_stalled_body_is_asked_for_again():
         bodies(), lambda r: (r.name, r.attempt) == ("30/delta", 1) and stalled(r)
     ) as relay:
         assert_whole(last_update(relay.url, idle_timeout=3))
+
+
+@pytest.mark.parametrize("times", [1, 3])
+def test_zeros_of_the_length_of_a_stop_do_not_end_a_broadcast_that_goes_on(times):
+    def interfere(request):
+        is_hit = request.name in ("1/full", "30/delta") and request.attempt <= times
+        is_newest = times == 1 and request.name == "31/delta" and relay.asked["30/delta"] == 1
+        return (is_hit and request.answer(200, bytes(6))) or (is_newest and request.answer(404))
+
+    with MockRelay(bodies(), interfere) as relay:
+        assert_whole(analyze(relay.url))
+
+
+def test_headers_that_drip_do_not_outlast_the_idle_timeout():
+    dripped = []
+
+    def drip(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+        for _ in range(200):
+            dripped.append(request.wfile.write(b"a"))
+            time.sleep(0.05)
+        return True
+
+    with MockRelay({}, drip) as relay, pytest.raises(gs.SourceError, match="stalls"):
+        last_update(relay.url, idle_timeout=1)
+    assert len(dripped) < 100
+
+
+def test_a_404_that_a_cache_holds_is_bypassed():
+    def cache(request):
+        return request.name == "30/delta" and not request.query and request.answer(404)
+
+    with MockRelay(bodies(), cache) as relay:
+        assert_whole(last_update(relay.url, idle_timeout=2))
+
+
+def test_a_fragment_that_the_relay_says_it_has_is_waited_for(monkeypatch):
+    monkeypatch.setattr(fragments, "_CHECK_EVERY_S", 0.02)
+    held = fulls(bodies())[2]
+
+    def cache(request):
+        is_cached = request.name == f"{held}/delta" and relay.asked["sync"] < 8
+        return is_cached and request.answer(404)
+
+    with MockRelay(bodies(), cache) as relay:
+        assert_whole(analyze(relay.url))
+
+
+def test_a_relay_that_ignores_the_fragment_in_sync_is_read_from_the_first():
+    with MockRelay(bodies(), fragment=fulls(bodies())[-1]) as relay:
+        assert_whole(analyze(relay.url))
 
 
 def test_retry_after_is_heeded_and_a_relay_that_is_not_ready_is_waited_for():
@@ -303,7 +356,7 @@ def test_leaving_the_loop_ends_the_reading_thread():
 
 def test_the_framing_by_hand():
     body = bytes.fromhex("07 2c010000 00 02000000 abcd  00 00000000 00")
-    assert read_body(body).rows == [(7, 300, 10, 12), (0, 0, 12, 12)]
+    assert read_body(body).rows == [(7, 300, 10, 12), (0, 0, 18, 18)]
     assert write_frame(7, 300, b"\xab\xcd") + write_frame(0, 0) == body
 
 

@@ -47,9 +47,8 @@ def count_messages(frames):
 def test_frames_messages_and_tables_are_as_independent_readers_found(name):
     expected = json.loads((FOLDER / "expected.json").read_bytes())[name]
     decoder, records = Decoder(Demand([]), any_game=True), []
-    decoder.tables.tracked = None
-    with relay_of(name) as server, closing(Relay(parse_url(server.url), 10)) as relay:
-        timer = IdleTimer(10)
+    decoder.tables.tracked, timer = None, IdleTimer(30)
+    with relay_of(name) as server, closing(Relay(parse_url(server.url), timer)) as relay:
         coming = iter(Fragments(relay, timer))
         for file, body in zip(expected["files"].values(), coming, strict=False):
             (frames,) = body.frames()
@@ -60,7 +59,7 @@ def test_frames_messages_and_tables_are_as_independent_readers_found(name):
             records += decoder.feed(frames)
             sizes = {table: len(decoder.tables[table].keys) for table in file["table_sizes"]}
             assert sizes == file["table_sizes"]
-        assert list(server.asked) == ["sync", *expected["files"]]
+        assert [path for path in server.asked if path in server.bodies] == list(expected["files"])
         assert decoder.has_stopped == ("0" in expected["commands"])
         timer.timeout_s = 0.2
         with pytest.raises(IdleTimeout):
