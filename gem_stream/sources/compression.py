@@ -8,11 +8,16 @@ from itertools import chain
 from typing import NamedTuple, Protocol
 
 from gem_stream.errors import DamageError
-from gem_stream.limits import FREE_INFLATION_BYTES, MAX_INFLATION
+from gem_stream.limits import FREE_INFLATION_BYTES, FREE_STREAMS, MAX_INFLATION, MIN_STREAM_BYTES
 from gem_stream.sources.files import PIECE_BYTES
+from gem_stream.wire.ids import MAGIC
 from gem_stream.zstd import zstd
 
-_MAGIC_BYTES = 4
+_MAGIC_BYTES = len(MAGIC)
+
+
+class ArchiveDamage(DamageError):
+    """The compressed bytes are not the ones that were written."""
 
 
 class _Decompressor(Protocol):
@@ -66,30 +71,53 @@ def peek(pieces: Iterable[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
     return head, rest
 
 
+class Inflation:
+    """Holds every layer of one file's compression to a multiple of the file's own size."""
+
+    def __init__(self) -> None:
+        self._file_bytes = 0
+
+    def count(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """Pass the file's own bytes through this."""
+        for piece in pieces:
+            self._file_bytes += len(piece)
+            yield piece
+
+    def limit(self, plain: Iterable[bytes], name: str) -> Iterator[bytes]:
+        """Pass what each layer gives through this."""
+        size = 0
+        for piece in plain:
+            size += len(piece)
+            if size > FREE_INFLATION_BYTES + MAX_INFLATION * self._file_bytes:
+                raise DamageError(
+                    f"the {name} data inflates past the limit of {MAX_INFLATION} times the "
+                    "file's size, which no replay does"
+                )
+            yield piece
+
+
 def decompress(pieces: Iterable[bytes], compression: Compression) -> Iterator[bytes]:
-    """Streams may follow one another. Other bytes after one are padding, as their tools hold."""
-    rest, packed_size, plain_size = iter(pieces), 0, 0
+    """Streams may follow one another. Unknown bytes after the last are taken for padding."""
+    rest, name, streams, size = iter(pieces), compression.name, 0, 0
     data, _ = peek(rest, _MAGIC_BYTES)
     while compression.magic.match(data):
-        stream = compression.start()
+        stream, streams = compression.start(), streams + 1
+        if streams > FREE_STREAMS + size // MIN_STREAM_BYTES:
+            raise DamageError(f"the {name} data is past the limit of {FREE_STREAMS} tiny streams")
         while not stream.eof:
             if stream.needs_input and not data and not (data := next(rest, b"")):
-                raise DamageError(f"the {compression.name} data is cut short")
-            plain = _step(stream, data, compression.name)
-            packed_size, plain_size, data = packed_size + len(data), plain_size + len(plain), b""
-            if plain_size > FREE_INFLATION_BYTES + MAX_INFLATION * packed_size:
-                raise DamageError(
-                    f"the {compression.name} data inflates past the limit of {MAX_INFLATION} "
-                    "times its size, which no replay does"
-                )
+                raise DamageError(f"the {name} data is cut short")
+            plain, data = _step(stream, data, name), b""
+            size += len(plain)
             if plain:
                 yield plain
-        packed_size -= len(stream.unused_data)
         data, _ = peek(chain([stream.unused_data], rest), _MAGIC_BYTES)
+    if data.startswith(MAGIC) or find_compression(data):
+        raise DamageError(f"another file is joined on after the {name} data, and is not read")
 
 
 def _step(stream: _Decompressor, data: bytes, name: str) -> bytes:
     try:
         return stream.decompress(data, PIECE_BYTES)
     except (OSError, zlib.error, zstd.ZstdError) as error:
-        raise DamageError(f"the {name} data is damaged ({error})") from None
+        raise ArchiveDamage(f"the {name} data is damaged ({error})") from None

@@ -1,20 +1,35 @@
 """What a file or a pipe holds, under its compression."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from itertools import chain, islice
+
+import msgspec
 
 from gem_stream.errors import DamageError, SourceError, UsageError
+from gem_stream.events.batch import Record
+from gem_stream.events.bounds import End
 from gem_stream.limits import MAX_COMPRESSION_LAYERS
-from gem_stream.sources.compression import decompress, find_compression, peek
+from gem_stream.sources.compression import (
+    ArchiveDamage,
+    Inflation,
+    decompress,
+    find_compression,
+    peek,
+)
 from gem_stream.sources.files import ByteSource
 
 _HEAD_BYTES = 16
+_NEARBY_PIECES = 8  # enough to reach the checksum of a bzip2 block
+
+Decode = Callable[[Iterator[bytes]], Generator[Record, None, None]]
 
 
 class Content:
     """Reads the first bytes at once, so that the caller can tell what they are."""
 
-    def __init__(self, source: ByteSource) -> None:
+    def __init__(self, source: ByteSource, is_live: bool = False) -> None:
+        self.is_live = is_live
         self.name, self.is_rereadable, self._source = source.name, source.is_rereadable, source
         self.compressions: list[str] = []  # the outermost first
         try:
@@ -37,12 +52,57 @@ class Content:
         yield head
         yield from rest
 
+    def records(self, decode: Decode) -> Generator[Record, None, None]:
+        """What `decode` makes of the pieces. If a damaged archive makes it fail, that is said."""
+        pieces = _CheckedPieces(self.pieces(), self._may_read_on)
+        most = _NEARBY_PIECES if self.compressions == ["bzip2"] else None
+        try:
+            with closing(decode(pieces)) as records:
+                for record in records:
+                    if isinstance(record, End) and record.problem:
+                        problem = pieces.explain(record.problem, most)
+                        record = msgspec.structs.replace(record, problem=problem)
+                    yield record
+        except SourceError as error:
+            raise SourceError(pieces.explain(str(error), most)) from None
+
+    def explain_head(self, problem: str) -> str:
+        """For a problem with the first bytes: adds the cause, if that is a damaged archive."""
+        return _CheckedPieces(self.pieces(), self._may_read_on).explain(problem, _NEARBY_PIECES)
+
+    @property
+    def _may_read_on(self) -> bool:
+        return bool(self.compressions) and not self.is_live
+
     def _unwrap(self) -> tuple[bytes, Iterator[bytes]]:
-        head, rest = peek(self._source.pieces(), _HEAD_BYTES)
+        inflation = Inflation()
+        head, rest = peek(inflation.count(self._source.pieces()), _HEAD_BYTES)
         self.compressions = []
         while compression := find_compression(head):
             if len(self.compressions) == MAX_COMPRESSION_LAYERS:
                 raise DamageError(f"it is compressed more than {MAX_COMPRESSION_LAYERS} times over")
             self.compressions.append(compression.name)
-            head, rest = peek(decompress(chain([head], rest), compression), _HEAD_BYTES)
+            plain = decompress(chain([head], rest), compression)
+            head, rest = peek(inflation.limit(plain, compression.name), _HEAD_BYTES)
         return head, rest
+
+
+class _CheckedPieces(Iterator[bytes]):
+    """An archive's checksum comes after the bytes that it covers, so a decoder fails first."""
+
+    def __init__(self, pieces: Iterator[bytes], may_read_on: bool) -> None:
+        self._pieces, self._may_read_on, self._damage = pieces, may_read_on, ""
+
+    def __next__(self) -> bytes:
+        try:
+            return next(self._pieces)
+        except ArchiveDamage as error:
+            self._damage = str(error)
+            raise
+
+    def explain(self, problem: str, most_pieces: int | None) -> str:
+        """Read on towards the checksum, and put the archive's damage first if it has any."""
+        with suppress(DamageError):
+            for _ in islice(self, most_pieces if self._may_read_on else 0):
+                pass
+        return problem if self._damage in problem else f"{self._damage}, and so {problem}"

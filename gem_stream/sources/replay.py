@@ -7,6 +7,7 @@ import numpy as np
 from gem_stream.errors import DamageError, SourceError
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_FRAME_BYTES
+from gem_stream.sources.compression import find_compression
 from gem_stream.sources.frames import FRAME, Frames, inflate
 from gem_stream.wire.bits import Bytes, padded, read_varint
 from gem_stream.wire.ids import BEFORE_START, COMPRESSED, MAGIC, PREAMBLE_BYTES, Command
@@ -42,15 +43,16 @@ def _find_frames(data: Bytes, offset: int, size: int, rows: RecordArray) -> tupl
 class ReplayFramer:
     """Takes pieces of any size, and holds back only a frame that is not yet whole.
 
-    FileInfo is the last frame that matters: whatever follows it is no part of the replay.
+    FileInfo is the last frame. Bytes after it are ignored, unless they are another replay.
     """
 
     def __init__(self) -> None:
         self._pieces: list[bytes] = []
         self._held = 0
-        self._needed = PREAMBLE_BYTES  # before another look is worth while
+        self._needed = PREAMBLE_BYTES  # bytes to hold before the next frame can be whole
         self._passed = 0  # bytes of the file before those held
         self._has_ended = False
+        self._trailing = b""  # the latest few bytes after the end
 
     @property
     def is_inside_frame(self) -> bool:
@@ -58,6 +60,7 @@ class ReplayFramer:
 
     def feed(self, piece: bytes) -> Iterator[Frames]:
         if self._has_ended:
+            self._check_trailing(piece)
             return
         self._pieces.append(piece)
         self._held += len(piece)
@@ -74,9 +77,12 @@ class ReplayFramer:
             count, offset, reach = _find_frames(data, offset, self._held, rows)
             last = np.flatnonzero(rows["command"][:count] & ~COMPRESSED == Command.FILE_INFO.value)
             self._has_ended = len(last) > 0
-            yield from inflate(data, rows[: last[0] + 1 if self._has_ended else count])
             if self._has_ended:
+                trailing = data[rows[last[0]].stop : self._held].tobytes()
+                yield from inflate(data, rows[: last[0] + 1])
+                self._check_trailing(trailing)
                 return
+            yield from inflate(data, rows[:count])
         if reach == _BROKEN:
             raise DamageError(
                 f"the frame at byte {self._passed + offset} is malformed, or past the limit of "
@@ -85,6 +91,12 @@ class ReplayFramer:
         self._pieces = [data[offset : self._held].tobytes()]
         self._held, self._needed = self._held - offset, reach - offset
         self._passed += offset
+
+    def _check_trailing(self, piece: bytes) -> None:
+        trailing = self._trailing + piece
+        if MAGIC in trailing or find_compression(trailing):
+            raise DamageError("another file is joined on after the replay's end, and is not read")
+        self._trailing = trailing[-len(MAGIC) :]
 
 
 def frames_of(pieces: Iterable[bytes]) -> Generator[Frames, None, None]:

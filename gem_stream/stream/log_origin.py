@@ -39,12 +39,12 @@ class SequentialLogOrigin:
 
     kind = "log"
 
-    def __init__(self, content: Content, is_live: bool) -> None:
+    def __init__(self, content: Content) -> None:
         self.name, self.is_rereadable = content.name, content.is_rereadable
-        self._content, self._is_live = content, is_live
+        self._content = content
 
     def progress(self) -> float | None:
         return self._content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        return read_log(self._content.pieces(), demand, self._is_live)
+        return self._content.records(lambda pieces: read_log(pieces, demand, self._content.is_live))

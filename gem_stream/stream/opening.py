@@ -47,25 +47,16 @@ def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
         from gem_stream.stream.broadcast_origin import BroadcastOrigin  # httpx is slow to import
 
         return BroadcastOrigin(source, timer)
-    content = _open_content(source, timer)
+    raw = Pipe.standard_input(timer) if source == STANDARD_INPUT else _bytes_at(Path(source), timer)
+    content = Content(raw, is_live=timer is not None)
     if content.head.startswith(REPLAY_MAGIC):
         return ReplayOrigin(content, timer)
     if content.head.startswith(LOG_MAGIC):
-        return _log_origin(source, content, timer)
+        is_plain_file = content.is_rereadable and not content.compressions
+        return LogOrigin(Path(source)) if is_plain_file else SequentialLogOrigin(content)
     wrapping = f" (under its {' and '.join(content.compressions)})" if content.compressions else ""
-    raise SourceError(f"{content.name}{wrapping} {describe(content.head, _MAGICS)}")
-
-
-def _log_origin(source: Location, content: Content, timer: IdleTimer | None) -> Origin:
-    if content.is_rereadable and not content.compressions:
-        return LogOrigin(Path(source))
-    return SequentialLogOrigin(content, is_live=timer is not None)
-
-
-def _open_content(source: Location, timer: IdleTimer | None = None) -> Content:
-    if source == STANDARD_INPUT:
-        return Content(Pipe.standard_input(timer))
-    return Content(_bytes_at(Path(source), timer))
+    problem = f"{content.name}{wrapping} {describe(content.head, _MAGICS)}"
+    raise SourceError(content.explain_head(problem))
 
 
 def _bytes_at(path: Path, timer: IdleTimer | None) -> ByteSource:

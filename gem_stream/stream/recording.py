@@ -59,7 +59,7 @@ def write_log(source: stream.Stream, log: Path, classes: Patterns, force: bool) 
 
 
 def refuse_own_source(source_name: str, log: Path) -> None:
-    """By the file and not by its name, so links count, and so does a redirected standard input."""
+    """Compares files and not names, so it also catches a link or a redirected standard input."""
     try:
         is_piped = source_name == "standard input"
         source = os.fstat(sys.stdin.fileno()) if is_piped else Path(source_name).stat()

@@ -20,6 +20,8 @@ from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
 from gem_stream.simulator import Match
 from gem_stream.sources.compression import decompress, find_compression
+from gem_stream.sources.content import Content
+from gem_stream.sources.files import StoredFile
 from gem_stream.sources.replay import frames_of
 from gem_stream.zstd import zstd
 from tests.real_data import DATA, needs_real_data
@@ -119,16 +121,59 @@ def test_a_download_whose_rest_is_zeros_is_not_a_success(saved):
 
 
 @pytest.mark.parametrize("name", PACKERS)
-def test_a_bomb_is_refused_in_bounded_memory(name):
-    bomb = PACKERS[name](bytes(16 << 20)) * 1000
-    pieces = (bomb[at : at + 4096] for at in range(0, len(bomb), 4096))
+def test_a_bomb_is_refused_in_bounded_memory(name, saved):
+    bomb = Content(StoredFile(saved(PACKERS[name](bytes(16 << 20)) * 1000)))
     tracemalloc.start()
     with pytest.raises(DamageError, match="inflates past"):
-        for _ in decompress(pieces, find_compression(bomb)):
+        for _ in bomb.pieces():
             pass
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 16 << 20
+
+
+def test_two_layers_share_one_limit(saved):
+    """Neither layer grows 200 times, but together they do."""
+    block = random.Random(0).randbytes(8000) + bytes(1 << 20)
+    inner = gzip.compress(replay(), 1) + gzip.compress(block) * 400
+    assert "inflates past" in read(saved(zstd.compress(inner)))[1]
+
+
+def test_a_flood_of_empty_streams_is_refused(saved):
+    flood = gzip.compress(replay(), 1) + gzip.compress(b"") * 20_000
+    assert "streams" in read(saved(flood))[1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("plain", "plain"), ("gzip", "gzip"), ("plain", "zstd"), ("gzip", "zstd"), ("zstd", "plain")],
+)
+def test_a_second_replay_that_is_joined_on_is_named(first, second, saved):
+    ticks, problem = read(saved(WRAPPINGS[first](replay()) + WRAPPINGS[second](replay())))
+    assert ticks == all_ticks() and "is joined on" in problem
+
+
+def test_a_second_replay_is_seen_wherever_the_pieces_end():
+    whole = Match().writer.to_bytes()
+    for cut in range(-2, 10):
+        joined = whole + b"\n" + whole
+        with pytest.raises(DamageError, match="is joined on"):
+            list(frames_of([joined[: len(whole) + cut], joined[len(whole) + cut :]]))
+    assert list(frames_of([whole, bytes(100), b"\r\n"]))
+
+
+@pytest.mark.parametrize("place", [2, 200, 50_000])
+@pytest.mark.parametrize("kind", ["log"])
+def test_damage_to_an_archive_is_not_blamed_on_what_it_holds(kind, place, saved, tmp_path):
+    gs.record(simulated(3).path, tmp_path / "log")
+    plain = replay() if kind == "replay" else (tmp_path / "log").read_bytes()
+    packed = bytearray(gzip.compress(plain + bytes(5 << 20), 0))  # stored, so any bytes inflate
+    packed[15 + place : 15 + place + 3000] = b"\xff" * 3000
+    try:
+        _, problem = read(saved(packed))
+    except gs.SourceError as error:
+        problem = str(error)
+    assert "the gzip data is damaged" in problem
 
 
 def zipped():
