@@ -1,4 +1,4 @@
-"""Puts a second core to work. Kernels and decompressors release the GIL, so it pays."""
+"""Reads ahead on a second core, which helps because kernels and decompressors release the GIL."""
 
 import os
 from collections import deque
@@ -12,12 +12,12 @@ _ITEMS_AHEAD = 3
 
 
 def may_use_threads() -> bool:
-    """`GEM_STREAM_THREADS=1` says no, as suits a worker among other workers."""
+    """`GEM_STREAM_THREADS=1` turns them off, for a process that shares its cores with others."""
     return os.environ.get("GEM_STREAM_THREADS") != "1" and (os.cpu_count() or 1) > 1
 
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
-    """The same items and errors, made a few ahead by another thread. None may block for long."""
+    """Another thread makes the items a few ahead. Closing waits for it, so it must not block."""
     if not may_use_threads():
         yield from items
         return

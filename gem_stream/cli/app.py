@@ -70,7 +70,7 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     if arguments is None:
-        _spare_the_collector()
+        _collect_garbage_rarely()
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     prepare_streams()
     try:
@@ -80,14 +80,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return explain(error)
 
 
-def _spare_the_collector() -> None:
-    """For a process of our own. Walking Numba's objects would take a quarter of a short run."""
+def _collect_garbage_rarely() -> None:
+    """Walking Numba's objects would take a quarter of a short run. Only for our own process."""
     gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)
 
 
 def _run(arguments: list[str]) -> int:
-    """Typer's own runner is passed by: it has other exit codes, and expands `*` on Windows."""
+    """Typer's own runner is not used: it has other exit codes, and expands `*` on Windows."""
     app = build_app(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
     program = typer.main.get_command(app)
     try:
@@ -96,5 +96,5 @@ def _run(arguments: list[str]) -> int:
     except typer.Exit as stop:
         return stop.exit_code
     finally:
-        sys.stdout.flush()  # a closed pipe or a full disk shows here, not at the interpreter's exit
+        sys.stdout.flush()  # a full disk shows here, not at the interpreter's exit
     return ExitCode.DONE

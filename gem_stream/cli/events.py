@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gem_stream.cli.console import write_bytes
+from gem_stream.cli.console import has_reader_left, write_bytes
 from gem_stream.cli.exits import finish
 from gem_stream.cli.options import (
     ClassOption,
@@ -55,4 +55,6 @@ def events(
         reading = opened.read(selection, start, until)
         for batch in reading.batches():
             write_bytes(event_lines(batch, chosen))
-    finish(reading.warnings, complete=reading.match.complete)
+            if has_reader_left():
+                break
+    finish(reading.warnings, complete=not reading.match.losses)

@@ -1,4 +1,4 @@
-"""How a command ends: its last words and its exit code."""
+"""How a command ends: its warnings or its error, and its exit code."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import typer
 
-from gem_stream.cli.console import say, warn
+from gem_stream.cli.console import discard, say, warn
 from gem_stream.errors import GemStreamError, ReducerError, SourceError, UsageError
 
 TRACEBACK_VARIABLE = "GEM_STREAM_TRACEBACK"
@@ -39,9 +39,6 @@ def explain(error: BaseException) -> ExitCode:
     if os.environ.get(TRACEBACK_VARIABLE):
         _show_traceback(error)
     match error:
-        case BrokenPipeError():  # the reader, such as `head`, has all that it wants
-            _abandon_stdout()
-            return ExitCode.DONE
         case KeyboardInterrupt():
             say("interrupted")
             return ExitCode.INTERRUPTED
@@ -87,5 +84,5 @@ def _abandon_stdout() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        with contextlib.suppress(OSError), Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        with contextlib.suppress(OSError):
+            discard(sys.stdout)

@@ -4,15 +4,22 @@ import gc
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gem_stream.cli.analyze import show
-from gem_stream.cli.console import say, write_json, write_lines
+from gem_stream.cli.console import (
+    discard_stalled_streams,
+    has_reader_left,
+    say,
+    write_json,
+    write_lines,
+)
+from gem_stream.cli.exits import finish
 from gem_stream.cli.options import Format, FormatOption, ReducerOption, SourceArgument
 from gem_stream.limits import IDLE_TIMEOUT_S
 
@@ -20,6 +27,8 @@ if TYPE_CHECKING:
     from gem_stream.live.follow import Status
     from gem_stream.live.update import Update
 
+_CHECK_S = 0.5
+_STALLED_S = 2.0
 _Views = tuple[Callable[["Update"], None], Callable[["Status"], None]]
 
 
@@ -47,21 +56,25 @@ def tail(
     from gem_stream.live.follow import Tail
 
     loaded, final = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS], None
-    with ExitStack() as stack:
+    with _Signals() as signals, ExitStack() as stack:
         on_update, on_status = _choose_views(format, stack)
         follower = Tail(source, loaded, record, checkpoint, idle_timeout, on_status)
-        stack.enter_context(_on_signals(follower.stop))
+        signals.on_first(follower.stop)
         stack.callback(gc.unfreeze)
         for count, update in enumerate(stack.enter_context(closing(follower.updates()))):
             if update.is_final:
                 final = update
             else:
                 on_update(update)
+            if has_reader_left():
+                finish(update.match.losses, complete=not update.match.losses)
+                return
             if not count:
                 gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
-    with suppress(typer.Exit) if follower.was_stopped else ExitStack():
-        if final:
-            show(final.analysis, as_json=format is Format.JSON)
+        stack.close()  # the live screen goes before the result is printed
+        with suppress(typer.Exit) if follower.was_stopped else ExitStack():
+            if final:
+                show(final.analysis, as_json=format is Format.JSON)
     if follower.was_stopped:
         raise KeyboardInterrupt
 
@@ -96,23 +109,36 @@ class _TroubleNotes:
         self.trouble = status.trouble
 
 
-@contextmanager
-def _on_signals(stop: Callable[[], None]) -> Iterator[None]:
+class _Signals(ExitStack):
     """The first Ctrl-C or SIGTERM ends the tail between two batches. The second ends it at once."""
-    is_main = threading.current_thread() is threading.main_thread()
-    before = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM) if is_main}
 
-    def restore() -> None:
-        for each, handler in before.items():
-            signal.signal(each, handler)
+    def on_first(self, stop: Callable[[], None]) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            return
+        before = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
 
-    def handle(*_: Any) -> None:
-        restore()
-        stop()
+        def restore() -> None:
+            for each, handler in before.items():
+                signal.signal(each, handler)
 
-    for each in before:
-        signal.signal(each, handle)
-    try:
-        yield
-    finally:
-        restore()
+        def handle(*_: Any) -> None:
+            restore()
+            stop()
+            self._watch_output()
+
+        self.callback(restore)
+        for each in before:
+            signal.signal(each, handle)
+
+    def _watch_output(self) -> None:
+        """A write to a full pipe would keep the tail from ending. Only a signal interrupts one."""
+        if sys.platform == "win32":
+            return
+
+        def check(*_: Any) -> None:
+            discard_stalled_streams(_STALLED_S)
+            signal.setitimer(signal.ITIMER_REAL, _CHECK_S)
+
+        self.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, check))
+        self.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_REAL, _CHECK_S)

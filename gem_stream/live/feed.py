@@ -1,4 +1,4 @@
-"""Reads a live source on a thread, so that a tail stays in charge while the source blocks."""
+"""Reads a live source on a thread, so that a tail can report and stop while the source blocks."""
 
 import threading
 from contextlib import closing, suppress

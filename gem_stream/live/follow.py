@@ -21,18 +21,18 @@ from gem_stream.stream.recording import refuse_own_source
 
 _PAUSE_S = 0.04  # a source that gives nothing for this long may be blocked: report what we have
 _CHECK_S = 0.25  # to see whether the tail has been stopped
-_CAUGHT_UP_S = 1.0  # for this long after a lull, the tail counts as level with the source
+_CAUGHT_UP_S = 1.0  # for this long after a wait, the tail is reported as 0 s behind
 
 
 class Status(NamedTuple):
     match: Match | None
-    behind_s: float | None  # in the match's seconds; None while catching up by an unknown way
+    behind_s: float | None  # in the match's seconds; None while catching up, if that is unknown
     silent_s: float
     trouble: str
 
 
 class _Throttle:
-    """Makes a chore wait `rest_s` between turns, and longer if it would take `share` of a core."""
+    """Spaces a task's turns by `rest_s`, or by more to keep it under `share` of a core."""
 
     def __init__(self, rest_s: float, share: float) -> None:
         self._rest_s, self._share, self._due = rest_s, share, 0.0
@@ -98,7 +98,7 @@ class Tail:
             yield Update(stored.run.analysis(), self._last)
 
     def _follow(self, feed: Feed, stored: StoredRun) -> Iterator[Update]:
-        """Results are worked out when the source runs dry, and only now and then on the way."""
+        """Results are worked out when the source waits, and twice a second while catching up."""
         is_unreported = is_unsaved = False
         while not self.was_stopped:
             item = feed.get(_PAUSE_S if is_unreported else _CHECK_S)
@@ -119,8 +119,7 @@ class Tail:
                 yield from self._report(stored)
             if is_unsaved and self._saves.is_due:
                 with self._saves.turn():
-                    stored.save()
-                is_unsaved = False
+                    is_unsaved = not stored.save()
             if self._statuses.is_due:
                 with self._statuses.turn():
                     self._on_status(self._status(feed, stored.run.match))
@@ -144,7 +143,7 @@ class Tail:
 
 
 def _summary(update: Update) -> tuple[Any, ...]:
-    """What counts as a change beside the rows. The clock alone does not, nor a warning's words."""
+    """What, apart from rows, makes an update new. The clock and a warning's words do not."""
     return update.match.summary() | {"time_s": None}, len(update.warnings), update.match.losses
 
 

@@ -1,6 +1,7 @@
 """A tail's run with its log and its checkpoint, kept so that it can be killed at any moment."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -29,11 +30,13 @@ class StoredRun:
             raise UsageError("the log and the checkpoint need a file each")
         self._checkpoint, self._is_log_open = checkpoint, False
         self._log: LogWriter | None = None
+        self._save_failures: set[str] = set()  # each is warned of once
         if checkpoint and Path(checkpoint).exists():
             self.run = Run.resume(checkpoint, reducers)
         else:
             self.run = Run(reducers)
-            self.save()  # a path that cannot be written shows now, and not when the match begins
+            if checkpoint:  # a path that cannot be written shows now, before the match begins
+                self.run.save(checkpoint)
         self.demand = Demand([EVERYTHING]) if log else self.run.demand
         if log:
             self._open_log(log)
@@ -44,12 +47,24 @@ class StoredRun:
             self._is_log_open = not isinstance(record, End)
         self.run.take(record)
 
-    def save(self) -> None:
-        """The log goes first, so that the checkpoint is never ahead of it."""
+    def save(self) -> bool:
+        """The log goes first, so that the checkpoint is never ahead of it.
+
+        Returns False if the checkpoint could not be written, as on Windows while another program
+        has it open. The older one is still good, so that is no reason to lose a live match.
+        """
         if self._log:
             self._log.flush()
         if self._checkpoint and self.run.can_save:
-            self.run.save(self._checkpoint)
+            try:
+                self.run.save(self._checkpoint)
+            except UsageError as error:
+                if str(error) not in self._save_failures:
+                    self._save_failures.add(str(error))
+                    message = f"{error}. It keeps its earlier state until a save succeeds"
+                    warnings.warn(message, RuntimeWarning, stacklevel=1)
+                return False
+        return True
 
     def close(self, was_stopped: bool) -> None:
         """A log that ends early says so, and can still be continued."""

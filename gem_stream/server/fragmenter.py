@@ -24,7 +24,7 @@ from gem_stream.wire.ids import TICKS_PER_SECOND, Command, Message
 from gem_stream.wire.parse import parse
 
 FRAGMENT_S = 3
-_CROWDED_BYTES = MAX_BODY_BYTES // 4  # a fragment ends here, even if its ticks stand still
+_CROWDED_BYTES = MAX_BODY_BYTES // 4  # a fragment ends at this size, even before its 3 s are over
 _PLAY = (Command.PACKET, Command.FULL_PACKET, Command.STOP)
 _TABLE_MESSAGES = (Message.CREATE_STRING_TABLE, Message.CLEAR_STRING_TABLES)
 
@@ -98,7 +98,7 @@ class Fragmenter:
             yield from self._end_fragment()
 
     def _offer_full(self, frame: _Frame) -> None:
-        """It repeats the moment just sent, so it stays out of the deltas."""
+        """A full packet repeats the tick that was just sent, so it stays out of the deltas."""
         full = parse(valve.FullPacket, frame.payload)
         self._tables.take_snapshot(full.tables)
         packet = put_before(self._tables.since_sign_on(), full.packet.data)
@@ -122,7 +122,7 @@ class Fragmenter:
             raise DamageError(f"a fragment would be past the limit of {MAX_BODY_BYTES >> 20} MiB")
 
     def _add_packet(self, command: int, packet: bytes, frame: _Frame) -> None:
-        """A delta bears the tick of the packet before it, and a whole world its own."""
+        """A delta is framed with the tick of the packet before it; a whole world with its own."""
         tick_before = self._tick
         if command == Command.PACKET and frame.net_tick != ABSENT:
             self._tick = frame.net_tick
@@ -141,7 +141,7 @@ class Fragmenter:
 
 
 def _check_sign_on(pieces: Iterable[bytes]) -> tuple[Header, Iterator[Frames]]:
-    """The decoder knows a Dota 2 sign-on. Returns its header, and the frames from the start."""
+    """Has the decoder check the sign-on. Returns its header, and the frames from the start."""
     runs, decoder, seen = frames_of(pieces), Decoder(Demand([])), list[Frames]()
     for run in runs:
         seen.append(run)

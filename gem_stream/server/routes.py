@@ -1,4 +1,4 @@
-"""The GET side of Valve's relay. There is no other: nothing can be uploaded."""
+"""The GET routes of Valve's relay protocol. Nothing can be uploaded."""
 
 from http import HTTPStatus
 

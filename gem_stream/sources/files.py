@@ -21,7 +21,7 @@ class ByteSource(Protocol):
     share: float | None  # how much of it has been read, if its length is known
 
     def pieces(self) -> Iterator[bytes]:
-        """None is empty, or longer than PIECE_BYTES. Trouble raises DamageError."""
+        """Each holds from 1 to PIECE_BYTES bytes. Trouble raises DamageError."""
 
 
 def unreadable(error: OSError) -> DamageError:
@@ -47,7 +47,7 @@ class StoredFile:
 
 
 class GrowingFile:
-    """It is open only during a read, so that even on Windows its writer may do as it likes."""
+    """It is open only during a read, so that on Windows it never blocks its writer."""
 
     is_rereadable = False
 
@@ -66,7 +66,10 @@ class GrowingFile:
                     raise DamageError("the file was removed while it was followed") from None
                 piece, trouble = b"", "the file does not exist"
             except OSError as error:
-                raise unreadable(error) from None
+                # On Windows, another program may lock a file that we could read a moment ago.
+                if not (self._offset and isinstance(error, PermissionError)):
+                    raise unreadable(error) from None
+                piece, trouble = b"", str(unreadable(error))
             if piece:
                 self._timer.reset()
                 yield piece

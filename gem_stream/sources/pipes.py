@@ -14,7 +14,7 @@ from gem_stream.sources.idle_timeout import IdleTimer
 
 _READ_BYTES = 1 << 16
 _READS_A_PIECE = PIECE_BYTES // _READ_BYTES
-_CHECK_S = 0.2  # from a wait, to see whether timer has run out
+_CHECK_S = 0.2  # how often a wait checks the idle timeout
 _REFILL_S = 0.002  # a writer that is far ahead refills the pipe sooner than this
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]

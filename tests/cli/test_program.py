@@ -1,7 +1,9 @@
 """The frame around the commands: help, errors, exit codes and progress."""
 
+import errno
 import io
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -39,10 +41,21 @@ def test_analyze_imports_nothing_that_it_does_not_need(replay):
     assert "numba" in modules and not modules & unneeded
 
 
+COUNT_COMPILATIONS = """
+import sys
+from numba.core.event import install_recorder
+from gem_stream.cli import main
+with install_recorder("numba:compile") as recorder:
+    main(sys.argv[1:])
+print(len(recorder.buffer))
+"""
+
+
 def test_a_second_run_compiles_nothing(replay):
-    command = [sys.executable, "-m", "gem_stream", "analyze", replay]
+    """Numba does the counting: our own notice would fall silent along with our cache."""
+    command = [sys.executable, "-c", COUNT_COMPILATIONS, "analyze", replay]
     second = [subprocess.run(command, capture_output=True, check=True) for _ in range(2)][1]
-    assert COMPILING not in second.stderr.decode()
+    assert second.stdout.splitlines()[-1] == b"0" and COMPILING not in second.stderr.decode()
 
 
 def test_no_arguments_show_every_command(run):
@@ -96,6 +109,28 @@ def test_closed_output_is_no_fault(replay, monkeypatch):
     monkeypatch.setattr(sys, "stdout", None)
     assert app.main(["state", str(replay)]) == 0
     sys.stdout.close()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [("analyze CUT -o DIR", 4), ("info CUT", 4), ("events WHOLE", 0), ("--help", 0)],
+)
+def test_a_reader_that_leaves_hides_no_partial_result(replay, tmp_path, arguments, code):
+    (tmp_path / "CUT").write_bytes(replay.read_bytes()[:-100])
+    (tmp_path / "WHOLE").write_bytes(replay.read_bytes())
+    ours, theirs = os.pipe()
+    os.close(ours)
+    command = [sys.executable, "-m", "gem_stream", *arguments.split()]
+    errors = theirs if arguments.startswith("info") else subprocess.PIPE
+    done = subprocess.run(command, cwd=tmp_path, stdout=theirs, stderr=errors)
+    os.close(theirs)
+    assert done.returncode == code
+    assert done.stderr is None or (b"cut short" in done.stderr) == (code == 4)
+
+
+def test_another_broken_pipe_is_no_success(run, monkeypatch):
+    fail_with(monkeypatch, BrokenPipeError(errno.EPIPE, "Broken pipe"))
+    assert run("info", "any") == (1, "", "error: Broken pipe\n")
 
 
 def test_ctrl_c(run, monkeypatch):

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import select
 import signal
 import subprocess
 import sys
@@ -93,6 +94,24 @@ def test_the_view_on_a_terminal_and_ctrl_c(tmp_path):
     whole = gs.Run(reducers())
     gs.analyze(live, whole)
     assert gs.Run.resume(checkpoint, reducers()).position == whole.position
+
+
+@posix_only
+def test_sigterm_ends_a_tail_whose_reader_takes_nothing(tmp_path):
+    live, log = tmp_path / "a.dem", tmp_path / "a.gemlog"
+    live.write_bytes(replay().read_bytes()[:-5000])
+    ours, theirs = os.pipe()
+    command = "tail", live, "-r", "positions", "--record", log, "--format", "json"
+    with start(*command, stdout=theirs) as tail:
+        try:
+            while select.select([], [theirs], [], 0)[1] and tail.poll() is None:
+                time.sleep(0.05)
+            tail.terminate()
+            assert tail.wait(30) == 130
+        finally:
+            os.close(ours)
+            os.close(theirs)
+    assert "stopped before the match ended" in analyze(log)["warnings"][0]
 
 
 def test_killed_at_random_moments_it_ends_as_an_unbroken_run(tmp_path):

@@ -1,11 +1,13 @@
 """`gs.tail` on files that grow."""
 
+import errno
 import os
 import random
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -180,6 +182,34 @@ def test_leaving_the_loop_saves_and_a_second_run_goes_on(tmp_path):
     with pytest.raises(gs.UsageError, match="another match"):
         last_update(simulated(1, seed=1).path, **files)
     assert analyze(files["record"]) == expected()
+
+
+def test_a_checkpoint_that_cannot_be_replaced_for_a_while(tmp_path, monkeypatch):
+    checkpoint, real, refusals = tmp_path / "a.checkpoint", Path.replace, []
+
+    def replace(draft, target):
+        if target == checkpoint and checkpoint.exists() and not refusals:
+            refusals.append(draft)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return real(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.warns(RuntimeWarning, match="checkpoint.*Access is denied"):
+        assert last_update(replay(), checkpoint=checkpoint) == expected()
+    assert Run.resume(checkpoint, reducers()).position.net_tick > 0
+
+
+def test_a_file_that_another_program_locks_for_a_moment_is_waited_for(tmp_path, monkeypatch):
+    real, attempts, source, whole = Path.open, [], replay(), expected()
+
+    def open_unless_locked(path, *arguments, **options):
+        attempts.append(path)
+        if path == source and attempts.count(path) == 2:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return real(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", open_unless_locked)
+    assert last_update(source) == whole and attempts.count(source) > 2
 
 
 def test_wrong_files_are_refused_and_left_alone(tmp_path):
