@@ -8,7 +8,7 @@ import msgspec
 
 from gem_stream.errors import DamageError, SourceError, UsageError
 from gem_stream.events.batch import Record
-from gem_stream.events.bounds import End
+from gem_stream.events.header_and_end import End
 from gem_stream.limits import MAX_COMPRESSION_LAYERS
 from gem_stream.sources.compression import (
     ArchiveDamage,
