@@ -26,7 +26,7 @@ from gem_stream.wire.record_arrays import RecordArray
 
 
 @dataclass
-class Run:
+class SplitFrames:
     """Some frames, split into messages, and how far they have been read."""
 
     frames: Frames
@@ -34,7 +34,7 @@ class Run:
     is_step: NDArray[np.bool_]  # by frame
     combat_messages: RecordArray
     read: int = 0  # the entities of the frames before this are decoded
-    handed: int = 0  # the frames before this are in batches
+    batched: int = 0  # the frames before this are in batches
 
 
 class Assembler:
@@ -45,9 +45,9 @@ class Assembler:
         self._selections: tuple[Selection, ...] | None = None
         self._starts_anew = False
         self._gap_cause: str | None = None
-        self.heed_demand()
+        self.update_demand()
 
-    def heed_demand(self) -> None:
+    def update_demand(self) -> None:
         selections = self._demand.selections
         if selections is not self._selections:
             self._selections = selections
@@ -57,25 +57,25 @@ class Assembler:
             self._combat_types[CombatType.GAME_STATE] = True
 
     def start_anew(self, gap_cause: str | None) -> None:
-        """The next step replaces the world. All before it must have been handed over."""
+        """The next step replaces the world. All before it must be in batches already."""
         self.entities.forget_entities()
         self._starts_anew, self._gap_cause = True, gap_cause
 
-    def read_to(self, run: Run, stop: int, legacy: LegacyEvent) -> Iterator[Batch]:
+    def read_to(self, run: SplitFrames, stop: int, legacy: LegacyEvent) -> Iterator[Batch]:
         """Decode the entities of the frames before `stop`. Batches come only where they must."""
         while run.read < stop:
             run.read, fault = self.entities.read(run.frames.data, run.packets, run.read, stop)
             if fault:
-                was_empty = run.handed == run.read
-                yield from self.hand_over(run, legacy)
+                was_empty = run.batched == run.read
+                yield from self.make_batches(run, legacy)
                 if fault.code != faults.NO_ROOM:
                     self._set_aside_or_stop(run, fault)
                 elif was_empty:
                     self.entities.grow()
 
-    def hand_over(self, run: Run, legacy: LegacyEvent) -> Iterator[Batch]:
+    def make_batches(self, run: SplitFrames, legacy: LegacyEvent) -> Iterator[Batch]:
         """Make batches of all that has been read."""
-        start, stop, run.handed = run.handed, run.read, run.read
+        start, stop, run.batched = run.batched, run.read, run.read
         first, last = np.searchsorted(run.combat_messages["frame"], (start, stop))
         messages = run.combat_messages[first:last]
         entries = read_combat_log(run.frames.data, messages, legacy, self._combat_types)
@@ -112,7 +112,7 @@ class Assembler:
         if is_damaged:
             raise DamageError(f"a combat entry at tick {steps.tick[sound_steps]} is malformed")
 
-    def _set_aside_or_stop(self, run: Run, fault: Fault) -> None:
+    def _set_aside_or_stop(self, run: SplitFrames, fault: Fault) -> None:
         """Where lists have lengths, one class's trouble need not stop the others."""
         tick, class_name = run.frames.rows[run.read].tick, self._schema.classes[fault.class_id]
         if not faults.is_inside_list(fault.code):

@@ -70,7 +70,7 @@ class Clock:
         self._settings: list[tuple[float, ...]] = [_UNKNOWN]
         self._from_steps = [0]
         self._horn_s: float | None = None
-        self._is_over = self._has_heard_horn = False
+        self._is_over = self._has_horn_entry = False
         self._last_known: dict[str, Any] = {}
 
     def create(self) -> None:
@@ -85,11 +85,11 @@ class Clock:
             if role == "horn":
                 self._horn_s = self._horn_s or _time(value)
 
-    def hear_state(self, state: int, timestamp: float) -> None:
-        """A GAME_STATE combat entry. The first word of the horn stands, from here or the rules."""
+    def note_state(self, state: int, timestamp: float) -> None:
+        """A GAME_STATE combat entry. The horn's time is the first that this or the rules give."""
         if state == PLAYING:
             self._horn_s = self._horn_s or _time(timestamp)
-            self._has_heard_horn = True
+            self._has_horn_entry = True
         self._is_over |= state == POST_GAME
 
     def settle(self, step: int, had_gap: bool) -> dict[str, Any]:
@@ -103,8 +103,8 @@ class Clock:
             self._settings.append(tuple(rules.get(role, 0) for role in roles))
         state = known.get("state")
         # Some combat logs lack the game's states: one that missed the horn may miss the end too.
-        will_hear_end = self._has_heard_horn and not had_gap
-        self._is_over |= not will_hear_end and state in (POST_GAME, DISCONNECTED)
+        expects_end_entry = self._has_horn_entry and not had_gap
+        self._is_over |= not expects_end_entry and state in (POST_GAME, DISCONNECTED)
         awaits_horn = state == PRE_GAME and self._horn_s is None
         return {
             "horn_s": self._horn_s,

@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.assembler import Assembler, Run
+from gem_stream.decoder.assembler import Assembler, SplitFrames
 from gem_stream.decoder.combat_log import NO_LEGACY_EVENT, find_legacy_event
 from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, Names
 from gem_stream.decoder.packets import ABSENT, Split, split
@@ -38,7 +38,7 @@ def _is_packet(commands: NDArray[np.int64]) -> NDArray[np.bool_]:
     return is_packet
 
 
-class OutOfStep(DamageError):
+class MissingPackets(DamageError):
     """A broadcast's delta builds on a packet that never came. `rejoin` and send a full one."""
 
 
@@ -92,29 +92,31 @@ class Decoder:
         """Returns how many of the frames it took. It stops where packets are missing."""
         packets, messages = found
         if self._assembler:
-            self._assembler.heed_demand()
+            self._assembler.update_demand()
         commands, tick_before = frames.rows["command"], self.net_tick
         is_step = self._choose_steps(frames, packets)
         # Deltas that are passed over before a whole world still keep the string tables current.
-        is_heard = (is_step | (commands != Command.FULL_PACKET.value))[messages["frame"]]
+        is_read = (is_step | (commands != Command.FULL_PACKET.value))[messages["frame"]]
         is_combat = (messages["type"] == Message.COMBAT_LOG_ENTRY.value) | (
             messages["type"] == Message.GAME_EVENT.value
         )
-        run = Run(frames, packets, is_step, messages[is_combat & is_step[messages["frame"]]])
-        controls = self._controls(messages[is_heard & ~is_combat])
-        broken = self._first_out_of_step(run, tick_before)
+        run = SplitFrames(
+            frames, packets, is_step, messages[is_combat & is_step[messages["frame"]]]
+        )
+        controls = self._controls(messages[is_read & ~is_combat])
+        broken = self._first_after_loss(run, tick_before)
         try:
             for frame in self._stops(run, controls, broken):
                 yield from self._take_frame(run, frame, controls[frame], tick_before)
             yield from self._read_to(run, broken)
         except DamageError:
-            yield from self._hand_over(run)
+            yield from self._make_batches(run)
             raise
-        yield from self._hand_over(run)
+        yield from self._make_batches(run)
         if broken < len(packets):
             cause = f"the packets before tick {frames.rows[broken].tick} are missing"
             if frames.bare_packets:
-                raise OutOfStep(cause)
+                raise MissingPackets(cause)
             self._gap_cause = cause
         return broken
 
@@ -142,7 +144,7 @@ class Decoder:
         packets["has_entities"] &= is_step
         return is_step
 
-    def _first_out_of_step(self, run: Run, tick_before: int) -> int:
+    def _first_after_loss(self, run: SplitFrames, tick_before: int) -> int:
         """The first frame whose delta builds on a packet that never came, or else the run's end.
 
         A delta from a packet before the last is sound: a client's recording is made of those.
@@ -151,11 +153,11 @@ class Decoder:
         packets = run.packets[steps]
         before = np.concatenate([[tick_before], packets["net_tick"][:-1]])[: len(steps)]
         if run.frames.bare_packets:
-            is_astray = (packets["delta_from"] > before) | (packets["net_tick"] < before)
+            lacks_base = (packets["delta_from"] > before) | (packets["net_tick"] < before)
         else:  # a client's packets may be out of order, and a tick of 0 is unknown
             highest = np.maximum.accumulate(np.maximum(before, self._highest_tick))
-            is_astray = (packets["delta_from"] > highest) & (before > 0)
-        broken = steps[(packets["is_delta"] > 0) & is_astray]
+            lacks_base = (packets["delta_from"] > highest) & (before > 0)
+        broken = steps[(packets["is_delta"] > 0) & lacks_base]
         return int(broken[0]) if len(broken) else len(run.packets)
 
     def _controls(self, messages: RecordArray) -> dict[int, list[tuple[int, int, int]]]:
@@ -171,7 +173,7 @@ class Decoder:
         return controls
 
     def _stops(
-        self, run: Run, controls: dict[int, list[tuple[int, int, int]]], end: int
+        self, run: SplitFrames, controls: dict[int, list[tuple[int, int, int]]], end: int
     ) -> list[int]:
         packets, commands = run.packets, run.frames.rows["command"]
         is_special = packets["has_entities"] & (~packets["is_delta"] | packets["update_baseline"])
@@ -181,7 +183,7 @@ class Decoder:
         return sorted(frame for frame in stops if frame < end)
 
     def _take_frame(
-        self, run: Run, frame: int, controls: list[tuple[int, int, int]], tick_before: int
+        self, run: SplitFrames, frame: int, controls: list[tuple[int, int, int]], tick_before: int
     ) -> Iterator[Header | Batch]:
         command, packet = int(run.frames.rows[frame].command), run.packets[frame]
         if command == Command.SYNC_TICK or run.is_step[frame]:
@@ -207,7 +209,9 @@ class Decoder:
             yield from self._read_to(run, frame + 1)
             self._assembler.entities.switch_baseline_sets(packet, frame)
 
-    def _take_message(self, run: Run, frame: int, kind: int, message: bytes) -> Iterator[Batch]:
+    def _take_message(
+        self, run: SplitFrames, frame: int, kind: int, message: bytes
+    ) -> Iterator[Batch]:
         try:
             changes = []
             if kind == Message.UPDATE_STRING_TABLE:
@@ -226,17 +230,17 @@ class Decoder:
             self.tables.tables, self._tables_at_start = [], None
         yield from self._change_tables(run, frame, changes)
 
-    def _end_sign_on(self, run: Run, frame: int) -> Iterator[Header]:
+    def _end_sign_on(self, run: SplitFrames, frame: int) -> Iterator[Header]:
         if self._assembler is None:
             header, expanded = self._sign_on.finish()
             self._assembler = Assembler(expanded, self._demand, self._names)
             self._load_baselines()
-            run.read = run.handed = frame
+            run.read = run.batched = frame
             yield header
         if self._tables_at_start is None:
             self._tables_at_start = [table.copy() for table in self.tables.tables]
 
-    def _replace_world(self, run: Run, frame: int, tick_before: int) -> Iterator[Batch]:
+    def _replace_world(self, run: SplitFrames, frame: int, tick_before: int) -> Iterator[Batch]:
         assert self._assembler
         yield from self._flush(run, frame)
         earlier = run.packets["net_tick"][:frame][run.is_step[:frame]]
@@ -252,7 +256,9 @@ class Decoder:
             snapshot = parse(valve.FullPacket, run.frames.payload(frame)).tables
             yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
 
-    def _change_tables(self, run: Run, frame: int, changes: list[Change]) -> Iterator[Batch]:
+    def _change_tables(
+        self, run: SplitFrames, frame: int, changes: list[Change]
+    ) -> Iterator[Batch]:
         for table, rows in changes:
             if table.name == BASELINES:
                 yield from self._read_to(run, frame)
@@ -268,17 +274,17 @@ class Decoder:
         rows = zip(table.keys, table.values, strict=True)
         self._assembler.entities.set_baselines(dict(enumerate(rows)))
 
-    def _flush(self, run: Run, frame: int) -> Iterator[Batch]:
+    def _flush(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
         yield from self._read_to(run, frame)
-        yield from self._hand_over(run)
+        yield from self._make_batches(run)
 
-    def _read_to(self, run: Run, frame: int) -> Iterator[Batch]:
+    def _read_to(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
         if self._assembler:
             yield from map(self._note, self._assembler.read_to(run, frame, self._legacy))
 
-    def _hand_over(self, run: Run) -> Iterator[Batch]:
+    def _make_batches(self, run: SplitFrames) -> Iterator[Batch]:
         if self._assembler:
-            yield from map(self._note, self._assembler.hand_over(run, self._legacy))
+            yield from map(self._note, self._assembler.make_batches(run, self._legacy))
 
     def _note(self, batch: Batch) -> Batch:
         self.last_tick = int(batch.steps.tick[-1])

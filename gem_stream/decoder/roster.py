@@ -98,7 +98,7 @@ class Roster:
     def _hero_name(
         self, hero_id: int | None, entity: HeroEntity | None, entity_names: Sequence[str]
     ) -> str | None:
-        """The match's own word comes first, so that a hero newer than our table has a name."""
+        """A name from the match comes before our table's, so that a newer hero has one too."""
         is_named = entity and 0 <= entity.name_index < len(entity_names)
         own = entity_names[entity.name_index] if entity and is_named else ""
         if own.startswith(heroes.NPC_PREFIX):

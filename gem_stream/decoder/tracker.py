@@ -138,7 +138,7 @@ class Tracker:
                     self._has_combat_log = True
                 else:
                     state, timestamp = batch.combat.value[row], batch.combat.timestamp[row]
-                    self._clock.hear_state(int(state), float(timestamp))
+                    self._clock.note_state(int(state), float(timestamp))
             players = facts.players
             if self._is_roster_stale:
                 players, self._is_roster_stale = self._roster.players(batch.entity_names), False
@@ -188,7 +188,7 @@ class Tracker:
             roster.heroes[index].name_index = value
 
     def _take_lifetime(self, class_name: str, index: int, serial: int, is_created: bool) -> None:
-        """The last rules and players stand if their entities are deleted, as a match closes."""
+        """A closing match deletes the rules and the players, so we keep their last values."""
         if class_name == RULES_CLASS:
             if is_created:
                 self._clock.create()

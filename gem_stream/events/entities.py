@@ -120,7 +120,7 @@ def iterate(
     if not wanted:
         return
     entities = batch.entities
-    # The create that replaces an entity says all. Where it is not selected, a delete has to show.
+    # A replaced entity shows as deleted only if the create that replaces it is not selected.
     is_followed = np.zeros(len(entities.step), np.bool_)
     is_followed[:-1] = (np.diff(entities.step) == 0) & (np.diff(entities.index) == 0)
     is_wanted = np.isin(entities.change, list(map(int, wanted)))

@@ -1,4 +1,4 @@
-"""Checks a section, and sets its wanted events out. Reducers' kernels trust what passes here."""
+"""Checks a section and copies out its wanted events. Later kernels rely on these checks."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from gem_stream.log.values import MAX_INT64, from_number, stored_kinds, unzigzag
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 ABSENT = -1
-# What is wanted of a class. Adding 1 for a wanted field makes "some" as good as "all".
+# What is wanted of a class. SOME_FIELDS plus 1, for a wanted field, equals ALL_FIELDS.
 NOTHING, SOME_FIELDS, ALL_FIELDS = range(3)
 
 SOUND, BAD_COUNT, _BAD_ENTITY, _BAD_EVENT, _BAD_FIELD, _BAD_VALUE = range(6)

@@ -42,7 +42,7 @@ class Gatherer:
         self._text_bytes += len(batch.writes.text)
 
     def _goes_on(self, batch: Batch) -> bool:
-        """Whether one batch can say all that this one and those held do."""
+        """Whether this batch can be joined to those held, with no notice, fact or name lost."""
         last = self._held[-1]
         tables = (last.combat_names, batch.combat_names), (last.entity_names, batch.entity_names)
         return (

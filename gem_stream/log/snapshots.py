@@ -45,15 +45,18 @@ class Snapshots:
         self._world.apply(thin(batch))
 
     def take_before(self, batch: Batch) -> Batch | None:
-        """One that is due. Asking only when more follows wastes none at the log's end."""
+        """The snapshot to store before this batch, if one is due. So none ends a log unused."""
         if self._ticks_since < _SNAPSHOT_TICKS or batch.is_keyframe:
             return None
         self._ticks_since = 0
         return self._world.keyframe()
 
 
-class _Memory(NamedTuple):
-    """An era is a stretch in which one entity keeps its shape. It is named by its first event."""
+class _KeptWrites(NamedTuple):
+    """An era is a run of updates of one entity that change no array's length and no pointer.
+
+    Within one, a later write to a field replaces the earlier. Its first event gives its number.
+    """
 
     era_of_index: NDArray[np.int32]  # 0 if the next event must start one
     era_of_slot: NDArray[np.int32]  # a cache of kept writes: a collision only keeps one more
@@ -62,26 +65,26 @@ class _Memory(NamedTuple):
 
 @kernel
 def _thin(
-    entities: Entities, writes: Writes, memory: _Memory, kept: Entities, out: WriteBuffer
+    entities: Entities, writes: Writes, cache: _KeptWrites, kept: Entities, out: WriteBuffer
 ) -> int:
     count = written = 0
     for event in range(len(entities.step)):
         index, before = entities.index[event], written
         is_update = entities.change[event] == Change.UPDATED
-        goes_on = is_update and memory.era_of_index[index] != 0
-        era, keeps_shape = memory.era_of_index[index] if goes_on else event + 1, is_update
+        goes_on = is_update and cache.era_of_index[index] != 0
+        era, keeps_shape = cache.era_of_index[index] if goes_on else event + 1, is_update
         for write in range(entities.first_write[event], entities.first_write[event + 1]):
             field, element = writes.field[write], writes.element[write]
             keeps_shape &= writes.kind_of_field[field] < FieldKind.LENGTH
             slot = (index * 97 + field + element * 1031) & _SLOTS - 1
-            row = memory.row_of_slot[slot]
-            is_again = keeps_shape and memory.era_of_slot[slot] == era
+            row = cache.row_of_slot[slot]
+            is_again = keeps_shape and cache.era_of_slot[slot] == era
             if not (is_again and out.field[row] == field and out.element[row] == element):
                 row, written = written, written + 1
-                memory.era_of_slot[slot], memory.row_of_slot[slot] = era, row
+                cache.era_of_slot[slot], cache.row_of_slot[slot] = era, row
                 out.field[row], out.element[row] = field, element
             out.value[row] = writes.value[write]
-        memory.era_of_index[index] = era if keeps_shape else 0
+        cache.era_of_index[index] = era if keeps_shape else 0
         if written > before or not goes_on:
             copy_event(entities, event, kept, count, written)
             count += 1
@@ -89,14 +92,14 @@ def _thin(
 
 
 def thin(batch: Batch) -> Batch:
-    """Drop most writes that later ones make moot. Only the state after the last step stays true.
+    """Drop most writes that later ones overwrite. Only the state after the last step stays true.
 
     This one pass makes the World's sorting and squashing three times cheaper.
     """
     entities, writes = batch.entities, batch.writes
-    memory = _Memory(np.zeros(MAX_ENTITIES, np.int32), *np.zeros((2, _SLOTS), np.int32))
+    cache = _KeptWrites(np.zeros(MAX_ENTITIES, np.int32), *np.zeros((2, _SLOTS), np.int32))
     kept, out = entity_buffer(len(entities.step)), write_buffer(len(writes.field))
-    count = _thin(entities, writes, memory, kept, out)
+    count = _thin(entities, writes, cache, kept, out)
     return msgspec.structs.replace(
         batch,
         entities=freeze_entities(kept, count),

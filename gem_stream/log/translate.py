@@ -1,4 +1,4 @@
-"""Between the stream's plain structs and their stored twins."""
+"""Converts the stream's structs to those of `stored`, and back."""
 
 from typing import TypeVar
 
@@ -16,10 +16,10 @@ T = TypeVar("T")
 _HOLDERS = FieldKind.LENGTH, FieldKind.POINTER, FieldKind.ARRAY
 
 
-def translate(value: object, twin: type[T]) -> T:
-    """Attribute by attribute. This holds what we write to the bounds that we read by."""
+def translate(value: object, target: type[T]) -> T:
+    """Copy by attribute. It checks the reader's bounds, so that we never write past them."""
     try:
-        return msgspec.convert(value, twin, from_attributes=True)
+        return msgspec.convert(value, target, from_attributes=True)
     except msgspec.ValidationError as error:
         raise DamageError(str(error)) from None
 

@@ -1,6 +1,6 @@
 """A replay writer, and a simulated match that is written with it.
 
-A match for one test case, on a skeleton of rules, players, team data and ten heroes:
+A match for one test case, with only the rules, players, team data and ten heroes:
 
     match = Match(coach_row=3)                    # in pre-game; drafting=True starts earlier
     match.run(seconds=5)

@@ -10,7 +10,7 @@ from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import Bits, bit_varint, join, pack, varint
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, SERIAL_BITS, EntityCommand
 
-Record = tuple[EntityCommand, "Entity", dict[str, Any]]
+PendingChange = tuple[EntityCommand, "Entity", dict[str, Any]]
 _UPDATE, _CREATE = EntityCommand.UPDATE, EntityCommand.CREATE
 
 
@@ -41,7 +41,7 @@ class Entity:
 class Entities:
     def __init__(self, class_bits: int) -> None:
         self.alive: dict[int, Entity] = {}
-        self.pending: dict[int, Record] = {}  # by index: a packet has one record a slot
+        self.pending: dict[int, PendingChange] = {}  # by index: a packet has one record a slot
         self.baselines: dict[str, Fields] = {}
         self._class_bits = class_bits
         self._serials: dict[int, int] = {}
@@ -67,10 +67,12 @@ class Entities:
 
     def whole_world(self) -> valve.PacketEntities:
         present = [self.alive[index] for index in sorted(self.alive)]
-        records: list[Record] = [(_CREATE, each, {}) for each in present if not each.has_left]
+        records: list[PendingChange] = [
+            (_CREATE, each, {}) for each in present if not each.has_left
+        ]
         return self._message(records, is_delta=False)
 
-    def _message(self, records: list[Record], is_delta: bool) -> valve.PacketEntities:
+    def _message(self, records: list[PendingChange], is_delta: bool) -> valve.PacketEntities:
         parts: list[Bits] = []
         lengths = bytearray()
         last = -1

@@ -1,4 +1,4 @@
-"""Lays down a match's skeleton in a writer, and moves it on in the game's own terms."""
+"""Creates the entities that every match has, and changes them in the game's own terms."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from gem_stream.heroes import hero_name
 from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.game_schema import RESOURCE, RULES, TEAM_DATA, hero_class
 from gem_stream.simulator.layout import Fields
-from gem_stream.simulator.script.records import DIRE, RADIANT
+from gem_stream.simulator.script.contents import DIRE, RADIANT
 from gem_stream.simulator.script.terrain import FOUNTAINS
 from gem_stream.simulator.writer import ENTITY_NAMES, TICKS_PER_PACKET, ReplayWriter
 from gem_stream.wire.ids import TICKS_PER_SECOND
@@ -151,7 +151,7 @@ class Match:
             self.advance(ticks)
 
     def pause(self, seconds: float) -> None:
-        """Ticks go on and raw time stands still; the pause ends in the packet now gathering."""
+        """Ticks go on and raw time stands still; the pause ends in the next packet."""
         self._rules(m_bGamePaused=True, m_nPauseStartTick=self.writer.net_tick)
         for _ in range(round(seconds * TICKS_PER_SECOND) // TICKS_PER_PACKET):
             self.advance()
@@ -169,7 +169,7 @@ class Match:
         return self.writer.save(path)
 
     def _only(self, class_name: str) -> Entity:
-        """A template may have brought it along."""
+        """The class's entity. It is created unless a template has one already."""
         found = (e for e in self.writer.entities.alive.values() if e.layout.name == class_name)
         return next(found, None) or self.writer.create(class_name)
 

@@ -19,7 +19,9 @@ class Options:
     compress: bool = True
 
 
-def introductions(options: Options, classes: int) -> tuple[valve.FileHeader, valve.ServerInfo]:
+def header_and_server_info(
+    options: Options, classes: int
+) -> tuple[valve.FileHeader, valve.ServerInfo]:
     header = valve.FileHeader(
         stamp=MAGIC,
         server_name=options.server_name,

@@ -11,10 +11,10 @@ import msgspec
 
 from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.errors import UsageError
-from gem_stream.simulator.scenery import Scenery
-from gem_stream.simulator.script import write_script
-from gem_stream.simulator.script.records import Script
-from gem_stream.simulator.stage import Stage
+from gem_stream.simulator.background import Background
+from gem_stream.simulator.script import make_script
+from gem_stream.simulator.script.contents import Script
+from gem_stream.simulator.script_writer import ScriptWriter
 from gem_stream.simulator.truth import Truth, truth_of
 
 MAX_MINUTES = 600
@@ -39,9 +39,11 @@ def write_sample(
     with ExitStack() as files:
         out = files.enter_context(_output(Path(path)))
         truth_out = None if truth is None else files.enter_context(_output(Path(truth)))
-        script = write_script(minutes, seed)
-        scenery = Scenery(out) if template is None else _real_scenery(out, Path(template), script)
-        Stage(script, scenery).play(progress)
+        script = make_script(minutes, seed)
+        background = (
+            Background(out) if template is None else _real_background(out, Path(template), script)
+        )
+        ScriptWriter(script, background).write(progress)
         facts = truth_of(script)
         if truth_out:
             truth_out.write(msgspec.json.encode(facts))
@@ -59,12 +61,12 @@ def _check_paths(*outputs: Path, template: str | Path | None) -> None:
         taken.add(path.resolve())
 
 
-def _real_scenery(out: BinaryIO, template: Path, script: Script) -> Scenery:
+def _real_background(out: BinaryIO, template: Path, script: Script) -> Background:
     # Only a template needs the decoder, and with it Numba.
     from gem_stream.simulator.template import Template
-    from gem_stream.simulator.template_scenery import TemplateScenery
+    from gem_stream.simulator.template_background import TemplateBackground
 
-    return TemplateScenery(out, Template(template), script)
+    return TemplateBackground(out, Template(template), script)
 
 
 @contextmanager

@@ -6,8 +6,7 @@ The rules are stated here a second time on purpose: this must not lean on the co
 from typing import Any
 
 from gem_stream.heroes import hero_name
-from gem_stream.simulator.script.books import COLUMNS
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.script.contents import (
     DIRE,
     SPAWN,
     STARTING_GOLD,
@@ -15,6 +14,7 @@ from gem_stream.simulator.script.records import (
     Script,
     at,
 )
+from gem_stream.simulator.script.economy import COLUMNS
 from gem_stream.simulator.truth_lanes import Row, lane_tables, lanes_of_cells, side_of
 
 Truth = dict[str, Any]
@@ -81,15 +81,15 @@ def _positions(script: Script) -> list[Row]:
 
 def _ledger(script: Script) -> tuple[list[Row], list[Row]]:
     """A row a player at each minute, and at the end."""
-    books = [dict.fromkeys(COLUMNS, 0) | {"net_worth": STARTING_GOLD} for _ in script.heroes]
+    totals = [dict.fromkeys(COLUMNS, 0) | {"net_worth": STARTING_GOLD} for _ in script.heroes]
     waiting = script.entries[::-1]
 
     def read(last_step: int, **when: Any) -> list[Row]:
         while waiting and waiting[-1].step <= last_step:
             entry = waiting.pop()
             for column, change in entry.changes.items():
-                books[entry.slot][column] += change
-        return [{"slot": h.slot, "hero": h.name, **when, **books[h.slot]} for h in script.heroes]
+                totals[entry.slot][column] += change
+        return [{"slot": h.slot, "hero": h.name, **when, **totals[h.slot]} for h in script.heroes]
 
     ledger = []
     for minute in range(script.end // at(60) + 1):
@@ -108,9 +108,9 @@ def _log(script: Script) -> Truth:
     names = [hero.name for hero in script.heroes]
     return {
         "deaths": [
-            {"time_s": fall.step / STEPS_PER_SECOND, "hero": names[victim], "by": names[killer]}
-            | {"reincarnates": fall.reincarnates, "by_summon": by_summon}
-            for victim, killer, fall, by_summon in script.deaths
+            {"time_s": downtime.step / STEPS_PER_SECOND, "hero": names[victim], "by": names[killer]}
+            | {"reincarnates": downtime.reincarnates, "by_summon": by_summon}
+            for victim, killer, downtime, by_summon in script.deaths
         ],
         "teleports": [
             {"time_s": step / STEPS_PER_SECOND, "hero": hero.name, "is_cancelled": is_cancelled}

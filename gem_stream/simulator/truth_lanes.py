@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.script.contents import (
     CHANNEL_STEPS,
     RADIANT,
     SPAWN,
@@ -152,12 +152,12 @@ def _hero_lane(script: Script, hero: Hero) -> Row:
 
 
 def _lane_table(hero_lanes: list[Row], ledger: list[Row]) -> Iterator[Row]:
-    books = {(row["hero"], 60 * row["minute"]): row for row in ledger}
+    totals = {(row["hero"], 60 * row["minute"]): row for row in ledger}
     for lane in _LANES:
         for reading_s in (s for s in _READINGS_S if s <= 60 * ledger[-1]["minute"]):
             for side in ("radiant", "dire"):
                 heroes = [h["hero"] for h in hero_lanes if (h["lane"], h["side"]) == (lane, side)]
-                rows = [books[hero, reading_s] for hero in heroes]
+                rows = [totals[hero, reading_s] for hero in heroes]
                 sums = {name: sum(row[of] for row in rows) for name, of in _TABLE_SUMS.items()}
                 named = sums["lane_creep_gold"] + sums["hero_kill_gold"] + sums["neutral_gold"]
                 other = sum(row["earned_gold"] for row in rows) - named
@@ -183,10 +183,12 @@ def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: 
 def _lane_events(script: Script, lanes: list[str]) -> Iterator[Row]:
     """`from_lane` is the killer's lane for a death, and otherwise the hero's own."""
     last = at(_LANING_S)
-    for victim, killer, fall, _ in script.deaths:
-        if fall.step <= last and not fall.reincarnates:
+    for victim, killer, downtime, _ in script.deaths:
+        if downtime.step <= last and not downtime.reincarnates:
             hero, by = script.heroes[victim], script.heroes[killer].name
-            yield _event("death", hero, fall.step, _area(hero, fall.step), lanes[killer], by=by)
+            yield _event(
+                "death", hero, downtime.step, _area(hero, downtime.step), lanes[killer], by=by
+            )
     for hero, own in zip(script.heroes, lanes, strict=True):
         for step, is_cancelled in hero.teleports:
             if step <= last and not is_cancelled and step + CHANNEL_STEPS + at(1) <= script.end:

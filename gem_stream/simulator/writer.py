@@ -11,7 +11,7 @@ from gem_stream.simulator.container import FrameWriter, Payload, packet
 from gem_stream.simulator.entities import Entities, Entity
 from gem_stream.simulator.game_schema import own_schema
 from gem_stream.simulator.layout import ClassLayout, Fields
-from gem_stream.simulator.options import Options, introductions
+from gem_stream.simulator.options import Options, header_and_server_info
 from gem_stream.simulator.schema import Classes
 from gem_stream.simulator.string_tables import StringTable
 from gem_stream.wire import valve_pb2 as valve
@@ -44,7 +44,7 @@ class ReplayWriter:
         schema = schema or own_schema()
         self._send_tables = schema.send_tables()
         self.class_ids = {name: at for at, name in enumerate(schema.class_names())}
-        self.header, self.server = introductions(self.options, len(self.class_ids))
+        self.header, self.server = header_and_server_info(self.options, len(self.class_ids))
         self.file_info: valve.FileInfo | None = valve.FileInfo()  # None: leave it out
         self.entities = Entities(self.server.max_classes.bit_length())
         self.tables = {BASELINES: StringTable(BASELINES, flags=1)}

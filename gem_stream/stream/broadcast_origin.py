@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 
-from gem_stream.decoder.decoder import Decoder, OutOfStep
+from gem_stream.decoder.decoder import Decoder, MissingPackets
 from gem_stream.errors import DamageError, SourceError, UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
@@ -74,7 +74,7 @@ def _decode_part(
     try:
         for frames in part.frames():
             yield from decoder.feed(frames)
-    except OutOfStep as error:
+    except MissingPackets as error:
         reject_body(str(error))
 
 

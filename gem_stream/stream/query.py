@@ -49,7 +49,7 @@ def _or_all(patterns: Patterns | None, is_wanted: bool) -> Patterns:
 
 
 def without_fieldless_classes(selection: Selection, schema: Schema) -> Selection:
-    """Who asks for a field of any class does not want to hear of the classes that lack it."""
+    """If fields are asked for in any class, select only the classes that have one of them."""
     if selection.classes != ("*",) or "*" in selection.fields or not selection.fields:
         return selection
     wanted = selection.field_mask(schema)

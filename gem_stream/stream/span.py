@@ -1,16 +1,17 @@
 """A stretch of a match, between two game times or up to a tick."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
+from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End
 from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.game_time import Time, format_time, parse_time
-from gem_stream.stream.horn import find_horn
 from gem_stream.stream.opening import Origin
 
 
@@ -31,7 +32,7 @@ class Span:
         if times != sorted(times):
             first, last = map(format_time, times)
             raise UsageError(f"the start, {first}, is after the end, {last}")
-        self.horn_s = find_horn(origin) if times and times[0] < 0 else None
+        self.horn_s = _find_horn(origin) if times and times[0] < 0 else None
         self.has_started = start is None
         self.has_stopped = False  # at the span's end, and so before the source's
 
@@ -76,3 +77,20 @@ class Span:
                 if last_known_s - horn_s >= until_s - CLOCK_ERROR_S:
                     return End()
         return End(f"the time to stop at is lost in a gap before tick {gap.tick}: {gap.cause}")
+
+
+def _find_horn(origin: Origin) -> float:
+    """The raw time of 0:00. It reads the source up to there, so the source must allow two reads."""
+    if not origin.is_rereadable:
+        raise UsageError(
+            f"a time before the horn needs a source that can be read twice, and {origin.name} "
+            "cannot be. Record it to a log first."
+        )
+    why = ""
+    with closing(origin.read(Demand([]))) as records:
+        for record in records:
+            if isinstance(record, Batch) and record.facts.horn_s is not None:
+                return record.facts.horn_s
+            if isinstance(record, End) and record.problem:
+                why = f": {record.problem}"
+    raise UsageError(f"{origin.name} ends before the horn, so it has no game time{why}")

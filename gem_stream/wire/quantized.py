@@ -43,7 +43,7 @@ def _survives_rounding(value: np.float32, bits: int, low: np.float32, high: np.f
 
 
 def quantizer(bits: int, declared_low: float, declared_high: float, flags: int) -> Quantizer:
-    """Every step is in float32, as in the game: in float64 some fields lose a flag, so a bit."""
+    """Computes in float32, as the game does. In float64 some fields would lose a flag's bit."""
     flags = _settle_flags(flags & 15, declared_low, declared_high)
     with np.errstate(all="ignore"):
         low, high = np.float32(declared_low), np.float32(declared_high)

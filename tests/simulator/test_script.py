@@ -11,8 +11,8 @@ from statistics import mean
 import pytest
 
 import gem_stream as gs
-from gem_stream.simulator.script import write_script
-from gem_stream.simulator.script.books import SOURCES
+from gem_stream.simulator.script import make_script
+from gem_stream.simulator.script.economy import SOURCES
 from gem_stream.simulator.truth import truth_of
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
@@ -20,7 +20,7 @@ from tests.simulated import simulated
 
 @pytest.mark.parametrize("seed", [-1, *range(7)])
 def test_the_first_ten_minutes_have_every_kind_of_event(seed):
-    truth = truth_of(write_script(10, seed))
+    truth = truth_of(make_script(10, seed))
     tables = truth["tables"]
     assert len({row["hero_id"] for row in tables["draft"]}) == 24
     picks = {(row["team"], row["hero_id"]) for row in tables["draft"] if row["is_pick"]}
@@ -52,7 +52,7 @@ def test_the_first_ten_minutes_have_every_kind_of_event(seed):
 def test_farm_is_near_that_of_league_matches():
     with gzip.open(DATA / "opendota" / "lanes.jsonl.gz") as lines:
         players = [player for line in lines for player in json.loads(line)["players"]]
-    ledger = truth_of(write_script(30, 0))["tables"]["ledger"]
+    ledger = truth_of(make_script(30, 0))["tables"]["ledger"]
     series = {"gold_t": "earned_gold", "xp_t": "xp", "lh_t": "last_hits", "dn_t": "denies"}
     for minute in (10, 30):
         for name, column in series.items():

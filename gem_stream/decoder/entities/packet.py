@@ -33,7 +33,7 @@ from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 _NO_LIST, _VISIBLE = 1, 2  # the visibility bits of an update
 _DELETION_LIST_BITS = 12  # the least that a list with one deletion takes; padding takes less
 
-# Where a packet's reading stands: the counts so far, and the record in hand
+# How far a packet has been read: the counts so far, and the current entity's record
 CURSOR = record_type("frame events writes text changes sizes_at index class_id serial")
 
 
@@ -51,8 +51,10 @@ class Job(NamedTuple):
 
 @kernel
 def has_sizes(packet: ArrayRow) -> bool:
-    """Whether the packet gives each field list's length. With visibility bits, nobody has checked
-    what those lengths span."""
+    """Whether the packet gives each field list's length.
+
+    Beside visibility bits the lengths are not used, for no real bytes show what they span there.
+    """
     return bool(packet.sizes_stop > packet.sizes_start and not packet.has_visibility)
 
 
@@ -138,7 +140,7 @@ def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_creat
 
 @kernel
 def _move_to(job: Job, cursor: ArrayRow, index: int) -> int:
-    """Take up the entity in a slot. Return 0 or a fault."""
+    """Make the entity in a slot the current one. Return 0 or a fault."""
     job.out.tally[0].index = index
     if not 0 <= index < len(job.slots.class_id):
         return faults.BAD_INDEX

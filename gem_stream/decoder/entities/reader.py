@@ -52,7 +52,7 @@ class EntityReader:
         self._baselines = BaselineStore(self.schema)
         self._baseline_faults: dict[int, str] = {}
         self._has_variants = bool((self._layout.nodes["variant_slot"] != NO_VARIANTS).any())
-        # Reads a baseline as the create of an entity in a world of its own.
+        # This job reads a baseline as an entity's create, in slots apart from the match's.
         self._baseline_job = Job(
             padded(), self._layout, self._wanted.copy(), empty_slots(1),
             BaselineStore(self.schema, 1).arrays(), new_scratch(self.schema), self._out,
@@ -126,7 +126,7 @@ class EntityReader:
         self._out = new_output(rows)
 
     def take(self, step_of_frame: NDArray[np.int32]) -> tuple[Entities, Writes]:
-        """Hand over what has been read since the last call."""
+        """Return what has been read since the last call."""
         out, tally = self._out, self._out.tally[0]
         steps = out.entities.step[: tally.events]
         steps[:] = step_of_frame[steps]

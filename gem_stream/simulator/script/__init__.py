@@ -2,17 +2,17 @@
 
 import random
 
-from gem_stream.simulator.script.books import keep_books
+from gem_stream.simulator.script.contents import STEPS_PER_SECOND, TEAMS, Pause, Script, at
 from gem_stream.simulator.script.creeps import Farm
 from gem_stream.simulator.script.draft import captains_mode
+from gem_stream.simulator.script.economy import settle_economy
 from gem_stream.simulator.script.fights import auras, casts, deaths, illusions, strikes
 from gem_stream.simulator.script.heroes import plan_heroes
-from gem_stream.simulator.script.records import STEPS_PER_SECOND, TEAMS, Pause, Script, at
 
 _FIRST_MATCH_ID = 9_000_000_000
 
 
-def write_script(minutes: int, seed: int) -> Script:
+def make_script(minutes: int, seed: int) -> Script:
     rng = random.Random(f"match {seed}")  # as an int, a seed would equal its negative
     draft = captains_mode(rng)
     end = at(60 * minutes + rng.randint(2, 9))
@@ -39,5 +39,5 @@ def write_script(minutes: int, seed: int) -> Script:
         creeps=farm.creeps,
         entries=[],
     )
-    script.entries = keep_books(rng, script, farm.entries)
+    script.entries = settle_economy(rng, script, farm.entries)
     return script

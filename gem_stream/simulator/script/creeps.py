@@ -3,7 +3,7 @@
 import math
 import random
 
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.script.contents import (
     NEUTRAL,
     RADIANT,
     Creep,
@@ -115,7 +115,7 @@ class Farm:
         dies: int,
         hits: int,
     ) -> None:
-        """None stands for a creep, as killer or as fighter."""
+        """A killer or a fighter of None is another creep, not a hero."""
         creep.dies, creep.killer = dies, killer.slot if killer else None
         for step in sorted(self._rng.randrange(first, dies) for _ in range(hits - 1)):
             fighter = self._rng.choice(fighters)

@@ -3,7 +3,7 @@
 import random
 
 from gem_stream.heroes import npc_names
-from gem_stream.simulator.script.records import TEAMS, DraftStep, at, enemy_of
+from gem_stream.simulator.script.contents import TEAMS, DraftStep, at, enemy_of
 
 _ORDER = "abbabbaABaabBAABBAabbaAB"  # patches 7.34 to 7.39; `a` acts first, and capitals pick
 # The heroes of January 2024, so that a template of that age has their classes.

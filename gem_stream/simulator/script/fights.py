@@ -3,7 +3,16 @@
 import math
 import random
 
-from gem_stream.simulator.script.records import SPAWN, Aura, Cast, Death, Hero, Illusion, Strike, at
+from gem_stream.simulator.script.contents import (
+    SPAWN,
+    Aura,
+    Cast,
+    Death,
+    Hero,
+    Illusion,
+    Strike,
+    at,
+)
 from gem_stream.simulator.script.terrain import FRONTS, Walker, near
 
 _COOLDOWNS_S = ((6, 12), (10, 20), (14, 30), (60, 120))
@@ -21,11 +30,16 @@ def _nearest_enemy(heroes: list[Hero], hero: Hero, step: int) -> tuple[float, in
 
 
 def deaths(rng: random.Random, heroes: list[Hero]) -> list[Death]:
-    falls = sorted((fall, hero.slot) for hero in heroes for fall in hero.falls)
+    downtimes = sorted((downtime, hero.slot) for hero in heroes for downtime in hero.downtimes)
     by_summon = rng.randrange(3)
     return [
-        Death(slot, _nearest_enemy(heroes, heroes[slot], fall.step)[1], fall, n % 8 == by_summon)
-        for n, (fall, slot) in enumerate(falls)
+        Death(
+            slot,
+            _nearest_enemy(heroes, heroes[slot], downtime.step)[1],
+            downtime,
+            n % 8 == by_summon,
+        )
+        for n, (downtime, slot) in enumerate(downtimes)
     ]
 
 

@@ -5,12 +5,12 @@ import random
 from typing import NamedTuple
 
 from gem_stream.heroes import hero_name
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.script.contents import (
     CHANNEL_STEPS,
     SPAWN,
     TEAMS,
+    Downtime,
     DraftStep,
-    Fall,
     Hero,
     Point,
     Teleport,
@@ -82,7 +82,7 @@ def _follow(
     walker = Walker(rng, SPAWN, near(rng, FOUNTAINS[team], 150), _SPEED)
     walker.stand(SPAWN + at(rng.uniform(3, 12)))
     lane = _lane_of(team, role)
-    goal, falls, teleports = FRONTS[lane], [], []
+    goal, downtimes, teleports = FRONTS[lane], [], []
     for move in moves:
         step = at(move.second)
         if step >= end:
@@ -90,9 +90,9 @@ def _follow(
         goal_before, goal = goal, move.goal or goal
         walker.loiter(goal_before, _REACH, step - _STUN_STEPS * (move.kind != "walk"), _REST_S)
         if move.kind in ("die", "reincarnate"):
-            falls.append(_fall(step, move.kind == "reincarnate"))
-            home = walker.place if falls[-1].reincarnates else near(rng, FOUNTAINS[team], 150)
-            walker.jump(falls[-1].revival, home)
+            downtimes.append(_downtime(step, move.kind == "reincarnate"))
+            home = walker.place if downtimes[-1].reincarnates else near(rng, FOUNTAINS[team], 150)
+            walker.jump(downtimes[-1].revival, home)
         elif move.kind == "cancel":
             teleports.append(Teleport(step, is_cancelled=True))
             walker.stand(step + at(6))
@@ -101,9 +101,9 @@ def _follow(
             walker.jump(step + CHANNEL_STEPS, near(rng, goal, _REACH))
     walker.loiter(goal, _REACH, end, _REST_S)
     name, is_core = hero_name(hero_id), role <= OFFLANER
-    return Hero(slot, team, hero_id, name, is_core, lane, walker.track(), falls, teleports)
+    return Hero(slot, team, hero_id, name, is_core, lane, walker.track(), downtimes, teleports)
 
 
-def _fall(step: int, reincarnates: bool) -> Fall:
+def _downtime(step: int, reincarnates: bool) -> Downtime:
     wait_s = 5 if reincarnates else min(10 + step // at(40), 60)
-    return Fall(step, step + at(wait_s), reincarnates)
+    return Downtime(step, step + at(wait_s), reincarnates)

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 
-from gem_stream.simulator.script.records import DIRE, RADIANT, Point, Track, at
+from gem_stream.simulator.script.contents import DIRE, RADIANT, Point, Track, at
 
 FOUNTAINS = {RADIANT: (9684.0, 9684.0), DIRE: (23340.0, 22820.0)}
 FRONTS = {"top": (10400.0, 21400.0), "mid": (15900.0, 16000.0), "bot": (22300.0, 11200.0)}

@@ -4,15 +4,14 @@ from collections import Counter
 from typing import Any
 
 from gem_stream.heroes import NPC_PREFIX
-from gem_stream.simulator.cues import Cues
+from gem_stream.simulator.background import Background
 from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.game_schema import LANE_CREEP, NEUTRAL_CREEP
 from gem_stream.simulator.match import Match, team_of
 from gem_stream.simulator.modifiers import Modifiers
-from gem_stream.simulator.movers import Movers
-from gem_stream.simulator.scenery import Scenery
-from gem_stream.simulator.script.creeps import CREEP_HEALTH
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.movement import Movement
+from gem_stream.simulator.schedule import Schedule
+from gem_stream.simulator.script.contents import (
     NEUTRAL,
     STEPS_PER_SECOND,
     Aura,
@@ -25,6 +24,7 @@ from gem_stream.simulator.script.records import (
     Strike,
     at,
 )
+from gem_stream.simulator.script.creeps import CREEP_HEALTH
 
 HERO_HEALTH = 900
 _ALIVE, _DYING, _DEAD = range(3)
@@ -33,33 +33,38 @@ _SUMMON = "npc_dota_necronomicon_warrior_1"
 _PHYSICAL, _MAGICAL = 1, 2
 
 
-class Action:
+class UnitEvents:
     def __init__(
-        self, script: Script, match: Match, scenery: Scenery, movers: Movers, cues: Cues
+        self,
+        script: Script,
+        match: Match,
+        background: Background,
+        movement: Movement,
+        schedule: Schedule,
     ) -> None:
         self._script, self._match, self._writer = script, match, match.writer
-        self._scenery, self._movers, self._cue = scenery, movers, cues.add
+        self._background, self._movement, self._schedule = background, movement, schedule.add
         self._modifiers = Modifiers(self._writer)
         self._scores: Counter[tuple[int, str]] = Counter()
 
-    def cue_all(self) -> None:
+    def schedule_all(self) -> None:
         script = self._script
         for creep in script.creeps:
-            self._cue(creep.born, self._creep, creep)
+            self._schedule(creep.born, self._creep, creep)
         for illusion in script.illusions:
-            self._cue(illusion.born, self._illusion, illusion)
+            self._schedule(illusion.born, self._illusion, illusion)
         for cast in script.casts:
-            self._cue(cast.step, self._cast, cast)
+            self._schedule(cast.step, self._cast, cast)
         for strike in script.strikes:
-            self._cue(strike.step, self._strike, strike)
+            self._schedule(strike.step, self._strike, strike)
         for aura in script.auras:
-            self._cue(aura.step, self._aura, aura)
+            self._schedule(aura.step, self._aura, aura)
         for death in script.deaths:
-            self._cue(death.fall.step, self._death, death)
+            self._schedule(death.downtime.step, self._death, death)
         for hero in script.heroes:
             for teleport in hero.teleports:
                 by = self._by(hero.slot)
-                self._cue(
+                self._schedule(
                     teleport.step, self._writer.combat, "ITEM", inflictor="item_tpscroll", **by
                 )
 
@@ -88,7 +93,7 @@ class Action:
         spell = f"{self._match.npc_name(cast.slot).removeprefix(NPC_PREFIX)}_ability_{cast.ability}"
         who = self._by(cast.slot) | self._on(cast.target)
         self._writer.combat("ABILITY", inflictor=spell, ability_level=1, **who)
-        self._scenery.start_cooldown(cast.slot, cast.ability, cast.cooldown_s)
+        self._background.start_cooldown(cast.slot, cast.ability, cast.cooldown_s)
         if cast.damage:
             self._hurt_hero(
                 cast.slot, cast.target, cast.damage, inflictor=spell, damage_type=_MAGICAL
@@ -105,19 +110,19 @@ class Action:
             self._by(slot) | self._on(target) | {"inflictor": name, "modifier_duration": seconds}
         )
         self._writer.combat("MODIFIER_ADD", **entry)
-        self._cue(step + lasts, self._modifiers.remove, row)
-        self._cue(step + lasts, self._writer.combat, "MODIFIER_REMOVE", **entry)
+        self._schedule(step + lasts, self._modifiers.remove, row)
+        self._schedule(step + lasts, self._writer.combat, "MODIFIER_REMOVE", **entry)
 
     def _death(self, death: Death) -> None:
-        victim, fall = self._match.heroes[death.victim], death.fall
+        victim, downtime = self._match.heroes[death.victim], death.downtime
         who = self._by(death.killer) | self._on(death.victim)
         who |= {"attacker": _SUMMON} if death.by_summon else {}
         self._writer.combat("DAMAGE", value=victim.fields["m_iHealth"], health=0, **who)
-        self._writer.combat("DEATH", will_reincarnate=fall.reincarnates or None, **who)
+        self._writer.combat("DEATH", will_reincarnate=downtime.reincarnates or None, **who)
         self._writer.update(victim, {"m_lifeState": _DEAD, "m_iHealth": 0})
         revived = {"m_lifeState": _ALIVE, "m_iHealth": HERO_HEALTH}
-        self._cue(fall.revival, self._writer.update, victim, revived)
-        if not fall.reincarnates:
+        self._schedule(downtime.revival, self._writer.update, victim, revived)
+        if not downtime.reincarnates:
             for slot, score in ((death.victim, "m_iDeaths"), (death.killer, "m_iKills")):
                 self._scores[slot, score] += 1
                 self._match.set_player(slot, **{score: self._scores[slot, score]})
@@ -126,26 +131,28 @@ class Action:
         slot, born, track = illusion
         x, y = track[0].tolist()
         entity = self._match.create_hero(slot, x, y, copy_of=self._match.heroes[slot])
-        self._scenery.dress_unit(entity)
-        self._movers.add(entity, born, track)
+        self._background.add_unit(entity)
+        self._movement.add(entity, born, track)
         who = self._by((slot + 5) % 10) | self._on(slot)
-        self._cue(born + len(track), self._writer.combat, "DEATH", is_target_illusion=True, **who)
-        self._cue(born + len(track), self._remove, entity)
+        self._schedule(
+            born + len(track), self._writer.combat, "DEATH", is_target_illusion=True, **who
+        )
+        self._schedule(born + len(track), self._remove, entity)
 
     def _creep(self, creep: Creep) -> None:
         class_name = NEUTRAL_CREEP if creep.team == NEUTRAL else LANE_CREEP
         x, y = creep.track[0].tolist()
         entity = self._match.create_unit(class_name, creep.name, creep.team, x, y)
-        self._scenery.dress_unit(entity)
+        self._background.add_unit(entity)
         self._writer.update(entity, {"m_iHealth": CREEP_HEALTH, "m_iMaxHealth": CREEP_HEALTH})
-        self._movers.add(entity, creep.born, creep.track, self._scenery.creep_stride)
+        self._movement.add(entity, creep.born, creep.track, self._background.creep_stride)
         if creep.unseen:
-            self._cue(creep.unseen[0], self._writer.leave, entity)
-            self._cue(creep.unseen[1], self._writer.enter, entity)
+            self._schedule(creep.unseen[0], self._writer.leave, entity)
+            self._schedule(creep.unseen[1], self._writer.enter, entity)
         for hit in creep.hits:
-            self._cue(hit.step, self._hit, creep, entity, hit)
+            self._schedule(hit.step, self._hit, creep, entity, hit)
         if creep.dies is not None:
-            self._cue(creep.dies + _CORPSE_STEPS, self._remove, entity)
+            self._schedule(creep.dies + _CORPSE_STEPS, self._remove, entity)
 
     def _hit(self, creep: Creep, entity: Entity, hit: Hit) -> None:
         health = entity.fields["m_iHealth"] - hit.damage
@@ -161,6 +168,6 @@ class Action:
             self._writer.combat("DEATH", **who)
 
     def _remove(self, entity: Entity) -> None:
-        self._movers.remove(entity)
-        self._scenery.remove(entity)
+        self._movement.remove(entity)
+        self._background.remove(entity)
         self._writer.delete(entity)

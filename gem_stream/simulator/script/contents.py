@@ -42,7 +42,7 @@ class Teleport(NamedTuple):
     is_cancelled: bool
 
 
-class Fall(NamedTuple):
+class Downtime(NamedTuple):
     """A hero dies, and is back at `revival`."""
 
     step: int
@@ -53,7 +53,7 @@ class Fall(NamedTuple):
 class Death(NamedTuple):
     victim: int
     killer: int
-    fall: Fall
+    downtime: Downtime
     by_summon: bool
 
 
@@ -66,7 +66,7 @@ class Hero:
     is_core: bool
     lane: str
     track: Track  # from SPAWN
-    falls: list[Fall] = field(default_factory=list)
+    downtimes: list[Downtime] = field(default_factory=list)
     teleports: list[Teleport] = field(default_factory=list)
 
     def position(self, step: int) -> Point:
@@ -74,7 +74,7 @@ class Hero:
         return x, y
 
     def is_alive(self, step: int) -> bool:
-        return not any(fall.step <= step < fall.revival for fall in self.falls)
+        return not any(downtime.step <= step < downtime.revival for downtime in self.downtimes)
 
 
 class Illusion(NamedTuple):

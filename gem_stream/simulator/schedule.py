@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 
-class Cues:
+class Schedule:
     def __init__(self) -> None:
         self._waiting: defaultdict[int, list[Callable[[], object]]] = defaultdict(list)
 

@@ -3,9 +3,12 @@
 import random
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
 
+from gem_stream.errors import SourceError
 from gem_stream.heroes import CLASS_PREFIX
+from gem_stream.simulator.background import Background
 from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.game_schema import (
     LANE_CREEP,
@@ -16,16 +19,16 @@ from gem_stream.simulator.game_schema import (
     hero_class,
 )
 from gem_stream.simulator.layout import ClassLayout, Fields
-from gem_stream.simulator.scenery import Scenery
-from gem_stream.simulator.script.records import STEPS_PER_SECOND, Script
+from gem_stream.simulator.match import position_fields
+from gem_stream.simulator.script.contents import STEPS_PER_SECOND, Script
+from gem_stream.simulator.script.economy import COLUMNS
 from gem_stream.simulator.string_tables import StringTable
 from gem_stream.simulator.template import Recorded, Template
-from gem_stream.simulator.template_needs import check_template
 from gem_stream.simulator.writer import BASELINES, COMBAT_NAMES, ReplayWriter
 from gem_stream.wire.ids import HANDLE_INDEX_BITS
 from gem_stream.wire.parse import text
 
-Reel = list[Fields]  # what a real entity sent in each packet of the recording
+Loop = list[Fields]  # what a real entity sent in each packet of the recording
 
 _IDLE_UNITS = ("CDOTA_Unit_Courier", "CDOTA_BaseNPC_Tower", "CDOTA_Unit_Roshan")
 _CONTROLLER = "CDOTAPlayerController"
@@ -36,16 +39,35 @@ _SCRIPTED_IN_UNITS = re.compile(
 )
 _UNSCRIPTED_IN_RULES = re.compile("m_iFoWFrameNumber|m_BotDebug")
 
+# The fields that the simulation sets, which a template must have.
+_RULES_FIELDS = [
+    "m_nGameState", "m_flGameStartTime", "m_bGamePaused", "m_iActiveTeam", "m_iStartingTeam",
+    "m_BannedHeroes.0013", "m_SelectedHeroes.0009",
+]  # fmt: skip
+_PLAYER = ["m_nSelectedHeroID", "m_hSelectedHero", "m_iTeamSlot", "m_iKills", "m_iDeaths"]
+_UNIT = [*position_fields(0, 0), "m_iHealth", "m_iMaxHealth", "m_lifeState", "m_flLastDamageTime"]
+_LEDGER = [f"m_vecDataTeam.0000.{name}" for name in [*COLUMNS.values(), "m_iUnreliableGold"]]
+_NEEDS = {
+    RULES: [f"m_pGameRules.{name}" for name in _RULES_FIELDS],
+    RESOURCE: [
+        "m_vecPlayerData.0000.m_iPlayerTeam",
+        *(f"m_vecPlayerTeamData.0000.{name}" for name in _PLAYER),
+    ],
+    **dict.fromkeys(TEAM_DATA.values(), _LEDGER),
+    LANE_CREEP: _UNIT,
+    NEUTRAL_CREEP: _UNIT,
+}
+
 
 @dataclass(slots=True)
-class _Actor:
+class _Animated:
     entity: Entity
-    reel: Reel
+    loop: Loop
     phase: int
     cycle_rate: float  # of its animation, which is worked out anew so that it never repeats
 
 
-class TemplateScenery(Scenery):
+class TemplateBackground(Background):
     """The recorded entities repeat their own updates in a loop. The script's units borrow theirs:
     heroes and lane creeps a real hero's, and neutrals an idle unit's."""
 
@@ -55,32 +77,32 @@ class TemplateScenery(Scenery):
         self.writer = template.writer(out=out)
         self._template, self._rng = template, random.Random(f"scenery {script.seed}")
         self._hero_classes = [hero_class(hero.name) for hero in script.heroes]
-        check_template(template.path, self.writer, self._hero_classes)
-        self._actors: dict[int, _Actor] = {}
-        self._looks: dict[str, Fields] = {}
-        self._reels: dict[str, list[Reel]] = {}
+        _check_template(template.path, self.writer, self._hero_classes)
+        self._animated: dict[int, _Animated] = {}
+        self._initial_fields: dict[str, Fields] = {}
+        self._loops: dict[str, list[Loop]] = {}
         self._cooldowns: dict[Entity, float] = {}
         self._heroes: dict[int, Entity] = {}
         self._packet = 0
         self._copy_tables()
-        self._cast_units()
+        self._copy_unit_classes()
         self._copy_entities()
 
-    def dress_hero(self, entity: Entity, slot: int) -> None:
-        self.dress_unit(entity)
+    def add_hero(self, entity: Entity, slot: int) -> None:
+        self.add_unit(entity)
         self._heroes[slot] = entity
         for other in self.writer.entities.alive.values():
             if other.layout.name == _CONTROLLER and other.fields.get("m_nPlayerID") == slot:
                 self.writer.update(other, other.layout.known({"m_hAssignedHero": entity.handle}))
 
-    def dress_unit(self, entity: Entity) -> None:
+    def add_unit(self, entity: Entity) -> None:
         name = entity.layout.name
-        self.writer.update(entity, self._looks[name])
-        reel = self._rng.choice(self._reels[name])
-        self._start(entity, reel, self._rng.randrange(len(reel)), _CYCLE in entity.fields)
+        self.writer.update(entity, self._initial_fields[name])
+        loop = self._rng.choice(self._loops[name])
+        self._start(entity, loop, self._rng.randrange(len(loop)), _CYCLE in entity.fields)
 
     def remove(self, entity: Entity) -> None:
-        del self._actors[entity.index]
+        del self._animated[entity.index]
 
     def start_cooldown(self, slot: int, ability: int, seconds: float) -> None:
         handle = self._heroes[slot].fields.get(f"m_hAbilities.{ability:04}", -1)
@@ -91,26 +113,26 @@ class TemplateScenery(Scenery):
     def animate(self) -> None:
         update = self.writer.update
         self._packet += 1
-        for actor in self._actors.values():
-            if actor.entity.has_left:
+        for animated in self._animated.values():
+            if animated.entity.has_left:
                 continue
-            moment = self._packet + actor.phase
-            fields = actor.reel[moment % len(actor.reel)]
-            if actor.cycle_rate:
-                update(actor.entity, {**fields, _CYCLE: moment * actor.cycle_rate % 1})
+            moment = self._packet + animated.phase
+            fields = animated.loop[moment % len(animated.loop)]
+            if animated.cycle_rate:
+                update(animated.entity, {**fields, _CYCLE: moment * animated.cycle_rate % 1})
             elif fields:
-                update(actor.entity, fields)
+                update(animated.entity, fields)
         # The recorded build counts a cooldown down in every packet.
         for entity, left in self._cooldowns.items():
             update(entity, {_COOLDOWN: max(left, 0.0)})
         passed = 1 / STEPS_PER_SECOND
         self._cooldowns = {e: left - passed for e, left in self._cooldowns.items() if left > 0}
 
-    def _start(self, entity: Entity, reel: Reel, phase: int, has_cycle: bool) -> None:
+    def _start(self, entity: Entity, loop: Loop, phase: int, has_cycle: bool) -> None:
         rate = self._rng.uniform(0.03, 0.09) if has_cycle else 0.0
-        self._actors[entity.index] = _Actor(entity, reel, phase, rate)
+        self._animated[entity.index] = _Animated(entity, loop, phase, rate)
 
-    def _reel(self, model: Recorded, names: set[str]) -> Reel:
+    def _loop(self, model: Recorded, names: set[str]) -> Loop:
         updates = (model.updates.get(tick, {}) for tick in self._template.ticks)
         return [{n: v for n, v in each.items() if n in names} for each in updates] or [{}]
 
@@ -126,31 +148,33 @@ class TemplateScenery(Scenery):
         for name, baseline in self._template.baselines.items():
             self.writer.set_baseline(name, baseline)
 
-    def _cast_units(self) -> None:
-        """Give each of the script's classes a real unit's baseline, looks and habits."""
+    def _copy_unit_classes(self) -> None:
+        """Give each of the script's classes a real unit's baseline, initial fields and updates."""
         recorded = self._template.entities
         heroes = [each for each in recorded if each.class_name.startswith(CLASS_PREFIX)]
         creeps = [each for each in recorded if each.class_name == LANE_CREEP]
         idlers = [each for each in recorded if each.class_name in _IDLE_UNITS and each.updates]
         for slot, name in enumerate(self._hero_classes):
-            self._cast(self.writer.layout(name), heroes[slot:][:1], heroes[slot:][:1])
-        self._cast(self.writer.layout(LANE_CREEP), creeps[-1:], heroes)
-        self._cast(self.writer.layout(NEUTRAL_CREEP), creeps[-1:], idlers)
+            self._copy_class(self.writer.layout(name), heroes[slot:][:1], heroes[slot:][:1])
+        self._copy_class(self.writer.layout(LANE_CREEP), creeps[-1:], heroes)
+        self._copy_class(self.writer.layout(NEUTRAL_CREEP), creeps[-1:], idlers)
 
-    def _cast(self, layout: ClassLayout, looks: list[Recorded], habits: list[Recorded]) -> None:
+    def _copy_class(
+        self, layout: ClassLayout, state_from: list[Recorded], updates_from: list[Recorded]
+    ) -> None:
         """A template from before the heroes' spawn has no such units: ours are blank then."""
         baseline, state = layout.defaults(), {}
-        for model in looks:
+        for model in state_from:
             baseline |= layout.known(self._template.baselines.get(model.class_name, {}))
             state = layout.known(model.fields)
         self.writer.set_baseline(layout.name, baseline)
         free = {name for name in baseline if not _SCRIPTED_IN_UNITS.search(name)}
-        self._looks[layout.name] = {
+        self._initial_fields[layout.name] = {
             name: value for name, value in state.items() if name in free and value != baseline[name]
         }
-        self._reels[layout.name] = [self._reel(model, free - {_CYCLE}) for model in habits] or [
-            [{}]
-        ]
+        self._loops[layout.name] = [
+            self._loop(model, free - {_CYCLE}) for model in updates_from
+        ] or [[{}]]
 
     def _copy_entities(self) -> None:
         for real in self._template.entities:
@@ -167,4 +191,20 @@ class TemplateScenery(Scenery):
                 blank = ReplayWriter().layout(RULES).defaults()
                 self.writer.update(entity, entity.layout.known(blank))
             if names and real.class_name not in (RESOURCE, *TEAM_DATA.values()):
-                self._start(entity, self._reel(real, names - {_CYCLE}), 0, _CYCLE in names)
+                self._start(entity, self._loop(real, names - {_CYCLE}), 0, _CYCLE in names)
+
+
+def _check_template(path: Path, writer: ReplayWriter, hero_classes: list[str]) -> None:
+    needs = _NEEDS | {name: [*_UNIT, "m_iCurrentXP"] for name in hero_classes}
+    for class_name, fields in needs.items():
+        if class_name not in writer.class_ids:
+            raise _refusal(path, f"the class {class_name}")
+        for name in fields:
+            if not writer.layout(class_name).find(name):
+                raise _refusal(path, f"the field {name} of {class_name}")
+
+
+def _refusal(path: Path, what: str) -> SourceError:
+    return SourceError(
+        f"the template {path} lacks {what}, which the simulation needs: use a recent replay"
+    )

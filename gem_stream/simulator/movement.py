@@ -5,7 +5,7 @@ from typing import Any
 
 from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.match import position_fields
-from gem_stream.simulator.script.records import Track
+from gem_stream.simulator.script.contents import Track
 from gem_stream.simulator.writer import ReplayWriter
 
 _CELL_X, _CELL_Y, _VEC_X, _VEC_Y = position_fields(0, 0)
@@ -21,7 +21,7 @@ class Unit:
     y: float
 
 
-class Movers:
+class Movement:
     def __init__(self, writer: ReplayWriter) -> None:
         self._writer = writer
         self._units: dict[int, Unit] = {}

@@ -1,4 +1,4 @@
-"""Everything around the script that gives a replay its weight."""
+"""The entities and updates outside the script, which make a replay as busy as a real one."""
 
 from typing import BinaryIO
 
@@ -6,18 +6,18 @@ from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.writer import ReplayWriter
 
 
-class Scenery:
-    """A bare stage on our own schema: only what the script asks for, so it is quick to write."""
+class Background:
+    """This one is empty and uses our own schema, so the match is quick to write."""
 
     creep_stride = 15  # the steps between reports of a creep's place
 
     def __init__(self, out: BinaryIO) -> None:
         self.writer = ReplayWriter(out=out)
 
-    def dress_hero(self, entity: Entity, slot: int) -> None:
+    def add_hero(self, entity: Entity, slot: int) -> None:
         """A player's own hero has just been created."""
 
-    def dress_unit(self, entity: Entity) -> None:
+    def add_unit(self, entity: Entity) -> None:
         """A creep or an illusion has just been created."""
 
     def remove(self, entity: Entity) -> None:

@@ -1,15 +1,13 @@
-"""Plays a script into a replay writer."""
+"""Writes a script as a replay, step by step: the draft, the spawn, and then the match."""
 
 from collections import Counter
 from collections.abc import Callable
 
-from gem_stream.simulator.action import HERO_HEALTH, Action
-from gem_stream.simulator.cues import Cues
+from gem_stream.simulator.background import Background
 from gem_stream.simulator.match import Match
-from gem_stream.simulator.movers import Movers
-from gem_stream.simulator.scenery import Scenery
-from gem_stream.simulator.script.books import COLUMNS, OUTGOINGS, SOURCES
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.movement import Movement
+from gem_stream.simulator.schedule import Schedule
+from gem_stream.simulator.script.contents import (
     SPAWN,
     STARTING_GOLD,
     STEPS_PER_SECOND,
@@ -17,6 +15,8 @@ from gem_stream.simulator.script.records import (
     Script,
     at,
 )
+from gem_stream.simulator.script.economy import COLUMNS, OUTGOINGS, SOURCES
+from gem_stream.simulator.unit_events import HERO_HEALTH, UnitEvents
 from gem_stream.simulator.writer import TICKS_PER_PACKET
 
 _AFTERMATH_S = 3
@@ -28,9 +28,9 @@ _GOLD_REASONS = {
 _XP_FOR_HERO, _XP_FOR_CREEP = 1, 2
 
 
-class Stage:
-    def __init__(self, script: Script, scenery: Scenery) -> None:
-        self.script, self.scenery, self.writer = script, scenery, scenery.writer
+class ScriptWriter:
+    def __init__(self, script: Script, background: Background) -> None:
+        self.script, self.background, self.writer = script, background, background.writer
         hero_ids = [hero.hero_id for hero in script.heroes]
         self.match = Match(
             self.writer,
@@ -39,20 +39,20 @@ class Stage:
             coach_row=script.coach_row,
             match_id=script.match_id,
         )
-        self.cues, self.movers = Cues(), Movers(self.writer)
-        self.action = Action(script, self.match, scenery, self.movers, self.cues)
+        self.schedule, self.movement = Schedule(), Movement(self.writer)
+        self.unit_events = UnitEvents(script, self.match, background, self.movement, self.schedule)
         self.names = [hero.name for hero in script.heroes]
         self.totals = [Counter(net_worth=STARTING_GOLD, gold=STARTING_GOLD) for _ in self.names]
 
-    def play(self, progress: Callable[[float], None]) -> None:
+    def write(self, progress: Callable[[float], None]) -> None:
         script = self.script
         self._draft()
         self._spawn()
-        self._cue_script()
+        self._schedule_script()
         for step in range(SPAWN, script.end + 1):
-            self.cues.run(step)
-            self.movers.move(step)
-            self.scenery.animate()
+            self.schedule.run(step)
+            self.movement.move(step)
+            self.background.animate()
             if step == script.pause.step:
                 self.match.pause(script.pause.seconds)
             self.match.advance()
@@ -61,12 +61,12 @@ class Stage:
         self.match.run(_AFTERMATH_S)
         self.writer.finish()
 
-    def _cue_script(self) -> None:
-        self.cues.add(0, self.match.horn)
-        self.action.cue_all()
+    def _schedule_script(self) -> None:
+        self.schedule.add(0, self.match.horn)
+        self.unit_events.schedule_all()
         for entry in self.script.entries:
-            self.cues.add(entry.step, self._entry, entry)
-        self.cues.add(self.script.end, self.match.end, self.script.winner)
+            self.schedule.add(entry.step, self._entry, entry)
+        self.schedule.add(self.script.end, self.match.end, self.script.winner)
 
     def _draft(self) -> None:
         draft, match = self.script.draft, self.match
@@ -84,9 +84,9 @@ class Stage:
         self.match.pre_game()
         for hero in self.script.heroes:
             entity = self.match.heroes[hero.slot]
-            self.scenery.dress_hero(entity, hero.slot)
+            self.background.add_hero(entity, hero.slot)
             self.writer.update(entity, {"m_iHealth": HERO_HEALTH, "m_iMaxHealth": HERO_HEALTH})
-            self.movers.add(entity, SPAWN, hero.track)
+            self.movement.add(entity, SPAWN, hero.track)
             self.match.set_ledger(hero.slot, m_iNetWorth=STARTING_GOLD)
             self.match.set_ledger(hero.slot, m_iUnreliableGold=STARTING_GOLD)
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from gem_stream.simulator.script.records import (
+from gem_stream.simulator.script.contents import (
     SPAWN,
     STARTING_GOLD,
     Death,
@@ -44,7 +44,7 @@ _ITEMS = {
 }  # fmt: skip
 _TELEPORT_GOLD, _WARD_GOLD = 100, 50
 # Column, first second, seconds between, gold each, and whether the whole side gets it.
-_WINDFALLS = [
+_OTHER_INCOME = [
     ("bounty_gold", 2, 90, 40, True),
     ("building_gold", 560, 190, 120, True),
     ("roshan_gold", 440, 700, 150, True),
@@ -56,16 +56,16 @@ _WINDFALLS = [
 ]
 
 
-def keep_books(rng: random.Random, script: Script, farmed: list[Entry]) -> list[Entry]:
-    """Put everything in order, and add what depends on a player's purse."""
-    planned = [*farmed, *_windfalls(rng, script)]
+def settle_economy(rng: random.Random, script: Script, farmed: list[Entry]) -> list[Entry]:
+    """Put everything in order, and add what depends on the gold that a player has."""
+    planned = [*farmed, *_other_income(rng, script)]
     for hero in script.heroes:
         planned += _routine(hero, script.end)
     for death in script.deaths:
-        planned += [] if death.fall.reincarnates else _bounties(rng, script.heroes, death)
+        planned += [] if death.downtime.reincarnates else _bounties(rng, script.heroes, death)
     planned.sort(key=lambda entry: entry.step)
-    purses = [_Purse(rng) for _ in script.heroes]
-    return [settled for entry in planned for settled in purses[entry.slot].settle(entry)]
+    balances = [_PlayerGold(rng) for _ in script.heroes]
+    return [settled for entry in planned for settled in balances[entry.slot].settle(entry)]
 
 
 def _routine(hero: Hero, end: int) -> Iterator[Entry]:
@@ -82,13 +82,13 @@ def _routine(hero: Hero, end: int) -> Iterator[Entry]:
         yield Entry(step, hero.slot, cost, "item_ward_sentry")
 
 
-def _windfalls(rng: random.Random, script: Script) -> Iterator[Entry]:
+def _other_income(rng: random.Random, script: Script) -> Iterator[Entry]:
     # Minute 0 is read just before this step, and every other minute just after its own.
     yield Entry(script.sample_step(0), rng.randrange(10), {"ward_kill_gold": 100})
     yield Entry(script.sample_step(0) - 1, rng.randrange(10), {"ward_kill_gold": 100})
     yield Entry(script.sample_step(60), rng.randrange(10), {"other_gold": 7})
     yield Entry(script.sample_step(60) + 1, rng.randrange(10), {"other_gold": 11})
-    for column, first_s, every_s, gold, is_shared in _WINDFALLS:
+    for column, first_s, every_s, gold, is_shared in _OTHER_INCOME:
         for step in range(at(first_s), script.end, at(every_s)):
             lucky = rng.choice(script.heroes)
             for hero in script.heroes:
@@ -97,7 +97,7 @@ def _windfalls(rng: random.Random, script: Script) -> Iterator[Entry]:
 
 
 def _bounties(rng: random.Random, heroes: list[Hero], death: Death) -> Iterator[Entry]:
-    step, killer = death.fall.step, heroes[death.killer]
+    step, killer = death.downtime.step, heroes[death.killer]
     late = step // at(60)
     helper = rng.choice([h for h in heroes if h.team == killer.team and h is not killer])
     gold = rng.randint(130, 200) + 9 * late
@@ -108,14 +108,14 @@ def _bounties(rng: random.Random, heroes: list[Hero], death: Death) -> Iterator[
     yield Entry(step, helper.slot, assist)
 
 
-class _Purse:
+class _PlayerGold:
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
         self._gold = STARTING_GOLD
         self._wanted = "item_magic_wand"
 
     def settle(self, entry: Entry) -> Iterator[Entry]:
-        """The entry with its totals, cut to what the purse holds; then any purchase."""
+        """The entry with its totals, cut to the gold that the player has; then any purchase."""
         changes = {
             column: min(amount, self._gold) if column in OUTGOINGS else amount
             for column, amount in entry.changes.items()
