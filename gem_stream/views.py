@@ -1,5 +1,37 @@
-"""All that a view is made of."""
+"""All that a view is made of. It needs no extra; for charts, see `gem_stream.drawing`."""
 
-from gem_stream.output.views import Summary, View
+from gem_stream.output.text.grid import NULL, listing, numbers, paragraph
+from gem_stream.output.text.words import clock, hero, number, side, side_of_slot, unit
+from gem_stream.output.views import (
+    Gallery,
+    Grid,
+    Key,
+    Lineup,
+    LivePage,
+    Section,
+    Sides,
+    Summary,
+    View,
+)
 
-__all__ = ["Summary", "View"]
+__all__ = [
+    "NULL",
+    "Gallery",
+    "Grid",
+    "Key",
+    "Lineup",
+    "LivePage",
+    "Section",
+    "Sides",
+    "Summary",
+    "View",
+    "clock",
+    "hero",
+    "listing",
+    "number",
+    "numbers",
+    "paragraph",
+    "side",
+    "side_of_slot",
+    "unit",
+]

@@ -7,11 +7,11 @@ from pathlib import Path
 import typer
 
 import gem_stream as gs
-from gem_stream import reducers, testing
+from gem_stream import drawing, reducers, testing
 from gem_stream.cli.app import build_app
 
 ROOT = Path(__file__).parents[1]
-MODULES = gs, gs.charts, reducers, testing
+MODULES = gs, gs.charts, gs.views, drawing, reducers, testing
 
 
 def names():

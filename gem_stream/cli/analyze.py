@@ -44,7 +44,7 @@ def analyze(
         typer.Option("--output", "-o", metavar="DIR", help="Write a file for each table here."),
     ] = None,
 ) -> None:
-    """Show a match's draft, lanes, ledger and laning report."""
+    """Show what happened in a match, or write its tables."""
     format = format or (ResultFormat.CSV if folder else ResultFormat.TEXT)
     if folder is None and format in _FILE_FORMATS:
         raise UsageError(f"--format {format} writes a file for each table: add -o DIR")
@@ -74,7 +74,8 @@ def show(analysis: "Analysis", as_json: bool = False) -> None:
 
 def _fold(source: str, specs: list[str] | None, until: float | None) -> "Analysis":
     from gem_stream.engine import analyze as engine
-    from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
+    from gem_stream.engine.loading import load_reducer
+    from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.stream import stream
 
     opened = stream.open(source)

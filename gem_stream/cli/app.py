@@ -49,7 +49,7 @@ def _program(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Read Dota 2 replays and live broadcasts: drafts, lanes, ledgers and every raw event.
+    """Read Dota 2 replays and live broadcasts: tables, charts and every raw event.
 
     Try `gem-stream demo`, or `gem-stream analyze match.dem`.
     """

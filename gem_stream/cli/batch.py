@@ -14,10 +14,10 @@ from gem_stream.cli.options import ReducerOption
 from gem_stream.cli.progress import progress_bar
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
-from gem_stream.output.text.grid import Column, grid, numbers
 
 if TYPE_CHECKING:
     from gem_stream.many.outcome import Outcome
+    from gem_stream.many.recipe import Recipe
 
 _PROGRESS_LINES = 20  # where no bar can be drawn, as in a job's log
 _NAMES_SHOWN = 3
@@ -42,14 +42,15 @@ def batch(
 ) -> None:
     """Write many matches as Parquet tables. Run again, it skips what is done."""
     require("pyarrow", "tables", "a batch")
-    from gem_stream.engine.loading import DEFAULT_REDUCERS
+    from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.many.inputs import find_inputs
     from gem_stream.many.recipe import Recipe
     from gem_stream.many.run import BatchRun
     from gem_stream.many.workers import choose_workers
 
     workers, inputs = choose_workers(jobs, scheduler, None), find_inputs(paths)
-    run = BatchRun(inputs.files, folder, Recipe.of(reducers or DEFAULT_REDUCERS))
+    recipe = Recipe.of(reducers or DEFAULT_REDUCERS)
+    run = BatchRun(inputs.files, folder, recipe)
     total = len(inputs.files)
     if others := [each.name for each in inputs.passed_over]:
         more = f" and {len(others) - _NAMES_SHOWN:,} more" if others[_NAMES_SHOWN:] else ""
@@ -65,7 +66,8 @@ def batch(
 
     with progress_bar(f"Reading {total:,} files", lambda: run.finished / total):
         outcomes = run.finish(workers, announce)
-    write_lines([_tally(outcomes, run.skipped, folder), *_summary(outcomes, folder.expanduser())])
+    write_lines([_tally(outcomes, run.skipped, folder)])
+    write_lines(_summary(outcomes, folder.expanduser(), recipe))
     if count := sum(outcome.warnings is not None for outcome in outcomes):
         warn(f"nulls or absent rows in {count:,} of the inputs: the table outcomes says why")
     finish((), complete=not any(outcome.problem for outcome in outcomes))
@@ -80,19 +82,16 @@ def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
     return printable(f"{folder}: {', '.join(parts)}.{earlier}")
 
 
-def _summary(outcomes: list["Outcome"], folder: Path) -> Iterator[str]:
+def _summary(outcomes: list["Outcome"], folder: Path, recipe: "Recipe") -> Iterator[str]:
     """Of this run's matches. The folder may hold others."""
-    from gem_stream.cli.gap_summary import gap_summary
     from gem_stream.many.parquet import stored_rows
+    from gem_stream.output.text.analysis import summary_lines
 
     keys = {outcome.match_key for outcome in outcomes if outcome.match_key}
     if simulated := sum(row["simulated"] for row in stored_rows(folder, "matches", keys)):
         yield f"Simulated matches: {simulated:,} of {len(keys):,}."
-    gaps = list(stored_rows(folder, "lane_gaps", keys))
-    columns = (name.removeprefix("gap_") for name in gaps[0]) if gaps else ()
-    readings_s = sorted(int(name) for name in columns if name.isdecimal())
-    if len(readings_s) > 1:
-        summary = gap_summary(gaps, readings_s[0], readings_s[-1])
-        lane, *figures = summary.columns
-        yield from ("", "The net-worth lead in each lane, across matches", "")
-        yield from grid([Column(lane), *numbers(*figures)], summary.rows)
+    tables = (t for t in folder.iterdir() if any((t / f"{k}.parquet").exists() for k in keys))
+    written = [table.name for table in tables]
+    yield from summary_lines(
+        recipe.reducers(), written, lambda table: list(stored_rows(folder, table, keys))
+    )

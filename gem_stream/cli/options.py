@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gem_stream.engine.registry import DEFAULT_REDUCERS, registered
 from gem_stream.errors import UsageError
 from gem_stream.game_time import parse_time
 
@@ -40,8 +41,8 @@ ReducerOption = Annotated[
         "--reducer",
         "-r",
         metavar="R",
-        help="draft, lanes, ledger, positions, laning, file.py:Class or package.module:Class. "
-        "Repeat it for several. Default: draft, lanes, ledger and laning.",
+        help=f"{', '.join(registered())}, file.py:Class or package.module:Class. "
+        f"Repeat it for several. Default: {', '.join(DEFAULT_REDUCERS)}.",
     ),
 ]
 ClassOption = Annotated[

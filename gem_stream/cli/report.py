@@ -1,19 +1,22 @@
 """`gem-stream report`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.cli.console import say, write_lines
 from gem_stream.cli.exits import finish
+from gem_stream.cli.options import ReducerOption
 from gem_stream.cli.progress import progress_bar
+from gem_stream.engine.registry import DEFAULT_REDUCERS
 from gem_stream.errors import SourceError, UsageError
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
+    from gem_stream.engine.reducer import Foldable
     from gem_stream.many.gathering import Gathering
 
 
@@ -28,20 +31,21 @@ def report(
     page: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ],
+    reducers: ReducerOption = None,
 ) -> None:
-    """Draw the draft, heat maps, lanes and leads on one HTML page that works offline."""
+    """Draw a match, or several, on one HTML page that works offline."""
     for library in "matplotlib", "jinja2":
         require(library, "charts", "the report")
     _check_target(page)
-    from gem_stream.cli.gap_summary import gap_summary
+    from gem_stream.engine.loading import load_reducer
     from gem_stream.output.report.page import Entry, render
 
-    gathered = _gather(sources)
+    loaded = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS]
+    gathered = _gather(sources, loaded)
     entries = [Entry(_short(name), analysis) for name, analysis in gathered.matches()]
-    gaps = [row for entry in entries for row in entry.analysis.tables()["lane_gaps"]]
     failures = [f"{_short(name)}: {problem}" for name, problem in gathered.failures]
     with progress_bar("Drawing", lambda: None):
-        html = render(entries, gap_summary(gaps), failures)
+        html = render(entries, loaded, gathered.rows_of, failures)
     make_folder(page.parent)
     with replacing(page) as draft:
         draft.write_text(html, encoding="utf-8")
@@ -55,7 +59,7 @@ def report(
 
 
 def _check_target(page: Path) -> None:
-    """`-o *.dem` would name a replay."""
+    """Refuse a file that is no page: a shell turns `-o *.dem` into the name of a replay."""
     check_folder(page.parent)
     if page.is_dir():
         raise UsageError(f"{page} is a folder. Name the page, as in -o {page / 'report.html'}")
@@ -63,12 +67,12 @@ def _check_target(page: Path) -> None:
         raise UsageError(f"{page} exists and is no .html file, so it is not replaced")
 
 
-def _gather(sources: list[str]) -> "Gathering":
+def _gather(sources: list[str], reducers: "list[Foldable[Any]]") -> "Gathering":
     from gem_stream.many.gathering import Gathering
 
     gathering = Gathering(sources)
     with progress_bar("Reading", gathering.progress):
-        gathering.read()
+        gathering.read(reducers)
     if not gathering.matches() and len(gathering.failures) == 1:
         raise SourceError(": ".join(gathering.failures[0]))
     for name, problem in gathering.failures:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _CHECK_S = 0.5
 _STALLED_S = 2.0
-_Views = tuple[Callable[["Update"], None], Callable[["Status"], None]]
+_Outputs = tuple[Callable[["Update"], None], Callable[["Status"], None]]
 
 
 def tail(
@@ -52,12 +52,13 @@ def tail(
     Run again with the same --record and --checkpoint, it goes on where it was. A private relay's
     secret is read from GEM_STREAM_RELAY_SECRET.
     """
-    from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
+    from gem_stream.engine.loading import load_reducer
+    from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.live.follow import Tail
 
     loaded, final = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS], None
     with _Signals() as signals, ExitStack() as stack:
-        on_update, on_status = _choose_views(format, stack)
+        on_update, on_status = _choose_output(format, stack)
         follower = Tail(source, loaded, record, checkpoint, idle_timeout, on_status)
         signals.on_first(follower.stop)
         stack.callback(gc.unfreeze)
@@ -79,7 +80,7 @@ def tail(
         raise KeyboardInterrupt
 
 
-def _choose_views(format: Format, stack: ExitStack) -> _Views:
+def _choose_output(format: Format, stack: ExitStack) -> _Outputs:
     if format is Format.JSON:
         return lambda update: write_json(update.to_json()), _TroubleNotes()
     if sys.stdout.isatty():

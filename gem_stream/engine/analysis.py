@@ -8,7 +8,9 @@ from gem_stream.engine.blame import blame
 from gem_stream.engine.results import Table, as_html, tables_of
 from gem_stream.events.match import Match
 
-_PLAYERS = {"slot": int, "team": int, "side": str, "hero_id": int, "hero": str, "name": str}
+PLAYERS = "players"  # the one table that every analysis has
+
+_PLAYER_COLUMNS = {"slot": int, "team": int, "side": str, "hero_id": int, "hero": str, "name": str}
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # no file's name on Windows
 _LONGEST_NAME = 50
 
@@ -26,21 +28,30 @@ class Analysis:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
         self._labelled = labelled  # without repeats
         self._tables: dict[str, Table] = {}
+        self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 
     def tables(self) -> dict[str, Table]:
         """`players`, then each result's tables. The names are distinct, and fit to name files."""
         if not self._tables:
-            rows = ([getattr(player, name) for name in _PLAYERS] for player in self.match.players)
-            tables = {"players": Table(_PLAYERS, rows)}
+            rows = ([getattr(p, name) for name in _PLAYER_COLUMNS] for p in self.match.players)
+            tables, table_names = {PLAYERS: Table(_PLAYER_COLUMNS, rows)}, []
             for label, result in self._labelled:
                 try:
                     own = tables_of(result, label)
                 except Exception as error:
                     raise blame(label, "to give its tables", error) from error
+                names = {}
                 for name, table in own.items():
-                    tables[_free_name(name, label, tables)] = table
-            self._tables = tables
+                    names[name] = _free_name(name, label, tables)
+                    tables[names[name]] = table
+                table_names.append((label, result, names))
+            self._tables, self._table_names = tables, table_names
         return dict(self._tables)
+
+    def table_names(self) -> list[tuple[str, Any, dict[str, str]]]:
+        """For each distinct result: its label, itself, and what its tables are called here."""
+        self.tables()
+        return self._table_names
 
     def to_json(self) -> dict[str, Any]:
         """The object that `analyze --format json` prints, as plain values with no NaN."""
@@ -57,11 +68,20 @@ def _safe(name: str) -> str:
     return f"{safe}_table" if _DEVICES.fullmatch(safe) else safe
 
 
+def _choices(name: str, label: str, count: int) -> list[str]:
+    """The names that a reducer's table may get, from the best."""
+    name, label = _safe(name), _safe(label)
+    longer = name if name == label else f"{label}_{name}"
+    return [*dict.fromkeys((name, longer)), *(f"{longer}_{n}" for n in range(2, count + 2))]
+
+
 def _free_name(name: str, label: str, taken: Collection[str]) -> str:
     """Case is ignored, as some file systems ignore it."""
     used = {each.casefold() for each in taken}
-    name, label = _safe(name), _safe(label)
-    if name.casefold() in used and name != label:
-        name = f"{label}_{name}"
-    choices = [name, *(f"{name}_{number}" for number in range(2, len(used) + 2))]
-    return next(choice for choice in choices if choice.casefold() not in used)
+    return next(each for each in _choices(name, label, len(used)) if each.casefold() not in used)
+
+
+def given_name(name: str, label: str, later: int, names: Collection[str]) -> str | None:
+    """Which of an analysis' `names` a table got, if `later` reducers after it share its label."""
+    given = [each for each in _choices(name, label, len(names)) if each in names]
+    return given[-1 - later] if later < len(given) else None

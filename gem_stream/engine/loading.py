@@ -4,18 +4,15 @@ import difflib
 import importlib
 import inspect
 from collections.abc import Iterable
-from importlib import metadata
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from gem_stream.engine.blame import blame
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.registry import registered
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError
-
-DEFAULT_REDUCERS = ("draft", "lanes", "ledger", "laning")
-ENTRY_POINTS = "gem_stream.reducers"
 
 
 def load_reducer(spec: str) -> Foldable[Any]:
@@ -40,7 +37,7 @@ def load_reducer(spec: str) -> Foldable[Any]:
 
 
 def _registered(name: str) -> str:
-    points = {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINTS)}
+    points = registered()
     if name not in points:
         raise UsageError(
             f"no reducer is called {name!r}.{_hint(name, points)} "

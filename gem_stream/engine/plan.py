@@ -22,7 +22,9 @@ class Node:
 class Plan:
     def __init__(self, foldables: Iterable[Foldable[Any]]) -> None:
         if not isinstance(foldables, Iterable) or isinstance(foldables, str):
-            raise UsageError(f"the reducers are a list, such as [Ledger()], not {foldables!r:.80}")
+            raise UsageError(
+                f"the reducers are a list, such as [MyReducer()], not {foldables!r:.80}"
+            )
         self._by_key: dict[Hashable, Node] = {}
         self.roots = [self._add(each, 0) for each in foldables]
         self.nodes = list(self._by_key.values())  # a part comes before its whole

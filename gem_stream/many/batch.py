@@ -7,8 +7,8 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from gem_stream.engine.loading import DEFAULT_REDUCERS
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.registry import DEFAULT_REDUCERS
 from gem_stream.errors import ResultWarning
 from gem_stream.extras import require
 from gem_stream.many.inputs import find_inputs

@@ -1,10 +1,11 @@
 """Several sources analyzed in this process, with the best copy of each match kept in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from gem_stream.engine.analyze import Analysis
-from gem_stream.engine.loading import DEFAULT_REDUCERS, load_reducer
+from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import SourceError, UsageError
 from gem_stream.many.copies import Copy, analyze_copy
 from gem_stream.many.inputs import find_inputs, why_no_file, without_name
@@ -27,8 +28,7 @@ class Gathering:
     def progress(self) -> float:
         return self._done / len(self._sources)
 
-    def read(self) -> None:
-        reducers = [load_reducer(name) for name in DEFAULT_REDUCERS]
+    def read(self, reducers: Sequence[Foldable[Any]]) -> None:
         for source in self._sources:
             name = str(source) if isinstance(source, Path) else "a live source"
             try:
@@ -43,6 +43,14 @@ class Gathering:
 
     def matches(self) -> list[tuple[str, Analysis]]:
         return [(name, analysis) for name, analysis, _ in self._kept]
+
+    def rows_of(self, table: str) -> list[dict[str, Any]]:
+        """A table's rows from every match, as a batch would store them."""
+        return [
+            row | {"match_id": copy.identity.match_id, "match_key": copy.identity.key}
+            for _, analysis, copy in self._kept
+            for row in analysis.tables().get(table, ())
+        ]
 
     def _keep(self, name: str, analysis: Analysis, copy: Copy) -> None:
         rivals = [each for each in self._kept if each[2].identity.is_same_match(copy.identity)]

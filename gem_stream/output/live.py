@@ -1,28 +1,31 @@
 """A match in progress as text: a page that is redrawn, or lines that follow one another."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gem_stream.engine.results import Table
-from gem_stream.events.facts import TEAM_SIZE
 from gem_stream.events.match import Match
 from gem_stream.live.follow import Status
 from gem_stream.live.update import Update
 from gem_stream.output.safe import printable
-from gem_stream.output.text.grid import NULL, Column, grid, listing, numbers
-from gem_stream.output.text.words import clock, hero, number, side
-
-Row = dict[str, Any]
+from gem_stream.output.text.grid import NULL, Column, grid
+from gem_stream.output.text.words import cell, clock, hero, number, side
+from gem_stream.output.view_set import BoundView, ViewSet, captioned
+from gem_stream.output.views import LivePage
 
 _STAGES = {2: "Draft", 3: "Strategy time", 4: "Pre-game", 6: "Game over"}
-_LANES = {1: "bot", 2: "mid", 3: "top", 4: "jungle", 5: "jungle"}
-_FIGURES = {"net_worth": "Net worth", "xp": "XP", "last_hits": "LH", "denies": "DN"}
-_DRAFT = "is_pick team hero_id hero_name"
-_TOTALS = f"slot {' '.join(_FIGURES)}"
-_OURS = "players draft lane_grid lane_roles ledger totals lane_efficiency positions hero_lanes "
-_OURS += "lane_table lane_events lane_gaps"
 _NAME_LETTERS = 16
 _QUIET_S = 5  # a broadcast comes every 3 s
+
+_PlayerColumn = tuple[Column, dict[int, str]]  # the heading, and the cells by slot
+
+
+class _Share(NamedTuple):
+    """A view's `LivePage`, as safe text."""
+
+    above: list[str]
+    columns: list[_PlayerColumn]
+    below: list[str]
 
 
 def status_line(status: Status) -> str:
@@ -42,38 +45,37 @@ def status_line(status: Status) -> str:
 
 
 def page_lines(update: Update) -> list[str]:
-    """With the status line, it fits 80 by 24."""
-    tables = update.tables()
-    blocks = [_draft(tables), _scoreboard(update.match, tables), _leads(tables), _others(tables)]
-    blocks.append([printable(f"PARTIAL: {loss}") for loss in update.match.losses])
+    """With the status line and the default reducers, it fits 80 by 24."""
+    shares, rest = ViewSet(update.analysis).show("its live page", _share)
+    blocks = [
+        [line for share in shares for line in share.above],
+        _players(update.match, [column for share in shares for column in share.columns]),
+        [line for share in shares for line in share.below],
+        [_last_row(name, table) for name, table in rest.items()],
+        [printable(f"PARTIAL: {loss}") for loss in update.match.losses],
+    ]
     return [line for block in blocks if block for line in ("", *block)]
 
 
 class Narrator:
-    """For output that is no terminal: a line for each pick, each minute and each loss."""
+    """For output that is no terminal: each view's news, each loss, and other tables' new rows."""
 
     def __init__(self) -> None:
-        self._told: set[str] = set()
+        self._told_losses: set[str] = set()
 
     def lines(self, update: Update) -> Iterator[str]:
-        for line in self._news(update):
-            if line not in self._told:
-                self._told.add(line)
-                yield printable(line)
-        for name, table in update.changed.items():
-            if name not in _OURS.split():
-                yield from (printable(f"{_when(update.match):>6}  {name}: {row}") for row in table)
+        def news(bound: BoundView) -> list[str] | None:
+            lines = bound.view.news(bound.own(update.changed), bound.own(update.dropped))
+            return None if lines is None else [captioned(n, bound.caption) for n in _safe(lines)]
 
-    def _news(self, update: Update) -> Iterator[str]:
-        for row in _rows(update.changed, "draft", _DRAFT):
-            deed = "picks" if row["is_pick"] else "bans"
-            yield f" Draft  {side(row['team'])} {deed} {_taken(row)}"
-        if "ledger" in update.changed:
-            ledger = _rows(update.tables(), "ledger", "slot minute net_worth")
-            for minute in sorted({row["minute"] for row in ledger}):
-                lead = _lead([row for row in ledger if row["minute"] == minute])
-                yield f"{clock(60 * minute):>6}  Net worth lead: {lead}"
-        yield from (f"PARTIAL: {loss}" for loss in update.match.losses)
+        lines, rest = ViewSet(update.analysis).show("its news", news)
+        yield from lines
+        losses = [loss for loss in update.match.losses if loss not in self._told_losses]
+        self._told_losses.update(losses)
+        yield from (printable(f"PARTIAL: {loss}") for loss in losses)
+        for name, table in update.changed.items():
+            if name in rest:
+                yield from (printable(f"{_when(update.match):>6}  {name}: {row}") for row in table)
 
 
 def _when(match: Match) -> str:
@@ -82,67 +84,43 @@ def _when(match: Match) -> str:
     return "Game over" if match.facts.over else _STAGES.get(match.facts.game_state or 0, "Loading")
 
 
-def _rows(tables: Mapping[str, Table], name: str, columns: str) -> list[Row]:
-    """A user's reducer may have a table of the same name, with other columns."""
-    fits = name in tables and set(columns.split()) <= tables[name].columns.keys()
-    return list(tables[name]) if fits else []
+def _safe(lines: Iterable[str]) -> list[str]:
+    return [printable(line) for line in ([lines] if isinstance(lines, str) else lines)]
 
 
-def _taken(row: Row) -> str:
-    return hero(row["hero_name"]) if row["hero_name"] else f"hero {row['hero_id']}"
+def _share(bound: BoundView) -> list[_Share] | None:
+    page = bound.view.live()
+    if page is None:
+        return None
+    if not isinstance(page, LivePage):
+        raise TypeError(f"live() gives a gs.views.LivePage, not {page!r:.60}")
+    caption = [printable(f"{bound.caption}:")] if bound.caption else []
+    words = {title: {at: cell(v) for at, v in each.items()} for title, each in page.words.items()}
+    figures = {t: {at: _figure(v) for at, v in each.items()} for t, each in page.figures.items()}
+    columns = [
+        (Column("\n".join([*caption, title]), is_number=given is figures), cells)
+        for given in (words, figures)
+        for title, cells in given.items()
+    ]
+    above, below = _safe(page.above), _safe(page.below)
+    return [_Share(above and caption + above, columns, below and caption + below)]
 
 
-def _draft(tables: Mapping[str, Table]) -> list[str]:
-    """Picks move to the scoreboard once the players have their heroes."""
-    draft = _rows(tables, "draft", _DRAFT)
-    has_heroes = all(row["hero"] for row in tables["players"]) and len(tables["players"])
-    lines = []
-    for is_pick, what in [(True, "picks"), (False, "bans")][bool(has_heroes) :]:
-        for team in "Radiant", "Dire", NULL:
-            taken = [_taken(r) for r in draft if (r["is_pick"], side(r["team"])) == (is_pick, team)]
-            label = what.capitalize() if team == NULL else f"{team} {what}"
-            lines += listing(taken, label.ljust(14)) if taken else []
-    return lines
+def _figure(value: float | None) -> str:
+    return cell(value) if isinstance(value, float) else number(value)
 
 
-def _scoreboard(match: Match, tables: Mapping[str, Table]) -> list[str]:
-    totals = {row["slot"]: row for row in _rows(tables, "totals", _TOTALS)}
-    lanes = {r["slot"]: _LANES.get(r["lane"]) for r in _rows(tables, "lane_roles", "slot lane")}
-    lanes |= {r["slot"]: r["lane"] for r in _rows(tables, "hero_lanes", "slot lane")}
+def _players(match: Match, columns: list[_PlayerColumn]) -> list[str]:
+    """A row a player. The views' words come before their figures."""
+    columns = sorted(columns, key=lambda column: column[0].is_number)
     rows = [
         [side(player.team), hero(player.hero), (player.name or NULL)[:_NAME_LETTERS]]
-        + [lanes.get(player.slot) or NULL]
-        + [number(totals.get(player.slot, {}).get(name)) for name in _FIGURES]
+        + [cells.get(player.slot, NULL) for _, cells in columns]
         for player in match.players
     ]
-    return grid(
-        [*map(Column, ("Side", "Hero", "Player", "Lane")), *numbers(*_FIGURES.values())], rows
-    )
+    return grid([*map(Column, ("Side", "Hero", "Player")), *(each for each, _ in columns)], rows)
 
 
-def _leads(tables: Mapping[str, Table]) -> list[str]:
-    totals = _rows(tables, "totals", _TOTALS)
-    lanes = {row["slot"]: row["lane"] for row in _rows(tables, "hero_lanes", "slot lane")}
-    lines = [f"Net worth lead: {_lead(totals)}"] if totals else []
-    by_lane = [
-        f"{lane} {_lead(laners)}"
-        for lane in ("top", "mid", "bot")
-        if (laners := [row for row in totals if lanes.get(row["slot"]) == lane])
-    ]
-    return lines + (listing(by_lane, "Among laners:   ") if by_lane else [])
-
-
-def _lead(rows: list[Row]) -> str:
-    if any(row["net_worth"] is None for row in rows):
-        return "unknown"
-    lead = sum(row["net_worth"] * (1 if row["slot"] < TEAM_SIZE else -1) for row in rows)
-    return f"{'Radiant' if lead > 0 else 'Dire'} +{abs(lead):,}" if lead else "level"
-
-
-def _others(tables: Mapping[str, Table]) -> list[str]:
-    lines = []
-    for name, table in tables.items():
-        if name not in _OURS.split():
-            last = dict(zip(table.columns, table.rows[-1], strict=True)) if len(table) else NULL
-            lines.append(printable(f"{name}: {len(table):,} rows, the last {last}"))
-    return lines
+def _last_row(name: str, table: Table) -> str:
+    last = dict(zip(table.columns, table.rows[-1], strict=True)) if len(table) else NULL
+    return printable(f"{name}: {len(table):,} rows, the last {last}")

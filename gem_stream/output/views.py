@@ -1,21 +1,139 @@
-"""What a result and a reducer bring, to be shown in their own way."""
+"""Views: how a result is shown. A view says what to show, and the core lays it out safely."""
 
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-R = TypeVar("R", covariant=True)
-RowsOf = Callable[[str], list[dict[str, Any]]]
+from gem_stream.engine.results import Result, Table, tables_of
+from gem_stream.events.facts import Player
+from gem_stream.events.match import Match
+from gem_stream.output.text.grid import Column
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+R = TypeVar("R", bound=Result, covariant=True)
+Other = TypeVar("Other", bound=Result)
+Row = dict[str, Any]
+
+
+class Section:
+    """A title and its parts. A list among the parts, such as `paragraph` gives, is spread out.
+
+    joins: in the report, the title of a section that takes these parts in, if the page has it.
+    """
+
+    def __init__(self, title: str, *parts: object, joins: str | None = None) -> None:
+        self.title, self.joins = title, joins
+        self.parts = [each for p in parts for each in (p if isinstance(p, list) else [p])]
+
+
+class Grid(NamedTuple):
+    """Rows of cells under headings. A heading is a title, or one of `numbers(...)`."""
+
+    columns: Sequence[str | Column]
+    rows: Sequence[Sequence[Any]]
+    gap: int = 2  # spaces between columns, in text
+
+
+class Gallery(NamedTuple):
+    """For the report: small charts, five to a row, each with a caption."""
+
+    charts: Sequence[tuple["Figure", str]]
+
+
+class Key(NamedTuple):
+    """For the report: what colours mean."""
+
+    title: str
+    colours: Mapping[str, Sequence[str]]  # by their meaning
+
+
+class Sides(NamedTuple):
+    """For the report: a few words on each side, after its name in its colour."""
+
+    radiant: str
+    dire: str
+
+
+class Lineup(NamedTuple):
+    """For the report: each side's heroes and players, in one row with the charts around it."""
+
+    players: Sequence[Player]
+
+
+class LivePage(NamedTuple):
+    """A view's share of the live screen: lines around the table of players, and columns for it."""
+
+    above: Sequence[str] = ()
+    words: Mapping[str, Mapping[int, str | None]] = {}  # by title, then by slot
+    figures: Mapping[str, Mapping[int, float | None]] = {}  # likewise
+    below: Sequence[str] = ()
 
 
 class View(Generic[R]):
-    """How a result is shown."""
+    """How a result is shown. Where a method gives None, the tables are shown as they are."""
+
+    place: ClassVar[int] = 100  # views with lower places come first
+    long_tables: ClassVar[tuple[str, ...]] = ()  # the text only names these, and counts their rows
 
     def __init__(self, result: R) -> None:
-        self.result = result
+        self.result, self.match = result, result.match
+        self._tables: dict[str, Table] | None = None
+        self._others: Sequence[View[Any]] = ()
+
+    def text(self) -> Iterable[Section] | None:
+        """For the terminal, 80 columns wide."""
+        return None
+
+    def report(self) -> Iterable[Section] | None:
+        """For the report. Import matplotlib in here, so that other commands do without it."""
+        return None
+
+    def live(self) -> LivePage | None:
+        """For the screen of a tail."""
+        return None
+
+    def news(
+        self, changed: Mapping[str, Table], dropped: Mapping[str, Table]
+    ) -> Iterable[str] | None:
+        """For a tail whose output is no terminal: a line for each thing that has just happened."""
+        return None
+
+    def tables(self) -> dict[str, Table]:
+        """The result's tables, under the names that it gives them."""
+        if self._tables is None:
+            self._tables = tables_of(self.result)
+        return self._tables
+
+    def rows(self, table: str, /, **equal: Any) -> list[Row]:
+        """The rows of a table whose columns hold the values in `equal`."""
+        return [row for row in self.tables()[table] if equal.items() <= row.items()]
+
+    def find(self, kind: type[Other]) -> "View[Other] | None":
+        """The view of another result that is shown too, and covers the same stretch of time."""
+        for other in self._others:
+            if isinstance(other.result, kind) and same_stretch(other.match, self.match):
+                return other
+        return None
+
+
+def same_stretch(one: Match, other: Match) -> bool:
+    return (one.first_raw_s, one.raw_s) == (other.first_raw_s, other.raw_s)
 
 
 class Summary:
-    """What a reducer's tables say over several matches."""
+    """What a reducer's tables say over several matches.
 
-    def __init__(self, rows_of: RowsOf) -> None:
+    `rows_of(table)` gives the rows of all of them, each with its `match_id` and `match_key`.
+    """
+
+    def __init__(self, rows_of: Callable[[str], list[Row]]) -> None:
         self.rows_of = rows_of
+
+    def text(self) -> Iterable[Section]:
+        """For the end of a batch."""
+        return ()
+
+    def report(self) -> Iterable[Section]:
+        """For the start of a report on several matches."""
+        return ()

@@ -1,9 +1,80 @@
-"""How the result is shown."""
+"""The heroes' lanes and roles as text and in a tail, and their heat maps in the report."""
 
-from gem_stream.views import View
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from .reducer import LanesResult
+import gem_stream as gs
+from gem_stream.views import NULL, Gallery, Grid, LivePage, Section, View, hero, side_of_slot
+
+from .. import LanesResult, LaningResult
+
+Row = dict[str, Any]
+
+LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
+OPENDOTA_LANES = {1: "bottom", 2: "mid", 3: "top", 4: "Radiant jungle", 5: "Dire jungle"}
+_SHORT_LANES = {1: "bot", 2: "mid", 3: "top", 4: "jungle", 5: "jungle"}
+_ROLES = {1: "safe lane", 2: "mid lane", 3: "off lane", 4: "jungle", 5: "roaming"}
+_MAP_COLOURS = "Lanes are grey and jungles green."
 
 
 class LanesView(View[LanesResult]):
-    pass
+    place = 30
+    long_tables = ("lane_grid",)
+
+    def text(self) -> Iterator[Section]:
+        roles = self.rows("lane_roles")
+        is_known = any(row["lane"] or row["zone_role"] for row in roles)
+        titles = "Side", "Hero", "Lane", "Role (OpenDota)", "Role (zones)"
+        rows = [_cells(row) for row in roles] if is_known else []
+        yield Section("Lane roles in the first ten minutes", Grid(titles, rows))
+
+    def report(self) -> Iterator[Section]:
+        from .charts import heat_map, shade_key
+
+        if (self.match.time_s or 0) <= 0:
+            return
+        laning, cells = self.find(LaningResult), self.rows("lane_grid")
+        maps: dict[str, list[Any]] = {"radiant": [], "dire": []}
+        for player in self.match.players:
+            own = [cell for cell in cells if cell["slot"] == player.slot]
+            lanes = laning.rows("hero_lanes", slot=player.slot) if laning else None
+            chart = heat_map(self.match, player.slot, own, lanes)
+            maps[player.side].append((chart, player.name or ""))
+        hint = _MAP_COLOURS
+        if laning:
+            rule = f"A hero's lane is where it spent most of {opening(laning.rows('hero_lanes'))}"
+            hint = f"{rule}, with its share of that time. {hint}"
+        galleries = [Gallery(each) for each in maps.values()]
+        yield Section("Where each hero stood, 0:00 to 10:00", hint, galleries, shade_key())
+
+    def live(self) -> LivePage:
+        """The screen has room for one lane a hero, and `Laning`'s is the one that is summed."""
+        if self.find(LaningResult):
+            return LivePage()
+        lanes = {row["slot"]: _SHORT_LANES.get(row["lane"]) for row in self.rows("lane_roles")}
+        return LivePage(words={"Lane": lanes})
+
+    def news(self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]) -> list[str]:
+        return []
+
+
+def opening(hero_lanes: list[Row]) -> str:
+    """The time by which `Laning` chose the lanes: a hero's seconds in its lane, over its share."""
+    lengths_s = {round(row[row["lane"]] / row["share"]) for row in hero_lanes if row["share"]}
+    if not lengths_s:
+        return "the opening minutes"
+    return (
+        "the first six minutes"
+        if lengths_s == {360}
+        else f"0:00 to {gs.format_time(max(lengths_s))}"
+    )
+
+
+def _cells(row: Row) -> tuple[str, ...]:
+    return (
+        side_of_slot(row["slot"]),
+        hero(row["hero"]),
+        OPENDOTA_LANES.get(row["lane"], NULL),
+        _ROLES.get(row["lane_role"], NULL) + (", roaming" if row["is_roaming"] else ""),
+        _ROLES.get(row["zone_role"], NULL),
+    )

@@ -1,9 +1,118 @@
-"""How the result is shown."""
+"""Gold and experience as text, in the report and in a tail."""
 
-from gem_stream.views import View
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from .reducer import LedgerResult
+import gem_stream as gs
+from gem_stream.views import (
+    NULL,
+    Grid,
+    LivePage,
+    Section,
+    View,
+    clock,
+    hero,
+    number,
+    numbers,
+    side_of_slot,
+)
+
+from .. import LedgerResult
+
+Row = dict[str, Any]
+
+_TOTALS = {
+    "net_worth": "Net\nworth",
+    "earned_gold": "Gold\nearned",
+    "xp": "XP",
+    "last_hits": "Last\nhits",
+    "denies": "Denies",
+}
+_LIVE = {"net_worth": "Net worth", "xp": "XP", "last_hits": "LH", "denies": "DN"}
+_HERO_WIDTH = 6  # ten of them, the minute and the lead fill the page
 
 
 class LedgerView(View[LedgerResult]):
-    pass
+    place = 40
+
+    def text(self) -> Iterator[Section]:
+        title = "Net worth by minute: Radiant's heroes, then Dire's"
+        yield Section(title, _by_minute(self.rows("ledger")))
+        rows = [[*_who(row), *(number(row[n]) for n in _TOTALS)] for row in self.rows("totals")]
+        yield Section("Totals", Grid(["Side", "Hero", *numbers(*_TOTALS.values())], rows))
+        rows = [
+            [*_who(r), _percent(r["lane_efficiency_pct"])] for r in self.rows("lane_efficiency")
+        ]
+        title = "Lane efficiency: gold earned by 10:00, against a free lane's"
+        yield Section(title, Grid(["Side", "Hero", *numbers("Efficiency")], rows))
+
+    def report(self) -> Iterator[Section]:
+        from .charts import lead
+
+        if (self.match.time_s or 0) > 0:
+            yield Section("Lead", lead(self, of="net_worth"), lead(self, of="xp"), joins="Draft")
+
+    def live(self) -> LivePage:
+        totals = self.rows("totals")
+        return LivePage(
+            figures={title: {r["slot"]: r[name] for r in totals} for name, title in _LIVE.items()},
+            below=[f"Net worth lead: {leader(net_worth_lead(totals))}"] if totals else [],
+        )
+
+    def news(
+        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
+    ) -> Iterator[str]:
+        fresh = _worths(changed.get("ledger", ())) - _worths(dropped.get("ledger", ()))
+        for minute in sorted({minute for minute, *_ in fresh}):
+            lead = net_worth_lead(self.rows("ledger", minute=minute))
+            yield f"{clock(60 * minute):>6}  Net worth lead: {leader(lead)}"
+
+
+def for_radiant(slot: int, figure: int) -> int:
+    """A player's figure, as it counts towards Radiant's lead."""
+    return figure if side_of_slot(slot) == "Radiant" else -figure
+
+
+def net_worth_lead(rows: list[Row]) -> int | None:
+    if any(row["net_worth"] is None for row in rows):
+        return None
+    return sum(for_radiant(row["slot"], row["net_worth"]) for row in rows)
+
+
+def leader(lead: int | None) -> str:
+    """Radiant's lead in words, such as `Dire +1,200`."""
+    if lead is None:
+        return "unknown"
+    return f"{'Radiant' if lead > 0 else 'Dire'} +{abs(lead):,}" if lead else "level"
+
+
+def _worths(rows: Iterable[Row]) -> set[tuple[int, int, int | None]]:
+    return {(row["minute"], row["slot"], row["net_worth"]) for row in rows}
+
+
+def _by_minute(ledger: list[Row]) -> Grid:
+    heroes = {row["slot"]: row["hero"] for row in ledger}
+    worth = {(row["minute"], row["slot"]): row["net_worth"] for row in ledger}
+    slots, rows = sorted(heroes), []
+    for minute in sorted({minute for minute, _ in worth}):
+        players = [{"slot": slot, "net_worth": worth.get((minute, slot))} for slot in slots]
+        lead = net_worth_lead(players)
+        cells = [each["net_worth"] for each in players]
+        rows.append([minute, *cells, NULL if lead is None else f"{lead:+}"])
+    titles = [_short_name(hero(heroes[slot])) for slot in slots]
+    return Grid(numbers("Min", *titles, "Radiant\nlead"), rows, gap=1)
+
+
+def _short_name(name: str) -> str:
+    """One or two short lines, such as `Jugge.`, or `Shadow` over `Fiend`."""
+    words = name.replace("-", "- ").split()
+    del words[1:-1]
+    return "\n".join(w if len(w) <= _HERO_WIDTH else f"{w[: _HERO_WIDTH - 1]}." for w in words)
+
+
+def _who(row: Row) -> tuple[str, str]:
+    return side_of_slot(row["slot"]), hero(row["hero"])
+
+
+def _percent(value: int | None) -> str:
+    return NULL if value is None else f"{value}%"

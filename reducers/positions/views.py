@@ -1,9 +1,18 @@
-"""How the result is shown."""
+"""Positions are for programs: the text only counts them, and a tail says nothing of them."""
 
-from gem_stream.views import View
+from collections.abc import Mapping
 
-from .reducer import PositionsResult
+import gem_stream as gs
+from gem_stream.views import LivePage, View
+
+from .. import PositionsResult
 
 
 class PositionsView(View[PositionsResult]):
-    pass
+    long_tables = ("positions",)
+
+    def live(self) -> LivePage:
+        return LivePage()
+
+    def news(self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]) -> list[str]:
+        return []

@@ -9,7 +9,7 @@ import pytest
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 
 import gem_stream as gs
-from gem_stream.engine.loading import DEFAULT_REDUCERS
+from gem_stream.engine.registry import DEFAULT_REDUCERS
 from tests.engine.support import Total, duel
 
 MINE = """

@@ -237,7 +237,7 @@ def test_the_page_shows_the_match_and_fits_a_terminal():
     narrator = Narrator()
     first = gs.Update(last.analysis, None)
     assert sum(line.startswith(" Draft") for line in narrator.lines(first)) == 24
-    assert not list(narrator.lines(first))
+    assert not list(narrator.lines(gs.Update(last.analysis, first)))
 
 
 def test_a_players_name_stays_text(tmp_path):

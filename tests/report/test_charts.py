@@ -9,7 +9,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 import gem_stream as gs
-from gem_stream.output.charts.lane_map import REGIONS, to_cells
+from gem_stream.reducers.lanes.map_diagram import REGIONS, to_cells
 from gem_stream.simulator import Match
 from tests.simulated import simulated
 

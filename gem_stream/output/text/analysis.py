@@ -1,62 +1,54 @@
-"""An analysis as text. Tables that we know have layouts, and any other is shown as it is."""
+"""An analysis as text: the players, what each view says, and then any other table as it is."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
 
-from gem_stream.engine.analyze import Analysis
-from gem_stream.engine.results import Table
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.reducer import Foldable
 from gem_stream.events.match import Match
 from gem_stream.output.safe import printable
-from gem_stream.output.text import laning, ledger, lineup
-from gem_stream.output.text.generic import table_lines
-from gem_stream.output.text.grid import paragraph
-from gem_stream.output.text.words import clock, game_mode, side
+from gem_stream.output.text.grid import NULL, paragraph
+from gem_stream.output.text.sections import body_lines, section_lines
+from gem_stream.output.text.words import clock, game_mode, hero, side
+from gem_stream.output.view_set import BoundView, ViewSet, captioned, show_summaries
+from gem_stream.output.views import Grid, Row, Section, Summary
 
-
-class Layout(NamedTuple):
-    """It is used if the analysis has these tables with these columns, whichever reducer's."""
-
-    lines: Callable[[Mapping[str, Table]], list[str]]
-    needs: Mapping[str, str]
-
-
-_LAYOUTS = (
-    Layout(lineup.players, {"players": "side hero name"}),
-    Layout(lineup.draft, {"draft": "tick is_pick team hero_id hero_name"}),
-    Layout(lineup.roles, {"lane_roles": "slot hero zone_role lane lane_role is_roaming"}),
-    Layout(ledger.by_minute, {"ledger": "slot hero minute net_worth"}),
-    Layout(ledger.totals, {"totals": f"slot hero {' '.join(ledger.TOTALS)}"}),
-    Layout(ledger.efficiency, {"lane_efficiency": "slot hero lane_efficiency_pct"}),
-    Layout(
-        laning.report,
-        {
-            "hero_lanes": "hero side lane share",
-            "lane_table": f"lane reading_s side {' '.join(laning.FIGURES)}",
-            "lane_events": "time_s end_s kind lane hero side by from_lane",
-            "lane_gaps": "lane",
-        },
-    ),
-)
-_FOR_PROGRAMS = ("lane_grid", "positions")  # thousands of rows that nobody reads
 _WHERE = "Every row and column is in --format json, or in the files of -o DIR."
 
 
 def analysis_lines(analysis: Analysis) -> list[str]:
     """Without the warnings, which belong on standard error."""
-    tables = analysis.tables()
-    blocks, rest = [_heading(analysis.match)], dict(tables)
-    for layout in _LAYOUTS:
-        if all(_has(tables.get(name), columns) for name, columns in layout.needs.items()):
-            blocks.append(layout.lines(tables))
-            rest = {name: table for name, table in rest.items() if name not in layout.needs}
-    blocks += [table_lines(name, each) for name, each in rest.items() if name not in _FOR_PROGRAMS]
-    hidden = [f"{name} ({len(rest[name]):,} rows)" for name in _FOR_PROGRAMS if rest.get(name)]
+    views, tables = ViewSet(analysis), analysis.tables()
+    shown, rest = views.show("its text", _blocks)
+    long = [each.names.get(name) for each in views.views for name in each.view.long_tables]
+    blocks = [_heading(analysis.match), section_lines(_players(analysis.match)), *shown]
+    blocks += [section_lines(Section(name, rest[name])) for name in rest if name not in long]
+    hidden = [f"{name} ({len(t):,} rows)" for name, t in tables.items() if name in long and len(t)]
     blocks.append(paragraph(f"Not shown: {', '.join(hidden)}. {_WHERE}" if hidden else _WHERE))
     return [line for block in blocks for line in ("", *block)][1:]
 
 
-def _has(table: Table | None, columns: str) -> bool:
-    return table is not None and set(columns.split()) <= table.columns.keys()
+def summary_lines(
+    reducers: Iterable[Foldable[Any]], tables: Collection[str], rows_of: Callable[[str], list[Row]]
+) -> list[str]:
+    """What the reducers say over several matches, whose tables have these names and rows."""
+
+    def lines(summary: Summary, caption: str) -> Iterable[str]:
+        for section in summary.text():
+            body = body_lines(section)
+            yield from ("", printable(captioned(section.title, caption)), "", *body)
+
+    return show_summaries(reducers, tables, rows_of, lines)
+
+
+def _blocks(bound: BoundView) -> list[list[str]] | None:
+    sections = bound.view.text()
+    return None if sections is None else [section_lines(s, bound.caption) for s in sections]
+
+
+def _players(match: Match) -> Section:
+    rows = [(side(each.team), hero(each.hero), each.name or NULL) for each in match.players]
+    return Section("Players", Grid(["Side", "Hero", "Player"], rows))
 
 
 def _heading(match: Match) -> list[str]:

@@ -17,6 +17,7 @@ class Column(NamedTuple):
 
 
 def numbers(*titles: str) -> list[Column]:
+    """Headings for columns that keep to the right."""
     return [Column(title, is_number=True) for title in titles]
 
 
@@ -65,8 +66,3 @@ def listing(items: Sequence[str], label: str) -> list[str]:
         else:
             lines[-1] += f", {item}" if place else item
     return lines
-
-
-def section(title: str, body: Sequence[str]) -> list[str]:
-    title = printable(title)
-    return [title, "-" * width_of(title), *(body or ["Nothing to show."])]

@@ -1,12 +1,14 @@
 """Values as a person reads them. A null is a dash."""
 
+from typing import Any
+
 from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE
 from gem_stream.game_time import format_time
 from gem_stream.heroes import NPC_PREFIX, display_name
+from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import NULL
 
-LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
-
+_GAME_TIMES = "time_s", "start_s", "end_s", "reading_s"
 _SIDES = {RADIANT: "Radiant", DIRE: "Dire", "radiant": "Radiant", "dire": "Dire"}
 _UNITS = {
     "guys_tower": "a tower",
@@ -38,8 +40,8 @@ def clock(time_s: float | None) -> str:
     return NULL if time_s is None else format_time(time_s)
 
 
-def hero(npc_name: str | None) -> str:
-    return display_name(npc_name) if npc_name else NULL
+def hero(npc_name: str | None, unknown: str = NULL) -> str:
+    return printable(display_name(npc_name)) if npc_name else unknown
 
 
 def side(team_or_side: int | str | None) -> str:
@@ -60,3 +62,21 @@ def unit(npc_name: str) -> str:
         return hero(npc_name)
     kinds = (words for part, words in _UNITS.items() if part in npc_name)
     return next(kinds, npc_name.removeprefix("npc_dota_").replace("_", " "))
+
+
+def cell(value: Any, column: str = "") -> str:
+    """Any value of a table. The column's name tells a game time from another number."""
+    match value:
+        case None:
+            return NULL
+        case bool():
+            return "yes" if value else "no"
+        case int() | float() if column in _GAME_TIMES:
+            return clock(value)
+        case float():
+            return f"{value:.2f}" if abs(value) >= 1 or not value else f"{value:.3g}"
+        case str() if value.startswith(NPC_PREFIX) and value.isidentifier():
+            return hero(value)
+        case list() | tuple():
+            return ", ".join(cell(each, column) for each in value) if value else "none"
+    return printable(str(value))

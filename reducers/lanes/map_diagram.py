@@ -5,7 +5,7 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
-from gem_stream.output.charts.chart import DIRE, FAINT_INK, RADIANT
+from gem_stream.drawing import DIRE, FAINT_INK, RADIANT
 
 _WEST, _EAST, _SOUTH, _NORTH = 63.5, 191.5, 64.5, 192.5
 _MARGIN = 7  # today's map is a little wider than the grid

@@ -4,18 +4,22 @@ import textwrap
 
 from matplotlib.axes import Axes
 
-from gem_stream.output.charts.chart import (
+from gem_stream.drawing import (
     DIRE,
     FAINT_INK,
     RADIANT,
     RULE,
     SIDES,
     Chart,
+    HasTables,
     blank_chart,
     new_chart,
+    rows_of,
     styled,
 )
-from gem_stream.output.charts.rows import HasTables, Row, hero_label, rows_of
+from gem_stream.views import hero
+
+from .views import Row
 
 _ROW_IN = 0.185
 _GUTTER = 0.08  # on either side of the numbers; a side's column ends at 1
@@ -26,7 +30,7 @@ _SIDE_OF_TEAM = {side.team: side for side in SIDES}
 @styled
 def draft(*results: HasTables) -> Chart:
     """Picks and bans in order, by side. Needs `Draft`."""
-    actions = rows_of(results, "draft")
+    actions = rows_of(results, "Draft", "draft")
     if not actions:
         return blank_chart("Draft", "The recording shows no pick or ban.")
     numbered = enumerate(actions, start=1)
@@ -47,7 +51,7 @@ def draft(*results: HasTables) -> Chart:
 
 
 def _hero(action: Row) -> str:
-    return hero_label(action["hero_name"], f"Hero {action['hero_id']}")
+    return hero(action["hero_name"], f"Hero {action['hero_id']}")
 
 
 def _notes(actions: list[Row]) -> list[str]:
@@ -63,11 +67,11 @@ def _notes(actions: list[Row]) -> list[str]:
 
 
 def _draw_action(plot: Axes, y: int, action: Row) -> None:
-    hero, side = _hero(action), _SIDE_OF_TEAM[action["team"]]
+    name, side = _hero(action), _SIDE_OF_TEAM[action["team"]]
     outward, align = (-1, "right") if side is RADIANT else (1, "left")
     if action["is_pick"]:
-        label, text, fill, edge = hero, {"color": "white", "weight": "bold"}, side.colour, "none"
+        label, text, fill, edge = name, {"color": "white", "weight": "bold"}, side.colour, "none"
     else:
-        label, text, fill, edge = f"ban: {hero}", {"color": FAINT_INK}, "none", RULE
+        label, text, fill, edge = f"ban: {name}", {"color": FAINT_INK}, "none", RULE
     plot.barh(y, outward * (0.99 - _GUTTER), 0.88, outward * _GUTTER, lw=0.6, fc=fill, ec=edge)
     plot.text(outward * (_GUTTER + 0.03), y, label, text, ha=align, va="center", size=8)

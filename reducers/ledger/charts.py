@@ -5,20 +5,22 @@ from collections import defaultdict
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from gem_stream.errors import UsageError
-from gem_stream.events.facts import TEAM_SIZE
-from gem_stream.output.charts.chart import (
+import gem_stream as gs
+from gem_stream.drawing import (
     DIRE,
     FAINT_INK,
     INK,
     RADIANT,
     Chart,
+    HasTables,
     blank_chart,
     label_in_thousands,
     new_chart,
+    rows_of,
     styled,
 )
-from gem_stream.output.charts.rows import HasTables, Row, rows_of
+
+from .views import Row, for_radiant
 
 _TITLES = {"net_worth": "Net-worth lead", "xp": "XP lead"}
 
@@ -27,8 +29,8 @@ _TITLES = {"net_worth": "Net-worth lead", "xp": "XP lead"}
 def lead(*results: HasTables, of: str = "net_worth") -> Chart:
     """Radiant's `net_worth` or `xp` less Dire's, at each minute. Needs `Ledger`."""
     if of not in _TITLES:
-        raise UsageError(f"there is no lead of {of!r}: choose from {', '.join(_TITLES)}")
-    by_minute = _leads(rows_of(results, "ledger"), of, len(results[0].match.players))
+        raise gs.UsageError(f"there is no lead of {of!r}: choose from {', '.join(_TITLES)}")
+    by_minute = _leads(rows_of(results, "Ledger", "ledger"), of, len(results[0].match.players))
     if not by_minute:
         return blank_chart(_TITLES[of], "No minute has a figure for every hero.")
     minutes = np.arange(max(by_minute) + 1)
@@ -53,5 +55,5 @@ def _leads(ledger: list[Row], column: str, players: int) -> dict[int, int]:
     shares = defaultdict(list)
     for row in ledger:
         if row[column] is not None:
-            shares[row["minute"]].append(row[column] * (1 if row["slot"] < TEAM_SIZE else -1))
+            shares[row["minute"]].append(for_radiant(row["slot"], row[column]))
     return {minute: sum(each) for minute, each in shares.items() if len(each) >= players}

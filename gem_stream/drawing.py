@@ -1,21 +1,43 @@
-"""What all charts share: their size, colours and marks, and their way into a page."""
+"""What all charts share: their size, colours and marks. It needs the extra `charts`."""
 
 import functools
 import io
-from collections.abc import Callable
-from typing import Any, NamedTuple, ParamSpec
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from gem_stream.output.text.words import LANE_NAMES
+from gem_stream.errors import UsageError
 
+if TYPE_CHECKING:
+    from gem_stream.engine.results import Table
+    from gem_stream.events.match import Match
+
+__all__ = [
+    "DIRE",
+    "FAINT_INK",
+    "INK",
+    "RADIANT",
+    "RULE",
+    "SIDES",
+    "Chart",
+    "HasTables",
+    "Side",
+    "blank_chart",
+    "label_in_thousands",
+    "new_chart",
+    "rows_of",
+    "styled",
+]
+
+T = TypeVar("T")
 P = ParamSpec("P")
 
 # A chart fits a phone, so that a page can reflow charts and need not shrink their text.
-WIDTH_IN = 4.0
+_WIDTH_IN = 4.0
 INK, FAINT_INK, RULE = "#1f2430", "#626a78", "#dde1e7"
 
 _STYLE: dict[Any, Any] = {
@@ -69,7 +91,6 @@ class Side(NamedTuple):
 RADIANT = Side("radiant", 2, "#1a5fb4", "#9cc2ee", "")
 DIRE = Side("dire", 3, "#b34d00", "#fbd9b5", "////")
 SIDES = RADIANT, DIRE
-LANES = {lane: f"{name.capitalize()} lane" for lane, name in LANE_NAMES.items()}
 
 
 class Chart(Figure):
@@ -78,31 +99,34 @@ class Chart(Figure):
     title = ""
 
     def to_svg(self) -> str:
-        text = io.StringIO()
-        with mpl.rc_context(_STYLE):
-            no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-            self.savefig(text, format="svg", metadata=no_metadata)
-        return "<svg" + text.getvalue().partition("<svg")[2]
+        return svg_of(self)
 
     _repr_svg_ = to_svg
 
 
-def styled(draw: Callable[P, Chart]) -> Callable[P, Chart]:
+def styled(draw: Callable[P, T]) -> Callable[P, T]:
     """Draw in our style, and leave the user's matplotlib settings as they were."""
 
     @functools.wraps(draw)
-    def styled_draw(*args: P.args, **kwargs: P.kwargs) -> Chart:
+    def styled_draw(*args: P.args, **kwargs: P.kwargs) -> T:
         with mpl.rc_context(_STYLE):
             return draw(*args, **kwargs)
 
     return styled_draw
 
 
+@styled
+def svg_of(figure: Figure) -> str:
+    text, no_metadata = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    figure.savefig(text, format="svg", metadata=no_metadata)
+    return "<svg" + text.getvalue().partition("<svg")[2]
+
+
 def new_chart(
     title: str,
     plot_height: float,
     *,
-    width: float = WIDTH_IN,
+    width: float = _WIDTH_IN,
     left: float = 0.05,
     right: float = 0.05,
     top: float = 0.35,
@@ -135,3 +159,25 @@ def label_in_thousands(axis: Any, *, signed: bool = True) -> None:
 
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axis.set_major_formatter(FuncFormatter(label))
+
+
+class HasTables(Protocol):
+    """A reducer's result, its view, or a whole analysis."""
+
+    @property
+    def match(self) -> "Match": ...
+
+    def tables(self) -> "Mapping[str, Table]": ...
+
+
+def rows_of(
+    results: Iterable[HasTables], reducer: str, table: str, /, **equal: Any
+) -> list[dict[str, Any]]:
+    """The rows of the first such table whose columns hold the values in `equal`.
+
+    `reducer` is the class that gives the table, which the error names if no result has it.
+    """
+    for result in results:
+        if (found := result.tables().get(table)) is not None:
+            return [row for row in found if equal.items() <= row.items()]
+    raise UsageError(f"this chart needs the table {table}: give it the result of {reducer}()")

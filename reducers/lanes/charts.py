@@ -1,4 +1,4 @@
-"""Where one hero spent the first ten minutes."""
+"""Where one hero spent the first ten minutes, on a plain diagram of the map."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -8,38 +8,49 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from gem_stream.errors import UsageError
-from gem_stream.events.facts import TEAM_SIZE
-from gem_stream.output.charts.chart import FAINT_INK, LANES, SIDES, Chart, Side, new_chart, styled
-from gem_stream.output.charts.lane_map import draw_map, to_cells
-from gem_stream.output.charts.rows import HasTables, Row, hero_label, rows_of
+import gem_stream as gs
+from gem_stream.drawing import FAINT_INK, SIDES, Chart, HasTables, Side, new_chart, rows_of, styled
+from gem_stream.views import Key, hero, side_of_slot
 
-SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
+from .map_diagram import draw_map, to_cells
+from .views import LANE_NAMES, Row
 
+_SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
 _GRID_UNITS = 64
 _SQUARE_UNITS = 448  # finer squares than this look like dust at the size of a chart
 _TICKS_PER_S = 30
 _SIZE_IN = 1.9
 
 
-def shades(side: Side) -> list[str]:
+def _shades(side: Side) -> list[str]:
     """A colour for each step of time in a square, from the lightest."""
     ramp = LinearSegmentedColormap.from_list("dwell", [side.tint, side.colour, "#10131a"])
     return [to_hex(ramp(depth)) for depth in (0.05, 0.22, 0.42, 0.62, 0.88)]
 
 
-@styled
+def shade_key() -> Key:
+    labels = [f"under {_SHADE_STEPS_S[0]}", *(f"{step}+" for step in _SHADE_STEPS_S)]
+    colours = zip(*map(_shades, SIDES), strict=True)
+    return Key("Seconds in a square:", dict(zip(labels, colours, strict=True)))
+
+
 def dwell_map(*results: HasTables, slot: int) -> Chart:
     """A hero's heat map from 0:00 to 10:00, with its lane and share. Needs `Lanes` and `Laning`."""
-    if slot not in range(2 * TEAM_SIZE):
-        raise UsageError(f"there is no slot {slot!r}: Radiant has 0 to 4, and Dire 5 to 9")
-    cells, side = rows_of(results, "lane_grid", slot=slot), SIDES[slot // TEAM_SIZE]
-    hero = next((each.hero for each in results[0].match.players if each.slot == slot), None)
-    lanes = rows_of(results, "hero_lanes", slot=slot)
-    chart, plot = new_chart(
-        hero_label(hero), _SIZE_IN, width=_SIZE_IN, left=0, right=0, top=0.33, bottom=0
-    )
-    caption = f"{side.label}, {_lane_and_share(lanes)}"
+    if slot not in range(10):
+        raise gs.UsageError(f"there is no slot {slot!r}: Radiant has 0 to 4, and Dire 5 to 9")
+    cells = rows_of(results, "Lanes", "lane_grid", slot=slot)
+    lanes = rows_of(results, "Laning", "hero_lanes", slot=slot)
+    return heat_map(results[0].match, slot, cells, lanes)
+
+
+@styled
+def heat_map(match: gs.Match, slot: int, cells: list[Row], lanes: list[Row] | None) -> Chart:
+    """From the slot's rows of `lane_grid`, and of `hero_lanes` if `Laning` ran."""
+    side = next(each for each in SIDES if each.label == side_of_slot(slot))
+    name = next((each.hero for each in match.players if each.slot == slot), None)
+    title = hero(name, "Unknown hero")
+    chart, plot = new_chart(title, _SIZE_IN, width=_SIZE_IN, left=0, right=0, top=0.33, bottom=0)
+    caption = side.label if lanes is None else f"{side.label}, {_lane_and_share(lanes)}"
     chart.text(0.05 / _SIZE_IN, 0.865, caption, size=8, color=side.colour)
     draw_map(plot)
     _draw_heat(plot, cells, side)
@@ -50,9 +61,9 @@ def dwell_map(*results: HasTables, slot: int) -> Chart:
 
 def _lane_and_share(lanes: list[Row]) -> str:
     lane, share = (lanes[0]["lane"], lanes[0]["share"]) if lanes else (None, None)
-    if lane not in LANES:
+    if lane not in LANE_NAMES:
         return "lane unknown" if share is None else "in no lane"
-    return LANES[lane].lower() + ("" if share is None else f" {share:.0%}")
+    return f"{LANE_NAMES[lane]} lane" + ("" if share is None else f" {share:.0%}")
 
 
 def _draw_heat(plot: Axes, cells: list[Row], side: Side) -> None:
@@ -62,10 +73,10 @@ def _draw_heat(plot: Axes, cells: list[Row], side: Side) -> None:
         ticks[x, y] += cell["ticks"]
     squares_by_shade = defaultdict(list)
     for square, count in ticks.items():
-        squares_by_shade[bisect_right(SHADE_STEPS_S, count / _TICKS_PER_S)].append(
+        squares_by_shade[bisect_right(_SHADE_STEPS_S, count / _TICKS_PER_S)].append(
             _outline(*square)
         )
-    colours = shades(side)
+    colours = _shades(side)
     for shade, squares in sorted(squares_by_shade.items()):  # one path a shade keeps a page small
         plot.add_artist(PathPatch(Path.make_compound_path(*squares), fc=colours[shade], lw=0))
 

@@ -1,1 +1,0 @@
-"""Tables to pictures. Charts know tables by name and column, and no reducer."""

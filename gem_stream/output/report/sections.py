@@ -1,0 +1,148 @@
+"""Turns views' sections into what the template shows, with each chart as inline SVG."""
+
+import itertools
+import re
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from gem_stream.drawing import styled, svg_of
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.results import Table
+from gem_stream.output.grids import grid_of_table, spelt_out
+from gem_stream.output.safe import printable
+from gem_stream.output.view_set import BoundView, ViewSet, captioned, show_summaries
+from gem_stream.output.views import Gallery, Grid, Key, Lineup, Row, Section, Sides
+
+_TALL_IN = 3.3  # a chart of this height has room for two others beside it, one above the other
+
+
+class Part(NamedTuple):
+    kind: str  # the name of its macro in parts.html
+    content: Any
+    height_in: float | None = None  # None for a part that has a row to itself
+
+
+class PageSection(NamedTuple):
+    title: str
+    parts: list[Part]
+    joins: str | None = None
+
+    @property
+    def blocks(self) -> Iterator[Part]:
+        """The parts, with charts that follow one another gathered into a row."""
+        for is_alone, group in itertools.groupby(self.parts, lambda part: part.height_in is None):
+            parts = list(group)
+            if is_alone:
+                yield from parts
+            else:
+                first, *others = (part.height_in or 0 for part in parts)
+                has_room = len(others) == 2 and first > max(_TALL_IN, 1.35 * max(others))
+                yield Part("row", (parts, has_room))
+
+
+class SectionWriter:
+    """One for each page. Views draw in our style, whether they ask for it or not."""
+
+    def __init__(self) -> None:
+        self._chart_numbers = itertools.count()
+
+    @styled
+    def of_match(self, analysis: Analysis) -> list[PageSection]:
+        def of_view(bound: BoundView) -> list[PageSection] | None:
+            sections = bound.view.report()
+            return None if sections is None else self._written(sections, bound.caption)
+
+        sections, rest = ViewSet(analysis).show("its part of the report", of_view)
+        return _joined(sections) + self._written(Section(*each) for each in rest.items())
+
+    @styled
+    def of_summaries(
+        self,
+        reducers: Iterable[Foldable[Any]],
+        tables: Collection[str],
+        rows_of: Callable[[str], list[Row]],
+    ) -> list[PageSection]:
+        return show_summaries(
+            reducers, tables, rows_of, lambda each, caption: self._written(each.report(), caption)
+        )
+
+    def _written(self, sections: Iterable[Section], caption: str = "") -> list[PageSection]:
+        written = []
+        for section in sections:
+            if not isinstance(section, Section):
+                raise TypeError(
+                    f"report() gives instances of gs.views.Section, not {section!r:.60}"
+                )
+            parts = [each for part in section.parts for each in self._parts(part)]
+            joins = None if caption else section.joins
+            written.append(PageSection(captioned(_text(section.title), caption), parts, joins))
+        return written
+
+    def _parts(self, part: object) -> Iterator[Part]:
+        match part:
+            case str():
+                yield Part("hint", _text(part))
+            case Figure():
+                yield Part("chart", self._inline(part), part.get_figheight())
+            case Gallery():
+                yield Part("gallery", [(self._inline(c), _text(text)) for c, text in part.charts])
+            case Grid():
+                columns, rows = spelt_out(part)
+                titles = [(_text(c.title.replace("\n", " ")), c.is_number) for c in columns]
+                cells = [list(map(_text, row)) for row in rows]
+                yield from [Part("grid", (titles, cells))] if cells else []
+            case Table():
+                grid, notes = grid_of_table(part)
+                yield from (each for one in (grid, *notes) for each in self._parts(one))
+            case Key():
+                colours = [(_text(k), list(map(to_hex, v))) for k, v in part.colours.items()]
+                yield Part("key", (_text(part.title), colours))
+            case Sides():
+                yield Part("sides", list(map(_text, part)))
+            case Lineup():
+                yield Part("lineup", [(p.team, p.hero, p.name) for p in part.players], 0)
+            case _:
+                raise TypeError(f"the report cannot show a part of type {type(part).__name__}")
+
+    def _inline(self, chart: Figure) -> Markup:
+        """A page has one space of ids for all its charts, and sizes them itself."""
+        with warnings.catch_warnings():  # the browser draws the letters, in its own fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            svg, number = svg_of(chart), next(self._chart_numbers)
+        view_box = re.findall(r'viewBox="[^"]*"', svg)[0]
+        body = re.sub(r"(?s)<defs>\s*<style.*?</defs>", "", svg.partition(">")[2], count=1)
+        body = re.sub(r"<[^>]*>", lambda tag: _shorten(tag[0], number), body)
+        body = printable(re.sub(r">\s+<", "><", body).strip())
+        label = Markup.escape(_text(getattr(chart, "title", None) or chart.get_suptitle()))
+        return Markup(f'<svg class="chart" role="img" aria-label="{label}" {view_box}>{body}')
+
+
+def _text(value: object) -> str:
+    """A plain `str`, which the template escapes even if the view gave it as markup."""
+    return printable("".join(str(value)))
+
+
+def _joined(sections: list[PageSection]) -> list[PageSection]:
+    """A section that joins another goes to its end: `Kills` and `Lead` make `Kills and lead`."""
+    titles = [section.title for section in sections]
+    joined = dict(enumerate(sections))
+    for at, (title, parts, joins) in enumerate(sections):
+        if joins in titles and not sections[to := titles.index(joins)].joins:
+            host = joined[to]
+            both = f"{host.title} and {title[:1].lower()}{title[1:]}"
+            joined[to] = PageSection(both, host.parts + parts)
+            del joined[at]
+    return list(joined.values())
+
+
+def _shorten(tag: str, number: int) -> str:
+    tag = re.sub(r'^<g id="[^"]*"', "<g", tag)  # nothing refers to a group
+    tag = re.sub(r'( id="|href="#|url\(#)', rf"\1c{number}-", tag)
+    tag = re.sub(r"(\.\d\d)\d+", r"\1", tag)
+    return re.sub(r"\s+", " ", tag)

@@ -1,0 +1,133 @@
+"""Finds the views of an analysis and calls them. A view's fault is blamed on its reducer."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from gem_stream.engine.analysis import PLAYERS, Analysis, given_name
+from gem_stream.engine.blame import blame
+from gem_stream.engine.plan import Plan
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.results import Result, Table
+from gem_stream.engine.window import Window
+from gem_stream.output.views import Row, Summary, View
+
+T = TypeVar("T")
+
+
+class BoundView(NamedTuple):
+    """A view, with what the analysis knows of it."""
+
+    view: View[Any]
+    label: str  # of its reducer
+    names: dict[str, str]  # the analysis' name for each of the view's tables
+    caption: str = ""  # tells it from other views of its kind, if there are any
+
+    def own(self, tables: Mapping[str, Table]) -> dict[str, Table]:
+        """The view's tables among these, under its own names."""
+        return {own: tables[name] for own, name in self.names.items() if name in tables}
+
+
+class ViewSet:
+    def __init__(self, analysis: Analysis) -> None:
+        self._tables = analysis.tables()
+        found = [each for owner in analysis.table_names() for each in self._bind(*owner)]
+        found.sort(key=lambda each: each.view.place)
+        kinds = (type(each.view) for each in found)
+        captions = _captions(list(zip(kinds, (each.label for each in found), strict=True)))
+        self.views = [each._replace(caption=c) for each, c in zip(found, captions, strict=True)]
+        for each in found:
+            each.view._others = [other.view for other in found if other is not each]
+
+    def show(
+        self, where: str, show: Callable[[BoundView], Iterable[T] | None]
+    ) -> tuple[list[T], dict[str, Table]]:
+        """All that `show` makes of the views, and the tables that are left to show as they are."""
+        shown: list[T] = []
+        covered = {PLAYERS}
+        for each in self.views:
+            with _blaming(each.label, f"to show {where}"):
+                if (made := show(each)) is not None:
+                    shown += made
+                    covered.update(each.names.values())
+        return shown, {name: table for name, table in self._tables.items() if name not in covered}
+
+    def _bind(self, label: str, result: Any, names: dict[str, str]) -> Iterator[BoundView]:
+        # A result from before there were views may have a field of that name.
+        if not (isinstance(result, Result) and callable(result.views)):
+            return
+        tables = {own: self._tables[name] for own, name in names.items()}
+        with _blaming(label, "to give its views"):
+            for view in result.views():
+                if not isinstance(view, View):
+                    raise TypeError(f"views() gives instances of gs.views.View, not {view!r:.60}")
+                if view.result is result:
+                    view._tables = tables
+                    yield BoundView(view, label, names)
+                else:
+                    yield BoundView(view, label, _equal_tables(view.tables(), tables, names))
+
+
+def _equal_tables(
+    of_part: Mapping[str, Table], of_whole: Mapping[str, Table], names: Mapping[str, str]
+) -> dict[str, str]:
+    """A composition may pass a part's tables on under any names, so they are found by content."""
+    found = {}
+    for own, table in of_part.items():
+        if equal := [name for name, other in of_whole.items() if other == table]:
+            found[own] = names[own if own in equal else equal[0]]
+    return found
+
+
+def _captions(views: Sequence[tuple[type, str]]) -> Iterator[str]:
+    """For each kind and label: the label if its kind repeats, and a number if that repeats too."""
+    kinds = Counter(kind for kind, _ in views)
+    for at, (kind, label) in enumerate(views):
+        number = f" {views[: at + 1].count((kind, label))}" * (views.count((kind, label)) > 1)
+        yield label + number if kinds[kind] > 1 else ""
+
+
+def captioned(text: str, caption: str) -> str:
+    return f"{text} ({caption})" if caption else text
+
+
+def show_summaries(
+    reducers: Iterable[Foldable[Any]],
+    tables: Collection[str],
+    rows_of: Callable[[str], list[Row]],
+    show: Callable[[Summary, str], Iterable[T]],
+) -> list[T]:
+    """All that `show` makes of each reducer's summary and its caption.
+
+    `tables` and `rows_of` go by the names that an analysis gives.
+    """
+    roots = [node.foldable for node in dict.fromkeys(Plan(reducers).roots)]
+    labels = [root.label() for root in roots]
+    summing = [(at, r) for at, r in enumerate(map(_inner, roots)) if hasattr(r, "across_matches")]
+    captions = _captions([(type(reducer), labels[at]) for at, reducer in summing])
+    shown: list[T] = []
+    for (at, reducer), caption in zip(summing, captions, strict=True):
+
+        def own_rows(table: str, at: int = at) -> list[Row]:
+            name = given_name(table, labels[at], labels[at + 1 :].count(labels[at]), tables)
+            return rows_of(name) if name else []
+
+        with _blaming(labels[at], "to sum up the matches"):
+            shown += show(reducer.across_matches(own_rows), caption)
+    return shown
+
+
+def _inner(reducer: Any) -> Any:
+    return _inner(reducer.inner) if isinstance(reducer, Window) else reducer
+
+
+@contextmanager
+def _blaming(label: str, when: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        link = error.__traceback__
+        while link and link.tb_frame.f_globals.get("__name__", "").startswith("gem_stream.output"):
+            link = link.tb_next
+        raise blame(label, when, error.with_traceback(link)) from error
