@@ -122,5 +122,6 @@ def _players(match: Match, columns: list[_PlayerColumn]) -> list[str]:
 
 
 def _last_row(name: str, table: Table) -> str:
-    last = dict(zip(table.columns, table.rows[-1], strict=True)) if len(table) else NULL
+    end = [column.take(slice(-1, None)) for column in table.data]
+    last = next(iter(Table.sharing(table.columns, end, ())), NULL)
     return printable(f"{name}: {len(table):,} rows, the last {last}")

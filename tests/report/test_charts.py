@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import matplotlib as mpl
 import pytest
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger, lane_for_cell, summarize_gaps
+from gem_stream.reducers.lanes.map_diagram import REGIONS, to_cells
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 import gem_stream as gs
-from gem_stream.reducers.lanes.map_diagram import REGIONS, to_cells
 from gem_stream.simulator import Match
 from tests.simulated import simulated
 

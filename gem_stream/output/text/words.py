@@ -56,9 +56,9 @@ def side_of_slot(slot: int | None) -> str:
     return NULL if slot is None else side(RADIANT if slot < TEAM_SIZE else DIRE)
 
 
-def unit(npc_name: str) -> str:
+def unit(npc_name: str | None) -> str:
     """A hero's name, or what kind of unit another is."""
-    if npc_name.startswith(NPC_PREFIX):
+    if not npc_name or npc_name.startswith(NPC_PREFIX):
         return hero(npc_name)
     kinds = (words for part, words in _UNITS.items() if part in npc_name)
     return next(kinds, npc_name.removeprefix("npc_dota_").replace("_", " "))

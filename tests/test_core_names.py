@@ -1,0 +1,67 @@
+"""The core names no built-in reducer or table, in an import or in a string."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import gem_stream as gs
+from gem_stream.engine.registry import BUILT_IN, registered
+from tests.many.support import small_match
+
+CORE = Path(__file__).parents[1] / "gem_stream"
+EXEMPT = "simulator"  # its truth is written in the reducers' terms, to be held against them
+
+
+@pytest.fixture(scope="module")
+def names(tmp_path_factory):
+    """Of the reducers and their tables, and of the reducers' classes."""
+    ours = {name: at for name, at in registered().items() if at.startswith(f"{BUILT_IN}:")}
+    replay = small_match(tmp_path_factory.mktemp("names") / "a.dem")
+    tables = gs.analyze(replay, [gs.load_reducer(name) for name in ours]).tables()
+    return {*ours, *tables} - {"players"}, {at.partition(":")[2] for at in ours.values()}
+
+
+def namings(source, is_python, names, classes):
+    """A name such as `draft` is also a word, so alone in a sentence it does not count."""
+    texts = re.findall(r"""["']([^"'\n]*)["']""", source) + source.splitlines()
+    if is_python:
+        nodes = list(ast.walk(ast.parse(source)))
+        texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        for node in (n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)):
+            line = ast.unparse(node)
+            if re.search(r"\breducers\b", line) and f"{BUILT_IN}.charts" not in line:
+                yield line
+    for text in texts:
+        found = names & set(re.findall(r"\w+", text))
+        is_called = classes & set(re.findall(r"(\w+)\(", text))
+        if text in names or len(found) > 1 or any("_" in name for name in found) or is_called:
+            yield text
+
+
+def test_the_core_names_no_built_in(names):
+    files = [f for f in CORE.rglob("*") if f.suffix in (".py", ".pyi", ".html", ".css", ".js")]
+    found = [
+        (file.relative_to(CORE).as_posix(), text)
+        for file in files
+        if file.relative_to(CORE).parts[0] != EXEMPT
+        for text in namings(file.read_text(encoding="utf-8"), "py" in file.suffix, *names)
+    ]
+    assert len(files) > 100 and found == []
+
+
+@pytest.mark.parametrize(
+    ("source", "is_python"),
+    [
+        ('tables["draft"]', True),
+        ('f"no {x} in lane_gaps"', True),
+        ('help = "Default: draft, lanes"', True),
+        ('hint = "such as Ledger()"', True),
+        ("from gem_stream.reducers import summarize_gaps", True),
+        ("from gem_stream import reducers", True),
+        ("{{ rows_of(analysis, 'draft') }}", False),
+    ],
+)
+def test_the_scan_finds_each_way_to_name_one(names, source, is_python):
+    assert list(namings(source, is_python, *names))
