@@ -1,6 +1,22 @@
 """The functions of `gs.charts`. Each takes results as `gs.fold` gives them, in any order."""
 
-import lazy_loader
+from importlib import import_module
+from typing import Any
 
-# They are listed in charts.pyi. Each loads on first use, as matplotlib is an extra.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__package__, __file__)
+# Each loads on first use, as matplotlib is an extra. Type checkers read charts.pyi.
+_TOPICS = {
+    "draft": "draft",
+    "dwell_map": "lanes",
+    "gold_by_source": "laning",
+    "lane_gaps": "laning",
+    "lane_sides": "laning",
+    "lane_timeline": "laning",
+    "lead": "ledger",
+}
+__all__ = list(_TOPICS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _TOPICS:
+        raise AttributeError(name)
+    return getattr(import_module(f".{_TOPICS[name]}.charts", __package__), name)

@@ -63,10 +63,12 @@ class ViewSet:
                 if not isinstance(view, View):
                     raise TypeError(f"views() gives instances of gs.views.View, not {view!r:.60}")
                 if view.result is result:
-                    view._tables = tables
-                    yield BoundView(view, label, names)
+                    view._tables, own = tables, names
                 else:
-                    yield BoundView(view, label, _equal_tables(view.tables(), tables, names))
+                    own = _equal_tables(view.tables(), tables, names)
+                wanted = view.tables().keys() if view.for_tables is None else set(view.for_tables)
+                if wanted <= view.tables().keys():  # a subclass of its result may give others
+                    yield BoundView(view, label, {n: own[n] for n in own if n in wanted})
 
 
 def _equal_tables(

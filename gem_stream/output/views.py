@@ -74,6 +74,7 @@ class View(Generic[R]):
     """How a result is shown. Where a method gives None, the tables are shown as they are."""
 
     place: ClassVar[int] = 100  # views with lower places come first
+    for_tables: ClassVar[tuple[str, ...] | None] = None  # those that it stands for; None is all
     long_tables: ClassVar[tuple[str, ...]] = ()  # the text only names these, and counts their rows
 
     def __init__(self, result: R) -> None:

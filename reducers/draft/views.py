@@ -16,6 +16,7 @@ _NO_PLAY = "The recording shows no play after the horn, so it has no maps, lanes
 
 class DraftView(View[DraftResult]):
     place = 20
+    for_tables = ("draft",)
 
     def text(self) -> Iterator[Section]:
         """What was first seen in one tick has no known order, and so no number."""

@@ -19,6 +19,7 @@ _MAP_COLOURS = "Lanes are grey and jungles green."
 
 class LanesView(View[LanesResult]):
     place = 30
+    for_tables = "lane_grid", "lane_roles"
     long_tables = ("lane_grid",)
 
     def text(self) -> Iterator[Section]:

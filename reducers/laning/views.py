@@ -55,6 +55,7 @@ _SCATTER_LEGEND = (
 
 class LaningView(View[LaningResult]):
     place = 50
+    for_tables = "hero_lanes", "lane_table", "lane_events", "lane_gaps"
 
     def text(self) -> list[Section]:
         heroes, events = self.rows("hero_lanes"), self.rows("lane_events")

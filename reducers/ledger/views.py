@@ -34,6 +34,7 @@ _HERO_WIDTH = 6  # ten of them, the minute and the lead fill the page
 
 class LedgerView(View[LedgerResult]):
     place = 40
+    for_tables = "ledger", "totals", "lane_efficiency"
 
     def text(self) -> Iterator[Section]:
         title = "Net worth by minute: Radiant's heroes, then Dire's"

@@ -9,7 +9,7 @@ from .. import PositionsResult
 
 
 class PositionsView(View[PositionsResult]):
-    long_tables = ("positions",)
+    for_tables = long_tables = ("positions",)
 
     def live(self) -> LivePage:
         return LivePage()

@@ -1,5 +1,6 @@
 """What the charts draw, against the simulation's own script."""
 
+import sys
 from types import SimpleNamespace
 
 import matplotlib as mpl
@@ -165,3 +166,15 @@ def test_a_name_from_a_replay_is_no_formula_and_no_markup(results):
 def test_wrong_arguments(results, name, options, message):
     with pytest.raises(gs.UsageError, match=message):
         getattr(gs.charts, name)(results[0], **options)
+
+
+def test_a_chart_does_not_hide_the_topic_of_its_name():
+    assert callable(gs.charts.draft) and gs.reducers.draft.charts.draft is gs.charts.draft
+
+
+def test_without_matplotlib_a_chart_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(gs.UsageError, match="pip install"):
+        gs.charts.lead()
+    with pytest.raises(AttributeError, match="no chart 'leads': choose from draft, dwell_map"):
+        gs.charts.leads()

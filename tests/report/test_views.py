@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,8 +10,8 @@ import pytest
 import gem_stream as gs
 from gem_stream.cli import main
 from gem_stream.output.live import Narrator, page_lines
+from gem_stream.simulator import Match
 from tests.many.support import batch_here, small_match, small_matches
-from tests.simulated import simulated
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "damage_taken.py"
@@ -78,17 +77,20 @@ def shown(capsys, tmp_path):
     return shown
 
 
-def test_a_reducer_from_outside_shows_its_text_its_chart_and_its_column(shown):
-    path, spec, taken = simulated().path, f"{EXAMPLE}:DamageTaken", Counter()
-    for hit in gs.open(path).events(combat="DAMAGE", kinds=["combat"]):
-        if hit.is_target_hero and not hit.is_target_illusion:
-            taken[gs.display_name(hit.target)] += hit.value
-    name, damage = taken.most_common(1)[0]
+def test_a_reducer_from_outside_shows_its_text_its_chart_and_its_column(shown, tmp_path):
+    match = Match()
+    match.horn()
+    for slot, damage in (0, 40), (5, 1000), (5, 234):
+        match.writer.combat(
+            "DAMAGE", target=match.npc_name(slot), value=damage, is_target_hero=True
+        )
+        match.run(1)
+    path, spec = match.save(tmp_path / "a.dem"), f"{EXAMPLE}:DamageTaken"
     text, page, live = (shown(where, path, spec) for where in ("text", "report", "live"))
-    assert re.search(rf"Damage taken\n-+\nHero +Damage\n{name} +{damage:,}\n", text)
+    assert re.search(r"Damage taken\n-+\nHero +Damage\nDrow Ranger +1,234\nAnti-Mage +40\n", text)
     (chart,) = re.findall(r"<svg.*?</svg>", page, re.DOTALL)
-    assert 'aria-label="Damage taken"' in chart and all(f">{each}<" in chart for each in taken)
-    assert re.search(rf"{name} .* {damage:,}$", live, re.MULTILINE)
+    assert 'aria-label="Damage taken"' in chart and ">Drow Ranger<" in chart and ">1200<" in chart
+    assert re.search(r"Drow Ranger .* 1,234$", live, re.MULTILINE)
     assert not any("damage_taken" in output for output in (text, page, live))
 
 
@@ -113,6 +115,24 @@ def test_lists_are_spelt_out(shown, mine, replay, where):
     tables = f"dict(a=gs.Table(dict(slots=list[int], who=list[str]), {rows}))"
     words = re.sub(r"<[^>]*>", " ", shown(where, replay, mine(tables=tables))).split()
     assert "slots who 1, 2 Axe, x none -" in " ".join(words)
+
+
+def test_a_long_list_keeps_to_the_page(shown, mine, replay):
+    tables = "dict(a=gs.Table(dict(n=int, slots=list[int]), [(7, list(range(100, 150)))]))"
+    text = shown("text", replay, mine(tables=tables))
+    assert max(map(len, text.splitlines())) <= 80
+    assert re.findall(r"\b1\d\d\b", text.partition("slots")[2]) == list(map(str, range(100, 150)))
+
+
+@pytest.mark.parametrize(("kept", "is_viewed"), [("super().tables()", True), ("{}", False)])
+def test_a_subclass_of_a_built_in_result_shows_its_own_tables(shown, mine, replay, kept, is_viewed):
+    more = (
+        "from gem_stream.reducers import DraftResult\n"
+        f"class More(DraftResult):\n    def tables(self): return {kept} | dict(added=[1])\n"
+        "Mine.result = lambda self, state, match: More(match=match, events=())"
+    )
+    text = shown("text", replay, mine(more))
+    assert "added\n---" in text and ("Draft\n---" in text) == is_viewed
 
 
 HOSTILE_VIEW = """

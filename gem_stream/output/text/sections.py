@@ -1,13 +1,16 @@
 """A view's sections as lines of text."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 
 from gem_stream.engine.results import Table
 from gem_stream.output.grids import grid_of_table, spelt_out
 from gem_stream.output.safe import printable
-from gem_stream.output.text.grid import WIDTH, grid, width_of
+from gem_stream.output.text.grid import WIDTH, Column, grid, width_of
 from gem_stream.output.view_set import captioned
 from gem_stream.output.views import Grid, Section
+
+_LEAST_ROOM = 30  # letters, for a cell that is wrapped
 
 
 def section_lines(section: Section, caption: str = "") -> list[str]:
@@ -40,8 +43,22 @@ def _table_lines(table: Table) -> list[str]:
     lines: list[str] = []
     for group in _groups([[column.title for column in columns], *rows], shown.gap):
         lines += [""] if lines else []
-        lines += grid([columns[at] for at in group], [[row[at] for at in group] for row in rows])
+        headings = [columns[at] for at in group]
+        cells = [[row[at] for at in group] for row in rows]
+        lines += grid(headings, list(_wrapped(headings, cells, shown.gap)))
     return lines + notes
+
+
+def _wrapped(columns: list[Column], rows: list[list[str]], gap: int) -> Iterator[list[str]]:
+    """A last cell that passes the page's edge, such as a long list, goes on in rows below."""
+    widths = [
+        max(map(width_of, each)) for each in zip([c.title for c in columns], *rows, strict=True)
+    ]
+    room = max(WIDTH - sum(width + gap for width in widths[:-1]), _LEAST_ROOM)
+    for *first, last in rows:
+        pieces = [last] if len(last) <= room else textwrap.wrap(last, room, break_on_hyphens=False)
+        for at, piece in enumerate(pieces or [""]):
+            yield [*([""] * len(first) if at else first), piece]
 
 
 def _groups(cells: Sequence[Sequence[str]], gap: int) -> list[list[int]]:
