@@ -1,4 +1,4 @@
-"""A quick slice of the fuzzing. `python -m tests.fuzz` runs any amount, with indexes checked."""
+"""A slice of the fuzzing with no index checks. `python -m tests.fuzz`, in CI too, has them."""
 
 from tests.fuzz.replays import run_case
 
