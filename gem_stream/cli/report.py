@@ -85,5 +85,5 @@ def _gather(sources: list[str], reducers: "list[Foldable[Any]]") -> "Gathering":
 
 
 def _short(name: str) -> str:
-    """A page is for sharing, so it shows no folders."""
+    """A page is for sharing, so it names a file without its folders."""
     return Path(name).name if Path(name).is_absolute() else name

@@ -11,7 +11,7 @@ from gem_stream.events.match import Match
 PLAYERS = "players"  # the one table that every analysis has
 
 _PLAYER_COLUMNS = {"slot": int, "team": int, "side": str, "hero_id": int, "hero": str, "name": str}
-_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # no file's name on Windows
+_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # reserved on Windows
 _LONGEST_NAME = 50
 
 
@@ -26,7 +26,7 @@ class Analysis:
         labelled: Sequence[tuple[str, Any]],
     ) -> None:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
-        self._labelled = labelled  # without repeats
+        self._labelled = labelled  # each distinct result, with its reducer's label
         self._tables: dict[str, Table] = {}
         self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 

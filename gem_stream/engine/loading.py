@@ -20,7 +20,7 @@ def load_reducer(spec: str) -> Foldable[Any]:
 
     The reducer can be pickled to another process, even one that cannot see its file.
     """
-    # A Windows drive has a colon too.
+    # The colon of a Windows drive, as in C:\mine.py, does not start a class's name.
     target = spec if ":" in spec or spec.endswith(".py") else _registered(spec)
     place, _, name = (target, "", "") if target.endswith(".py") else target.rpartition(":")
     module = _import(place, spec)
@@ -37,6 +37,8 @@ def load_reducer(spec: str) -> Foldable[Any]:
 
 
 def _registered(name: str) -> str:
+    if name not in registered():
+        registered.cache_clear()  # its package may have been installed while a notebook runs
     points = registered()
     if name not in points:
         raise UsageError(

@@ -1,11 +1,13 @@
 """Which reducers have names, and which run by default. It imports none, so that help is quick."""
 
+from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
 BUILT_IN = "gem_stream.reducers"  # the package, and the group of entry points
 
 
+@cache
 def registered() -> dict[str, str]:
     """`module:Class` by name, of the built-in reducers and those of other installed packages."""
     return {point.name: point.value for point in metadata.entry_points(group=BUILT_IN)}

@@ -37,7 +37,7 @@ class Gathering:
                 opened = stream.open(source)
                 name = opened.origin.name
                 self._keep(name, *analyze_copy(opened, reducers))
-            except (SourceError, UsageError) as error:  # the latter: a log that lacks a class
+            except (SourceError, UsageError) as error:  # a log that lacks a class gives the second
                 self.failures.append((name, without_name(str(error), name)))
             self._done += 1
 

@@ -1,1 +1,1 @@
-"""Tables to text, files, data frames and charts."""
+"""Any tables and views as text, files and a report. It knows no reducer."""

@@ -1,1 +1,1 @@
-"""One HTML page of charts, which needs no network and runs no script."""
+"""One HTML page that needs no network and runs no script."""

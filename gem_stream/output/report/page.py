@@ -64,5 +64,5 @@ def render(
 
 
 def _visible(value: Any) -> Any:
-    """Escaping leaves control codes, and marks that would turn the rest of a line around."""
+    """HTML escaping leaves control codes, and marks that reverse a line, so spell them out."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -17,7 +17,7 @@ _WHERE = "Every row and column is in --format json, or in the files of -o DIR."
 
 
 def analysis_lines(analysis: Analysis) -> list[str]:
-    """Without the warnings, which belong on standard error."""
+    """The warnings are left out, as they belong on standard error."""
     views, tables = ViewSet(analysis), analysis.tables()
     shown, rest = views.show("its text", _blocks)
     long = [each.names.get(name) for each in views.views for name in each.view.long_tables]

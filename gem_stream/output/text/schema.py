@@ -38,7 +38,7 @@ def schema_lines(header: Header, pattern: str) -> Iterator[str]:
 
 
 def _fitting(names: set[str], pattern: str) -> set[str]:
-    """If no name fits as it stands, those that hold the pattern in any case."""
+    """The names that fit the pattern, or else those that contain it, whatever their case."""
     pattern = _INDEX.sub(ANY_INDEX, pattern)
     holds = matcher([f"*{pattern.lower()}*"]).match
     found = set(filter(field_matcher([pattern]).match, names)) or {
@@ -52,7 +52,7 @@ def _fitting(names: set[str], pattern: str) -> set[str]:
 
 
 def _fields_of(schema: Schema, class_name: str) -> tuple[Field, ...]:
-    """Without parents' ids, so that equal lists of two classes compare equal."""
+    """The fields lose their parents' ids, so that two classes with equal fields compare equal."""
     fields = (schema.fields[at] for at in np.flatnonzero(schema.field_mask(escape(class_name))))
     valued = {
         Field(field.name, field.type, field.kind): None
