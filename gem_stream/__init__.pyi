@@ -48,7 +48,7 @@ from .jit import kernel as kernel
 from .live.follow import tail as tail
 from .live.update import Update as Update
 from .many.batch import batch as batch
-from .many.outcome import Outcome as Outcome
+from .many.inputs import Outcome as Outcome
 from .stream.recording import record as record
 from .stream.stream import Stream as Stream
 from .stream.stream import open as open

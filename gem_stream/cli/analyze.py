@@ -1,8 +1,9 @@
 """`gem-stream analyze`"""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -15,6 +16,8 @@ from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
     from gem_stream.engine.analyze import Analysis
+
+T = TypeVar("T")
 
 
 class ResultFormat(StrEnum):
@@ -50,15 +53,40 @@ def analyze(
         raise UsageError(f"--format {format} writes a file for each table: add -o DIR")
     if folder is not None and format not in _FILE_FORMATS:
         raise UsageError(f"-o takes --format csv or parquet. To save {format}, redirect it with >")
-    if folder is None:
-        show(_fold(source, reducers, until), as_json=format is ResultFormat.JSON)
+    if folder is not None:
+        _write_folder(source, reducers, until, folder, format)
         return
-    from gem_stream.output.files import check_target, write_tables
+    from gem_stream.engine.analyze import analyze
+
+    show(_fold(analyze, source, reducers, until), as_json=format is ResultFormat.JSON)
+
+
+def _write_folder(
+    source: str, specs: list[str] | None, until: float | None, folder: Path, format: str
+) -> None:
+    from gem_stream.engine.table import Table, with_constants
+    from gem_stream.many.copies import analyze_copy, matches_table
+    from gem_stream.output.files import check_target, files_of_other_matches, write_tables
 
     check_target(folder, format)
-    analysis = _fold(source, reducers, until)
-    write_lines(printable(str(path)) for path in write_tables(analysis, folder, format))
-    finish(analysis.warnings, complete=analysis.match.complete)
+    analysis, copy = _fold(analyze_copy, source, specs, until)
+    match, tables, warnings = analysis.match, analysis.tables(), list(analysis.warnings)
+    match_key = Table({"match_key": str}, [[copy.identity.key]])
+    added = {
+        "warnings": Table({"warning": str}, zip(dict.fromkeys(warnings))),
+        "matches": with_constants(matches_table(match), match_key),  # last: it marks a whole folder
+    }
+    taken = {name.casefold() for name in tables}
+    tables |= {f"_{name}" if name in taken else name: table for name, table in added.items()}
+    match_id = Table({"match_id": int}, [[match.match_id]])
+    paths = write_tables(
+        {n: with_constants(t, match_id) for n, t in tables.items()}, folder, format
+    )
+    others = files_of_other_matches(folder, format, match.match_id)
+    if names := ", ".join(path.name for path in others if path not in paths):
+        warnings.append(f"{folder} also holds tables of another match: {names}")
+    write_lines(printable(str(path)) for path in paths)
+    finish(warnings, complete=match.complete)
 
 
 def show(analysis: "Analysis", as_json: bool = False) -> None:
@@ -72,8 +100,7 @@ def show(analysis: "Analysis", as_json: bool = False) -> None:
     finish(analysis.warnings, complete=analysis.match.complete)
 
 
-def _fold(source: str, specs: list[str] | None, until: float | None) -> "Analysis":
-    from gem_stream.engine import analyze as engine
+def _fold(read: Callable[..., T], source: str, specs: list[str] | None, until: float | None) -> T:
     from gem_stream.engine.loading import load_reducer
     from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.stream import stream
@@ -81,4 +108,4 @@ def _fold(source: str, specs: list[str] | None, until: float | None) -> "Analysi
     opened = stream.open(source)
     reducers = [load_reducer(spec) for spec in specs or DEFAULT_REDUCERS]
     with progress_bar("Reading", opened.origin.progress):
-        return engine.analyze(opened, reducers, until)
+        return read(opened, reducers, until)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
+from gem_stream.atomic import expand_home
 from gem_stream.cli.console import say, warn, write_lines
 from gem_stream.cli.exits import finish
 from gem_stream.cli.options import ReducerOption
@@ -16,7 +17,7 @@ from gem_stream.extras import require
 from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
-    from gem_stream.many.outcome import Outcome
+    from gem_stream.many.inputs import Outcome
     from gem_stream.many.recipe import Recipe
 
 _PROGRESS_LINES = 20  # where no bar can be drawn, as in a job's log
@@ -67,14 +68,14 @@ def batch(
     with progress_bar(f"Reading {total:,} files", lambda: run.finished / total):
         outcomes = run.finish(workers, announce)
     write_lines([_tally(outcomes, run.skipped, folder)])
-    write_lines(_summary(outcomes, folder.expanduser(), recipe))
+    write_lines(_summary(outcomes, expand_home(folder), recipe))
     if count := sum(outcome.warnings is not None for outcome in outcomes):
-        warn(f"nulls or absent rows in {count:,} of the inputs: the table outcomes says why")
-    finish((), complete=not any(outcome.problem for outcome in outcomes))
+        warn(f"null, absent or old rows in {count:,} of the inputs: the table outcomes says why")
+    finish(run.warnings, complete=not any(outcome.problem for outcome in outcomes))
 
 
 def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
-    from gem_stream.many.outcome import Status
+    from gem_stream.many.inputs import Status
 
     counts = Counter(outcome.status for outcome in outcomes)
     parts = [f"{counts[status]:,} {status}" for status in get_args(Status) if counts[status]]

@@ -4,10 +4,10 @@ import difflib
 import importlib
 import inspect
 from collections.abc import Iterable
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from gem_stream.atomic import expand_home
 from gem_stream.engine.blame import blame
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.registry import registered
@@ -53,7 +53,7 @@ def _import(place: str, spec: str) -> ModuleType:
     if not is_file and not all(part.isidentifier() for part in place.split(".")):
         raise UsageError(f"{spec!r} is neither file.py:Class nor package.module:Class")
     try:
-        path = Path(place).expanduser()
+        path = expand_home(place)
         source = path.read_bytes() if is_file else b""
     except OSError as error:
         raise UsageError(f"cannot read the reducer's file {place}: {error.strerror}") from None

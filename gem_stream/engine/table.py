@@ -21,7 +21,7 @@ from gem_stream.engine.table_columns import (
 from gem_stream.errors import UsageError
 from gem_stream.extras import require
 
-__all__ = ["ColumnType", "Key", "Table", "common_length", "key_names"]
+__all__ = ["ColumnType", "Key", "Table", "common_length", "key_names", "with_constants"]
 
 Key = str | Sequence[str]
 Row = tuple[Any, ...]
@@ -173,6 +173,17 @@ class Table:
     def _make_rows(self, rows: slice) -> list[Row]:
         cells = map(_cells, self.columns.values(), (column.take(rows) for column in self.data))
         return list(zip(*cells, strict=True)) if self.columns else [()] * self._length
+
+
+def with_constants(table: Table, constants: Table) -> Table:
+    """The table behind the columns of a table of one row, but for those that it has itself."""
+    first_row = np.zeros(len(table), np.intp)
+    repeated = zip(
+        constants.columns, (each.take(first_row) for each in constants.data), strict=True
+    )
+    data = {name: column for name, column in repeated if name not in table.columns}
+    columns = {name: constants.columns[name] for name in data} | table.columns
+    return Table.sharing(columns, [*data.values(), *table.data], table.key)
 
 
 def key_names(key: Key, columns: Collection[str]) -> tuple[str, ...]:

@@ -34,7 +34,7 @@ def _import(name: str, path: str, source: bytes) -> ModuleType:
         file = _on_disk(Path(path), name, source)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(file)
-        sys.path.append(str(file.parent))  # for its neighbours, which must not hide our libraries
+        sys.path.append(str(file.parent))  # last, so that files beside it cannot hide a library
         try:
             exec(compile(source, file, "exec", dont_inherit=True), vars(module))
         except BaseException:
@@ -46,7 +46,7 @@ def _import(name: str, path: str, source: bytes) -> ModuleType:
         for value in list(vars(module).values()):
             kind = value if isinstance(value, type) else type(value)
             if issubclass(kind, Foldable) and not kind.__module__.startswith("gem_stream."):
-                copyreg.pickle(kind, functools.partial(_reduce, (name, path, source)))
+                copyreg.pickle(kind, functools.partial(_pickle, (name, path, source)))
         return module
 
 
@@ -64,11 +64,11 @@ def _on_disk(path: Path, name: str, source: bytes) -> Path:
     return copy
 
 
-def _reduce(origin: tuple[str, str, bytes], reducer: Foldable[Any]) -> tuple[Any, ...]:
+def _pickle(origin: tuple[str, str, bytes], reducer: Foldable[Any]) -> tuple[Any, ...]:
     kind = type(reducer)
-    return _revive, (origin, kind.__module__, kind.__qualname__), reducer.__getstate__()
+    return _unpickle, (origin, kind.__module__, kind.__qualname__), reducer.__getstate__()
 
 
-def _revive(origin: tuple[str, str, bytes], module: str, class_name: str) -> Any:
+def _unpickle(origin: tuple[str, str, bytes], module: str, class_name: str) -> Any:
     _import(*origin)
     return object.__new__(attrgetter(class_name)(sys.modules[module]))

@@ -11,8 +11,7 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.registry import DEFAULT_REDUCERS
 from gem_stream.errors import ResultWarning
 from gem_stream.extras import require
-from gem_stream.many.inputs import find_inputs
-from gem_stream.many.outcome import Outcome
+from gem_stream.many.inputs import Outcome, find_inputs
 from gem_stream.many.recipe import Recipe
 from gem_stream.many.workers import choose_workers
 from gem_stream.stream.opening import Location
@@ -41,8 +40,9 @@ def batch(
 
     workers = choose_workers(jobs, scheduler, executor)
     files = find_inputs([paths] if isinstance(paths, str | os.PathLike) else paths).files
-    outcomes = BatchRun(files, Path(output), Recipe.of(reducers)).finish(workers)
-    for outcome in outcomes:
-        if outcome.problem:
-            warnings.warn(f"{outcome.path}: {outcome.problem}", ResultWarning, stacklevel=2)
+    run = BatchRun(files, Path(output), Recipe.of(reducers))
+    outcomes = run.finish(workers)
+    problems = [f"{outcome.path}: {outcome.problem}" for outcome in outcomes if outcome.problem]
+    for warning in *problems, *run.warnings:
+        warnings.warn(warning, ResultWarning, stacklevel=2)
     return outcomes

@@ -9,16 +9,28 @@ import msgspec
 
 from gem_stream.engine.analyze import Analysis, analyze
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch
 from gem_stream.events.facts import TEAM_SIZE, Facts
+from gem_stream.events.match import Match
 from gem_stream.stream.stream import Source
 
+_MATCH_COLUMNS = {
+    "build": int,
+    "complete": bool,
+    "simulated": bool,
+    "game_mode": int,
+    "winner": int,
+    "over": bool,
+    "time_s": float,
+}
 
-class Identity(msgspec.Struct):
+
+class MatchIdentity(msgspec.Struct):
     """What all copies of a match agree on. None is what a copy did not see."""
 
     match_id: int | None = None
-    names: list[str | None] | None = None  # when all were first seated
+    names: list[str | None] | None = None  # when all ten had first joined
     horn_s: float | None = None
     heroes: list[int | None] | None = None  # at the horn, when swaps are over
     over_s: float | None = None
@@ -29,34 +41,34 @@ class Identity(msgspec.Struct):
         digest = hashlib.sha256(msgspec.json.encode(self)).hexdigest()
         return f"{self.match_id or 0}-{digest[:12]}"
 
-    def is_same_match(self, other: "Identity") -> bool:
-        """Whether the two agree in all that both know. If they share nothing, both are blank."""
+    def is_same_match(self, other: "MatchIdentity") -> bool:
+        """Whether the two agree in all that both saw. If that is nothing, they must be equal."""
         pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
-        verdicts = [ours == theirs for ours, theirs in pairs if None not in (ours, theirs)]
-        return all(verdicts) if verdicts else self == other
+        agreements = [ours == theirs for ours, theirs in pairs if None not in (ours, theirs)]
+        return all(agreements) if agreements else self == other
 
 
 class Copy(msgspec.Struct, frozen=True):
     """One recording of a match."""
 
-    identity: Identity
+    identity: MatchIdentity
     complete: bool
     length_s: float
     has_all_classes: bool
 
     def is_better_than(self, other: "Copy") -> bool:
-        return self._merit() > other._merit()
+        return self._rank() > other._rank()
 
-    def _merit(self) -> tuple[bool, float, bool]:
+    def _rank(self) -> tuple[bool, float, bool]:
         return self.complete, self.length_s, self.has_all_classes
 
 
-class _Witness:
+class _IdentityReader:
     def __init__(self) -> None:
-        self.identity = Identity()
+        self.identity = MatchIdentity()
         self._before: Facts | None = None
 
-    def see(self, batch: Batch) -> None:
+    def read(self, batch: Batch) -> None:
         identity, facts = self.identity, batch.facts
         has_begun = facts.horn_s is not None and bool(facts.players)
         if identity.names is None and (has_begun or len(facts.players) == 2 * TEAM_SIZE):
@@ -70,12 +82,20 @@ class _Witness:
         self._before = facts
 
 
-def analyze_copy(source: Source, reducers: Iterable[Foldable[Any]]) -> tuple[Analysis, Copy]:
+def matches_table(match: Match) -> Table:
+    """The one row that says which match the tables are of, and whether it is whole."""
+    summary = match.summary()
+    return Table(_MATCH_COLUMNS, [[summary[name] for name in _MATCH_COLUMNS]])
+
+
+def analyze_copy(
+    source: Source, reducers: Iterable[Foldable[Any]], until: float | None = None
+) -> tuple[Analysis, Copy]:
     """Analyze a source, and note on the way which match it is a copy of."""
-    witness = _Witness()
-    analysis = analyze(source, reducers, on_batch=witness.see)
+    reader = _IdentityReader()
+    analysis = analyze(source, reducers, until, on_batch=reader.read)
     match = analysis.match
-    witness.identity.match_id = match.match_id
+    reader.identity.match_id = match.match_id
     length_s = (match.raw_s or 0) - (match.first_raw_s or 0)
     has_all_classes = match.header.recorded_classes is None
-    return analysis, Copy(witness.identity, match.complete, length_s, has_all_classes)
+    return analysis, Copy(reader.identity, match.complete, length_s, has_all_classes)

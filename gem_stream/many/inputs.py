@@ -1,11 +1,15 @@
-"""Files, folders and patterns to a list of files."""
+"""The inputs of a batch: the files that folders and patterns name, and what became of each."""
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
+import msgspec
+
+from gem_stream.atomic import expand_home
 from gem_stream.errors import SourceError
 from gem_stream.log.framing import MAGIC as LOG_MAGIC
 from gem_stream.sources.content import Content
@@ -14,6 +18,19 @@ from gem_stream.stream.opening import Location
 from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
 
 _SUFFIXES = {".dem", ".gemlog"}
+
+Status = Literal["written", "partial", "duplicate", "failed"]
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    """What became of one input of a batch: a row of its table `outcomes`."""
+
+    path: str
+    status: Status
+    match_id: int | None
+    match_key: str | None  # of the rows that hold its match, whichever copy they came from
+    problem: str | None  # why it failed or is partial
+    warnings: str | None  # why some of its figures are null; one a line
 
 
 @dataclass
@@ -26,11 +43,11 @@ def find_inputs(paths: Iterable[Location]) -> Inputs:
     """What yields no file stays among the files, to be reported when it cannot be read."""
     is_wanted: dict[Path, bool] = {}
     for given in paths:
-        path = Path(given).expanduser()
+        path = expand_home(given)
         # Parquet files may be this very batch's output, and many.
         found = {
             file: _looks_like_a_match(file)
-            for file in _files_behind(path)
+            for file in _files_named_by(path)
             if file.suffix != ".parquet"
         }
         if not any(found.values()):
@@ -62,22 +79,39 @@ def without_name(problem: str, name: str) -> str:
     return problem.removeprefix(f"{name}: ")
 
 
-def _files_behind(path: Path) -> list[Path]:
+def _files_named_by(path: Path) -> list[Path]:
     """Patterns are expanded here, as Windows shells leave them alone. Hidden files are left out."""
     if os.path.isdir(path):  # noqa: PTH112
-        everything = _matches(Path(glob.escape(str(path)), "**", "*"))
-        return [each for each in everything if why_no_file(each) is None]
+        found = _matches(Path(glob.escape(str(path)), "**", "*"))
+        return [each for each in found if why_no_file(each) is None]
     if os.path.lexists(path):
         return []
     return [
         file
         for match in _matches(path)
-        for file in (_files_behind(match) if why_no_file(match) else [match])
+        for file in (_files_named_by(match) if why_no_file(match) else [match])
     ]
 
 
 def _matches(pattern: Path) -> list[Path]:
-    return sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+    """As `glob` gives them, but `**` enters each folder once, however many links lead to it."""
+    if "**" not in pattern.parts:
+        return sorted(map(Path, glob.glob(str(pattern))))  # noqa: PTH207
+    at = pattern.parts.index("**")
+    tops = _matches(Path(*pattern.parts[:at])) if at else [Path()]
+    rest = pattern.parts[at + 1 :] or ("*",)
+    folders = (glob.escape(folder) for top in tops for folder in _folders_under(top))
+    return sorted({match for folder in folders for match in _matches(Path(folder, *rest))})
+
+
+def _folders_under(top: Path) -> Iterator[str]:
+    entered = set()
+    for folder, inside, _ in os.walk(top, followlinks=True):
+        is_new = (real := os.path.realpath(folder)) not in entered
+        entered.add(real)
+        inside[:] = sorted(name for name in inside if is_new and not name.startswith("."))
+        if is_new:
+            yield folder
 
 
 def _looks_like_a_match(file: Path) -> bool:

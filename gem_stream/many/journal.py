@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from gem_stream.errors import UsageError
-from gem_stream.many.copies import Copy, Identity
+from gem_stream.many.copies import Copy, MatchIdentity
 
 FILE_NAME = ".batch.sqlite"
 
@@ -23,8 +23,13 @@ _TABLES = """
 class StoredMatch(msgspec.Struct, frozen=True):
     copy: Copy
     path: bytes  # of the input that it was written from
-    recipe: str
+    recipe: str  # the digest of the reducers that wrote `tables`
     tables: list[str]
+    earlier_tables: dict[str, str] = {}  # those that earlier runs wrote, each with its recipe
+
+    def recipes(self) -> dict[str, str]:
+        """By table. A folder of version 0.1.0 may have files that this does not name."""
+        return self.earlier_tables | dict.fromkeys(self.tables, self.recipe)
 
     @property
     def key(self) -> str:
@@ -34,7 +39,7 @@ class StoredMatch(msgspec.Struct, frozen=True):
 class SeenInput(msgspec.Struct, frozen=True):
     path: bytes  # a file's name need not be valid text
     stamp: str  # its size and time, and the recipe, when it was read
-    identity: Identity | None = None  # None if it failed
+    identity: MatchIdentity | None = None  # None if it failed
     problem: str | None = None
     warnings: list[str] = []
 
@@ -49,14 +54,14 @@ class Journal:
         except sqlite3.Error as error:
             raise UsageError(f"cannot write in {folder} ({error})") from None
         try:
-            self._claim(folder)
+            self._lock(folder)
         except sqlite3.Error as error:
             self.close()
             if error.sqlite_errorname == "SQLITE_BUSY":
                 raise UsageError(f"another batch is writing to {folder}") from None
             raise UsageError(f"cannot use {file} ({error}). Write to another folder.") from None
 
-    def _claim(self, folder: Path) -> None:
+    def _lock(self, folder: Path) -> None:
         self._database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
         if self._database.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
             self.close()
@@ -74,7 +79,11 @@ class Journal:
         for (entry,) in self._database.execute("SELECT entry FROM inputs ORDER BY path"):
             yield msgspec.msgpack.decode(entry, type=SeenInput)
 
-    def copies_of(self, identity: Identity) -> list[StoredMatch]:
+    def matches(self) -> list[StoredMatch]:
+        rows = self._database.execute("SELECT entry FROM matches")
+        return [msgspec.msgpack.decode(entry, type=StoredMatch) for (entry,) in rows]
+
+    def copies_of(self, identity: MatchIdentity) -> list[StoredMatch]:
         """The stored matches that this may be a copy of, the very same identity first."""
         query = "SELECT entry FROM matches"
         if identity.match_id:
@@ -96,9 +105,9 @@ class Journal:
                 row = match.key, match_id and str(match_id), msgspec.msgpack.encode(match)
                 database.execute("REPLACE INTO matches VALUES (?, ?, ?)", row)
 
-    def forget_lost_failures(self) -> None:
+    def forget_missing_failures(self) -> None:
         """A bad file that has been removed, or a mistyped name, is no longer worth a row."""
         failed = [each.path for each in self.inputs() if each.identity is None]
-        lost = [[path] for path in failed if not os.path.isfile(path)]  # noqa: PTH113
+        missing = [[path] for path in failed if not os.path.isfile(path)]  # noqa: PTH113
         with self._database as database:
-            database.executemany("DELETE FROM inputs WHERE path = ?", lost)
+            database.executemany("DELETE FROM inputs WHERE path = ?", missing)

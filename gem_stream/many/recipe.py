@@ -1,25 +1,28 @@
 """The reducers of a batch, packed for the workers."""
 
 import hashlib
+import os
 import pickle
 import sys
-from collections.abc import Iterable
-from importlib.metadata import version
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle
 
-from gem_stream.engine.identity import parameters_of
+from gem_stream.engine.fingerprint import fingerprint_with_code
 from gem_stream.engine.loading import load_reducer
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import UsageError
 
+_OUR_PACKAGES = "gem_stream", "gem_stream.reducers"
+
 
 class Recipe(NamedTuple):
     pickled: bytes  # a Dask scheduler passes bytes on without running the code in them
-    digest: str  # changes with the reducers, their parameters, their code, and our version
+    digest: str  # changes with the reducers, their parameters, their code, and ours
 
     @classmethod
     def of(cls, reducers: Iterable[Foldable[Any] | str]) -> "Recipe":
@@ -32,9 +35,9 @@ class Recipe(NamedTuple):
                 f"the reducers cannot be sent to workers ({error}). "
                 "Put yours in a file, and name it as file.py:Class."
             ) from None
-        parts = sorted(_describe(node.foldable) for node in plan.nodes)
-        roots = sorted({_describe(node.foldable) for node in plan.roots})
-        everything = repr((version("gem-stream"), roots, parts))
+        parts = {node: _describe(node.foldable) for node in plan.nodes}
+        roots = sorted({parts[node] for node in plan.roots})
+        everything = repr((sorted(_our_files()), roots, sorted(parts.values())))
         return cls(pickled, hashlib.sha256(everything.encode()).hexdigest()[:16])
 
     def reducers(self) -> list[Foldable[Any]]:
@@ -42,9 +45,20 @@ class Recipe(NamedTuple):
 
 
 def _describe(reducer: Foldable[Any]) -> str:
-    kind = type(reducer)
-    try:
-        code = Path(sys.modules[kind.__module__].__file__ or "").read_bytes()
-    except (KeyError, AttributeError, OSError):  # written in a notebook
-        code = cloudpickle.dumps(kind)
-    return f"{kind.__qualname__} {parameters_of(reducer)} {hashlib.sha256(code).hexdigest()}"
+    """A reducer that cannot be compared gets a text that no other run has, so all is read again."""
+    file = Path(getattr(sys.modules.get(type(reducer).__module__), "__file__", None) or "")
+    code = _digest(file) if file.is_file() else None  # a notebook has no file
+    return f"{code} {fingerprint_with_code(reducer) or os.urandom(8).hex()}"
+
+
+def _our_files() -> Iterator[str]:
+    """The digest of each. Our version number would miss a correction between two releases."""
+    for spec in filter(None, map(find_spec, _OUR_PACKAGES)):
+        for folder in spec.submodule_search_locations or ():
+            for file in Path(folder).rglob("[!.]*"):
+                if file.is_file() and "__pycache__" not in file.parts:
+                    yield _digest(file)
+
+
+def _digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()

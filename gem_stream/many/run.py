@@ -6,17 +6,23 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from pathlib import Path
 
+from gem_stream.atomic import expand_home
 from gem_stream.errors import SourceError
-from gem_stream.many.dispatch import dispatch, submit
 from gem_stream.many.folder import Folder
-from gem_stream.many.inputs import why_no_file
-from gem_stream.many.outcome import Outcome
+from gem_stream.many.inputs import Outcome, why_no_file
 from gem_stream.many.recipe import Recipe
-from gem_stream.many.work import Job, Reading, describe, read_input, rehearse, stand_by
-from gem_stream.many.workers import Workers
+from gem_stream.many.work import (
+    Job,
+    MatchFiles,
+    compile_kernels,
+    describe,
+    import_reducers,
+    read_input,
+)
+from gem_stream.many.workers import Workers, dispatch, submit
 
 _TASKS_PER_WORKER = 2  # one running and one waiting; more would only hold memory
-_REHEARSALS = 3  # the first inputs may be bad files
+_WARM_UP_TRIES = 3  # the first inputs may be bad files
 _DEATH = "the worker died, and so did a second one. It may have run out of memory."
 
 
@@ -25,14 +31,15 @@ class BatchRun:
         if all(map(why_no_file, files)):
             reason = f"{files[0]}: {why_no_file(files[0])}" if files else "no input was given"
             raise SourceError(reason)
-        self._files, self._output, self._recipe = files, output.expanduser(), recipe
+        self._files, self._output, self._recipe = files, expand_home(output), recipe
         self.skipped = 0  # done in an earlier run
         self.finished = 0  # the skipped included
+        self.warnings: list[str] = []  # about the folder as a whole
 
     def finish(
         self, workers: Workers, on_outcome: Callable[[Outcome], object] = lambda outcome: None
     ) -> list[Outcome]:
-        """`on_outcome` hears of each input at once. A better copy may yet make it a duplicate."""
+        """`on_outcome` is called as each input ends. A later copy may yet make it a duplicate."""
 
         def report(path: Path) -> None:
             self.finished += 1
@@ -58,6 +65,7 @@ class BatchRun:
                         for job, answer in answers:
                             _store(folder, Path(job.path), stamps[Path(job.path)], answer)
                             report(Path(job.path))
+            self.warnings = folder.settle_outdated()
             return [folder.outcome(path) for path in self._files]
 
 
@@ -66,14 +74,18 @@ def _warm_up(executor: Executor, count: int, jobs: list[Job]) -> None:
     if min(count, len(jobs)) == 1:
         return
     for _ in range(count - 1):
-        submit(executor, stand_by, jobs[0])
-    for job in jobs[:_REHEARSALS]:
-        if all(answer is True for _, answer in dispatch(executor, rehearse, [job], window=1)):
+        submit(executor, import_reducers, jobs[0])
+    for job in jobs[:_WARM_UP_TRIES]:
+        if all(
+            answer is True for _, answer in dispatch(executor, compile_kernels, [job], window=1)
+        ):
             return
 
 
-def _store(folder: Folder, path: Path, stamp: str, answer: Reading | str | BaseException) -> None:
-    if isinstance(answer, Reading):
+def _store(
+    folder: Folder, path: Path, stamp: str, answer: MatchFiles | str | BaseException
+) -> None:
+    if isinstance(answer, MatchFiles):
         folder.add(path, stamp, answer)
     elif isinstance(answer, BaseException):
         folder.fail(path, _DEATH if isinstance(answer, BrokenExecutor) else describe(answer))

@@ -9,38 +9,29 @@ from typing import NamedTuple
 from gem_stream.engine.analyze import Analysis, analyze
 from gem_stream.engine.results import Table
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
-from gem_stream.many.copies import Copy, analyze_copy
+from gem_stream.many.copies import Copy, analyze_copy, matches_table
 from gem_stream.many.parquet import to_parquet
 from gem_stream.many.recipe import Recipe
 
 MATCHES, OUTCOMES = "matches", "outcomes"  # the tables that a batch adds
 
-_MATCH_COLUMNS = {
-    "build": int,
-    "complete": bool,
-    "simulated": bool,
-    "game_mode": int,
-    "winner": int,
-    "over": bool,
-    "time_s": float,
-}
-_REHEARSAL_S = 5  # of game time: by then the decoder and the reducers have run their kernels
+_WARM_UP_S = 5  # of game time: by then the decoder and the reducers have run their kernels
 
 
 class Job(NamedTuple):
     path: str
     recipe: Recipe
-    owner_pid: int
+    caller_pid: int
 
 
-class Reading(NamedTuple):
+class MatchFiles(NamedTuple):
     copy: Copy
     tables: dict[str, bytes]  # each a Parquet file
     problem: str | None  # why it is partial
     warnings: list[str]
 
 
-def read_input(job: Job) -> Reading | str:
+def read_input(job: Job) -> MatchFiles | str:
     """The tables of one input, or why there are none."""
     _keep_to_one_core(job)
     try:
@@ -51,20 +42,20 @@ def read_input(job: Job) -> Reading | str:
         return describe(error)
     losses = analysis.match.losses
     warnings = [each for each in analysis.warnings if each not in losses]
-    return Reading(copy, tables, "; ".join(losses) or None, warnings)
+    return MatchFiles(copy, tables, "; ".join(losses) or None, warnings)
 
 
-def rehearse(job: Job) -> bool:
+def compile_kernels(job: Job) -> bool:
     """Read the start of an input, so that one worker compiles and the rest find its cache."""
     _keep_to_one_core(job)
     with contextlib.suppress(Exception):  # `read_input` will meet it again, and report it
-        analyze(job.path, job.recipe.reducers(), until=_REHEARSAL_S)
+        analyze(job.path, job.recipe.reducers(), until=_WARM_UP_S)
         return True
     return False
 
 
-def stand_by(job: Job) -> None:
-    """Start a worker, and let it do its imports while another rehearses."""
+def import_reducers(job: Job) -> None:
+    """Start a worker, and let it do its imports while another compiles."""
     job.recipe.reducers()
 
 
@@ -80,13 +71,13 @@ def describe(error: BaseException) -> str:
 
 def _keep_to_one_core(job: Job) -> None:
     """The other cores have workers of their own. The caller's process is left as it is."""
-    if os.getpid() != job.owner_pid:
+    if os.getpid() != job.caller_pid:
         os.environ["GEM_STREAM_THREADS"] = "1"
 
 
 def _tables(analysis: Analysis) -> dict[str, Table]:
-    tables, summary = analysis.tables(), analysis.match.summary()
+    tables = analysis.tables()
     for name in tables:
         if name.casefold() in (MATCHES, OUTCOMES):
             raise UsageError(f"a batch writes the table {name} itself: give yours another name")
-    return {MATCHES: Table(_MATCH_COLUMNS, [[summary[name] for name in _MATCH_COLUMNS]]), **tables}
+    return {MATCHES: matches_table(analysis.match), **tables}

@@ -1,16 +1,20 @@
-"""Where a batch runs: on local processes, a Dask cluster, or the caller's executor."""
+"""Runs a batch's tasks on local processes, a Dask cluster, or the caller's executor."""
 
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from gem_stream.errors import UsageError
 from gem_stream.extras import require
 from gem_stream.many.local_workers import LocalWorkers
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
 
 # Given the number of tasks, it starts an executor, and says how many of them run at once.
 Workers = Callable[[int], AbstractContextManager[tuple[Executor, int]]]
@@ -34,6 +38,57 @@ def choose_workers(jobs: int | None, scheduler: str | None, executor: Executor |
     if executor is not None:
         return lambda tasks: nullcontext((executor, count))
     return lambda tasks: _local_workers(min(count, tasks, _MOST_PROCESSES))
+
+
+def dispatch(
+    executor: Executor, work: Callable[[Task], Answer], tasks: Iterable[Task], window: int
+) -> Generator[tuple[Task, Answer | BaseException], None, None]:
+    """Each task with its answer, or with the reason why it has none, in any order.
+
+    At most `window` tasks are pending at a time. A worker's death breaks a process pool and fails
+    all that was pending, so those tasks get a second try, one at a time. Only a task that kills its
+    worker then is reported.
+    """
+    retries = []
+    for task, answer in _run_in_window(executor, work, iter(tasks), window):
+        if isinstance(answer, BrokenExecutor):
+            retries.append(task)
+        else:
+            yield task, answer
+    yield from _run_in_window(executor, work, iter(retries), window=1)
+
+
+def _run_in_window(
+    executor: Executor, work: Callable[[Task], Answer], tasks: Iterator[Task], window: int
+) -> Iterator[tuple[Task, Answer | BaseException]]:
+    pending: dict[Future[Answer], Task] = {}
+    try:
+        while True:
+            for task in islice(tasks, window - len(pending)):
+                pending[submit(executor, work, task)] = task
+            if not pending:
+                return
+            # Windows delivers no Ctrl-C during a wait, so each is short.
+            for future in wait(pending, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                yield pending.pop(future), _answer(future)
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def submit(executor: Executor, work: Callable[[Task], Answer], task: Task) -> Future[Answer]:
+    try:
+        return executor.submit(work, task)
+    except Exception as error:  # it is broken or closed; Dask's word for that has no common base
+        refused: Future[Answer] = Future()
+        refused.set_exception(error)
+        return refused
+
+
+def _answer(future: Future[Answer]) -> Answer | BaseException:
+    if future.cancelled():
+        return RuntimeError("the task was cancelled, as happens when a scheduler is lost")
+    return future.exception() or future.result()
 
 
 @contextmanager

@@ -1,12 +1,14 @@
-"""An analysis as one CSV or Parquet file a table."""
+"""Tables as CSV or Parquet files in a folder."""
 
 import csv
 import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gem_stream.atomic import check_folder, make_folder, replacing
-from gem_stream.engine.analyze import Analysis
+from gem_stream.atomic import check_folder, make_folder, replace_together
 from gem_stream.engine.results import Table
 from gem_stream.extras import require
 from gem_stream.output.safe import printable, spreadsheet_text
@@ -19,22 +21,28 @@ def check_target(folder: Path, format: str) -> None:
         _parquet()
 
 
-def write_tables(analysis: Analysis, folder: Path, format: str) -> list[Path]:
-    """Each file appears whole or not at all, in place of an older one of its name."""
+def write_tables(tables: Mapping[str, Table], folder: Path, format: str) -> list[Path]:
+    """All the files take the place of older ones of their names, or none does."""
     write = _write_parquet if format == "parquet" else _write_csv
-    tables, paths = analysis.tables(), []
+    writers = {folder / f"{name}.{format}": partial(write, each) for name, each in tables.items()}
     make_folder(folder)
-    for name, table in tables.items():
-        paths.append(folder / f"{name}.{format}")
-        with replacing(paths[-1]) as draft:
-            write(_with_match_id(table, analysis.match.match_id), draft)
-    return paths
+    replace_together(writers)
+    return list(writers)
 
 
-def _with_match_id(table: Table, match_id: int | None) -> Table:
-    if "match_id" in table.columns:
-        return table
-    return Table({"match_id": int, **table.columns}, ((match_id, *row) for row in table.rows))
+def files_of_other_matches(folder: Path, format: str, match_id: int | None) -> Iterator[Path]:
+    """The tables in a folder whose first row has another `match_id`."""
+    for path in sorted(folder.glob(f"*.{format}")):
+        with suppress(OSError, ValueError, KeyError, StopIteration, csv.Error):  # it is not ours
+            if str(_first_row(path, format)["match_id"] or "") != str(match_id or ""):
+                yield path
+
+
+def _first_row(path: Path, format: str) -> Any:
+    with path.open("rb") as file:
+        if format == "parquet":
+            return next(_parquet().ParquetFile(file).iter_batches(1)).to_pylist()[0]
+        return next(csv.DictReader(map(bytes.decode, file)))
 
 
 def _parquet() -> Any:

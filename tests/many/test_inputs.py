@@ -97,3 +97,24 @@ def test_a_name_that_is_no_utf8(tmp_path):
     (tmp_path / os.fsdecode(b"d\xe9.dem")).write_text("junk")
     assert statuses(batch_here(tmp_path, tmp_path / "out")) == ["written", "failed"]
     assert len(rows(tmp_path / "out", "outcomes")) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows needs a privilege to make links")
+@pytest.mark.parametrize("pattern", ["", "**/*.dem", "**"])
+def test_links_are_followed_but_no_folder_is_entered_twice(tree, pattern):
+    folder = tree / "links"
+    folder.mkdir()
+    for name, target in ("one", folder), ("two", folder), ("week", tree / "week [1]"):
+        (folder / name).symlink_to(target)
+    assert names(find_inputs([folder / pattern]).files).count("b.dem") == 1
+
+
+def test_a_tilde_is_home_only_where_it_can_be(tree, monkeypatch):
+    monkeypatch.chdir(tree)
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tree))
+    (tree / "a.dem").rename("~x.dem")
+    assert names(find_inputs(["~x.dem", "~/week [1]/b.dem"]).files) == ["~x.dem", "b.dem"]
+    (tree / "~out").mkdir()
+    assert statuses(batch_here(["~x.dem", "~gone.dem"], "~out")) == ["written", "failed"]
+    assert rows(tree / "~out", "matches")

@@ -11,7 +11,7 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.cli import main
-from gem_stream.many.dispatch import dispatch
+from gem_stream.many.workers import dispatch
 from tests.many.support import (
     PATIENCE_S,
     batch_here,
@@ -88,7 +88,7 @@ class Batches(gs.Reducer):
 """
 
 
-def test_a_kernel_is_compiled_by_one_worker_and_the_owner_hears_of_it(tmp_path, caplog):
+def test_a_kernel_is_compiled_by_one_worker_and_the_parent_logs_it(tmp_path, caplog):
     (tmp_path / "mine.py").write_text(KERNEL)
     paths, mine = small_matches(tmp_path / "in", 4), f"{tmp_path / 'mine.py'}:Batches"
     with caplog.at_level("INFO", "gem_stream.compile"):
@@ -155,7 +155,7 @@ def test_an_interrupted_batch_leaves_whole_files_and_no_worker(tmp_path, name, e
 
 
 def hear_ctrl_c():
-    """A test run in the background of a shell would hand its deafness down."""
+    """A test run in the background of a shell would pass on its ignoring of Ctrl-C."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
