@@ -10,8 +10,15 @@ import msgspec
 from gem_stream.atomic import make_folder, replacing
 from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.states import SavedReducer
+from gem_stream.engine.checkpoint.value_count import count_values
 from gem_stream.errors import UsageError
-from gem_stream.limits import MAX_CHECKPOINT_BYTES, MIB
+from gem_stream.limits import (
+    FREE_CHECKPOINT_VALUES,
+    MAX_CHECKPOINT_BYTES,
+    MAX_CHECKPOINT_VALUES,
+    MAX_CHECKPOINT_VALUES_PER_BYTE,
+    MIB,
+)
 from gem_stream.zstd import zstd
 
 MAGIC = b"\x89GEMCKP\n"
@@ -44,7 +51,18 @@ def unseal(data: bytes) -> bytes:
     body = reader.decompress(packed, MAX_CHECKPOINT_BYTES + 1)
     if len(body) > MAX_CHECKPOINT_BYTES:
         raise UsageError(_TOO_LARGE)
+    _check_count(body, len(data))
     return body
+
+
+def _check_count(body: bytes, file_bytes: int) -> None:
+    most = FREE_CHECKPOINT_VALUES + MAX_CHECKPOINT_VALUES_PER_BYTE * file_bytes
+    most = min(most, MAX_CHECKPOINT_VALUES)
+    if count_values(body, most) > most:
+        raise UsageError(
+            f"it holds more than {most:,} separate values, the limit for a file of its size; "
+            "a state keeps many values in arrays or in gs.Rows"
+        )
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
@@ -71,11 +89,13 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         raise UsageError(f"some text in a state is not valid Unicode ({error.reason})") from None
     if len(body) > MAX_CHECKPOINT_BYTES:
         raise UsageError(_TOO_LARGE)
+    data = seal(body)
+    _check_count(body, len(data))  # so that no file is written that would be refused
     try:
         _check_replaceable(path)
         make_folder(path.parent)
         with replacing(path) as draft, draft.open("xb") as file:
-            file.write(seal(body))
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:

@@ -14,6 +14,7 @@ from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.rows import GameTime, Rows
 from gem_stream.engine.table_columns import COLUMN_TYPES, type_name
 from gem_stream.events.event_types import FrozenDict
+from gem_stream.limits import MAX_CHECKPOINT_REPEATS
 
 _SCALARS = {type(None), bool, int, float, str, bytes}
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -27,27 +28,64 @@ _ARRAYS: dict[str, Any] = {"array": np.ndarray, "recarray": np.recarray}
 _TAGS = {kind: tag for tag, kind in (_COLLECTIONS | _MAPPINGS | _ARRAYS).items()}
 _COLUMN_TYPES = {type_name(kind): kind for kind in (*COLUMN_TYPES, GameTime)}
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUV]\d+")
+_BYTES_IN_A_VALUE = 8  # a longer text counts as several
 _INT64 = range(-(1 << 63), 1 << 63)
 
 
+class _Objects:
+    """The objects of a state, in the order in which they were finished, and the size of each.
+
+    Forty tuples that each hold the last one twice are a few bytes, but hashing or printing them
+    would never end. So a reference to an object counts as all the values that it stands for.
+    """
+
+    def __init__(self) -> None:
+        self.finished: list[Any] = []
+        self.values = 0
+        self._sizes: list[int] = []
+        self._repeats = 0
+
+    def count_scalar(self, value: Any) -> None:
+        self.values += 1 + (len(value) // _BYTES_IN_A_VALUE if type(value) in (str, bytes) else 0)
+
+    def finish(self, value: Any, values_before: int) -> None:
+        self.values += 1
+        self.finished.append(value)
+        self._sizes.append(self.values - values_before)
+
+    def repeat(self, place: int) -> Any:
+        self.values += self._sizes[place]
+        self._repeats += self._sizes[place]
+        if self._repeats > MAX_CHECKPOINT_REPEATS:
+            raise ValueError(
+                f"its shared objects repeat over {MAX_CHECKPOINT_REPEATS:,} values, the limit"
+            )
+        return self.finished[place]
+
+
 class Packer:
-    """Raises TypeError for what it cannot save."""
+    """Raises TypeError or ValueError for what it cannot save."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._packed: list[Any] = []  # keeps each alive, so that no id comes twice
+        self._objects = _Objects()  # it keeps each alive, so that no id comes twice
         self._places: dict[int, int] = {}
         self._views: dict[int, list[NDArray[Any]]] = {}
 
     def pack(self, value: Any) -> Any:
         kind = type(value)
         if kind in _SCALARS:
-            return ["int", hex(value)] if kind is int and value not in _INT64 else value
+            if kind is int and value not in _INT64:
+                return ["int", self.pack(hex(value))]
+            self._objects.count_scalar(value)
+            return value
         if id(value) in self._places:
+            self._objects.repeat(self._places[id(value)])
             return ["same", self._places[id(value)]]
+        values_before = self._objects.values
         tree = self._pack_object(value)
-        self._places[id(value)] = len(self._packed)
-        self._packed.append(value)
+        self._places[id(value)] = len(self._objects.finished)
+        self._objects.finish(value, values_before)
         return tree
 
     def _pack_object(self, value: Any) -> list[Any]:
@@ -65,9 +103,9 @@ class Packer:
         if kind is deque:
             return ["deque", self._pack_all(value), value.maxlen]
         if kind is bytearray:
-            return ["bytearray", bytes(value)]
+            return ["bytearray", self.pack(bytes(value))]
         if isinstance(value, np.str_):
-            return ["str", str(value)]
+            return ["str", self.pack(str(value))]
         if isinstance(value, np.generic):
             return ["scalar", _describe(value.dtype), value.tobytes()]
         if isinstance(value, enum.Enum):
@@ -77,7 +115,7 @@ class Packer:
             return ["rows", columns, self._pack_all(msgspec.structs.astuple(value)[1:])]
         if (names := field_names(kind)) is not None:
             values = self._pack_all(getattr(value, name) for name in names)
-            return ["record", self._name(kind), names, values]
+            return ["record", self._name(kind), self._pack_all(names), values]
         raise TypeError(
             f"it holds a {kind.__name__}; a state is made of arrays, structs and plain containers"
         )
@@ -104,18 +142,20 @@ class Unpacker:
 
     def __init__(self, vocabulary: Vocabulary | None) -> None:
         self._vocabulary = vocabulary
-        self._unpacked: list[Any] = []
+        self._objects = _Objects()
 
     def unpack(self, tree: Any) -> Any:
         if type(tree) in _SCALARS:
+            self._objects.count_scalar(tree)
             return tree
         match tree:
             case ["int", str(digits)]:
-                return int(digits, 16)
-            case ["same", int(place)] if 0 <= place < len(self._unpacked):
-                return self._unpacked[place]
+                return int(self.unpack(digits), 16)
+            case ["same", int(place)] if 0 <= place < len(self._objects.finished):
+                return self._objects.repeat(place)
+        values_before = self._objects.values
         value = self._unpack_object(tree)
-        self._unpacked.append(value)
+        self._objects.finish(value, values_before)
         return value
 
     def _unpack_object(self, tree: Any) -> Any:
@@ -134,9 +174,9 @@ class Unpacker:
             case ["deque", list(items), int() | None as most]:
                 return deque(map(self.unpack, items), most)
             case ["bytearray", bytes(data)]:
-                return bytearray(data)
+                return bytearray(self.unpack(data))
             case ["str", str(text)]:
-                return np.str_(text)
+                return np.str_(self.unpack(text))
             case ["scalar", dtype, bytes(data)]:
                 (scalar,) = np.frombuffer(data, self._dtype(dtype)).copy()
                 return scalar
