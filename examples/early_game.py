@@ -10,16 +10,13 @@ from gem_stream.reducers import Ledger
 import gem_stream as gs
 
 
-class Deaths(gs.Reducer):
-    selection = gs.Selection(combat="DEATH")
-
+class DeathCounts(gs.Reducer):
     def start(self):
         return Counter()
 
-    def on_combat(self, deaths, death):
-        is_real_hero = death.is_target_hero and not death.is_target_illusion
-        if is_real_hero and not death.details.get("will_reincarnate"):
-            deaths[death.target] += 1
+    def on_death(self, deaths, death, game):
+        if death.victim:
+            deaths[death.victim.slot] += 1
 
     def result(self, deaths, match):
         return deaths.copy() if match.facts.has_combat_log else None  # unknown is not 0
@@ -30,12 +27,12 @@ class EarlyGame(gs.Composition):
         self.minute = minute
 
     def parts(self):
-        return Ledger(), gs.Window(Deaths(), 0, 60 * self.minute)
+        return Ledger(), gs.Window(DeathCounts(), 0, 60 * self.minute)
 
     def combine(self, results, match):
         ledger, deaths = results
         rows = [
-            (row.slot, row.hero, row.net_worth, None if deaths is None else deaths[row.hero])
+            (row.slot, row.hero, row.net_worth, None if deaths is None else deaths[row.slot])
             for row in ledger.at_minute(self.minute)
         ]
         return gs.Table({"slot": int, "hero": str, "net_worth": int, "deaths": int}, rows)

@@ -36,4 +36,5 @@ MAX_CHECKPOINT_VALUES = 1 << 25  # numbers, texts and containers; an array's con
 MAX_CHECKPOINT_VALUES_PER_BYTE = 32  # of the file, beyond the next
 FREE_CHECKPOINT_VALUES = 1 << 22
 MAX_CHECKPOINT_REPEATS = 1 << 24  # values that one state's references to shared objects stand for
+MAX_LOOKED_UP_VALUES = 1 << 24  # that the game view keeps, over all entities
 LONGEST_MATCH_S = 1e6  # a time beyond this is damage; reducers may size arrays by the clock

@@ -1,13 +1,21 @@
 """The built-in reducers, their results, and the rules that they apply."""
 
-from ._books import LedgerRow
 from .draft.reducer import Draft, DraftEvent, DraftResult
 from .lanes.reducer import LaneRole, Lanes, LanesResult
-from .lanes.rules import Lane, OpenDotaLane, Role, classify_lane, lane_for_cell, opendota_lane
+from .lanes.rules import (
+    Lane,
+    OpenDotaLane,
+    Role,
+    area_at,
+    classify_lane,
+    lane_for_cell,
+    opendota_lane,
+)
 from .laning.gap_summary import GapSummary, summarize_gaps
 from .laning.reducer import Laning, LaningResult
 from .laning.rows import HeroLane, LaneEvent, LaneReading
 from .ledger.reducer import LaneEfficiency, Ledger, LedgerResult, lane_efficiency_pct
+from .ledger.rows import LedgerRow
 from .positions.reducer import Positions, PositionsResult
 
 __all__ = [
@@ -32,6 +40,7 @@ __all__ = [
     "Positions",
     "PositionsResult",
     "Role",
+    "area_at",
     "classify_lane",
     "lane_efficiency_pct",
     "lane_for_cell",

@@ -120,7 +120,11 @@ def names_in(replay):
 def test_each_field_that_is_read_is_in_the_schema(dump):
     exempt = names_in(REPLAY_2015) - names_in(REPLAY_2024) | NOT_READ  # the spellings of 2015
     current = [path for path in paths_read() if exempt.isdisjoint(path)]
-    assert sorted(path for path in current if not dump_of(dump).has(path)) == []
+    found = {path for path in current if dump_of(dump).has(path)}
+    # A player's figure is looked for in both of these arrays, and lies in one.
+    homes = "m_vecDataTeam", "m_vecPlayerTeamData"
+    found |= {(home, *path[1:]) for path in found if path[0] in homes for home in homes}
+    assert sorted(set(current) - found) == []
 
 
 def test_a_renamed_field_is_read_by_each_of_its_names():

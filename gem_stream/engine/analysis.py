@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from gem_stream.engine.blame import blame
+from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.engine.results import Table, as_html, tables_of
 from gem_stream.events.match import Match
 
@@ -39,7 +39,7 @@ class Analysis:
                 try:
                     own = tables_of(result, label)
                 except Exception as error:
-                    raise blame(label, "to give its tables", error) from error
+                    raise reducer_error(label, "to give its tables", error) from error
                 names = {}
                 for name, table in own.items():
                     names[name] = _free_name(name, label, tables)

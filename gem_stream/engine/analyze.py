@@ -1,23 +1,33 @@
 """Runs reducers over a source in one pass."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar, overload
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
+from gem_stream.errors import ResultWarning
 from gem_stream.events.batch import Batch
 from gem_stream.game_time import Time
 from gem_stream.stream import stream
 from gem_stream.stream.span import Span
+from gem_stream.stream.stream import Source
 
-__all__ = ["Analysis", "analyze"]
+__all__ = ["Analysis", "analyze", "fold", "run_over"]
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+F = TypeVar("F")
 
 
 def analyze(
-    source: stream.Source,
-    reducers: Iterable[Foldable[Any]] | Run,
+    source: Source,
+    reducers: Iterable[Foldable[Any] | str] | Run,
     until: Time | None = None,
     on_batch: Callable[[Batch], object] | None = None,
 ) -> Analysis:
@@ -25,7 +35,19 @@ def analyze(
 
     until: the game time to stop at, in seconds or as "6:00". A step at that very time is folded.
     on_batch: called after each batch, for progress.
+
+    A source that is cut short or damaged gives the results so far, and a ResultWarning.
     """
+    return _warn_if_partial(run_over(source, reducers, until, on_batch))
+
+
+def run_over(
+    source: Source,
+    reducers: Iterable[Foldable[Any] | str] | Run,
+    until: Time | None = None,
+    on_batch: Callable[[Batch], object] | None = None,
+) -> Analysis:
+    """`analyze`, for a front end that shows the warnings itself."""
     run = reducers if isinstance(reducers, Run) else Run(reducers)
     opened = stream.open(source)
     span = Span(opened.origin, until=until)
@@ -35,3 +57,71 @@ def analyze(
             if on_batch and isinstance(record, Batch):
                 on_batch(record)
     return run.analysis()
+
+
+def _warn_if_partial(analysis: Analysis) -> Analysis:
+    if losses := analysis.match.losses:
+        warnings.warn(f"the result is partial: {'; '.join(losses)}", ResultWarning, stacklevel=3)
+    return analysis
+
+
+@overload
+def fold(source: Source, a: Foldable[A], /, *, until: Time | None = None) -> tuple[A]: ...
+@overload
+def fold(
+    source: Source, a: Foldable[A], b: Foldable[B], /, *, until: Time | None = None
+) -> tuple[A, B]: ...
+@overload
+def fold(
+    source: Source, a: Foldable[A], b: Foldable[B], c: Foldable[C], /, *, until: Time | None = None
+) -> tuple[A, B, C]: ...
+@overload
+def fold(
+    source: Source,
+    a: Foldable[A],
+    b: Foldable[B],
+    c: Foldable[C],
+    d: Foldable[D],
+    /,
+    *,
+    until: Time | None = None,
+) -> tuple[A, B, C, D]: ...
+@overload
+def fold(
+    source: Source,
+    a: Foldable[A],
+    b: Foldable[B],
+    c: Foldable[C],
+    d: Foldable[D],
+    e: Foldable[E],
+    /,
+    *,
+    until: Time | None = None,
+) -> tuple[A, B, C, D, E]: ...
+@overload
+def fold(
+    source: Source,
+    a: Foldable[A],
+    b: Foldable[B],
+    c: Foldable[C],
+    d: Foldable[D],
+    e: Foldable[E],
+    f: Foldable[F],
+    /,
+    *,
+    until: Time | None = None,
+) -> tuple[A, B, C, D, E, F]: ...
+@overload
+def fold(
+    source: Source, /, *reducers: Foldable[Any] | str, until: Time | None = None
+) -> tuple[Any, ...]: ...
+
+
+def fold(
+    source: Source, /, *reducers: Foldable[Any] | str, until: Time | None = None
+) -> tuple[Any, ...]:
+    """Each reducer's result, from one pass over the source, up to game time `until` if given.
+
+    A source that is cut short or damaged gives the results so far, and a ResultWarning.
+    """
+    return _warn_if_partial(run_over(source, reducers, until)).results

@@ -22,6 +22,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from gem_stream.engine.identity import attributes_of, is_record
 from gem_stream.engine.reducer import Foldable
 from gem_stream.events.event_types import FrozenDict
 
@@ -58,8 +59,8 @@ def _untold(value: Any) -> Iterator[Any]:
         inside = value.items()
     elif kind in (set, frozenset):  # taken whole, as its members have no order
         yield from [value] if any(True for _ in _untold(list(value))) else []
-    elif isinstance(value, Foldable) or (_is_record(value) and not callable(value)):
-        inside = _attributes(value).values()
+    elif isinstance(value, Foldable) or (is_record(value) and not callable(value)):
+        inside = attributes_of(value).values()
         yield from _captured_by_class(kind)
     elif kind is np.ndarray:
         yield from [value] if value.dtype.hasobject else []
@@ -154,7 +155,7 @@ def _parts(value: Any) -> tuple[Any, ...]:
         return _class_parts(value)
     if isinstance(value, enum.Enum):
         return kind, value.name, value.value
-    if isinstance(value, Foldable) or _is_record(value):
+    if isinstance(value, Foldable) or is_record(value):
         return kind, _without_defaults(value)
     if kind.__module__.startswith("numba.") and hasattr(value, "py_func"):
         return "compiled", value.py_func
@@ -223,29 +224,15 @@ def _members(owner: type | ModuleType) -> dict[str, Any]:
     return members
 
 
-def _attributes(value: Any) -> dict[str, Any]:
-    slots = (name for name, _ in inspect.getmembers(type(value), inspect.ismemberdescriptor))
-    return {
-        name: getattr(value, name)
-        for name in sorted([*getattr(value, "__dict__", ()), *slots])
-        if hasattr(value, name) and not name.startswith("__") and not _is_cached(value, name)
-    }
-
-
 def _without_defaults(record: Any) -> dict[str, Any]:
     """So that a later release may give one of our structs a new field with a default."""
-    attributes = _attributes(record)
+    attributes = attributes_of(record)
     if isinstance(record, msgspec.Struct):
         defaults = reversed(record.__struct_defaults__)
         for name, default in zip(reversed(record.__struct_fields__), defaults, strict=False):
             if type(default) in (*_SCALARS, tuple) and repr(attributes.get(name)) == repr(default):
                 attributes.pop(name, None)
     return attributes
-
-
-def _is_record(value: Any) -> bool:
-    is_record = isinstance(value, msgspec.Struct) or dataclasses.is_dataclass(value)
-    return is_record and not isinstance(value, type)
 
 
 def _is_cached(value: Any, name: Any) -> bool:

@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 
 from gem_stream.engine.reducer import Foldable
+from gem_stream.events.selection import Selection
 
 Opaque = Callable[[Any], str]  # describes what is not plain data
 
@@ -28,7 +29,7 @@ def key_of(foldable: Foldable[Any]) -> Hashable:
 
 def parameters_of(foldable: Foldable[Any]) -> dict[str, str]:
     """Each parameter as text that is the same in every process."""
-    return {name: _describe(value, _by_name) for name, value in _attributes(foldable).items()}
+    return {name: _describe(value, _by_name) for name, value in attributes_of(foldable).items()}
 
 
 def changed_parameters(foldable: Foldable[Any], saved: Mapping[str, str]) -> list[str]:
@@ -36,7 +37,7 @@ def changed_parameters(foldable: Foldable[Any], saved: Mapping[str, str]) -> lis
 
     An argument that was added since, at any depth, counts as having had its default.
     """
-    now, defaulted = _attributes(foldable), _defaulted(foldable)
+    now, defaulted = attributes_of(foldable), _defaulted(foldable)
     return [
         name
         for name in sorted(now | dict(saved))
@@ -49,9 +50,12 @@ def changed_parameters(foldable: Foldable[Any], saved: Mapping[str, str]) -> lis
 
 
 def _defaulted(record: Any) -> set[str]:
-    """The attributes that equal the default of the argument of their name."""
-    attributes = _attributes(record)
-    return {
+    """The attributes that equal the default of the argument of their name.
+
+    What a selection looks up is among them, as that never changes which events a state was made of.
+    """
+    attributes = attributes_of(record)
+    return ({"looks_up"} if isinstance(record, Selection) else set()) | {
         name
         for name, argument in inspect.signature(type(record)).parameters.items()
         if name in attributes
@@ -61,11 +65,11 @@ def _defaulted(record: Any) -> set[str]:
 
 def _pattern(value: Any) -> str:
     """A regular expression for the value's text, in which defaulted attributes may be absent."""
-    if _is_record(value):
+    if isinstance(value, Foldable) or is_record(value):
         defaulted = _defaulted(value)
         arguments = (
             f"(?:{name}={_pattern(each)}(?:, )?){'?' * (name in defaulted)}"
-            for name, each in _attributes(value).items()
+            for name, each in attributes_of(value).items()
         )
         return rf"{re.escape(_by_name(type(value)))}\({''.join(arguments)}\)"
     if isinstance(value, list | tuple):
@@ -75,12 +79,13 @@ def _pattern(value: Any) -> str:
     return re.escape(_describe(value, _by_name))
 
 
-def _is_record(value: Any) -> bool:
-    is_record = isinstance(value, Foldable | msgspec.Struct) or dataclasses.is_dataclass(value)
-    return is_record and not isinstance(value, type)
+def is_record(value: Any) -> bool:
+    """Whether it is an instance of a struct or a dataclass."""
+    is_either = isinstance(value, msgspec.Struct) or dataclasses.is_dataclass(value)
+    return is_either and not isinstance(value, type)
 
 
-def _attributes(value: Any) -> dict[str, Any]:
+def attributes_of(value: Any) -> dict[str, Any]:
     kind = type(value)
     names = [*getattr(value, "__dict__", ())]
     names += [name for name, _ in inspect.getmembers(kind, inspect.ismemberdescriptor)]  # slots
@@ -108,8 +113,8 @@ def _describe(value: Any, opaque: Opaque) -> str:
     if isinstance(value, np.ndarray):
         digest = hashlib.sha256(repr(value.tolist()).encode()).hexdigest()[:16]
         return f"array({value.dtype}, {digest})"
-    if _is_record(value):
-        fields = _attributes(value)
+    if isinstance(value, Foldable) or is_record(value):
+        fields = attributes_of(value)
         arguments = map("=".join, zip(fields, each(fields.values()), strict=True))
         return f"{opaque(type(value))}({', '.join(arguments)})"
     return opaque(value)

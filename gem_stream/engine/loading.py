@@ -8,8 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from gem_stream.atomic import expand_home
-from gem_stream.engine.blame import blame
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.engine.registry import registered
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError
@@ -64,7 +64,7 @@ def _import(place: str, spec: str) -> ModuleType:
             raise UsageError(
                 f"no module {place} is installed. For a file, write {place}.py:Class."
             ) from None
-        raise blame(spec, "to load", error) from error
+        raise reducer_error(spec, "to load", error) from error
 
 
 def _instantiate(kind: type[Foldable[Any]], spec: str) -> Foldable[Any]:
@@ -78,7 +78,7 @@ def _instantiate(kind: type[Foldable[Any]], spec: str) -> Foldable[Any]:
     try:
         return kind()
     except Exception as error:
-        raise blame(spec, "to start", error) from error
+        raise reducer_error(spec, "to start", error) from error
 
 
 def _is_foldable(value: Any) -> bool:

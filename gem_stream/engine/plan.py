@@ -2,11 +2,14 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from gem_stream.engine.blame import blame
+from gem_stream.engine.fingerprint import fingerprint
 from gem_stream.engine.identity import key_of
-from gem_stream.engine.reducer import Composition, Foldable, Reducer, defines
+from gem_stream.engine.loading import load_reducer
+from gem_stream.engine.reducer import Composition, Foldable, Reducer, defines, hooks_of
+from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.errors import UsageError
 from gem_stream.events.selection import Selection
 
@@ -17,29 +20,47 @@ _MAX_DEPTH = 50
 class Node:
     foldable: Foldable[Any]
     parts: list["Node"]  # of a composition
+    root: Foldable[Any]  # what the user passed: this, or else the first that has it as a part
+    place: str  # of a part in that root, such as `EarlyGame/1/0`; else empty
+
+    @property
+    def name(self) -> str:
+        """For messages, which name only what the user knows."""
+        return self.root.label()
+
+    @property
+    def passed(self) -> str:
+        return type(self.root).__name__
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        return fingerprint(self.foldable)
 
 
 class Plan:
-    def __init__(self, foldables: Iterable[Foldable[Any]]) -> None:
+    def __init__(self, foldables: Iterable[Foldable[Any] | str]) -> None:
         if not isinstance(foldables, Iterable) or isinstance(foldables, str):
-            raise UsageError(
-                f"the reducers are a list, such as [MyReducer()], not {foldables!r:.80}"
-            )
+            raise UsageError(f"the reducers are a list, such as [Mine()], not {foldables!r:.80}")
         self._by_key: dict[Hashable, Node] = {}
-        self.roots = [self._add(each, 0) for each in foldables]
+        loaded = [load_reducer(each) if isinstance(each, str) else each for each in foldables]
+        self.roots = [self._add(each, each, ()) for each in loaded]
         self.nodes = list(self._by_key.values())  # a part comes before its whole
+        for node in self.roots:
+            node.root, node.place = node.foldable, ""
 
-    def _add(self, foldable: Foldable[Any], depth: int) -> Node:
+    def _add(self, foldable: Foldable[Any], root: Foldable[Any], path: tuple[int, ...]) -> Node:
         check_foldable(foldable)
-        if depth > _MAX_DEPTH:
+        if len(path) > _MAX_DEPTH:
             raise UsageError(f"the composition {foldable.label()} is a part of itself")
         key = key_of(foldable)
         if key not in self._by_key:
             try:
                 parts = list(foldable.parts()) if isinstance(foldable, Composition) else []
             except Exception as error:
-                raise blame(foldable.label(), "to name its parts", error) from error
-            self._by_key[key] = Node(foldable, [self._add(part, depth + 1) for part in parts])
+                raise reducer_error(foldable.label(), "to name its parts", error) from error
+            nodes = [self._add(part, root, (*path, at)) for at, part in enumerate(parts)]
+            place = "/".join(map(str, (type(root).__name__, *path)))
+            self._by_key[key] = Node(foldable, nodes, root, place)
         return self._by_key[key]
 
 
@@ -57,9 +78,14 @@ def _check_selection(reducer: Reducer[Any, Any]) -> None:
     name, selection = type(reducer).__name__, reducer.selection
     if not isinstance(selection, Selection):
         raise UsageError(f"the selection of {name} must be a gs.Selection")
-    hooks = {"on_entity": selection.classes, "on_combat": selection.combat}
-    defined = [hook for hook in hooks if defines(reducer, hook)]
-    if defined and not any(hooks.values()):
-        raise UsageError(f"{name} has {defined[0]}, but no classes or combat in its selection")
-    if any(hooks.values()) and not defined and not defines(reducer, "fold"):
+    defined = [hook for hook in hooks_of(reducer) if hook not in ("on_gap", "on_roster")]
+    has_events = selection.classes or selection.combat
+    if not has_events and (idle := [hook for hook in defined if hook != "on_death"]):
+        raise UsageError(f"{name} has {idle[0]}, but no classes or combat in its selection")
+    if defined or defines(type(reducer), "fold"):
+        return
+    for hook in "on_create", "on_death":
+        if defines(type(reducer), hook):
+            raise UsageError(f"{hook} of {name} needs a last parameter named game")
+    if has_events:
         raise UsageError(f"{name} has a selection, but no fold, on_entity or on_combat to take it")

@@ -1,23 +1,34 @@
-"""What a reducer is."""
+"""What a reducer is, and how the default `fold` calls its hooks."""
 
+import heapq
+import inspect
 import re
-from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
+import msgspec
+
+from gem_stream.engine.rows import Rows
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import ENTITY_KINDS, CombatEntry, EntityEvent, Gap, RosterChange
 from gem_stream.events.match import Match
 from gem_stream.events.selection import Selection
+from gem_stream.game.lookups import DEATHS
 
 State = TypeVar("State")
 R = TypeVar("R", covariant=True)
 
-_HOOKS = {
-    **dict.fromkeys(ENTITY_KINDS, "on_entity"),
-    "combat": "on_combat",
-    "gap": "on_gap",
-    "roster": "on_roster",
+_KINDS_OF_HOOK = {
+    "on_create": ("created",),
+    "on_entity": ENTITY_KINDS,
+    "on_combat": ("combat",),
+    "on_death": ("death",),
+    "on_gap": ("gap",),
+    "on_roster": ("roster",),
 }
+_NEED_THE_GAME = "on_create", "on_death"  # without it, such a method is the user's own helper
 
 
 class Foldable(Generic[R]):
@@ -28,10 +39,20 @@ class Foldable(Generic[R]):
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", type(self).__name__).lower()
 
 
+class Refold(NamedTuple):
+    """What `upgrade` returns to have the match folded again, up to the checkpoint's place.
+
+    `fallback` is the state to go on from, with a warning, if the source starts too late for that.
+    """
+
+    fallback: Any
+
+
 class Reducer(Foldable[R], Generic[State, R]):
     """A fold over the stream. Its attributes are parameters; all that changes is in the state.
 
-    Define `start`, `result`, and either `fold` or some of the `on_` hooks.
+    Define `fold` or some of the `on_` hooks; and `columns`, or else `start` and `result`. A hook
+    with a last parameter named `game` gets the game as it is after the event's step.
     """
 
     selection: Selection = Selection()
@@ -39,25 +60,42 @@ class Reducer(Foldable[R], Generic[State, R]):
 
     def start(self) -> State:
         """A new state: arrays, msgspec structs and plain containers, so that it can be saved."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method start(self)")
+        if not isinstance(columns := getattr(self, "columns", None), Mapping):
+            raise NotImplementedError(
+                f"{type(self).__name__} needs a method start(self), or a dict of columns"
+            )
+        return cast(State, Rows(columns, getattr(self, "key", ())))
 
     def fold(self, state: State, batch: Batch) -> None:
         """Change the state by one batch, which holds the selection and no more."""
-        hooks = {kind: getattr(self, name) for kind, name in _HOOKS.items() if defines(self, name)}
-        for event in batch.events(hooks):
-            hooks[event.kind](state, event)
+        hooks = hooks_of(self)
+        for step, kind, event in _events(batch, hooks):
+            for name, takes_game in hooks.items():
+                if kind in _KINDS_OF_HOOK[name] and not takes_game:
+                    getattr(self, name)(state, event)
+                elif kind in _KINDS_OF_HOOK[name]:
+                    game = batch.game.at(step)
+                    subject = game.entity(event) if name == "on_create" else event
+                    getattr(self, name)(state, subject, game=game)
 
-    def on_entity(self, state: State, event: EntityEvent) -> None:
-        """An entity of a selected class was created or updated, left the view, or was deleted."""
+    if TYPE_CHECKING:  # a hook may or may not take the game
+        on_entity: Callable[..., None]
+        on_combat: Callable[..., None]
+        on_gap: Callable[..., None]
+        on_roster: Callable[..., None]
+    else:
 
-    def on_combat(self, state: State, entry: CombatEntry) -> None:
-        """A combat entry of a selected type."""
+        def on_entity(self, state: State, event: EntityEvent) -> None:
+            """An entity of a selected class was created, updated or deleted, or left the view."""
 
-    def on_gap(self, state: State, gap: Gap) -> None:
-        """Some of the match is lost. All entities are gone; those that live are created next."""
+        def on_combat(self, state: State, entry: CombatEntry) -> None:
+            """A combat entry of a selected type."""
 
-    def on_roster(self, state: State, roster: RosterChange) -> None:
-        """A player, a pick or a real hero's entity changed. It comes before its tick's events."""
+        def on_gap(self, state: State, gap: Gap) -> None:
+            """Some of the match is lost. All entities are gone; live ones are created next."""
+
+        def on_roster(self, state: State, roster: RosterChange) -> None:
+            """A player, a pick or a real hero's entity changed. It precedes its step's events."""
 
     def is_done(self, state: State) -> bool:
         """True once no later batch can change the result; the decoder then skips its classes."""
@@ -65,23 +103,21 @@ class Reducer(Foldable[R], Generic[State, R]):
 
     def result(self, state: State, match: Match) -> R:
         """The result so far. It may be asked for at any moment, and must not change the state."""
-        raise NotImplementedError(
-            f"{type(self).__name__} needs a method result(self, state, match)"
-        )
+        if not isinstance(state, Rows):
+            raise NotImplementedError(
+                f"{type(self).__name__} needs a method result(self, state, match)"
+            )
+        return cast(R, state.table(match))
 
     def check(self, state: State) -> None:
         """Raise ValueError if a state from a checkpoint would take a kernel out of bounds."""
 
-    def upgrade(self, saved: Any, version: int) -> State | None:
+    def upgrade(self, saved: Any, version: int) -> State | Refold | None:
         """A state made from one of an earlier `state_version`, whose structs come as dicts.
 
         None refuses the checkpoint.
         """
         return None
-
-
-def defines(reducer: Reducer[Any, Any], method: str) -> bool:
-    return getattr(type(reducer), method) is not getattr(Reducer, method)
 
 
 class Composition(Foldable[R]):
@@ -95,3 +131,39 @@ class Composition(Foldable[R]):
         raise NotImplementedError(
             f"{type(self).__name__} needs a method combine(self, results, match)"
         )
+
+
+def defines(kind: type, method: str) -> bool:
+    return getattr(kind, method, None) is not getattr(Reducer, method, None)
+
+
+def hooks_of(reducer: Reducer[Any, Any]) -> dict[str, bool]:
+    """The hooks that it defines, and whether each takes the game."""
+    kind = type(reducer)
+    hooks = {n: _takes_game(getattr(kind, n)) for n in _KINDS_OF_HOOK if defines(kind, n)}
+    return {name: takes for name, takes in hooks.items() if takes or name not in _NEED_THE_GAME}
+
+
+@cache
+def _takes_game(hook: Any) -> bool:
+    game = inspect.signature(hook).parameters.get("game") if callable(hook) else None
+    return game is not None and game.default is game.empty
+
+
+def full_selection(reducer: Reducer[Any, Any]) -> Selection:
+    """Its selection, with the lookups that its hooks imply."""
+    selection, hooks = reducer.selection, hooks_of(reducer)
+    if not any(hooks.values()):
+        return selection
+    implied = DEATHS if "on_death" in hooks else Selection()
+    return msgspec.structs.replace(selection, looks_up=(*selection.parts()[1:], implied))
+
+
+def _events(batch: Batch, hooks: Mapping[str, bool]) -> Iterator[tuple[int, str, Any]]:
+    """The step, the kind and the struct of each event that a hook takes. Deaths end their step."""
+    kinds = {kind for name in hooks for kind in _KINDS_OF_HOOK[name]}
+    events = ((step, event.kind, event) for step, event in batch.events_by_step(kinds))
+    if "death" not in kinds:
+        return events
+    deaths = ((death.game.step, "death", death) for death in batch.game.deaths())
+    return heapq.merge(events, deaths, key=itemgetter(0))

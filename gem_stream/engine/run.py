@@ -2,22 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from gem_stream.engine.analysis import Analysis
-from gem_stream.engine.blame import blame
 from gem_stream.engine.checkpoint.bookmark import Bookmark, CatchUp
 from gem_stream.engine.checkpoint.file import Checkpoint, read_checkpoint, write_checkpoint
-from gem_stream.engine.checkpoint.states import restore_states, save_state
-from gem_stream.engine.folding import Folding
+from gem_stream.engine.checkpoint.states import describe_passed, restore_states, save_state
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Composition, Foldable, Reducer
+from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.engine.results import Result
+from gem_stream.engine.running_reducer import Doubt, RunningReducer
+from gem_stream.engine.window import Windowed
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
@@ -26,38 +26,47 @@ from gem_stream.events.match import Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.position import START
 from gem_stream.events.selection import Selection
+from gem_stream.game.keeper import GameKeeper
 
 
 class Run:
     """Read a source with `demand`, `take` each record, and ask for the `analysis` at any time."""
 
-    def __init__(self, reducers: Iterable[Foldable[Any]]) -> None:
+    def __init__(self, reducers: Iterable[Foldable[Any] | str]) -> None:
         self._plan = Plan(reducers)
-        self._foldings = {
-            node: Folding(node.foldable)
+        self._running = {
+            node: RunningReducer(node.foldable, node.name)
             for node in self._plan.nodes
             if isinstance(node.foldable, Reducer)
         }
+        for node in self._running:
+            _ = node.fingerprint  # now, as folding may change what a callable holds
+        self._refolding: dict[Node, RunningReducer] = {}  # from the start, while catching up
         self.demand = Demand([])
         self.match: Match | None = None  # until the header has come
         self.position = START
         self.can_save = True  # False once a batch was broken off, as by Ctrl-C or a reducer's fault
         self._resumed: Bookmark | None = None
         self._catch_up: CatchUp | None = None
-        self._drop_finished()
+        self._keeper: GameKeeper | None = None
+        self._update_demand()
 
     @classmethod
-    def resume(cls, path: str | os.PathLike[str], reducers: Iterable[Foldable[Any]]) -> "Run":
+    def resume(cls, path: str | os.PathLike[str], reducers: Iterable[Foldable[Any] | str]) -> "Run":
         """The run that `save` wrote. Give it the source from its start: it skips what it has."""
         run = cls(reducers)
         try:
             checkpoint = read_checkpoint(Path(path))
-            restore_states(list(run._foldings.values()), checkpoint.reducers)
+            restore_states(run._plan, run._running, checkpoint.reducers, checkpoint.passed)
         except UsageError as error:
             raise UsageError(f"cannot resume from the checkpoint {path}: {error}") from None
         run._resumed = checkpoint.bookmark
         run.position = run._resumed.position if run._resumed else START
-        run._drop_finished()
+        run._start_refolding()
+        if not run._resumed:
+            run._running |= run._refolding
+            run._refolding = {}
+        run._update_demand()
         return run
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -65,8 +74,9 @@ class Run:
         try:
             if not self.can_save:
                 raise UsageError("the run was broken off inside a batch")
-            states = tuple(map(save_state, self._foldings.values()))
-            write_checkpoint(Path(path), Checkpoint(self._bookmark(), states))
+            states = tuple(save_state(node, each) for node, each in self._running.items())
+            checkpoint = Checkpoint(self._bookmark(), states, describe_passed(self._plan))
+            write_checkpoint(Path(path), checkpoint)
         except UsageError as error:
             raise UsageError(f"cannot write the checkpoint {path}: {error}") from None
 
@@ -85,31 +95,91 @@ class Run:
             if self._catch_up:
                 self._catch_up.check_end(record)
             self.match = self.match.after(record)
-        elif batch := self._catch_up.new_part(record) if self._catch_up else record:
+        elif batch := self._pass_over(record, self._catch_up) if self._catch_up else record:
             self._fold(batch, self.match)
 
     def _open(self, header: Header) -> None:
         bookmark = self._bookmark()
         self._catch_up = CatchUp(bookmark, header) if bookmark else None
-        for folding in chain.from_iterable(self._active.values()):
-            folding.check_source(header)
-        self._narrowers = {each: Narrower(each, header.schema) for each in self._active}
+        if self._refolding:
+            self._start_refolding()
+        self._keeper = keeper = GameKeeper(header.schema)
+        active = self._update_demand()
+        for each in active:
+            each.check_source(header)
+        self._narrowers = {s: Narrower(s, header.schema) for s in self.demand.selections}
+        self._scopes = {each: keeper.scope(each.selection, each.view_warnings) for each in active}
         self.match = self._catch_up.match if self._catch_up else Match(header)
 
     def _fold(self, batch: Batch, match: Match) -> None:
         if not self.can_save:
             raise UsageError("the run was broken off inside a batch, and cannot go on")
         self.can_save, self._catch_up = False, None
-        has_finished = False
-        for selection, foldings in self._active.items():
-            selected = self._narrowers[selection](batch)
-            for folding in foldings:
-                folding.fold(selected)
-                has_finished |= folding.is_done
-        if has_finished:
-            self._drop_finished()
+        self._fold_each(batch, self._running.values())
         self.match, self.position = match.after(batch), self.position.after(batch)
         self.can_save = True
+
+    def _fold_each(self, batch: Batch, reducers: Iterable[RunningReducer]) -> None:
+        assert self._keeper
+        self._keeper.apply(batch)
+        has_finished = False
+        for each, selected in self._narrowed(batch, reducers):
+            each.fold(self._keeper.attach(selected, self._scopes[each]))
+            has_finished |= each.is_done
+        if has_finished:
+            self._update_demand()
+
+    def _narrowed(
+        self, batch: Batch, reducers: Iterable[RunningReducer]
+    ) -> Iterator[tuple[RunningReducer, Batch]]:
+        """Each that is not done, with its part of the batch. Equal selections are narrowed once."""
+        parts: dict[Narrower, Batch] = {}
+        for each in reducers:
+            if not each.is_done:
+                narrow = self._narrowers[each.selection]
+                if narrow not in parts:
+                    parts[narrow] = narrow(batch)
+                yield each, parts[narrow]
+
+    def _pass_over(self, batch: Batch, catch_up: CatchUp) -> Batch | None:
+        """Rebuilds what no checkpoint holds from the steps that are old. Returns the new ones."""
+        old, new = catch_up.split(batch)
+        if old:
+            self._fold_each(old, self._refolding.values())
+            windows = (e for e in self._running.values() if isinstance(e.reducer, Windowed))
+            for each, selected in self._narrowed(old, windows):
+                assert isinstance(each.reducer, Windowed)
+                each.reducer.pass_over(each.state, selected)
+        if self._refolding and (new or catch_up.has_arrived):
+            self._finish_refolding(catch_up.has_seen_all)
+        return new
+
+    def _start_refolding(self) -> None:
+        doubted = ((node, each) for node, each in self._running.items() if each.doubt)
+        self._refolding = {node: RunningReducer(e.reducer, e.name) for node, e in doubted}
+
+    def _finish_refolding(self, has_seen_all: bool) -> None:
+        if has_seen_all:
+            self._running |= self._refolding
+        for each in self._running.values():
+            if each.doubt is Doubt.UNPROVEN:
+                raise UsageError(
+                    f"nothing shows that {each.name} is the same as in the checkpoint, and the "
+                    "source starts too late to fold it again. Give a source with the whole match, "
+                    "or use another checkpoint file."
+                )
+        self._refolding = {}
+        self._update_demand()
+
+    def _update_demand(self) -> list[RunningReducer]:
+        """Returns the reducers that still need batches."""
+        everyone = *self._running.values(), *self._refolding.values()
+        active = [each for each in everyone if not each.is_done]
+        selections: dict[Selection, None] = dict.fromkeys(each.selection for each in active)
+        self.demand.selections = tuple(selections)
+        if self._keeper:
+            self._keeper.serve(selections)
+        return active
 
     def _bookmark(self) -> Bookmark | None:
         if self.match is None or self.position == START:
@@ -123,16 +193,17 @@ class Run:
             raise UsageError("there is no result before the source's header has been read")
         results: dict[Node, Any] = {}
         warnings = match.warnings
+        added: dict[Node, list[str]] = {}  # by the engine, for a node or its parts
         for node in self._plan.nodes:
             result = self._result(node, [results[part] for part in node.parts], match)
-            missed = self._foldings[node].warnings(match) if node in self._foldings else {}
             own = result.warnings if isinstance(result, Result) else ()
-            named = set(re.findall(r"\w+", " ".join(own))) if missed else ()
-            added = [warning for name, warning in missed.items() if name not in named]
-            if added and isinstance(result, Result):
-                result = msgspec.structs.replace(result, warnings=(*own, *added))
+            added[node] = [warning for part in node.parts for warning in added[part]]
+            added[node] += self._engine_warnings(node, own, match)
+            if added[node] and isinstance(result, Result):
+                both = tuple(dict.fromkeys([*own, *added[node]]))
+                result = msgspec.structs.replace(result, warnings=both)
             results[node] = result
-            warnings += [*own, *added]
+            warnings += [*own, *added[node]]
         roots = self._plan.roots
         labelled = [(node.foldable.label(), results[node]) for node in dict.fromkeys(roots)]
         return Analysis(match, [results[n] for n in roots], [*dict.fromkeys(warnings)], labelled)
@@ -141,15 +212,17 @@ class Run:
         try:
             if isinstance(node.foldable, Composition):
                 return node.foldable.combine(parts, match)
-            folding = self._foldings[node]
-            return folding.reducer.result(folding.state, match)
+            running = self._running[node]
+            return running.reducer.result(running.state, match)
         except Exception as error:
-            when = f"to give its result at tick {match.tick}"
-            raise blame(node.foldable.label(), when, error) from error
+            raise reducer_error(
+                node.name, f"to give its result at tick {match.tick}", error
+            ) from error
 
-    def _drop_finished(self) -> None:
-        self._active: dict[Selection, list[Folding]] = {}  # so that each is narrowed to once
-        for folding in self._foldings.values():
-            if not folding.is_done:
-                self._active.setdefault(folding.reducer.selection, []).append(folding)
-        self.demand.selections = tuple(self._active)
+    def _engine_warnings(self, node: Node, own: Iterable[str], match: Match) -> list[str]:
+        """A class that was set aside gets none if the reducer's own warnings name it."""
+        if (running := self._running.get(node)) is None:
+            return []
+        missed = running.missed_classes(match) if match.facts.set_aside else {}
+        named = set(re.findall(r"\w+", " ".join(own))) if missed else ()
+        return [*running.warnings(), *(text for name, text in missed.items() if name not in named)]

@@ -1,18 +1,19 @@
 """Shows a reducer only a stretch of game time."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from gem_stream.engine.held import HeldWorld
 from gem_stream.engine.plan import check_foldable
-from gem_stream.engine.reducer import Composition, Foldable, R, Reducer
+from gem_stream.engine.reducer import Composition, Foldable, R, Reducer, Refold, full_selection
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import Horn, Keyframe, RosterChange, moment
 from gem_stream.events.match import CLOCK_ERROR_S, Match
+from gem_stream.events.world import World, with_state_of
 
 
 class Stretch(msgspec.Struct, frozen=True):
@@ -26,7 +27,8 @@ class Stretch(msgspec.Struct, frozen=True):
             return match
         last = last if self.stop_s is None else min(last, horn_s + self.stop_s)
         first = first if self.start_s is None else max(first, horn_s + self.start_s)
-        return msgspec.structs.replace(match, first_raw_s=min(first, last), raw_s=last)
+        ends = self.start_s, self.stop_s
+        return msgspec.structs.replace(match, first_raw_s=min(first, last), raw_s=last, window=ends)
 
 
 class Window(Composition[R]):
@@ -69,10 +71,15 @@ class Window(Composition[R]):
         return results[0]  # type: ignore[no-any-return]
 
 
-class WindowState(msgspec.Struct):
+class WindowState(msgspec.Struct, dict=True):
     inner: Any
-    before: HeldWorld | None  # None once the window has opened
+    is_open: bool  # whether its start has come
     is_closed: bool = False
+
+    @cached_property
+    def world(self) -> World:
+        """The entities until it opens. It is no field: a run that resumes rebuilds it."""
+        return World()
 
 
 class Windowed(Reducer[WindowState, R]):
@@ -81,7 +88,7 @@ class Windowed(Reducer[WindowState, R]):
 
     @property
     def selection(self) -> Any:  # type: ignore[override]
-        return self.inner.selection
+        return full_selection(self.inner)
 
     @property
     def state_version(self) -> int:  # type: ignore[override]
@@ -91,30 +98,36 @@ class Windowed(Reducer[WindowState, R]):
         return self.inner.label()
 
     def start(self) -> WindowState:
-        return WindowState(
-            self.inner.start(), None if self.stretch.start_s is None else HeldWorld()
-        )
+        return WindowState(self.inner.start(), is_open=self.stretch.start_s is None)
 
     def fold(self, state: WindowState, batch: Batch) -> None:
         start, stop = 0, _first_step_at(batch, self.stretch.stop_s)
         state.is_closed = stop < len(batch)
-        if state.before is not None:
+        if not state.is_open:
             start = min(_first_step_at(batch, self.stretch.start_s), stop)
             if start:
-                state.before.apply(batch.cut(0, start))
+                state.world.apply(batch.cut(0, start))
             if start < stop:
-                self.inner.fold(state.inner, _opening(state.before, batch.cut(start, start + 1)))
-                state.before, start = None, start + 1
+                self.inner.fold(state.inner, _opening(state.world, batch.cut(start, start + 1)))
+                state.is_open, start = True, start + 1
         if start < stop and not self.inner.is_done(state.inner):
             self.inner.fold(state.inner, batch.cut(start, stop))
+
+    def pass_over(self, state: WindowState, batch: Batch) -> None:
+        """Take steps that were folded before the checkpoint."""
+        if not state.is_open:
+            state.world.apply(batch)
+        elif isinstance(self.inner, Windowed):
+            self.inner.pass_over(state.inner, batch)
 
     def check(self, state: WindowState) -> None:
         self.inner.check(state.inner)
 
-    def upgrade(self, saved: Any, version: int) -> WindowState | None:
+    def upgrade(self, saved: Any, version: int) -> WindowState | Refold | None:
         inner = self.inner.upgrade(saved["inner"], version)
-        before = saved["before"] and HeldWorld.of_dict(saved["before"])
-        return None if inner is None else WindowState(inner, before, saved["is_closed"])
+        if isinstance(inner, Refold):
+            return Refold(WindowState(inner.fallback, saved["is_open"], saved["is_closed"]))
+        return None if inner is None else WindowState(inner, saved["is_open"], saved["is_closed"])
 
     def is_done(self, state: WindowState) -> bool:
         return state.is_closed or self.inner.is_done(state.inner)
@@ -131,14 +144,14 @@ def _first_step_at(batch: Batch, time_s: float | None) -> int:
     return int(reached[0]) if len(reached) else len(batch)
 
 
-def _opening(before: HeldWorld, step: Batch) -> Batch:
+def _opening(before: World, step: Batch) -> Batch:
     """The step as the first of a stream: with the whole world, the horn and the roster."""
     horn_s = step.facts.horn_s
     assert horn_s is not None
     when = moment(int(step.steps.tick[0]), float(step.steps.raw_s[0]), horn_s)
     notices = Keyframe(*when), Horn(*when, horn_s), RosterChange(*when, step.facts.players)
-    return msgspec.structs.replace(
-        before.keyframe_after(step),
-        combat=step.combat,
-        notices=(step.gap, *notices) if step.gap else notices,
-    )
+    before.apply(step)
+    keyframe = before.keyframe()
+    assert keyframe
+    opening = with_state_of(step, keyframe)
+    return msgspec.structs.replace(opening, notices=(step.gap, *notices) if step.gap else notices)

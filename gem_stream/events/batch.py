@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterator, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
 import numpy as np
@@ -18,6 +18,9 @@ from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, merge
 from gem_stream.events.schema import Schema
 
+if TYPE_CHECKING:
+    from gem_stream.game.view import Game
+
 
 class Batch(msgspec.Struct, frozen=True, eq=False):
     """One step or more. Where batches are cut is arbitrary, and must not change any result."""
@@ -31,7 +34,7 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
     combat_names: tuple[str, ...] = ()
     entity_names: tuple[str, ...] = ()  # by `m_pEntity.m_nameStringTableIndex`
     notices: tuple[Notice, ...] = ()  # they belong to the first step
-    _game: Any = None  # the game view of these steps, for a selection that looks something up
+    _game: Any = None  # see `game`
 
     def __len__(self) -> int:
         return len(self.steps.tick)
@@ -47,21 +50,26 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
 
     def events(self, kinds: Collection[str] = DEFAULT_KINDS) -> Iterator[Event]:
         """One frozen struct an event, in the order they happened. Notices come first."""
-        yield from (notice for notice in self.notices if notice.kind in kinds)
-        times = zip(self.steps.tick.tolist(), self.steps.raw_s.tolist(), strict=True)
-        moments = [moment(tick, raw_s, self.facts.horn_s) for tick, raw_s in times]
-        by_kind = (kind.iterate(self, moments, kinds) for kind in KINDS)
-        yield from map(itemgetter(1), heapq.merge(*by_kind, key=itemgetter(0)))
+        return map(itemgetter(1), self.events_by_step(kinds))
+
+    def events_by_step(self, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
+        """The same, each with its step."""
+        yield from ((0, notice) for notice in self.notices if notice.kind in kinds)
+        if present := [kind for kind in KINDS if len(kind.steps(self))]:
+            times = zip(self.steps.tick.tolist(), self.steps.raw_s.tolist(), strict=True)
+            moments = [moment(tick, raw_s, self.facts.horn_s) for tick, raw_s in times]
+            by_kind = (kind.iterate(self, moments, kinds) for kind in present)
+            yield from heapq.merge(*by_kind, key=itemgetter(0))
 
     @property
-    def game(self) -> Any:
+    def game(self) -> "Game":
         """The view of the game at these steps, for a reducer whose selection looks something up."""
         if self._game is None:
             raise UsageError(
                 "batch.game needs a reducer whose selection has looks_up, such as "
-                "gs.Selection(combat='DEATH', looks_up=gs.POSITIONS)"
+                "gs.Selection(combat='DEATH', looks_up=gs.HEROES)"
             )
-        return self._game
+        return cast("Game", self._game)
 
     @property
     def time_s(self) -> NDArray[np.float64]:

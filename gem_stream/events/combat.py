@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
 from gem_stream.events.combat_fields import BOOL, DETAIL_NUMBERS, DETAILS, FLOAT, LIST, NAME, UINT
-from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moment
+from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moment, moment
 from gem_stream.events.schema import Schema
 from gem_stream.jit import kernel
 
@@ -221,11 +221,30 @@ def iterate(
     batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
 ) -> Iterator[tuple[int, Event]]:
     if CombatEntry.kind not in kinds:
+        return iter(())
+    return _entries(batch.combat, batch.combat_names, moments.__getitem__)
+
+
+def entries_at(batch: Batch, keep: NDArray[np.bool_]) -> list[tuple[int, CombatEntry]]:
+    """The step and the struct of a few entries."""
+
+    def moment_of(step: int) -> Moment:
+        tick, raw_s = batch.steps.tick[step], batch.steps.raw_s[step]
+        return moment(int(tick), float(raw_s), batch.facts.horn_s)
+
+    names = batch.combat_names
+    return list(_entries(_take(batch.combat, keep, len(names)), names, moment_of))
+
+
+def _entries(
+    combat: Combat, combat_names: Sequence[str], moment_of: Callable[[int], Moment]
+) -> Iterator[tuple[int, CombatEntry]]:
+    if not len(combat.step):
         return
-    first, numbers, values = (c.tolist() for c in batch.combat.details)
-    reals = batch.combat.details.value.view(np.float32).tolist()
-    names = dict(enumerate(batch.combat_names))
-    for entry, step in enumerate(batch.combat.step.tolist()):
+    first, numbers, values = (c.tolist() for c in combat.details)
+    reals = combat.details.value.view(np.float32).tolist()
+    names = dict(enumerate(combat_names))
+    for entry, step in enumerate(combat.step.tolist()):
         found: dict[str, Any] = {}
         for row in range(first[entry], first[entry + 1]):
             name, kind = DETAILS[numbers[row]]
@@ -244,5 +263,5 @@ def iterate(
             found["item"] = names.get(found.get("value", -1))
         own = {name: found.pop(name) for name in _OWN_ATTRIBUTES & found.keys()}
         type_name = _TYPE_NAMES.get(number, str(number))
-        tick, raw_s, time_s = moments[step]
+        tick, raw_s, time_s = moment_of(step)
         yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=FrozenDict(found))

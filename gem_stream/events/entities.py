@@ -143,10 +143,13 @@ class _Narrower:
         self._fields = selection.field_mask(schema)
         self._all_fields = "*" in selection.fields
         self._all_entities = self._all_fields and bool(self._classes.all())
+        self._nothing = None if self._classes.any() else empty(schema)
         by_element = selection.names_elements and not self._all_fields
         self._fits = field_matcher(selection.fields).match if by_element else None
 
     def __call__(self, batch: Batch) -> Columns:
+        if self._nothing:
+            return self._nothing
         entities, writes = batch.entities, batch.writes
         if not self._all_entities:
             entities, writes = self._narrow_entities(entities, writes, self._fields)

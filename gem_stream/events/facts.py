@@ -3,7 +3,7 @@
 import msgspec
 
 RADIANT, DIRE = 2, 3
-TEAM_SIZE = 5
+TEAM_SIZE, SLOTS = 5, 10
 
 
 class Player(msgspec.Struct, frozen=True):

@@ -22,6 +22,7 @@ class Match(msgspec.Struct, frozen=True):
     raw_s: float | None = None  # the latest that was known
     gaps: tuple[Gap, ...] = ()
     end: End | None = None  # None while there may be more
+    window: tuple[float | None, float | None] = (None, None)  # the game times that a reducer sees
 
     def after(self, record: Record) -> "Match":
         if not isinstance(record, Batch):

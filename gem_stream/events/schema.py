@@ -1,9 +1,10 @@
 """The classes of a match's entities, and their fields."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from fnmatch import translate
+from fnmatch import fnmatchcase, translate
 from functools import cached_property
 
 import msgspec
@@ -54,6 +55,19 @@ def field_matcher(patterns: Iterable[str]) -> re.Pattern[str]:
     return matcher(pattern + members for pattern in patterns for members in ("", ".*"))
 
 
+def _fitting(pattern: str, names: list[str]) -> Iterable[int]:
+    """The places of the sorted names that fit. Only those that start as it does are tried."""
+    prefix = re.split(r"[*?[]", pattern, maxsplit=1)[0]
+    first = bisect_left(names, prefix)
+    if prefix == pattern:
+        return range(first, bisect_right(names, pattern, first))
+    places = range(first, bisect_right(names, prefix, first, key=lambda name: name[: len(prefix)]))
+    if pattern == f"{prefix}*":
+        return places
+    plain = re.split(r"[*?\]]", pattern.rstrip("*"))[-1]  # a quick test before the full one
+    return [at for at in places if plain in names[at] and fnmatchcase(names[at], pattern)]
+
+
 class Schema(msgspec.Struct, frozen=True, dict=True):
     classes: tuple[str, ...]  # by class id
     fields: tuple[Field, ...]
@@ -65,10 +79,16 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
     def class_mask(self, *patterns: str) -> NDArray[np.bool_]:
         """By class id: whether the class's name fits one of the glob patterns."""
         if patterns not in self._class_masks:
-            fits = matcher(patterns).match
-            mask = np.array([bool(fits(name)) for name in self.classes], np.bool_)
+            names, ids = self._sorted_classes
+            mask = np.zeros(len(self.classes), np.bool_)
+            mask[[ids[at] for pattern in patterns for at in _fitting(pattern, names)]] = True
             self._class_masks[patterns] = freeze(mask)
         return self._class_masks[patterns]
+
+    def names_fitting(self, *patterns: str) -> set[str]:
+        """The fields that `field_matcher` accepts, found without trying every name."""
+        names, both = self._sorted_fields, (p + members for p in patterns for members in ("", ".*"))
+        return {names[at] for pattern in both for at in _fitting(pattern, names)}
 
     def columns(self, names: Sequence[str]) -> NDArray[np.int16]:
         """By field id: the place of its name in `names`, or -1. This is how kernels find fields.
@@ -138,6 +158,15 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
         types = set(filter(_ONCE_UNSIGNED.search, {field.type for field in self.fields}))
         is_of_type = [field.type in types for field in self.fields]
         return freeze(np.array(is_of_type, np.bool_) & (self.kinds <= FieldKind.UINT.value))
+
+    @cached_property
+    def _sorted_classes(self) -> tuple[list[str], list[int]]:
+        ids = sorted(range(len(self.classes)), key=self.classes.__getitem__)
+        return [self.classes[each] for each in ids], ids
+
+    @cached_property
+    def _sorted_fields(self) -> list[str]:
+        return sorted(self.ids_by_name)
 
     @cached_property
     def _resolved(self) -> dict[tuple[str, ...], NDArray[np.int16]]:

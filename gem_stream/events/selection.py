@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat import TYPE_SLOTS, CombatType
+from gem_stream.events.common_fields import COMMON_FIELDS
 from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Schema, field_matcher, matcher
 
 Patterns = str | Sequence[str]
@@ -48,13 +50,17 @@ class Selection(msgspec.Struct, frozen=True):
         given = self.looks_up
         lookups = tuple(given) if isinstance(given, list | tuple) else (given,)
         if not all(isinstance(each, Selection) for each in lookups):
-            raise UsageError(f"looks_up takes selections, such as gs.POSITIONS, not {given!r}")
+            raise UsageError(f"looks_up takes selections, such as gs.HEROES, not {given!r}")
         msgspec.structs.force_setattr(self, "looks_up", lookups)
 
     def parts(self) -> "tuple[Selection, ...]":
-        """This selection and each that it looks up: all that a source must send for it."""
+        """This selection and each that it looks up."""
         assert isinstance(self.looks_up, tuple)
         return self, *(part for each in self.looks_up for part in each.parts())
+
+    def needs(self) -> "tuple[Selection, ...]":
+        """All that a source must send for it: its parts, with the fields that any lookup has."""
+        return tuple(map(_with_common_fields, self.parts())) if self.looks_up else (self,)
 
     def check(self, schema: Schema) -> None:
         """Refuse a class or field that the match lacks, and offer the nearest names."""
@@ -66,9 +72,8 @@ class Selection(msgspec.Struct, frozen=True):
 
     def field_mask(self, schema: Schema) -> NDArray[np.bool_]:
         """By field id: the fields that may fit, and the lengths and pointers above them."""
-        fits = field_matcher(map(any_index, self.fields)).match
-        mask = np.zeros(len(schema.fields), np.bool_)
-        for name in filter(fits, schema.ids_by_name):
+        mask = np.full(len(schema.fields), "*" in self.fields)
+        for name in () if mask.any() else schema.names_fitting(*map(any_index, self.fields)):
             for field_id in schema.ids_by_name[name]:
                 while field_id != NO_PARENT and not mask[field_id]:
                     mask[field_id] = True
@@ -77,10 +82,7 @@ class Selection(msgspec.Struct, frozen=True):
 
     def combat_mask(self) -> NDArray[np.bool_]:
         """By type. Types that we have no name for fit only `*`."""
-        fits = matcher(self.combat).match
-        mask = np.full(TYPE_SLOTS, "*" in self.combat)
-        mask[[each for each in CombatType if fits(each.name)]] = True
-        return freeze(mask)
+        return _combat_mask(self.combat)
 
     @property
     def names_elements(self) -> bool:
@@ -88,8 +90,21 @@ class Selection(msgspec.Struct, frozen=True):
         return any(_INDEX_PART.search(pattern) for pattern in self.fields)
 
 
+@lru_cache(256)
+def _with_common_fields(part: Selection) -> Selection:
+    return Selection(part.classes, (*part.fields, *COMMON_FIELDS), part.combat)
+
+
 def any_index(pattern: str) -> str:
     return _INDEX_PART.sub(ANY_INDEX, pattern)
+
+
+@lru_cache(256)
+def _combat_mask(patterns: Patterns) -> NDArray[np.bool_]:
+    fits = matcher(patterns).match
+    mask = np.full(TYPE_SLOTS, "*" in patterns)
+    mask[[each for each in CombatType if fits(each.name)]] = True
+    return freeze(mask)
 
 
 def _check_patterns(

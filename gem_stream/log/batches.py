@@ -103,7 +103,7 @@ class BatchUnpacker:
         if (selections := self._demand.selections) is not self._selections:
             self._selections = selections
             for unpacker in self._unpackers.values():
-                unpacker.want([part for each in selections for part in each.parts()])
+                unpacker.want([part for each in selections for part in each.needs()])
         parts = Parts(payload)
         contents, blocks = parts.read(0, stored.Batch), Blocks(parts)
         columns = blocks.columns(contents.steps, _TIME_COLUMNS + len(KINDS))

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from gem_stream.engine.analyze import Analysis, analyze
+from gem_stream.engine.analyze import Analysis, run_over
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch
@@ -93,7 +93,7 @@ def analyze_copy(
 ) -> tuple[Analysis, Copy]:
     """Analyze a source, and note on the way which match it is a copy of."""
     reader = _IdentityReader()
-    analysis = analyze(source, reducers, until, on_batch=reader.read)
+    analysis = run_over(source, reducers, until, on_batch=reader.read)
     match = analysis.match
     reader.identity.match_id = match.match_id
     length_s = (match.raw_s or 0) - (match.first_raw_s or 0)

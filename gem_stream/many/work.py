@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from gem_stream.engine.analyze import Analysis, analyze
+from gem_stream.engine.analyze import Analysis, run_over
 from gem_stream.engine.results import Table
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
 from gem_stream.many.copies import Copy, analyze_copy, matches_table
@@ -49,7 +49,7 @@ def compile_kernels(job: Job) -> bool:
     """Read the start of an input, so that one worker compiles and the rest find its cache."""
     _keep_to_one_core(job)
     with contextlib.suppress(Exception):  # `read_input` will meet it again, and report it
-        analyze(job.path, job.recipe.reducers(), until=_WARM_UP_S)
+        run_over(job.path, job.recipe.reducers(), until=_WARM_UP_S)
         return True
     return False
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from gem_stream.engine.analysis import PLAYERS, Analysis, given_name
-from gem_stream.engine.blame import blame
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.engine.results import Result, Table
 from gem_stream.engine.window import Window
 from gem_stream.output.views import Row, Summary, View
@@ -132,4 +132,4 @@ def _blaming(label: str, when: str) -> Iterator[None]:
         link = error.__traceback__
         while link and link.tb_frame.f_globals.get("__name__", "").startswith("gem_stream.output"):
             link = link.tb_next
-        raise blame(label, when, error.with_traceback(link)) from error
+        raise reducer_error(label, when, error.with_traceback(link)) from error

@@ -93,8 +93,7 @@ def _ledger(script: Script) -> tuple[list[Row], list[Row]]:
 
     ledger = []
     for minute in range(script.end // at(60) + 1):
-        # Minute 0 alone is read before its tick's updates.
-        ledger += read(script.sample_step(60 * minute) - (minute == 0), minute=minute)
+        ledger += read(script.sample_step(60 * minute), minute=minute)
     return ledger, read(script.end)
 
 

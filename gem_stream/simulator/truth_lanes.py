@@ -89,8 +89,10 @@ def _region(x: int, y: int) -> str:
 
 
 def _area(hero: Hero, step: int) -> str:
-    """Both jungles are one."""
-    return _region(*_cell(hero.position(step))).split()[-1]
+    """For the laning report, in which a base comes before any lane and both jungles are one."""
+    x, y = _cell(hero.position(step))
+    is_base = max(x - 97, y - 101, x + y - 188) <= 0 or min(x - 156, y - 152, x + y - 318) >= 0
+    return "base" if is_base else _region(x, y).split()[-1]
 
 
 def _zone(gx: int, gy: int) -> str:
@@ -146,7 +148,7 @@ def _hero_lane(script: Script, hero: Hero) -> Row:
     seconds = Counter(_areas(script, hero, _ASSIGNMENT_S - 1))
     lane = max(_LANES, key=seconds.__getitem__)
     row = {"hero": hero.name, "side": side_of(hero), "lane": lane}
-    counts = {area: seconds[area] for area in (*_LANES, "jungle")}
+    counts = {area: seconds[area] for area in (*_LANES, "jungle", "base")}
     share = seconds[lane] / _ASSIGNMENT_S if seconds.total() == _ASSIGNMENT_S else None
     return {**row, "share": share, **counts}
 
@@ -181,7 +183,7 @@ def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: 
 
 
 def _lane_events(script: Script, lanes: list[str]) -> Iterator[Row]:
-    """`from_lane` is the killer's lane for a death, and otherwise the hero's own."""
+    """From the spawn on. `from_lane` is the killer's lane for a death, or else the hero's own."""
     last = at(_LANING_S)
     for victim, killer, downtime, _ in script.deaths:
         if downtime.step <= last and not downtime.reincarnates:

@@ -10,9 +10,9 @@ from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import CLOCK_ERROR_S, Match
-from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import Selection
 from gem_stream.events.world import World
+from gem_stream.game.keeper import selector
 from gem_stream.game_time import format_time
 from gem_stream.stream.query import check_recorded, without_fieldless_classes
 from gem_stream.stream.span import Span
@@ -67,17 +67,18 @@ class Reading:
             for record in self._span.stop(records):
                 if isinstance(record, Header):
                     self.match = Match(record)
-                    narrow = self._resolve(record, demand)
+                    select = self._resolve(record, demand)
                 self.match = self.match.after(record)
                 if isinstance(record, Batch):
-                    yield narrow(record)
+                    yield select(record)
 
-    def _resolve(self, header: Header, demand: Demand) -> Narrower:
-        self._selection.check(header.schema)
-        self._remarks += check_recorded(self._selection, header)
+    def _resolve(self, header: Header, demand: Demand) -> Callable[[Batch], Batch]:
+        for part in self._selection.parts():
+            part.check(header.schema)
+            self._remarks += check_recorded(part, header)
         selection = without_fieldless_classes(self._selection, header.schema)
         demand.selections = (selection,)
-        return Narrower(selection, header.schema)
+        return selector(selection, header.schema, self._remarks)
 
     def _forget_gaps(self) -> None:
         """A keyframe ends each gap, so one before the part that is wanted takes nothing from it."""

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.engine.analysis import Analysis
-from gem_stream.engine.folding import Folding
 from gem_stream.engine.reducer import Reducer
+from gem_stream.engine.running_reducer import RunningReducer
 from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.header_and_end import Header
-from gem_stream.events.narrow import Narrower
+from gem_stream.game.keeper import selector
 
 Answer = tuple[dict[str, Table], list[str]]  # tables and warnings
 
@@ -43,12 +43,13 @@ def differences(how: str, expected: Answer, found: Answer) -> Iterator[str]:
 
 def writes(reducer: Reducer[Any, Any], records: Iterable[Record]) -> Iterator[str]:
     """Each write to an event that the reducer tries, or that nothing would stop."""
-    state, who = Folding(reducer).state, reducer.label()
+    running = RunningReducer(reducer)
+    state, who = running.state, running.name
     for record in records:
         if isinstance(record, Header):
-            narrow = Narrower(reducer.selection, record.schema)
+            select = selector(running.selection, record.schema, [])
         elif isinstance(record, Batch) and not reducer.is_done(state):
-            batch = narrow(record)
+            batch = select(record)
             if any(each.flags.writeable for each in _arrays(msgspec.structs.astuple(batch))):
                 yield f"{batch} has a column that can be written"
             before = _contents(batch)

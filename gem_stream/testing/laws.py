@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gem_stream.engine.analyze import Analysis, analyze
+from gem_stream.engine.analyze import Analysis, run_over
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable, Reducer
 from gem_stream.engine.run import Run
@@ -88,7 +88,7 @@ class _Trial:
 
     @cached_property
     def _expected(self) -> Answer:
-        answer = answer_of(analyze(self._source, self._reducers))
+        answer = answer_of(run_over(self._source, self._reducers))
         if len(answer[0]) == 1:
             raise UsageError("the laws compare tables, and this reducer gives none")
         return answer
@@ -100,7 +100,7 @@ class _Trial:
 
     def log(self) -> Iterator[str]:
         for how, source in ("in a second run", self._source), ("from the log", self._log):
-            yield from differences(how, self._expected, answer_of(analyze(source, self._reducers)))
+            yield from differences(how, self._expected, answer_of(run_over(source, self._reducers)))
 
     def cuts(self) -> Iterator[str]:
         expected = self._expected
@@ -114,7 +114,7 @@ class _Trial:
             yield from differences(how, expected, answer_of(run.analysis()))
 
     def company(self) -> Iterator[str]:
-        alone = [answer_of(analyze(self._source, [each])) for each in self._reducers]
+        alone = [answer_of(run_over(self._source, [each])) for each in self._reducers]
         # A twin in a run of its own shows up whatever is kept on the class or in the module.
         run, twin = Run(self._reducers[::-1]), Run(copy.deepcopy(self._unused))
         for each in self._source.records(Demand([EVERYTHING])):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from gem_stream.engine.analyze import analyze
+from gem_stream.engine.analyze import run_over
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
 from gem_stream.testing.evidence import Answer, answer_of
@@ -15,7 +15,7 @@ CANNOT_LOAD = 3  # an exit code
 
 
 def finish(reducers: Sequence[Foldable[Any]], log: Path, checkpoints: list[Path]) -> list[Answer]:
-    return [answer_of(analyze(log, Run.resume(each, reducers))) for each in checkpoints]
+    return [answer_of(run_over(log, Run.resume(each, reducers))) for each in checkpoints]
 
 
 def main(job: str, answers: str) -> None:

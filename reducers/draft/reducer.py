@@ -2,30 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
+from msgspec.structs import replace
 
 import gem_stream as gs
 
-from .._causes import why_unreadable
-from .._numbers import number
-from .._teams import DIRE, RADIANT, TEAM_SIZE
+from .teams import UNKNOWN_TEAM, team_of_ban_slot, team_of_hero
 
 _RULES = "CDOTAGamerulesProxy"
-_FIELDS = (
-    "m_pGameRules.m_BannedHeroes.*",
-    "m_pGameRules.m_vecNewBannedHeroes.*",
-    "m_pGameRules.m_SelectedHeroes.*",
-    "m_pGameRules.m_iActiveTeam",
-)
-_BANS, _TEAMLESS_BANS, _PICKS, _ACTIVE_TEAM = range(4)
+_ACTIVE_TEAM = "m_pGameRules.m_iActiveTeam"
+# Where an action is found. The first three are the game rules' lists, in the order they are read.
+_BANS = "m_pGameRules.m_BannedHeroes.*"
+_ALL_PICK_BANS = "m_pGameRules.m_vecNewBannedHeroes.*"
+_PICKS = "m_pGameRules.m_SelectedHeroes.*"
+_PLAYERS = "the players' own choices"
+
 _CAPTAINS_MODE = 2
-_UNKNOWN_TEAM = 0
+_ALL_PICK_MODES = 1, 22, 23  # the last is Turbo
+_TEAM_SIZE = gs.SLOTS // 2
 _MOST_SLOTS = 256
 _MOST_HERO_ID = 1 << 16
+_SWAP_S = 0.5  # the two halves of a swap may come in different packets
 
 
 class DraftEvent(msgspec.Struct, frozen=True):
@@ -50,7 +49,7 @@ class DraftResult(gs.Result, frozen=True, kw_only=True):
         return tuple(event for event in self.events if not event.is_pick)
 
     def tables(self) -> dict[str, gs.Table]:
-        return {"draft": gs.Table.of(DraftEvent, self.events)}
+        return {"draft": gs.Table.of(DraftEvent, self.events, key="order")}
 
     def views(self) -> "list[gs.views.View[gs.Result]]":
         from .views import DraftView
@@ -65,20 +64,26 @@ class Action(msgspec.Struct, frozen=True):
     team: int
     hero_id: int
     was_seen: bool  # False if it was there already, at the start or after a gap
-    is_listed: bool  # in the game rules, where a pick can also come from a player's choice
+    source: str
+    given_up_s: float | None = None  # the raw time from which no player has this choice
 
 
 class DraftState(msgspec.Struct):
     actions: list[Action]
-    active_team: int = _UNKNOWN_TEAM
     has_begun: bool = False
     is_settled: bool = False
 
 
 class Draft(gs.Reducer[DraftState, DraftResult]):
-    """The picks and bans of any game mode."""
+    """The picks and bans of any game mode. One that is taken back is left out."""
 
-    selection = gs.Selection(_RULES, _FIELDS, must_match=False)
+    selection = gs.Selection(
+        _RULES,
+        (_BANS, _ALL_PICK_BANS, _PICKS, _ACTIVE_TEAM),
+        must_match=False,
+        looks_up=gs.Selection(),
+    )
+    state_version = 2
 
     def start(self) -> DraftState:
         return DraftState([])
@@ -88,28 +93,39 @@ class Draft(gs.Reducer[DraftState, DraftResult]):
             return
         facts = batch.facts
         state.is_settled = facts.over or (facts.horn_s is not None and _has_heroes(facts))
-        if state.is_settled:
-            batch = batch.cut(0, 1)
+        steps = set(batch.entities.step.tolist())
         # A roster is new at a batch's first step: after that step's lists, and before the next's.
-        updates = _find_updates(state, batch)
-        _take_lists(state, batch, [each for each in updates if each[0] == 0])
-        _take_roster(state, batch)
-        _take_lists(state, batch, [each for each in updates if each[0] > 0])
+        if 0 in steps:
+            _take_lists(state, batch, 0)
+        _take_choices(state, batch)
+        for step in () if state.is_settled else sorted(steps - {0}):
+            _take_lists(state, batch, step)
         state.has_begun |= bool(facts.players)
 
     def is_done(self, state: DraftState) -> bool:
         return state.is_settled
 
+    def upgrade(self, saved: Any, version: int) -> gs.Refold:
+        """Version 1 does not say which list had a ban, and keeps the picks that were given up."""
+        actions = []
+        for each in saved["actions"]:
+            source = _PICKS if each["is_pick"] else _BANS if each["team"] else _ALL_PICK_BANS
+            source = source if each.pop("is_listed") else _PLAYERS
+            actions.append(Action(**each, source=source))
+        return gs.Refold(DraftState(actions, saved["has_begun"], saved["is_settled"]))
+
     def result(self, state: DraftState, match: gs.Match) -> DraftResult:
-        players = {player.hero_id: player for player in match.players}
+        actions, names = _standing(state.actions, match), {p.hero_id: p.hero for p in match.players}
         events = []
-        for order, action in enumerate(state.actions):
-            tick, slot_index, is_pick, team, hero_id, *_ = msgspec.structs.astuple(action)
-            player = players.get(hero_id)
-            name = (player and player.hero) or gs.hero_name(hero_id)
-            team = team or (player.team if is_pick and player else _UNKNOWN_TEAM)
+        for order, action in enumerate(actions):
+            tick, slot_index, is_pick, _, hero_id, *_ = msgspec.structs.astuple(action)
+            name, team = names.get(hero_id) or gs.hero_name(hero_id), _team(action, actions, match)
             events.append(DraftEvent(order, tick, slot_index, is_pick, team, hero_id, name))
-        warnings = (*_losses(state, match), *_disagreements(state.actions, events, match))
+        warnings = (
+            *_losses(actions, state.is_settled, match),
+            *_unknown_teams(actions, events, match),
+            *_disagreements(actions, events, match),
+        )
         return DraftResult(match=match, warnings=warnings, events=tuple(events))
 
 
@@ -117,101 +133,131 @@ def _has_heroes(facts: gs.Facts) -> bool:
     return bool(facts.players) and all(player.hero_id for player in facts.players)
 
 
-@gs.kernel
-def _find_heroes(
-    entities: gs.Entities,
-    writes: gs.Writes,
-    columns: NDArray[np.int16],
-    active_team: int,
-    found: NDArray[np.int64],
-) -> tuple[int, int]:
-    """Fills a row for each hero written to a list. Returns their count, and the active team."""
-    count = 0
-    for event in range(len(entities.step)):
+def _take_lists(state: DraftState, batch: gs.Batch, step: int) -> None:
+    for rules in batch.game.at(step).entities(_RULES)[:1]:
+        new = [
+            (source, slot, hero_id)
+            for source in (_BANS, _ALL_PICK_BANS, _PICKS)
+            for hero_id, slot in _new_in_list(state, source, rules.array(source)).items()
+        ]
+        before = None if batch.is_keyframe and not step else rules.before
         # An update that fills a slot also names who acts next, so the actor is the team before.
-        is_seen = entities.change[event] == gs.Change.UPDATED
-        actor = active_team = active_team if is_seen else _UNKNOWN_TEAM
-        for write in range(entities.first_write[event], entities.first_write[event + 1]):
-            column, value = columns[writes.field[write]], number(writes, write)
-            slot = writes.element[write]
-            if column == _ACTIVE_TEAM:
-                active_team = int(value) if RADIANT <= value <= DIRE else _UNKNOWN_TEAM
-            elif column >= 0 and 1 <= value < _MOST_HERO_ID and 0 <= slot < _MOST_SLOTS:
-                row = found[count]
-                row[0], row[1], row[2] = entities.step[event], column, slot
-                row[3], row[4], row[5] = int(value), actor, is_seen
-                count += 1
-    return count, active_team
+        actor = before.get(_ACTIVE_TEAM) if before else None
+        is_alone = len({(source == _PICKS, hero_id) for source, _, hero_id in new}) == 1
+        for source, slot, hero_id in new:
+            has_actor = is_alone and source != _ALL_PICK_BANS and actor in (gs.RADIANT, gs.DIRE)
+            team = int(actor or 0) if has_actor else UNKNOWN_TEAM
+            if not team and source == _PICKS and batch.facts.game_mode == _CAPTAINS_MODE:
+                team = gs.RADIANT if slot < _TEAM_SIZE else gs.DIRE
+            what = int(batch.steps.tick[step]), slot, source == _PICKS, team, hero_id
+            state.actions.append(Action(*what, before is not None, source))
 
 
-def _find_updates(state: DraftState, batch: gs.Batch) -> list[list[int]]:
-    """Sorted rows of step, list, slot, hero id, acting team and whether the change was seen."""
-    if not len(batch.entities.step):
-        return []
-    found, columns = np.empty((len(batch.writes.field), 6), np.int64), batch.schema.columns(_FIELDS)
-    count, team = _find_heroes(batch.entities, batch.writes, columns, state.active_team, found)
-    state.active_team = team
-    return sorted(found[:count].tolist())
+def _new_in_list(state: DraftState, source: str, values: list[Any]) -> dict[int, int]:
+    """Drops what has left the list, unless all of it was wiped. Returns each new hero's slot."""
+    slots: dict[int, int] = {}
+    for slot, value in enumerate(values[:_MOST_SLOTS]):
+        if isinstance(value, int | float) and 1 <= value < _MOST_HERO_ID:
+            slots.setdefault(int(value), slot)
+    if slots:
+        state.actions = [a for a in state.actions if a.source != source or a.hero_id in slots]
+    sources = (_PICKS, _PLAYERS) if source == _PICKS else (source,)
+    known = {a.hero_id for a in state.actions if a.source in sources and a.given_up_s is None}
+    return {hero_id: slot for hero_id, slot in slots.items() if hero_id not in known}
 
 
-def _take_lists(state: DraftState, batch: gs.Batch, updates: list[list[int]]) -> None:
-    for step, rows in groupby(updates, lambda row: row[0]):
-        known = {(each.is_pick, each.hero_id) for each in state.actions}
-        new: dict[tuple[bool, int], list[int]] = {}
-        for row in rows:
-            if (key := (row[1] == _PICKS, row[3])) not in known:
-                new.setdefault(key, row)
-        bans = {each.slot_index for each in state.actions if not each.is_pick}
-        dire_bans_from = _first_dire_ban(bans | {row[2] for row in new.values() if row[1] == _BANS})
-        for _, column, slot, hero_id, actor, was_seen in new.values():
-            team = actor if len(new) == 1 and column != _TEAMLESS_BANS else _UNKNOWN_TEAM
-            if not team and column != _TEAMLESS_BANS and batch.facts.game_mode == _CAPTAINS_MODE:
-                is_dire = slot >= (TEAM_SIZE if column == _PICKS else dire_bans_from)
-                team = DIRE if is_dire else RADIANT
-            tick, is_pick = int(batch.steps.tick[step]), column == _PICKS
-            state.actions.append(Action(tick, slot, is_pick, team, hero_id, bool(was_seen), True))
-
-
-def _first_dire_ban(filled: set[int]) -> int:
-    """Patches have had 7, 6 or 5 bans a side. Each side fills its slots in order, and in step."""
-
-    def misfit(size: int) -> int:
-        dire = sum(slot >= size for slot in filled)
-        expected = {*range(len(filled) - dire), *range(size, size + min(dire, size))}
-        return 2 * len(filled ^ expected) + abs(len(filled) - 2 * dire)
-
-    return min((7, 6, 5), key=misfit)
-
-
-def _take_roster(state: DraftState, batch: gs.Batch) -> None:
-    """The players' own choices, where no list has them. A swap is no new pick."""
-    picks = [each for each in state.actions if each.is_pick]
-    spare = Counter(each.hero_id for each in picks)
-    listed = Counter(each.team for each in picks if each.is_listed)
+def _take_choices(state: DraftState, batch: gs.Batch) -> None:
+    """The players' own choices, where no list has them. A swap within a team is no new pick."""
+    raw_s = batch.game.at(0).raw_s or 0.0
+    unclaimed = _players_without_a_listed_pick(state.actions, batch.facts.players)
+    heroes = {player.slot: player.hero_id for player in batch.facts.players}
+    choices = [at for at, each in enumerate(state.actions) if each.source == _PLAYERS]
+    # Of equal choices, the one whose player still has the hero stands first.
+    for at in sorted(choices, key=lambda at: not _is_kept(state.actions[at], heroes)):
+        choice = state.actions[at]
+        given_up_s = raw_s if choice.given_up_s is None else choice.given_up_s
+        holders = (p for p in unclaimed if (p.team, p.hero_id) == (choice.team, choice.hero_id))
+        if raw_s - given_up_s <= _SWAP_S and (holder := next(holders, None)):
+            unclaimed.remove(holder)
+            state.actions[at] = replace(choice, given_up_s=None)
+        elif choice.slot_index in heroes:
+            state.actions[at] = replace(choice, given_up_s=given_up_s)
     was_seen = state.has_begun and not batch.gap
-    for player in batch.facts.players:
-        if player.hero_id and listed[player.team] < TEAM_SIZE:
+    for player in unclaimed:
+        what = int(batch.steps.tick[0]), player.slot, True, player.team, player.hero_id or 0
+        state.actions.append(Action(*what, was_seen, _PLAYERS))
+
+
+def _is_kept(choice: Action, heroes: dict[int, int | None]) -> bool:
+    return heroes.get(choice.slot_index) == choice.hero_id
+
+
+def _players_without_a_listed_pick(
+    actions: list[Action], players: tuple[gs.Player, ...]
+) -> list[gs.Player]:
+    listed = [each for each in actions if each.source == _PICKS]
+    spare, counts = Counter(each.hero_id for each in listed), Counter(each.team for each in listed)
+    found = []
+    for player in players:
+        if player.hero_id and counts[player.team] < _TEAM_SIZE:
             spare[player.hero_id] -= 1
-            if spare[player.hero_id] < 0:
-                pick = player.slot, True, player.team, player.hero_id
-                state.actions.append(Action(int(batch.steps.tick[0]), *pick, was_seen, False))
+            found += [player] if spare[player.hero_id] < 0 else []
+    return found
 
 
-def _losses(state: DraftState, match: gs.Match) -> Iterator[str]:
-    if unseen := sum(not action.was_seen for action in state.actions):
+def _standing(actions: list[Action], match: gs.Match) -> list[Action]:
+    """Where All Pick has a list of its own, the other holds only the players' nominations."""
+    has_own_list = _ALL_PICK_BANS in match.header.schema.ids_by_name
+    has_nominations = has_own_list and match.facts.game_mode in _ALL_PICK_MODES
+    standing, banned = [], set[int]()
+    for action in actions:
+        is_nomination = has_nominations and action.source == _BANS
+        is_banned_twice = not action.is_pick and action.hero_id in banned
+        if action.given_up_s is None and not (is_nomination or is_banned_twice):
+            standing.append(action)
+            banned |= set() if action.is_pick else {action.hero_id}
+    return standing
+
+
+def _belongs_to_no_team(action: Action, match: gs.Match) -> bool:
+    is_all_pick = match.facts.game_mode in _ALL_PICK_MODES
+    return action.source == _ALL_PICK_BANS or (is_all_pick and not action.is_pick)
+
+
+def _team(action: Action, actions: list[Action], match: gs.Match) -> int:
+    if _belongs_to_no_team(action, match):
+        return UNKNOWN_TEAM
+    if action.team or action.is_pick:
+        return action.team or team_of_hero(action.hero_id, match.players)
+    if match.facts.game_mode != _CAPTAINS_MODE:
+        return UNKNOWN_TEAM
+    seen = {each.slot_index: each.team for each in actions if each.source == _BANS}
+    return team_of_ban_slot(action.slot_index, seen)
+
+
+def _unknown_teams(
+    actions: list[Action], events: list[DraftEvent], match: gs.Match
+) -> Iterator[str]:
+    owned = (e for e in events if not _belongs_to_no_team(actions[e.order], match))
+    if unknown := [_name(event.is_pick, event.hero_id) for event in owned if not event.team]:
+        yield f"the replay does not show which team made {', '.join(unknown)}: its team is 0"
+
+
+def _losses(actions: list[Action], is_settled: bool, match: gs.Match) -> Iterator[str]:
+    if unseen := sum(not action.was_seen for action in actions):
         yield (
             f"{unseen} picks and bans were made before the replay starts or during a gap: their "
             "true order is unknown, and their tick is when they were first seen"
         )
-    is_lacking = [name not in match.header.schema.ids_by_name for name in _FIELDS]
+    lacking = {_BANS, _ALL_PICK_BANS, _PICKS} - match.header.schema.ids_by_name.keys()
     is_captains_mode = match.facts.game_mode == _CAPTAINS_MODE
-    if is_lacking[_BANS] and (is_captains_mode or is_lacking[_TEAMLESS_BANS]):
+    if _BANS in lacking and (is_captains_mode or _ALL_PICK_BANS in lacking):
         yield "the draft may lack bans: this build has no m_BannedHeroes"
-    if is_lacking[_PICKS] and is_captains_mode:
+    if _PICKS in lacking and is_captains_mode:
         yield "the draft's picks are in the players' order: this build has no m_SelectedHeroes"
-    if state.is_settled:
+    if is_settled:
         return
-    if why := why_unreadable(match, (_RULES, "CDOTA_PlayerResource")):
+    if why := gs.Causes(match).unreadable(_RULES, "CDOTA_PlayerResource"):
         yield f"the draft may be incomplete: {why}"
     elif match.end and not _has_heroes(match.facts):
         yield "the draft may be incomplete: the replay stops before each player has a hero"
@@ -232,9 +278,10 @@ def _disagreements(
     problems += [
         f"{_name(*key)} is the other team's"
         for key, event in shared
-        if {event.team, theirs[key][1]} == {RADIANT, DIRE}
+        if {event.team, theirs[key][1]} == {gs.RADIANT, gs.DIRE}
     ]
-    places = sorted((e.tick, theirs[key][0]) for key, e in shared if actions[e.order].is_listed)
+    listed = ((key, e) for key, e in shared if actions[e.order].source != _PLAYERS)
+    places = sorted((event.tick, theirs[key][0]) for key, event in listed)
     if places != sorted(places, key=lambda pair: pair[1]):
         problems.append("the order differs")
     if problems:

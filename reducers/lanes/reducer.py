@@ -1,6 +1,7 @@
 """Where each hero spent the first ten minutes, and the lane and role that this gives it."""
 
 import math
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -8,24 +9,16 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from .._seconds import CLOSE_S
-from .._teams import SLOTS
-from .._track import (
-    HERO_POSITIONS,
-    WORLD_SIZE,
-    ArrayResult,
-    Points,
-    Samples,
-    Track,
-    nowhere,
-    position_losses,
-)
+from ..positions.reducer import Points, Positions, PositionsResult, PositionsState
 from .rules import GRID_CELL, Integers, cells_of, lane_of_samples, zone_role
 
 _LANING_S = 600
 _TICKS_PER_SECOND = 30
 _LANING_TICKS = _LANING_S * _TICKS_PER_SECOND
-_SIDE = WORLD_SIZE // GRID_CELL  # a cell's key is (slot * _SIDE + gx) * _SIDE + gy
+_SIDE = (
+    1 << 16
+) // GRID_CELL  # positions are below 65536. A key is (slot * _SIDE + gx) * _SIDE + gy
+_POSITIONS = Positions(_LANING_S)
 
 Stays = NDArray[np.int32]  # rows of a cell's key and the ticks spent there, which are never 0
 
@@ -39,10 +32,15 @@ class LaneRole(msgspec.Struct, frozen=True):
     is_roaming: bool | None
 
 
-class LanesResult(ArrayResult, frozen=True, kw_only=True):
+class LanesResult(gs.Result, frozen=True, kw_only=True, eq=False):
     roles: tuple[LaneRole, ...]
     grid: Integers  # sorted rows of slot, gx, gy and ticks
-    _samples: Samples
+    _samples: Integers  # sorted rows of slot, OpenDota's x and y, and a count
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, LanesResult):
+            return NotImplemented
+        return (self.match, self.tables()) == (other.match, other.tables())
 
     def dwell(self, slot: int) -> dict[str, int]:
         """The slot's ticks by `"gx_gy"`, as `classify_lane` takes them."""
@@ -51,15 +49,16 @@ class LanesResult(ArrayResult, frozen=True, kw_only=True):
     def lane_pos(self, slot: int) -> dict[str, dict[str, int]]:
         """The slot's samples as OpenDota gives them, and as `opendota_lane` takes them."""
         lane_pos: dict[str, dict[str, int]] = {}
-        for x, y, count in _of_slot(_count_samples(self._samples, self.match), slot).tolist():
+        for x, y, count in _of_slot(self._samples, slot).tolist():
             lane_pos.setdefault(str(x), {})[str(y)] = count
         return lane_pos
 
     def tables(self) -> dict[str, gs.Table]:
         columns = dict.fromkeys(("slot", "gx", "gy", "ticks"), int)
+        values = dict(zip(columns, self.grid.T, strict=True))
         return {
-            "lane_grid": gs.Table(columns, zip(*self.grid.T.tolist(), strict=True)),
-            "lane_roles": gs.Table.of(LaneRole, self.roles),
+            "lane_grid": gs.Table.from_columns(columns, values, key=("slot", "gx", "gy")),
+            "lane_roles": gs.Table.of(LaneRole, self.roles, key="slot"),
         }
 
     def views(self) -> "list[gs.views.View[gs.Result]]":
@@ -69,7 +68,7 @@ class LanesResult(ArrayResult, frozen=True, kw_only=True):
 
 
 class LanesState(msgspec.Struct):
-    track: Track
+    positions: PositionsState
     last_points: Points  # by slot, after the last step
     stays: Stays
     counted_ticks: int = 0  # from the horn: no moment before this is counted again
@@ -79,43 +78,51 @@ class LanesState(msgspec.Struct):
 class Lanes(gs.Reducer[LanesState, LanesResult]):
     """The dwell grid from 0:00 to 10:00, and each hero's lane by two methods."""
 
-    selection = HERO_POSITIONS
+    selection = gs.Selection(looks_up=gs.HEROES)
+    state_version = 2
 
     def start(self) -> LanesState:
-        return LanesState(Track.new(), nowhere(1, SLOTS, 2), np.zeros((0, 2), np.int32))
+        nowhere = np.full((1, gs.SLOTS, 2), np.nan, np.float32)
+        return LanesState(_POSITIONS.start(), nowhere, np.zeros((0, 2), np.int32))
 
     def fold(self, state: LanesState, batch: gs.Batch) -> None:
-        horn_s, track = batch.facts.horn_s, state.track
         if state.is_done:
             return
         if batch.facts.over:
             batch = batch.cut(0, 1)
-        last_raw_s = -math.inf if batch.gap else track.seconds.raw_s
-        path = track.fold(batch, _LANING_S)
+        last_raw_s = -math.inf if batch.gap else state.positions.seconds.raw_s
+        _POSITIONS.fold(state.positions, batch)
+        horn_s = batch.facts.horn_s
+        path = batch.game.positions([-1] if horn_s is None else None)
         if horn_s is not None:
             times_s = np.concatenate(([last_raw_s], batch.steps.raw_s)) - horn_s
             _dwell(state, times_s, np.concatenate((state.last_points, path[:-1])))
         state.last_points = path[-1:].copy()
-        has_both = (
-            state.counted_ticks == _LANING_TICKS and track.seconds.reached_from(horn_s) >= _LANING_S
-        )
+        has_both = state.counted_ticks == _LANING_TICKS and state.positions.is_done
         state.is_done = batch.facts.over or has_both
 
     def is_done(self, state: LanesState) -> bool:
         return state.is_done
 
+    def check(self, state: LanesState) -> None:
+        if state.last_points.shape != (1, gs.SLOTS, 2):
+            raise ValueError("it lacks a position for each slot")
+
+    def upgrade(self, saved: Any, version: int) -> LanesState:
+        positions = _POSITIONS.upgrade(saved, version)
+        return LanesState(positions, **{name: saved[name] for name in saved if name != "track"})
+
     def result(self, state: LanesState, match: gs.Match) -> LanesResult:
         keys, cell_of_stay = np.unique(state.stays[:, 0], return_inverse=True)
         grid = _rows(keys, np.bincount(cell_of_stay, state.stays[:, 1]).astype(np.int64))
-        samples = _count_samples(state.track.samples, match)
-        reached_s = state.track.seconds.reached_from(match.facts.horn_s)
-        losses = position_losses(state.track.samples, reached_s, match, _LANING_S)
+        positions = _POSITIONS.result(state.positions, match)
+        samples, losses = _count_samples(positions), positions.losses(_LANING_S)
         return LanesResult(
             match=match,
             warnings=tuple(f"lanes from 0:00 to 10:00 are incomplete: {loss}" for loss in losses),
             roles=tuple(_role(player, grid, samples) for player in match.players),
             grid=grid,
-            _samples=state.track.samples,
+            _samples=samples,
         )
 
 
@@ -124,9 +131,9 @@ def _dwell(state: LanesState, times_s: NDArray[np.float64], held: Points) -> Non
     ticks = np.fmax(np.floor(times_s * _TICKS_PER_SECOND + 0.5), -math.inf)  # NaN too
     counted = np.maximum.accumulate(np.clip(ticks, state.counted_ticks, _LANING_TICKS))
     state.counted_ticks = int(counted[-1])
-    stops = np.minimum(counted[1:], ticks[:-1] + CLOSE_S * _TICKS_PER_SECOND)
+    stops = np.minimum(counted[1:], ticks[:-1] + gs.Seconds.CLOSE_S * _TICKS_PER_SECOND)
     lengths = np.maximum(stops - counted[:-1], 0).astype(np.int64)
-    stays = np.empty((len(held) * SLOTS, 2), np.int32)
+    stays = np.empty((len(held) * gs.SLOTS, 2), np.int32)
     state.stays = np.concatenate((state.stays, stays[: _find_stays(held, lengths, stays)]))
 
 
@@ -134,7 +141,7 @@ def _dwell(state: LanesState, times_s: NDArray[np.float64], held: Points) -> Non
 def _find_stays(held: Points, lengths: Integers, stays: Stays) -> int:
     """Joins the steps that a hero spends in one cell. Returns the number of such stays."""
     count = 0
-    for slot in range(SLOTS):
+    for slot in range(held.shape[1]):
         for step in range(len(held)):
             x, y = held[step, slot, 0], held[step, slot, 1]
             if lengths[step] and not math.isnan(x):
@@ -147,7 +154,7 @@ def _find_stays(held: Points, lengths: Integers, stays: Stays) -> int:
 
 
 def _rows(keys: NDArray[np.integer], counts: Integers) -> Integers:
-    return np.column_stack((*np.unravel_index(keys, (SLOTS, _SIDE, _SIDE)), counts))
+    return np.column_stack((*np.unravel_index(keys, (gs.SLOTS, _SIDE, _SIDE)), counts))
 
 
 def _of_slot(rows: Integers, slot: int) -> Integers:
@@ -155,13 +162,12 @@ def _of_slot(rows: Integers, slot: int) -> Integers:
     return rows[start:stop, 1:]
 
 
-def _count_samples(samples: Samples, match: gs.Match) -> Integers:
+def _count_samples(positions: PositionsResult) -> Integers:
     """Sorted rows of slot, OpenDota's cell and samples. Until the horn, a lane would be a guess."""
-    if match.facts.horn_s is None:
+    if (seconds := positions.seconds) is None:
         return np.zeros((0, 4), np.int64)
-    seconds = samples.seconds(match.facts.horn_s)
-    x, y = cells_of(samples.points, seconds[:, None, None] < 0).transpose(2, 0, 1)
-    keys = (np.arange(SLOTS) * _SIDE + x) * _SIDE + y
+    x, y = cells_of(positions.points, seconds[:, None, None] < 0).transpose(2, 0, 1)
+    keys = (np.arange(gs.SLOTS) * _SIDE + x) * _SIDE + y
     return _rows(*np.unique(keys[(x >= 0) & (seconds[:, None] <= _LANING_S)], return_counts=True))
 
 

@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from .._teams import RADIANT, check_team
-
 Integers = NDArray[np.int64]
 
 GRID_CELL = 64  # world units, in the dwell grid
@@ -21,6 +19,8 @@ _OPENDOTA_CELL = 128
 _ROAMING_SHARE = 0.45
 _COORDINATE = r"(-?[0-9]{1,9})"
 OFF_GRID = 0
+AREAS = None, "bot", "mid", "top", "jungle", "jungle", "base", None  # 1 to 5 are OpenDota's lanes
+_BASE, UNSEEN = 6, 7
 
 
 class Lane(IntEnum):
@@ -89,6 +89,22 @@ def cells_of(points: NDArray[np.float32], before_horn: Any = False) -> Integers:
     return cells
 
 
+def areas_of(points: NDArray[np.float32], bases_are_mid: bool = False) -> Integers:
+    """Indexes into AREAS. A base is the ground behind its three tier 3 towers."""
+    cells = cells_of(points)
+    areas, x, y = lanes_of_cells(cells), cells[..., 0], cells[..., 1]
+    if not bases_are_mid:
+        is_radiants = (x <= 97) & (y <= 101) & (x + y <= 188)
+        is_dires = (x >= 156) & (y >= 152) & (x + y >= 318)
+        areas = np.where(is_radiants | is_dires, _BASE, areas)
+    return np.where(np.isnan(points[..., 0]), UNSEEN, areas)
+
+
+def area_at(x: float | None, y: float | None) -> str | None:
+    """`top`, `mid`, `bot`, `jungle` or `base`, for a position. None off the map, or for None."""
+    return AREAS[areas_of(np.array([[x, y]], np.float32))[0]]
+
+
 def lane_for_cell(x: int, y: int) -> Lane | None:
     """OpenDota's lane for one of its 128-unit cells, or None off its grid."""
     width, height = _LANE_OF_CELL.shape
@@ -148,8 +164,13 @@ def zone_role(grid: Integers, team: int) -> Role:
     return Role.ROAMING if totals[zone] / totals.sum() < _ROAMING_SHARE else _role(zone, team)
 
 
+def check_team(team: int) -> None:
+    if team not in (gs.RADIANT, gs.DIRE):
+        raise gs.UsageError(f"a team is {gs.RADIANT} (Radiant) or {gs.DIRE} (Dire), not {team!r}")
+
+
 def _role(lane: int, team: int) -> Role:
-    safe, off = (Lane.BOT, Lane.TOP) if team == RADIANT else (Lane.TOP, Lane.BOT)
+    safe, off = (Lane.BOT, Lane.TOP) if team == gs.RADIANT else (Lane.TOP, Lane.BOT)
     roles = {safe: Role.SAFE, Lane.MID: Role.MID, off: Role.OFF, OFF_GRID: Role.UNKNOWN}
     return roles.get(lane, Role.JUNGLE)
 

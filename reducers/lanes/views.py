@@ -43,7 +43,7 @@ class LanesView(View[LanesResult]):
             maps[player.side].append((chart, player.name or ""))
         hint = _MAP_COLOURS
         if laning:
-            rule = f"A hero's lane is where it spent most of {opening(laning.rows('hero_lanes'))}"
+            rule = f"A hero's lane is where it spent most of {opening(laning.result)}"
             hint = f"{rule}, with its share of that time. {hint}"
         galleries = [Gallery(each) for each in maps.values()]
         yield Section("Where each hero stood, 0:00 to 10:00", hint, galleries, shade_key())
@@ -59,16 +59,10 @@ class LanesView(View[LanesResult]):
         return []
 
 
-def opening(hero_lanes: list[Row]) -> str:
-    """The time by which `Laning` chose the lanes: a hero's seconds in its lane, over its share."""
-    lengths_s = {round(row[row["lane"]] / row["share"]) for row in hero_lanes if row["share"]}
-    if not lengths_s:
-        return "the opening minutes"
-    return (
-        "the first six minutes"
-        if lengths_s == {360}
-        else f"0:00 to {gs.format_time(max(lengths_s))}"
-    )
+def opening(laning: LaningResult) -> str:
+    """The time by which `Laning` chose the lanes."""
+    until_s = laning.lanes_until_s
+    return "the first six minutes" if until_s == 360 else f"0:00 to {gs.format_time(until_s)}"
 
 
 def _cells(row: Row) -> tuple[str, ...]:

@@ -10,20 +10,22 @@ import numpy as np
 
 import gem_stream as gs
 
-from .._incidents import TELEPORT, Incident, Incidents
-from .._seconds import CLOSE_S
-from .._teams import SIDES
-from .._whereabouts import areas_of, hero_lane, place, visits
+from ..lanes.rules import areas_of
 from ..ledger.reducer import Ledger, LedgerResult
+from ..ledger.rows import LedgerRow
 from ..positions.reducer import Positions, PositionsResult, PositionsState
+from .events import Placer, hero_lane, visits
+from .incidents import TELEPORT, Incident, Incidents
 from .rows import LANES, SUMMED, HeroLane, LaneEvent, LaneReading, add_up
 
+SIDES = "radiant", "dire"
 _LONGEST_S = 6 * 3600
 _LONGEST_LANDING_S = 60
 
 
 class LaningResult(gs.Result, frozen=True, kw_only=True):
     readings_s: tuple[int, ...]
+    lanes_until_s: int
     hero_lanes: tuple[HeroLane, ...]
     lane_table: tuple[LaneReading, ...]
     lane_events: tuple[LaneEvent, ...]
@@ -49,10 +51,10 @@ class LaningResult(gs.Result, frozen=True, kw_only=True):
         columns: dict[str, type] = {"lane": str} | {f"gap_{at}": int for at in self.readings_s}
         gaps = ((lane, *(self.gap(lane, at) for at in self.readings_s)) for lane in LANES)
         return {
-            "hero_lanes": gs.Table.of(HeroLane, self.hero_lanes),
-            "lane_table": gs.Table.of(LaneReading, self.lane_table),
+            "hero_lanes": gs.Table.of(HeroLane, self.hero_lanes, key="slot"),
+            "lane_table": gs.Table.of(LaneReading, self.lane_table, ("lane", "reading_s", "side")),
             "lane_events": gs.Table.of(LaneEvent, self.lane_events),
-            "lane_gaps": gs.Table(columns, gaps),
+            "lane_gaps": gs.Table(columns, gaps, key="lane"),
         }
 
     def views(self) -> "list[gs.views.View[gs.Result]]":
@@ -76,6 +78,7 @@ class Laning(gs.Composition[LaningResult]):
     events_until_s: the last moment of a death, teleport or visit.
     visits_from_s, min_visit_s: how early a visit may start, and how long it must last.
     teleport_within_s, min_teleport_distance: how soon and how far a teleport must move a hero.
+    bases_are_mid: whether to keep OpenDota's map, on which a fountain is in the mid lane.
     """
 
     def __init__(
@@ -88,6 +91,7 @@ class Laning(gs.Composition[LaningResult]):
         min_visit_s: int = 20,
         teleport_within_s: int = 8,
         min_teleport_distance: float = 1500,
+        bases_are_mid: bool = False,
     ) -> None:
         self.readings_s = _check_readings(readings_s)
         self.lanes_until_s = _seconds("lanes_until_s", lanes_until_s, 1)
@@ -101,6 +105,7 @@ class Laning(gs.Composition[LaningResult]):
         if not isinstance(distance, Real) or not float(distance) > 0:
             raise gs.UsageError(f"min_teleport_distance is above 0, not {distance!r}")
         self.min_teleport_distance = float(distance)
+        self.bases_are_mid = bool(bases_are_mid)
 
     def parts(self) -> Sequence[gs.Reducer[Any, Any]]:
         # The sample nearest to a moment can be that of the next second.
@@ -110,10 +115,14 @@ class Laning(gs.Composition[LaningResult]):
     def combine(self, results: Sequence[Any], match: gs.Match) -> LaningResult:
         ledger, positions, incidents = results
         seconds = np.arange(max(self.lanes_until_s, self.events_until_s))
-        areas = areas_of(positions.nearest(seconds))
+        areas = areas_of(positions.nearest(seconds), self.bases_are_mid)
         lanes = [hero_lane(p, areas[: self.lanes_until_s, p.slot]) for p in match.players]
-        events = list(
-            place(incidents, positions, lanes, self.teleport_within_s, self.min_teleport_distance)
+        teleport = self.teleport_within_s, self.min_teleport_distance
+        placer = Placer(lanes, *teleport, self.bases_are_mid)
+        events = placer.events(incidents, positions)
+        unknown = (
+            f"the laning report cannot place a teleport of {hero}: two who play it moved away"
+            for hero in sorted(placer.unknown_casters)
         )
         last_s = positions.reached_s if match.facts.over else math.inf  # its end ends a visit too
         played = areas[(seconds < self.events_until_s) & (seconds <= last_s)]
@@ -122,8 +131,13 @@ class Laning(gs.Composition[LaningResult]):
         table, side_sums = self._read(ledger, lanes)
         return LaningResult(
             match=match,
-            warnings=(*self._lost_readings(ledger), *self._lost_events(positions, incidents)),
+            warnings=(
+                *self._lost_readings(ledger),
+                *self._lost_events(positions, incidents),
+                *unknown,
+            ),
             readings_s=self.readings_s,
+            lanes_until_s=self.lanes_until_s,
             hero_lanes=tuple(lanes),
             lane_table=tuple(table),
             lane_events=tuple(sorted(events, key=lambda e: (e.time_s, e.kind, e.hero or ""))),
@@ -140,14 +154,15 @@ class Laning(gs.Composition[LaningResult]):
     ) -> tuple[list[LaneReading], list[LaneReading]]:
         table, side_sums = [], []
         for reading_s in self.readings_s:
-            books = {row.slot: row for row in ledger.at_minute(reading_s // 60)}
-            for side in SIDES if books else ():
-                heroes = [each for each in lanes if each.side == side and each.slot in books]
-                side_sums.append(add_up(None, reading_s, side, [books[h.slot] for h in heroes]))
+            by_slot = {row.slot: row for row in ledger.at_minute(reading_s // 60)}
+            without_hero = _without_hero(ledger.match, by_slot, lanes)
+            for side in SIDES if by_slot else ():
+                heroes = [each for each in lanes if each.side == side and each.slot in by_slot]
+                side_sums.append(add_up(None, reading_s, side, [by_slot[h.slot] for h in heroes]))
                 # A hero that was never seen may belong to any lane.
-                is_known = all(each.top is not None for each in heroes)
+                is_known = all(h.top is not None or h.slot in without_hero for h in heroes)
                 for lane in LANES:
-                    rows = [books[each.slot] for each in heroes if each.lane == lane]
+                    rows = [by_slot[each.slot] for each in heroes if each.lane == lane]
                     table.append(add_up(lane, reading_s, side, rows, is_known))
         return sorted(table, key=lambda row: LANES.index(row.lane or "")), side_sums
 
@@ -156,7 +171,7 @@ class Laning(gs.Composition[LaningResult]):
             at, rows = gs.format_time(reading_s), ledger.at_minute(reading_s // 60)
             if why := ledger.why_missing(reading_s // 60):
                 yield f"the laning report has no reading at {at}: {why}"
-            if rows and (time_s := rows[0].time_s or 0) > reading_s + CLOSE_S:
+            if rows and (time_s := rows[0].time_s or 0) > reading_s + gs.Seconds.CLOSE_S:
                 yield (
                     f"the laning report's reading at {at} was taken at {gs.format_time(time_s)}: "
                     "the replay's packets are far apart"
@@ -171,12 +186,20 @@ class Laning(gs.Composition[LaningResult]):
         match, facts = positions.match, positions.match.facts
         for loss in positions.losses(max(self.lanes_until_s, self.events_until_s)):
             yield f"the laning report's lanes and events rest on incomplete positions: {loss}"
-        casts_s = (each.time_s for each in incidents if each.kind == TELEPORT)
+        casts_s = (each.time_s or 0 for each in incidents if each.kind == TELEPORT)
         is_landing = any(at + self.teleport_within_s > positions.reached_s for at in casts_s)
         if is_landing and match.end and not facts.over:
             yield "the laning report may lack a teleport: the replay stops just after its cast"
         if not facts.has_combat_log and (match.end or facts.horn_s is not None):
             yield "the laning report has no deaths or teleports: the source has no combat log"
+
+
+def _without_hero(match: gs.Match, rows: dict[int, LedgerRow], lanes: list[HeroLane]) -> set[int]:
+    """The slots that picked no hero, or whose hero never came into the game."""
+    if match.facts.set_aside or all(each.top is None for each in lanes):
+        return set()  # the heroes may only be unreadable
+    absent = (each for each in match.players if each.entity is None and each.slot in rows)
+    return {each.slot for each in absent if each.hero is None or rows[each.slot].xp == 0}
 
 
 def _seconds(name: str, value: Any, least: int, most: int = _LONGEST_S) -> int:

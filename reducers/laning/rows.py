@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import msgspec
 
-from .._books import LedgerRow
+from ..ledger.rows import LedgerRow
 
 LANES = "top", "mid", "bot"  # in the order that breaks a tie
-JUNGLE = "jungle"
 
 
 class HeroLane(msgspec.Struct, frozen=True):
@@ -20,6 +19,7 @@ class HeroLane(msgspec.Struct, frozen=True):
     bot: int | None
     jungle: int | None
     slot: int
+    base: int | None = None
 
 
 class LaneReading(msgspec.Struct, frozen=True):
@@ -43,7 +43,7 @@ class LaneEvent(msgspec.Struct, frozen=True):
     kind: str  # death, teleport or visit
     lane: str | None
     hero: str | None
-    side: str
+    side: str | None  # None if nothing tells whose hero it was
     by: str | None  # the killer
     from_lane: str | None  # the killer's lane for a death, and otherwise the hero's own
 

@@ -117,7 +117,10 @@ class LaningView(View[LaningResult]):
             other = theirs.get(row["slot"])
             if other and row["top"] is not None and other != LANE_NAMES.get(row["lane"]):
                 samples = _opendota_areas(lanes.result, row["slot"])
-                yield from ("", *paragraph(_disagreement(row, opening(heroes), other, samples)))
+                yield from (
+                    "",
+                    *paragraph(_disagreement(row, opening(self.result), other, samples)),
+                )
 
 
 class GapsView(Summary):

@@ -1,8 +1,10 @@
 """Each player's gold, experience and creep score: at every minute, and at the end."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -10,9 +12,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from .._books import FIGURES, LEDGER_FIELDS, Books, LedgerRow
-from .._causes import NO_PLAYERS, spans, why_unreached, why_unreadable, why_unsampled
-from .._seconds import CLOSE_S, Seconds, whole
+from .rows import FIGURES, LEDGER_FIGURES, Columns, LedgerRow
 
 _FULL_LANE_GOLD = 4948  # OpenDota's: 3448 from creeps, 900 passive and 600 to start with
 _EFFICIENCY_MINUTE = 10
@@ -51,17 +51,19 @@ class LedgerResult(gs.Result, frozen=True, kw_only=True):
     def why_missing(self, minute: int) -> str | None:
         """Why a minute has no rows. None if it has, or if it may still come."""
         if 60 * minute > self._reached_s:
-            return why_unreached(self.match, self._reached_s)
+            return gs.Causes(self.match).unreached(self._reached_s)
         return None if self.at_minute(minute) else _why_skipped(self.match, minute)
 
     def tables(self) -> dict[str, gs.Table]:
         newer = self.totals[0].newer if self.totals else {}
         columns: dict[str, type] = {"slot": int, "hero": str, "minute": int, "time_s": float}
         columns |= dict.fromkeys((*FIGURES, *newer), int)
-        ledger = gs.Table(columns, map(_flatten, self.rows))
+        ledger = gs.Table(columns, map(_flatten, self.rows), key=("minute", "slot"))
         timeless = {name: kind for name, kind in columns.items() if name != "minute"}
-        totals = gs.Table(timeless, (row[:2] + row[3:] for row in map(_flatten, self.totals)))
-        efficiency = gs.Table.of(LaneEfficiency, self.lane_efficiency)
+        totals = gs.Table(
+            timeless, (row[:2] + row[3:] for row in map(_flatten, self.totals)), "slot"
+        )
+        efficiency = gs.Table.of(LaneEfficiency, self.lane_efficiency, "slot")
         return {"ledger": ledger, "totals": totals, "lane_efficiency": efficiency}
 
     def views(self) -> "list[gs.views.View[gs.Result]]":
@@ -74,71 +76,87 @@ def _flatten(row: LedgerRow) -> tuple[object, ...]:
     return (*msgspec.structs.astuple(row)[:-1], *row.newer.values())
 
 
-class Reading(msgspec.Struct, frozen=True):
-    """The books as minute 0 would have them, if it is one of these raw seconds."""
+class Candidate(msgspec.Struct, frozen=True):
+    """A sample from before the horn is known. It is minute 0 if the horn falls in its seconds."""
 
-    first: float
+    first: float  # raw seconds
     last: float
     raw_s: float
-    values: NDArray[np.float64]
+    values: NDArray[np.float64]  # by slot and figure
 
 
 class LedgerState(msgspec.Struct):
-    seconds: Seconds
+    seconds: gs.Seconds
     rows: list[LedgerRow]
-    recent: list[Reading]
-    books: Books | None = None  # opened by the first batch
-    raw_s: float | None = None  # of the last step taken
+    candidates: list[Candidate]
+    columns: Columns | None = None  # from the first batch
+    latest: NDArray[np.float64] | None = None  # by slot and figure, after the last step taken
+    raw_s: float | None = None  # of that step
     is_over: bool = False
 
 
 class Ledger(gs.Reducer[LedgerState, LedgerResult]):
     """Net worth, gold by source, XP, last hits and denies, at OpenDota's minutes."""
 
-    selection = LEDGER_FIELDS
+    selection = gs.Selection(looks_up=LEDGER_FIGURES)
+    state_version = 2
 
     def start(self) -> LedgerState:
-        return LedgerState(Seconds(), [], [])
-
-    def check(self, state: LedgerState) -> None:
-        books = state.books
-        if books is not None and books.values.shape[2:] != (len(books.fields),):
-            raise ValueError("its books do not have a column for each field")
+        return LedgerState(gs.Seconds(), [], [])
 
     def fold(self, state: LedgerState, batch: gs.Batch) -> None:
         if state.is_over:
             return
-        books = state.books = state.books or Books.open(batch.schema)
+        columns = state.columns = state.columns or Columns.of(batch.game)
+        players, horn_s = batch.facts.players, batch.facts.horn_s
+        if horn_s is not None:
+            for each in state.candidates:
+                if each.first <= gs.whole_second(horn_s) <= each.last:
+                    state.rows += columns.rows(each.values, players, 0, _since(horn_s, each.raw_s))
+            state.candidates = []
         # The step that ends the match counts for the totals, and for no minute.
         state.is_over = batch.facts.over
-        posted, stop = 0, 1 if state.is_over else len(batch)
-        if batch.facts.horn_s is not None and state.recent:
-            _settle_minute_zero(state, books, batch.facts, batch.facts.horn_s)
-        books.forget_lost(batch)
-        for step, until, first, last in [] if state.is_over else _due(state.seconds, batch):
-            books.post(batch, posted, until)
-            posted, raw_s, horn_s = until, float(batch.steps.raw_s[step]), batch.facts.horn_s
+        due = [] if state.is_over else _due(state.seconds, batch)
+        last_step = 0 if state.is_over else len(batch) - 1
+        steps = [*(step for step, _, _ in due), last_step]
+        *samples, latest = batch.game.figures(columns.figures, steps)
+        state.latest, state.raw_s = latest.copy(), batch.game.at(last_step).raw_s
+        for (step, first, last), values in zip(due, samples, strict=True):
+            raw_s = float(batch.steps.raw_s[step])
             if horn_s is None:
-                reading = Reading(first, last, raw_s, books.values.copy())
-                state.recent = [*state.recent, reading][-_KEPT_SECONDS:]
+                candidate = Candidate(first, last, raw_s, values.copy())
+                state.candidates = [*state.candidates, candidate][-_KEPT_SECONDS:]
             else:
-                when = int(last - whole(horn_s)) // 60, _since(horn_s, raw_s)
-                state.rows += books.rows(books.values, batch.facts.players, *when)
-        books.post(batch, posted, stop)
-        raw_s = float(batch.steps.raw_s[stop - 1])
-        state.raw_s = None if math.isnan(raw_s) else raw_s
+                minute = int(last - gs.whole_second(horn_s)) // 60
+                state.rows += columns.rows(values, players, minute, _since(horn_s, raw_s))
 
     def is_done(self, state: LedgerState) -> bool:
         return state.is_over
 
+    def upgrade(self, saved: Any, version: int) -> gs.Refold:
+        """Version 1 reads minute 0 a packet early, and has the figures by class and row."""
+        rows = [LedgerRow(**row) for row in saved["rows"]]
+        state = LedgerState(gs.Seconds(**saved["seconds"]), rows, [])
+        state.raw_s, state.is_over = saved["raw_s"], saved["is_over"]
+        if books := saved["books"]:
+            fields = [re.findall(r"m_i\w+", name)[0] for name in books["fields"][len(FIGURES) :]]
+            state.columns = Columns(
+                dict(zip(books["newer"], fields, strict=True)), books["lacking"]
+            )
+            state.latest = _by_slot(books["values"])
+            for each in saved["recent"]:
+                state.candidates.append(Candidate(**each | {"values": _by_slot(each["values"])}))
+        return gs.Refold(state)
+
     def result(self, state: LedgerState, match: gs.Match) -> LedgerResult:
-        books, horn_s = state.books, match.facts.horn_s
+        columns, horn_s = state.columns, match.facts.horn_s
         time_s = None if horn_s is None or state.raw_s is None else _since(horn_s, state.raw_s)
-        totals = books.rows(books.values, match.players, None, time_s) if books else []
-        reached_s = state.seconds.reached_from(horn_s)
+        reached_s, totals = state.seconds.reached_from(horn_s), []
         warnings = list(_missing_minutes(state.rows, match, reached_s))
-        if books and (match.end or horn_s is not None):  # the figures come with the heroes
-            warnings += _missing_figures([*state.rows, *totals], match, books)
+        if columns and state.latest is not None:
+            totals = columns.rows(state.latest, match.players, None, time_s)
+            if match.end or horn_s is not None:  # the figures come with the heroes
+                warnings += _missing_figures([*state.rows, *totals], match, columns.lacking)
         return LedgerResult(
             match=match,
             warnings=tuple(warnings),
@@ -148,41 +166,32 @@ class Ledger(gs.Reducer[LedgerState, LedgerResult]):
         )
 
 
+def _by_slot(by_class: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each side's class has its five slots. A build of 2015 has rows, whose slots are unknown."""
+    joined: NDArray[np.float64] = np.concatenate(by_class)
+    return joined if len(joined) == gs.SLOTS else np.full_like(joined[: gs.SLOTS], np.nan)
+
+
 def _since(horn_s: float, raw_s: float) -> float:
     """To the millisecond, as the horn is only a float32."""
     return round(1000 * (raw_s - horn_s)) / 1000
 
 
-def _due(seconds: Seconds, batch: gs.Batch) -> Iterator[tuple[int, int, float, float]]:
-    """For each reading: its step, the step to post up to, and the raw seconds that it stands for.
-
-    Minute 0 alone is read before its step's updates, unless the step before is long past.
-    """
+def _due(seconds: gs.Seconds, batch: gs.Batch) -> list[tuple[int, float, float]]:
+    """For each sample to take: its step, and the first and last raw second that it stands for."""
     step, first, last, wait_s = seconds.advance(batch)
-    horn_s = batch.facts.horn_s
     is_seen = wait_s < math.inf
-    if horn_s is None:
+    if batch.facts.horn_s is None:
         rows = is_seen.nonzero()[0][-_KEPT_SECONDS:]
     else:
-        minute = (last - whole(horn_s)) // 60
-        rows = (is_seen & (minute >= 0) & (60 * minute + whole(horn_s) >= first)).nonzero()[0]
-    for row in rows.tolist():
-        is_before = (horn_s is None or minute[row] == 0) and wait_s[row] <= CLOSE_S
-        at = int(step[row])
-        yield at, at if is_before else at + 1, float(first[row]), float(last[row])
-
-
-def _settle_minute_zero(state: LedgerState, books: Books, facts: gs.Facts, horn_s: float) -> None:
-    for reading in state.recent:
-        if reading.first <= whole(horn_s) <= reading.last:
-            state.rows += books.rows(
-                reading.values, facts.players, 0, _since(horn_s, reading.raw_s)
-            )
-    state.recent = []
+        horn = gs.whole_second(batch.facts.horn_s)
+        minute = (last - horn) // 60
+        rows = (is_seen & (minute >= 0) & (60 * minute + horn >= first)).nonzero()[0]
+    return [(int(step[row]), float(first[row]), float(last[row])) for row in rows.tolist()]
 
 
 def _why_skipped(match: gs.Match, minute: int) -> str:
-    return why_unsampled(match, 60 * minute) if match.players else NO_PLAYERS
+    return gs.Causes(match).unsampled(60 * minute) if match.players else gs.Causes.NO_PLAYERS
 
 
 def _missing_minutes(rows: list[LedgerRow], match: gs.Match, reached_s: float) -> Iterator[str]:
@@ -192,24 +201,27 @@ def _missing_minutes(rows: list[LedgerRow], match: gs.Match, reached_s: float) -
         if minute not in late_s:
             skipped[_why_skipped(match, minute)].append(minute)
     for cause, minutes in skipped.items():
-        yield f"the ledger has no minute {spans(minutes)}: {cause}"
-    if (latest_s := max(late_s.values(), default=0)) > CLOSE_S:
+        yield f"the ledger has no minute {gs.Causes.spans(minutes)}: {cause}"
+    if (latest_s := max(late_s.values(), default=0)) > gs.Seconds.CLOSE_S:
         yield (
             f"the ledger's minutes are read up to {latest_s:.0f} s late, as the replay's packets "
             "are far apart: time_s says when"
         )
-    if reached_s < 60 * _EFFICIENCY_MINUTE and (why := why_unreached(match, reached_s)):
+    if reached_s < 60 * _EFFICIENCY_MINUTE and (why := gs.Causes(match).unreached(reached_s)):
         lost = "ledger by minute" if reached_s < 0 else "lane efficiency, which is read at 10:00"
         yield f"there is no {lost}: {why}"
 
 
-def _missing_figures(rows: Iterable[LedgerRow], match: gs.Match, books: Books) -> Iterator[str]:
-    if lacking := [name for name in books.lacking if name not in _RARE]:
-        yield f"null in the ledger, as this build has no such field: {', '.join(lacking)}"
+def _missing_figures(
+    rows: Iterable[LedgerRow], match: gs.Match, lacking: list[str]
+) -> Iterator[str]:
+    if common := [name for name in lacking if name not in _RARE]:
+        yield f"null in the ledger, as this build has no such field: {', '.join(common)}"
     columns = zip(*map(msgspec.structs.astuple, rows), strict=True)
     nulls = {n for n, c in zip(LedgerRow.__struct_fields__, columns, strict=False) if None in c}
-    declared = [name for name in FIGURES if name not in books.lacking]
+    declared = [name for name in FIGURES if name not in lacking]
     if lost := [name for name in declared if name in nulls]:
         names = "every figure" if lost == declared else ", ".join(lost)
-        why = why_unreadable(match, tuple(books.classes)) or "the replay gives no readable value"
+        why = gs.Causes(match).unreadable(*LEDGER_FIGURES.classes)
+        why = why or "the replay gives no readable value"
         yield f"some of the ledger's rows have null for {names}: {why}"

@@ -1,5 +1,6 @@
 """Small reducers and matches that the engine's tests share."""
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -15,10 +16,7 @@ AXE, LINA = "npc_dota_hero_axe", "npc_dota_hero_lina"
 
 
 def example(name):
-    file = {"HeroDamage": "hero_damage", "DistanceWalked": "distance_walked"}.get(
-        name, "early_game"
-    )
-    return gs.load_reducer(f"{EXAMPLES / file}.py:{name}")
+    return gs.load_reducer(f"{EXAMPLES / re.sub('(?<=.)(?=[A-Z])', '_', name).lower()}.py:{name}")
 
 
 def duel(seconds=20, hero="lina"):

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -67,8 +68,9 @@ def test_a_sample_has_a_column_for_each_element_and_component():
     assert list(samples.table.columns.items())[6:] == [
         *(("m_ang[0]", float), ("m_ang[1]", float)),
         *(("m_bOn", bool), ("m_name", str), ("m_vec.0002.m_iGold", int)),
+        *(("hero", str), ("x", float), ("y", float)),
     ]
-    assert samples.table.rows[0][6:] == (1.0, 2.0, True, "x", 7)
+    assert samples.table.rows[0][6:] == (1.0, 2.0, True, "x", 7, None, None, None)
 
 
 def test_readings_that_a_gap_hid_are_left_out_with_a_warning():
@@ -111,3 +113,39 @@ def test_a_sample_of_a_real_match_agrees_with_another_parser():
     assert len(ours) >= 500
     assert len(set(ours.values())) > 1
     assert ours.items() <= theirs.items()
+
+
+def test_a_sample_of_real_heroes_as_an_array():
+    path, truth = simulated()
+    (samples,) = gs.fold(path, gs.Sample("CDOTA_Unit_Hero_*", "m_iHealth", 30, heroes_only=True))
+    assert [row["hero"] for row in samples.table][:10] == [
+        p["hero"] for p in truth["tables"]["players"]
+    ]
+    assert samples.numeric_columns == ["m_iHealth", "x", "y"]
+    values = samples.to_numpy()
+    assert values.shape == (len(samples.table) // 10, 10, 3) and not values.mask.any()
+    # The script's positions are half a second earlier, in which a hero walks up to 200 units.
+    moves = [
+        math.dist(values[row["time_s"] // 30, row["slot"], 1:], (row["x"], row["y"]))
+        for row in truth["tables"]["positions"]
+        if row["time_s"] >= 0 and row["time_s"] % 30 == 0
+    ]
+    assert sum(move > 200 for move in moves) < len(moves) / 50
+
+
+def test_what_a_sample_lacks_is_masked_and_has_its_cause():
+    script = duel(11).at(38).gap().at(40).delete(3).at(55)
+    with pytest.warns(gs.ResultWarning, match="the result is partial"):
+        (samples,) = gs.analyze(script.stream(), [gs.Sample("*", "m_iHealth", 10)]).results
+    creep = samples.to_numpy("m_iHealth")[:, 2, 0]
+    assert creep.tolist() == [6, 16, None, None, None, None]
+    assert samples.warnings[0] == "samples lacks 2 readings: a gap hides it (the script has a gap)"
+    assert "up to 5 s late" in samples.warnings[1]
+
+
+def test_a_windows_ends_are_not_taken_for_the_matchs():
+    (ledger,) = gs.fold(simulated().path, gs.Window(gs.load_reducer("ledger"), 90, 300))
+    assert [warning.partition(": ")[2] for warning in ledger.warnings] == [
+        "the window starts at 1:30",
+        "the window stops at 5:00",
+    ]

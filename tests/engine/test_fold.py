@@ -188,7 +188,8 @@ def test_an_exception_in_a_composition_is_its_own():
         (Total, r"Pass an instance: Total\(\)"),
         (Heard(), "has on_entity, but no classes or combat"),
         (type("Deaf", (gs.Reducer,), {"selection": Total.selection})(), "no fold, on_entity or"),
-        ("ledger", "is not a gs.Reducer"),
+        (7, "is not a gs.Reducer"),
+        ("leger", "Did you mean ledger"),
         (
             Heard("CDOTA_Unit_Hero_Ax"),
             "reducer heard, no class .* Did you mean CDOTA_Unit_Hero_Axe",

@@ -107,8 +107,8 @@ def test_all_pick_with_a_swap(save):
         for slot, hero_id in chosen.items():
             match.set_player(slot, m_nSelectedHeroID=hero_id)
     (draft,) = gs.fold(save(match), Draft())
-    assert found(draft)[:2] == [(False, 0, 51), (False, 0, 50)]
-    assert found(draft)[2:] == [(True, 3, 2), (True, 2, 4), (True, 2, 9)]
+    assert found(draft)[:1] == [(False, 0, 50)]  # the other was only nominated
+    assert found(draft)[1:] == [(True, 3, 2), (True, 2, 4), (True, 2, 9)]
     assert [event.slot_index for event in draft.picks] == [7, 1, 0]
     assert "before each player has a hero" in draft.warnings[0]
 
@@ -126,7 +126,7 @@ def test_a_mode_without_a_draft(save, mode):
 
 def test_signed_ids_are_neither_doubled_nor_halved(save):
     schema = own_schema().change("m_nSelectedHeroID", type="HeroID_t")
-    schema.change("m_BannedHeroes", type="HeroID_t[24]")
+    schema.change("m_BannedHeroes", type="HeroID_t[24]").remove("m_vecNewBannedHeroes")
     match = new_match(schema, drafting=True, game_mode=ALL_PICK)
     match.set_rules(**{"m_BannedHeroes.0000": 4, "m_BannedHeroes.0001": -1})
     match.set_player(0, m_nSelectedHeroID=2)

@@ -31,7 +31,7 @@ def test_a_new_source_gets_a_column_and_a_balance_does_not(save):
     (ledger,) = gs.fold(save(match), Ledger())
     assert ledger.totals[6].newer == {"tormentor_gold": 250}
     assert rows(ledger, "totals")[6]["tormentor_gold"] == 250
-    assert rows(ledger, "ledger")[6]["tormentor_gold"] == 0
+    assert [row["tormentor_gold"] for row in rows(ledger, "ledger")][5:7] == [0, 250]
 
 
 def test_fields_of_other_kinds(save):
@@ -58,7 +58,7 @@ def test_a_class_that_is_set_aside_is_null_from_then_on(save):
     match.set_ledger(5, m_iNetWorth=Raw(1, size=19))
     play(match, 70)
     (ledger,) = gs.fold(save(match), Ledger())
-    assert [row.net_worth for row in ledger.rows if row.slot == 5] == [0, 700, None]
+    assert [row.net_worth for row in ledger.rows if row.slot == 5] == [700, 700, None]
     assert [row.net_worth for row in ledger.rows if row.slot == 0] == [0, 0, 0]
     assert "every figure: CDOTA_DataDire could not be read" in " ".join(ledger.warnings)
 

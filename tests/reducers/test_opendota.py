@@ -97,7 +97,7 @@ def test_the_real_position_track(save):
         for move in moves[second]:
             match.move(*move)
         match.advance(SECOND)
-    lanes, laning = gs.fold(save(match), Lanes(), Laning())
+    lanes, laning = gs.fold(save(match), Lanes(), Laning(bases_are_mid=True))
 
     found = zip(expected, rows(lanes, "lane_roles"), rows(laning, "hero_lanes"), strict=True)
     for player, role, lane in found:

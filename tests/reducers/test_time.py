@@ -66,7 +66,7 @@ def test_a_second_is_sampled_when_the_rounded_clock_reaches_it(save, horn_tick, 
     for stream in records, step_by_step(records):
         ledger, positions = run(stream, Ledger(), Positions())
         zero, one = (row for row in ledger.rows if row.slot == 0)
-        assert (zero.net_worth, one.net_worth) == (zero_tick - 1, zero_tick + 1800)
+        assert (zero.net_worth, one.net_worth) == (zero_tick, zero_tick + 1800)
         assert one.time_s == pytest.approx((zero_tick + 1800 - horn_tick) / 30, abs=1e-3)
         xs = {row["time_s"]: row["x"] for row in rows(positions, "positions") if row["slot"] == 0}
         assert [xs[s] - 10000 for s in (-1, 0, 7)] == [zero_tick + 30 * s for s in (-1, 0, 7)]

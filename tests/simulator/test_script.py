@@ -12,6 +12,7 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.simulator.script import make_script
+from gem_stream.simulator.script.contents import SPAWN, Death, Downtime, at
 from gem_stream.simulator.script.economy import SOURCES
 from gem_stream.simulator.truth import truth_of
 from tests.real_data import DATA, needs_real_data
@@ -46,6 +47,24 @@ def test_the_first_ten_minutes_have_every_kind_of_event(seed):
     assert sum(row["ticks"] for row in tables["lane_grid"]) == 10 * 600 * 30
     for row in tables["ledger"]:
         assert row["earned_gold"] == sum(row[source] for source in SOURCES)
+
+
+def test_minute_0_holds_the_gold_of_its_own_packet():
+    ledger = truth_of(make_script(1, 0))["tables"]["ledger"]
+    # The script gives 100 in the packet before, and 100 in that one.
+    assert sum(row["earned_gold"] for row in ledger if row["minute"] == 0) == 200
+
+
+def test_a_base_is_an_area_of_its_own_and_a_death_before_the_horn_counts():
+    script = make_script(6, 0)
+    victim = script.heroes[0]
+    victim.track[: at(100) - SPAWN] = 9684  # its fountain, up to 1:40
+    victim.track[at(100) - SPAWN :] = 16000  # the middle of the map
+    script.deaths.insert(0, Death(0, 5, Downtime(at(-20), at(-10), False), False))
+    tables = truth_of(script)["tables"]
+    first, lanes = tables["lane_events"][0], tables["hero_lanes"][0]
+    assert (first["time_s"], first["kind"], first["lane"]) == (-20, "death", "base")
+    assert (lanes["base"], lanes["mid"]) == (101, 259)  # second 100 is read just before 1:40
 
 
 @needs_real_data

@@ -38,19 +38,35 @@ class CatchUp:
         if _digest(header) != mark.classes:
             raise _another_match("it was played on another build of the game")
         self.match = Match(header, mark.facts, mark.tick, mark.first_raw_s, mark.raw_s, mark.gaps)
-        self._mark, self._passed = mark, START
+        self._mark, self._passed, self._seen = mark, START, Match(header)
         self._skip = Skipper(mark.position, mark.raw_s, mark.facts)
 
-    def new_part(self, batch: Batch) -> Batch | None:
+    @property
+    def has_arrived(self) -> bool:
+        return self._passed == self._mark.position
+
+    @property
+    def has_seen_all(self) -> bool:
+        """Whether the steps passed over hold all that the earlier run folded."""
+        mark, seen = self._mark, self._seen
+        gaps = {(gap.from_raw_s, gap.raw_s) for gap in mark.gaps}
+        return (
+            self._passed.net_tick == mark.position.net_tick
+            and (seen.first_raw_s or 0) <= (mark.first_raw_s or 0)
+            and all((gap.from_raw_s, gap.raw_s) in gaps for gap in seen.gaps)
+        )
+
+    def split(self, batch: Batch) -> tuple[Batch | None, Batch | None]:
+        """Its steps that were folded before, and those that are new."""
         then, now = self._mark.facts, batch.facts
         if then.match_id and now.match_id and then.match_id != now.match_id:
             raise _another_match(f"its id is {then.match_id}, and the source's is {now.match_id}")
         new = self._skip(batch)
         old = len(batch) - (len(new) if new else 0)
-        if old:
-            self._passed = self._passed.after_ticks(batch.steps.net_tick[:old])
+        if passed := batch.cut(0, old) if old else None:
+            self._passed, self._seen = self._passed.after(passed), self._seen.after(passed)
         is_there = self._passed.net_tick == self._mark.position.net_tick
-        if old and self._passed == self._mark.position:
+        if old and self.has_arrived:
             self._compare_clock(self._mark.raw_s, float(batch.steps.raw_s[old - 1]))
             if _lineup(then) != _lineup(now):
                 raise _another_match("its players or heroes differ")
@@ -58,7 +74,7 @@ class CatchUp:
             self._compare_clock(then.horn_s, now.horn_s)
             if _heroes(then) - _heroes(now):
                 raise _another_match("its heroes differ")
-        return new
+        return passed, new
 
     def check_end(self, end: End) -> None:
         """A source that breaks off early leaves the run where it was. A whole one is another's."""

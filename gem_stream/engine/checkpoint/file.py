@@ -9,7 +9,7 @@ import msgspec
 
 from gem_stream.atomic import make_folder, replacing
 from gem_stream.engine.checkpoint.bookmark import Bookmark
-from gem_stream.engine.checkpoint.states import SavedReducer
+from gem_stream.engine.checkpoint.states import Described, SavedReducer
 from gem_stream.engine.checkpoint.value_count import count_values
 from gem_stream.errors import UsageError
 from gem_stream.limits import (
@@ -30,6 +30,7 @@ _TOO_LARGE = f"it is larger than the limit of {MAX_CHECKPOINT_BYTES // MIB} MiB"
 class Checkpoint(msgspec.Struct, frozen=True):
     bookmark: Bookmark | None  # None before the first step
     reducers: tuple[SavedReducer, ...]
+    passed: tuple[Described, ...] | None = None  # what the user passed
 
 
 def seal(body: bytes) -> bytes:

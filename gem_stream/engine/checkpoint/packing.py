@@ -189,7 +189,7 @@ class Unpacker:
                 return Rows(types, *map(self.unpack, values))
             case ["record", str(name), list(names), list(values)]:
                 fields = self._unpack_pairs(names, values)
-                return _build(_look_up(known.types, name), fields) if known else fields
+                return _build(known.record_type(name, fields), fields) if known else fields
         raise ValueError(f"{tree!r:.40} is no saved value")
 
     def _unpack_pairs(self, keys: list[Any], values: list[Any]) -> dict[Any, Any]:

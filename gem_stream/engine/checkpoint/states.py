@@ -1,4 +1,4 @@
-"""One reducer's state, saved under the reducer's name and parameters."""
+"""Each reducer's state, saved under its name and parameters, and matched to it again."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,80 +6,177 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gem_stream.engine.blame import blame
 from gem_stream.engine.checkpoint.packing import Packer, Unpacker
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
-from gem_stream.engine.folding import Folding
 from gem_stream.engine.identity import changed_parameters, parameters_of
-from gem_stream.engine.reducer import Reducer
+from gem_stream.engine.plan import Node, Plan
+from gem_stream.engine.reducer import Foldable, Refold
+from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.running_reducer import Doubt, RunningReducer
 from gem_stream.errors import ReducerError, UsageError
 
 
-class SavedReducer(msgspec.Struct, frozen=True):
+class Described(msgspec.Struct, frozen=True):
     name: str  # of its class
     parameters: dict[str, str]
+
+
+class SavedReducer(Described, frozen=True):
     state_version: int
     state: Any
+    place: str = ""  # of a part in what the user passed, such as `EarlyGame/1/0`
+    fingerprint: str | msgspec.UnsetType | None = msgspec.UNSET
+    warnings: tuple[str, ...] = ()  # the game view's
+    doubt: Doubt = Doubt.NONE
 
 
-def save_state(folding: Folding) -> SavedReducer:
-    reducer = folding.reducer
-    new = Folding(reducer).state
+def describe_passed(plan: Plan) -> tuple[Described, ...]:
+    passed = (node.foldable for node in dict.fromkeys(plan.roots))
+    return tuple(Described(type(each).__name__, parameters_of(each)) for each in passed)
+
+
+def save_state(node: Node, running: RunningReducer) -> SavedReducer:
+    reducer = running.reducer
+    new = RunningReducer(reducer, running.name).state
     try:
-        _check_layout(folding.state, new, "state")
-        tree = Packer(Vocabulary(reducer, new)).pack(folding.state)
+        _check_layout(running.state, new, "state")
+        tree = Packer(Vocabulary(reducer, new)).pack(running.state)
     except (TypeError, ValueError, RecursionError) as error:
         cause = "it holds itself" if isinstance(error, RecursionError) else error
         raise ReducerError(
-            f"the state of the reducer {reducer.label()} cannot be saved: {cause}"
+            f"the state of the reducer {running.name} cannot be saved: {cause}"
         ) from None
-    return SavedReducer(type(reducer).__name__, parameters_of(reducer), reducer.state_version, tree)
+    return SavedReducer(
+        type(reducer).__name__,
+        parameters_of(reducer),
+        reducer.state_version,
+        tree,
+        node.place,
+        node.fingerprint,
+        tuple(running.view_warnings),
+        running.doubt,
+    )
 
 
-def restore_states(foldings: Sequence[Folding], saved: Sequence[SavedReducer]) -> None:
-    """The order of the reducers does not matter. A UsageError says how they differ."""
-    names = sorted(type(folding.reducer).__name__ for folding in foldings)
-    if names != (saved_names := sorted(each.name for each in saved)):
-        raise UsageError(f"it is of other reducers: {saved_names!r:.200}, not {names}")
+def restore_states(
+    plan: Plan,
+    running: Mapping[Node, RunningReducer],
+    saved: Sequence[SavedReducer],
+    passed: Sequence[Described] | None,
+) -> None:
+    """The order of the reducers does not matter. A UsageError says how they differ.
+
+    If the user passes what was passed then, its parts may have changed since: a renamed one is
+    known by its place, and a new one is folded from the start.
+    """
     left = list(saved)
-    for folding in foldings:
-        reducer = folding.reducer
-        namesakes = [each for each in left if each.name == type(reducer).__name__]
-        own = min(namesakes, key=lambda each: len(_differences(reducer, each)))
-        if differences := _differences(reducer, own):
-            raise UsageError(f"its {own.name} had other parameters: {'; '.join(differences)}")
-        left = [each for each in left if each is not own]
-        folding.adopt(_restore(reducer, folding.state, own))
+    found = {node: _take_equal(node, left) for node in running}
+    if left or not all(found.values()):
+        _check_passed(plan, passed, [node for node, own in found.items() if not own], left)
+    for node, own in found.items():
+        renamed = (each for each in left if each.place == node.place and _fits(node.foldable, each))
+        if own := own or next(renamed, None):
+            _restore(node, running[node], own)
+        else:
+            running[node].doubt = Doubt.UNPROVEN
 
 
-def _differences(reducer: Reducer[Any, Any], saved: SavedReducer) -> list[str]:
-    now, then = parameters_of(reducer), saved.parameters
-    return [
-        f"{name!r:.40} was {then.get(name)!r:.200} and is {now.get(name)!r:.200}"
-        for name in changed_parameters(reducer, then)
-    ]
+def _fits(foldable: Foldable[Any], saved: Described) -> bool:
+    return not changed_parameters(foldable, saved.parameters)
 
 
-def _restore(reducer: Reducer[Any, Any], new: Any, saved: SavedReducer) -> Any:
+def _take_equal(node: Node, left: list[SavedReducer]) -> SavedReducer | None:
+    name = type(node.foldable).__name__
+    equal = [each for each in left if each.name == name and _fits(node.foldable, each)]
+    if not equal:
+        return None
+    own = next((each for each in equal if each.fingerprint == node.fingerprint), equal[0])
+    left[:] = [each for each in left if each is not own]
+    return own
+
+
+def _check_passed(
+    plan: Plan, passed: Sequence[Described] | None, lacking: list[Node], left: list[SavedReducer]
+) -> None:
+    """Raises in the user's terms, unless the reducers are those that were passed then."""
+    roots = [node.foldable for node in dict.fromkeys(plan.roots)]
+    names = sorted(type(each).__name__ for each in roots)
+    if passed is None:  # the first checkpoints name only what is folded, private parts too
+        for node in (each for each in lacking if not each.place):
+            _check_parameters(node.foldable, left)
+        without = sorted({node.name for node in lacking})
+        how = f"has no state for {', '.join(without)}" if without else "has states for more"
+        raise UsageError(f"it is of other reducers or parameters than {names}: it {how}")
+    if names != (saved_names := sorted(each.name for each in passed)):
+        raise UsageError(f"it is of other reducers: {saved_names!r:.200}, not {names}")
+    for root in roots:
+        _check_parameters(root, passed)
+
+
+def _check_parameters(foldable: Foldable[Any], saved: Sequence[Described]) -> None:
+    name, now = type(foldable).__name__, parameters_of(foldable)
+    namesakes = (each.parameters for each in saved if each.name == name)
+    then = min(namesakes, key=lambda each: len(changed_parameters(foldable, each)), default=now)
+    if changed := changed_parameters(foldable, then):
+        how = (f"{n!r:.40} was {then.get(n)!r:.200} and is {now.get(n)!r:.200}" for n in changed)
+        raise UsageError(f"its {name} had other parameters: {'; '.join(how)}")
+
+
+def _restore(node: Node, running: RunningReducer, saved: SavedReducer) -> None:
+    running.view_warnings, running.doubt = list(saved.warnings), saved.doubt
+    if saved.fingerprint is msgspec.UNSET:
+        running.doubt = Doubt.NONE if node.fingerprint == "" else Doubt.OLDER
+    elif None in (saved.fingerprint, node.fingerprint):
+        running.doubt = Doubt.UNPROVEN
+    elif saved.fingerprint != node.fingerprint:
+        raise UsageError(
+            f"its {node.passed} had other parameters: a function or an object among them has "
+            "other code, or holds other values"
+        )
+    state = _unpack(node, running, saved)
+    if isinstance(state, Refold):
+        state, running.doubt = state.fallback, running.doubt or Doubt.OLDER
+    running.adopt(state)
+
+
+def _unpack(node: Node, running: RunningReducer, saved: SavedReducer) -> Any:
+    reducer, new = running.reducer, running.state
     if saved.state_version > reducer.state_version:
-        raise UsageError(f"its {saved.name} is of a later version; upgrade the reducer")
+        raise UsageError(f"its {node.passed} is of a later version; upgrade the reducer")
     is_current = saved.state_version == reducer.state_version
     vocabulary = Vocabulary(reducer, new) if is_current else None
+    misfit = f"the saved state does not fit today's {node.passed}"
     try:
-        state = Unpacker(vocabulary).unpack(saved.state)
+        state = Unpacker(vocabulary).unpack(_without_held_worlds(saved.state))
         if is_current:
             _check_layout(state, new, "state")
             reducer.check(state)
             return state
     except Exception as error:  # the constructors of the reducer's types may raise anything
-        raise UsageError(f"the saved state does not fit today's {saved.name}: {error}") from None
+        raise UsageError(f"{misfit}: {error}") from None
     try:
         state = reducer.upgrade(state, saved.state_version)
     except Exception as error:
-        raise blame(reducer.label(), "to upgrade its state", error) from error
+        raise reducer_error(running.name, "to upgrade its state", error) from error
     if state is None:
-        raise UsageError(f"its {saved.name} is of an earlier version, which today's cannot upgrade")
+        raise UsageError(
+            f"its {node.passed} is of an earlier version, which today's cannot upgrade"
+        )
+    try:
+        reducer.check(state.fallback if isinstance(state, Refold) else state)
+    except ValueError as error:
+        raise UsageError(f"{misfit}: {error}") from None
     return state
+
+
+def _without_held_worlds(tree: Any) -> Any:
+    """The first checkpoints hold the entities for a window that has yet to open."""
+    match tree:
+        case ["record", str(name), ["inner", "before", "is_closed"], [inner, before, is_closed]]:
+            if name.rstrip("'") == "WindowState":
+                values = [_without_held_worlds(inner), before is None, is_closed]
+                return ["record", name, ["inner", "is_open", "is_closed"], values]
+    return tree
 
 
 def _check_layout(value: Any, new: Any, where: str) -> None:

@@ -6,7 +6,7 @@ import enum
 import sys
 import typing
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import msgspec
@@ -45,6 +45,15 @@ class Vocabulary:
     def name_of(self, kind: Any) -> str | None:
         """Of a type, or of a defaultdict's factory."""
         return self._names.get(_identity(kind))
+
+    def record_type(self, name: str, fields: Collection[str]) -> type:
+        """By its name. If that is gone, it was renamed: the only one with just these fields."""
+        if name in self.types:
+            return self.types[name]
+        alike = [kind for kind in self.types.values() if field_names(kind) == tuple(fields)]
+        if len(alike) != 1 or not fields:
+            raise ValueError(f"the reducer has no type {name!r:.40}")
+        return alike[0]
 
     def _learn_value(self, value: Any) -> None:
         kind, inside = type(value), []

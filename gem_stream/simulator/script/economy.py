@@ -83,7 +83,7 @@ def _routine(hero: Hero, end: int) -> Iterator[Entry]:
 
 
 def _other_income(rng: random.Random, script: Script) -> Iterator[Entry]:
-    # Minute 0 is read just before this step, and every other minute just after its own.
+    # Gold on and beside a minute's step shows a reader that is one packet early or late.
     yield Entry(script.sample_step(0), rng.randrange(10), {"ward_kill_gold": 100})
     yield Entry(script.sample_step(0) - 1, rng.randrange(10), {"ward_kill_gold": 100})
     yield Entry(script.sample_step(60), rng.randrange(10), {"other_gold": 7})

@@ -1,0 +1,97 @@
+"""One reducer at work on one match: its state, and what the engine knows about that state."""
+
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from gem_stream.engine.reducer import Reducer, full_selection
+from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.header_and_end import Header
+from gem_stream.events.match import Match
+
+
+class Doubt(StrEnum):
+    """Why a state from a checkpoint is folded again, where the source reaches back far enough."""
+
+    NONE = ""
+    OLDER = "older"  # made by earlier code; else it is used, with a warning
+    UNPROVEN = "unproven"  # it may be another reducer's; else the run is refused
+
+
+class RunningReducer:
+    """`name` is for messages: the label of what the user passed, if this is a part of that."""
+
+    def __init__(self, reducer: Reducer[Any, Any], name: str | None = None) -> None:
+        self.reducer, self.name = reducer, name or reducer.label()
+        self.selection = full_selection(reducer)
+        self.view_warnings: list[str] = []  # of what the game view could not tell it
+        self.doubt = Doubt.NONE
+        try:
+            state = reducer.start()
+            if state is None or isinstance(state, int | float | str):
+                raise TypeError("a state is changed in place: return a dict, list, array or struct")
+        except Exception as error:
+            raise reducer_error(self.name, "to start", error) from error
+        self.adopt(state)
+
+    def adopt(self, state: Any) -> None:
+        self.state = state
+        try:
+            self.is_done = bool(self.reducer.is_done(state))
+        except Exception as error:
+            raise reducer_error(self.name, "to start", error) from error
+
+    def check_source(self, header: Header) -> None:
+        """Refuse a source that cannot give the selection."""
+        schema = header.schema
+        try:
+            for part in self.selection.parts():
+                part.check(schema)
+        except UsageError as error:
+            raise UsageError(f"in the reducer {self.name}, {error}") from None
+        if header.recorded_classes is not None:
+            recorded = schema.class_mask(*header.recorded_classes)
+            for pattern in self._classes:
+                absent = np.flatnonzero(schema.class_mask(pattern) & ~recorded)
+                if len(absent):
+                    raise UsageError(
+                        f"the reducer {self.name} needs {schema.classes[absent[0]]}, "
+                        "which this log did not record. "
+                        f'Record it again without --class, or add --class "{pattern}".'
+                    )
+
+    def fold(self, batch: Batch) -> None:
+        try:
+            self.reducer.fold(self.state, batch)
+            self.is_done = bool(self.reducer.is_done(self.state))
+        except Exception as error:
+            first, last = batch.steps.tick[[0, -1]]
+            when = f"at tick {first}" if first == last else f"between ticks {first} and {last}"
+            raise reducer_error(self.name, when, error) from error
+
+    def warnings(self) -> list[str]:
+        found = [f"in {self.name}, {warning}" for warning in self.view_warnings]
+        if self.doubt:
+            found.append(
+                f"the reducer {self.name} goes on from a state that other code may have made, as "
+                "the source does not hold the earlier part of the match to fold it again"
+            )
+        return found
+
+    def missed_classes(self, match: Match) -> dict[str, str]:
+        """By name, a warning for each selected class that the decoder had to set aside."""
+        schema = match.header.schema
+        wanted = schema.class_mask(*self._classes)
+        return {
+            name: f"the reducer {self.name} reads {name}, which was set aside, "
+            "so it misses that class's later events"
+            for name in (each.class_name for each in match.facts.set_aside)
+            if name in schema.classes and wanted[schema.classes.index(name)]
+        }
+
+    @property
+    def _classes(self) -> list[str]:
+        return [pattern for part in self.selection.parts() for pattern in part.classes]

@@ -1,0 +1,1 @@
+"""What the events mean: the view of the game that reducers ask, at any step of a batch."""

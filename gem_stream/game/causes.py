@@ -1,0 +1,74 @@
+"""Words for why a result lacks something, for a reducer's warnings."""
+
+import math
+from collections.abc import Iterable
+from itertools import groupby
+
+from gem_stream.events.match import CLOCK_ERROR_S, Match
+from gem_stream.game.seconds import Seconds, whole_second
+from gem_stream.game_time import format_time
+
+_PLAYING, _OVER = 5, 6
+
+
+class Causes:
+    """Seconds are counted from the horn."""
+
+    NO_PLAYERS = "no players are known"
+
+    def __init__(self, match: Match) -> None:
+        self._match = match
+
+    def unreached(self, reached_s: float) -> str | None:
+        """Why the seconds after `reached_s` are missing. None while they may still come."""
+        match, facts = self._match, self._match.facts
+        if match.end is None and not facts.over:
+            return None
+        if match.raw_s is None:
+            return "the clock is unknown"
+        if facts.horn_s is None:
+            if facts.game_state in (_PLAYING, _OVER):
+                return "the time of the horn is unknown"
+            if facts.over:
+                return "the match ends before the horn"
+            return "the replay stops before the horn"
+        start_s, stop_s = match.window
+        if stop_s is not None and match.raw_s - facts.horn_s >= stop_s - CLOCK_ERROR_S:
+            return f"the window stops at {format_time(stop_s)}"
+        if start_s is not None and not math.isfinite(reached_s):
+            return f"no play is seen in the window from {format_time(start_s)}"
+        if not math.isfinite(reached_s):
+            return "the replay starts after the match is over"
+        if facts.over:
+            return f"the match ends at {format_time(reached_s)}"
+        return f"the replay is read only to {format_time(match.raw_s - facts.horn_s)}"
+
+    def unsampled(self, second: float) -> str:
+        """Why a second that the clock has passed has no sample."""
+        match, horn_s = self._match, self._match.facts.horn_s
+        if horn_s is not None and match.first_raw_s is not None:
+            raw_second = second + whole_second(horn_s)
+            if raw_second <= whole_second(match.first_raw_s):
+                first_s, start_s = match.first_raw_s - horn_s, match.window[0]
+                if start_s is not None and first_s <= start_s + CLOCK_ERROR_S:
+                    return f"the window starts at {format_time(start_s)}"
+                return f"the replay starts late, at {format_time(first_s)}"
+            for gap in match.gaps:
+                if (gap.from_raw_s or -math.inf) - 1 < raw_second < (gap.raw_s or math.inf) + 1:
+                    return f"a gap hides it ({gap.cause})"
+        return f"the replay's packets are over {Seconds.CLOSE_S:g} s apart there, or have no clock"
+
+    def unreadable(self, *patterns: str) -> str | None:
+        """Which of the classes that fit the patterns were set aside, if any was."""
+        schema = self._match.header.schema
+        fitting = dict(zip(schema.classes, schema.class_mask(*patterns), strict=True))
+        names = (each.class_name for each in self._match.facts.set_aside)
+        lost = [name for name in names if fitting.get(name)]
+        return f"{', '.join(lost)} could not be read" if lost else None
+
+    @staticmethod
+    def spans(numbers: Iterable[int]) -> str:
+        """Such as `0 to 3, 7`, of numbers in rising order."""
+        runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+        spelt = ([str(number) for _, number in run] for _, run in runs)
+        return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in spelt)

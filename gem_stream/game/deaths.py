@@ -1,0 +1,168 @@
+"""Tells the deaths of players' heroes from those of copies, and says who died and who killed.
+
+The combat log has only names. A clone dies under its hero's name, and two players may have one
+hero. So each entry is held against the teams, the life states and the scoreboard of its step.
+"""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from gem_stream.events.batch import Batch
+from gem_stream.events.combat import CombatType, entries_at
+from gem_stream.events.event_types import CombatEntry
+from gem_stream.game.entity import PlayerState
+from gem_stream.game.scope import Scope, Timeline
+from gem_stream.game.view import Game, cannot_tell, source_name
+
+_SAME_DEATH_S = 1.0  # nobody dies twice in this time
+_CLONES_DIE_ALONE = "npc_dota_hero_arc_warden", "npc_dota_hero_monkey_king"
+_CLONES_DIE_TOGETHER = "npc_dota_hero_meepo"
+
+
+class Found(NamedTuple):
+    """A death, with the slots that may be meant. Where there are several, nothing tells which."""
+
+    step: int
+    entry: CombatEntry
+    victims: tuple[int, ...]
+    killers: tuple[int, ...]
+
+    def seen_from(self, game: Game) -> "Death":
+        return Death(self, game)
+
+
+class Death:
+    """A death that the scoreboard counts. `game` is the game at its step."""
+
+    def __init__(self, found: Found, game: Game) -> None:
+        self._found, self.entry, self.game = found, found.entry, game
+        self.raw_s = found.entry.raw_s
+
+    def __repr__(self) -> str:
+        return f"Death({self.entry.target} at tick {self.entry.tick})"
+
+    @property
+    def victim(self) -> PlayerState | None:
+        """None, with a warning, where two players have the hero and nothing tells them apart."""
+        return self._only(self._found.victims, "a death")
+
+    @property
+    def killer(self) -> PlayerState | None:
+        """Who has the credit. None if it is no player, as for a tower."""
+        return self._only(self._found.killers, "a kill")
+
+    @property
+    def killer_name(self) -> str | None:
+        """The killing unit's npc name, or its owner's for a summon or an illusion."""
+        return source_name(self.entry)
+
+    def _only(self, slots: tuple[int, ...], what: str) -> PlayerState | None:
+        players = [player for player in self.game.players if player.slot in slots]
+        if len(players) > 1:
+            self.game.warn(cannot_tell(what, players))
+        return players[0] if len(players) == 1 else None
+
+
+class _Counted(NamedTuple):
+    """A player's latest death."""
+
+    tick: int
+    raw_s: float | None
+    deaths: int | None  # on the scoreboard then
+
+
+class DeathFinder:
+    """It must see each batch of a stream."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._latest: dict[int, _Counted] = {}  # by slot
+
+    def find(self, timeline: Timeline) -> list[Found]:
+        found = []
+        for step, pairs in groupby(_hero_deaths(timeline.batch), itemgetter(0)):
+            game = Game(self._scope, timeline).at(step)
+            # Meepo's clones die by his own hand, and may be logged before the killing blow.
+            entries = sorted((entry for _, entry in pairs), key=lambda e: e.attacker == e.target)
+            settled = [(entry, self._victims(game, entry, entries)) for entry in entries]
+            for entry, victims in settled:
+                if victims:
+                    slots = tuple(player.slot for player in victims)
+                    found.append(Found(step, entry, slots, _killers(game, entry)))
+        return found
+
+    def _victims(
+        self, game: Game, entry: CombatEntry, of_step: list[CombatEntry]
+    ) -> list[PlayerState]:
+        """Empty if it was a copy that died, or a hero that nobody plays any more."""
+        named = game.players_of_hero(entry.target, entry.details.get("target_team"))
+        players = [each for each in named if not self._is_just_counted(each, entry)]
+        dying = [each for each in players if _dies_in_step(each)]
+        dying = dying or [each for each in players if self._lies_dead_uncounted(each)]
+        if not dying and (len(players) < len(named) or _may_be_a_copy(game, players)):
+            return []
+        players = dying or players
+        # Two of one hero who die together to one killer have the same entry, so either will do.
+        alike = [each for each in of_step if each.target == entry.target]
+        if len(dying) == len(alike) and len(set(map(source_name, alike))) == 1:
+            players = dying[:1]
+        if len(players) == 1:
+            self._latest[players[0].slot] = _Counted(
+                entry.tick, entry.raw_s, players[0].get("deaths")
+            )
+        return players
+
+    def _is_just_counted(self, player: PlayerState, entry: CombatEntry) -> bool:
+        if (latest := self._latest.get(player.slot)) is None:
+            return False
+        if latest.raw_s is None or entry.raw_s is None:
+            return latest.tick == entry.tick
+        return abs(entry.raw_s - latest.raw_s) < _SAME_DEATH_S
+
+    def _lies_dead_uncounted(self, player: PlayerState) -> bool:
+        """An entry can come a packet after the state that shows the death."""
+        latest = self._latest.get(player.slot)
+        return player.is_alive is False and not (latest and latest.deaths == player.get("deaths"))
+
+
+def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
+    """An illusion's end is no death, and nor is a reincarnation."""
+    combat = batch.combat
+    if not len(combat.step):
+        return []
+    is_death = (combat.type == CombatType.DEATH.value) & (combat.is_target_hero != 0)
+    is_death &= (combat.is_target_illusion | combat.will_reincarnate) == 0
+    return entries_at(batch, is_death) if is_death.any() else []
+
+
+def _has_risen(player: PlayerState, figure: str) -> bool:
+    before, now = player.before.get(figure), player.get(figure)
+    return before is not None and now is not None and now > before
+
+
+def _dies_in_step(player: PlayerState) -> bool:
+    has_fallen = player.is_alive is False and player.before.is_alive is True
+    return has_fallen or _has_risen(player, "deaths")
+
+
+def _may_be_a_copy(game: Game, players: list[PlayerState]) -> bool:
+    """For a death of which the real hero shows no sign."""
+    heroes = [hero for player in players if (hero := player.entity)]
+    if not heroes or heroes[0].is_alive is None or not all(h.is_in_view for h in heroes):
+        return False  # no sign could show, so the log's word stands
+    if players[0].hero in (*_CLONES_DIE_ALONE, _CLONES_DIE_TOGETHER):
+        return players[0].hero != _CLONES_DIE_TOGETHER
+    real = {player.entity for player in game.facts.players}
+    copies = (each for each in game.before.entities(heroes[0].class_name) if each.index not in real)
+    return any(
+        copy.is_alive and not ((now := game.by_handle(copy.handle)) and now.is_alive)
+        for copy in copies
+    )
+
+
+def _killers(game: Game, entry: CombatEntry) -> tuple[int, ...]:
+    players = game.players_of_hero(source_name(entry), entry.details.get("attacker_team"))
+    if len(players) > 1:
+        players = [each for each in players if _has_risen(each, "kills")] or players
+    return tuple(player.slot for player in players)

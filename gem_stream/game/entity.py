@@ -1,0 +1,216 @@
+"""One entity or one player, at one step of the game."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gem_stream.errors import UsageError
+from gem_stream.events.common_fields import LIFE_FIELD, NAME_FIELDS, OWNER_FIELDS, TEAM_FIELD
+from gem_stream.events.facts import Player
+from gem_stream.game import arrays
+from gem_stream.game.history import (
+    CLASS_INDEX,
+    CLASS_MASK,
+    CLASS_SHIFT,
+    ELEMENT,
+    INDEX,
+    NAME,
+    NEWEST_OF_CLASS,
+    NONE,
+    OUT_OF_VIEW,
+    SERIAL_SHIFT,
+)
+from gem_stream.game.lookups import HEROES, OWNERS
+from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS
+
+if TYPE_CHECKING:
+    from gem_stream.game.view import Game
+
+_LONGEST_OWNER_CHAIN = 4  # such as an item, an illusion, a hero and a controller
+
+
+class Entity:
+    """`entity[field]` gives a value, or None with a warning. `get` gives no warning."""
+
+    __iter__ = None  # else Python would count through `entity[0]` and on
+
+    def __init__(self, game: "Game", index: int, identity: int, moment: int) -> None:
+        self._game, self._when = game, moment
+        self._class_id = identity >> CLASS_SHIFT & CLASS_MASK
+        self.index, self.serial = index, identity >> SERIAL_SHIFT
+        self.class_name = game._scope.schema.classes[self._class_id]
+        self.is_in_view = not identity & OUT_OF_VIEW
+
+    def __repr__(self) -> str:
+        return f"Entity({self.class_name} at index {self.index})"
+
+    @property
+    def _moment(self) -> int:
+        self._game._timeline.check_current()
+        return self._when
+
+    def __getitem__(self, field: str) -> Any:
+        if (value := self.get(field)) is None:
+            has_field = self._game._scope.key(self._class_id, field)[0]
+            why = "some entities have no value for it" if has_field else "this build lacks it"
+            self._game.warn(f"{field} is null: {why}")
+        return value
+
+    def get(self, field: str) -> Any:
+        """A vector is a tuple, and the name of an array that can grow gives its length."""
+        scope = self._game._scope
+        names, element = scope.key(self._class_id, field)
+        values = [scope.history.read(self.index, name, element, self._moment) for name in names]
+        if not values or None in values:
+            return None
+        return tuple(values) if len(values) > 1 else values[0]
+
+    def array(self, field: str) -> list[Any]:
+        """An array's elements: of `m_hItems`, or of `m_vecDataTeam.*.m_iNetWorth`."""
+        field = field if "*" in field else f"{field}.*"
+        scope = self._game._scope
+        names, _ = scope.key(self._class_id, field)
+        if field.count("*") > 1 or len(names) > 1:
+            raise UsageError(f"{field} is no array of plain values. Ask for each element by name.")
+        cells = scope.history.cells
+        is_element = (cells[:, INDEX] == self.index) & (cells[:, NAME] == (*names, NONE)[0])
+        keys = cells[is_element, INDEX : ELEMENT + 1]
+        found = scope.history.trace(keys, np.array([self._moment]))
+        rows = zip(*(each.ravel().tolist() for each in (keys[:, -1], *found[:2])), strict=True)
+        values = {at: scope.history.value_of(id, bits) for at, id, bits in rows if id != NONE}
+        return [values.get(at) for at in range(max(values, default=-1) + 1)]
+
+    @property
+    def handle(self) -> int:
+        return (self.serial % (1 << HANDLE_SERIAL_BITS)) << HANDLE_INDEX_BITS | self.index
+
+    @property
+    def name(self) -> str | None:
+        """The game's own name for it, such as `item_blink`."""
+        names = self._game._timeline.batch.entity_names
+        rows = (row for row in map(self.get, NAME_FIELDS) if isinstance(row, int))
+        return next((names[row] for row in rows if 0 <= row < len(names)), None)
+
+    @property
+    def team(self) -> int | None:
+        team: int | None = self.get(TEAM_FIELD)
+        return team
+
+    @property
+    def is_alive(self) -> bool | None:
+        state = self.get(LIFE_FIELD)
+        return None if state is None else not state
+
+    @property
+    def x(self) -> float | None:
+        return self._coordinate(0)
+
+    @property
+    def y(self) -> float | None:
+        return self._coordinate(1)
+
+    def _coordinate(self, axis: int) -> float | None:
+        point = arrays.positions(self._game._scope, [self.index], np.array([self._moment]))[0, 0]
+        if math.isnan(point[axis]):
+            self._game.warn("some positions are null: the entity is out of view, or has none")
+            return None
+        return float(point[axis])
+
+    @property
+    def before(self) -> "Entity | None":
+        """As it was just before this step. None if it is new, or if a gap hides that."""
+        earlier = self._game.before.entity(self.index)
+        is_same = earlier and (earlier.serial, earlier._class_id) == (self.serial, self._class_id)
+        return earlier if is_same else None
+
+    @property
+    def is_spawn(self) -> bool:
+        """Whether it came to be in this step. False if a keyframe only lists it."""
+        is_seen = self._game._step > 0 or self._game._timeline.is_start_known
+        return is_seen and self.before is None
+
+    @property
+    def owner(self) -> "PlayerState | None":
+        """The player whose hero, summon, ward, item or ability it is. None if it is nobody's."""
+        self._game._scope.require(OWNERS, "gs.OWNERS", "an entity's owner")
+        return self._owner(_LONGEST_OWNER_CHAIN)
+
+    def _owner(self, hops: int) -> "PlayerState | None":
+        game = self._game
+        for player in game.facts.players:
+            if (player.entity, player.serial) == (self.index, self.serial):
+                return PlayerState(game, player)
+        by_row = {player.row: player for player in game.facts.players}
+        for field in OWNER_FIELDS:
+            value = self.get(field)
+            if field.startswith("m_h"):
+                other = game.by_handle(value) if hops and isinstance(value, int) else None
+                if other and (owner := other._owner(hops - 1)):
+                    return owner
+            elif value in by_row:
+                return PlayerState(game, by_row[value])
+        return None
+
+
+class PlayerState:
+    """`player[figure]` gives a figure, or None with a warning. `get` gives no warning."""
+
+    __iter__ = None
+
+    def __init__(self, game: "Game", player: Player) -> None:
+        self._game, self._player = game, player
+        self.slot, self.team, self.side = player.slot, player.team, player.side
+        self.hero, self.name = player.hero, player.name
+
+    def __repr__(self) -> str:
+        return f"PlayerState(slot {self.slot}, {self.hero})"
+
+    def __getitem__(self, figure: str) -> Any:
+        if (value := self.get(figure)) is None:
+            has_figure = self._game.has_figure(figure)
+            why = "at times the replay gives no value" if has_figure else "this build lacks it"
+            self._game.warn(f"a player's {figure} is null: {why}")
+        return value
+
+    def get(self, figure: str) -> Any:
+        scope, moment, player = self._game._scope, self._game._moment, self._player
+        if (place := scope.place(figure)) is None:
+            return None
+        history, class_id = scope.history, scope.class_id(place.class_of(player))
+        if (index := history.read(CLASS_INDEX, NEWEST_OF_CLASS, class_id, moment)) is None:
+            return None
+        return history.read(index, history.name_of(place.field), place.element_of(player), moment)
+
+    @property
+    def entity(self) -> Entity | None:
+        """The real hero, never an illusion or a clone. None while there is none."""
+        self._game._scope.require(HEROES, "gs.HEROES", "a player's hero")
+        return None if self._player.entity is None else self._game.entity(self._player.entity)
+
+    @property
+    def x(self) -> float | None:
+        return self._coordinate(0)
+
+    @property
+    def y(self) -> float | None:
+        return self._coordinate(1)
+
+    def _coordinate(self, axis: int) -> float | None:
+        if entity := self.entity:
+            return entity._coordinate(axis)
+        self._game.warn("some positions are null: the player's hero is not in the replay then")
+        return None
+
+    @property
+    def is_alive(self) -> bool | None:
+        return entity.is_alive if (entity := self.entity) else None
+
+    @property
+    def before(self) -> "PlayerState":
+        """As the player was just before this step."""
+        game = self._game.before
+        return game.player(self.slot) or PlayerState(game, self._player)
+
+    def _was_dead_throughout(self) -> bool:
+        return self.is_alive is False and self.before.is_alive is False

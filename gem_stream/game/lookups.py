@@ -1,0 +1,11 @@
+"""The lookups that come ready made."""
+
+from gem_stream.events.selection import Selection
+from gem_stream.game.figures import figures
+from gem_stream.heroes import CLASS_PREFIX
+
+HEROES = Selection((f"{CLASS_PREFIX}*", "CDOTA_BaseNPC_Hero*"), fields=(), must_match=False)
+OWNERS = Selection(
+    ("CDOTAPlayerController", "CDOTAPlayer"), fields=(), must_match=False, looks_up=HEROES
+)
+DEATHS = Selection(combat="DEATH", looks_up=(HEROES, figures("kills", "deaths")))

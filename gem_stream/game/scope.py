@@ -1,0 +1,119 @@
+"""What lies behind a view of the game: the steps of one batch, and what one reader may ask."""
+
+import re
+from collections.abc import Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.columns import ELEMENT_BITS
+from gem_stream.events.schema import ANY_INDEX, Schema
+from gem_stream.events.selection import Selection
+from gem_stream.game.figures import FigurePlaces, Place
+from gem_stream.game.history import History, Integers, Masks
+
+if TYPE_CHECKING:
+    from gem_stream.game.deaths import Found
+
+_ARRAY_INDEX = re.compile(r"(?<=\.)\d{1,5}(?=\.|$)")
+_MOST_WARNINGS = 20
+
+
+class Timeline:
+    """`moments` has the history's moment before the first step, and then after each."""
+
+    def __init__(
+        self, batch: Batch, moments: Integers, is_start_known: bool, earlier: "Timeline | None"
+    ) -> None:
+        self.batch, self.moments, self.is_start_known = batch, moments, is_start_known
+        self.deaths: list[Found] = []
+        self.is_current = True
+        self.facts_before, self.raw_s_before = batch.facts, float("nan")
+        if earlier:
+            earlier.is_current = False
+            if is_start_known:
+                self.facts_before = earlier.batch.facts
+                self.raw_s_before = float(earlier.batch.steps.raw_s[-1])
+
+    def check_current(self) -> None:
+        if not self.is_current:
+            raise UsageError(
+                "this view of the game is of an earlier batch. Keep values in the state, and not "
+                "the game, its entities or its players."
+            )
+
+
+class Scope:
+    """The history is shared. A reader sees only what it declared, so company cannot matter."""
+
+    def __init__(
+        self,
+        schema: Schema,
+        history: History,
+        places: FigurePlaces,
+        selection: Selection,
+        masks: list[Masks],
+        warnings: list[str],
+    ) -> None:
+        self.schema, self.history, self.places, self.selection = schema, history, places, selection
+        self.masks, self._warnings = masks, warnings
+        self._parts = set(selection.parts())
+        self.classes = schema.class_mask(*(name for p in self._parts for name in p.classes))
+        self._keys: dict[tuple[int, str], tuple[tuple[int, ...], int]] = {}
+        self._class_ids: dict[str, int] = {}
+        self._figures: dict[str, Place | None] = {}
+        self.figure_keys: dict[Hashable, tuple[Integers, Integers, Integers]] = {}  # the latest
+
+    @cached_property
+    def selected_fields(self) -> NDArray[np.bool_]:
+        """By field id: those of the selection itself."""
+        return self.selection.field_mask(self.schema)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
+            self._warnings.append(warning)
+
+    def require(self, lookup: Selection, name: str, what: str) -> None:
+        if lookup not in self._parts:
+            raise UsageError(f"{what} needs {name} in the selection's looks_up")
+
+    def class_id(self, name: str) -> int:
+        """-1 if this build has no such class."""
+        if name not in self._class_ids:
+            classes = self.schema.classes
+            self._class_ids[name] = classes.index(name) if name in classes else -1
+        return self._class_ids[name]
+
+    def key(self, class_id: int, field: str) -> tuple[tuple[int, ...], int]:
+        """The history's names for a field's components, none if the build lacks it; its element."""
+        if (class_id, field) not in self._keys:
+            name, element = _ARRAY_INDEX.sub(ANY_INDEX, field), 0
+            for index in _ARRAY_INDEX.findall(field):
+                element = element << ELEMENT_BITS | min(int(index), (1 << ELEMENT_BITS) - 1)
+            ids = self.schema.ids_by_name.get(name, [])
+            if ids and not any(c[class_id] and fields[ids[0]] for c, fields in self.masks):
+                raise UsageError(
+                    f"{name} of {self.schema.classes[class_id]} is not in the selection or in its "
+                    "looks_up"
+                )
+            components = range(self.schema.fields[ids[0]].components if ids else 0)
+            names = tuple(self.history.name_of(name, axis) for axis in components)
+            self._keys[class_id, field] = names, element
+        return self._keys[class_id, field]
+
+    def place(self, figure: str) -> Place | None:
+        """None if this build lacks the figure."""
+        if figure not in self._figures:
+            if place := self.places.of(figure):
+                field = self.schema.ids_by_name[place.field][0]
+                owners = self.schema.class_mask(*place.classes)
+                if not any(
+                    classes[owners].all() and fields[field] for classes, fields in self.masks
+                ):
+                    raise UsageError(f"the selection's looks_up needs gs.figures({figure!r})")
+            self._figures[figure] = place
+        return self._figures[figure]

@@ -1,0 +1,199 @@
+"""The game at one step: its entities and players, and who did what."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gem_stream.errors import UsageError
+from gem_stream.events.event_types import CombatEntry, EntityEvent
+from gem_stream.events.facts import DIRE, RADIANT, Facts
+from gem_stream.game import arrays
+from gem_stream.game.entity import Entity, PlayerState
+from gem_stream.game.history import IDENTITY, Integers
+from gem_stream.game.lookups import DEATHS, HEROES
+from gem_stream.game.scope import Scope, Timeline
+from gem_stream.limits import MAX_ENTITIES
+from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, NULL_HANDLE
+
+if TYPE_CHECKING:
+    from gem_stream.game.deaths import Death
+
+NOBODY = None, "", "dota_unknown"  # as a name in the combat log
+
+
+class Game:
+    """The state after all updates of one step. It can be asked until the next batch comes."""
+
+    def __init__(
+        self, scope: Scope, timeline: Timeline, steps: range | None = None, step: int | None = None
+    ) -> None:
+        self._scope, self._timeline = scope, timeline
+        self._steps = steps or range(len(timeline.batch))  # those of the reader's batch
+        self._step = self._steps[-1] if step is None else step  # -1 is just before the first
+        self._is_before = False
+
+    def __repr__(self) -> str:
+        return f"Game(at raw second {self.raw_s})"
+
+    def at(self, step: int) -> "Game":
+        """The game after another step of the batch."""
+        return Game(self._scope, self._timeline, self._steps, self._steps[step])
+
+    def cut(self, start: int, stop: int) -> "Game":
+        return Game(self._scope, self._timeline, self._steps[start:stop])
+
+    @property
+    def before(self) -> "Game":
+        """The game just before this step. After a gap, and at the start, nothing of it is known."""
+        if self._is_before:
+            raise UsageError("the game view goes back one step, and no further")
+        game = Game(self._scope, self._timeline, self._steps, self._step - 1)
+        game._is_before = True
+        return game
+
+    @property
+    def step(self) -> int:
+        """Its place in the batch."""
+        return self._step - self._steps[0]
+
+    @property
+    def raw_s(self) -> float | None:
+        timeline = self._timeline
+        raw_s = timeline.raw_s_before if self._step < 0 else timeline.batch.steps.raw_s[self._step]
+        return None if math.isnan(raw_s) else float(raw_s)
+
+    @property
+    def facts(self) -> Facts:
+        return self._timeline.facts_before if self._step < 0 else self._timeline.batch.facts
+
+    def warn(self, warning: str) -> None:
+        """Add a warning to the reducer's result. Equal ones are given once."""
+        self._scope.warn(warning)
+
+    # Entities
+
+    def entity(self, which: int | EntityEvent) -> Entity | None:
+        """By index, or that of an event. One that the step deleted is as it was last."""
+        if isinstance(which, EntityEvent):
+            history, stop = self._scope.history, self._moment
+            start = int(self._timeline.moments[max(self._step, 0)])
+            moment = history.last_moment_of(which.index, which.serial, start, stop)
+            return None if moment is None else self._entity(which.index, moment)
+        return self._entity(int(which), self._moment) if 0 <= which < MAX_ENTITIES else None
+
+    def by_handle(self, handle: int | None) -> Entity | None:
+        """None if the handle is empty, or its entity is gone or of a class not looked up."""
+        if handle is None or handle == NULL_HANDLE:
+            return None
+        serial, index = divmod(handle, 1 << HANDLE_INDEX_BITS)
+        entity = self.entity(index)
+        return (
+            entity if entity and not (entity.serial - serial) % (1 << HANDLE_SERIAL_BITS) else None
+        )
+
+    def entities(self, *classes: str) -> list[Entity]:
+        """Those of the looked-up classes that fit the patterns, or of all of them, by index."""
+        scope, moment = self._scope, self._moment
+        indexes, identities = arrays.identities(scope, np.array([moment]), classes or ("*",))
+        pairs = zip(indexes.tolist(), identities[:, 0].tolist(), strict=True)
+        return [Entity(self, index, identity, moment) for index, identity in pairs]
+
+    def _entity(self, index: int, moment: int) -> Entity | None:
+        identity = self._scope.history.read(index, IDENTITY, 0, moment)
+        entity = None if identity is None else Entity(self, index, identity, moment)
+        return entity if entity and self._scope.classes[entity._class_id] else None
+
+    # Players
+
+    @property
+    def players(self) -> list[PlayerState]:
+        return [PlayerState(self, player) for player in self.facts.players]
+
+    def player(self, slot: int) -> PlayerState | None:
+        return next((player for player in self.players if player.slot == slot), None)
+
+    @property
+    def figure_fields(self) -> list[str]:
+        """The fields that this build keeps for each player, as `gs.figures` takes them."""
+        return sorted(self._scope.places.by_field)
+
+    def has_figure(self, name: str) -> bool:
+        return self._scope.places.of(name) is not None
+
+    # Who did it
+
+    def players_of_hero(self, hero: str | None, team: int | None = None) -> list[PlayerState]:
+        """Those who play a hero now. Some game modes allow several."""
+        teams = (team,) if team in (RADIANT, DIRE) else (RADIANT, DIRE)
+        found = (p for p in self.facts.players if hero and p.hero == hero and p.team in teams)
+        return [PlayerState(self, player) for player in found]
+
+    def attacker_of(self, entry: CombatEntry) -> PlayerState | None:
+        """The player whose own hero did it. None for a summon, an illusion or any other unit."""
+        name = None if entry.is_attacker_illusion else entry.attacker
+        return self._only(self.players_of_hero(name, entry.details.get("attacker_team")))
+
+    def source_of(self, entry: CombatEntry) -> PlayerState | None:
+        """The player who has the credit, also for the deeds of a summon or an illusion."""
+        team = entry.details.get("attacker_team")
+        return self._only(self.players_of_hero(source_name(entry), team))
+
+    def target_of(self, entry: CombatEntry) -> PlayerState | None:
+        """The player whose own hero it happened to."""
+        name = None if entry.is_target_illusion else entry.target
+        return self._only(self.players_of_hero(name, entry.details.get("target_team")))
+
+    def _only(self, players: list[PlayerState]) -> PlayerState | None:
+        """Of several with one hero, it is the only one who was alive."""
+        self._scope.require(HEROES, "gs.HEROES", "telling who did it")
+        if len(players) < 2:
+            return players[0] if players else None
+        living = [each for each in players if not each._was_dead_throughout()]
+        if len(living) != 1:
+            self.warn(cannot_tell("some combat entries", players))
+        return living[0] if len(living) == 1 else None
+
+    def deaths(self) -> list["Death"]:
+        """The deaths of players' heroes in all steps of the batch, as the scoreboard counts."""
+        self._scope.require(DEATHS, "gs.DEATHS", "game.deaths()")
+        found = (each for each in self._timeline.deaths if each.step in self._steps)
+        return [each.seen_from(self.at(each.step - self._steps[0])) for each in found]
+
+    # Arrays, for kernels
+
+    def positions(self, steps: ArrayLike | None = None) -> NDArray[np.float32]:
+        """Each real hero's x and y by step and slot, or NaN. By default, after every step."""
+        self._scope.require(HEROES, "gs.HEROES", "game.positions()")
+        return arrays.hero_positions(self._scope, self.facts.players, self._moments(steps))
+
+    def figures(self, names: Sequence[str], steps: ArrayLike | None = None) -> NDArray[np.float64]:
+        """The players' figures by step, slot and name, or NaN."""
+        return arrays.figures(self._scope, self.facts.players, names, self._moments(steps))
+
+    @property
+    def _moment(self) -> int:
+        self._timeline.check_current()
+        return int(self._timeline.moments[self._step + 1])
+
+    def _moments(self, steps: ArrayLike | None) -> Integers:
+        self._timeline.check_current()
+        moments = self._timeline.moments[self._steps.start + 1 : self._steps.stop + 1]
+        moments = moments.copy() if steps is None else moments[np.asarray(steps, np.intp).ravel()]
+        if steps is not None and (moments[1:] < moments[:-1]).any():
+            raise UsageError("the steps must be in rising order")
+        return moments
+
+
+def source_name(entry: CombatEntry) -> str | None:
+    """A modifier's entry has a damage source that means nothing."""
+    names: tuple[Any, ...] = entry.damage_source, entry.attacker
+    names = names[1:] if entry.type.startswith("MODIFIER") else names
+    return next((name for name in names if name not in NOBODY), None)
+
+
+def cannot_tell(what: str, players: Sequence[PlayerState]) -> str:
+    slots = " and ".join(str(player.slot) for player in players)
+    return f"the player is unknown for {what}: slots {slots} play the same hero, {players[0].hero}"

@@ -1,0 +1,83 @@
+"""What the heroes' positions say: their own lanes, their visits, and where incidents happened."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+import gem_stream as gs
+
+from ..lanes.rules import AREAS, UNSEEN, Integers, areas_of
+from ..positions.reducer import Points, PositionsResult
+from .incidents import DEATH, Incident
+from .rows import LANES, HeroLane, LaneEvent
+
+_JUMP = 1000  # in one second; no hero walks that fast
+_SIDES = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
+
+
+def hero_lane(player: gs.Player, areas: Integers) -> HeroLane:
+    """`areas` are the hero's, by second."""
+    counts = np.bincount(areas, minlength=len(AREAS)).tolist()
+    if counts[UNSEEN] == len(areas):
+        unknown = None, None, None, None, None, None
+        return HeroLane(player.hero, player.side, *unknown, player.slot)
+    top, mid, bot, jungle, base = (
+        sum(count for area, count in zip(AREAS, counts, strict=True) if area == name)
+        for name in (*LANES, "jungle", "base")
+    )
+    most = max(top, mid, bot)
+    lane = LANES[(top, mid, bot).index(most)] if most else None
+    share = None if counts[UNSEEN] else most / len(areas)
+    return HeroLane(player.hero, player.side, lane, share, top, mid, bot, jungle, player.slot, base)
+
+
+def visits(own: HeroLane, areas: Integers, from_s: int, least_s: int) -> Iterator[LaneEvent]:
+    """A visit whose end was not seen has none."""
+    edges = np.concatenate(([0], np.flatnonzero(np.diff(areas)) + 1, [len(areas)]))
+    for at in np.flatnonzero((edges[:-1] >= from_s) & (np.diff(edges) >= least_s)).tolist():
+        start, stop = edges[at : at + 2].tolist()
+        lane = AREAS[areas[start]]
+        if lane in LANES and lane != own.lane and own.top is not None:
+            end_s = None if stop < len(areas) and areas[stop] == UNSEEN else stop
+            yield LaneEvent(start, end_s, "visit", lane, own.hero, own.side, None, own.lane)
+
+
+class Placer:
+    """Finds where deaths happened and where teleports landed."""
+
+    def __init__(
+        self, lanes: Sequence[HeroLane], landing_s: int, least_distance: float, bases_are_mid: bool
+    ) -> None:
+        self._lanes: dict[int | None, HeroLane] = {each.slot: each for each in lanes}
+        self._landing_s, self._least_distance = landing_s, least_distance
+        self._bases_are_mid = bases_are_mid
+        self.unknown_casters: set[str] = set()  # heroes of two players, who both moved away
+
+    def events(self, incidents: Sequence[Incident], positions: PositionsResult) -> list[LaneEvent]:
+        """A cast after which the hero stays near is a cancelled teleport, and is left out."""
+        times_s = np.array([each.time_s for each in incidents], float)
+        paths = positions.nearest(times_s[:, None] + np.arange(self._landing_s + 1))
+        paths = paths.reshape(len(incidents), self._landing_s + 1, gs.SLOTS, 2)
+        found = map(self._event, incidents, paths, areas_of(paths, self._bases_are_mid))
+        return [event for event in found if event]
+
+    def _event(self, incident: Incident, paths: Points, areas: Integers) -> LaneEvent | None:
+        """`paths` and `areas` are by second from the incident, and by slot."""
+        slots, is_death = list(incident.slots or ()), incident.kind == DEATH
+        is_far = np.hypot(*(paths - paths[0]).T) >= self._least_distance  # by slot and second
+        if not is_death:
+            slots = [slot for slot in slots if is_far[slot].any()]
+            if len(slots) > 1:
+                has_jumped = (np.hypot(*np.diff(paths, axis=0).T) >= _JUMP).any(axis=1)
+                slots = [slot for slot in slots if has_jumped[slot]] or slots
+            if not slots:
+                return None
+        own = self._lanes.get(slots[0]) if len(slots) == 1 else None
+        if not own and not is_death:
+            self.unknown_casters.add(incident.hero)
+        second = 0 if is_death or not own else is_far[own.slot].argmax()
+        area = AREAS[areas[second, own.slot]] if own else None
+        origin = self._lanes.get(incident.by_slot) if is_death else own
+        who = incident.hero, own.side if own else _SIDES.get(incident.team), incident.by
+        time_s = gs.whole_second(incident.time_s or 0)
+        return LaneEvent(time_s, None, incident.kind, area, *who, origin.lane if origin else None)
