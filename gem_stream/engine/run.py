@@ -220,9 +220,9 @@ class Run:
             ) from error
 
     def _engine_warnings(self, node: Node, own: Iterable[str], match: Match) -> list[str]:
-        """A class that was set aside gets none if the reducer's own warnings name it."""
+        """A class that is missed gets none if the reducer's own warnings name it."""
         if (running := self._running.get(node)) is None:
             return []
-        missed = running.missed_classes(match) if match.facts.set_aside else {}
+        missed = running.missed_classes(match)
         named = set(re.findall(r"\w+", " ".join(own))) if missed else ()
         return [*running.warnings(), *(text for name, text in missed.items() if name not in named)]

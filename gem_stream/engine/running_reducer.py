@@ -3,14 +3,13 @@
 from enum import StrEnum
 from typing import Any
 
-import numpy as np
-
 from gem_stream.engine.reducer import Reducer, full_selection
 from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
+from gem_stream.game.causes import NOT_RECORDED, unrecorded
 
 
 class Doubt(StrEnum):
@@ -52,16 +51,12 @@ class RunningReducer:
                 part.check(schema)
         except UsageError as error:
             raise UsageError(f"in the reducer {self.name}, {error}") from None
-        if header.recorded_classes is not None:
-            recorded = schema.class_mask(*header.recorded_classes)
-            for pattern in self._classes:
-                absent = np.flatnonzero(schema.class_mask(pattern) & ~recorded)
-                if len(absent):
-                    raise UsageError(
-                        f"the reducer {self.name} needs {schema.classes[absent[0]]}, "
-                        "which this log did not record. "
-                        f'Record it again without --class, or add --class "{pattern}".'
-                    )
+        if not self.selection.is_optional and (absent := unrecorded(header, self._classes)):
+            name, pattern = next(iter(absent.items()))
+            raise UsageError(
+                f"the reducer {self.name} needs {name}, which this log did not record. "
+                f'Record it again without --class, or add --class "{pattern}".'
+            )
 
     def fold(self, batch: Batch) -> None:
         try:
@@ -82,15 +77,18 @@ class RunningReducer:
         return found
 
     def missed_classes(self, match: Match) -> dict[str, str]:
-        """By name, a warning for each selected class that the decoder had to set aside."""
+        """By name, a warning for each selected class that was set aside or not recorded."""
         schema = match.header.schema
         wanted = schema.class_mask(*self._classes)
-        return {
+        missed = {
             name: f"the reducer {self.name} reads {name}, which was set aside, "
             "so it misses that class's later events"
             for name in (each.class_name for each in match.facts.set_aside)
             if name in schema.classes and wanted[schema.classes.index(name)]
         }
+        for name in unrecorded(match.header, self._classes):
+            missed[name] = f"the reducer {self.name} lacks {name}: {NOT_RECORDED}"
+        return missed
 
     @property
     def _classes(self) -> list[str]:

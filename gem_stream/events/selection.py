@@ -31,6 +31,7 @@ class Selection(msgspec.Struct, frozen=True):
     must_match: whether a pattern that fits nothing is an error. Turn it off to name fields that
         only some builds have.
     looks_up: selections of entities that `batch.game` answers for. Their events do not come.
+    is_optional: whether a log that did not record one of its classes gives a warning, not an error.
     """
 
     classes: Patterns = ()
@@ -38,6 +39,7 @@ class Selection(msgspec.Struct, frozen=True):
     combat: Patterns = ()
     must_match: bool = True
     looks_up: "Selection | Sequence[Selection]" = ()
+    is_optional: bool = False
 
     def __post_init__(self) -> None:
         for name in ("classes", "fields", "combat"):

@@ -4,11 +4,24 @@ import math
 from collections.abc import Iterable
 from itertools import groupby
 
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import CLOCK_ERROR_S, Match
+from gem_stream.events.selection import Selection
 from gem_stream.game.seconds import Seconds, whole_second
 from gem_stream.game_time import format_time
 
 _PLAYING, _OVER = 5, 6
+NOT_RECORDED = "this log did not record it. Record it again without --class"
+
+
+def unrecorded(header: Header, patterns: Iterable[str]) -> dict[str, str]:
+    """For each pattern, the first class that a narrowed log lacks, with that pattern."""
+    schema, absent = header.schema, {}
+    for pattern in patterns if header.recorded_classes is not None else ():
+        lacking = schema.class_mask(pattern) & ~schema.class_mask(*header.recorded_classes or ())
+        if lacking.any():
+            absent[schema.classes[lacking.argmax()]] = pattern
+    return absent
 
 
 class Causes:
@@ -65,6 +78,17 @@ class Causes:
         names = (each.class_name for each in self._match.facts.set_aside)
         lost = [name for name in names if fitting.get(name)]
         return f"{', '.join(lost)} could not be read" if lost else None
+
+    def lacking(self, *selections: Selection) -> str | None:
+        """What the source lacks of these, if anything. A table that rests on it is unknown."""
+        match = self._match
+        parts = [part for selection in selections for part in selection.parts()]
+        is_underway = match.end or match.facts.horn_s is not None
+        if is_underway and not match.facts.has_combat_log and any(part.combat for part in parts):
+            return "the source has no combat log"
+        if absent := unrecorded(match.header, (name for part in parts for name in part.classes)):
+            return f"{next(iter(absent))} is missing, as {NOT_RECORDED}"
+        return None
 
     @staticmethod
     def spans(numbers: Iterable[int]) -> str:

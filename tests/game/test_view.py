@@ -282,3 +282,17 @@ def test_the_last_state_of_a_real_replay_equals_another_parsers(replay):
         }
         assert (entity.class_name, entity.serial) == (row["class"], row["serial"])
         assert {name: entity.get(name) for name in exact} == exact
+
+
+def test_an_optional_selection_is_warned_of_what_a_log_lacks(tmp_path):
+    log, reducer = tmp_path / "a.gemlog", Asks(lambda game: len(game.entities()), gs.HEROES)
+    gs.record(at_the_horn().save(tmp_path / "a.dem"), log, classes="CDOTA_Data*")
+    with pytest.raises(gs.UsageError, match="which this log did not record"):
+        gs.fold(log, reducer)
+    reducer.selection = gs.Selection(looks_up=gs.HEROES, is_optional=True)
+    analysis = gs.analyze(log, [reducer])
+    assert analysis.match.complete and set(analysis.results[0]) == {0}
+    assert "asks lacks CDOTA_Unit_Hero_" in analysis.warnings[0]
+    causes = gs.Causes(analysis.match)
+    assert "Record it again" in causes.lacking(gs.OWNERS)
+    assert causes.lacking(gs.Selection("CDOTA_DataDire")) is None
