@@ -41,7 +41,7 @@ def test_the_surface_is_the_one_that_was_promised():
 
 
 def test_the_docs_describe_every_public_name_and_flag():
-    docs = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    docs = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
     words = set(re.findall(r"-*\w[\w-]*", docs))
     public = [name for module in MODULES for name in module.__all__]
     assert [
