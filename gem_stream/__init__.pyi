@@ -56,8 +56,10 @@ from .game.lookups import OWNERS as OWNERS
 from .game.seconds import Seconds as Seconds
 from .game.seconds import whole_second as whole_second
 from .game.view import Game as Game
+from .game_names import CatalogEntry as CatalogEntry
+from .game_names import catalog as catalog
+from .game_names import display_name as display_name
 from .game_time import format_time as format_time
-from .heroes import display_name as display_name
 from .heroes import hero_name as hero_name
 from .jit import kernel as kernel
 from .live.follow import tail as tail

@@ -1,0 +1,36 @@
+"""Rewrites gem_stream/game_names.tsv from a checkout of OpenDota's dotaconstants.
+
+python scripts/refresh_catalog.py path/to/dotaconstants
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+CATALOG = Path(__file__).parents[1] / "gem_stream" / "game_names.tsv"
+CREDIT = "# Name, id, price and display name. From dotaconstants by The OpenDota Project (MIT)."
+
+# The source leaves most talents' amounts as placeholders: "-{s:bonus}s Blink Cooldown".
+_LEADING_AMOUNT = re.compile(r"^([+-]?)\{[^}]*\}[%sx]* +")
+_AMOUNT = re.compile(r"\{[^}]*\}")
+
+
+def rows(build: Path, kind: str, details_file: str, prefix: str) -> Iterator[str]:
+    ids = json.loads((build / f"{kind}_ids.json").read_bytes())
+    details = json.loads((build / details_file).read_bytes())
+    id_of = {name: numbers.split(",")[0] for numbers, name in ids.items()}
+    for name in sorted(id_of.keys() | details.keys()):
+        if not name.startswith("item_") and id_of.get(name) != "0":
+            known = details.get(name, {})
+            title = _AMOUNT.sub("X", _LEADING_AMOUNT.sub(r"\1", known.get("dname") or ""))
+            cells = prefix + name, id_of.get(name), known.get("cost"), " ".join(title.split())
+            yield "\t".join("" if cell is None else str(cell) for cell in cells)
+
+
+if __name__ == "__main__":
+    build = Path(sys.argv[1]) / "build"
+    items = rows(build, "item", "items.json", prefix="item_")
+    abilities = rows(build, "ability", "abilities.json", prefix="")
+    CATALOG.write_text("\n".join([CREDIT, *items, *abilities, ""]), "utf-8", newline="\n")
