@@ -9,10 +9,19 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 import gem_stream as gs
-from gem_stream.drawing import FAINT_INK, SIDES, Chart, HasTables, Side, new_chart, rows_of, styled
+from gem_stream.drawing import (
+    FAINT_INK,
+    SIDES,
+    Chart,
+    HasTables,
+    Side,
+    draw_map,
+    new_chart,
+    rows_of,
+    styled,
+)
 from gem_stream.views import Key, hero, side_of_slot
 
-from .map_diagram import draw_map, to_cells
 from .views import LANE_NAMES, Row
 
 _SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
@@ -82,6 +91,6 @@ def _draw_heat(plot: Axes, cells: list[Row], side: Side) -> None:
 
 
 def _outline(x: int, y: int) -> Path:
-    west, east, south, north = (to_cells(edge * _SQUARE_UNITS) for edge in (x, x + 1, y, y + 1))
+    west, east, south, north = (edge * _SQUARE_UNITS for edge in (x, x + 1, y, y + 1))
     corners = [(west, south), (east, south), (east, north), (west, north), (west, south)]
     return Path(corners, closed=True)

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import matplotlib as mpl
 import pytest
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger, lane_for_cell, summarize_gaps
-from gem_stream.reducers.lanes.map_diagram import REGIONS, to_cells
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, area_at, summarize_gaps
 from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
 import gem_stream as gs
+from gem_stream.drawing import new_map
+from gem_stream.drawing.map_diagram import REGIONS
 from gem_stream.simulator import Match
 from tests.simulated import simulated
 
@@ -103,14 +103,14 @@ def test_a_visit_whose_end_was_not_seen_gets_no_length(results):
     assert not plot.patches and [text.get_position() for text in plot.texts] == [(90, 0)]
 
 
-def test_the_map_has_the_lane_of_every_cell():
-    names = {1: "bot", 2: "mid", 3: "top", 4: "jungle", 5: "jungle"}
-    cells = [(x, y) for x in range(60, 196) for y in range(60, 196)]
-    drawn = dict.fromkeys(cells)
-    for region in REGIONS:
-        inside = Path(region.corners).contains_points(cells)
-        drawn |= {cell: region.lane for cell, is_in in zip(cells, inside, strict=True) if is_in}
-    assert drawn == {cell: names.get(lane_for_cell(*cell)) for cell in cells}
+def test_the_map_has_the_area_of_every_cell():
+    points = [(128 * x, 128 * y) for x in range(64, 192) for y in range(65, 193)]
+    drawn = dict.fromkeys(points)
+    _, plot = new_map("The map")
+    for region, patch in zip(REGIONS, plot.patches, strict=True):
+        inside = patch.get_path().contains_points(points)
+        drawn |= {point: region.area for point, is_in in zip(points, inside, strict=True) if is_in}
+    assert drawn == {point: area_at(*point) for point in points}
 
 
 def test_the_heat_lies_where_the_hero_stood(tmp_path):
@@ -123,7 +123,7 @@ def test_the_heat_lies_where_the_hero_stood(tmp_path):
     chart = gs.charts.dwell_map(analysis, slot=7)
     (heat,) = (patch for patch in chart.axes[0].patches if isinstance(patch, PathPatch))
     box = heat.get_path().get_extents()
-    assert box.contains(to_cells(22_000), to_cells(10_500)) and box.width < 4
+    assert box.contains(22_000, 10_500) and box.width < 500
     assert "Dire, bottom lane 100%" in texts(chart)
     assert not any(t.startswith("Dire, ") for t in texts(gs.charts.dwell_map(analysis, slot=0)))
 

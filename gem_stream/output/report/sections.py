@@ -10,7 +10,7 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from gem_stream.drawing import styled, svg_of
+from gem_stream.drawing.style import styled, svg_of
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.results import Table

@@ -1,4 +1,4 @@
-"""What all charts share: their size, colours and marks. It needs the extra `charts`."""
+"""What all charts share: their size, colours and marks."""
 
 import functools
 import io
@@ -15,23 +15,6 @@ from gem_stream.errors import UsageError
 if TYPE_CHECKING:
     from gem_stream.engine.results import Table
     from gem_stream.events.match import Match
-
-__all__ = [
-    "DIRE",
-    "FAINT_INK",
-    "INK",
-    "RADIANT",
-    "RULE",
-    "SIDES",
-    "Chart",
-    "HasTables",
-    "Side",
-    "blank_chart",
-    "label_in_thousands",
-    "new_chart",
-    "rows_of",
-    "styled",
-]
 
 T = TypeVar("T")
 P = ParamSpec("P")
