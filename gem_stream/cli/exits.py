@@ -50,7 +50,7 @@ def explain(error: BaseException) -> ExitCode:
         case GemStreamError():
             return _explain_ours(error)
         case OSError():
-            _abandon_stdout()
+            _discard_stdout_if_broken()
             where = f"{error.filename2 or error.filename}: " if error.filename else ""
             say(f"error: {where}{error.strerror or error}")
         case _:
@@ -79,7 +79,7 @@ def _show_traceback(error: BaseException) -> None:
         say(line)
 
 
-def _abandon_stdout() -> None:
+def _discard_stdout_if_broken() -> None:
     """If standard output is what failed, keep Python from trying it again at exit."""
     try:
         sys.stdout.flush()

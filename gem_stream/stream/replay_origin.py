@@ -50,4 +50,6 @@ class ReplayOrigin:
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
         is_stored = self.is_rereadable and not self._timer
-        return decode_replay(self.content.pieces(), demand, self._timer, is_stored)
+        return self.content.records(
+            lambda pieces: decode_replay(pieces, demand, self._timer, is_stored)
+        )

@@ -163,7 +163,7 @@ def test_a_second_replay_is_seen_wherever_the_pieces_end():
 
 
 @pytest.mark.parametrize("place", [2, 200, 50_000])
-@pytest.mark.parametrize("kind", ["log"])
+@pytest.mark.parametrize("kind", ["replay", "log"])
 def test_damage_to_an_archive_is_not_blamed_on_what_it_holds(kind, place, saved, tmp_path):
     gs.record(simulated(3).path, tmp_path / "log")
     plain = replay() if kind == "replay" else (tmp_path / "log").read_bytes()
