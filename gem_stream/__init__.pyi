@@ -14,6 +14,8 @@ from .engine.rows import GameTime as GameTime
 from .engine.rows import Rows as Rows
 from .engine.run import Run as Run
 from .engine.sampling import Sample as Sample
+from .engine.table_result import TableResult as TableResult
+from .engine.table_result import who as who
 from .engine.window import Window as Window
 from .errors import GemStreamError as GemStreamError
 from .errors import ReducerError as ReducerError
@@ -49,6 +51,8 @@ from .game.causes import Causes as Causes
 from .game.deaths import Death as Death
 from .game.entity import Entity as Entity
 from .game.entity import PlayerState as PlayerState
+from .game.entries import find_entries as find_entries
+from .game.entries import slots_of as slots_of
 from .game.figures import figures as figures
 from .game.lookups import DEATHS as DEATHS
 from .game.lookups import HEROES as HEROES
