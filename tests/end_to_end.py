@@ -1,4 +1,4 @@
-"""python tests/end_to_end.py: the main commands on a simulated match, as a user runs them.
+"""python tests/end_to_end.py [CHECK_TO_SKIP...]: runs the main commands on a simulated match.
 
 It needs only gem-stream with all its extras, so it suits an environment that has no test tools:
 the lowest versions of our dependencies, or Windows Python. Figures are held against the
@@ -122,14 +122,23 @@ def check_report():
     assert "<svg" in Path("match.html").read_text(encoding="utf-8")
 
 
-def check_frames_and_dask():
+def ledger():
+    import gem_stream.reducers
+
+    return gem_stream.fold("match.gemlog", gem_stream.reducers.Ledger())[0]
+
+
+def check_pandas():
+    assert set(ledger().to_pandas()["slot"]) == set(range(10))
+
+
+def check_polars():
+    assert set(ledger().to_polars()["slot"]) == set(range(10))
+
+
+def check_dask():
     from distributed import LocalCluster
-    from gem_stream.reducers import Ledger
 
-    import gem_stream as gs
-
-    (ledger,) = gs.fold("match.gemlog", Ledger())
-    assert len(ledger.to_pandas()) == len(ledger.to_polars()) > 0
     loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, processes=False, **loopback) as cluster:
         line = f"batch match.gemlog -o spread --scheduler {cluster.scheduler_address}"
