@@ -36,6 +36,7 @@ from .events.event_types import EntityEvent as EntityEvent
 from .events.event_types import Event as Event
 from .events.event_types import Gap as Gap
 from .events.event_types import Left as Left
+from .events.event_types import Message as Message
 from .events.event_types import RosterChange as RosterChange
 from .events.event_types import Updated as Updated
 from .events.facts import DIRE as DIRE
@@ -44,6 +45,7 @@ from .events.facts import SLOTS as SLOTS
 from .events.facts import Facts as Facts
 from .events.facts import Player as Player
 from .events.match import Match as Match
+from .events.messages import Messages as Messages
 from .events.schema import FieldKind as FieldKind
 from .events.schema import Schema as Schema
 from .events.selection import Selection as Selection

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,13 +13,14 @@ from gem_stream.decoder.entities.layout import Expanded
 from gem_stream.decoder.entities.packet import has_sizes
 from gem_stream.decoder.entities.reader import EntityReader, Fault
 from gem_stream.decoder.entities.state import EVERYTHING
+from gem_stream.decoder.messages import read_messages
 from gem_stream.decoder.names import Names
 from gem_stream.decoder.tracker import Tracker
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Steps, freeze
 from gem_stream.events.combat import NO_COMBAT, CombatType, build_combat
-from gem_stream.events.demand import Demand, wanted_classes, wanted_combat
+from gem_stream.events.demand import Demand, wanted_classes, wanted_combat, wanted_messages
 from gem_stream.events.facts import Facts
 from gem_stream.events.selection import Selection
 from gem_stream.sources.frames import Frames
@@ -55,6 +57,7 @@ class Assembler:
             self.entities.want(np.where(selected, np.uint8(EVERYTHING), self._tracker.needs))
             self._combat_types = wanted_combat(selections)
             self._combat_types[CombatType.GAME_STATE] = True
+            self._message_ids = wanted_messages(selections)
 
     def start_anew(self, gap_cause: str | None) -> None:
         """The next step replaces the world. All before it must be in batches already."""
@@ -94,6 +97,9 @@ class Assembler:
         batch = Batch(
             self._schema, steps, entities, writes, combat, Facts(), combat_names, entity_names
         )
+        if self._message_ids.any():
+            carried = read_messages(run.frames.data, run.packets[frames], self._message_ids)
+            batch = msgspec.structs.replace(batch, messages=carried)
         is_damaged = entries.damaged_frame != NOWHERE
         sound_steps = int(step_of_frame[entries.damaged_frame]) if is_damaged else len(batch)
         if sound_steps:

@@ -14,9 +14,10 @@ from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 ABSENT = -1
 
-# One a frame. All but the first field come from its PacketEntities; positions are in bits.
+# One a frame. All but the first four fields come from its PacketEntities; positions are in bits.
 PACKET = record_type(
-    "net_tick has_entities start stop records is_delta delta_from update_baseline baseline "
+    "net_tick messages_start messages_stop message_count "
+    "has_entities start stop records is_delta delta_from update_baseline baseline "
     "has_alternates has_visibility data_start data_stop sizes_start sizes_stop"
 )
 # The other messages that we use. `table` is the id of the string table that one updates.
@@ -63,12 +64,21 @@ def _read_entities_envelope(data: Bytes, at: int, stop: int, packet: ArrayRow) -
 
 
 @kernel
+def read_message_header(data: Bytes, at: int) -> tuple[int, int, int]:
+    """A message's id, its size in bytes, and where those start."""
+    kind, at = read_bit_varint(data, at)
+    size, start = read_varint(data, at)
+    return kind, size, start
+
+
+@kernel
 def _split_packet(data: Bytes, at: int, stop: int, frame: int, found: Split, count: int) -> int:
     packet = found.packets[frame]
+    packet.messages_start, packet.messages_stop = at, stop
     while stop - at >= 8:
-        kind, at = read_bit_varint(data, at)
-        size, start = read_varint(data, at)
-        if not 0 <= size <= (stop - start) >> 3:
+        kind, size, start = read_message_header(data, at)
+        packet.message_count += 1
+        if not 0 <= size <= (stop - start) >> 3 or packet.message_count > MAX_PACKET_MESSAGES:
             return _REFUSED
         at = start + 8 * size
         if kind >= len(_IS_USED) or not _IS_USED[kind]:

@@ -24,9 +24,11 @@ class Analysis:
         results: Sequence[Any],
         warnings: Sequence[str],
         labelled: Sequence[tuple[str, Any]],
+        unmeasured: Sequence[Any] = (),
     ) -> None:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
         self._labelled = labelled  # each distinct result, with its reducer's label
+        self._unmeasured = unmeasured  # results whose events a log lacks: no rows is no finding
         self._tables: dict[str, Table] = {}
         self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 
@@ -40,6 +42,8 @@ class Analysis:
                     own = tables_of(result, label)
                 except Exception as error:
                     raise reducer_error(label, "to give its tables", error) from error
+                if any(result is each for each in self._unmeasured):
+                    own = {name: table for name, table in own.items() if len(table)}
                 names = {}
                 for name, table in own.items():
                     names[name] = _free_name(name, label, tables)

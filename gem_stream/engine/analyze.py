@@ -10,6 +10,7 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
 from gem_stream.errors import ResultWarning
 from gem_stream.events.batch import Batch
+from gem_stream.game.causes import is_unrecorded
 from gem_stream.game_time import Time
 from gem_stream.stream import stream
 from gem_stream.stream.span import Span
@@ -62,6 +63,8 @@ def run_over(
 def _warn_if_partial(analysis: Analysis) -> Analysis:
     if losses := analysis.match.losses:
         warnings.warn(f"the result is partial: {'; '.join(losses)}", ResultWarning, stacklevel=3)
+    for warning in filter(is_unrecorded, analysis.warnings):
+        warnings.warn(warning, ResultWarning, stacklevel=3)
     return analysis
 
 

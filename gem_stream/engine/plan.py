@@ -80,7 +80,8 @@ def _check_selection(reducer: Reducer[Any, Any]) -> None:
         raise UsageError(f"the selection of {name} must be a gs.Selection")
     defined = [hook for hook in hooks_of(reducer) if hook not in ("on_gap", "on_roster")]
     has_events = selection.classes or selection.combat
-    if not has_events and (idle := [hook for hook in defined if hook != "on_death"]):
+    idle = [hook for hook in defined if hook in ("on_create", "on_entity", "on_combat")]
+    if idle and not has_events:
         raise UsageError(f"{name} has {idle[0]}, but no classes or combat in its selection")
     if defined or defines(type(reducer), "fold"):
         return
@@ -89,3 +90,5 @@ def _check_selection(reducer: Reducer[Any, Any]) -> None:
             raise UsageError(f"{hook} of {name} needs a last parameter named game")
     if has_events:
         raise UsageError(f"{name} has a selection, but no fold, on_entity or on_combat to take it")
+    if selection.messages:
+        raise UsageError(f"{name} selects messages, but has no fold or on_message to take them")

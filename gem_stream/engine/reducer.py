@@ -24,11 +24,13 @@ _KINDS_OF_HOOK = {
     "on_create": ("created",),
     "on_entity": ENTITY_KINDS,
     "on_combat": ("combat",),
+    "on_message": ("message",),
     "on_death": ("death",),
     "on_gap": ("gap",),
     "on_roster": ("roster",),
 }
 _NEED_THE_GAME = "on_create", "on_death"  # without it, such a method is the user's own helper
+_NEED_A_SELECTION = {"on_message": "messages"}  # likewise
 
 
 class Foldable(Generic[R]):
@@ -141,7 +143,9 @@ def hooks_of(reducer: Reducer[Any, Any]) -> dict[str, bool]:
     """The hooks that it defines, and whether each takes the game."""
     kind = type(reducer)
     hooks = {n: _takes_game(getattr(kind, n)) for n in _KINDS_OF_HOOK if defines(kind, n)}
-    return {name: takes for name, takes in hooks.items() if takes or name not in _NEED_THE_GAME}
+    helpers = [name for name in _NEED_THE_GAME if not hooks.get(name)]
+    helpers += [n for n, part in _NEED_A_SELECTION.items() if not getattr(reducer.selection, part)]
+    return {name: takes_game for name, takes_game in hooks.items() if name not in helpers}
 
 
 @cache

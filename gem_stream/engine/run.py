@@ -26,6 +26,7 @@ from gem_stream.events.match import Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.position import START
 from gem_stream.events.selection import Selection
+from gem_stream.game.causes import is_unrecorded
 from gem_stream.game.keeper import GameKeeper
 
 
@@ -206,7 +207,9 @@ class Run:
             warnings += [*own, *added[node]]
         roots = self._plan.roots
         labelled = [(node.foldable.label(), results[node]) for node in dict.fromkeys(roots)]
-        return Analysis(match, [results[n] for n in roots], [*dict.fromkeys(warnings)], labelled)
+        unmeasured = [results[node] for node in roots if any(map(is_unrecorded, added[node]))]
+        in_order = [results[node] for node in roots]
+        return Analysis(match, in_order, [*dict.fromkeys(warnings)], labelled, unmeasured)
 
     def _result(self, node: Node, parts: list[Any], match: Match) -> Any:
         try:
@@ -225,4 +228,7 @@ class Run:
             return []
         missed = running.missed_classes(match)
         named = set(re.findall(r"\w+", " ".join(own))) if missed else ()
-        return [*running.warnings(), *(text for name, text in missed.items() if name not in named)]
+        return [
+            *running.warnings(" ".join(own)),
+            *(text for name, text in missed.items() if name not in named),
+        ]

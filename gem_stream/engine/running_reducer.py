@@ -9,7 +9,8 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
-from gem_stream.game.causes import NOT_RECORDED, unrecorded
+from gem_stream.events.messages import malformed
+from gem_stream.game.causes import NOT_RECORDED, unrecorded, unrecorded_events
 
 
 class Doubt(StrEnum):
@@ -26,8 +27,9 @@ class RunningReducer:
     def __init__(self, reducer: Reducer[Any, Any], name: str | None = None) -> None:
         self.reducer, self.name = reducer, name or reducer.label()
         self.selection = full_selection(reducer)
-        self.view_warnings: list[str] = []  # of what the game view could not tell it
+        self.view_warnings: list[str] = []  # of what the view or the source could not tell it
         self.doubt = Doubt.NONE
+        self._unrecorded: list[str] = []  # what the present source lacks of the selection
         try:
             state = reducer.start()
             if state is None or isinstance(state, int | float | str):
@@ -51,6 +53,8 @@ class RunningReducer:
                 part.check(schema)
         except UsageError as error:
             raise UsageError(f"in the reducer {self.name}, {error}") from None
+        cause = unrecorded_events(header, [self.selection])
+        self._unrecorded = [cause] if cause else []
         if not self.selection.is_optional and (absent := unrecorded(header, self._classes)):
             name, pattern = next(iter(absent.items()))
             raise UsageError(
@@ -59,6 +63,9 @@ class RunningReducer:
             )
 
     def fold(self, batch: Batch) -> None:
+        # These go into a checkpoint, as a better source later does not make up for this one.
+        troubles = [*self._unrecorded, *malformed(batch)]
+        self.view_warnings += [each for each in troubles if each not in self.view_warnings]
         try:
             self.reducer.fold(self.state, batch)
             self.is_done = bool(self.reducer.is_done(self.state))
@@ -67,8 +74,9 @@ class RunningReducer:
             when = f"at tick {first}" if first == last else f"between ticks {first} and {last}"
             raise reducer_error(self.name, when, error) from error
 
-    def warnings(self) -> list[str]:
-        found = [f"in {self.name}, {warning}" for warning in self.view_warnings]
+    def warnings(self, own: str) -> list[str]:
+        """Those that `own`, the text of the reducer's own warnings, does not hold already."""
+        found = [f"in {self.name}, {each}" for each in self.view_warnings if each not in own]
         if self.doubt:
             found.append(
                 f"the reducer {self.name} goes on from a state that other code may have made, as "

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.columns import Entities, Steps, Writes, freeze
 from gem_stream.events.combat import Combat
-from gem_stream.events.event_types import DEFAULT_KINDS, Event, Gap, Keyframe, Notice, moment
+from gem_stream.events.event_types import BATCH_KINDS, Event, Gap, Keyframe, Notice, moment
 from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, merge
+from gem_stream.events.messages import NO_MESSAGES, Messages
 from gem_stream.events.schema import Schema
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
     combat_names: tuple[str, ...] = ()
     entity_names: tuple[str, ...] = ()  # by `m_pEntity.m_nameStringTableIndex`
     notices: tuple[Notice, ...] = ()  # they belong to the first step
+    messages: Messages = NO_MESSAGES
     _game: Any = None  # see `game`
 
     def __len__(self) -> int:
@@ -48,7 +50,7 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
     def __iter__(self) -> Iterator[Event]:
         return self.events()
 
-    def events(self, kinds: Collection[str] = DEFAULT_KINDS) -> Iterator[Event]:
+    def events(self, kinds: Collection[str] = BATCH_KINDS) -> Iterator[Event]:
         """One frozen struct an event, in the order they happened. Notices come first."""
         return map(itemgetter(1), self.events_by_step(kinds))
 

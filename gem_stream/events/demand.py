@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.combat import TYPE_SLOTS
+from gem_stream.events.messages import ID_SLOTS
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 
@@ -31,6 +32,14 @@ class Demand:
 def wanted_classes(selections: Iterable[Selection], schema: Schema) -> NDArray[np.bool_]:
     parts = (part for each in selections for part in each.parts())
     return schema.class_mask(*{pattern for part in parts for pattern in part.classes})
+
+
+def wanted_messages(selections: Iterable[Selection]) -> NDArray[np.bool_]:
+    mask = np.zeros(ID_SLOTS, np.bool_)
+    for each in selections:
+        for part in each.parts():
+            mask |= part.message_mask()
+    return mask
 
 
 def wanted_combat(selections: Iterable[Selection]) -> NDArray[np.bool_]:

@@ -1,11 +1,13 @@
 """Events one at a time, with their names resolved."""
 
 import math
-from typing import Any, ClassVar, NoReturn
+from functools import cached_property
+from typing import Any, ClassVar, NoReturn, cast
 
 import msgspec
 
 from gem_stream.events.facts import Player
+from gem_stream.wire.messages import parse_message, plain_fields
 
 
 class FrozenDict(dict[str, Any]):
@@ -75,6 +77,26 @@ class CombatEntry(Event, frozen=True, tag="combat"):
     details: FrozenDict = EMPTY  # every other field that the entry has; a purchase's `item`
 
 
+class Message(Event, frozen=True, dict=True, tag="message"):
+    """Any message of the game besides entities and the combat log, such as a line of chat."""
+
+    kind = "message"
+    type: str  # Valve's name without its prefix, or else the number
+    id: int
+    data: bytes
+
+    @cached_property
+    def fields(self) -> FrozenDict:
+        """By Valve's names. It is parsed at the first use, and is empty unless `is_parsed`."""
+        parsed = parse_message(self.id, self.data)
+        return EMPTY if parsed is None else cast(FrozenDict, plain_fields(parsed, FrozenDict))
+
+    @property
+    def is_parsed(self) -> bool:
+        """False if it is malformed, or of a type whose fields we do not know."""
+        return self.fields is not EMPTY
+
+
 class Horn(Event, frozen=True, tag="horn"):
     """Game time is known from here on."""
 
@@ -105,7 +127,8 @@ Notice = Horn | RosterChange | Keyframe | Gap
 
 ENTITY_KINDS = ("created", "updated", "left", "deleted")
 DEFAULT_KINDS = (*ENTITY_KINDS, "combat", "gap")
-ALL_KINDS = (*DEFAULT_KINDS, "horn", "roster", "keyframe")
+BATCH_KINDS = (*DEFAULT_KINDS, "message")  # these come only where a selection names them
+ALL_KINDS = (*BATCH_KINDS, "horn", "roster", "keyframe")
 
 
 Moment = tuple[int, float | None, float | None]

@@ -15,6 +15,8 @@ class Header(msgspec.Struct, frozen=True):
     unknown_encoders: tuple[str, ...] = ()  # their fields' values are left out of the stream
     recorded_classes: tuple[str, ...] | None = None  # of a narrowed log; None is all
     warnings: tuple[str, ...] = ()
+    has_messages: bool = True  # False for a log from before they were recorded
+    omitted_messages: tuple[int, ...] = ()  # the ids that a log leaves out
 
 
 class PickBan(msgspec.Struct, frozen=True):

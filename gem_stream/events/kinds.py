@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events import combat, entities
+from gem_stream.events import combat, entities, messages
 from gem_stream.events.columns import Columns
 from gem_stream.events.event_types import Event, Moment
 from gem_stream.events.schema import Schema
@@ -55,7 +55,8 @@ class Kind(Protocol):
         """By event, and for the end: how many rows of values the events before it have."""
 
 
-KINDS: tuple[Kind, ...] = (entities, combat)  # in the order in which a step's events happen
+# In the order in which a step's events happen.
+KINDS: tuple[Kind, ...] = (entities, combat, messages)
 
 
 def merge(parts: Iterable[Columns]) -> Columns:

@@ -13,9 +13,12 @@ from gem_stream.errors import UsageError
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat import TYPE_SLOTS, CombatType
 from gem_stream.events.common_fields import COMMON_FIELDS
+from gem_stream.events.messages import DECODED_IDS, ID_SLOTS
 from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Schema, field_matcher, matcher
+from gem_stream.wire.messages import IDS
 
 Patterns = str | Sequence[str]
+MessagePatterns = str | int | Sequence[str | int]
 
 # A part of a pattern that can only stand for an array index, such as `0003` or `000[0-4]`.
 _INDEX_PART = re.compile(r"(?<=[.*])(?:[0-9?]|\[!?[0-9-]+\])+(?=[.*]|$)")
@@ -32,6 +35,8 @@ class Selection(msgspec.Struct, frozen=True):
         only some builds have.
     looks_up: selections of entities that `batch.game` answers for. Their events do not come.
     is_optional: whether a log that did not record one of its classes gives a warning, not an error.
+    messages: names such as `ChatMessage`, or numbers. By default, none. One that starts with `!`
+        takes back what the patterns before it fit.
     """
 
     classes: Patterns = ()
@@ -40,15 +45,19 @@ class Selection(msgspec.Struct, frozen=True):
     must_match: bool = True
     looks_up: "Selection | Sequence[Selection]" = ()
     is_optional: bool = False
+    messages: MessagePatterns = ()
 
     def __post_init__(self) -> None:
-        for name in ("classes", "fields", "combat"):
+        for name in ("classes", "fields", "combat", "messages"):
             given = getattr(self, name)
-            patterns = (given,) if isinstance(given, str) else tuple(given)
+            patterns = (given,) if isinstance(given, str | int) else tuple(given)
+            if name == "messages":
+                patterns = tuple(str(each) if type(each) is int else each for each in patterns)
             if not all(isinstance(pattern, str) for pattern in patterns):
                 raise UsageError(f"a selection's {name} are names or patterns, not {given!r}")
             msgspec.structs.force_setattr(self, name, patterns)
         _check_patterns("combat type", self.combat, CombatType.__members__)
+        self.message_mask()
         given = self.looks_up
         lookups = tuple(given) if isinstance(given, list | tuple) else (given,)
         if not all(isinstance(each, Selection) for each in lookups):
@@ -86,6 +95,10 @@ class Selection(msgspec.Struct, frozen=True):
         """By type. Types that we have no name for fit only `*`."""
         return _combat_mask(self.combat)
 
+    def message_mask(self) -> NDArray[np.bool_]:
+        """By id. Ids that we have no name for fit only `*` and their number."""
+        return _message_mask(self.messages)
+
     @property
     def names_elements(self) -> bool:
         """Whether a field pattern picks some elements of an array and not others."""
@@ -94,7 +107,9 @@ class Selection(msgspec.Struct, frozen=True):
 
 @lru_cache(256)
 def _with_common_fields(part: Selection) -> Selection:
-    return Selection(part.classes, (*part.fields, *COMMON_FIELDS), part.combat)
+    return msgspec.structs.replace(
+        part, fields=(*part.fields, *COMMON_FIELDS), must_match=True, looks_up=(), is_optional=False
+    )
 
 
 def any_index(pattern: str) -> str:
@@ -107,6 +122,32 @@ def _combat_mask(patterns: Patterns) -> NDArray[np.bool_]:
     mask = np.full(TYPE_SLOTS, "*" in patterns)
     mask[[each for each in CombatType if fits(each.name)]] = True
     return freeze(mask)
+
+
+@lru_cache(256)
+def _message_mask(patterns: tuple[str, ...]) -> NDArray[np.bool_]:
+    mask = np.zeros(ID_SLOTS, np.bool_)
+    for pattern in patterns:
+        ids = slice(None) if pattern == "*" else _message_ids(pattern.removeprefix("!"))
+        mask[ids] = not pattern.startswith("!")
+    mask[list(DECODED_IDS)] = False
+    return freeze(mask)
+
+
+def _message_ids(pattern: str) -> list[int]:
+    if re.fullmatch("[0-9]{1,20}", pattern):
+        if (number := int(pattern)) >= ID_SLOTS - 1:
+            raise UsageError(f"a message's number is below {ID_SLOTS - 1}, not {pattern}")
+        ids = [number]
+    else:
+        _check_patterns("message", [pattern], IDS)
+        ids = [IDS[name] for name in filter(matcher([pattern]).match, IDS)]
+    if DECODED_IDS.issuperset(ids):
+        raise UsageError(
+            f"message {pattern} is no event, as the stream is made of it: select classes, "
+            "combat types or modifiers"
+        )
+    return ids
 
 
 def _check_patterns(
@@ -131,4 +172,4 @@ def _nearest(pattern: str, names: list[str]) -> list[str]:
     return [by_lower[name] for name in dict.fromkeys(holding + close)][:3]
 
 
-EVERYTHING = Selection(classes="*", combat="*")
+EVERYTHING = Selection(classes="*", combat="*", messages="*")

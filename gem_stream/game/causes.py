@@ -4,14 +4,18 @@ import math
 from collections.abc import Iterable
 from itertools import groupby
 
+from gem_stream.events.demand import wanted_messages
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.selection import Selection
 from gem_stream.game.seconds import Seconds, whole_second
 from gem_stream.game_time import format_time
+from gem_stream.wire.messages import name_of
 
 _PLAYING, _OVER = 5, 6
 NOT_RECORDED = "this log did not record it. Record it again without --class"
+_RECORD_AGAIN = "did not record them. Record it again"
+_TOO_OLD = f"this log is from a release that {_RECORD_AGAIN}"
 
 
 def unrecorded(header: Header, patterns: Iterable[str]) -> dict[str, str]:
@@ -22,6 +26,24 @@ def unrecorded(header: Header, patterns: Iterable[str]) -> dict[str, str]:
         if lacking.any():
             absent[schema.classes[lacking.argmax()]] = pattern
     return absent
+
+
+def unrecorded_events(header: Header, selections: Iterable[Selection]) -> str | None:
+    """Which messages that they select a log lacks, and what to do about it."""
+    wanted = wanted_messages(selections)
+    if wanted.any() and not header.has_messages:
+        return f"messages are missing, as {_TOO_OLD}"
+    if omitted := [name_of(each) for each in header.omitted_messages if wanted[each]]:
+        return (
+            f"{', '.join(omitted)} messages are missing, as this log {_RECORD_AGAIN} "
+            f"with --message {omitted[0]}{' and so on' * (len(omitted) > 1)}"
+        )
+    return None
+
+
+def is_unrecorded(warning: str) -> bool:
+    """Whether it holds a cause that `unrecorded_events` gave."""
+    return _RECORD_AGAIN in warning
 
 
 class Causes:
@@ -88,7 +110,7 @@ class Causes:
             return "the source has no combat log"
         if absent := unrecorded(match.header, (name for part in parts for name in part.classes)):
             return f"{next(iter(absent))} is missing, as {NOT_RECORDED}"
-        return None
+        return unrecorded_events(match.header, parts)
 
     @staticmethod
     def spans(numbers: Iterable[int]) -> str:

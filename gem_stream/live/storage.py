@@ -12,10 +12,11 @@ from gem_stream.engine.run import Run
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
-from gem_stream.events.header_and_end import End
-from gem_stream.events.selection import EVERYTHING
+from gem_stream.events.header_and_end import End, Header
+from gem_stream.events.narrow import Narrower
 from gem_stream.log.writer import LogWriter
 from gem_stream.stream.opening import Location, find_origin
+from gem_stream.stream.recording import continued_selection, log_selection, narrowed_header
 
 INTERRUPTED = End("the tail was stopped before the match ended")
 
@@ -37,13 +38,15 @@ class StoredRun:
             self.run = Run(reducers)
             if checkpoint:  # a path that cannot be written shows now, before the match begins
                 self.run.save(checkpoint)
-        self.demand = Demand([EVERYTHING]) if log else self.run.demand
+        self.demand = self.run.demand
         if log:
-            self._open_log(log)
+            header = self._open_log(log)
+            self._kept = continued_selection(header) if header else log_selection()
+            self.demand = Demand([self._kept, *self.run.demand.selections])
 
     def take(self, record: Record) -> None:
         if self._log:
-            self._log.write(record)
+            self._log.write(self._for_log(record))
             self._is_log_open = not isinstance(record, End)
         self.run.take(record)
 
@@ -75,8 +78,17 @@ class StoredRun:
                     self._log.write(INTERRUPTED)
             self.save()
 
-    def _open_log(self, path: Location) -> None:
-        """A kill may leave the log ahead, with steps that the source no longer offers."""
+    def _for_log(self, record: Record) -> Record:
+        if isinstance(record, Header):
+            self._narrow = Narrower(self._kept, record.schema)
+            return narrowed_header(record, self._kept)
+        return record if isinstance(record, End) else self._narrow(record)
+
+    def _open_log(self, path: Location) -> Header | None:
+        """Returns the header that it has already, if any.
+
+        A kill may leave the log ahead, with steps that the source no longer offers.
+        """
         with ExitStack() as on_error:
             self._log = on_error.enter_context(LogWriter(path, "continue"))
             if self._log.recovered > self.run.position:
@@ -85,3 +97,4 @@ class StoredRun:
                         if not isinstance(record, End):
                             self.run.take(record)
             on_error.pop_all()
+        return self._log.header

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gem_stream.errors import DamageError
-from gem_stream.events import combat, entities
+from gem_stream.events import combat, entities, messages
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Columns, Steps, freeze
 from gem_stream.events.demand import Demand
@@ -27,12 +27,14 @@ from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_b
 from gem_stream.log.combat_sections import CombatUnpacker, pack_combat
 from gem_stream.log.entity_packing import pack_entities
 from gem_stream.log.entity_unpacking import EntityUnpacker
+from gem_stream.log.message_sections import MessageUnpacker, pack_messages
 from gem_stream.log.parts import Parts, pack_parts
 from gem_stream.log.sections import Unpacker
 from gem_stream.log.translate import encodable, translate
 
 _TICKS = 1 << 32
 _TIME_COLUMNS = 4  # of the steps' block; each kind's count of events by step comes after them
+_FIRST_COLUMNS = _TIME_COLUMNS + 2  # that every writer has had
 
 Names = tuple[str, ...]
 
@@ -45,9 +47,11 @@ class _Storage(NamedTuple):
     unpacker: Callable[[Schema], Unpacker]
 
 
+# In the order of their columns in the steps' block.
 _STORAGE: dict[Kind, _Storage] = {
     entities: _Storage("entity_sections", pack_entities, EntityUnpacker),
     combat: _Storage("combat_sections", pack_combat, CombatUnpacker),
+    messages: _Storage("message_sections", pack_messages, MessageUnpacker),
 }
 
 
@@ -80,7 +84,7 @@ def pack_batch(batch: Batch, before: Batch | None) -> bytes:
 def _pack_steps(batch: Batch) -> stored.Block:
     tick, net_tick, raw_s, paused = batch.steps
     clocks = map(differences, (tick, net_tick, raw_s.view(np.int64)))
-    counts = (np.bincount(kind.steps(batch), minlength=len(batch)) for kind in KINDS)
+    counts = (np.bincount(kind.steps(batch), minlength=len(batch)) for kind in _STORAGE)
     return pack_block([*clocks, paused, *counts])
 
 
@@ -106,12 +110,12 @@ class BatchUnpacker:
                 unpacker.want([part for each in selections for part in each.needs()])
         parts = Parts(payload)
         contents, blocks = parts.read(0, stored.Batch), Blocks(parts)
-        columns = blocks.columns(contents.steps, _TIME_COLUMNS + len(KINDS))
+        columns = _step_columns(blocks, contents.steps)
         steps, facts = _load_steps(columns), _load_facts(contents.facts)
         self._combat_names = _load_names(contents.combat_names, self._combat_names)
         self._entity_names = _load_names(contents.entity_names, self._entity_names)
         events: Columns = {}
-        for kind, per_step in zip(KINDS, columns[_TIME_COLUMNS:], strict=True):
+        for kind, per_step in zip(_STORAGE, columns[_TIME_COLUMNS:], strict=True):
             sections = getattr(contents, _STORAGE[kind].sections)
             events |= self._unpackers[kind].unpack(blocks, sections, per_step, self._combat_names)
         return Batch(
@@ -123,6 +127,13 @@ class BatchUnpacker:
             entity_names=self._entity_names,
             notices=_notices(contents, steps, facts),
         )
+
+
+def _step_columns(blocks: Blocks, block: stored.Block) -> list[Column]:
+    """An earlier writer knew fewer kinds, and so counts none of the later ones."""
+    wanted = _TIME_COLUMNS + len(KINDS)
+    columns = blocks.columns(block, max(min(len(block.counts), wanted), _FIRST_COLUMNS))
+    return columns + [np.zeros_like(columns[0])] * (wanted - len(columns))
 
 
 def _load_steps(columns: list[Column]) -> Steps:

@@ -15,6 +15,7 @@ _MOST_NOTES = limits.MAX_FIELDS
 _MOST_COLUMNS = 64
 _MOST_COMPONENTS = 4
 _MOST_KEYFRAMES = 1 << 20
+_MESSAGE_IDS = 4096
 
 
 Count = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
@@ -22,6 +23,7 @@ Integer = Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)]
 Seconds = Annotated[float, Meta(gt=-LONGEST_MATCH_S, lt=LONGEST_MATCH_S)]
 Offset = Annotated[float, Meta(gt=-2 * LONGEST_MATCH_S, lt=2 * LONGEST_MATCH_S)]
 Team = Annotated[int, Meta(ge=2, le=3)]
+MessageId = Annotated[int, Meta(ge=0, lt=_MESSAGE_IDS)]
 Notes = Annotated[tuple[str, ...], Meta(max_length=_MOST_NOTES)]
 ClassNames = Annotated[tuple[str, ...], Meta(max_length=limits.MAX_CLASSES)]
 
@@ -51,6 +53,8 @@ class Header(Struct):
     unknown_encoders: Notes
     recorded_classes: ClassNames | None
     warnings: Notes
+    has_messages: bool = False
+    omitted_messages: Annotated[tuple[MessageId, ...], Meta(max_length=_MESSAGE_IDS)] = ()
 
 
 class Player(Struct):
@@ -106,7 +110,7 @@ class Block(Struct):
 
 class Section(Struct, array_like=True):
     part: Count
-    keys: bytes  # the class ids or combat types in it, as little-endian uint16
+    keys: bytes  # the class ids, combat types or message ids in it, as little-endian uint16
 
 
 Sections = Annotated[list[Section], Meta(max_length=limits.MAX_LOG_PARTS)]
@@ -123,6 +127,7 @@ class Batch(Struct):
     keyframe: bool
     horn: bool
     roster_change: bool
+    message_sections: Sections = []
 
 
 class Keyframe(Struct, array_like=True):

@@ -69,6 +69,11 @@ class LogWriter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def header(self) -> Header | None:
+        """The log's own. Where a log is continued, it says what may be written."""
+        return self._appender.header
+
     def write(self, record: Record) -> None:
         if isinstance(record, Header):
             self._write_header(record)
@@ -107,6 +112,8 @@ class LogWriter:
             raise self._of_another_match("the two have different classes or fields")
         elif header.recorded_classes != earlier.recorded_classes:
             raise UsageError(f"{self.path} records other classes. Record to another file")
+        elif _lacks_what_is_claimed(header, earlier):
+            raise UsageError(f"{self.path} has events that the source lacks. Use another file")
 
     def _write_batch(self, batch: Batch) -> None:
         if cause := _contradiction(self._facts, batch.facts):
@@ -161,6 +168,11 @@ class LogWriter:
 
     def _of_another_match(self, cause: str) -> UsageError:
         return UsageError(f"{self.path} is the log of another match: {cause}")
+
+
+def _lacks_what_is_claimed(offered: Header, stored: Header) -> bool:
+    omits_more = not set(offered.omitted_messages) <= set(stored.omitted_messages)
+    return stored.has_messages and (omits_more or not offered.has_messages)
 
 
 def _contradiction(stored: Facts, offered: Facts) -> str | None:

@@ -23,6 +23,7 @@ from gem_stream.wire.ids import (
     EntityCommand,
     Message,
 )
+from gem_stream.wire.messages import encode_message, id_of
 from gem_stream.wire.send_tables import SendTables, read_send_tables
 
 TICKS_PER_PACKET = 2
@@ -144,9 +145,14 @@ class ReplayWriter:
             entry = combat_entry(self.tables[COMBAT_NAMES], kind, self.raw_s, fields)
             self.message(Message.COMBAT_LOG_ENTRY, entry)
 
-    def message(self, message_type: int, payload: Payload) -> None:
-        """Put any message into the next packet."""
-        self._messages.append((message_type, payload))
+    def message(self, message: str | int, payload: Payload | None = None, /, **fields: Any) -> None:
+        """Put any message into the next packet, as its bytes or by Valve's names for its fields.
+
+        For example, `message("ChatMessage", source_player_id=3, message_text="gg")`.
+        """
+        message_id = id_of(message)
+        data = encode_message(message_id, fields) if payload is None else payload
+        self._messages.append((message_id, data))
 
     def frame(self, command: int, payload: Payload = b"") -> None:
         """Write any frame now, before the packet that is being gathered."""

@@ -10,7 +10,7 @@ from gem_stream.errors import UsageError
 from gem_stream.events.event_types import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.schema import Schema
-from gem_stream.events.selection import Patterns, Selection
+from gem_stream.events.selection import MessagePatterns, Patterns, Selection
 
 
 def choose(
@@ -18,9 +18,11 @@ def choose(
     fields: Patterns | None = None,
     combat: Patterns | None = None,
     kinds: str | Sequence[str] | None = None,
+    messages: MessagePatterns | None = None,
 ) -> tuple[Selection, tuple[str, ...]]:
     """What to decode, and the kinds to give. Naming anything leaves out what is not named."""
     named = (ENTITY_KINDS if classes or fields else ()) + (("combat",) if combat else ())
+    named += ("message",) if messages else ()
     chosen = (named or DEFAULT_KINDS) if kinds is None else _checked(kinds)
     has_entities, has_combat = bool({*chosen} & {*ENTITY_KINDS}), "combat" in chosen
     if (classes or fields) and not has_entities:
@@ -31,7 +33,10 @@ def choose(
     if combat and not has_combat:
         raise UsageError("combat types select combat entries, so the kinds need combat")
     patterns = _or_all(classes, has_entities), _or_all(fields, True), _or_all(combat, has_combat)
-    return Selection(*patterns), chosen
+    if messages and "message" not in chosen:
+        raise UsageError("names of messages select messages, so the kinds need message")
+    selected = messages or _or_all(None, "message" in chosen)
+    return Selection(*patterns, messages=selected), chosen
 
 
 def _checked(kinds: str | Sequence[str]) -> tuple[str, ...]:

@@ -10,8 +10,10 @@ from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import CLOCK_ERROR_S, Match
+from gem_stream.events.messages import malformed
 from gem_stream.events.selection import Selection
 from gem_stream.events.world import World
+from gem_stream.game.causes import unrecorded_events
 from gem_stream.game.keeper import selector
 from gem_stream.game_time import format_time
 from gem_stream.stream.query import check_recorded, without_fieldless_classes
@@ -70,12 +72,15 @@ class Reading:
                     select = self._resolve(record, demand)
                 self.match = self.match.after(record)
                 if isinstance(record, Batch):
-                    yield select(record)
+                    selected = select(record)
+                    self._remarks += [w for w in malformed(selected) if w not in self._remarks]
+                    yield selected
 
     def _resolve(self, header: Header, demand: Demand) -> Callable[[Batch], Batch]:
         for part in self._selection.parts():
             part.check(header.schema)
             self._remarks += check_recorded(part, header)
+        self._remarks += filter(None, [unrecorded_events(header, [self._selection])])
         selection = without_fieldless_classes(self._selection, header.schema)
         demand.selections = (selection,)
         return selector(selection, header.schema, self._remarks)

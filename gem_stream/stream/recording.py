@@ -6,47 +6,77 @@ import warnings
 from contextlib import closing
 from itertools import compress
 from pathlib import Path
+from typing import cast
 
 import msgspec
+import numpy as np
 
 from gem_stream.errors import ResultWarning, UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.match import Match
+from gem_stream.events.messages import DECODED_IDS
 from gem_stream.events.narrow import Narrower
-from gem_stream.events.selection import Patterns, Selection
+from gem_stream.events.selection import MessagePatterns, Patterns, Selection
+from gem_stream.game.causes import unrecorded_events
 from gem_stream.log.writer import LogWriter
 from gem_stream.stream import stream
 from gem_stream.stream.opening import Location
 
+# Voice, sounds and particles are about half of a replay's bytes, and tell nothing of the match.
+_USUAL_MESSAGES = "*", "!Voice[DI]*", "!Sounds", "!StopSound", "!Sos*", "!*ParticleManager"
+
 
 def record(
-    source: stream.Source, log: Location, *, classes: Patterns = "*", force: bool = False
+    source: stream.Source,
+    log: Location,
+    *,
+    classes: Patterns = "*",
+    force: bool = False,
+    messages: MessagePatterns = (),
 ) -> Match:
     """Write the source's events to the file `log`, and return what is known of the match.
 
     classes: glob patterns for the entities to keep. The combat log is always kept.
     force: replace a file that is there already. The source itself is never replaced.
+    messages: those to keep of the ones that are left out by default: voice, sounds and particles.
 
     A source that is cut short or damaged gives a log that says so, and a ResultWarning.
     """
-    match = write_log(stream.open(source), Path(log), classes, force)
+    match = write_log(stream.open(source), Path(log), classes, force, messages)
     if match.losses:
         warnings.warn(f"the log is partial: {'; '.join(match.losses)}", ResultWarning, stacklevel=2)
     return match
 
 
-def write_log(source: stream.Stream, log: Path, classes: Patterns, force: bool) -> Match:
+def log_selection(classes: Patterns = "*", messages: MessagePatterns = ()) -> Selection:
+    """What a log keeps."""
+    added = cast(tuple[str, ...], Selection(messages=messages).messages)
+    return Selection(classes, combat="*", messages=(*_USUAL_MESSAGES, *added))
+
+
+def continued_selection(header: Header) -> Selection:
+    """What a log with this header keeps, of a source that has all its classes."""
+    messages = ("*", *(f"!{each}" for each in header.omitted_messages))
+    return Selection("*", combat="*", messages=messages if header.has_messages else ())
+
+
+def write_log(
+    source: stream.Stream, log: Path, classes: Patterns, force: bool, messages: MessagePatterns = ()
+) -> Match:
     refuse_own_source(source.origin.name, log)
-    selection = Selection(classes=classes, combat="*")
+    selection = log_selection(classes, messages)
     with (
         LogWriter(log, "replace" if force else "refuse") as writer,
         closing(source.records(Demand([selection]))) as records,
     ):
         header = next(records)
         assert isinstance(header, Header)
-        match, narrow = Match(_narrowed(header, selection)), Narrower(selection, header.schema)
+        if cause := unrecorded_events(header, [Selection(messages=messages)]):
+            raise UsageError(f"in the source, {cause}")
+        match = Match(narrowed_header(header, selection))
+        narrow = Narrower(selection, header.schema)
         writer.write(match.header)
         try:
             for each in records:
@@ -70,7 +100,8 @@ def refuse_own_source(source_name: str, log: Path) -> None:
         raise UsageError(f"{log} is the source itself. Choose another name for the log")
 
 
-def _narrowed(header: Header, selection: Selection) -> Header:
+def narrowed_header(header: Header, selection: Selection) -> Header:
+    """Of a log that keeps the selection. It claims nothing that the source lacks."""
     schema, earlier = header.schema, header.recorded_classes
     selection.check(schema)
     kept = schema.class_mask(*selection.classes)
@@ -80,4 +111,6 @@ def _narrowed(header: Header, selection: Selection) -> Header:
             if not (kept & schema.class_mask(pattern)).any():
                 raise UsageError(f"the source is a log that did not record {pattern!r}")
     names = None if kept.all() else tuple(compress(schema.classes, kept))
-    return msgspec.structs.replace(header, recorded_classes=names)
+    left_out = set(np.flatnonzero(~selection.message_mask()).tolist()) - DECODED_IDS
+    omitted = tuple(sorted({*left_out, *header.omitted_messages})) if header.has_messages else ()
+    return msgspec.structs.replace(header, recorded_classes=names, omitted_messages=omitted)

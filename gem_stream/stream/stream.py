@@ -12,12 +12,15 @@ from gem_stream.events.event_types import Created, Event
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.schema import Schema
-from gem_stream.events.selection import EVERYTHING, Patterns, Selection
+from gem_stream.events.selection import EVERYTHING, MessagePatterns, Patterns, Selection
 from gem_stream.game_time import Time
 from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.span import Span
+
+# A class that cannot be read shows only when it is decoded.
+_ALL_THAT_IS_DECODED = Selection(classes="*", combat="*")
 
 
 class Stream:
@@ -53,7 +56,7 @@ class Stream:
 
     def info(self) -> Match:
         """Read to the end for the match's id, players and length, and whether it is whole."""
-        reading = self.read(EVERYTHING)  # a class that cannot be read shows only when it is decoded
+        reading = self.read(_ALL_THAT_IS_DECODED)
         for _ in reading.batches():
             pass
         return reading.match
@@ -67,13 +70,14 @@ class Stream:
         kinds: str | Sequence[str] | None = None,
         start: Time | None = None,
         until: Time | None = None,
+        messages: MessagePatterns | None = None,
     ) -> Iterator[Event]:
         """One frozen struct an event, in order, from `start` to `until` inclusive.
 
         `classes`, `fields` and `combat` are as in a Selection. Naming none of them gives every
         event; naming classes or fields leaves out the combat log, and the other way round.
         """
-        selection, chosen = choose(classes, fields, combat, kinds)
+        selection, chosen = choose(classes, fields, combat, kinds, messages)
         reading = self.read(selection, start, until)
         return (event for batch in self._told(reading, 3) for event in batch.events(chosen))
 

@@ -18,6 +18,7 @@ from gem_stream.events.columns import (
     column,
 )
 from gem_stream.events.combat import Details, build_combat
+from gem_stream.events.messages import build_messages
 from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema
 
 _INDEX = re.compile(r"(?<=\.)\d{4}(?=\.|$)")
@@ -101,6 +102,13 @@ def _bits(kind: FieldKind, value: Any, text: bytearray) -> int:
         text += data
         return offset << SPAN_BITS | len(data)
     return int(value)
+
+
+def message_columns(messages: Sequence[tuple[int, bytes]]) -> Columns:
+    """Of one step, from each message's id and bytes."""
+    rows = np.array([(0, number, len(data)) for number, data in messages], np.int64)
+    step, ids, sizes = rows.reshape(-1, 3).T
+    return {"messages": build_messages(step, ids, sizes, b"".join(data for _, data in messages))}
 
 
 def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Columns:

@@ -13,13 +13,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gem_stream.engine.analyze import Analysis, run_over
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable, Reducer
 from gem_stream.engine.run import Run
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.demand import Demand
+from gem_stream.events.demand import Demand, wanted_messages
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.stream import stream
 from gem_stream.stream.recording import record
@@ -95,7 +97,13 @@ class _Trial:
 
     @cached_property
     def _log(self) -> Path:
-        record(self._source, self._folder / "match.gemlog")
+        selections = Run(self._reducers).demand.selections
+        ids = np.flatnonzero(wanted_messages(selections)[:-1]).tolist()
+        record(
+            self._source,
+            self._folder / "match.gemlog",
+            messages=ids if self._source.header.has_messages else (),
+        )
         return self._folder / "match.gemlog"
 
     def log(self) -> Iterator[str]:

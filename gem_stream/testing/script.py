@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events import combat, entities
+from gem_stream.events import combat, entities, messages
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.columns import Change, Columns, Steps, column
 from gem_stream.events.combat import CombatType
@@ -19,9 +19,16 @@ from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, Kind, merge
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
-from gem_stream.testing.columns import Written, combat_columns, entity_columns, infer_schema
+from gem_stream.testing.columns import (
+    Written,
+    combat_columns,
+    entity_columns,
+    infer_schema,
+    message_columns,
+)
 from gem_stream.testing.listed import listed
 from gem_stream.wire.ids import TICKS_PER_SECOND
+from gem_stream.wire.messages import encode_message, id_of
 
 Fields = Mapping[str, Any] | None
 
@@ -35,6 +42,7 @@ class _Step:
     players: dict[int, Player]
     events: list[Written] = field(default_factory=list)
     entries: list[dict[str, Any]] = field(default_factory=list)
+    messages: list[tuple[int, bytes]] = field(default_factory=list)
     gap_cause: str | None = None
 
 
@@ -95,6 +103,13 @@ class Script:
         self._step.entries.append({"type": CombatType[type], **details})
         return self
 
+    def message(self, name: str | int, data: bytes | None = None, /, **fields: Any) -> Self:
+        """Such as `message("ChatMessage", source_player_id=3, message_text="gg")`, or its bytes."""
+        message_id = id_of(name)
+        payload = encode_message(message_id, fields) if data is None else data
+        self._step.messages.append((message_id, payload))
+        return self
+
     def gap(self, cause: str = "the script has a gap") -> Self:
         """Lose the time before this step, which then creates each live entity anew."""
         self._step.gap_cause = cause
@@ -149,6 +164,7 @@ class Script:
             by_kind: dict[Kind, Columns] = {
                 entities: entity_columns(step.events, schema),
                 combat: combat_columns(step.entries, names),
+                messages: message_columns(step.messages),
             }
             events = merge(by_kind[kind] for kind in KINDS)
             yield Batch(

@@ -22,13 +22,15 @@ each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.ATTRIBU
 def script():
     """Each of its three steps has an event of each kind."""
     written = Script().at(0).create(1, "CThing", {"m_a": 1, "m_name": "x"}).combat("HEAL", value=1)
-    written.at(1).update(1, {"m_a": 2}).combat("DEATH", target="a")
-    return written.at(2).update(1, {"m_name": "yz"}).combat("HEAL", value=3).stream()
+    written.message("ChatMessage", message_text="gl")
+    written.at(1).update(1, {"m_a": 2}).combat("DEATH", target="a").message(999, b"")
+    written.at(2).update(1, {"m_name": "yz"}).combat("HEAL", value=3)
+    return written.message("ChatEvent", playerid_1=3).stream()
 
 
 @pytest.fixture
 def steps():
-    return list(script().batches())
+    return list(script().batches(EVERYTHING))
 
 
 def events(*batches):
@@ -69,8 +71,8 @@ def test_joining_and_cutting_undo_each_other(steps):
 
 
 def test_rows_are_events_and_their_values(steps):
-    assert list(map(count_rows, steps)) == [6, 5, 5]
-    assert count_rows_before(join(steps), np.arange(4, dtype=np.int32)).tolist() == [0, 6, 11, 16]
+    assert list(map(count_rows, steps)) == [7, 6, 6]
+    assert count_rows_before(join(steps), np.arange(4, dtype=np.int32)).tolist() == [0, 7, 13, 19]
 
 
 def test_a_selection_keeps_all_or_nothing(steps):
@@ -85,23 +87,23 @@ def test_a_step_takes_a_keyframe_s_state_and_keeps_its_other_events(steps):
         world.apply(step)
     (created,) = keyframe = world.keyframe()
     assert (created.kind, created.fields) == ("created", {"m_a": 2, "m_name": "yz"})
-    assert events(with_state_of(steps[-1], keyframe)) == [created, events(steps[-1])[-1]]
+    assert events(with_state_of(steps[-1], keyframe)) == [created, *events(steps[-1])[-2:]]
 
 
 def test_a_log_keeps_every_kind(steps, tmp_path):
-    gs.record(script(), tmp_path / "a.gemlog")
-    assert events(*gs.open(tmp_path / "a.gemlog").batches()) == events(*steps)
+    gs.record(script(), tmp_path / "a.gemlog", messages="*")
+    assert events(*gs.open(tmp_path / "a.gemlog").batches(EVERYTHING)) == events(*steps)
 
 
 def test_a_log_gives_what_is_only_looked_up(steps, tmp_path):
-    gs.record(script(), tmp_path / "a.gemlog")
+    gs.record(script(), tmp_path / "a.gemlog", messages="*")
     records = gs.open(tmp_path / "a.gemlog").records(Demand([gs.Selection(looks_up=EVERYTHING)]))
     assert events(*(each for each in records if isinstance(each, gs.Batch))) == events(*steps)
 
 
 @needs_real_data
 def test_the_decoder_gives_every_kind():
-    batches = list(gs.open(REPLAY_2024).batches())
+    batches = list(gs.open(REPLAY_2024).batches(EVERYTHING))
     assert all(any(len(kind.steps(batch)) for batch in batches) for kind in KINDS)
 
 

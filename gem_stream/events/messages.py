@@ -1,0 +1,159 @@
+"""The game's other messages as columns, and as a kind of event: see `kinds.Kind`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.events.columns import Columns, column, freeze
+from gem_stream.events.event_types import Event, Message, Moment
+from gem_stream.events.schema import Schema
+from gem_stream.jit import kernel
+from gem_stream.wire.ids import Message as Wire
+from gem_stream.wire.messages import PARSED_IDS, name_of, parse_message
+
+if TYPE_CHECKING:
+    from gem_stream.events.batch import Batch
+    from gem_stream.events.selection import Selection
+
+ATTRIBUTES: tuple[str, ...] = ("messages",)
+HAS_STATE = False
+
+ID_SLOTS = 4096  # the length of a mask by id; the last slot stands for all higher numbers
+# The stream is made of these, so they are never events of this kind.
+DECODED_IDS = frozenset(int(each) for each in Wire if each is not Wire.GAME_EVENT)
+
+
+class Messages(NamedTuple):
+    """A row for each message. Row `m` has the bytes `first_byte[m]` up to `first_byte[m + 1]`."""
+
+    step: NDArray[np.int32]
+    id: NDArray[np.int64]
+    first_byte: NDArray[np.int64]  # one longer than the others
+    data: NDArray[np.uint8]  # not by row
+
+
+def build_messages(
+    step: NDArray[np.integer], ids: NDArray[np.integer], sizes: NDArray[np.integer], data: bytes
+) -> Messages:
+    first_byte = np.concatenate([[0], np.cumsum(sizes)], dtype=np.int64)
+    by_row = column(step, np.int32), column(ids, np.int64), freeze(first_byte)
+    return Messages(*by_row, np.frombuffer(data, np.uint8))
+
+
+_NO_ROWS = np.zeros(0, np.int64)
+NO_MESSAGES = build_messages(_NO_ROWS, _NO_ROWS, _NO_ROWS, b"")
+
+
+def id_slots(ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    """By message: its place in a mask by id."""
+    return np.minimum(ids, ID_SLOTS - 1)
+
+
+def take(messages: Messages, rows: NDArray[np.intp]) -> Messages:
+    """Those rows, in that order."""
+    starts = messages.first_byte[rows]
+    sizes = messages.first_byte[rows + 1] - starts
+    data = np.empty(int(sizes.sum()), np.uint8)
+    _gather(messages.data, starts, sizes, data)
+    return build_messages(messages.step[rows], messages.id[rows], sizes, data.tobytes())
+
+
+@kernel
+def _gather(
+    data: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    sizes: NDArray[np.int64],
+    out: NDArray[np.uint8],
+) -> None:
+    used = 0
+    for row in range(len(starts)):
+        for place in range(sizes[row]):
+            out[used + place] = data[starts[row] + place]
+        used += sizes[row]
+
+
+def empty(schema: Schema) -> Columns:
+    return {"messages": NO_MESSAGES}
+
+
+def steps(batch: Batch) -> NDArray[np.int32]:
+    return batch.messages.step
+
+
+def first_values(batch: Batch) -> NDArray[np.int32]:
+    """A row of values is 64 bytes."""
+    return (batch.messages.first_byte >> 6).astype(np.int32)
+
+
+def cut(batch: Batch, start: int, stop: int) -> Columns:
+    step, ids, first_byte, data = batch.messages
+    if not len(step):
+        return empty(batch.schema)
+    first, last = np.searchsorted(step, np.array([start, stop], np.int32))
+    bounds = first_byte[first : last + 1]
+    moved = freeze(step[first:last] - np.int32(start)), ids[first:last], freeze(bounds - bounds[0])
+    return {"messages": Messages(*moved, data[bounds[0] : bounds[-1]])}
+
+
+def join(batches: Sequence[Batch]) -> Columns:
+    parts = [batch.messages for batch in batches]
+    starts = np.cumsum([0, *map(len, batches[:-1])])
+    shifts = np.repeat(starts, [len(part.step) for part in parts])
+    joined = build_messages(
+        np.concatenate([part.step for part in parts]) + shifts,
+        np.concatenate([part.id for part in parts]),
+        np.concatenate([_NO_ROWS, *(np.diff(part.first_byte) for part in parts if len(part.id))]),
+        b"".join(part.data.data for part in parts),
+    )
+    return {"messages": joined}
+
+
+def keyframe(batches: Sequence[Batch]) -> Columns:
+    return empty(batches[-1].schema)
+
+
+def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]:
+    wanted = selection.message_mask()
+
+    def narrow(batch: Batch) -> Columns:
+        messages = batch.messages
+        if not selection.messages or not len(messages.step):
+            return empty(schema)
+        keep = wanted[id_slots(messages.id)]
+        return {"messages": messages if keep.all() else take(messages, np.flatnonzero(keep))}
+
+    return narrow
+
+
+def iterate(
+    batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
+) -> Iterator[tuple[int, Event]]:
+    if Message.kind in kinds:
+        for step, message_id, data in _rows(batch.messages):
+            yield step, Message(*moments[step], name_of(message_id), message_id, data)
+
+
+def malformed(batch: Batch) -> list[str]:
+    """A warning for each type of message of which one does not parse."""
+    if not len(batch.messages.step):
+        return []
+    broken = (
+        message_id
+        for _, message_id, data in _rows(batch.messages)
+        if message_id in PARSED_IDS and parse_message(message_id, data) is None
+    )
+    return [
+        f"a {name_of(each)} message is malformed, so it has its bytes but no fields"
+        for each in dict.fromkeys(broken)
+    ]
+
+
+def _rows(messages: Messages) -> Iterator[tuple[int, int, bytes]]:
+    data, bounds = messages.data.tobytes(), messages.first_byte.tolist()
+    pieces = (data[start:stop] for start, stop in pairwise(bounds))
+    return zip(messages.step.tolist(), messages.id.tolist(), pieces, strict=True)
