@@ -56,9 +56,9 @@ def analyze(
     if folder is not None:
         _write_folder(source, reducers, until, folder, format)
         return
-    from gem_stream.engine.analyze import analyze
+    from gem_stream.engine.analyze import run_over
 
-    show(_fold(analyze, source, reducers, until), as_json=format is ResultFormat.JSON)
+    show(_fold(run_over, source, reducers, until), as_json=format is ResultFormat.JSON)
 
 
 def _write_folder(
@@ -101,11 +101,11 @@ def show(analysis: "Analysis", as_json: bool = False) -> None:
 
 
 def _fold(read: Callable[..., T], source: str, specs: list[str] | None, until: float | None) -> T:
-    from gem_stream.engine.loading import load_reducer
+    from gem_stream.engine.loading import load_reducers
     from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.stream import stream
 
     opened = stream.open(source)
-    reducers = [load_reducer(spec) for spec in specs or DEFAULT_REDUCERS]
+    reducers = load_reducers(specs or DEFAULT_REDUCERS)
     with progress_bar("Reading", opened.origin.progress):
         return read(opened, reducers, until)

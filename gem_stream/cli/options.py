@@ -41,8 +41,8 @@ ReducerOption = Annotated[
         "--reducer",
         "-r",
         metavar="R",
-        help=f"{', '.join(registered())}, file.py:Class or package.module:Class. "
-        f"Repeat it for several. Default: {', '.join(DEFAULT_REDUCERS)}.",
+        help=f"{', '.join(registered())}, all, file.py:Class or package.module:Class. "
+        f"Repeat it for several. Default: {', '.join(DEFAULT_REDUCERS)}; for a report, all.",
     ),
 ]
 ClassOption = Annotated[

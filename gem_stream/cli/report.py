@@ -10,7 +10,7 @@ from gem_stream.cli.console import say, write_lines
 from gem_stream.cli.exits import finish
 from gem_stream.cli.options import ReducerOption
 from gem_stream.cli.progress import progress_bar
-from gem_stream.engine.registry import DEFAULT_REDUCERS
+from gem_stream.engine.registry import ALL
 from gem_stream.errors import SourceError, UsageError
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
@@ -37,10 +37,10 @@ def report(
     for library in "matplotlib", "jinja2":
         require(library, "charts", "the report")
     _check_target(page)
-    from gem_stream.engine.loading import load_reducer
+    from gem_stream.engine.loading import load_reducers
     from gem_stream.output.report.page import Entry, render
 
-    loaded = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS]
+    loaded = load_reducers(reducers or [ALL])
     gathered = _gather(sources, loaded)
     entries = [Entry(_short(name), analysis) for name, analysis in gathered.matches()]
     failures = [f"{_short(name)}: {problem}" for name, problem in gathered.failures]

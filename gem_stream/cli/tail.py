@@ -52,14 +52,13 @@ def tail(
     Run again with the same --record and --checkpoint, it goes on where it was. A private relay's
     secret is read from GEM_STREAM_RELAY_SECRET.
     """
-    from gem_stream.engine.loading import load_reducer
     from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.live.follow import Tail
 
-    loaded, final = [load_reducer(spec) for spec in reducers or DEFAULT_REDUCERS], None
+    chosen, final = reducers or DEFAULT_REDUCERS, None
     with _Signals() as signals, ExitStack() as stack:
         on_update, on_status = _choose_output(format, stack)
-        follower = Tail(source, loaded, record, checkpoint, idle_timeout, on_status)
+        follower = Tail(source, chosen, record, checkpoint, idle_timeout, on_status)
         signals.on_first(follower.stop)
         stack.callback(gc.unfreeze)
         for count, update in enumerate(stack.enter_context(closing(follower.updates()))):

@@ -35,8 +35,7 @@ class Analysis:
     def tables(self) -> dict[str, Table]:
         """`players`, then each result's tables. The names are distinct, and fit to name files."""
         if not self._tables:
-            rows = ([getattr(p, name) for name in _PLAYER_COLUMNS] for p in self.match.players)
-            tables, table_names = {PLAYERS: Table(_PLAYER_COLUMNS, rows)}, []
+            tables, table_names = {PLAYERS: _players(self.match)}, []
             for label, result in self._labelled:
                 try:
                     own = tables_of(result, label)
@@ -64,6 +63,17 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         return as_html(self.match, self.warnings, self.tables())
+
+
+def _players(match: Match) -> Table:
+    rows = (
+        [
+            *(getattr(player, name) for name in _PLAYER_COLUMNS),
+            match.details.account_ids[player.slot],
+        ]
+        for player in match.players
+    )
+    return Table(_PLAYER_COLUMNS | {"account_id": int}, rows, key="slot")
 
 
 def _safe(name: str) -> str:

@@ -10,9 +10,15 @@ from typing import Any
 from gem_stream.atomic import expand_home
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.reducer_errors import reducer_error
-from gem_stream.engine.registry import registered
+from gem_stream.engine.registry import ALL, ALL_REDUCERS, registered
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError
+
+
+def load_reducers(given: Iterable[Foldable[Any] | str]) -> list[Foldable[Any]]:
+    """Names are loaded, and `all` stands for many."""
+    spelt_out = (each for one in given for each in (ALL_REDUCERS if one == ALL else [one]))
+    return [load_reducer(each) if isinstance(each, str) else each for each in spelt_out]
 
 
 def load_reducer(spec: str) -> Foldable[Any]:

@@ -7,9 +7,10 @@ from typing import Any
 
 from gem_stream.engine.fingerprint import fingerprint
 from gem_stream.engine.identity import key_of
-from gem_stream.engine.loading import load_reducer
+from gem_stream.engine.loading import load_reducers
 from gem_stream.engine.reducer import Composition, Foldable, Reducer, defines, hooks_of
 from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.registry import Defaults
 from gem_stream.errors import UsageError
 from gem_stream.events.selection import Selection
 
@@ -42,8 +43,8 @@ class Plan:
         if not isinstance(foldables, Iterable) or isinstance(foldables, str):
             raise UsageError(f"the reducers are a list, such as [Mine()], not {foldables!r:.80}")
         self._by_key: dict[Hashable, Node] = {}
-        loaded = [load_reducer(each) if isinstance(each, str) else each for each in foldables]
-        self.roots = [self._add(each, each, ()) for each in loaded]
+        self.may_be_more = isinstance(foldables, Defaults)  # than an earlier checkpoint has
+        self.roots = [self._add(each, each, ()) for each in load_reducers(foldables)]
         self.nodes = list(self._by_key.values())  # a part comes before its whole
         for node in self.roots:
             node.root, node.place = node.foldable, ""

@@ -13,10 +13,15 @@ def registered() -> dict[str, str]:
     return {point.name: point.value for point in metadata.entry_points(group=BUILT_IN)}
 
 
-def _defaults() -> tuple[str, ...]:
+class Defaults(tuple[str, ...]):
+    """The names of the default reducers. A checkpoint from when there were fewer still resumes."""
+
+
+def _listed(file_name: str) -> list[str]:
     package = util.find_spec(BUILT_IN)
     assert package and package.origin
-    return tuple(Path(package.origin).with_name("defaults.txt").read_text("utf-8").split())
+    return Path(package.origin).with_name(file_name).read_text("utf-8").split()
 
 
-DEFAULT_REDUCERS = _defaults()
+DEFAULT_REDUCERS = Defaults(_listed("defaults.txt"))
+ALL, ALL_REDUCERS = "all", _listed("all.txt")  # one name for the whole match

@@ -26,7 +26,8 @@ from gem_stream.events.match import Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.position import START
 from gem_stream.events.selection import Selection
-from gem_stream.game.causes import is_unrecorded
+from gem_stream.game.causes import Causes, is_unrecorded
+from gem_stream.game.details import DETAILS, DetailsReader
 from gem_stream.game.keeper import GameKeeper
 
 
@@ -105,10 +106,11 @@ class Run:
         if self._refolding:
             self._start_refolding()
         self._keeper = keeper = GameKeeper(header.schema)
+        self._details = DetailsReader(header.schema)
         active = self._update_demand()
         for each in active:
             each.check_source(header)
-        self._narrowers = {s: Narrower(s, header.schema) for s in self.demand.selections}
+        self._narrowers = {s: Narrower(s, header.schema) for s in {e.selection for e in active}}
         self._scopes = {each: keeper.scope(each.selection, each.view_warnings) for each in active}
         self.match = self._catch_up.match if self._catch_up else Match(header)
 
@@ -123,6 +125,7 @@ class Run:
     def _fold_each(self, batch: Batch, reducers: Iterable[RunningReducer]) -> None:
         assert self._keeper
         self._keeper.apply(batch)
+        self._details.take(batch)
         has_finished = False
         for each, selected in self._narrowed(batch, reducers):
             each.fold(self._keeper.attach(selected, self._scopes[each]))
@@ -177,7 +180,7 @@ class Run:
         everyone = *self._running.values(), *self._refolding.values()
         active = [each for each in everyone if not each.is_done]
         selections: dict[Selection, None] = dict.fromkeys(each.selection for each in active)
-        self.demand.selections = tuple(selections)
+        self.demand.selections = (*selections, DETAILS)
         if self._keeper:
             self._keeper.serve(selections)
         return active
@@ -185,15 +188,23 @@ class Run:
     def _bookmark(self) -> Bookmark | None:
         if self.match is None or self.position == START:
             return self._resumed
-        return Bookmark.of(self.match, self.position)
+        return Bookmark.of(self._with_details(self.match), self.position)
+
+    def _with_details(self, match: Match) -> Match:
+        """Until the source has caught up, they are those that were saved."""
+        if self._catch_up and not self._catch_up.has_arrived:
+            return match
+        return msgspec.structs.replace(match, details=self._details.details())
 
     def analysis(self) -> Analysis:
         """The results so far."""
-        match = self.match
-        if match is None:
+        if self.match is None:
             raise UsageError("there is no result before the source's header has been read")
+        match = self._with_details(self.match)
         results: dict[Node, Any] = {}
         warnings = match.warnings
+        if lacking := Causes(match).lacking(DETAILS):
+            warnings.append(f"the match's score, teams or accounts are unknown: {lacking}")
         added: dict[Node, list[str]] = {}  # by the engine, for a node or its parts
         for node in self._plan.nodes:
             result = self._result(node, [results[part] for part in node.parts], match)

@@ -18,6 +18,7 @@ class Doubt(StrEnum):
 
     NONE = ""
     OLDER = "older"  # made by earlier code; else it is used, with a warning
+    ADDED = "added"  # a new default reducer; else it starts at that place, with a warning
     UNPROVEN = "unproven"  # it may be another reducer's; else the run is refused
 
 
@@ -77,7 +78,9 @@ class RunningReducer:
     def warnings(self, own: str) -> list[str]:
         """Those that `own`, the text of the reducer's own warnings, does not hold already."""
         found = [f"in {self.name}, {each}" for each in self.view_warnings if each not in own]
-        if self.doubt:
+        if self.doubt is Doubt.ADDED:
+            found.append(f"the reducer {self.name} was not in the checkpoint, and starts after it")
+        elif self.doubt:
             found.append(
                 f"the reducer {self.name} goes on from a state that other code may have made, as "
                 "the source does not hold the earlier part of the match to fold it again"

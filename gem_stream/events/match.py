@@ -7,11 +7,32 @@ import numpy as np
 
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.event_types import Gap
-from gem_stream.events.facts import Facts, Player
+from gem_stream.events.facts import SLOTS, Facts, Player
 from gem_stream.events.header_and_end import End, Header
 
 CLOCK_ERROR_S = 0.001  # the horn's time is a float32, so times this close are the same
 _GAPS_NAMED = 3
+
+
+class MatchDetails(msgspec.Struct, frozen=True):
+    """Each is None where the match has none, or the source does not say."""
+
+    duration_s: float | None = None  # from the horn to the end, once the match is over
+    radiant_score: int | None = None
+    dire_score: int | None = None
+    radiant_team: str | None = None
+    dire_team: str | None = None
+    radiant_team_id: int | None = None
+    dire_team_id: int | None = None
+    league_id: int | None = None
+    account_ids: tuple[int | None, ...] = (None,) * SLOTS  # by slot; a bot has none
+
+    def __post_init__(self) -> None:
+        if len(self.account_ids) != SLOTS:
+            raise ValueError(f"a match has {SLOTS} slots")
+
+
+_DETAILS = MatchDetails.__struct_fields__[:-1]
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -23,6 +44,7 @@ class Match(msgspec.Struct, frozen=True):
     gaps: tuple[Gap, ...] = ()
     end: End | None = None  # None while there may be more
     window: tuple[float | None, float | None] = (None, None)  # the game times that a reducer sees
+    details: MatchDetails = MatchDetails()
 
     def after(self, record: Record) -> "Match":
         if not isinstance(record, Batch):
@@ -91,4 +113,6 @@ class Match(msgspec.Struct, frozen=True):
             "winner": self.facts.winner or (file_info.winner if file_info else None),
             "over": self.facts.over,
             "time_s": self.time_s,
+            **{name: getattr(self.details, name) for name in _DETAILS},
+            "end_time": file_info.end_time if file_info else None,
         }

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from gem_stream.errors import UsageError
@@ -69,16 +70,22 @@ class Place(NamedTuple):
 
 class FigurePlaces:
     def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+
+    @cached_property
+    def by_field(self) -> dict[str, Place]:
+        schema = self._schema
         sides, resource = (_RADIANT_DATA, _DIRE_DATA), (_RESOURCE, _RESOURCE)
         forms = [Place(sides, _BY_TEAM_SLOT, is_by_team_slot=True), Place(resource, _BY_ROW)]
         if _FLAT.format("m_iPlayerTeams") in schema.ids_by_name:
             forms += [Place(each, _FLAT) for each in (resource, (_SPECTATOR, _SPECTATOR), sides)]
-        self.by_field: dict[str, Place] = {}
+        places: dict[str, Place] = {}
         for form in forms:
             bare = re.compile(re.escape(form.field).replace(r"\{\}", r"(\w+)")).fullmatch
             for name in sorted(schema.field_names(*form.classes)):
                 if found := bare(name):
-                    self.by_field.setdefault(found[1], form._replace(field=name))
+                    places.setdefault(found[1], form._replace(field=name))
+        return places
 
     def of(self, name: str) -> Place | None:
         """None if this build lacks the figure."""

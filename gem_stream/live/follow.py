@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,7 +55,7 @@ class Tail:
     def __init__(
         self,
         source: Location,
-        reducers: Iterable[Foldable[Any]],
+        reducers: Sequence[Foldable[Any] | str],
         record: Location | None = None,
         checkpoint: Location | None = None,
         idle_timeout: float = IDLE_TIMEOUT_S,
@@ -66,7 +66,7 @@ class Tail:
         if record:
             name = "standard input" if source == STANDARD_INPUT else os.fspath(source)
             refuse_own_source(name, Path(record))
-        self._source, self._reducers, self._idle_timeout = source, list(reducers), idle_timeout
+        self._source, self._reducers, self._idle_timeout = source, reducers, idle_timeout
         self._record, self._checkpoint, self._on_status = record, checkpoint, on_status
         self._reports, self._saves, self._statuses = (
             _Throttle(0.5, 0.1),
@@ -149,7 +149,7 @@ def _summary(update: Update) -> tuple[Any, ...]:
 
 def tail(
     source: Location,
-    *reducers: Foldable[Any],
+    *reducers: Foldable[Any] | str,
     record: Location | None = None,
     checkpoint: Location | None = None,
     idle_timeout: float = IDLE_TIMEOUT_S,

@@ -25,7 +25,10 @@ class StoredRun:
     """The source is read from its start each time. The run and the log each skip what they have."""
 
     def __init__(
-        self, reducers: Iterable[Foldable[Any]], log: Location | None, checkpoint: Location | None
+        self,
+        reducers: Iterable[Foldable[Any] | str],
+        log: Location | None,
+        checkpoint: Location | None,
     ) -> None:
         if log and checkpoint and os.path.realpath(log) == os.path.realpath(checkpoint):
             raise UsageError("the log and the checkpoint need a file each")

@@ -23,6 +23,15 @@ _MATCH_COLUMNS = {
     "winner": int,
     "over": bool,
     "time_s": float,
+    "duration_s": float,
+    "radiant_score": int,
+    "dire_score": int,
+    "radiant_team": str,
+    "dire_team": str,
+    "radiant_team_id": int,
+    "dire_team_id": int,
+    "league_id": int,
+    "end_time": int,
 }
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from gem_stream.engine.fingerprint import fingerprint_with_code
-from gem_stream.engine.loading import load_reducer
+from gem_stream.engine.loading import load_reducers
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import UsageError
@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
 
     @classmethod
     def of(cls, reducers: Iterable[Foldable[Any] | str]) -> "Recipe":
-        loaded = [load_reducer(each) if isinstance(each, str) else each for each in reducers]
+        loaded = load_reducers(reducers)
         plan = Plan(loaded)
         try:
             pickled = cloudpickle.dumps(loaded)

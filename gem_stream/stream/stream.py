@@ -5,6 +5,8 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from gem_stream.errors import ResultWarning, UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
@@ -13,6 +15,7 @@ from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import EVERYTHING, MessagePatterns, Patterns, Selection
+from gem_stream.game.details import DetailsReader
 from gem_stream.game_time import Time
 from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose
@@ -56,10 +59,11 @@ class Stream:
 
     def info(self) -> Match:
         """Read to the end for the match's id, players and length, and whether it is whole."""
-        reading = self.read(_ALL_THAT_IS_DECODED)
-        for _ in reading.batches():
-            pass
-        return reading.match
+        reading, details = self.read(_ALL_THAT_IS_DECODED), None
+        for batch in reading.batches():
+            details = details or DetailsReader(batch.schema)
+            details.take(batch)
+        return replace(reading.match, details=details.details()) if details else reading.match
 
     def events(
         self,

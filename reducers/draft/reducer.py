@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -22,6 +23,7 @@ _PLAYERS = "the players' own choices"
 _CAPTAINS_MODE = 2
 _ALL_PICK_MODES = 1, 22, 23  # the last is Turbo
 _TEAM_SIZE = gs.SLOTS // 2
+_SIDES = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
 _MOST_SLOTS = 256
 _MOST_HERO_ID = 1 << 16
 _SWAP_S = 0.5  # the two halves of a swap may come in different packets
@@ -35,6 +37,12 @@ class DraftEvent(msgspec.Struct, frozen=True):
     team: int  # 0 if unknown
     hero_id: int
     hero_name: str  # "" if unknown
+    time_s: float | None = None  # None until the horn has sounded, and if it was not seen
+    phase: int | None = None  # from 1: which run of bans, or of picks
+    taken_s: float | None = None  # since the turn began
+    slot: int | None = None  # who plays the pick
+    hero: str | None = None
+    side: str | None = None
 
 
 class DraftResult(gs.Result, frozen=True, kw_only=True):
@@ -66,12 +74,15 @@ class Action(msgspec.Struct, frozen=True):
     was_seen: bool  # False if it was there already, at the start or after a gap
     source: str
     given_up_s: float | None = None  # the raw time from which no player has this choice
+    raw_s: float | None = None
+    taken_s: float | None = None
 
 
 class DraftState(msgspec.Struct):
     actions: list[Action]
     has_begun: bool = False
     is_settled: bool = False
+    turn_began_s: float | None = None  # in raw time
 
 
 class Draft(gs.Reducer[DraftState, DraftResult]):
@@ -115,12 +126,8 @@ class Draft(gs.Reducer[DraftState, DraftResult]):
         return gs.Refold(DraftState(actions, saved["has_begun"], saved["is_settled"]))
 
     def result(self, state: DraftState, match: gs.Match) -> DraftResult:
-        actions, names = _standing(state.actions, match), {p.hero_id: p.hero for p in match.players}
-        events = []
-        for order, action in enumerate(actions):
-            tick, slot_index, is_pick, _, hero_id, *_ = msgspec.structs.astuple(action)
-            name, team = names.get(hero_id) or gs.hero_name(hero_id), _team(action, actions, match)
-            events.append(DraftEvent(order, tick, slot_index, is_pick, team, hero_id, name))
+        actions = _standing(state.actions, match)
+        events = list(_events(actions, match))
         warnings = (
             *_losses(actions, state.is_settled, match),
             *_unknown_teams(actions, events, match),
@@ -134,7 +141,9 @@ def _has_heroes(facts: gs.Facts) -> bool:
 
 
 def _take_lists(state: DraftState, batch: gs.Batch, step: int) -> None:
-    for rules in batch.game.at(step).entities(_RULES)[:1]:
+    game = batch.game.at(step)
+    raw_s = game.raw_s
+    for rules in game.entities(_RULES)[:1]:
         new = [
             (source, slot, hero_id)
             for source in (_BANS, _ALL_PICK_BANS, _PICKS)
@@ -150,7 +159,11 @@ def _take_lists(state: DraftState, batch: gs.Batch, step: int) -> None:
             if not team and source == _PICKS and batch.facts.game_mode == _CAPTAINS_MODE:
                 team = gs.RADIANT if slot < _TEAM_SIZE else gs.DIRE
             what = int(batch.steps.tick[step]), slot, source == _PICKS, team, hero_id
-            state.actions.append(Action(*what, before is not None, source))
+            began_s = state.turn_began_s if has_actor else None
+            taken_s = None if began_s is None or raw_s is None else round(raw_s - began_s, 3)
+            state.actions.append(Action(*what, before is not None, source, None, raw_s, taken_s))
+        if new or not before or actor != rules.get(_ACTIVE_TEAM):
+            state.turn_began_s = raw_s if before else None
 
 
 def _new_in_list(state: DraftState, source: str, values: list[Any]) -> dict[int, int]:
@@ -185,7 +198,7 @@ def _take_choices(state: DraftState, batch: gs.Batch) -> None:
     was_seen = state.has_begun and not batch.gap
     for player in unclaimed:
         what = int(batch.steps.tick[0]), player.slot, True, player.team, player.hero_id or 0
-        state.actions.append(Action(*what, was_seen, _PLAYERS))
+        state.actions.append(Action(*what, was_seen, _PLAYERS, raw_s=batch.game.at(0).raw_s))
 
 
 def _is_kept(choice: Action, heroes: dict[int, int | None]) -> bool:
@@ -233,6 +246,34 @@ def _team(action: Action, actions: list[Action], match: gs.Match) -> int:
         return UNKNOWN_TEAM
     seen = {each.slot_index: each.team for each in actions if each.source == _BANS}
     return team_of_ban_slot(action.slot_index, seen)
+
+
+def _events(actions: list[Action], match: gs.Match) -> Iterator[DraftEvent]:
+    names, horn_s = {p.hero_id: p.hero for p in match.players}, match.facts.horn_s
+    unclaimed = list(match.players)
+    for order, (action, phase) in enumerate(zip(actions, _phases(actions), strict=True)):
+        tick, slot_index, is_pick, _, hero_id, *_ = msgspec.structs.astuple(action)
+        name, team = names.get(hero_id) or gs.hero_name(hero_id), _team(action, actions, match)
+        holders = [p for p in unclaimed if is_pick and p.hero_id == hero_id and team in (0, p.team)]
+        player = next((p for p in holders if p.slot == slot_index), holders[0] if holders else None)
+        unclaimed = [each for each in unclaimed if each is not player]
+        raw_s = action.raw_s if action.was_seen else None
+        time_s = None if raw_s is None or horn_s is None else round(raw_s - horn_s, 3)
+        when = time_s, phase, action.taken_s
+        who = player.slot if player else None, name or None, _SIDES.get(team)
+        yield DraftEvent(order, tick, slot_index, is_pick, team, hero_id, name, *when, *who)
+
+
+def _phases(actions: list[Action]) -> Iterator[int | None]:
+    """The runs cannot be counted past a stretch that was not seen and held more than one kind."""
+    runs, last, is_known = Counter[bool](), None, True
+    for _, group in groupby(actions, lambda action: action.tick):
+        together = list(group)
+        is_known &= len({each.is_pick for each in together if not each.was_seen}) < 2
+        for action in together:
+            runs[action.is_pick] += action.is_pick != last
+            last = action.is_pick
+            yield runs[action.is_pick] if is_known else None
 
 
 def _unknown_teams(

@@ -8,6 +8,7 @@ import pytest
 from gem_stream.reducers import Draft, Laning, Ledger
 
 import gem_stream as gs
+from gem_stream.engine.registry import DEFAULT_REDUCERS
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of
 from tests.engine.test_checkpoints import resume, save
@@ -60,7 +61,9 @@ def test_a_released_checkpoint_that_cannot_be_folded_again_goes_on_with_a_warnin
     late = listed(without(records, None, horn_s + 30))
     run = gs.Run.resume(FIXTURES / "version-1-at-61s.checkpoint", REDUCERS)
     resumed, whole = gs.analyze(late, run), gs.analyze(MATCH, REDUCERS)
-    for name in "draft", "lane_grid", "positions", "totals", "lane_events":
+    drafts = [[row[:7] for row in each.tables()["draft"].rows] for each in (resumed, whole)]
+    assert drafts[0] == drafts[1]  # the columns of that release
+    for name in "lane_grid", "positions", "totals", "lane_events":
         assert resumed.tables()[name] == whole.tables()[name]
     assert resumed.results[2].rows[10:] == whole.results[2].rows[10:]
     health = [each.tables()["samples"].to_numpy("m_iHealth").tolist() for each in (resumed, whole)]
@@ -158,3 +161,13 @@ def test_a_built_in_reducer_can_be_wrapped_as_a_users_can(path):
 
     wrapped, plain = gs.fold(MATCH, Wrapper(), Ledger())
     assert wrapped.rows == plain.rows != ()
+
+
+def test_a_checkpoint_from_when_there_were_fewer_default_reducers(path):
+    run = gs.Run(["ledger"])
+    gs.analyze(MATCH, run, until=61)
+    run.save(path)
+    resumed = gs.analyze(MATCH, gs.Run.resume(path, DEFAULT_REDUCERS))
+    assert resumed.to_json() == gs.analyze(MATCH, DEFAULT_REDUCERS).to_json()
+    with pytest.raises(gs.UsageError, match="other reducers"):
+        gs.Run.resume(path, list(DEFAULT_REDUCERS))

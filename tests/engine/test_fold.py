@@ -10,6 +10,7 @@ import pytest
 import gem_stream as gs
 from gem_stream.events.facts import SetAside
 from gem_stream.events.header_and_end import End
+from gem_stream.game.details import DETAILS
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of, with_facts
 from tests.real_data import REPLAY_2024, needs_real_data
@@ -72,9 +73,9 @@ def test_a_finished_reducer_leaves_the_demand_and_is_folded_no_more():
             return state["damage"] >= 30
 
     run = gs.Run([Early(), Heard("Creep")])
-    assert len(run.demand.selections) == 2
+    assert run.demand.selections == (Total.selection, gs.Selection("Creep"), DETAILS)
     assert gs.analyze(duel().stream(), run).results[0] == {"damage": 30}
-    assert run.demand.selections == (gs.Selection("Creep"),)
+    assert run.demand.selections == (gs.Selection("Creep"), DETAILS)
 
 
 def test_one_reducer_serves_many_matches():

@@ -292,7 +292,7 @@ def test_an_optional_selection_is_warned_of_what_a_log_lacks(tmp_path):
     reducer.selection = gs.Selection(looks_up=gs.HEROES, is_optional=True)
     analysis = gs.analyze(log, [reducer])
     assert analysis.match.complete and set(analysis.results[0]) == {0}
-    assert "asks lacks CDOTA_Unit_Hero_" in analysis.warnings[0]
+    assert "asks lacks CDOTA_Unit_Hero_" in analysis.warnings[-1]
     causes = gs.Causes(analysis.match)
     assert "Record it again" in causes.lacking(gs.OWNERS)
     assert causes.lacking(gs.Selection("CDOTA_DataDire")) is None

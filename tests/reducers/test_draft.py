@@ -155,3 +155,25 @@ def test_a_build_without_the_lists(save):
 
 def test_cuts_do_not_matter_to_a_draft_joined_late(save):
     check_laws(Draft(), save(drafted(actions_of(PATCH_7_34), unseen=10)), laws=[2])
+
+
+def test_times_phases_and_who_plays_each_pick(save):
+    match = drafted(actions_of(PATCH_7_34))
+    play(match, 5)
+    match.horn()
+    (draft,) = gs.fold(save(match), Draft())
+    assert [e.time_s for e in draft.events] == list(range(-29, -5))
+    assert "".join(str(e.phase) for e in draft.events) == "111111111222222222333333"
+    assert [e.taken_s for e in draft.events] == [None] + [1] * 23
+    for event in draft.picks:
+        player = draft.match.players[event.slot]
+        assert (event.hero, event.side) == (player.hero, player.side)
+    assert {event.slot for event in draft.bans} == {None}
+
+
+def test_what_was_not_seen_has_no_time_and_no_phase(save):
+    match = drafted(actions_of(PATCH_7_34), unseen=10)
+    match.horn()
+    (draft,) = gs.fold(save(match), Draft())
+    assert [e.time_s is None for e in draft.events] == [True] * 10 + [False] * 14
+    assert {event.phase for event in draft.events} == {None}

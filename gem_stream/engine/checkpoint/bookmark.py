@@ -10,7 +10,7 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import Gap
 from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
-from gem_stream.events.match import Match
+from gem_stream.events.match import Match, MatchDetails
 from gem_stream.events.position import START, Position, Skipper
 
 _SAME_TIME_S = 0.5  # a source that joins late may take the horn from another message
@@ -24,11 +24,12 @@ class Bookmark(msgspec.Struct, frozen=True):
     first_raw_s: float | None
     raw_s: float | None
     gaps: tuple[Gap, ...]
+    details: MatchDetails = MatchDetails()
 
     @classmethod
     def of(cls, match: Match, position: Position) -> "Bookmark":
         times = match.tick, match.first_raw_s, match.raw_s
-        return cls(position, _digest(match.header), match.facts, *times, match.gaps)
+        return cls(position, _digest(match.header), match.facts, *times, match.gaps, match.details)
 
 
 class CatchUp:
@@ -37,7 +38,8 @@ class CatchUp:
     def __init__(self, mark: Bookmark, header: Header) -> None:
         if _digest(header) != mark.classes:
             raise _another_match("it was played on another build of the game")
-        self.match = Match(header, mark.facts, mark.tick, mark.first_raw_s, mark.raw_s, mark.gaps)
+        times = mark.tick, mark.first_raw_s, mark.raw_s
+        self.match = Match(header, mark.facts, *times, mark.gaps, details=mark.details)
         self._mark, self._passed, self._seen = mark, START, Match(header)
         self._skip = Skipper(mark.position, mark.raw_s, mark.facts)
 

@@ -71,14 +71,17 @@ def restore_states(
     """
     left = list(saved)
     found = {node: _take_equal(node, left) for node in running}
-    if left or not all(found.values()):
+    is_only_more = (
+        plan.may_be_more and not left and (passed is None or len(passed) < len(plan.roots))
+    )
+    if (left or not all(found.values())) and not is_only_more:
         _check_passed(plan, passed, [node for node, own in found.items() if not own], left)
     for node, own in found.items():
         renamed = (each for each in left if each.place == node.place and _fits(node.foldable, each))
         if own := own or next(renamed, None):
             _restore(node, running[node], own)
         else:
-            running[node].doubt = Doubt.UNPROVEN
+            running[node].doubt = Doubt.ADDED if is_only_more else Doubt.UNPROVEN
 
 
 def _fits(foldable: Foldable[Any], saved: Described) -> bool:
