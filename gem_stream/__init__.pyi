@@ -58,6 +58,7 @@ from .game.entries import slots_of as slots_of
 from .game.figures import figures as figures
 from .game.lookups import DEATHS as DEATHS
 from .game.lookups import HEROES as HEROES
+from .game.lookups import ITEMS as ITEMS
 from .game.lookups import OWNERS as OWNERS
 from .game.seconds import Seconds as Seconds
 from .game.seconds import whole_second as whole_second

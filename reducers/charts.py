@@ -5,6 +5,7 @@ from typing import Any
 
 # Each loads on first use, as matplotlib is an extra. Type checkers read charts.pyi.
 _TOPICS = {
+    "death_map": "kills",
     "draft": "draft",
     "dwell_map": "lanes",
     "gold_by_source": "laning",

@@ -1,4 +1,5 @@
 from .draft.charts import draft as draft
+from .kills.charts import death_map as death_map
 from .lanes.charts import dwell_map as dwell_map
 from .laning.charts import gold_by_source as gold_by_source
 from .laning.charts import lane_gaps as lane_gaps

@@ -20,7 +20,8 @@ def names(tmp_path_factory):
     ours = {name: at for name, at in registered().items() if at.startswith(f"{BUILT_IN}:")}
     replay = small_match(tmp_path_factory.mktemp("names") / "a.dem")
     tables = gs.analyze(replay, [gs.load_reducer(name) for name in ours]).tables()
-    return {*ours, *tables} - {"players"}, {at.partition(":")[2] for at in ours.values()}
+    own = {"players", "kills"}  # the core's own table, and one of the game view's figures
+    return {*ours, *tables} - own, {at.partition(":")[2] for at in ours.values()}
 
 
 def namings(source, is_python, names, classes):

@@ -35,6 +35,7 @@ SOURCES = [
 ]
 # Each spelling of a field that the game renamed. Whoever reads one must read them all.
 RENAMED = [
+    {"m_hAbilities", "m_vecAbilities"},
     {"m_nameStringableIndex", "m_nameStringTableIndex"},
     {"m_iHeroDamage", "m_flHeroDamage"},
     {"m_iTowerDamage", "m_flTowerDamage"},

@@ -31,6 +31,7 @@ FIELDS_OF_FIGURE: dict[str, tuple[str, ...]] = {  # the newest spelling first
     "xp": ("m_iTotalEarnedXP",),
     "last_hits": ("m_iLastHitCount",),
     "denies": ("m_iDenyCount",),
+    "hero_healing": ("m_fHealing",),
     "hero_damage": ("m_flHeroDamage", "m_iHeroDamage"),
     "tower_damage": ("m_flTowerDamage", "m_iTowerDamage"),
 }

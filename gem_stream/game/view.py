@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import CombatEntry, EntityEvent
 from gem_stream.events.facts import DIRE, RADIANT, Facts
-from gem_stream.game import arrays
+from gem_stream.game import arrays, held_items
 from gem_stream.game.entity import Entity, PlayerState
 from gem_stream.game.history import IDENTITY, Integers
-from gem_stream.game.lookups import DEATHS, HEROES
+from gem_stream.game.lookups import DEATHS, HEROES, ITEMS
 from gem_stream.game.scope import Scope, Timeline
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, NULL_HANDLE
@@ -172,6 +172,12 @@ class Game:
     def figures(self, names: Sequence[str], steps: ArrayLike | None = None) -> NDArray[np.float64]:
         """The players' figures by step, slot and name, or NaN."""
         return arrays.figures(self._scope, self.facts.players, names, self._moments(steps))
+
+    def items(self, steps: ArrayLike | None = None) -> NDArray[np.object_]:
+        """The real heroes' items by step, slot and position: a name, "" or None for unknown."""
+        self._scope.require(ITEMS, "gs.ITEMS", "game.items()")
+        names = self._timeline.batch.entity_names
+        return held_items.names(self._scope, self.facts.players, names, self._moments(steps))
 
     @property
     def _moment(self) -> int:

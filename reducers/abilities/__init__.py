@@ -1,0 +1,1 @@
+"""Skill builds, and the spells and items used."""

@@ -1,0 +1,167 @@
+"""Each skill point that a player spent, and each spell or item that a hero used."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+import gem_stream as gs
+
+_BUILD: dict[str, Any] = {
+    "time_s": gs.GameTime,
+    "slot": int,
+    "ability": str,
+    "level": int,
+    "is_talent": bool,
+    "hero": str,
+    "side": str,
+    "hero_level": int,
+}
+_CASTS: dict[str, Any] = {
+    "time_s": gs.GameTime,
+    "slot": int,
+    "name": str,
+    "is_item": bool,
+    "target": str,
+    "hero": str,
+    "side": str,
+    "target_slot": int,
+    "timestamp": float,
+}
+_LISTS = "m_vecAbilities", "m_hAbilities"  # since patch 7.38, and before
+_LEVELS = gs.Selection(("*DOTA_Ability*", "CDOTABaseAbility"), "m_iLevel", must_match=False)
+_SKILLS = gs.Selection(
+    gs.HEROES.classes, (*_LISTS, "m_iAbilityPoints", "m_iCurrentLevel"), must_match=False
+)
+_USES = gs.Selection(combat=("ABILITY", "ITEM"))
+_MOST_LEVELS = 30
+
+
+class AbilitiesResult(gs.TableResult, frozen=True, kw_only=True):
+    def views(self) -> "list[gs.views.View[gs.Result]]":
+        from .views import AbilitiesView
+
+        return [AbilitiesView(self)] if "ability_build" in self.by_name else []
+
+
+class AbilitiesState(msgspec.Struct):
+    build: gs.Rows
+    casts: gs.Rows
+
+
+class Raised(NamedTuple):
+    """In this order, what a point was spent on comes before what only rose along with it."""
+
+    level: int
+    is_hidden: bool
+    position: int
+    name: str | None
+
+    @property
+    def is_talent(self) -> bool:
+        name = self.name or ""
+        return name.startswith("special_bonus_") and name != "special_bonus_attributes"
+
+
+class Abilities(gs.Reducer[AbilitiesState, AbilitiesResult]):
+    """Skill builds, and the spells and items used."""
+
+    selection = gs.Selection(
+        _LEVELS.classes,
+        _LEVELS.fields,
+        _USES.combat,
+        must_match=False,
+        looks_up=(gs.OWNERS, _SKILLS, gs.Selection(_LEVELS.classes, "m_bHidden", must_match=False)),
+        is_optional=True,
+    )
+
+    def start(self) -> AbilitiesState:
+        return AbilitiesState(gs.Rows(_BUILD), gs.Rows(_CASTS))
+
+    def fold(self, state: AbilitiesState, batch: gs.Batch) -> None:
+        entities = batch.entities
+        # A new ability's level is no choice: it is an illusion's, a creep's, a gift or a theft.
+        may_rise = entities.change == gs.Change.UPDATED.value
+        may_rise |= batch.is_keyframe & (entities.step == 0)
+        for step in np.unique(entities.step[may_rise]).tolist():
+            indexes = entities.index[may_rise & (entities.step == step)].tolist()
+            _add_points(state.build, batch.game.at(step), indexes)
+        if len(batch.combat.step):
+            _add_casts(state.casts, batch)
+
+    def result(self, state: AbilitiesState, match: gs.Match) -> AbilitiesResult:
+        build = AbilitiesResult.of(match, _LEVELS, _SKILLS, ability_build=state.build)
+        casts = AbilitiesResult.of(match, _USES, casts=state.casts)
+        if not match.header.schema.class_mask(*_LEVELS.classes).any():
+            why = "there is no table ability_build: the replay has no abilities"
+            build = AbilitiesResult(match=match, warnings=(why,))
+        warnings = tuple(dict.fromkeys(build.warnings + casts.warnings))
+        return AbilitiesResult(
+            match=match, warnings=warnings, by_name=build.by_name | casts.by_name
+        )
+
+
+def _add_points(rows: gs.Rows, game: gs.Game, indexes: list[int]) -> None:
+    risen = [each for each in map(game.entity, dict.fromkeys(indexes)) if each and _gained(each)]
+    if risen and (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:
+        game.warn("skill points may be missing, late or out of order: packets are far apart")
+    owners = {owner and owner.slot for owner in (each.owner for each in risen)}
+    for player in game.players:
+        if owners & {None, player.slot} and (hero := player.entity):
+            for each in _chosen(hero, risen):
+                row = {"ability": each.name, "level": each.level, "is_talent": each.is_talent}
+                level = hero.get("m_iCurrentLevel")
+                rows.add(time_s=game, hero_level=level, **row, **gs.who(player))
+
+
+def _gained(ability: gs.Entity) -> range:
+    """The levels that it reached in this step."""
+    earlier = ability.before
+    before, now = earlier.get("m_iLevel") if earlier else None, ability.get("m_iLevel")
+    if before is None or now is None or not 0 <= before < now <= _MOST_LEVELS:
+        return range(0)
+    return range(before + 1, now + 1)
+
+
+def _chosen(hero: gs.Entity, risen: list[gs.Entity]) -> list[Raised]:
+    """One point may raise several abilities, such as Shadow Fiend's razes, and some need none."""
+    handles = hero.array(_LISTS[0]) or hero.array(_LISTS[1])
+    raised = sorted(
+        Raised(level, bool(each.get("m_bHidden")), handles.index(each.handle), each.name)
+        for each in risen
+        if each.handle in handles
+        for level in _gained(each)
+    )
+    skills = [each for each in raised if not each.is_talent]
+    return skills[: _points_spent(hero)] + [each for each in raised if each.is_talent]
+
+
+def _points_spent(hero: gs.Entity) -> int:
+    """In this step. Without the hero's count of points, we take it to be one."""
+    fields = "m_iAbilityPoints", "m_iCurrentLevel"
+    values: list[Any] = [
+        each and each.get(field) for each in (hero.before, hero) for field in fields
+    ]
+    if None in values:
+        return 1
+    points_before, level_before, points, level = values
+    return max(int(points_before - points + level - level_before), 0)
+
+
+def _add_casts(rows: gs.Rows, batch: gs.Batch) -> None:
+    combat, slots = batch.combat, gs.slots_of(batch, "attacker")
+    keep, players = slots >= 0, {player.slot: player for player in batch.facts.players}
+    names = np.array([*batch.combat_names, None], object)  # an absent name is -1
+    names[names == "dota_unknown"] = None
+    casters = [players[slot] for slot in slots[keep].tolist()]
+    rows.extend(
+        time_s=batch.steps.raw_s[combat.step[keep]],
+        slot=slots[keep],
+        name=names[combat.inflictor[keep]].tolist(),
+        is_item=combat.type[keep] == gs.CombatType.ITEM.value,
+        target=names[combat.target[keep]].tolist(),
+        hero=[player.hero for player in casters],
+        side=[player.side for player in casters],
+        target_slot=np.ma.masked_less(gs.slots_of(batch, "target")[keep], 0),
+        timestamp=combat.timestamp[keep].astype(float),
+    )

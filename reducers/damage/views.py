@@ -1,0 +1,36 @@
+"""Damage between the heroes, as text and in the report."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import gem_stream as gs
+from gem_stream.views import NULL, Grid, Section, View, hero, number, numbers, side_of_slot
+
+from .. import DamageResult
+
+
+class DamageView(View[DamageResult]):
+    place = 70
+
+    def text(self) -> Iterator[Section]:
+        dealt: list[Counter[str | None]] = [Counter() for _ in range(gs.SLOTS)]
+        for row in self.rows("damage"):
+            if side_of_slot(row["target_slot"]) not in (NULL, side_of_slot(row["slot"])):
+                dealt[row["slot"]][row["inflictor"]] += row["amount"]
+        rows = []
+        for player in self.match.players:
+            taken = sum(row["amount"] for row in self.rows("damage_taken", slot=player.slot))
+            own = dealt[player.slot]
+            rows.append([hero(player.hero), number(own.total()), number(taken), _mostly(own)])
+        titles = numbers("To enemy\nheroes", "Taken\nin all")
+        yield Section("Damage", Grid(["Hero", *titles, "Dealt mostly by"], rows))
+
+    report = text
+
+
+def _mostly(dealt: Counter[str | None]) -> str:
+    if dealt.total() <= 0:
+        return NULL
+    ((inflictor, amount),) = dealt.most_common(1)
+    name = gs.display_name(inflictor) if inflictor else "Attacks"
+    return f"{name} ({amount / dealt.total():.0%})"

@@ -1,0 +1,1 @@
+"""Gold and experience by their reasons."""

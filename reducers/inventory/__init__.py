@@ -1,0 +1,1 @@
+"""What each hero held, and when."""

@@ -1,0 +1,10 @@
+"""The inventory's table is too long to print."""
+
+from gem_stream.views import View
+
+from .. import InventoryResult
+
+
+class InventoryView(View[InventoryResult]):
+    place = 23
+    long_tables = ("inventory",)

@@ -1,0 +1,1 @@
+"""Each hero's death, and each buyback."""

@@ -1,0 +1,1 @@
+"""The players' figures and items, now or at the end."""
