@@ -56,7 +56,7 @@ def check_sample_and_analyze():
     assert_prints_right("analyze match.dem")
     Path("試合.dem.bz2").write_bytes(bz2.compress(Path("match.dem").read_bytes(), 1))
     text, errors = finish(start("analyze 試合.dem.bz2"))
-    assert "SIMULATED" in text and "Compiling" not in errors, errors
+    assert "SIMULATED" in text and "compil" not in errors.lower(), errors
 
 
 def check_record_info_state_and_fields():
