@@ -91,7 +91,9 @@ def test_each_full_holds_the_names_baselines_and_tables_since_the_start():
         match.run(seconds=11)
     match.writer.combat("DEATH", target="unit_1", attacker="unit_0")
     held = cut_up(match.writer.to_bytes())
-    with MockRelay(held, fragment=fulls(held)[-1]) as relay:
+    for number in fulls(held)[:-1]:
+        del held[f"{number}/full"]
+    with MockRelay(held) as relay:
         batches = list(gs.open(relay.url).batches())
     events = [event for batch in batches for event in batch]
     assert [(e.target, e.attacker) for e in events if e.kind == "combat"] == [("unit_1", "unit_0")]
