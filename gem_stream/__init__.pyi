@@ -37,6 +37,7 @@ from .events.event_types import Event as Event
 from .events.event_types import Gap as Gap
 from .events.event_types import Left as Left
 from .events.event_types import Message as Message
+from .events.event_types import Modifier as Modifier
 from .events.event_types import RosterChange as RosterChange
 from .events.event_types import Updated as Updated
 from .events.facts import DIRE as DIRE
@@ -46,6 +47,8 @@ from .events.facts import Facts as Facts
 from .events.facts import Player as Player
 from .events.match import Match as Match
 from .events.messages import Messages as Messages
+from .events.modifiers import ModifierChange as ModifierChange
+from .events.modifiers import Modifiers as Modifiers
 from .events.schema import FieldKind as FieldKind
 from .events.schema import Schema as Schema
 from .events.selection import Selection as Selection
@@ -59,6 +62,7 @@ from .game.figures import figures as figures
 from .game.lookups import DEATHS as DEATHS
 from .game.lookups import HEROES as HEROES
 from .game.lookups import ITEMS as ITEMS
+from .game.lookups import MODIFIERS as MODIFIERS
 from .game.lookups import OWNERS as OWNERS
 from .game.seconds import Seconds as Seconds
 from .game.seconds import whole_second as whole_second

@@ -18,6 +18,14 @@ def record(
     ],
     classes: ClassOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace LOG if it exists.")] = False,
+    messages: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--message",
+            metavar="NAME",
+            help="Also keep these of voice, sounds and particles, such as ParticleManager or '*'.",
+        ),
+    ] = None,
 ) -> None:
     """Store a match's events in a log, which every command reads much faster than a replay."""
     from gem_stream.stream import stream
@@ -25,6 +33,6 @@ def record(
 
     opened = stream.open(source)
     with progress_bar("Recording", opened.origin.progress):
-        match = write_log(opened, output, classes or "*", force)
+        match = write_log(opened, output, classes or "*", force, messages or ())
     say(f"Wrote {output}: {output.stat().st_size / 1e6:.1f} MB.")
     finish(match.warnings, complete=match.complete)

@@ -1,11 +1,9 @@
-"""Makes batches of a run of packets: entity events, combat entries, and then the facts."""
+"""Makes batches of a run of packets: each kind of event, and then the facts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from gem_stream.decoder.combat_log import NOWHERE, LegacyEvent, read_combat_log, read_timestamps
 from gem_stream.decoder.entities import faults
@@ -14,7 +12,9 @@ from gem_stream.decoder.entities.packet import has_sizes
 from gem_stream.decoder.entities.reader import EntityReader, Fault
 from gem_stream.decoder.entities.state import EVERYTHING
 from gem_stream.decoder.messages import read_messages
+from gem_stream.decoder.modifiers import ModifierReader
 from gem_stream.decoder.names import Names
+from gem_stream.decoder.packets import SplitFrames
 from gem_stream.decoder.tracker import Tracker
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
@@ -23,24 +23,13 @@ from gem_stream.events.combat import NO_COMBAT, CombatType, build_combat
 from gem_stream.events.demand import Demand, wanted_classes, wanted_combat, wanted_messages
 from gem_stream.events.facts import Facts
 from gem_stream.events.selection import Selection
-from gem_stream.sources.frames import Frames
-from gem_stream.wire.record_arrays import RecordArray
-
-
-@dataclass
-class SplitFrames:
-    """Some frames, split into messages, and how far they have been read."""
-
-    frames: Frames
-    packets: RecordArray
-    is_step: NDArray[np.bool_]  # by frame
-    combat_messages: RecordArray
-    read: int = 0  # the entities of the frames before this are decoded
-    batched: int = 0  # the frames before this are in batches
 
 
 class Assembler:
-    def __init__(self, expanded: Expanded, demand: Demand, names: Names) -> None:
+    def __init__(
+        self, expanded: Expanded, demand: Demand, names: Names, modifiers: ModifierReader
+    ) -> None:
+        self._modifiers = modifiers
         self.entities = EntityReader(expanded)
         self._schema, self._demand, self._names = expanded.schema, demand, names
         self._tracker = Tracker(expanded.schema)
@@ -62,6 +51,7 @@ class Assembler:
     def start_anew(self, gap_cause: str | None) -> None:
         """The next step replaces the world. All before it must be in batches already."""
         self.entities.forget_entities()
+        self._modifiers.start_anew()
         self._starts_anew, self._gap_cause = True, gap_cause
 
     def read_to(self, run: SplitFrames, stop: int, legacy: LegacyEvent) -> Iterator[Batch]:
@@ -95,7 +85,15 @@ class Assembler:
         steps = Steps(*ticks, np.zeros(len(frames)), np.zeros(len(frames), np.bool_))
         entities, writes = self.entities.take(step_of_frame)
         batch = Batch(
-            self._schema, steps, entities, writes, combat, Facts(), combat_names, entity_names
+            self._schema,
+            steps,
+            entities,
+            writes,
+            combat,
+            Facts(),
+            combat_names,
+            entity_names,
+            **self._modifiers.take(frames),
         )
         if self._message_ids.any():
             carried = read_messages(run.frames.data, run.packets[frames], self._message_ids)
@@ -105,7 +103,7 @@ class Assembler:
         if sound_steps:
             has_entry = entries.first_frame not in (NOWHERE, entries.damaged_frame)
             first_entry = int(step_of_frame[entries.first_frame]) if has_entry else NOWHERE
-            set_aside = tuple(self.entities.set_aside.values())
+            set_aside = *self.entities.set_aside.values(), *self._modifiers.set_aside
             yield from self._tracker.complete(
                 batch.cut(0, sound_steps),
                 read_timestamps(run.frames.data, messages, stop)[frames[:sound_steps]],

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.combat import TYPE_SLOTS, Details
-from gem_stream.events.combat_fields import DETAIL_NUMBERS, DETAILS
+from gem_stream.events.combat_fields import DETAIL_NUMBERS, DETAILS, UNKNOWN
 from gem_stream.jit import kernel
 from gem_stream.wire import valve_pb2 as valve
-from gem_stream.wire.bits import Bytes, read_varint
+from gem_stream.wire.bits import Bytes, read_bits, read_varint
 from gem_stream.wire.ids import Message
 from gem_stream.wire.protobuf import MALFORMED, as_int32, find_field, read_field
 from gem_stream.wire.record_arrays import RecordArray
@@ -74,14 +74,27 @@ def _put(out: Details, row: int, number: int, value: int, wanted: NDArray[np.boo
 
 
 @kernel
+def _put_unknown(data: Bytes, at: int, stop: int, out: Details, row: int) -> int:
+    """A field with a new number is kept as it was sent, as nothing tells its type."""
+    while at < stop:
+        out.number[row] = UNKNOWN
+        out.value[row], at = read_bits(data, at, 8)
+        row += 1
+    return row
+
+
+@kernel
 def _read_entry(
     data: Bytes, at: int, stop: int, wanted: NDArray[np.bool_], out: Details, row: int
 ) -> int:
     while at < stop and row >= 0:
+        tag_start = at
         number, value, start, at = read_field(data, at, stop)
         if number == MALFORMED:
             return _DAMAGED
-        if start == at:
+        if number > _LAST_NUMBER:
+            row = _put_unknown(data, tag_start, at, out, row)
+        elif start == at:
             row = _put(out, row, number, value, wanted)
         while number == _ASSISTS and start < at:  # the packed form of a repeated field
             value, start = read_varint(data, start)

@@ -10,10 +10,11 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.assembler import Assembler, SplitFrames
+from gem_stream.decoder.assembler import Assembler
 from gem_stream.decoder.combat_log import NO_LEGACY_EVENT, find_legacy_event
+from gem_stream.decoder.modifiers import ModifierReader
 from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, Names
-from gem_stream.decoder.packets import ABSENT, Split, split
+from gem_stream.decoder.packets import ABSENT, Split, SplitFrames, split
 from gem_stream.decoder.sign_on import SignOn, read_file_info
 from gem_stream.decoder.string_tables import Change, StringTable, StringTables
 from gem_stream.errors import DamageError, SourceError
@@ -53,6 +54,7 @@ class Decoder:
         self.net_tick = ABSENT
         self._highest_tick = ABSENT  # the server's, of all steps so far
         self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
+        self._modifiers = ModifierReader(self.tables, demand)
         self._assembler: Assembler | None = None
         self._legacy = NO_LEGACY_EVENT
         self._tables_at_start: list[StringTable] | None = None
@@ -72,6 +74,7 @@ class Decoder:
         self._gap_cause = cause
         if self._tables_at_start is not None:
             self.tables.tables = [table.copy() for table in self._tables_at_start]
+            self._modifiers.rejoin()
             self._load_baselines()
 
     def finish(self, problem: str | None = None) -> End:
@@ -93,6 +96,7 @@ class Decoder:
         packets, messages = found
         if self._assembler:
             self._assembler.update_demand()
+        self._modifiers.start_run()
         commands, tick_before = frames.rows["command"], self.net_tick
         is_step = self._choose_steps(frames, packets)
         # Deltas that are passed over before a whole world still keep the string tables current.
@@ -100,10 +104,15 @@ class Decoder:
         is_combat = (messages["type"] == Message.COMBAT_LOG_ENTRY.value) | (
             messages["type"] == Message.GAME_EVENT.value
         )
-        run = SplitFrames(
-            frames, packets, is_step, messages[is_combat & is_step[messages["frame"]]]
+        entries = messages[is_combat & is_step[messages["frame"]]]
+        others = messages[is_read & ~is_combat]
+        updates = others[:0]
+        if self._modifiers.is_on:
+            updates = others[others["type"] == Message.UPDATE_STRING_TABLE.value]
+        run, controls = (
+            SplitFrames(frames, packets, is_step, entries, updates),
+            self._controls(others),
         )
-        controls = self._controls(messages[is_read & ~is_combat])
         broken = self._first_after_loss(run, tick_before)
         try:
             for frame in self._stops(run, controls, broken):
@@ -194,7 +203,7 @@ class Decoder:
             self._sign_on.take_frame(command, run.frames.payload(frame))
         elif command == Command.STRING_TABLES:
             snapshot = parse(valve.StringTables, run.frames.payload(frame))
-            yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
+            yield from self._take_snapshot(run, frame, snapshot)
         elif command == Command.STOP:
             yield from self._flush(run, frame)
             if self.has_stopped and not self.file_info:  # every three zeros read as a Stop
@@ -217,7 +226,8 @@ class Decoder:
             if kind == Message.UPDATE_STRING_TABLE:
                 changes = self.tables.update(parse(valve.UpdateStringTable, message))
             elif kind == Message.CREATE_STRING_TABLE:
-                changes = self.tables.create(parse(valve.CreateStringTable, message))
+                creation = parse(valve.CreateStringTable, message)
+                changes = self.tables.create(creation)
             elif kind == Message.SERVER_INFO:
                 self._sign_on.take_server_info(message)
             elif kind == Message.GAME_EVENT_LIST:
@@ -225,20 +235,25 @@ class Decoder:
         except DamageError:
             yield from self._read_to(run, frame)
             raise
-        if kind == Message.CLEAR_STRING_TABLES:
+        if kind == Message.CREATE_STRING_TABLE:
+            yield from self._read_modifiers_to(run, frame)
+            self._modifiers.take_creation(creation, frame)
+        elif kind == Message.CLEAR_STRING_TABLES:
             yield from self._flush(run, frame)
             self.tables.tables, self._tables_at_start = [], None
         yield from self._change_tables(run, frame, changes)
 
-    def _end_sign_on(self, run: SplitFrames, frame: int) -> Iterator[Header]:
+    def _end_sign_on(self, run: SplitFrames, frame: int) -> Iterator[Header | Batch]:
+        yield from self._read_modifiers_to(run, frame)
         if self._assembler is None:
             header, expanded = self._sign_on.finish()
-            self._assembler = Assembler(expanded, self._demand, self._names)
+            self._assembler = Assembler(expanded, self._demand, self._names, self._modifiers)
             self._load_baselines()
             run.read = run.batched = frame
             yield header
         if self._tables_at_start is None:
             self._tables_at_start = [table.copy() for table in self.tables.tables]
+            self._modifiers.end_sign_on()
 
     def _replace_world(self, run: SplitFrames, frame: int, tick_before: int) -> Iterator[Batch]:
         assert self._assembler
@@ -254,7 +269,14 @@ class Decoder:
         # A full packet's tables can be from the future, so they serve only where we have no others.
         if run.frames.rows[frame].command == Command.FULL_PACKET and (is_first or cause):
             snapshot = parse(valve.FullPacket, run.frames.payload(frame)).tables
-            yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
+            yield from self._take_snapshot(run, frame, snapshot)
+
+    def _take_snapshot(
+        self, run: SplitFrames, frame: int, snapshot: valve.StringTables
+    ) -> Iterator[Batch]:
+        yield from self._read_modifiers_to(run, frame)
+        self._modifiers.take_snapshot(snapshot, frame)
+        yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
 
     def _change_tables(
         self, run: SplitFrames, frame: int, changes: list[Change]
@@ -279,6 +301,17 @@ class Decoder:
         yield from self._make_batches(run)
 
     def _read_to(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
+        yield from self._read_modifiers_to(run, frame)
+        yield from self._read_entities_to(run, frame)
+
+    def _read_modifiers_to(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
+        """A fault ends the batch before it, as the facts then change."""
+        if (fault := self._modifiers.read_to(run, frame)) is not None:
+            yield from self._read_entities_to(run, fault)
+            yield from self._make_batches(run)
+            self._modifiers.put_aside(run.frames.rows["tick"][: fault + 1][-1])
+
+    def _read_entities_to(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
         if self._assembler:
             yield from map(self._note, self._assembler.read_to(run, frame, self._legacy))
 

@@ -1,8 +1,10 @@
 """Splits packets into their messages, and reads the envelopes of the common ones."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_PACKET_MESSAGES
@@ -33,6 +35,19 @@ _IS_USED = np.isin(np.arange(max(Message) + 1), list(Message))
 class Split(NamedTuple):
     packets: RecordArray
     messages: RecordArray
+
+
+@dataclass
+class SplitFrames:
+    """Some frames, split into messages, and how far they have been read."""
+
+    frames: Frames
+    packets: RecordArray
+    is_step: NDArray[np.bool_]  # by frame
+    combat_messages: RecordArray
+    table_updates: RecordArray
+    read: int = 0  # the entities of the frames before this are decoded
+    batched: int = 0  # the frames before this are in batches
 
 
 @kernel

@@ -9,7 +9,7 @@ from gem_stream.decoder.entities import layout
 from gem_stream.decoder.entities.layout import Expanded, expand
 from gem_stream.decoder.roster import missing_roster_fields
 from gem_stream.errors import DamageError, SourceError
-from gem_stream.events.header_and_end import FileInfo, Header, PickBan
+from gem_stream.events.header_and_end import FileInfo, Header, ListedPlayer, PickBan
 from gem_stream.limits import MAX_ARRAY_NESTING, MAX_CLASSES
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import SIMULATION_MARK, Command
@@ -104,11 +104,30 @@ def _last_folder(path: bytes) -> str:
 
 
 def read_file_info(payload: bytes) -> FileInfo:
-    game = parse(valve.FileInfo, payload).game.dota
+    summary = parse(valve.FileInfo, payload)
+    game = summary.game.dota
+    players = (
+        ListedPlayer(
+            text(each.hero) or None,
+            text(each.name) or None,
+            each.steam_id or None,
+            each.team or None,
+            each.is_fake_client,
+        )
+        for each in game.players
+    )
     return FileInfo(
         match_id=game.match_id or None,
         game_mode=game.game_mode or None,
         winner=game.winner if game.winner in (2, 3) else None,
         end_time=game.end_time or None,
         picks_bans=tuple(PickBan(p.is_pick, p.team, p.hero_id) for p in game.picks_bans),
+        players=tuple(players),
+        league_id=game.league_id or None,
+        radiant_team_id=game.radiant_team_id or None,
+        dire_team_id=game.dire_team_id or None,
+        radiant_team_tag=text(game.radiant_team_tag) or None,
+        dire_team_tag=text(game.dire_team_tag) or None,
+        playback_ticks=summary.playback_ticks or None,
+        data=payload,
     )

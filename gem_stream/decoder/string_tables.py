@@ -27,10 +27,10 @@ from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 _MAX_TABLES = 1024
 _HISTORY = 32
 _VALUES_MAY_BE_PACKED = 1  # a table flag
-_NOT_FIXED = -1
+NOT_FIXED = -1
 
 # Positions are in bits. An entry without a key has a `key_stop` of 0.
-_ENTRY = record_type("row recent prefix key_start key_stop is_packed value_start value_stop")
+ENTRY = record_type("row recent prefix key_start key_stop is_packed value_start value_stop")
 
 
 @kernel
@@ -44,30 +44,48 @@ def _read_key(data: Bytes, at: int, entry: ArrayRow) -> int:
 
 
 @kernel
+def read_entry(
+    data: Bytes,
+    at: int,
+    stop: int,
+    row_before: int,
+    fixed_bits: int,
+    may_be_packed: bool,
+    varint_sizes: bool,
+    entry: ArrayRow,
+) -> tuple[bool, int]:
+    """Whether it is sound, and where the next one starts."""
+    is_next, at = read_bits(data, at, 1)
+    skipped, at = (-1, at) if is_next else read_varint(data, at)
+    if not (is_next or 0 <= skipped < MAX_TABLE_ROWS):
+        return False, at
+    entry.row = row_before + skipped + 2
+    has_key, at = read_bits(data, at, 1)
+    if has_key:
+        at = _read_key(data, at, entry)
+    has_value, at = read_bits(data, at, 1)
+    bits = fixed_bits if has_value else 0
+    if bits == NOT_FIXED:
+        entry.is_packed, at = read_bits(data, at, 1 if may_be_packed else 0)
+        size, at = read_bit_varint(data, at) if varint_sizes else read_bits(data, at, 17)
+        bits = 8 * size
+    entry.value_start, entry.value_stop = at, at + bits
+    is_long = entry.key_stop - entry.key_start > 8 * MAX_STRING_BYTES
+    return at + bits <= stop and entry.row < MAX_TABLE_ROWS and not is_long, at + bits
+
+
+@kernel
 def _read_entries(
     data: Bytes, fixed_bits: int, may_be_packed: bool, varint_sizes: bool, entries: RecordArray
 ) -> bool:
     at, row, stop = 0, -1, 8 * (len(data) - 8)
     for entry in entries:
-        is_next, at = read_bits(data, at, 1)
-        skipped, at = (-1, at) if is_next else read_varint(data, at)
-        if not (is_next or 0 <= skipped < MAX_TABLE_ROWS):
+        is_sound, at = read_entry(
+            data, at, stop, row, fixed_bits, may_be_packed, varint_sizes, entry
+        )
+        if not is_sound:
             return False
-        entry.row = row = row + skipped + 2
-        has_key, at = read_bits(data, at, 1)
-        if has_key:
-            at = _read_key(data, at, entry)
-        has_value, at = read_bits(data, at, 1)
-        bits = fixed_bits if has_value else 0
-        if bits == _NOT_FIXED:
-            entry.is_packed, at = read_bits(data, at, 1 if may_be_packed else 0)
-            size, at = read_bit_varint(data, at) if varint_sizes else read_bits(data, at, 17)
-            bits = 8 * size
-        entry.value_start, entry.value_stop = at, at + bits
-        at += bits
-        is_long = entry.key_stop - entry.key_start > 8 * MAX_STRING_BYTES
-        if at > stop or row >= MAX_TABLE_ROWS or is_long:
-            return False
+        row = entry.row
     return True
 
 
@@ -101,7 +119,7 @@ class _Shifted(dict[int, bytes]):
 @dataclass
 class StringTable:
     name: str
-    fixed_bits: int = _NOT_FIXED
+    fixed_bits: int = NOT_FIXED
     may_be_packed: bool = False
     varint_sizes: bool = False
     keys: list[bytes] = field(default_factory=list)
@@ -111,7 +129,7 @@ class StringTable:
     def read(self, data: bytes, count: int) -> dict[int, tuple[bytes, bytes]]:
         """The keys and values that a message sets, by row."""
         bits = padded(data)
-        entries = np.zeros(count if 0 <= count <= MAX_TABLE_ROWS else 0, _ENTRY)
+        entries = np.zeros(count if 0 <= count <= MAX_TABLE_ROWS else 0, ENTRY)
         options = self.fixed_bits, self.may_be_packed, self.varint_sizes
         if len(entries) != count or not _read_entries(bits, *options, entries):
             raise DamageError(f"string table {self.name} is malformed or past a limit")
@@ -128,6 +146,10 @@ class StringTable:
             rows[row] = key, _unpack(value, self.name) if is_packed else value
             size = self._checked(size + sum(map(len, rows[row])))
         return rows
+
+    def read_first(self, message: valve.CreateStringTable) -> dict[int, tuple[bytes, bytes]]:
+        data = _unpack(message.data, self.name) if message.compressed else message.data
+        return self.read(data, message.count)
 
     def write(self, rows: dict[int, tuple[bytes, bytes]]) -> None:
         missing = [b""] * (max(rows, default=-1) + 1 - len(self.keys))
@@ -150,6 +172,10 @@ class StringTable:
 Change = tuple[StringTable, dict[int, tuple[bytes, bytes]]]
 
 
+def snapshot_rows(table: valve.StringTables.Table) -> dict[int, tuple[bytes, bytes]]:
+    return {at: (row.key, row.value) for at, row in enumerate(table.rows[:MAX_TABLE_ROWS])}
+
+
 class StringTables:
     """The tables of a match, by id. Only those named in `tracked` get rows; None means all.
 
@@ -163,6 +189,9 @@ class StringTables:
     def __getitem__(self, name: str) -> StringTable:
         return next((table for table in self.tables if table.name == name), StringTable(name))
 
+    def id_of(self, name: str) -> int | None:
+        return next((at for at, table in enumerate(self.tables) if table.name == name), None)
+
     def is_tracked(self, table: StringTable) -> bool:
         return self.tracked is None or table.name in self.tracked
 
@@ -170,14 +199,13 @@ class StringTables:
         name = text(message.name)
         if len(self.tables) == _MAX_TABLES or not 0 <= message.size_bits <= 8 * MAX_STRING_BYTES:
             raise DamageError(f"string table {name} is malformed, or one too many")
-        fixed_bits = message.size_bits if message.fixed_size else _NOT_FIXED
+        fixed_bits = message.size_bits if message.fixed_size else NOT_FIXED
         may_be_packed = bool(message.flags & _VALUES_MAY_BE_PACKED)
         table = StringTable(name, fixed_bits, may_be_packed, message.varint_bitcounts)
         self.tables.append(table)
         if not self.is_tracked(table):
             return []
-        data = _unpack(message.data, name) if message.compressed else message.data
-        return [(table, table.read(data, message.count))]
+        return [(table, table.read_first(message))]
 
     def update(self, message: valve.UpdateStringTable) -> list[Change]:
         known = 0 <= message.table_id < len(self.tables)
@@ -187,9 +215,9 @@ class StringTables:
 
     def snapshot(self, message: valve.StringTables) -> list[Change]:
         """Whole tables, as a StringTables frame or a full packet holds them."""
-        sent = {text(table.name): table.rows[:MAX_TABLE_ROWS] for table in message.tables}
+        sent = {text(table.name): table for table in message.tables}
         return [
-            (table, {at: (row.key, row.value) for at, row in enumerate(sent[table.name])})
+            (table, snapshot_rows(sent[table.name]))
             for table in self.tables
             if table.name in sent and self.is_tracked(table)
         ]

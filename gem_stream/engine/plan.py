@@ -91,5 +91,6 @@ def _check_selection(reducer: Reducer[Any, Any]) -> None:
             raise UsageError(f"{hook} of {name} needs a last parameter named game")
     if has_events:
         raise UsageError(f"{name} has a selection, but no fold, on_entity or on_combat to take it")
-    if selection.messages:
-        raise UsageError(f"{name} selects messages, but has no fold or on_message to take them")
+    if selection.messages or selection.modifiers:
+        hook = "on_message" if selection.messages else "on_modifier"
+        raise UsageError(f"{name} has a selection, but no fold or {hook} to take it")

@@ -25,12 +25,13 @@ _KINDS_OF_HOOK = {
     "on_entity": ENTITY_KINDS,
     "on_combat": ("combat",),
     "on_message": ("message",),
+    "on_modifier": ("modifier",),
     "on_death": ("death",),
     "on_gap": ("gap",),
     "on_roster": ("roster",),
 }
 _NEED_THE_GAME = "on_create", "on_death"  # without it, such a method is the user's own helper
-_NEED_A_SELECTION = {"on_message": "messages"}  # likewise
+_NEED_A_SELECTION = {"on_message": "messages", "on_modifier": "modifiers"}  # likewise
 
 
 class Foldable(Generic[R]):

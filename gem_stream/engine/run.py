@@ -105,7 +105,7 @@ class Run:
         self._catch_up = CatchUp(bookmark, header) if bookmark else None
         if self._refolding:
             self._start_refolding()
-        self._keeper = keeper = GameKeeper(header.schema)
+        self._keeper = keeper = GameKeeper(header.schema, header.has_modifiers)
         self._details = DetailsReader(header.schema)
         active = self._update_demand()
         for each in active:

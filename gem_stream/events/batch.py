@@ -17,6 +17,7 @@ from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, merge
 from gem_stream.events.messages import NO_MESSAGES, Messages
+from gem_stream.events.modifiers import NOTHING, Modifiers
 from gem_stream.events.schema import Schema
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
     entity_names: tuple[str, ...] = ()  # by `m_pEntity.m_nameStringTableIndex`
     notices: tuple[Notice, ...] = ()  # they belong to the first step
     messages: Messages = NO_MESSAGES
+    modifiers: Modifiers = NOTHING["modifiers"]
+    modifier_names: tuple[str, ...] = ()
     _game: Any = None  # see `game`
 
     def __len__(self) -> int:

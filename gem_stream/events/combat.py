@@ -10,10 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
-from gem_stream.events.combat_fields import BOOL, DETAIL_NUMBERS, DETAILS, FLOAT, LIST, NAME, UINT
+from gem_stream.events.combat_fields import (
+    BOOL,
+    DETAIL_NUMBERS,
+    DETAILS,
+    FLOAT,
+    LIST,
+    NAME,
+    UINT,
+    UNKNOWN,
+)
 from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moment, moment
 from gem_stream.events.schema import Schema
 from gem_stream.jit import kernel
+from gem_stream.wire.parse import unknown_fields
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch
@@ -246,7 +256,11 @@ def _entries(
     names = dict(enumerate(combat_names))
     for entry, step in enumerate(combat.step.tolist()):
         found: dict[str, Any] = {}
+        unknown = bytearray()
         for row in range(first[entry], first[entry + 1]):
+            if numbers[row] == UNKNOWN:
+                unknown.append(values[row] & 0xFF)
+                continue
             name, kind = DETAILS[numbers[row]]
             if kind == LIST:
                 found[name] = (*found.get(name, ()), values[row])
@@ -258,6 +272,8 @@ def _entries(
                 found[name] = bool(values[row])
             else:
                 found[name] = values[row] & _UINT32 if kind == UINT else values[row]
+        if unknown:
+            found |= unknown_fields(bytes(unknown))
         number = found.pop("type", -1)
         if number == CombatType.PURCHASE:
             found["item"] = names.get(found.get("value", -1))

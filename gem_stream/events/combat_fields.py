@@ -10,6 +10,8 @@ class Detail(NamedTuple):
     kind: int
 
 
+UNKNOWN = 0  # no field's number: each such detail is a byte of the fields that we do not know
+
 DETAILS = {
     1: Detail("type", INT),
     2: Detail("target", NAME),

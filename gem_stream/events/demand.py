@@ -42,6 +42,10 @@ def wanted_messages(selections: Iterable[Selection]) -> NDArray[np.bool_]:
     return mask
 
 
+def wants_modifiers(selections: Iterable[Selection]) -> bool:
+    return any(part.modifiers for each in selections for part in each.parts())
+
+
 def wanted_combat(selections: Iterable[Selection]) -> NDArray[np.bool_]:
     mask = np.zeros(TYPE_SLOTS, np.bool_)
     for each in selections:

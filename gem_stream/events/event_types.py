@@ -97,6 +97,24 @@ class Message(Event, frozen=True, dict=True, tag="message"):
         return self.fields is not EMPTY
 
 
+class Modifier(Event, frozen=True, tag="modifier"):
+    """A buff, a debuff or a passive. Entities are named by handle."""
+
+    kind = "modifier"
+    change: str  # "begun", "changed" or "ended"
+    name: str | None
+    bearer: int
+    serial: int
+    caster: int | None
+    ability: int | None  # or item
+    aura_owner: int | None
+    ability_level: int
+    stacks: int
+    is_aura: bool
+    applied_raw_s: float | None
+    duration_s: float | None  # from `applied_raw_s`; None if it has no end
+
+
 class Horn(Event, frozen=True, tag="horn"):
     """Game time is known from here on."""
 
@@ -127,7 +145,7 @@ Notice = Horn | RosterChange | Keyframe | Gap
 
 ENTITY_KINDS = ("created", "updated", "left", "deleted")
 DEFAULT_KINDS = (*ENTITY_KINDS, "combat", "gap")
-BATCH_KINDS = (*DEFAULT_KINDS, "message")  # these come only where a selection names them
+BATCH_KINDS = (*DEFAULT_KINDS, "message", "modifier")  # these come only if they are named
 ALL_KINDS = (*BATCH_KINDS, "horn", "roster", "keyframe")
 
 

@@ -4,6 +4,7 @@ import msgspec
 
 RADIANT, DIRE = 2, 3
 TEAM_SIZE, SLOTS = 5, 10
+MODIFIER_TABLE, MESSAGES = "ActiveModifiers", "messages"  # set aside under these, as a class is
 
 
 class Player(msgspec.Struct, frozen=True):
@@ -26,6 +27,11 @@ class SetAside(msgspec.Struct, frozen=True):
 
     class_name: str
     reason: str
+
+    @property
+    def loss(self) -> str:
+        what = "they are" if self.class_name in (MODIFIER_TABLE, MESSAGES) else "the class is"
+        return f"{self.reason}; {what} set aside"
 
 
 class Facts(msgspec.Struct, frozen=True):

@@ -17,12 +17,21 @@ class Header(msgspec.Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     has_messages: bool = True  # False for a log from before they were recorded
     omitted_messages: tuple[int, ...] = ()  # the ids that a log leaves out
+    has_modifiers: bool = True
 
 
 class PickBan(msgspec.Struct, frozen=True):
     is_pick: bool
     team: int
     hero_id: int
+
+
+class ListedPlayer(msgspec.Struct, frozen=True):
+    hero: str | None
+    name: str | None
+    steam_id: int | None
+    team: int | None
+    is_bot: bool
 
 
 class FileInfo(msgspec.Struct, frozen=True):
@@ -33,6 +42,14 @@ class FileInfo(msgspec.Struct, frozen=True):
     winner: int | None = None
     end_time: int | None = None  # Unix time
     picks_bans: tuple[PickBan, ...] = ()
+    players: tuple[ListedPlayer, ...] = ()
+    league_id: int | None = None
+    radiant_team_id: int | None = None
+    dire_team_id: int | None = None
+    radiant_team_tag: str | None = None
+    dire_team_tag: str | None = None
+    playback_ticks: int | None = None
+    data: bytes | None = None  # all of it, as the game wrote it; None in a log that lacks these
 
 
 class End(msgspec.Struct, frozen=True):

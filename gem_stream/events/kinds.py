@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events import combat, entities, messages
+from gem_stream.events import combat, entities, messages, modifiers
 from gem_stream.events.columns import Columns
 from gem_stream.events.event_types import Event, Moment
 from gem_stream.events.schema import Schema
@@ -56,7 +56,7 @@ class Kind(Protocol):
 
 
 # In the order in which a step's events happen.
-KINDS: tuple[Kind, ...] = (entities, combat, messages)
+KINDS: tuple[Kind, ...] = (entities, combat, messages, modifiers)
 
 
 def merge(parts: Iterable[Columns]) -> Columns:

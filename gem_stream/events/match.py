@@ -83,7 +83,7 @@ class Match(msgspec.Struct, frozen=True):
             causes = "; ".join(dict.fromkeys(gap.cause for gap in self.gaps))
             span = f"before tick {self.gaps[0].tick} to before tick {self.gaps[-1].tick}"
             losses = [f"some of the match is lost in {len(losses)} gaps, from {span}: {causes}"]
-        losses += [f"{each.reason}; the class is set aside" for each in self.facts.set_aside]
+        losses += [each.loss for each in self.facts.set_aside]
         return [*losses, self.end.problem] if self.end and self.end.problem else losses
 
     @property

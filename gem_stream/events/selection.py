@@ -37,6 +37,7 @@ class Selection(msgspec.Struct, frozen=True):
     is_optional: whether a log that did not record one of its classes gives a warning, not an error.
     messages: names such as `ChatMessage`, or numbers. By default, none. One that starts with `!`
         takes back what the patterns before it fit.
+    modifiers: names such as `modifier_smoke_of_deceit`. By default, none.
     """
 
     classes: Patterns = ()
@@ -46,9 +47,10 @@ class Selection(msgspec.Struct, frozen=True):
     looks_up: "Selection | Sequence[Selection]" = ()
     is_optional: bool = False
     messages: MessagePatterns = ()
+    modifiers: Patterns = ()
 
     def __post_init__(self) -> None:
-        for name in ("classes", "fields", "combat", "messages"):
+        for name in ("classes", "fields", "combat", "messages", "modifiers"):
             given = getattr(self, name)
             patterns = (given,) if isinstance(given, str | int) else tuple(given)
             if name == "messages":
@@ -172,4 +174,4 @@ def _nearest(pattern: str, names: list[str]) -> list[str]:
     return [by_lower[name] for name in dict.fromkeys(holding + close)][:3]
 
 
-EVERYTHING = Selection(classes="*", combat="*", messages="*")
+EVERYTHING = Selection(classes="*", combat="*", messages="*", modifiers="*")

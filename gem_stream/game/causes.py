@@ -1,10 +1,11 @@
 """Words for why a result lacks something, for a reducer's warnings."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from gem_stream.events.demand import wanted_messages
+from gem_stream.events.demand import wanted_messages, wants_modifiers
+from gem_stream.events.facts import MESSAGES, MODIFIER_TABLE
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.selection import Selection
@@ -28,11 +29,13 @@ def unrecorded(header: Header, patterns: Iterable[str]) -> dict[str, str]:
     return absent
 
 
-def unrecorded_events(header: Header, selections: Iterable[Selection]) -> str | None:
-    """Which messages that they select a log lacks, and what to do about it."""
+def unrecorded_events(header: Header, selections: Sequence[Selection]) -> str | None:
+    """Which messages or modifiers that they select a log lacks, and what to do about it."""
     wanted = wanted_messages(selections)
     if wanted.any() and not header.has_messages:
         return f"messages are missing, as {_TOO_OLD}"
+    if wants_modifiers(selections) and not header.has_modifiers:
+        return f"modifiers are missing, as {_TOO_OLD}"
     if omitted := [name_of(each) for each in header.omitted_messages if wanted[each]]:
         return (
             f"{', '.join(omitted)} messages are missing, as this log {_RECORD_AGAIN} "
@@ -110,6 +113,10 @@ class Causes:
             return "the source has no combat log"
         if absent := unrecorded(match.header, (name for part in parts for name in part.classes)):
             return f"{next(iter(absent))} is missing, as {NOT_RECORDED}"
+        for each in match.facts.set_aside:
+            is_of_modifiers = each.class_name == MODIFIER_TABLE and wants_modifiers(parts)
+            if is_of_modifiers or (each.class_name == MESSAGES and wanted_messages(parts).any()):
+                return each.reason
         return unrecorded_events(match.header, parts)
 
     @staticmethod

@@ -7,7 +7,9 @@ import numpy as np
 
 from gem_stream.errors import UsageError
 from gem_stream.events.common_fields import LIFE_FIELD, NAME_FIELDS, OWNER_FIELDS, TEAM_FIELD
+from gem_stream.events.event_types import Modifier
 from gem_stream.events.facts import Player
+from gem_stream.events.modifiers import is_set_aside
 from gem_stream.game import arrays
 from gem_stream.game.history import (
     CLASS_INDEX,
@@ -123,6 +125,19 @@ class Entity:
         earlier = self._game.before.entity(self.index)
         is_same = earlier and (earlier.serial, earlier._class_id) == (self.serial, self._class_id)
         return earlier if is_same else None
+
+    @property
+    def modifiers(self) -> tuple[Modifier, ...] | None:
+        """Those that it has now, of the ones that are looked up. None if they are not known."""
+        game, timeline = self._game, self._game._timeline
+        if not (patterns := game._scope.modifier_patterns):
+            raise UsageError("an entity's modifiers need gs.MODIFIERS in the selection's looks_up")
+        timeline.check_current()
+        if timeline.modifiers is None or is_set_aside(game.facts):
+            game.warn("some modifiers are null: the source lacks them, or they could not be read")
+            return None
+        when = timeline.moment_of(game._step)
+        return timeline.modifiers.borne_by(self.handle, game._step, when, patterns)
 
     @property
     def is_spawn(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from gem_stream.events.batch import Batch
+from gem_stream.events.demand import wants_modifiers
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
@@ -12,6 +13,7 @@ from gem_stream.game.deaths import DeathFinder
 from gem_stream.game.figures import FigurePlaces
 from gem_stream.game.history import History, Masks
 from gem_stream.game.lookups import DEATHS
+from gem_stream.game.modifiers import ModifierTimeline
 from gem_stream.game.scope import Scope, Timeline
 from gem_stream.game.view import Game
 
@@ -23,7 +25,9 @@ class GameKeeper:
     rebuilds it from the steps that it passes over.
     """
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, has_modifiers: bool = True) -> None:
+        self._has_modifiers = has_modifiers  # False for a log that did not record them
+        self._modifiers: ModifierTimeline | None = None
         self._schema, self._history = schema, History(schema)
         self._places = FigurePlaces(schema)
         self._resolved: dict[Selection, Masks] = {}
@@ -36,6 +40,8 @@ class GameKeeper:
         masks = {id(pair): pair for each in served for pair in self._masks(each)}
         self._history.keep(masks.values())
         self._is_needed = bool(served)
+        is_followed = self._has_modifiers and wants_modifiers(served)
+        self._modifiers = (self._modifiers or ModifierTimeline()) if is_followed else None
         if any(DEATHS in each.parts() for each in served):
             self._deaths = self._deaths or DeathFinder(self.scope(DEATHS, []))
         else:
@@ -58,6 +64,8 @@ class GameKeeper:
     def apply(self, batch: Batch) -> None:
         if self._is_needed:
             self._timeline = Timeline(batch, *self._history.apply(batch), self._timeline)
+            if self._modifiers:
+                self._timeline.modifiers = self._modifiers = self._modifiers.after(batch)
             if self._deaths:
                 self._timeline.deaths = self._deaths.find(self._timeline)
 
@@ -69,12 +77,14 @@ class GameKeeper:
         return msgspec.structs.replace(batch, _game=Game(scope, self._timeline))
 
 
-def selector(selection: Selection, schema: Schema, warnings: list[str]) -> Callable[[Batch], Batch]:
+def selector(
+    selection: Selection, schema: Schema, warnings: list[str], has_modifiers: bool = True
+) -> Callable[[Batch], Batch]:
     """For a single reader: a function from each batch of a stream to what the selection gets."""
     narrow = Narrower(selection, schema)
     if not selection.looks_up:
         return narrow
-    keeper = GameKeeper(schema)
+    keeper = GameKeeper(schema, has_modifiers)
     keeper.serve([selection])
     scope = keeper.scope(selection, warnings)
 

@@ -13,4 +13,5 @@ OWNERS = Selection(
 ITEMS = Selection(  # the game misspells one item's class
     (*HEROES.classes, "CDOTA_Item*", "CODTA_Item*"), ITEMS_FIELD, must_match=False, looks_up=HEROES
 )
+MODIFIERS = Selection(modifiers="*")
 DEATHS = Selection(combat="DEATH", looks_up=(HEROES, figures("kills", "deaths")))

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import ELEMENT_BITS
+from gem_stream.events.event_types import Moment, moment
 from gem_stream.events.schema import ANY_INDEX, Schema
 from gem_stream.events.selection import Selection
 from gem_stream.game.figures import FigurePlaces, Place
 from gem_stream.game.history import History, Integers, Masks
+from gem_stream.game.modifiers import ModifierTimeline
 
 if TYPE_CHECKING:
     from gem_stream.game.deaths import Found
@@ -31,13 +33,22 @@ class Timeline:
     ) -> None:
         self.batch, self.moments, self.is_start_known = batch, moments, is_start_known
         self.deaths: list[Found] = []
+        self.modifiers: ModifierTimeline | None = None  # None if they are not known
         self.is_current = True
         self.facts_before, self.raw_s_before = batch.facts, float("nan")
+        self.tick_before = int(earlier.batch.steps.tick[-1]) if earlier else 0
         if earlier:
             earlier.is_current = False
             if is_start_known:
                 self.facts_before = earlier.batch.facts
                 self.raw_s_before = float(earlier.batch.steps.raw_s[-1])
+
+    def moment_of(self, step: int) -> Moment:
+        """Step -1 is the last of the batch before."""
+        if step < 0:
+            return moment(self.tick_before, self.raw_s_before, self.facts_before.horn_s)
+        steps = self.batch.steps
+        return moment(int(steps.tick[step]), float(steps.raw_s[step]), self.batch.facts.horn_s)
 
     def check_current(self) -> None:
         if not self.is_current:
@@ -63,6 +74,7 @@ class Scope:
         self.masks, self._warnings = masks, warnings
         self._parts = set(selection.parts())
         self.classes = schema.class_mask(*(name for p in self._parts for name in p.classes))
+        self.modifier_patterns = [name for part in self._parts for name in part.modifiers]
         self._keys: dict[tuple[int, str], tuple[tuple[int, ...], int]] = {}
         self._class_ids: dict[str, int] = {}
         self._figures: dict[str, Place | None] = {}

@@ -54,7 +54,7 @@ class Appender:
                 ) from None
 
     def _recover_batches(self, frames: FrameReader, header: Header) -> Iterator[tuple[int, Batch]]:
-        unpack = BatchUnpacker(header.schema, Demand([Selection(classes="*")]))
+        unpack = BatchUnpacker(header, Demand([Selection(classes="*", modifiers="*")]))
         self._size = frames.offset
         while True:
             frame = frames.read()

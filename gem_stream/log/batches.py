@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from gem_stream.errors import DamageError
-from gem_stream.events import combat, entities, messages
+from gem_stream.events import combat, entities, messages, modifiers
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Columns, Steps, freeze
-from gem_stream.events.demand import Demand
+from gem_stream.events.demand import Demand, wanted_messages, wants_modifiers
 from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
-from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
+from gem_stream.events.facts import MESSAGES, MODIFIER_TABLE, RADIANT, TEAM_SIZE, Facts, SetAside
+from gem_stream.events.header_and_end import Header
 from gem_stream.events.kinds import KINDS, Kind, count_rows
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
@@ -28,6 +30,7 @@ from gem_stream.log.combat_sections import CombatUnpacker, pack_combat
 from gem_stream.log.entity_packing import pack_entities
 from gem_stream.log.entity_unpacking import EntityUnpacker
 from gem_stream.log.message_sections import MessageUnpacker, pack_messages
+from gem_stream.log.modifier_sections import ModifierUnpacker, pack_modifiers
 from gem_stream.log.parts import Parts, pack_parts
 from gem_stream.log.sections import Unpacker
 from gem_stream.log.translate import encodable, translate
@@ -52,6 +55,7 @@ _STORAGE: dict[Kind, _Storage] = {
     entities: _Storage("entity_sections", pack_entities, EntityUnpacker),
     combat: _Storage("combat_sections", pack_combat, CombatUnpacker),
     messages: _Storage("message_sections", pack_messages, MessageUnpacker),
+    modifiers: _Storage("modifier_sections", pack_modifiers, ModifierUnpacker),
 }
 
 
@@ -96,9 +100,10 @@ def _pack_names(names: Names, before: Names) -> stored.Names:
 class BatchUnpacker:
     """Takes a log's batch frames in order, and gives what `demand` selects at that time."""
 
-    def __init__(self, schema: Schema, demand: Demand) -> None:
-        self._schema, self._demand = schema, demand
-        self._unpackers = {kind: _STORAGE[kind].unpacker(schema) for kind in KINDS}
+    def __init__(self, header: Header, demand: Demand) -> None:
+        self._header, self._demand, self._schema = header, demand, header.schema
+        self._set_aside: dict[str, SetAside] = {}
+        self._unpackers = {kind: _STORAGE[kind].unpacker(header.schema) for kind in KINDS}
         self._selections: tuple[Selection, ...] | None = None
         self._combat_names: Names = ()
         self._entity_names: Names = ()
@@ -112,11 +117,16 @@ class BatchUnpacker:
         contents, blocks = parts.read(0, stored.Batch), Blocks(parts)
         columns = _step_columns(blocks, contents.steps)
         steps, facts = _load_steps(columns), _load_facts(contents.facts)
+        self._note_missing_kinds(contents, int(steps.tick[0]))
+        if self._set_aside:
+            facts = msgspec.structs.replace(
+                facts, set_aside=(*facts.set_aside, *self._set_aside.values())
+            )
         self._combat_names = _load_names(contents.combat_names, self._combat_names)
         self._entity_names = _load_names(contents.entity_names, self._entity_names)
         events: Columns = {}
         for kind, per_step in zip(_STORAGE, columns[_TIME_COLUMNS:], strict=True):
-            sections = getattr(contents, _STORAGE[kind].sections)
+            sections = getattr(contents, _STORAGE[kind].sections) or []
             events |= self._unpackers[kind].unpack(blocks, sections, per_step, self._combat_names)
         return Batch(
             self._schema,
@@ -127,6 +137,19 @@ class BatchUnpacker:
             entity_names=self._entity_names,
             notices=_notices(contents, steps, facts),
         )
+
+    def _note_missing_kinds(self, contents: stored.Batch, tick: int) -> None:
+        """An earlier release can continue a log, without the kinds that its header promises."""
+        header, selections = self._header, self._demand.selections
+        missing: dict[str, tuple[bool, str]] = {}
+        if header.has_messages and contents.message_sections is None:
+            missing[MESSAGES] = bool(wanted_messages(selections).any()), "messages"
+        if header.has_modifiers and contents.modifier_sections is None:
+            missing[MODIFIER_TABLE] = wants_modifiers(selections), "modifiers"
+        for name, (is_wanted, what) in missing.items():
+            if is_wanted:
+                reason = f"an earlier release continued this log at tick {tick}, without {what}"
+                self._set_aside.setdefault(name, SetAside(name, reason))
 
 
 def _step_columns(blocks: Blocks, block: stored.Block) -> list[Column]:

@@ -16,7 +16,7 @@ from gem_stream.events.combat import (
     build_combat,
     type_slots,
 )
-from gem_stream.events.combat_fields import DETAILS
+from gem_stream.events.combat_fields import DETAILS, UNKNOWN
 from gem_stream.events.demand import wanted_combat
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
@@ -26,7 +26,7 @@ from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_b
 from gem_stream.log.sections import choose, group_by_key
 
 _NUMBERS = 256
-_IS_KNOWN = np.array([number in DETAILS for number in range(_NUMBERS)])
+_IS_KNOWN = np.array([number in DETAILS or number == UNKNOWN for number in range(_NUMBERS)])
 
 
 class CombatColumns(NamedTuple):

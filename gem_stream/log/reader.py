@@ -25,7 +25,7 @@ def read_log(
     frames = FrameReader(pieces)
     header = read_header(frames)
     yield header
-    yield from _read_rest(frames, BatchUnpacker(header.schema, demand), is_live=is_live)
+    yield from _read_rest(frames, BatchUnpacker(header, demand), is_live=is_live)
 
 
 def seek_log(file: BinaryIO, demand: Demand) -> Generator[Record, None, None]:
@@ -37,7 +37,7 @@ def seek_log(file: BinaryIO, demand: Demand) -> Generator[Record, None, None]:
     header = read_header(FrameReader(file_pieces(file, 0)))
     yield header
     frames = FrameReader(file_pieces(file, offset), offset)
-    yield from _read_rest(frames, BatchUnpacker(header.schema, demand), needs_keyframe=True)
+    yield from _read_rest(frames, BatchUnpacker(header, demand), needs_keyframe=True)
 
 
 @contextmanager

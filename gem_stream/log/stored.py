@@ -55,6 +55,7 @@ class Header(Struct):
     warnings: Notes
     has_messages: bool = False
     omitted_messages: Annotated[tuple[MessageId, ...], Meta(max_length=_MESSAGE_IDS)] = ()
+    has_modifiers: bool = False
 
 
 class Player(Struct):
@@ -127,7 +128,8 @@ class Batch(Struct):
     keyframe: bool
     horn: bool
     roster_change: bool
-    message_sections: Sections = []
+    message_sections: Sections | None = None  # None if the writer did not know the kind
+    modifier_sections: Sections | None = None
 
 
 class Keyframe(Struct, array_like=True):
@@ -147,12 +149,28 @@ class PickBan(Struct):
     hero_id: Integer
 
 
+class ListedPlayer(Struct):
+    hero: str | None
+    name: str | None
+    steam_id: Annotated[int, Meta(ge=0)] | None
+    team: Integer | None
+    is_bot: bool
+
+
 class FileInfo(Struct):
     match_id: Annotated[int, Meta(ge=0)] | None
     game_mode: Integer | None
     winner: Integer | None
     end_time: Integer | None
     picks_bans: Annotated[tuple[PickBan, ...], Meta(max_length=_MOST_NOTES)]
+    players: Annotated[tuple[ListedPlayer, ...], Meta(max_length=_MOST_NOTES)] = ()
+    league_id: Count | None = None
+    radiant_team_id: Count | None = None
+    dire_team_id: Count | None = None
+    radiant_team_tag: str | None = None
+    dire_team_tag: str | None = None
+    playback_ticks: Integer | None = None
+    data: bytes | None = None
 
 
 class End(Struct):

@@ -172,7 +172,8 @@ class LogWriter:
 
 def _lacks_what_is_claimed(offered: Header, stored: Header) -> bool:
     omits_more = not set(offered.omitted_messages) <= set(stored.omitted_messages)
-    return stored.has_messages and (omits_more or not offered.has_messages)
+    lacks_messages = stored.has_messages and (omits_more or not offered.has_messages)
+    return lacks_messages or stored.has_modifiers > offered.has_modifiers
 
 
 def _contradiction(stored: Facts, offered: Facts) -> str | None:

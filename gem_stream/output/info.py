@@ -6,6 +6,7 @@ from gem_stream.events.match import Match
 from gem_stream.output.text.grid import NULL, listing, paragraph
 from gem_stream.output.text.words import clock, game_mode, side
 from gem_stream.stream.opening import Origin
+from gem_stream.wire.messages import name_of
 
 _KINDS = {"log": "event log"}
 _LABEL_WIDTH = 18
@@ -28,6 +29,9 @@ def describe(origin: Origin, match: Match) -> dict[str, Any]:
         "unknown_encoders": header.unknown_encoders,
         "set_aside": [each.class_name for each in match.facts.set_aside],
         "warnings": match.warnings,
+        "has_messages": header.has_messages,
+        "omitted_messages": [name_of(each) for each in header.omitted_messages],
+        "has_modifiers": header.has_modifiers,
     }
 
 
@@ -49,7 +53,9 @@ def info_lines(origin: Origin, match: Match) -> list[str]:
         "Combat log": "yes" if facts["has_combat_log"] else "no",
         "Classes": facts["classes"],
     }
+    unrecorded = [kind for kind in ("messages", "modifiers") if not facts[f"has_{kind}"]]
     lists = {
+        "Not recorded": [*unrecorded, *facts["omitted_messages"]],
         "Recorded classes": facts["recorded_classes"],
         "Unknown types": facts["unknown_types"] or ["none"],
         "Unknown encoders": facts["unknown_encoders"] or ["none"],

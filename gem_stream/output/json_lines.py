@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat_fields import DETAILS, FLOAT
-from gem_stream.events.event_types import Created, EntityEvent, Event
+from gem_stream.events.event_types import Created, EntityEvent, Event, Message, Modifier
 from gem_stream.events.schema import FieldKind
 from gem_stream.output.safe import ascii_json
 
@@ -78,7 +78,11 @@ def _event_lines(events: Iterable[Event]) -> Iterator[Any]:
             )
         else:
             line = {"kind": event.kind, **msgspec.structs.asdict(event)}
-            yield _flat(line | {"raw_s": raw_s, "time_s": time_s})
+            line |= {"raw_s": raw_s, "time_s": time_s}
+            if isinstance(event, Message) and event.is_parsed:
+                del line["data"]
+                line["fields"] = _with_short_values(event.fields)
+            yield _with_short_times(line) if isinstance(event, Modifier) else _flat(line)
 
 
 def _rounded(seconds: float | None) -> float | None:
@@ -88,8 +92,21 @@ def _rounded(seconds: float | None) -> float | None:
 def _flat(line: dict[str, Any]) -> dict[str, Any]:
     """A combat entry's details stand beside its other fields."""
     details: dict[str, Any] = line.pop("details", {})
-    shortened = {name: float(str(np.float32(details[name]))) for name in _FLOATS & details.keys()}
+    shortened = {name: _with_short_values(details[name]) for name in _FLOATS & details.keys()}
     return line | details | shortened
+
+
+def _with_short_times(modifier: dict[str, Any]) -> dict[str, Any]:
+    return modifier | {n: _with_short_values(modifier[n]) for n in ("applied_raw_s", "duration_s")}
+
+
+def _with_short_values(value: Any) -> Any:
+    """Each float in it is a float32, and gets no more digits than that needs."""
+    if isinstance(value, dict):
+        return {name: _with_short_values(each) for name, each in value.items()}
+    if isinstance(value, tuple):
+        return [_with_short_values(each) for each in value]
+    return float(str(np.float32(value))) if isinstance(value, float) else value
 
 
 def _with_short_floats(batch: Batch) -> Batch:

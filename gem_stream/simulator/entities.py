@@ -1,7 +1,7 @@
 """The entities as the writer keeps them, and the PacketEntities messages that carry them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gem_stream.limits import MAX_ENTITIES
@@ -42,6 +42,7 @@ class Entities:
     def __init__(self, class_bits: int) -> None:
         self.alive: dict[int, Entity] = {}
         self.pending: dict[int, PendingChange] = {}  # by index: a packet has one record a slot
+        self._postponed: dict[int, list[PendingChange]] = {}  # a slot's further ones, in order
         self.baselines: dict[str, Fields] = {}
         self._class_bits = class_bits
         self._serials: dict[int, int] = {}
@@ -57,12 +58,33 @@ class Entities:
         self._serials[index] = serial
         state = {**self.baselines[layout.name], **fields}
         entity = self.alive[index] = Entity(index, serial % (1 << SERIAL_BITS), layout, state)
-        self.pending[index] = (_CREATE, entity, {})
+        self.send((_CREATE, entity, {}))
         return entity
+
+    def send(self, change: PendingChange) -> None:
+        """In the next packet that has no record for its slot yet."""
+        index = change[1].index
+        queue = self._queue(index)
+        if queue and queue[-1][0] is _CREATE:  # it must not show what happens after it
+            created = queue[-1][1]
+            queue[-1] = _CREATE, replace(created, fields=dict(created.fields)), {}
+        self.pending[index], *later = *queue, change
+        if later:
+            self._postponed[index] = later
+
+    def _queue(self, index: int) -> list[PendingChange]:
+        return (
+            [self.pending[index], *self._postponed.get(index, ())] if index in self.pending else []
+        )
+
+    def latest(self, index: int) -> PendingChange | None:
+        """The slot's last change that is not sent yet."""
+        return self._postponed[index][-1] if index in self._postponed else self.pending.get(index)
 
     def take_changes(self) -> valve.PacketEntities:
         records = [self.pending[index] for index in sorted(self.pending)]
-        self.pending.clear()
+        self.pending = {index: changes.pop(0) for index, changes in self._postponed.items()}
+        self._postponed = {index: rest for index, rest in self._postponed.items() if rest}
         return self._message(records, is_delta=True)
 
     def whole_world(self) -> valve.PacketEntities:

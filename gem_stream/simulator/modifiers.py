@@ -1,5 +1,7 @@
 """Keeps the table of active modifiers, whose rows are reused as modifiers come and go."""
 
+from typing import Any
+
 from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.writer import ReplayWriter
 from gem_stream.wire import valve_pb2 as valve
@@ -15,8 +17,10 @@ class Modifiers:
         self._free_rows: list[int] = []
         self._serial = len(self._table.rows)
 
-    def add(self, name: str, parent: Entity, caster: Entity, duration_s: float) -> int:
-        """Returns its row."""
+    def add(
+        self, name: str, parent: Entity, caster: Entity, duration_s: float, **fields: Any
+    ) -> int:
+        """Returns its row. `fields` are further ones of `valve.Modifier`."""
         row = self._free_rows.pop() if self._free_rows else len(self._table.rows)
         self._serial += 1
         self._active[row] = valve.Modifier(
@@ -30,8 +34,13 @@ class Modifiers:
             duration=duration_s,
             caster=caster.handle,
         )
-        self._table.set(str(row), self._active[row].SerializeToString())
+        self.change(row, **fields)
         return row
+
+    def change(self, row: int, **fields: Any) -> None:
+        """Such as `change(row, stack_count=2)`."""
+        self._active[row].MergeFrom(valve.Modifier(**fields))
+        self._table.set(str(row), self._active[row].SerializeToString())
 
     def remove(self, row: int) -> None:
         was = self._active.pop(row)

@@ -34,6 +34,8 @@ _UPDATE, _CREATE = EntityCommand.UPDATE, EntityCommand.CREATE
 class ReplayWriter:
     """Changes gather until `advance`, which sends them as one packet of the current tick.
 
+    A packet has one record for an entity, so a delete in the tick of its create goes in the next.
+
     Keyword arguments are those of `Options`. `header` and `server` can be edited until the first
     packet is sent. Without `out` the replay is kept in memory, for `save` or `to_bytes`.
     """
@@ -103,23 +105,18 @@ class ReplayWriter:
         if class_name not in self.entities.baselines:
             self.set_baseline(class_name, layout.defaults())
         index = self.entities.free_index() if index is None else index
-        if index in self.entities.pending:
-            self.flush()
         return self.entities.add(layout, fields or {}, index, serial)
 
     def update(self, entity: Entity, fields: Fields) -> None:
         """Send these fields, changed or not. Updates of one tick are merged."""
-        record = self.entities.pending.get(entity.index)
-        if record is None:
-            self.entities.pending[entity.index] = (_UPDATE, entity, dict(fields))
+        record = self.entities.latest(entity.index)
+        if record is None or record[0] not in (_UPDATE, _CREATE):
+            self.entities.send((_UPDATE, entity, dict(fields)))
             entity.has_left = False
         elif record[0] is _UPDATE:
             record[2].update(fields)
-        elif record[0] is _CREATE:
-            entity.drop_children(fields, entity.layout.plan(fields).containers)
         else:
-            self.flush()
-            self.update(entity, fields)
+            entity.drop_children(fields, entity.layout.plan(fields).containers)
         entity.fields.update(fields)
 
     def leave(self, entity: Entity) -> None:
@@ -134,7 +131,7 @@ class ReplayWriter:
 
     def delete(self, entity: Entity) -> None:
         record = self.entities.pending.get(entity.index)
-        if record and record[0] is _UPDATE:
+        if record and record[0] is _UPDATE and record is self.entities.latest(entity.index):
             del self.entities.pending[entity.index]
         self._record(EntityCommand.DELETE, entity)
         del self.entities.alive[entity.index]
@@ -188,6 +185,9 @@ class ReplayWriter:
             return
         if self.entities.pending or self._messages or self._last_net_tick is None:
             self.flush()
+        while self.entities.pending:
+            self.tick += TICKS_PER_PACKET
+            self.flush()
         self.frame(Command.STOP)
         if self.file_info is not None:
             self.file_info.playback_time = self.tick / TICKS_PER_SECOND
@@ -207,9 +207,7 @@ class ReplayWriter:
         return Path(path)
 
     def _record(self, command: EntityCommand, entity: Entity) -> None:
-        if entity.index in self.entities.pending:
-            self.flush()
-        self.entities.pending[entity.index] = (command, entity, {})
+        self.entities.send((command, entity, {}))
 
     def _tick_message(self) -> tuple[int, Payload]:
         return Message.TICK, valve.Tick(tick=self.net_tick)

@@ -19,10 +19,12 @@ def choose(
     combat: Patterns | None = None,
     kinds: str | Sequence[str] | None = None,
     messages: MessagePatterns | None = None,
+    modifiers: Patterns | None = None,
 ) -> tuple[Selection, tuple[str, ...]]:
     """What to decode, and the kinds to give. Naming anything leaves out what is not named."""
     named = (ENTITY_KINDS if classes or fields else ()) + (("combat",) if combat else ())
-    named += ("message",) if messages else ()
+    optional = {"message": messages, "modifier": modifiers}
+    named += tuple(kind for kind, names in optional.items() if names)
     chosen = (named or DEFAULT_KINDS) if kinds is None else _checked(kinds)
     has_entities, has_combat = bool({*chosen} & {*ENTITY_KINDS}), "combat" in chosen
     if (classes or fields) and not has_entities:
@@ -33,10 +35,12 @@ def choose(
     if combat and not has_combat:
         raise UsageError("combat types select combat entries, so the kinds need combat")
     patterns = _or_all(classes, has_entities), _or_all(fields, True), _or_all(combat, has_combat)
-    if messages and "message" not in chosen:
-        raise UsageError("names of messages select messages, so the kinds need message")
-    selected = messages or _or_all(None, "message" in chosen)
-    return Selection(*patterns, messages=selected), chosen
+    for kind, names in optional.items():
+        if names and kind not in chosen:
+            raise UsageError(f"names of {kind}s select {kind}s, so the kinds need {kind}")
+    messages = messages or _or_all(None, "message" in chosen)
+    modifiers = modifiers or _or_all(None, "modifier" in chosen)
+    return Selection(*patterns, messages=messages, modifiers=modifiers), chosen
 
 
 def _checked(kinds: str | Sequence[str]) -> tuple[str, ...]:

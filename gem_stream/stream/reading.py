@@ -83,7 +83,7 @@ class Reading:
         self._remarks += filter(None, [unrecorded_events(header, [self._selection])])
         selection = without_fieldless_classes(self._selection, header.schema)
         demand.selections = (selection,)
-        return selector(selection, header.schema, self._remarks)
+        return selector(selection, header.schema, self._remarks, header.has_modifiers)
 
     def _forget_gaps(self) -> None:
         """A keyframe ends each gap, so one before the part that is wanted takes nothing from it."""

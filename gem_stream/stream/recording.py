@@ -53,13 +53,18 @@ def record(
 def log_selection(classes: Patterns = "*", messages: MessagePatterns = ()) -> Selection:
     """What a log keeps."""
     added = cast(tuple[str, ...], Selection(messages=messages).messages)
-    return Selection(classes, combat="*", messages=(*_USUAL_MESSAGES, *added))
+    return Selection(classes, combat="*", messages=(*_USUAL_MESSAGES, *added), modifiers="*")
 
 
 def continued_selection(header: Header) -> Selection:
     """What a log with this header keeps, of a source that has all its classes."""
     messages = ("*", *(f"!{each}" for each in header.omitted_messages))
-    return Selection("*", combat="*", messages=messages if header.has_messages else ())
+    return Selection(
+        "*",
+        combat="*",
+        messages=messages if header.has_messages else (),
+        modifiers="*" if header.has_modifiers else (),
+    )
 
 
 def write_log(

@@ -23,7 +23,7 @@ from gem_stream.stream.reading import Reading
 from gem_stream.stream.span import Span
 
 # A class that cannot be read shows only when it is decoded.
-_ALL_THAT_IS_DECODED = Selection(classes="*", combat="*")
+_ALL_THAT_IS_DECODED = Selection(classes="*", combat="*", modifiers="*")
 
 
 class Stream:
@@ -75,13 +75,15 @@ class Stream:
         start: Time | None = None,
         until: Time | None = None,
         messages: MessagePatterns | None = None,
+        modifiers: Patterns | None = None,
     ) -> Iterator[Event]:
         """One frozen struct an event, in order, from `start` to `until` inclusive.
 
         `classes`, `fields` and `combat` are as in a Selection. Naming none of them gives every
         event; naming classes or fields leaves out the combat log, and the other way round.
+        `messages` and `modifiers` come only if they are named.
         """
-        selection, chosen = choose(classes, fields, combat, kinds, messages)
+        selection, chosen = choose(classes, fields, combat, kinds, messages, modifiers)
         reading = self.read(selection, start, until)
         return (event for batch in self._told(reading, 3) for event in batch.events(chosen))
 

@@ -19,6 +19,7 @@ from gem_stream.events.columns import (
 )
 from gem_stream.events.combat import Details, build_combat
 from gem_stream.events.messages import build_messages
+from gem_stream.events.modifiers import ABSENT, ModifierChange, Modifiers, build_modifiers
 from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema
 
 _INDEX = re.compile(r"(?<=\.)\d{4}(?=\.|$)")
@@ -40,6 +41,20 @@ class Written(NamedTuple):
     serial: int
     class_name: str
     fields: dict[str, Any]
+
+
+class Borne(NamedTuple):
+    """A modifier event. Its values have the names of their columns."""
+
+    change: ModifierChange
+    name: str
+    bearer: int
+    serial: int
+    caster: int
+    ability: int
+    stacks: int
+    applied_raw_s: float
+    duration_s: float
 
 
 def infer_schema(events: Iterable[Written]) -> Schema:
@@ -109,6 +124,16 @@ def message_columns(messages: Sequence[tuple[int, bytes]]) -> Columns:
     rows = np.array([(0, number, len(data)) for number, data in messages], np.int64)
     step, ids, sizes = rows.reshape(-1, 3).T
     return {"messages": build_messages(step, ids, sizes, b"".join(data for _, data in messages))}
+
+
+def modifier_columns(events: Sequence[Borne]) -> Columns:
+    """Of one step."""
+    cells = np.tile(ABSENT, (len(events), 1))
+    for row, event in enumerate(events):
+        for name, value in (event._asdict() | {"name": row}).items():
+            bits = np.float32(value).view(np.int32) if name.endswith("_s") else value
+            cells[row, Modifiers._fields.index(name)] = bits
+    return build_modifiers(cells, [event.name for event in events])
 
 
 def combat_columns(entries: Sequence[Mapping[str, Any]], names: list[str]) -> Columns:

@@ -8,32 +8,36 @@ import msgspec
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events import combat, entities, messages
+from gem_stream.events import combat, entities, messages, modifiers
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.columns import Change, Columns, Steps, column
 from gem_stream.events.combat import CombatType
 from gem_stream.events.combat_fields import DETAIL_NUMBERS
+from gem_stream.events.common_fields import NAME_FIELDS
 from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE, Facts, Player
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, Kind, merge
+from gem_stream.events.modifiers import ModifierChange
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
 from gem_stream.testing.columns import (
+    Borne,
     Written,
     combat_columns,
     entity_columns,
     infer_schema,
     message_columns,
+    modifier_columns,
 )
 from gem_stream.testing.listed import listed
-from gem_stream.wire.ids import TICKS_PER_SECOND
+from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, NULL_HANDLE, TICKS_PER_SECOND
 from gem_stream.wire.messages import encode_message, id_of
 
 Fields = Mapping[str, Any] | None
 
 _HORN_S = 1000.0
-_PRE_GAME, _PLAYING = 4, 5
+_PRE_GAME, _PLAYING, _OVER = 4, 5, 6
 
 
 @dataclass
@@ -43,7 +47,9 @@ class _Step:
     events: list[Written] = field(default_factory=list)
     entries: list[dict[str, Any]] = field(default_factory=list)
     messages: list[tuple[int, bytes]] = field(default_factory=list)
+    modifiers: list[Borne] = field(default_factory=list)
     gap_cause: str | None = None
+    winner: int | None = None
 
 
 class Script:
@@ -57,21 +63,30 @@ class Script:
         self._steps: list[_Step] = []
         self._live: dict[int, Written] = {}  # each entity as if it were created now
         self._serial = 0
+        self._entity_names: list[str] = []
+        self._active: dict[tuple[int, str], Borne] = {}  # by the bearer's handle and the name
+        self._modifier_serial = 0
 
     def at(self, time_s: float) -> Self:
         """Start a step at this game time. Before 0:00 the horn is not known, as in a real match."""
         last = self._steps[-1] if self._steps else _Step(-_HORN_S, {})
         if not time_s >= last.time_s:
             raise UsageError(f"time cannot go back from {last.time_s} to {time_s}")
-        self._steps.append(_Step(time_s, dict(last.players)))
+        self._steps.append(_Step(time_s, dict(last.players), winner=last.winner))
         return self
 
-    def create(self, index: int, class_name: str, fields: Fields = None) -> Self:
+    def create(
+        self, index: int, class_name: str, fields: Fields = None, name: str | None = None
+    ) -> Self:
+        """`name` is the game's own for the entity, such as `item_blink`."""
         if not 0 <= index < MAX_ENTITIES:
             raise UsageError(f"an entity's index is from 0 to {MAX_ENTITIES - 1}, not {index}")
         if index in self._live:
             self._write(Change.REPLACED, index)
         self._serial += 1
+        if name is not None:
+            self._entity_names += [] if name in self._entity_names else [name]
+            fields = {NAME_FIELDS[0]: self._entity_names.index(name), **(fields or {})}
         event = Written(Change.CREATED, index, self._serial, class_name, dict(fields or {}))
         self._live[index] = event
         self._step.events.append(event)
@@ -95,7 +110,12 @@ class Script:
         return self._write(Change.DELETED, index)
 
     def combat(self, type: str, **details: Any) -> Self:
-        """An entry such as `combat("DAMAGE", attacker="npc_dota_hero_axe", value=50)`."""
+        """An entry such as `combat("DAMAGE", attacker="npc_dota_hero_axe", value=50)`.
+
+        A purchase may name its `item` in place of a value.
+        """
+        if type == "PURCHASE" and "item" in details:
+            details["value"] = details.pop("item")
         if type not in CombatType.__members__:
             raise UsageError(f"there is no combat type {type!r}")
         if unknown := details.keys() - DETAIL_NUMBERS.keys():
@@ -110,10 +130,59 @@ class Script:
         self._step.messages.append((message_id, payload))
         return self
 
+    def modifier(
+        self,
+        index: int,
+        name: str,
+        *,
+        caster: int | None = None,
+        ability: int | None = None,
+        stacks: int = 0,
+        duration_s: float | None = None,
+    ) -> Self:
+        """Put a modifier on an entity, or change the one of that name. Entities are by index."""
+        bearer = self.handle(index)
+        earlier = self._active.get((bearer, name))
+        self._modifier_serial += earlier is None
+        event = Borne(
+            ModifierChange.CHANGED if earlier else ModifierChange.BEGUN,
+            name,
+            bearer,
+            earlier.serial if earlier else self._modifier_serial,
+            NULL_HANDLE if caster is None else self.handle(caster),
+            NULL_HANDLE if ability is None else self.handle(ability),
+            stacks,
+            _HORN_S + self._step.time_s,
+            np.nan if duration_s is None else duration_s,
+        )
+        self._active[bearer, name] = event
+        self._step.modifiers.append(event)
+        return self
+
+    def end_modifier(self, index: int, name: str) -> Self:
+        if not (event := self._active.pop((self.handle(index), name), None)):
+            raise UsageError(f"the entity at index {index} has no modifier {name!r}")
+        self._step.modifiers.append(event._replace(change=ModifierChange.ENDED))
+        return self
+
+    def handle(self, index: int) -> int:
+        """The number by which a field such as `m_hOwnerEntity` names the entity at an index."""
+        serial = self._entity(index).serial % (1 << HANDLE_SERIAL_BITS)
+        return serial << HANDLE_INDEX_BITS | index
+
+    def end(self, winner: int = RADIANT) -> Self:
+        """The Ancient falls at this step. Later steps are after the match."""
+        if winner not in (RADIANT, DIRE):
+            raise UsageError(f"the winner is gs.RADIANT or gs.DIRE, not {winner!r}")
+        self._step.winner = winner
+        return self
+
     def gap(self, cause: str = "the script has a gap") -> Self:
         """Lose the time before this step, which then creates each live entity anew."""
         self._step.gap_cause = cause
         self._step.events = [self._live[index] for index in sorted(self._live)]
+        active = self._active.values()
+        self._step.modifiers = [each._replace(change=ModifierChange.BEGUN) for each in active]
         return self
 
     def stream(self) -> Stream:
@@ -125,10 +194,13 @@ class Script:
             self.at(0)
         return self._steps[-1]
 
-    def _write(self, change: Change, index: int, fields: Fields = None) -> Self:
+    def _entity(self, index: int) -> Written:
         if index not in self._live:
             raise UsageError(f"no entity has the index {index}; create it first")
-        entity, written = self._live[index], dict(fields or {})
+        return self._live[index]
+
+    def _write(self, change: Change, index: int, fields: Fields = None) -> Self:
+        entity, written = self._entity(index), dict(fields or {})
         self._step.events.append(entity._replace(change=change, fields=written))
         self._live[index] = entity._replace(fields=entity.fields | written)
         if change >= Change.DELETED:
@@ -148,7 +220,9 @@ class Script:
             ticks = column([round(raw_s * TICKS_PER_SECOND)], np.int64)
             facts = Facts(
                 horn_s=_HORN_S if step.time_s >= 0 else None,
-                game_state=_PLAYING if step.time_s >= 0 else _PRE_GAME,
+                game_state=_OVER if step.winner else _PLAYING if step.time_s >= 0 else _PRE_GAME,
+                over=step.winner is not None,
+                winner=step.winner,
                 players=tuple(step.players[slot] for slot in sorted(step.players)),
                 has_combat_log=before.has_combat_log or bool(step.entries),
             )
@@ -165,6 +239,7 @@ class Script:
                 entities: entity_columns(step.events, schema),
                 combat: combat_columns(step.entries, names),
                 messages: message_columns(step.messages),
+                modifiers: modifier_columns(step.modifiers),
             }
             events = merge(by_kind[kind] for kind in KINDS)
             yield Batch(
@@ -173,6 +248,7 @@ class Script:
                 **events,
                 facts=facts,
                 combat_names=tuple(names),
+                entity_names=tuple(self._entity_names),
                 notices=tuple(notices),
             )
             before, before_s = facts, raw_s

@@ -1,8 +1,11 @@
 """Reads a protobuf message from Python, for the messages that are rare."""
 
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError, Message
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 from gem_stream.errors import DamageError
 
@@ -14,6 +17,17 @@ def parse(message_type: type[M], data: bytes) -> M:
         return message_type.FromString(data)
     except DecodeError:
         raise DamageError(f"a {message_type.__name__} message is malformed") from None
+
+
+def unknown_fields(data: bytes) -> dict[str, Any]:
+    """As `field_83` and so on: each an unsigned number or bytes, or a tuple if it repeats."""
+    found: dict[str, list[Any]] = {}
+    with suppress(DecodeError):
+        fields: Any = UnknownFieldSet(Empty.FromString(data))
+        for field in fields:
+            if isinstance(field.data, int | bytes):
+                found.setdefault(f"field_{field.field_number}", []).append(field.data)
+    return {name: tuple(each) if len(each) > 1 else each[0] for name, each in found.items()}
 
 
 def text(data: bytes) -> str:

@@ -37,19 +37,22 @@ class FileHeader(_message.Message):
 class FileInfo(_message.Message):
     __slots__ = ("game", "playback_frames", "playback_ticks", "playback_time")
     class Player(_message.Message):
-        __slots__ = ("hero", "name", "steam_id", "team")
+        __slots__ = ("hero", "is_fake_client", "name", "steam_id", "team")
         HERO_FIELD_NUMBER: _ClassVar[int]
         NAME_FIELD_NUMBER: _ClassVar[int]
+        IS_FAKE_CLIENT_FIELD_NUMBER: _ClassVar[int]
         STEAM_ID_FIELD_NUMBER: _ClassVar[int]
         TEAM_FIELD_NUMBER: _ClassVar[int]
         hero: bytes
         name: bytes
+        is_fake_client: bool
         steam_id: int
         team: int
         def __init__(
             self,
             hero: _Optional[bytes] = ...,
             name: _Optional[bytes] = ...,
+            is_fake_client: bool = ...,
             steam_id: _Optional[int] = ...,
             team: _Optional[int] = ...,
         ) -> None: ...
@@ -67,18 +70,40 @@ class FileInfo(_message.Message):
         ) -> None: ...
 
     class Dota(_message.Message):
-        __slots__ = ("end_time", "game_mode", "match_id", "picks_bans", "players", "winner")
+        __slots__ = (
+            "dire_team_id",
+            "dire_team_tag",
+            "end_time",
+            "game_mode",
+            "league_id",
+            "match_id",
+            "picks_bans",
+            "players",
+            "radiant_team_id",
+            "radiant_team_tag",
+            "winner",
+        )
         MATCH_ID_FIELD_NUMBER: _ClassVar[int]
         GAME_MODE_FIELD_NUMBER: _ClassVar[int]
         WINNER_FIELD_NUMBER: _ClassVar[int]
         PLAYERS_FIELD_NUMBER: _ClassVar[int]
+        LEAGUE_ID_FIELD_NUMBER: _ClassVar[int]
         PICKS_BANS_FIELD_NUMBER: _ClassVar[int]
+        RADIANT_TEAM_ID_FIELD_NUMBER: _ClassVar[int]
+        DIRE_TEAM_ID_FIELD_NUMBER: _ClassVar[int]
+        RADIANT_TEAM_TAG_FIELD_NUMBER: _ClassVar[int]
+        DIRE_TEAM_TAG_FIELD_NUMBER: _ClassVar[int]
         END_TIME_FIELD_NUMBER: _ClassVar[int]
         match_id: int
         game_mode: int
         winner: int
         players: _containers.RepeatedCompositeFieldContainer[FileInfo.Player]
+        league_id: int
         picks_bans: _containers.RepeatedCompositeFieldContainer[FileInfo.PickBan]
+        radiant_team_id: int
+        dire_team_id: int
+        radiant_team_tag: bytes
+        dire_team_tag: bytes
         end_time: int
         def __init__(
             self,
@@ -86,7 +111,12 @@ class FileInfo(_message.Message):
             game_mode: _Optional[int] = ...,
             winner: _Optional[int] = ...,
             players: _Optional[_Iterable[_Union[FileInfo.Player, _Mapping]]] = ...,
+            league_id: _Optional[int] = ...,
             picks_bans: _Optional[_Iterable[_Union[FileInfo.PickBan, _Mapping]]] = ...,
+            radiant_team_id: _Optional[int] = ...,
+            dire_team_id: _Optional[int] = ...,
+            radiant_team_tag: _Optional[bytes] = ...,
+            dire_team_tag: _Optional[bytes] = ...,
             end_time: _Optional[int] = ...,
         ) -> None: ...
 
@@ -566,6 +596,7 @@ class GameEvent(_message.Message):
 
 class Modifier(_message.Message):
     __slots__ = (
+        "ability",
         "ability_level",
         "caster",
         "creation_time",
@@ -575,6 +606,7 @@ class Modifier(_message.Message):
         "modifier_class",
         "parent",
         "serial",
+        "stack_count",
     )
     ENTRY_TYPE_FIELD_NUMBER: _ClassVar[int]
     PARENT_FIELD_NUMBER: _ClassVar[int]
@@ -582,18 +614,22 @@ class Modifier(_message.Message):
     SERIAL_FIELD_NUMBER: _ClassVar[int]
     MODIFIER_CLASS_FIELD_NUMBER: _ClassVar[int]
     ABILITY_LEVEL_FIELD_NUMBER: _ClassVar[int]
+    STACK_COUNT_FIELD_NUMBER: _ClassVar[int]
     CREATION_TIME_FIELD_NUMBER: _ClassVar[int]
     DURATION_FIELD_NUMBER: _ClassVar[int]
     CASTER_FIELD_NUMBER: _ClassVar[int]
+    ABILITY_FIELD_NUMBER: _ClassVar[int]
     entry_type: int
     parent: int
     index: int
     serial: int
     modifier_class: int
     ability_level: int
+    stack_count: int
     creation_time: float
     duration: float
     caster: int
+    ability: int
     def __init__(
         self,
         entry_type: _Optional[int] = ...,
@@ -602,9 +638,11 @@ class Modifier(_message.Message):
         serial: _Optional[int] = ...,
         modifier_class: _Optional[int] = ...,
         ability_level: _Optional[int] = ...,
+        stack_count: _Optional[int] = ...,
         creation_time: _Optional[float] = ...,
         duration: _Optional[float] = ...,
         caster: _Optional[int] = ...,
+        ability: _Optional[int] = ...,
     ) -> None: ...
 
 class CombatLogEntry(_message.Message):

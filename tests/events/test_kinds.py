@@ -22,10 +22,12 @@ each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.ATTRIBU
 def script():
     """Each of its three steps has an event of each kind."""
     written = Script().at(0).create(1, "CThing", {"m_a": 1, "m_name": "x"}).combat("HEAL", value=1)
-    written.message("ChatMessage", message_text="gl")
-    written.at(1).update(1, {"m_a": 2}).combat("DEATH", target="a").message(999, b"")
+    written.message("ChatMessage", message_text="gl").modifier(1, "modifier_a")
+    written.at(1).update(1, {"m_a": 2}).combat("DEATH", target="a").message(999, b"").modifier(
+        1, "modifier_b"
+    )
     written.at(2).update(1, {"m_name": "yz"}).combat("HEAL", value=3)
-    return written.message("ChatEvent", playerid_1=3).stream()
+    return written.message("ChatEvent", playerid_1=3).end_modifier(1, "modifier_a").stream()
 
 
 @pytest.fixture
@@ -71,8 +73,8 @@ def test_joining_and_cutting_undo_each_other(steps):
 
 
 def test_rows_are_events_and_their_values(steps):
-    assert list(map(count_rows, steps)) == [7, 6, 6]
-    assert count_rows_before(join(steps), np.arange(4, dtype=np.int32)).tolist() == [0, 7, 13, 19]
+    assert list(map(count_rows, steps)) == [10, 9, 9]
+    assert count_rows_before(join(steps), np.arange(4, dtype=np.int32)).tolist() == [0, 10, 19, 28]
 
 
 def test_a_selection_keeps_all_or_nothing(steps):
@@ -85,9 +87,10 @@ def test_a_step_takes_a_keyframe_s_state_and_keeps_its_other_events(steps):
     world = World()
     for step in steps:
         world.apply(step)
-    (created,) = keyframe = world.keyframe()
+    created, begun = keyframe = world.keyframe()
     assert (created.kind, created.fields) == ("created", {"m_a": 2, "m_name": "yz"})
-    assert events(with_state_of(steps[-1], keyframe)) == [created, *events(steps[-1])[-2:]]
+    assert events(with_state_of(steps[-1], keyframe)) == [created, *events(steps[-1])[1:3], begun]
+    assert (begun.change, begun.name) == ("begun", "modifier_b")
 
 
 def test_a_log_keeps_every_kind(steps, tmp_path):

@@ -1,6 +1,7 @@
 """Streams and logs to test with, and a form of a stream that does not show its batches' cuts."""
 
 import tempfile
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +19,8 @@ from gem_stream.log.framing import FrameReader, Kind, frame_bytes, preamble
 from gem_stream.log.reader import read_log
 from gem_stream.log.writer import LogWriter
 from gem_stream.simulator import Field, Match, ReplayWriter, own_schema
+from gem_stream.simulator.modifiers import Modifiers
+from gem_stream.stream.recording import log_selection, narrowed_header
 from gem_stream.stream.replay_origin import decode_replay
 from gem_stream.zstd import zstd
 from tests.simulated import simulated
@@ -77,6 +80,9 @@ def _steps(batch):
     clocks = zip(
         *(column.view(f"u{column.itemsize}").tolist() for column in batch.steps), strict=True
     )
+    others = defaultdict(list)
+    for step, event in batch.events_by_step(["message", "modifier"]):
+        others[step].append(event)
     every = np.arange(len(batch) + 1)
     e, c = np.searchsorted(entities.step, every), np.searchsorted(combat.step, every)
     bounds = np.stack([e, entities.first_write[e], c, combat.details.first[c]], axis=1)
@@ -86,7 +92,8 @@ def _steps(batch):
     ):
         tables = zip((events, written, entries, details), starts, stops, strict=True)
         notices = () if step else batch.notices
-        yield clock, batch.facts, notices, [table[start:stop] for table, start, stop in tables]
+        columns = [table[start:stop] for table, start, stop in tables]
+        yield clock, batch.facts, notices, [*columns, *others[step]]
 
 
 def _rows(*columns):
@@ -112,6 +119,8 @@ def small_replay(**options):
     schema.add("CRound", Field("m_radius", "float32")).add("CSquare", Field("m_side"))
     game = Match(ReplayWriter(schema, full_packet_ticks=None), **options)
     writer, values = game.writer, {field.name: value for field, value in ODD_FIELDS.items()}
+    buffs, first = Modifiers(writer), next(iter(writer.entities.alive.values()))
+    kept = buffs.add("modifier_kept", first, first, duration_s=-1)
     writer.advance()
     game.horn()
     for turn in range(7):
@@ -120,7 +129,12 @@ def small_replay(**options):
         game.set_ledger(turn, m_iNetWorth=700 + turn)
         writer.combat("DAMAGE", target=f"npc_dota_thing_{turn}", value=-turn)
         writer.combat("DEATH", target=game.npc_name(turn), assist_players=[1, turn])
+        writer.message("ChatMessage", source_player_id=turn, message_text="é" * turn)
+        writer.message(5000 + turn, bytes(turn))
+        buffs.change(kept, stack_count=turn)
+        buff = buffs.add(f"modifier_{turn % 3}", odd, odd, duration_s=turn)
         game.advance(600)
+        buffs.remove(buff)
         writer.update(odd, {"m_list": turn % 2, "m_text": "x" * turn, "m_shape": turn % 3 > 0})
         game.advance(600)
         (writer.leave if turn % 2 else writer.delete)(odd)
@@ -136,7 +150,8 @@ def small_replay(**options):
 
 @cache
 def small():
-    return list(decode_replay([small_replay()], Demand([EVERYTHING])))
+    header, *rest = decode_replay([small_replay()], Demand([EVERYTHING]))
+    return [narrowed_header(header, log_selection()), *rest]
 
 
 @cache
