@@ -1,7 +1,7 @@
 """Kernels that apply changes to the rows of `ActiveModifiers`, and say what began and ended.
 
-A row holds one modifier until it is marked as removed, or is given to another. In 2015 a changed
-modifier was sent in a new row, so one is also looked for by its serial.
+A row holds one modifier until it is marked as removed, or is given to another. Nothing promises
+that a modifier stays in its row, so one is also looked for by its serial.
 """
 
 from typing import NamedTuple

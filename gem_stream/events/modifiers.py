@@ -67,13 +67,11 @@ _CHANGE_NAMES = [each.name.lower() for each in ModifierChange]
 
 
 def build_modifiers(cells: Cells, names: Sequence[str]) -> Columns:
-    """Of `names`, only those in use are kept, and each once."""
+    """Of `names`, only those in use are kept, each once and sorted."""
     used, places = np.unique(cells[:, NAME], return_inverse=True)
-    kept: dict[str, int] = {}
-    renumbered = [
-        kept.setdefault(names[old], len(kept)) if 0 <= old < len(names) else NO_NAME
-        for old in used.tolist()
-    ]
+    named = {old: names[old] for old in used.tolist() if 0 <= old < len(names)}
+    kept = {name: place for place, name in enumerate(sorted(set(named.values())))}
+    renumbered = [kept[named[old]] if old in named else NO_NAME for old in used.tolist()]
     by_column = cells.T.copy()
     by_column[NAME] = np.array(renumbered, np.int32)[places]
     columns = freeze(by_column).reshape(by_column.shape)

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gem_stream.errors import DamageError
+from gem_stream.events import modifiers
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Columns
 from gem_stream.events.demand import wants_modifiers
@@ -21,8 +22,9 @@ from gem_stream.wire.parse import text
 def pack_modifiers(batch: Batch) -> Iterator[tuple[bytes, stored.Block]]:
     """The block has the size of each name, and then each column but the step."""
     if len(batch.modifiers.step):
-        names = [name.encode() for name in batch.modifier_names]
-        columns = [column.view(np.uint32) for column in batch.modifiers[CHANGE:]]
+        used = modifiers.join([batch])  # without the names that a cut left behind
+        names = [name.encode() for name in used["modifier_names"]]
+        columns = [column.view(np.uint32) for column in used["modifiers"][CHANGE:]]
         yield b"", pack_block([np.array([*map(len, names)], np.int64), *columns], b"".join(names))
 
 

@@ -21,7 +21,7 @@ def test_an_entry_has_signed_values_lists_and_an_items_name():
         ("GOLD", -120, None, {"assist_players": (3, 0)}),
         ("PURCHASE", item, None, {"item": "item_tango"}),
         ("300", None, None, {}),
-        ("DEATH", None, None, {"assist_players": (7, 9)}),
+        ("DEATH", None, None, {"assist_players": (7, 9), "field_300": 1}),
     ]
     assert decode(writer.to_bytes())[1][-1].combat.target.tolist() == [-1] * 4
 

@@ -179,6 +179,6 @@ def test_unknown_frames_and_messages_change_nothing():
             writer.message(9999, b"\xff" * 9)
             writer.message(1, b"")
         writer.update(thing, {"m_a": 3})
-        replays.append(events(writer.to_bytes()))
+        replays.append([each for each in events(writer.to_bytes()) if each.kind != "message"])
     assert replays[0] == replays[1]
     assert replays[1][-1].fields == {"m_a": 3}

@@ -16,14 +16,23 @@ from gem_stream.events.world import World
 from gem_stream.log.framing import Kind
 from gem_stream.log.parts import pack_parts
 from gem_stream.log.reader import seek_log
+from gem_stream.output.json_lines import event_lines
 from gem_stream.zstd import zstd
 from tests.fuzz.mutate import mutate
+from tests.fuzz.replays import Borne
 from tests.log.independent import columns as columns_of
 from tests.log.streams import assemble, block_of, frames, open_parts, small_log
 
 EDGES = [0, 1, 2, 4, 5, 9, 255, 256, 2**14, 2**16, 2**21, 2**31, 2**32, 2**48, 2**63 - 1, 2**64 - 1]
 ODDITIES = [None, True, -1, "", "*", "a.*.*.*.*", b"", b"\xff\xff", [], {}, 1e5, -1e5, float("nan")]
-NARROW = gs.Selection("C[DO]*", ["m_angles", "m_list.*", "*m_vecX"], "DEATH", must_match=False)
+NARROW = gs.Selection(
+    "C[DO]*",
+    ["m_angles", "m_list.*", "*m_vecX"],
+    "DEATH",
+    must_match=False,
+    messages="Chat*",
+    modifiers="*_1",
+)
 
 
 @functools.cache
@@ -99,14 +108,16 @@ def run_case(seed: int) -> None:
     rng = random.Random(seed)
     log, world = damaged_log(rng), World()
     selection, start_s = NARROW if seed % 8 == 1 else EVERYTHING, 250 if seed % 8 == 2 else None
-    run = Run([Draft(), Lanes(), Ledger(), Positions(), Laning()]) if seed % 4 == 0 else None
+    run = (
+        Run([Draft(), Lanes(), Ledger(), Positions(), Laning(), Borne()]) if seed % 4 == 0 else None
+    )
     try:
         for record in seek_log(io.BytesIO(log), Demand([selection], start_s)):
             if run:
                 run.take(record)
             if isinstance(record, gs.Batch):
                 world.apply(record)
-                list(record.events(ALL_KINDS))
+                event_lines(record, ALL_KINDS)
     except (gs.SourceError, gs.UsageError):  # a header can lose a class that a reducer needs
         return
     list(world.keyframe() or ())

@@ -9,10 +9,13 @@ from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 import gem_stream as gs
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
+from gem_stream.events.event_types import ALL_KINDS
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
+from gem_stream.output.json_lines import event_lines
 from gem_stream.simulator import Field, Match, ReplayWriter, own_schema
 from gem_stream.simulator.container import packet
+from gem_stream.simulator.modifiers import Modifiers
 from gem_stream.sources.replay import ReplayFramer
 from gem_stream.stream.replay_origin import decode_replay
 from gem_stream.wire import valve_pb2 as valve
@@ -41,6 +44,7 @@ MESSAGES = {
     Message.COMBAT_LOG_ENTRY: valve.CombatLogEntry,
     Message.TICK: valve.Tick,
 }
+WEIGHTS = {Message.PACKET_ENTITIES: 8, Message.UPDATE_STRING_TABLE: 3}
 
 
 @functools.cache
@@ -49,6 +53,7 @@ def sound_frames(has_lengths):
     schema.add("CRound", Field("m_radius", "float32")).add("CSquare", Field("m_side"))
     match = Match(ReplayWriter(schema, serialized_entities=has_lengths))
     writer, odd_values = match.writer, {field.name: value for field, value in ODD_FIELDS.items()}
+    modifiers = Modifiers(writer)
     writer.advance()
     match.horn()
     for turn in range(4):
@@ -56,7 +61,13 @@ def sound_frames(has_lengths):
         match.move(turn, x=16000, y=15000)
         match.set_ledger(turn, m_iNetWorth=700)
         writer.combat("DEATH", target=match.npc_name(turn), attacker=match.npc_name(9))
+        writer.message("ChatMessage", source_player_id=turn, message_text="gg")
+        writer.message("MatchDetails", players=[{"kills": turn}], tower_status=[1, 2])
+        writer.message(Message.COMBAT_LOG_ENTRY, b"\x08\x01\xe2\x12\x02hi")  # with a field 300
+        buff = modifiers.add(f"modifier_{turn}", odd, odd, 1.5, stack_count=turn)
+        modifiers.add("modifier_lasting", odd, odd, -1)
         writer.advance(3000 if turn else 2)
+        modifiers.remove(buff)
         writer.update(odd, odd_values | {"m_list": 0})
         writer.advance()
         (writer.leave if turn % 2 else writer.delete)(odd)
@@ -109,7 +120,7 @@ def damage_packet(payload, rng):
         size, at = read_varint(bits, at)
         messages.append((kind, bytes_at(bits, at, at + 8 * size)))
         at += 8 * size
-    weights = [5 if kind == Message.PACKET_ENTITIES else 1 for kind, _ in messages]
+    weights = [WEIGHTS.get(kind, 1) for kind, _ in messages]
     (place,) = rng.choices(range(len(messages)), weights)
     kind, body = messages[place]
     if kind in MESSAGES and rng.random() < 0.85:
@@ -143,18 +154,29 @@ def damaged_replay(rng):
     return mutate(replay, rng) if layer == 9 else replay
 
 
+class Borne(gs.Reducer):
+    """Asks the view for the modifiers of each bearer."""
+
+    selection = gs.Selection(modifiers="*", looks_up=gs.Selection("COdd", (), must_match=False))
+    columns = {"count": int}  # noqa: RUF012
+
+    def on_modifier(self, rows, modifier, game):
+        if bearer := game.by_handle(modifier.bearer):
+            rows.add(count=len(bearer.modifiers or ()))
+
+
 def run_case(seed):
     rng = random.Random(seed)
     replay, piece = damaged_replay(rng), rng.choice((1000, 1 << 20, 1 << 20))
     pieces = (replay[at : at + piece] for at in range(0, len(replay), piece))
-    world, run = World(), Run([Draft(), Lanes(), Ledger(), Positions(), Laning()])
+    world, run = World(), Run([Draft(), Lanes(), Ledger(), Positions(), Laning(), Borne()])
     try:
         for record in decode_replay(pieces, Demand([EVERYTHING])):
             run.take(record)
             if isinstance(record, gs.Batch):
                 world.apply(record)
                 if seed % 4 == 0:
-                    list(record)
+                    event_lines(record, ALL_KINDS)
     except gs.SourceError:
         return
     world.keyframe()

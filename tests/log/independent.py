@@ -88,6 +88,37 @@ def combat_entries(block):
         yield row, [*islice(details, size)]
 
 
+def messages(block):
+    rows, ids, sizes = columns(block)[:3]
+    text = iter(block["text"])
+    for row, number, size in zip(summed(rows), ids, sizes, strict=True):
+        yield row, (number, bytes(islice(text, size)))
+
+
+def modifiers(block):
+    sizes, *by_event = columns(block)[:13]
+    text = iter(block["text"])
+    names = dict(enumerate(bytes(islice(text, size)).decode() for size in sizes))
+    for change, name, *numbers, applied, duration in zip(*by_event, strict=True):
+        times = struct.unpack("<2f", struct.pack("<2I", applied, duration))
+        yield change, names.get(name), *numbers, *times
+
+
+def later_kinds(data):
+    """Each step's tick, messages and modifier events."""
+    for kind, _, parts in records(data):
+        record = parts[0]
+        if kind == BATCH and "modifier_sections" in record:
+            by_row = dict(
+                each for part, *_ in record["message_sections"] for each in messages(parts[part])
+            )
+            said = map(by_row.get, range(len(by_row)))
+            borne = (e for part, *_ in record["modifier_sections"] for e in modifiers(parts[part]))
+            ticks, *_, some, others = columns(record["steps"])[:8]
+            for tick, many, more in zip(summed(ticks), some, others, strict=True):
+                yield tick, [*islice(said, many)], [*islice(borne, more)]
+
+
 def steps(data):
     """Each step's tick, raw time, facts, combat names, entity events and combat entries."""
     names = []

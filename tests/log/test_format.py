@@ -122,6 +122,22 @@ def test_the_page_suffices_to_read_a_log(tmp_path):
     assert [step[1] for step in independent.steps(small_log())] == times
 
 
+def test_the_page_suffices_to_read_messages_and_modifiers():
+    """The expected values are those that `small_replay` writes."""
+    found = list(independent.later_kinds(small_log()))
+    said = [message for _, messages, _ in found for message in messages]
+    assert said[1::2] == [(5000 + turn, bytes(turn)) for turn in range(7)]
+    assert said[2] == (612, b"\x08\x01\x1a\x02" + "é".encode())
+    borne = [event for _, _, events in found for event in events]
+    changes = [(change, name, duration) for change, name, *_, duration in borne]
+    brief = [each for each in changes if each[1] != "modifier_kept"]
+    assert brief == [
+        (change, f"modifier_{turn % 3}", turn) for turn in range(7) for change in (0, 2)
+    ]
+    stacks = [event[8] for event in borne if event[:2] == (1, "modifier_kept")]
+    assert stacks == list(range(1, 7))
+
+
 @needs_real_data
 def test_the_page_suffices_to_read_a_real_match(tmp_path):
     records = decoded(REPLAY_2024)

@@ -13,6 +13,7 @@ from gem_stream.cli import main
 from gem_stream.log.file import LogFile
 from gem_stream.log.writer import LogWriter
 from gem_stream.simulator import write_sample
+from gem_stream.stream.recording import log_selection
 from gem_stream.testing.listed import listed
 from tests.log.streams import batches, decoded, part, read, small, small_log, small_replay, steps
 from tests.real_data import REPLAY_2024, needs_real_data
@@ -63,7 +64,9 @@ def test_a_narrowed_log_says_what_it_has(run, log, tmp_path):
     gs.record(log, tmp_path / "heroes", classes=heroes)
     narrowed = gs.open(tmp_path / "heroes")
     assert {name[:16] for name in narrowed.header.recorded_classes} == {heroes[:-1]}
-    assert steps(decoded(tmp_path / "heroes")) == steps(gs.open(replay).batches(heroes, combat="*"))
+    assert steps(decoded(tmp_path / "heroes")) == steps(
+        gs.open(replay).batches(log_selection(heroes))
+    )
     with pytest.raises(gs.UsageError, match="did not record"):
         gs.fold(narrowed, Ledger())
     with pytest.raises(gs.UsageError, match="did not record"):

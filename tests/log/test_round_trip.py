@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events.demand import Demand
-from gem_stream.events.event_types import DEFAULT_KINDS
+from gem_stream.events.event_types import BATCH_KINDS
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
@@ -74,7 +74,7 @@ def test_a_simulated_match_comes_back(match_log):
 def test_every_kind_of_value_and_event_comes_back():
     found = [event for batch in batches(read(small_log())) for event in batch]
     assert found == [event for batch in batches(small()) for event in batch]
-    assert {event.kind for event in found} == set(DEFAULT_KINDS)
+    assert {event.kind for event in found} == set(BATCH_KINDS)
     odd = next(event for event in found if getattr(event, "class_name", "") == "COdd")
     assert (odd.fields["m_wide"], odd.fields["m_signed"]) == (2**64 - 2, -(2**31))
     assert (odd.fields["m_text"], odd.fields["m_block"]) == ("tëxt", b"\0\xff")

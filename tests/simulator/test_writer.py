@@ -16,6 +16,7 @@ import gem_stream as gs
 from gem_stream import simulator
 from gem_stream.simulator import Field, Match, Raw, ReplayWriter, Schema, own_schema
 from gem_stream.simulator.paths import START, encode_paths, encode_step, shortest_step
+from gem_stream.sources.replay import frames_of
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import join, pack
 from gem_stream.wire.ids import Command, Message
@@ -131,7 +132,8 @@ def test_an_entity_leaves_returns_and_gives_up_its_slot():
     writer.leave(thing)
     writer.enter(thing, {"m_x": 2})
     writer.delete(thing)
-    writer.advance()
+    for _ in range(4):
+        writer.advance()
     heir = writer.create("CThing")
     seen = []
     read(writer, lambda entity, op: seen.append((op, entity.serial, entity.get("m_x"))))
@@ -144,6 +146,21 @@ def test_an_entity_leaves_returns_and_gives_up_its_slot():
         (EntityOp.LEFT | EntityOp.DELETED, thing.serial, 2),
         (created, thing.serial + 1, 0),
     ]
+
+
+def test_no_tick_has_two_packets():
+    writer = writer_of(Field("m_x"))
+    for _ in range(3):
+        brief = writer.create("CThing", index=5)
+        writer.update(brief, {"m_x": 1})
+        writer.delete(brief)
+        writer.advance()
+    runs = frames_of([writer.to_bytes()])
+    ticks = [row.tick for run in runs for row in run.rows if row.command == Command.PACKET]
+    assert ticks == [0, 2, 4, 6, 8, 10]
+    seen = []
+    read(writer, lambda _, op: seen.append(bool(op & EntityOp.DELETED)))
+    assert seen == [False, True] * 3
 
 
 def test_a_new_baseline_reaches_only_later_entities():
