@@ -33,6 +33,10 @@ class AbilitiesView(View[AbilitiesResult]):
         if rows:
             yield Section(_TITLE, _NOTE, Grid(["Hero", "Order", "Skills"], rows))
 
+    def news(self, changed: object, dropped: object) -> list[str]:
+        """Skill points and casts are too many to tell."""
+        return []
+
     def _builds(self) -> Iterator[tuple[str, str, list[str], list[str]]]:
         """Each hero's name, its order of letters, what they stand for, and its talents."""
         for player in self.match.players:

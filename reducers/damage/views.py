@@ -27,6 +27,10 @@ class DamageView(View[DamageResult]):
 
     report = text
 
+    def news(self, changed: object, dropped: object) -> list[str]:
+        """Sums that grow all the time are no news."""
+        return []
+
 
 def _mostly(dealt: Counter[str | None]) -> str:
     if dealt.total() <= 0:

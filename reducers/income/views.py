@@ -10,7 +10,6 @@ _GOLD = {
     "creep_kill": "Lane\ncreeps",
     "neutral_kill": "Neutral\ncreeps",
     "hero_kill": "Heroes",
-    "building": "Buildings",
     "death": "Deaths",
 }
 _XP = {"creep_kill": "Creeps", "hero_kill": "Heroes"}
@@ -24,6 +23,10 @@ class IncomeView(View[IncomeResult]):
         yield Section("Experience by source", self._grid("xp_reasons", _XP))
 
     report = text
+
+    def news(self, changed: object, dropped: object) -> list[str]:
+        """Sums that grow all the time are no news."""
+        return []
 
     def _grid(self, table: str, titles: dict[str, str]) -> Grid:
         rows = []

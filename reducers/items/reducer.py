@@ -51,8 +51,9 @@ class Items(gs.Reducer[ItemsState, ItemsResult]):
     def on_roster(self, state: ItemsState, roster: gs.RosterChange, game: gs.Game) -> None:
         for player in game.players:
             if player.slot not in state.has_start and player.entity:
-                # There is no step before the source's first, or before one that ends a gap.
-                state.has_start[player.slot] = None not in (game.before.raw_s, game.raw_s)
+                # The source's first step has none before it, nor has the one that ends a gap.
+                is_seen = None not in (game.before.raw_s, game.raw_s)
+                state.has_start[player.slot] = is_seen and player.before.entity is None
                 if state.has_start[player.slot] and game.raw_s is not None:
                     state.arrivals[player.slot] = game.raw_s
         _add_starting_items(state, game)

@@ -70,15 +70,20 @@ class KillsView(View[KillsResult]):
             if deaths := self.rows("kills", victim_slot=player.slot):
                 ((killer, times),) = Counter(row["killer"] for row in deaths).most_common(1)
                 lost = [row["gold_lost"] for row in deaths]
-                dead = [row["dead_s"] for row in deaths if row["dead_s"] is not None]
-                costs = (
-                    number(None if None in lost else sum(lost)),
-                    clock(sum(dead) if dead else None),
-                )
+                costs = number(None if None in lost else sum(lost)), clock(self._time_dead(deaths))
                 who = side(player.team), hero(player.hero)
                 rows.append([*who, len(deaths), *costs, f"{unit(killer)} ({times})"])
         titles = numbers("Deaths", "Gold\nlost", "Time\ndead")
         return Grid(["Side", "Hero", *titles, "Most often to"], rows)
+
+    def _time_dead(self, deaths: list[Row]) -> float | None:
+        """A hero that is seen to die, and not to return, is dead until now or the match's end."""
+        spans, last = [row["dead_s"] for row in deaths], deaths[-1]
+        until_s = self.match.details.duration_s or self.match.time_s
+        is_open = spans[-1] is None and last["x"] is not None and not self.match.losses
+        if is_open and until_s is not None and last["time_s"] is not None:
+            spans[-1] = max(until_s - last["time_s"], 0)
+        return None if None in spans else sum(spans)
 
 
 def _story(row: Row) -> str:

@@ -21,6 +21,7 @@ from .. import ScoreboardResult
 
 Row = dict[str, Any]
 
+_KDA = "kills", "deaths", "assists"
 _NUMBERS = {
     "net_worth": "Net\nworth",
     "gold_per_min": "GPM",
@@ -46,7 +47,10 @@ class ScoreboardView(View[ScoreboardResult]):
             yield Section("Items", *lines)
 
     def report(self) -> Iterator[Section]:
-        sides = [Grid(_headings(name), list(map(_cells, rows))) for name, rows in self._sides()]
+        sides = [  # a phone has no room for the last column
+            Grid(_headings(name)[:-1], [_cells(row)[:-1] for row in rows])
+            for name, rows in self._sides()
+        ]
         holders = [row for row in self.rows("scoreboard") if row["items"]]
         items = [(hero(row["hero"]), ", ".join(_items(row))) for row in holders]
         yield Section("Scoreboard", sides, [Grid(["Hero", "Items"], items)] if items else [])
@@ -58,12 +62,13 @@ class ScoreboardView(View[ScoreboardResult]):
             figures={"Lvl": {row["slot"]: row["level"] for row in rows}},
         )
 
+    def news(self, changed: object, dropped: object) -> list[str]:
+        """Its figures change all the time, and `Kills` tells of each death."""
+        return []
+
     def _sides(self) -> list[tuple[str, list[Row]]]:
         found = ((side(key), self.rows("scoreboard", side=key)) for key in ("radiant", "dire"))
         return [(name, rows) for name, rows in found if rows]
-
-
-_KDA = "kills", "deaths", "assists"
 
 
 def _headings(first: str) -> list[Any]:

@@ -1,7 +1,9 @@
 from collections import Counter
 
 import pytest
+from gem_stream.reducers import Items
 
+import gem_stream as gs
 from tests.real_data import needs_real_data
 from tests.reducers import reenacted
 from tests.reducers.player_cases import (
@@ -54,3 +56,10 @@ def test_starting_items_may_follow_their_hero_and_are_counted_once():
         (-89.9, 0, "item_tango", 3),
         (5, 0, "item_blink", None),
     ]
+
+
+def test_what_a_hero_holds_when_a_window_opens_is_no_starting_item():
+    script = duel(-90)
+    script.update(1, {"m_hItems.0000": create(script, 7, "CDOTA_Item", "item_tango")})
+    script.at(0).at(60).combat("PURCHASE", target=AXE, value="item_blink")
+    assert cells(fold(script, gs.Window(Items(), 30)), "purchases", "item") == [("item_blink",)]
