@@ -176,5 +176,5 @@ def test_without_matplotlib_a_chart_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(gs.UsageError, match="pip install"):
         gs.charts.lead()
-    with pytest.raises(AttributeError, match="no chart 'leads': choose from .*draft, dwell_map"):
+    with pytest.raises(AttributeError, match=r"no chart 'leads': choose from .*draft, dwell_map"):
         gs.charts.leads()
