@@ -64,6 +64,7 @@ from .game.lookups import HEROES as HEROES
 from .game.lookups import ITEMS as ITEMS
 from .game.lookups import MODIFIERS as MODIFIERS
 from .game.lookups import OWNERS as OWNERS
+from .game.message_numbers import message_numbers as message_numbers
 from .game.seconds import Seconds as Seconds
 from .game.seconds import whole_second as whole_second
 from .game.view import Game as Game

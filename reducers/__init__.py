@@ -1,8 +1,12 @@
 """The built-in reducers, their results, and the rules that they apply."""
 
 from .abilities.reducer import Abilities, AbilitiesResult
+from .activity.reducer import Activity
+from .camps.reducer import Camps
+from .chat.reducer import Chat
 from .damage.reducer import Damage, DamageResult
 from .draft.reducer import Draft, DraftEvent, DraftResult
+from .fights.reducer import Fights
 from .income.reducer import Income, IncomeResult
 from .inventory.reducer import Inventory, InventoryResult
 from .items.reducer import Items, ItemsResult
@@ -22,17 +26,26 @@ from .laning.reducer import Laning, LaningResult
 from .laning.rows import HeroLane, LaneEvent, LaneReading
 from .ledger.reducer import LaneEfficiency, Ledger, LedgerResult, lane_efficiency_pct
 from .ledger.rows import LedgerRow
+from .objectives.reducer import Objectives
 from .positions.reducer import Positions, PositionsResult
+from .runes.reducer import Runes
 from .scoreboard.reducer import Scoreboard, ScoreboardResult
+from .smokes.reducer import Smokes
+from .vision.reducer import Vision
+from .wards.reducer import Wards
 
 __all__ = [
     "Abilities",
     "AbilitiesResult",
+    "Activity",
+    "Camps",
+    "Chat",
     "Damage",
     "DamageResult",
     "Draft",
     "DraftEvent",
     "DraftResult",
+    "Fights",
     "GapSummary",
     "HeroLane",
     "Income",
@@ -55,12 +68,17 @@ __all__ = [
     "Ledger",
     "LedgerResult",
     "LedgerRow",
+    "Objectives",
     "OpenDotaLane",
     "Positions",
     "PositionsResult",
     "Role",
+    "Runes",
     "Scoreboard",
     "ScoreboardResult",
+    "Smokes",
+    "Vision",
+    "Wards",
     "area_at",
     "classify_lane",
     "lane_efficiency_pct",

@@ -8,11 +8,13 @@ _TOPICS = {
     "death_map": "kills",
     "draft": "draft",
     "dwell_map": "lanes",
+    "fight_map": "fights",
     "gold_by_source": "laning",
     "lane_gaps": "laning",
     "lane_sides": "laning",
     "lane_timeline": "laning",
     "lead": "ledger",
+    "ward_map": "wards",
 }
 __all__ = list(_TOPICS)
 

@@ -39,6 +39,7 @@ RENAMED = [
     {"m_nameStringableIndex", "m_nameStringTableIndex"},
     {"m_iHeroDamage", "m_flHeroDamage"},
     {"m_iTowerDamage", "m_flTowerDamage"},
+    {"m_iTaggedAsVisibleByTeam", "m_bNPCVisibleState"},
 ]
 NOT_READ = {"m_iStartingGold"}  # the ledger names it only to pass over it
 _NAME = r"m_[\w*]{2,}"

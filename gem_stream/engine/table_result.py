@@ -29,6 +29,11 @@ class TableResult(Result, frozen=True, kw_only=True):
         found = {n: t.table(match) if isinstance(t, Rows) else t for n, t in tables.items()}
         return cls(match=match, warnings=(*warnings, *_late_start(match)), by_name=found)
 
+    def __or__(self, other: "TableResult") -> Self:
+        """The tables and warnings of both, for tables that need different things."""
+        warnings = tuple(dict.fromkeys(self.warnings + other.warnings))
+        return type(self)(match=self.match, warnings=warnings, by_name=self.by_name | other.by_name)
+
     def tables(self) -> dict[str, Table]:
         return dict(self.by_name)
 

@@ -115,6 +115,10 @@ class Game:
     def player(self, slot: int) -> PlayerState | None:
         return next((player for player in self.players if player.slot == slot), None)
 
+    def player_with_id(self, player_id: int) -> PlayerState | None:
+        """By the game's own id, as messages give it. None for a coach or a spectator."""
+        return next((PlayerState(self, p) for p in self.facts.players if p.row == player_id), None)
+
     @property
     def figure_fields(self) -> list[str]:
         """The fields that this build keeps for each player, as `gs.figures` takes them."""

@@ -1,10 +1,13 @@
 """A lane's charts: both sides' figures, their gold, what happened, and gaps across matches."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
+import gem_stream as gs
 from gem_stream.drawing import (
     DIRE,
     FAINT_INK,
@@ -23,7 +26,7 @@ from gem_stream.drawing import (
 )
 from gem_stream.views import clock, hero
 
-from .views import Row, gap_readings, lane_title
+from .views import LANING_S, Row, events_in, gap_readings, lane_title
 
 _FIGURES = {"net_worth": "Net worth", "xp": "XP", "last_hits": "Last hits", "denies": "Denies"}
 _SOURCES = {  # column: label, fill, ink
@@ -35,8 +38,9 @@ _SOURCES = {  # column: label, fill, ink
 _NO_READING = "No reading for this lane."
 _LABEL_ROOM, _BAR_ROOM = 0.2, 0.56  # shares of half the chart's width
 _WIDTH_FOR_A_NUMBER = 0.11  # of the longest bar
-_LANING_S = 600
-_MARKS = {"death": "X", "teleport": "v"}
+_MARKS = {"death": "X", "teleport": "v", "stack": "s", "pull": "o"}
+_CAMP_MARKS = {"stack": "stacked", "pull": "pulled"}
+_HOLLOW: dict[str, Any] = {"mfc": "white", "mec": INK}
 _UNKNOWN_SIDE = Side("?", 0, FAINT_INK, RULE, "")
 
 Readings = dict[float, dict[str, Row]]  # by time, then by side
@@ -135,11 +139,17 @@ def _draw_stack(plot: Axes, y: float, row: Row, longest: int) -> None:
         plot.text(total + 0.015 * longest, y, label, va="center", size=8)
 
 
-@styled
 def lane_timeline(*results: HasTables, lane: str) -> Chart:
-    """Deaths, teleports and visits in a lane. Needs `Laning`."""
+    """Deaths, teleports and visits in a lane. Needs `Laning`; `Camps` adds stacks and pulls."""
+    lane_title(lane)  # a wrong lane is named before a missing table
+    rows_of(results, "Laning", "lane_events")
+    tables = {name: table for each in reversed(results) for name, table in each.tables().items()}
+    return timeline(results[0].match, lane, events_in(lane, tables))
+
+
+@styled
+def timeline(match: gs.Match, lane: str, events: list[Row]) -> Chart:
     title = f"{lane_title(lane)}: what happened"
-    events, match = rows_of(results, "Laning", "lane_events", lane=lane), results[0].match
     if not events:
         has_log = match.facts.has_combat_log
         reason = "No death, teleport or visit seen." if has_log else "No visit seen; no combat log."
@@ -148,7 +158,9 @@ def lane_timeline(*results: HasTables, lane: str) -> Chart:
     for side, key in (RADIANT, "radiant"), (DIRE, "dire"), (_UNKNOWN_SIDE, None):
         for event in (each for each in events if each["side"] == key):
             rows.setdefault((side, event["hero"]), []).append(event)
-    chart, plot = new_chart(title, 0.23 * len(rows) + 0.1, left=1.38, right=0.2, bottom=0.55)
+    camps = [kind for kind in _CAMP_MARKS if any(event["kind"] == kind for event in events)]
+    bottom = 0.75 if camps else 0.55
+    chart, plot = new_chart(title, 0.23 * len(rows) + 0.1, left=1.38, right=0.2, bottom=bottom)
     _draw_clock(plot, events, match.time_s)
     plot.set_ylim(len(rows) - 0.4, -0.6)
     plot.set_yticks(
@@ -158,14 +170,14 @@ def lane_timeline(*results: HasTables, lane: str) -> Chart:
         label.set(color=side.colour, size=7.5)
         for event in rows[side, name]:
             _draw_event(plot, y, side, event)
-    _add_key(chart, has_combat_log=match.facts.has_combat_log)
+    _add_key(chart, camps, has_combat_log=match.facts.has_combat_log)
     return chart
 
 
 def _draw_clock(plot: Axes, events: list[Row], recorded_s: float | None) -> None:
     """From the horn, or from the minute of an event before it."""
     start_s = min(0, *(each["time_s"] // 60 * 60 for each in events))
-    end_s = max(_LANING_S, *(each["end_s"] or each["time_s"] for each in events))
+    end_s = max(LANING_S, *(each["end_s"] or each["time_s"] for each in events))
     plot.set_xlim(start_s, end_s)
     plot.xaxis.set_major_locator(MultipleLocator(60 * max(round(end_s / 300), 1)))
     plot.xaxis.set_major_formatter(FuncFormatter(lambda time_s, _: clock(time_s)))
@@ -177,7 +189,9 @@ def _draw_clock(plot: Axes, events: list[Row], recorded_s: float | None) -> None
 
 def _draw_event(plot: Axes, y: int, side: Side, event: Row) -> None:
     time_s = event["time_s"]
-    if event["kind"] in _MARKS:
+    if event["kind"] in _CAMP_MARKS:
+        plot.plot(time_s, y, _MARKS[event["kind"]], ms=5, clip_on=False, **_HOLLOW)
+    elif event["kind"] in _MARKS:
         mark = _MARKS[event["kind"]]
         plot.plot(time_s, y, mark, color=INK, ms=8, mec="white", mew=0.6, clip_on=False)
     elif event["end_s"] is None:  # the recording loses the hero before the visit ends
@@ -186,14 +200,16 @@ def _draw_event(plot: Axes, y: int, side: Side, event: Row) -> None:
         plot.barh(y, event["end_s"] - time_s, 0.55, time_s, **side.fill)
 
 
-def _add_key(chart: Chart, *, has_combat_log: bool) -> None:
+def _add_key(chart: Chart, camps: list[str], *, has_combat_log: bool) -> None:
     keys: list[Line2D | Patch] = [Patch(facecolor=RULE, edgecolor=FAINT_INK, label="visited")]
     if has_combat_log:
         for kind, label in ("teleport", "teleported in"), ("death", "died"):
             keys.insert(0, Line2D([], [], marker=_MARKS[kind], color=INK, lw=0, label=label))
     else:
         keys.append(Line2D([], [], lw=0, label="no combat log: no deaths or teleports"))
-    chart.legend(handles=keys, loc="lower center", ncols=len(keys), borderaxespad=0.2)
+    columns = len(keys)
+    keys += [Line2D([], [], marker=_MARKS[k], lw=0, label=_CAMP_MARKS[k], **_HOLLOW) for k in camps]
+    chart.legend(handles=keys, loc="lower center", ncols=columns, borderaxespad=0.2)
 
 
 def lane_gaps(*matches: HasTables, lane: str) -> Chart:

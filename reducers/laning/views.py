@@ -23,7 +23,9 @@ from gem_stream.views import (
     unit,
 )
 
-from .. import LanesResult, LaningResult, LedgerResult, lane_for_cell, summarize_gaps
+from .. import LanesResult, LaningResult, LedgerResult, area_at, lane_for_cell, summarize_gaps
+from ..camps.reducer import CampsResult
+from ..camps.views import camp_name
 from ..lanes.views import LANE_NAMES, OPENDOTA_LANES, opening
 from ..ledger.views import leader, net_worth_lead
 
@@ -40,6 +42,7 @@ _FIGURES = {
     "other_gold": "Other\ngold",
 }
 _SETTLED_SHARE = 0.8  # of the time in a lane; under this, the text gives a hero's share
+LANING_S = 600
 _LABEL_WIDTH = 9
 _LEGEND = (
     "Each hero belongs to the lane where it spent most of the opening minutes. A side's figures "
@@ -70,12 +73,13 @@ class LaningView(View[LaningResult]):
         return sections
 
     def report(self) -> Iterator[Section]:
-        from .charts import gold_by_source, lane_sides, lane_timeline
+        from .charts import gold_by_source, lane_sides, timeline
 
         for lane in LANE_NAMES if (self.match.time_s or 0) > 0 else ():
             laners = (self.rows("hero_lanes", lane=lane, side=team) for team in _SIDES)
             names = (", ".join(hero(r["hero"], "Unknown hero") for r in rows) for rows in laners)
-            charts = [draw(self, lane=lane) for draw in (lane_sides, gold_by_source, lane_timeline)]
+            charts = [draw(self, lane=lane) for draw in (lane_sides, gold_by_source)]
+            charts.append(timeline(self.match, lane, self._events(lane)))
             yield Section(
                 lane_title(lane), Sides(*(n or "no hero seen here" for n in names)), charts
             )
@@ -102,10 +106,13 @@ class LaningView(View[LaningResult]):
             parts += listing(names or ["nobody"], side(team).ljust(_LABEL_WIDTH))
         if readings := self.rows("lane_table", lane=lane):
             parts += ["", _readings(readings)]
-        gaps, events = (self.rows(table, lane=lane) for table in ("lane_gaps", "lane_events"))
-        for lines in _gaps(gaps), _happenings(events):
+        for lines in _gaps(self.rows("lane_gaps", lane=lane)), _happenings(self._events(lane)):
             parts += ["", *lines] if lines else []
         return Section(lane_title(lane), parts)
+
+    def _events(self, lane: str) -> list[Row]:
+        camps = self.find(CampsResult)
+        return events_in(lane, {**(camps.tables() if camps else {}), **self.tables()})
 
     def _disagreements(self) -> Iterator[str]:
         """Why a hero's lane here is not the one that the lane roles give it."""
@@ -143,6 +150,18 @@ def lane_title(lane: str) -> str:
     if lane not in LANE_NAMES:
         raise gs.UsageError(f"there is no lane {lane!r}: choose from {', '.join(LANE_NAMES)}")
     return f"{LANE_NAMES[lane].capitalize()} lane"
+
+
+def events_in(lane: str, tables: Mapping[str, gs.Table]) -> list[Row]:
+    """Its `lane_events`, and the stacks and pulls of its heroes if `Camps` ran too."""
+    events = [row for row in tables["lane_events"] if row["lane"] == lane]
+    lanes = {row["slot"]: row["lane"] for row in tables.get("hero_lanes", ())}
+    for kind in "stack", "pull":
+        for row in tables.get(f"{kind}s", ()):
+            is_early = row["time_s"] is not None and row["time_s"] < LANING_S + 1
+            if is_early and (lanes.get(row["slot"]) or area_at(row["x"], row["y"])) == lane:
+                events.append(row | {"kind": kind, "lane": lane, "from_lane": None, "end_s": None})
+    return sorted(events, key=lambda row: row["time_s"] or 0)
 
 
 def gap_readings(gaps: list[Row]) -> list[int]:
@@ -221,6 +240,8 @@ def _story(row: Row) -> str:
             team += f", {came_from} laner" if came_from else ""
         case "visit":
             deed = f"visited{origin} until {clock(row['end_s'])}"
+        case "stack" | "pull":
+            deed = f"{row['kind']}ed {camp_name(row['camp'])}"
         case other:
             deed = other
     return f"{name} ({team}) {deed}"

@@ -35,3 +35,9 @@ def opendota():
 @cache
 def gem_dota():
     return json.loads(gzip.decompress((FOLDER / "reenacted.gem.json.gz").read_bytes()))
+
+
+def second(time_s):
+    """OpenDota's second for one of our times."""
+    horn_s = analysis().match.facts.horn_s
+    return gs.whole_second(time_s + horn_s) - gs.whole_second(horn_s)

@@ -1,0 +1,51 @@
+"""Reads a few numbers from every message of one type, for those that come by the thousand."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.jit import kernel
+from gem_stream.wire.bits import Bytes, padded
+from gem_stream.wire.messages import id_of
+from gem_stream.wire.messages_pb2 import DESCRIPTOR
+from gem_stream.wire.protobuf import as_int32, read_field
+
+Integers = NDArray[np.int64]
+
+
+def message_numbers(batch: Batch, message: str, fields: Sequence[str]) -> Integers:
+    """A row for each such message: its step, then these int32 fields, or their defaults."""
+    messages = batch.messages
+    rows = (messages.id == id_of(message)).nonzero()[0]
+    numbers, defaults = np.array([_declared(message, name) for name in fields]).reshape(-1, 2).T
+    values = np.tile(defaults, (len(rows), 1))
+    if len(rows):
+        starts, stops = 8 * messages.first_byte[rows], 8 * messages.first_byte[rows + 1]
+        _read(padded(messages.data.tobytes()), starts, stops, numbers.copy(), values)
+    return np.column_stack([messages.step[rows], values])
+
+
+def _declared(message: str, name: str) -> tuple[int, int]:
+    """A field's number and its default."""
+    declared = DESCRIPTOR.message_types_by_name.get(message)
+    field = declared and declared.fields_by_name.get(name)
+    if not field or field.type != field.TYPE_INT32 or not isinstance(field.default_value, int):
+        raise UsageError(f"{message} has no single int32 field {name!r}: read it in on_message")
+    return field.number, field.default_value
+
+
+@kernel
+def _read(
+    data: Bytes, starts: Integers, stops: Integers, numbers: Integers, values: Integers
+) -> None:
+    """A malformed message gives the fields before its fault."""
+    for row in range(len(starts)):
+        at = starts[row]
+        while at < stops[row]:
+            number, value, _, at = read_field(data, at, stops[row])
+            for column in range(len(numbers)):
+                if number == numbers[column]:
+                    values[row, column] = as_int32(value)

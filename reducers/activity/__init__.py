@@ -1,0 +1,1 @@
+"""Orders, pings and pauses."""

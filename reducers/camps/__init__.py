@@ -1,0 +1,1 @@
+"""Stacks and pulls of neutral camps."""

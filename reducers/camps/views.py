@@ -1,0 +1,45 @@
+"""Who stacked and who pulled."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+import gem_stream as gs
+from gem_stream.views import Section, View, clock, hero, listing, side
+
+from .reducer import CampsResult
+
+_DEEDS = {"stacks": ("stack", "stacked"), "pulls": ("pull", "pulled")}
+
+
+class CampsView(View[CampsResult]):
+    place = 55
+    long_tables = tuple(_DEEDS)
+
+    def text(self) -> Iterator[Section]:
+        if self.tables():
+            lines = [line for label, items in self._counts() for line in listing(items, label)]
+            yield Section("Camps", lines)
+
+    def report(self) -> Iterator[Section]:
+        if any(map(len, self.tables().values())):
+            yield Section("Camps", [label + ", ".join(items) for label, items in self._counts()])
+
+    def news(
+        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
+    ) -> Iterator[str]:
+        for table, (key, verb) in _DEEDS.items():
+            known = {row[key] for row in dropped.get(table, ())}
+            for row in (each for each in changed.get(table, ()) if each[key] not in known):
+                who = hero(row["hero"], side(row["side"]))
+                yield f"{clock(row['time_s']):>6}  {who} {verb} {camp_name(row['camp'])}"
+
+    def _counts(self) -> Iterator[tuple[str, list[str]]]:
+        for table in self.tables():
+            for team in "radiant", "dire":
+                heroes = Counter(row["hero"] for row in self.rows(table, side=team))
+                items = [f"{hero(name, 'hero unknown')} {n}" for name, n in heroes.most_common()]
+                yield f"{side(team)} {table}: ", items or ["none"]
+
+
+def camp_name(size: str | None) -> str:
+    return f"the {size} camp" if size else "a camp"

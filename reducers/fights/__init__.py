@@ -1,0 +1,1 @@
+"""Fights by time and place, and OpenDota's teamfights."""

@@ -1,0 +1,101 @@
+"""OpenDota's teamfights: three or more deaths in quick succession, anywhere on the map."""
+
+import math
+
+import msgspec
+import numpy as np
+
+import gem_stream as gs
+
+from .deeds import QUIET_S, SECOND, Deeds, Figure, totals
+
+_FEWEST_DEATHS = 3
+_FIGHT_COLUMNS = dict.fromkeys(("start_s", "end_s", "last_death_s", "deaths"), int)
+_PLAYER_COLUMNS = {
+    "start_s": int,
+    "slot": int,
+    "hero": str,
+    "side": str,
+    **dict.fromkeys(("buybacks", "damage", "healing", "gold", "xp", "xp_start", "xp_end"), int),
+}
+
+
+class Teamfight(msgspec.Struct):
+    """Its times are whole raw seconds."""
+
+    start: int
+    last_death: int
+    deaths: int = 0
+
+    def end(self, horn_s: float | None) -> float:
+        """It ends at a sample, and OpenDota takes none before the horn."""
+        if horn_s is None:
+            return math.inf
+        return max(self.last_death + QUIET_S, gs.whole_second(horn_s))
+
+
+class Teamfights(msgspec.Struct):
+    fights: gs.Rows = msgspec.field(default_factory=lambda: gs.Rows(_FIGHT_COLUMNS, "start_s"))
+    players: gs.Rows = msgspec.field(
+        default_factory=lambda: gs.Rows(_PLAYER_COLUMNS, ("start_s", "slot"))
+    )
+    open: list[Teamfight] = []
+    seconds: gs.Seconds = msgspec.field(default_factory=gs.Seconds)
+    earned_xp: dict[int, list[float]] = {}  # by recent raw second, and slot
+
+    def add(self, death: gs.Death, raw_s: float) -> None:
+        entry = death.entry
+        if entry.attacker == entry.target and not entry.is_attacker_illusion:
+            return  # a suicide
+        stated_s = entry.details.get("timestamp", math.nan)
+        second = gs.whole_second(stated_s if math.isfinite(stated_s) else raw_s)
+        if not self.open or second >= self.open[-1].end(death.game.facts.horn_s):
+            self.open.append(Teamfight(second - QUIET_S, second))
+        self.open[-1].last_death = second
+        self.open[-1].deaths += 1
+
+    def settle(self, deeds: Deeds, batch: gs.Batch) -> None:
+        """Write each that has ended. One that the match's end cuts short is never written."""
+        if batch.facts.over or (horn_s := batch.facts.horn_s) is None:
+            return
+        new = self.seconds.advance(batch)
+        if len(new.step):
+            samples = batch.game.figures(["xp"], new.step)[..., 0].tolist()
+            self.earned_xp.update(zip(map(int, new.last), samples, strict=True))
+        reached = self.seconds.reached
+        for fight in self.open:
+            if fight.deaths >= _FEWEST_DEATHS and reached >= fight.end(horn_s):
+                self._write(fight, deeds, batch.facts.players, horn_s)
+        self.open = [fight for fight in self.open if reached <= fight.end(horn_s) + 1]
+        oldest = min([reached - QUIET_S - 2, *(fight.start for fight in self.open)])
+        self.earned_xp = {second: xp for second, xp in self.earned_xp.items() if second >= oldest}
+
+    def _write(
+        self, fight: Teamfight, deeds: Deeds, players: tuple[gs.Player, ...], horn_s: float
+    ) -> None:
+        start, end, horn = fight.start, int(fight.end(horn_s)), gs.whole_second(horn_s)
+        self.fights.add(
+            start_s=start - horn,
+            end_s=end - horn,
+            last_death_s=fight.last_death - horn,
+            deaths=fight.deaths,
+        )
+        sums = totals(deeds[(deeds[:, SECOND] >= start) & (deeds[:, SECOND] <= end)])
+        figures = {
+            "buybacks": sums[Figure.BUYBACKS],
+            "damage": sums[Figure.DAMAGE] + sums[Figure.OWN_DAMAGE],
+            "healing": sums[Figure.HEALING] + sums[Figure.OWN_HEALING],
+            "gold": sums[Figure.GOLD],
+            "xp": sums[Figure.XP],
+        }
+        for name, second in ("xp_start", start), ("xp_end", end):
+            xp = np.array(self.earned_xp.get(second, [math.nan] * gs.SLOTS))
+            figures[name] = np.ma.array(np.nan_to_num(xp).astype(np.int64), mask=np.isnan(xp))
+        slots = [player.slot for player in players]
+        self.players.extend(
+            start_s=[start - horn] * len(slots),
+            slot=slots,
+            hero=[player.hero for player in players],
+            side=[player.side for player in players],
+            **{name: by_slot[slots] for name, by_slot in figures.items()},
+        )

@@ -1,0 +1,103 @@
+"""The larger fights: where, who won, and each player's part."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import gem_stream as gs
+from gem_stream.views import Grid, Section, View, clock, hero, number, numbers, paragraph
+
+from .. import area_at
+from .reducer import FightsResult
+
+Row = dict[str, Any]
+
+LARGE = 3  # deaths
+_PARTS = "damage", "damage_taken", "healing", "gold"
+
+
+class FightsView(View[FightsResult]):
+    place = 27
+    for_tables = long_tables = "fights", "fight_players", "teamfights", "teamfight_players"
+
+    def text(self) -> Iterator[Section]:
+        rows = [
+            (
+                clock(row["first_death_s"]),
+                _place(row),
+                _outcome(row),
+                _gain(row, "gold"),
+                _gain(row, "xp"),
+                self._most_damage(row),
+            )
+            for row in self._large()
+        ]
+        grid = Grid([*numbers("At"), "Where", "Kills", "Gold", "XP", "Most damage"], rows)
+        yield Section("Fights", paragraph(self._summary()), ["", grid] if rows else [])
+
+    def report(self) -> Iterator[Section]:
+        from .charts import fight_map
+
+        if self.rows("fights"):
+            parts = [part for row in self._large() for part in self._account(row)]
+            yield Section("Fights", self._summary(), fight_map(self), parts)
+
+    def news(
+        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
+    ) -> Iterator[str]:
+        for row in changed.get("fights", ()):
+            if row["end_s"] is not None and deaths(row) > 1:
+                yield f"{clock(row['end_s']):>6}  Fight over ({_place(row)}): {_outcome(row)}"
+
+    def _large(self) -> list[Row]:
+        return [row for row in self.rows("fights") if deaths(row) >= LARGE]
+
+    def _summary(self) -> str:
+        margins = [row["radiant_kills"] - row["dire_kills"] for row in self.rows("fights")]
+        if not margins:
+            return "No hero died."
+        radiant, dire = sum(each > 0 for each in margins), sum(each < 0 for each in margins)
+        return (
+            f"Counting lone kills, Radiant won {radiant} of {len(margins)} and Dire {dire}. "
+            f"Fights with {LARGE} or more deaths: {len(self._large())}."
+        )
+
+    def _most_damage(self, fight: Row) -> str:
+        best = max(self.rows("fight_players", fight=fight["fight"]), key=lambda row: row["damage"])
+        return hero(best["hero"] if best["damage"] else None)
+
+    def _account(self, fight: Row) -> tuple[str, Grid]:
+        heading = (
+            f"Fight {fight['fight']}, at {clock(fight['first_death_s'])} ({_place(fight)}): "
+            f"{_outcome(fight)}. Gold: {_gain(fight, 'gold')}. XP: {_gain(fight, 'xp')}."
+        )
+        rows = [
+            (_name(row), f"{row['kills']}/{row['deaths']}", *(number(row[n]) for n in _PARTS))
+            for row in self.rows("fight_players", fight=fight["fight"])
+            if any(row[name] for name in ("kills", "deaths", "damage", "damage_taken", "healing"))
+        ]
+        return heading, Grid(["Hero", *numbers("K/D", "Dealt", "Taken", "Healed", "Gold")], rows)
+
+
+def deaths(fight: Row) -> int:
+    return int(fight["radiant_kills"] + fight["dire_kills"])
+
+
+def _name(row: Row) -> str:
+    return (
+        f"{hero(row['hero'])} ({row['side'][0].upper()}){', bought back' * bool(row['buybacks'])}"
+    )
+
+
+def _place(fight: Row) -> str:
+    return area_at(fight["x"], fight["y"]) or "unknown"
+
+
+def _outcome(fight: Row) -> str:
+    radiant, dire = fight["radiant_kills"], fight["dire_kills"]
+    winner = "even" if radiant == dire else "Radiant" if radiant > dire else "Dire"
+    return f"{winner} {max(radiant, dire)}-{min(radiant, dire)}"
+
+
+def _gain(fight: Row, name: str) -> str:
+    lead = fight[f"radiant_{name}"] - fight[f"dire_{name}"]
+    return f"{'Radiant' if lead > 0 else 'Dire'} +{abs(lead):,}" if lead else "level"

@@ -1,0 +1,1 @@
+"""Buildings, Roshan, Tormentors, couriers, glyphs and scans."""

@@ -1,0 +1,1 @@
+"""Runes, and who took them."""

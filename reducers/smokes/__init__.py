@@ -1,0 +1,1 @@
+"""Each Smoke of Deceit, and what came of it."""

@@ -1,0 +1,42 @@
+"""Each smoke in a line."""
+
+from collections.abc import Iterator, Mapping
+
+import gem_stream as gs
+from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, side
+
+from .reducer import SmokesResult
+
+_ENDS = {True: "broke", False: "ran out", None: "ended"}
+
+
+class SmokesView(View[SmokesResult]):
+    place = 62
+    for_tables = "smokes", "smoke_members"
+
+    def text(self) -> Iterator[Section]:
+        rows = [
+            (
+                clock(row["time_s"]),
+                f"{hero(row['hero'])} ({side(row['side'])})",
+                len(row["members"]),
+                NULL
+                if row["end_s"] is None
+                else f"{_ENDS[row['is_broken']]}, {clock(row['end_s'])}",
+                "no" if row["fight"] is None else "yes",
+            )
+            for row in self.rows("smokes")
+        ]
+        grid = Grid([*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"], rows)
+        yield Section("Smokes", grid if rows else "No smoke was used.")
+
+    def report(self) -> Iterator[Section]:
+        return self.text() if self.rows("smokes") else iter(())
+
+    def news(
+        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
+    ) -> Iterator[str]:
+        known = {row["smoke"] for row in dropped.get("smokes", ())}
+        for row in changed.get("smokes", ()):
+            if row["smoke"] not in known:
+                yield f"{clock(row['time_s']):>6}  {hero(row['hero'], 'Someone')} used a smoke"

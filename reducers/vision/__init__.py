@@ -1,0 +1,1 @@
+"""When the enemy saw each hero."""

@@ -1,0 +1,72 @@
+import gzip
+import json
+
+from gem_stream.reducers import Runes
+
+import gem_stream as gs
+from tests.real_data import REPLAY_2015, needs_real_data
+from tests.reducers import reenacted
+from tests.reducers.scripts import at, cells, six_heroes
+
+TYPES = {0: "double_damage", 1: "haste", 2: "illusion", 3: "invisibility", 4: "regeneration"}
+TYPES |= {5: "bounty", 6: "arcane", 7: "water", 8: "wisdom", 9: "shield"}
+FATES = {"picked_up": "taken", "bottled": "bottled", "denied": "denied"}
+
+
+@needs_real_data
+def test_used_runes_are_opendotas():
+    for slot, player in enumerate(reenacted.opendota()["players"]):
+        used = [row for row in reenacted.rows("runes", slot=slot) if row["used_s"] is not None]
+        for row, theirs in zip(
+            sorted(used, key=lambda row: row["used_s"]), player["runes_log"], strict=True
+        ):
+            assert row["rune"] == TYPES[int(theirs["key"])]
+            assert 0 <= reenacted.second(row["used_s"]) - theirs["time"] <= 1
+
+
+@needs_real_data
+def test_places_and_fates_are_gem_dotas():
+    runes = reenacted.gem_dota()["runes"]
+    theirs = [
+        (r["x"], r["y"], FATES[r["outcome"]], r["player_id"])
+        for r in runes
+        if r["outcome"] in FATES
+    ]
+    ours = [
+        (r["x"], r["y"], r["fate"], r["slot"])
+        for r in reenacted.rows("runes")
+        if r["rune"] != "wisdom"
+    ]
+    assert sorted(ours) == sorted(theirs)
+    assert [row["rune"] for row in reenacted.rows("rune_spawns")] == [
+        TYPES[r["rune_type"]] for r in runes
+    ]
+
+
+@needs_real_data
+def test_the_runes_left_lying_in_2015_are_those_that_independent_parsers_read():
+    lines = gzip.decompress(REPLAY_2015.with_suffix(".entities.jsonl.gz").read_bytes()).splitlines()
+    theirs = [
+        e["fields"]["m_iRuneType"]
+        for e in map(json.loads, lines)
+        if e["class"] == "CDOTA_Item_Rune"
+    ]
+    (result,) = gs.fold(REPLAY_2015, Runes())
+    lying = [row["rune"] for row in result.tables()["rune_spawns"] if row["end_s"] is None]
+    assert sorted(lying) == sorted(TYPES[each] for each in theirs)
+    counted = json.loads(REPLAY_2015.with_suffix(".summary.json").read_text())["classes"]
+    assert len(result.tables()["rune_spawns"]) == counted["CDOTA_Item_Rune"]["creates"]
+    assert "runes" not in result.tables()
+
+
+def test_a_rune_from_the_ground_is_not_the_one_in_the_bottle():
+    script = six_heroes()
+    for index, x in (20, 16100), (21, 15900), (22, 9000):
+        script.create(index, "CDOTA_Item_Rune", {"m_iRuneType": 5} | at(x, 16000))
+    notice = {"playerid_1": 1, "value": 5}
+    script.at(1).delete(20).message("ChatEvent", type="CHAT_MESSAGE_RUNE_BOTTLE", **notice)
+    script.at(5).message("ChatEvent", type="CHAT_MESSAGE_RUNE_PICKUP", **notice)
+    script.at(5.067).delete(22).delete(21)
+    script.at(9).message("ChatEvent", type="CHAT_MESSAGE_RUNE_PICKUP", **notice)
+    found = cells(script, Runes(), "runes", "time_s", "fate", "x", "used_s")
+    assert found == [(1, "bottled", 16100, 9), (5, "taken", 15900, 5)]
