@@ -6,7 +6,7 @@ import enum
 import hashlib
 import inspect
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -20,11 +20,28 @@ from gem_stream.events.selection import Selection
 Opaque = Callable[[Any], str]  # describes what is not plain data
 
 _LITERALS = (type(None), int, float, str, bytes, range, enum.Enum, np.generic, PurePath)
+_FIRST_SELECTION = (
+    r"Selection\(classes=\[[^]]*\], combat=\[\], fields=\[[^]]*\], must_match=False\)"
+)
 
 
 def key_of(foldable: Foldable[Any]) -> Hashable:
     """Equal for parts that may be folded once. A function or the like equals only itself."""
-    return _describe(foldable, lambda value: f"<{id(value)}>")
+    return _describe(foldable, lambda value: f"<{id(value)}>"), *map(id, _beyond_text(foldable))
+
+
+def _beyond_text(value: Any) -> Iterator[Any]:
+    """What the text of a container leaves out: its type, and such as a defaultdict's factory."""
+    inside: Iterable[Any] = ()
+    if isinstance(value, Foldable) or is_record(value):
+        inside = attributes_of(value).values()
+    elif isinstance(value, Mapping | list | tuple | set | frozenset):
+        inside = value.values() if isinstance(value, Mapping) else value
+        yield from [type(value)] if type(value).__module__ != "builtins" else []
+        yield from filter(None, [getattr(value, "default_factory", None)])
+        yield from getattr(value, "__dict__", {}).values()
+    for each in inside:
+        yield from _beyond_text(each)
 
 
 def parameters_of(foldable: Foldable[Any]) -> dict[str, str]:
@@ -71,12 +88,19 @@ def _pattern(value: Any) -> str:
             f"(?:{name}={_pattern(each)}(?:, )?){'?' * (name in defaulted)}"
             for name, each in attributes_of(value).items()
         )
-        return rf"{re.escape(_by_name(type(value)))}\({''.join(arguments)}\)"
+        pattern = rf"{re.escape(_by_name(type(value)))}\({''.join(arguments)}\)"
+        return f"(?:{pattern}|{_FIRST_SELECTION})" if _only_looks_up(value) else pattern
     if isinstance(value, list | tuple):
         return rf"\[{', '.join(map(_pattern, value))}\]"
     if isinstance(value, Mapping):
         return rf"\{{{', '.join(map(_pattern, value.items()))}\}}"
     return re.escape(_describe(value, _by_name))
+
+
+def _only_looks_up(value: Any) -> bool:
+    """In the first release, a built-in reducer selected the classes that it now looks up."""
+    is_selection = isinstance(value, Selection)
+    return is_selection and bool(value.looks_up) and not (value.classes or value.combat)
 
 
 def is_record(value: Any) -> bool:

@@ -163,6 +163,45 @@ def test_a_built_in_reducer_can_be_wrapped_as_a_users_can(path):
     assert wrapped.rows == plain.rows != ()
 
 
+class Wrapping(gs.Reducer):
+    def __init__(self, inner):
+        self.inner, self.selection = inner, inner.selection
+
+    def start(self):
+        return self.inner.start()
+
+    def fold(self, state, batch):
+        self.inner.fold(state, batch)
+
+    def result(self, state, match):
+        return self.inner.result(state, match)
+
+
+class Extending(Ledger):
+    def start(self):
+        return {"ledger": super().start()}
+
+    def fold(self, state, batch):
+        super().fold(state["ledger"], batch)
+
+    def is_done(self, state):
+        return False
+
+    def result(self, state, match):
+        return super().result(state["ledger"], match)
+
+
+def wrappers():
+    """The fixture is these, saved by the first release at 1:01 of its own log."""
+    return [Wrapping(Ledger()), Extending(), gs.Window(Wrapping(Draft()), 10)]
+
+
+def test_a_released_checkpoint_that_has_built_in_states_inside_a_users():
+    resumed = resume(FIXTURES / "version-1-of-wrappers.checkpoint", *wrappers(), source=MATCH)
+    assert resumed.to_json() == gs.analyze(MATCH, wrappers()).to_json()
+    assert resumed.results[0].rows == resumed.results[1].rows == gs.fold(MATCH, Ledger())[0].rows
+
+
 def test_a_checkpoint_from_when_there_were_fewer_default_reducers(path):
     run = gs.Run(["ledger"])
     gs.analyze(MATCH, run, until=61)

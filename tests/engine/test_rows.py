@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gem_stream as gs
-from gem_stream.engine.checkpoint.packing import Packer, Unpacker
+from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
 from gem_stream.testing import check_laws
 from tests.engine.support import duel
 
@@ -75,8 +75,8 @@ def test_a_mistake_is_named_and_changes_nothing(change, message):
 
 
 def saved(rows):
-    stored = msgspec.msgpack.encode(Packer(None).pack(rows))
-    return Unpacker(None).unpack(msgspec.msgpack.decode(stored))
+    stored = msgspec.msgpack.encode(StatePacker(None).pack(rows))
+    return StateUnpacker(None).unpack(msgspec.msgpack.decode(stored))
 
 
 @pytest.mark.parametrize("clone", [saved, copy.deepcopy, lambda r: pickle.loads(pickle.dumps(r))])

@@ -63,7 +63,7 @@ class _Objects:
         return self.finished[place]
 
 
-class Packer:
+class StatePacker:
     """Raises TypeError or ValueError for what it cannot save."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -137,7 +137,7 @@ class Packer:
             others.append(array)
 
 
-class Unpacker:
+class StateUnpacker:
     """Without a vocabulary, structs come as dicts and enums as their values. Rows stay Rows."""
 
     def __init__(self, vocabulary: Vocabulary | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gem_stream.engine.checkpoint.packing import Packer, Unpacker
+from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.identity import changed_parameters, parameters_of
 from gem_stream.engine.plan import Node, Plan
@@ -40,7 +40,7 @@ def save_state(node: Node, running: RunningReducer) -> SavedReducer:
     new = RunningReducer(reducer, running.name).state
     try:
         _check_layout(running.state, new, "state")
-        tree = Packer(Vocabulary(reducer, new)).pack(running.state)
+        tree = StatePacker(Vocabulary(reducer, new)).pack(running.state)
     except (TypeError, ValueError, RecursionError) as error:
         cause = "it holds itself" if isinstance(error, RecursionError) else error
         raise ReducerError(
@@ -136,10 +136,23 @@ def _restore(node: Node, running: RunningReducer, saved: SavedReducer) -> None:
             f"its {node.passed} had other parameters: a function or an object among them has "
             "other code, or holds other values"
         )
-    state = _unpack(node, running, saved)
+    try:
+        state = _unpack(node, running, saved)
+    except _Misfit as misfit:
+        if saved.fingerprint is not msgspec.UNSET:
+            raise UsageError(
+                f"the saved state does not fit today's {node.passed}: {misfit}"
+            ) from None
+        # A user's state from the first release may hold a built-in reducer's, in its old form.
+        running.doubt = Doubt.UNPROVEN
+        return
     if isinstance(state, Refold):
         state, running.doubt = state.fallback, running.doubt or Doubt.OLDER
     running.adopt(state)
+
+
+class _Misfit(Exception):
+    """A saved state has a form that today's reducer cannot take."""
 
 
 def _unpack(node: Node, running: RunningReducer, saved: SavedReducer) -> Any:
@@ -148,18 +161,19 @@ def _unpack(node: Node, running: RunningReducer, saved: SavedReducer) -> Any:
         raise UsageError(f"its {node.passed} is of a later version; upgrade the reducer")
     is_current = saved.state_version == reducer.state_version
     vocabulary = Vocabulary(reducer, new) if is_current else None
-    misfit = f"the saved state does not fit today's {node.passed}"
     try:
-        state = Unpacker(vocabulary).unpack(_without_held_worlds(saved.state))
+        state = StateUnpacker(vocabulary).unpack(_without_held_worlds(saved.state))
         if is_current:
             _check_layout(state, new, "state")
             reducer.check(state)
             return state
     except Exception as error:  # the constructors of the reducer's types may raise anything
-        raise UsageError(f"{misfit}: {error}") from None
+        raise _Misfit(error) from None
     try:
         state = reducer.upgrade(state, saved.state_version)
     except Exception as error:
+        if "upgrade" not in vars(type(reducer)):  # it was written for the state of a base class
+            raise _Misfit(repr(error)) from None
         raise reducer_error(running.name, "to upgrade its state", error) from error
     if state is None:
         raise UsageError(
@@ -168,7 +182,7 @@ def _unpack(node: Node, running: RunningReducer, saved: SavedReducer) -> Any:
     try:
         reducer.check(state.fallback if isinstance(state, Refold) else state)
     except ValueError as error:
-        raise UsageError(f"{misfit}: {error}") from None
+        raise _Misfit(error) from None
     return state
 
 

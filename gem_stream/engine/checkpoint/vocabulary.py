@@ -72,7 +72,7 @@ class Vocabulary:
         if isinstance(value, defaultdict) and (factory := value.default_factory):
             self._learn_type(factory)
             if not self.name_of(factory):
-                self.factories[self._christen(factory)] = factory
+                self.factories[self._assign_name(factory)] = factory
                 inside.append(factory())
         for each in inside:
             self._learn_value(each)
@@ -81,7 +81,7 @@ class Vocabulary:
         if not isinstance(kind, type) or self.name_of(kind):
             return
         if field_names(kind) is not None or issubclass(kind, enum.Enum):
-            name = self._christen(kind)
+            name = self._assign_name(kind)
             self.types[name] = self.factories[name] = kind
             with contextlib.suppress(NameError, TypeError):  # annotations need not resolve
                 hints = list(typing.get_type_hints(kind).values())
@@ -89,7 +89,7 @@ class Vocabulary:
                     hints += typing.get_args(hint)
                     self._learn_type(hint)
 
-    def _christen(self, kind: Any) -> str:
+    def _assign_name(self, kind: Any) -> str:
         """A name without the module, so that the type may move."""
         name = getattr(kind, "__name__", "factory")
         while name in self.factories:
