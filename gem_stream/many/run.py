@@ -12,8 +12,8 @@ from gem_stream.many.folder import Folder
 from gem_stream.many.inputs import Outcome, why_no_file
 from gem_stream.many.recipe import Recipe
 from gem_stream.many.work import (
-    Job,
     MatchFiles,
+    Task,
     compile_kernels,
     describe,
     import_reducers,
@@ -56,28 +56,28 @@ class BatchRun:
                     stamps[path] = stamp
                     continue
                 report(path)
-            jobs = [Job(str(path), self._recipe, os.getpid()) for path in stamps]
-            if jobs:
-                with workers(len(jobs)) as (executor, count):
-                    _warm_up(executor, count, jobs)
+            tasks = [Task(str(path), self._recipe, os.getpid()) for path in stamps]
+            if tasks:
+                with workers(len(tasks)) as (executor, count):
+                    _warm_up(executor, count, tasks)
                     window = _TASKS_PER_WORKER * count
-                    with closing(dispatch(executor, read_input, jobs, window)) as answers:
-                        for job, answer in answers:
-                            _store(folder, Path(job.path), stamps[Path(job.path)], answer)
-                            report(Path(job.path))
+                    with closing(dispatch(executor, read_input, tasks, window)) as answers:
+                        for task, answer in answers:
+                            _store(folder, Path(task.path), stamps[Path(task.path)], answer)
+                            report(Path(task.path))
             self.warnings = folder.settle_outdated()
             return [folder.outcome(path) for path in self._files]
 
 
-def _warm_up(executor: Executor, count: int, jobs: list[Job]) -> None:
+def _warm_up(executor: Executor, count: int, tasks: list[Task]) -> None:
     """Have the kernels compiled once, and not by every worker at the same time."""
-    if min(count, len(jobs)) == 1:
+    if min(count, len(tasks)) == 1:
         return
     for _ in range(count - 1):
-        submit(executor, import_reducers, jobs[0])
-    for job in jobs[:_WARM_UP_TRIES]:
+        submit(executor, import_reducers, tasks[0])
+    for task in tasks[:_WARM_UP_TRIES]:
         if all(
-            answer is True for _, answer in dispatch(executor, compile_kernels, [job], window=1)
+            answer is True for _, answer in dispatch(executor, compile_kernels, [task], window=1)
         ):
             return
 

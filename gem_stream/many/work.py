@@ -18,7 +18,7 @@ MATCHES, OUTCOMES = "matches", "outcomes"  # the tables that a batch adds
 _WARM_UP_S = 5  # of game time: by then the decoder and the reducers have run their kernels
 
 
-class Job(NamedTuple):
+class Task(NamedTuple):
     path: str
     recipe: Recipe
     caller_pid: int
@@ -31,11 +31,11 @@ class MatchFiles(NamedTuple):
     warnings: list[str]
 
 
-def read_input(job: Job) -> MatchFiles | str:
+def read_input(task: Task) -> MatchFiles | str:
     """The tables of one input, or why there are none."""
-    _keep_to_one_core(job)
+    _keep_to_one_core(task)
     try:
-        analysis, copy = analyze_copy(job.path, job.recipe.reducers())
+        analysis, copy = analyze_copy(task.path, task.recipe.reducers())
         keys = copy.identity.match_id, copy.identity.key
         tables = {name: to_parquet(table, *keys) for name, table in _tables(analysis).items()}
     except Exception as error:  # as text, since not every exception survives the way back
@@ -45,18 +45,18 @@ def read_input(job: Job) -> MatchFiles | str:
     return MatchFiles(copy, tables, "; ".join(losses) or None, warnings)
 
 
-def compile_kernels(job: Job) -> bool:
+def compile_kernels(task: Task) -> bool:
     """Read the start of an input, so that one worker compiles and the rest find its cache."""
-    _keep_to_one_core(job)
+    _keep_to_one_core(task)
     with contextlib.suppress(Exception):  # `read_input` will meet it again, and report it
-        run_over(job.path, job.recipe.reducers(), until=_WARM_UP_S)
+        run_over(task.path, task.recipe.reducers(), until=_WARM_UP_S)
         return True
     return False
 
 
-def import_reducers(job: Job) -> None:
+def import_reducers(task: Task) -> None:
     """Start a worker, and let it do its imports while another compiles."""
-    job.recipe.reducers()
+    task.recipe.reducers()
 
 
 def describe(error: BaseException) -> str:
@@ -69,9 +69,9 @@ def describe(error: BaseException) -> str:
     return str(error)
 
 
-def _keep_to_one_core(job: Job) -> None:
+def _keep_to_one_core(task: Task) -> None:
     """The other cores have workers of their own. The caller's process is left as it is."""
-    if os.getpid() != job.caller_pid:
+    if os.getpid() != task.caller_pid:
         os.environ["GEM_STREAM_THREADS"] = "1"
 
 
