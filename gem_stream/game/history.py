@@ -207,7 +207,7 @@ def _undo_to(store: Store, saved: Saved, moment: int) -> Saved:
 @kernel
 def _read(store: Store, index: int, name: int, element: int, moment: int) -> tuple[int, int]:
     saved = _undo_to(store, _latest(store, index, name, element), moment)
-    return saved[FIELD], saved[VALUE]
+    return int(saved[FIELD]), int(saved[VALUE])  # NumPy's own would overflow without the JIT
 
 
 @kernel

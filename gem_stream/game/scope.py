@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _ARRAY_INDEX = re.compile(r"(?<=\.)\d{1,5}(?=\.|$)")
 _MOST_WARNINGS = 20
+_TOO_MANY = f"warnings after the first {_MOST_WARNINGS} are left out"
 
 
 class Timeline:
@@ -86,8 +87,8 @@ class Scope:
         return self.selection.field_mask(self.schema)
 
     def warn(self, warning: str) -> None:
-        if warning not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
-            self._warnings.append(warning)
+        if warning not in self._warnings and _TOO_MANY not in self._warnings:
+            self._warnings.append(warning if len(self._warnings) < _MOST_WARNINGS else _TOO_MANY)
 
     def require(self, lookup: Selection, name: str, what: str) -> None:
         if lookup not in self._parts:

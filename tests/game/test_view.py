@@ -2,6 +2,9 @@
 
 import gzip
 import json
+import os
+import subprocess
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -223,6 +226,25 @@ def test_an_entity_that_is_kept_past_its_batch_is_refused():
     first, _ = answers(source, lambda game: game.entity(1), gs.HEROES)
     with pytest.raises(gs.UsageError, match="of an earlier batch"):
         _ = first.x
+
+
+def test_warnings_past_the_limit_are_said_to_be_left_out():
+    asks = Asks(lambda game: [game.warn(f"number {n}") for n in range(30)], gs.HEROES)
+    warnings = gs.analyze(Script().hero(1, 0, "axe").stream(), [asks]).warnings
+    assert sum("number" in each for each in warnings) == 20
+    assert "in asks, warnings after the first 20 are left out" in warnings
+
+
+def test_values_are_pythons_own_without_the_jit_too():
+    program = (
+        "import gem_stream as gs; from gem_stream.testing import Script;"
+        "stream = Script().create(1, 'Creep', {'m_iHealth': 5}).stream();"
+        "(batch,) = stream.batches(gs.Selection(looks_up=gs.Selection('Creep')));"
+        "print(type(batch.game.entity(1)['m_iHealth']))"
+    )
+    without_jit = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    shown = subprocess.check_output([sys.executable, "-c", program], env=without_jit, text=True)
+    assert shown.strip() == "<class 'int'>"
 
 
 def test_who_did_it():
