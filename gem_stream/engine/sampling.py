@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import msgspec
@@ -20,7 +21,8 @@ from gem_stream.events.schema import ANY_INDEX, FieldKind, Schema
 from gem_stream.events.selection import Patterns, Selection, any_index
 from gem_stream.game.causes import Causes
 from gem_stream.game.seconds import Seconds
-from gem_stream.game.snapshot import FieldValues, Snapshots
+from gem_stream.game.snapshot import EntityRows, FieldValues
+from gem_stream.game_time import format_time
 
 _SHORTEST_S = 0.01  # less than a tick
 _LATE_S = 1.0  # a reading that a gap puts off for longer is lost
@@ -89,7 +91,8 @@ class SampleState(msgspec.Struct):
     fields: list[FieldValues]
     taken: list[int]  # the readings' numbers
     due: int = 0  # the number of the next reading
-    latest_s: float = 0  # the longest that a reading was late
+    latest_s: float = 0  # the longest that a reading was late, but for the first
+    first_read_s: float | None = None
 
 
 class Sample(Reducer[SampleState, Samples]):
@@ -110,7 +113,8 @@ class Sample(Reducer[SampleState, Samples]):
         *,
         heroes_only: bool = False,
     ) -> None:
-        if not (isinstance(every_s, int | float) and _SHORTEST_S <= every_s < np.inf):
+        given: object = every_s
+        if not (isinstance(given, Real) and _SHORTEST_S <= float(given) < np.inf):
             raise UsageError(f"every_s is a number of seconds from {_SHORTEST_S}, not {every_s!r}")
         self.selection = Selection(classes, fields, looks_up=Selection())
         self.every_s, self.name, self.heroes_only = float(every_s), name, bool(heroes_only)
@@ -131,9 +135,12 @@ class Sample(Reducer[SampleState, Samples]):
         if len(steps):
             time_s = numbers[steps] * self.every_s + 0.0  # the sum ends any -0.0
             read_s = np.array([round(each, 3) + 0.0 for each in times[steps].tolist()])
+            late_s = read_s - time_s
+            if not state.taken:
+                state.first_read_s, late_s = float(read_s[0]), late_s[1:]
+            state.latest_s = float(late_s.max(initial=state.latest_s))
             state.taken += map(int, numbers[steps])
-            state.latest_s = max(state.latest_s, float((read_s - time_s).max()))
-            found = Snapshots(batch.game, steps, self.selection, self.heroes_only)
+            found = EntityRows(batch.game, steps, self.selection, self.heroes_only)
             _add(state, found, batch, time_s, read_s)
 
     def upgrade(self, saved: Any, version: int) -> Refold:
@@ -175,19 +182,35 @@ class Sample(Reducer[SampleState, Samples]):
                 why = causes.unsampled((before + 1) * self.every_s)
                 missed[_TOO_OFTEN if is_brief and not match.gaps else why] += count
         for why, count in missed.items():
-            yield f"{self.name} lacks {count} readings: {why}"
-        if state.latest_s > Seconds.CLOSE_S:
-            yield (
-                f"the readings of {self.name} are up to {state.latest_s:.0f} s late, as the "
-                "replay's packets are far apart: read_s says when"
-            )
+            yield f"{self.name} lacks {count} reading{'s' * (count > 1)}: {why}"
+        yield from self._late_readings(state, match)
+        if self.heroes_only and state.taken and not len(state.rows):
+            yield f"{self.name} has no rows: no player's hero was in view and of its classes"
         if not state.due and (unreached := causes.unreached(-np.inf)):
             yield f"{self.name} has no readings: {unreached}"
+
+    def _late_readings(self, state: SampleState, match: Match) -> Iterator[str]:
+        """The first may be late only because the source or a window starts after its time."""
+        latest_s = state.latest_s
+        if (read_s := state.first_read_s) is not None:
+            time_s = state.taken[0] * self.every_s
+            start_s = (match.first_raw_s or 0) - (match.facts.horn_s or 0)
+            if start_s - time_s > _LATE_S:
+                yield (
+                    f"the reading of {self.name} for {format_time(time_s)} was taken at "
+                    f"{format_time(read_s)}: {Causes(match).unsampled(time_s)}"
+                )
+            latest_s = max(latest_s, read_s - max(time_s, start_s))
+        if latest_s > Seconds.CLOSE_S:
+            yield (
+                f"the readings of {self.name} are up to {latest_s:.0f} s late, as the "
+                "replay's packets are far apart: read_s says when"
+            )
 
 
 def _add(
     state: SampleState,
-    found: Snapshots,
+    found: EntityRows,
     batch: Batch,
     time_s: NDArray[np.float64],
     read_s: NDArray[np.float64],

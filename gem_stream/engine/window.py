@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from gem_stream.engine.loading import load_reducer
 from gem_stream.engine.plan import check_foldable
 from gem_stream.engine.reducer import Composition, Foldable, R, Reducer, Refold, full_selection
 from gem_stream.errors import UsageError
@@ -14,6 +16,7 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import Horn, Keyframe, RosterChange, moment
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.world import World, with_state_of
+from gem_stream.game_time import Time, parse_time
 
 
 class Stretch(msgspec.Struct, frozen=True):
@@ -38,18 +41,17 @@ class Window(Composition[R]):
     """
 
     def __init__(
-        self, inner: Foldable[R], start_s: float | None = None, stop_s: float | None = None
+        self, inner: Foldable[R] | str, start_s: Time | None = None, stop_s: Time | None = None
     ) -> None:
-        check_foldable(inner)
-        given = [each for each in (start_s, stop_s) if each is not None]
-        if not all(isinstance(each, int | float) and each >= 0 for each in given):
+        self.inner: Foldable[R] = load_reducer(inner) if isinstance(inner, str) else inner
+        check_foldable(self.inner)
+        ends = [parse_time(each) if isinstance(each, str) else each for each in (start_s, stop_s)]
+        given: list[Any] = [each for each in ends if each is not None]
+        if not all(isinstance(each, Real) and float(each) >= 0 for each in given):
             raise UsageError(f"a window's ends are seconds from the horn, 0 or more, not {given}")
         if len(given) == 2 and given[0] >= given[1]:
             raise UsageError(f"a window must start before it stops, not at {start_s} and {stop_s}")
-        self.inner = inner
-        self.stretch = Stretch(
-            *(None if each is None else float(each) for each in (start_s, stop_s))
-        )
+        self.stretch = Stretch(*(None if each is None else float(each) for each in ends))
 
     def label(self) -> str:
         start, stop = self.stretch.start_s, self.stretch.stop_s

@@ -26,7 +26,7 @@ from gem_stream.limits import MAX_ENTITIES
 Values = NDArray[Any] | list[str]
 
 
-class Snapshots:
+class EntityRows:
     """A row for each step and entity. `at` is the step's place among those that were asked for."""
 
     def __init__(self, game: Game, steps: ArrayLike, selection: Selection, heroes_only: bool):

@@ -1,9 +1,12 @@
 import json
 import math
+from collections import defaultdict
 
+import numpy as np
 import pytest
 
 import gem_stream as gs
+from gem_stream.game.details import DETAILS
 from gem_stream.testing import Script
 from tests.engine.support import Heard, Total, duel
 from tests.engine.test_fold import Doubled
@@ -41,13 +44,30 @@ def test_a_window_of_a_composition_and_of_a_window():
 def test_a_closed_window_leaves_the_demand():
     run = gs.Run([gs.Window(Heard("Creep"), 0, 3)])
     gs.analyze(duel().stream(), run)
-    assert run.demand.selections == ()
+    assert run.demand.selections == (DETAILS,)
 
 
 @pytest.mark.parametrize("ends", [(-5, 5), (5, 5), (float("nan"), None), ("soon", None)])
 def test_a_window_that_cannot_be_known_is_refused(ends):
     with pytest.raises(gs.UsageError):
         gs.Window(Total(), *ends)
+
+
+def test_a_window_takes_a_name_and_times_as_people_write_them():
+    window = gs.Window("ledger", np.int64(60), "6:00")
+    assert (window.label(), type(window.inner).__name__) == ("ledger_from_60_to_360", "Ledger")
+
+
+def test_reducers_that_differ_only_in_a_dicts_default_are_both_folded():
+    class Weighted(Total):
+        def __init__(self, weights):
+            self.weights = weights
+
+        def on_combat(self, state, hit):
+            state["damage"] += self.weights[hit.target]
+
+    reducers = Weighted(defaultdict(lambda: 1)), Weighted(defaultdict(lambda: 2))
+    assert gs.fold(duel().stream(), *reducers) == ({"damage": 26}, {"damage": 52})
 
 
 def test_a_sample_reads_each_entity_in_view():
@@ -141,6 +161,20 @@ def test_what_a_sample_lacks_is_masked_and_has_its_cause():
     assert creep.tolist() == [6, 16, None, None, None, None]
     assert samples.warnings[0] == "samples lacks 2 readings: a gap hides it (the script has a gap)"
     assert "up to 5 s late" in samples.warnings[1]
+
+
+def test_a_reading_that_a_window_puts_off_has_that_cause():
+    window = gs.Window(gs.Sample("Creep", "m_iHealth", np.int64(10)), 15)
+    (samples,) = gs.fold(duel().stream(), window)
+    assert samples.warnings == (
+        "samples lacks 1 reading: the window starts at 0:15",
+        "the reading of samples for 0:10 was taken at 0:15: the window starts at 0:15",
+    )
+
+
+def test_a_sample_of_heroes_only_says_so_if_its_classes_have_none():
+    (samples,) = gs.fold(duel().stream(), gs.Sample("Creep", "m_iHealth", 10, heroes_only=True))
+    assert "no player's hero was in view and of its classes" in samples.warnings[0]
 
 
 def test_a_windows_ends_are_not_taken_for_the_matchs():
