@@ -239,7 +239,7 @@ class History:
             np.full(CLASS_INDEX + 1, NONE, np.int32),
         )
         self._text, self._text_limit = bytearray(), MIB
-        self._has_world = False
+        self._has_begun = False
 
     def keep(self, lookups: Iterable[Masks]) -> None:
         """From now on, keep these fields of these classes."""
@@ -272,10 +272,9 @@ class History:
         self._make_room(len(writes.field) + _OWN_CELLS * len(entities.step))
         moments = np.zeros(len(batch) + 1, np.int64)
         moments[0] = counts[_WRITES_BEFORE] = counts[_WRITES]
-        is_start_known = not batch.is_keyframe or (self._has_world and not batch.gap)
+        is_start_known, self._has_begun = self._has_begun and not batch.gap, True
         text_offset = self._add_text(writes)
         self._forget_lost(batch)
-        self._has_world |= batch.is_keyframe
         moments[int(is_start_known)] = counts[_WRITES]
         event = 0
         while event < len(entities.step):

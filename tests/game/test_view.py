@@ -128,7 +128,8 @@ class Creations(gs.Reducer):
 
 
 def test_a_keyframes_repeat_is_no_spawn_and_a_deleted_entity_is_as_it_was_last():
-    script = Script().create(1, "Ward", {"a": 1}).at(5).gap().at(6).create(2, "Ward", {"a": 2})
+    script = Script().at(-1).at(0).create(1, "Ward", {"a": 1})
+    script.at(5).gap().at(6).create(2, "Ward", {"a": 2})
     script.at(7).update(1, {"a": 3}).delete(1).create(1, "Ward", {"a": 4}).delete(1)
     whole, window = gs.fold(script.stream(), Creations(), gs.Window(Creations(), 6))
     assert whole[:3] == [(1, True, 1), (1, False, 1), (2, True, 2)]
@@ -318,3 +319,10 @@ def test_an_optional_selection_is_warned_of_what_a_log_lacks(tmp_path):
     causes = gs.Causes(analysis.match)
     assert "Record it again" in causes.lacking(gs.OWNERS)
     assert causes.lacking(gs.Selection("CDOTA_DataDire")) is None
+
+
+@needs_real_data
+def test_what_a_recording_starts_with_is_no_spawn():
+    """The heroes came into this game 43 s before the recording starts."""
+    found = answers(REPLAY_2024, lambda game: [e.is_spawn for e in game.entities()], gs.HEROES)
+    assert len(found[0]) >= 10 and not any(found[0])
