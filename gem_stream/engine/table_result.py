@@ -23,7 +23,7 @@ class TableResult(Result, frozen=True, kw_only=True):
         cls, match: Match, *needs: Selection, warnings: Iterable[str] = (), **tables: Rows | Table
     ) -> Self:
         """These tables, or none and a warning if the source lacks some of what they need."""
-        names = " or ".join(tables)
+        names = " or ".join(", ".join(tables).rsplit(", ", 1))
         if why := Causes(match).lacking(*needs):
             return cls(match=match, warnings=(f"there is no table {names}: {why}",))
         found = {n: t.table(match) if isinstance(t, Rows) else t for n, t in tables.items()}

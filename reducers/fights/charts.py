@@ -33,11 +33,13 @@ def fight_map(*results: HasTables) -> Chart:
     for fight in fights:
         margin, count = fight["radiant_kills"] - fight["dire_kills"], deaths(fight)
         _, mark = _MARKS[(margin > 0) - (margin < 0)]
-        layer = 2 + (count >= LARGE)
+        layer = 2 + 1 / count if count >= LARGE else 1  # a mark hides the number of one under it
         x, y = fight["x"], fight["y"]
-        plot.plot(x, y, ms=6.5 * count**0.5, alpha=0.85, zorder=layer, **mark)
+        plot.plot(x, y, ms=6.5 * count**0.5, zorder=layer, **mark)
         if count >= LARGE:
-            plot.text(x, y, str(fight["fight"]), ha="center", va="center", size=7, zorder=4)
+            plot.text(
+                x, y, str(fight["fight"]), ha="center", va="center", size=7, zorder=layer + 0.001
+            )
     keys = [Line2D([], [], lw=0, label=label, **mark) for label, mark in _MARKS.values()]
     chart.legend(handles=keys, loc="lower center", ncols=3, borderaxespad=0.1)
     return chart

@@ -86,6 +86,8 @@ class Runes(gs.Reducer[RunesState, RunesResult]):
     def on_create(self, state: RunesState, rune: gs.Entity, game: gs.Game) -> None:
         if rune.handle not in state.lying:
             state.lying[rune.handle] = spawn = len(state.spawns) + 1
+            if rune.is_spawn and (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:
+                game.warn("runes are seen late, or missed: the replay's packets are far apart")
             time_s, name = game if rune.is_spawn else None, _name(rune.get(_TYPE))
             state.spawns.add(spawn=spawn, time_s=time_s, rune=name, x=rune.x, y=rune.y)
 

@@ -52,6 +52,8 @@ class Vision(gs.Reducer[VisionState, VisionResult]):
             state.rows.update(span=state.open.popitem()[1], end_s=batch.gap.from_raw_s)
         for step, slot, is_seen in _changes(batch, field, set(state.open)):
             raw_s = float(batch.steps.raw_s[step])
+            if raw_s - (batch.game.at(step).before.raw_s or raw_s) > gs.Seconds.CLOSE_S:
+                batch.game.warn("its times are rough: the replay's packets are far apart")
             if is_seen:
                 state.open[slot] = span = len(state.rows) + 1
                 state.rows.add(span=span, start_s=raw_s, **gs.who(batch.game.player(slot)))

@@ -106,7 +106,8 @@ def _follow(state: WardsState, index: int, game: gs.Game) -> None:
 
 
 def _place(rows: gs.Rows, ward: gs.Entity, game: gs.Game) -> None:
-    is_seen = ward.is_spawn or ward.before is not None
+    earlier = ward.before
+    is_seen = ward.is_spawn or (earlier is not None and earlier.is_alive is False)
     if not is_seen:
         game.warn("some wards have no time_s: they were placed before the start, or in a gap")
     elif (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:

@@ -29,13 +29,15 @@ class WardsView(View[WardsResult]):
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
     ) -> Iterator[str]:
-        known = {row["ward"] for row in dropped.get("wards", ())}
+        known, news = {row["ward"] for row in dropped.get("wards", ())}, []
         for row in changed.get("wards", ()):
             ward = f"{side(row['side'])} {row['kind']} ({area_at(row['x'], row['y']) or 'edge'})"
-            if row["ward"] not in known and row["time_s"] is not None:
-                yield f"{clock(row['time_s']):>6}  {hero(row['hero'], 'Someone')} placed a {ward}"
+            if row["ward"] not in known:
+                news.append((row["time_s"], f"{hero(row['hero'], 'Someone')} placed a {ward}"))
             if row["fate"] == "killed":
-                yield f"{clock(row['end_s']):>6}  A {ward} was killed by {unit(row['killer'])}"
+                news.append((row["end_s"], f"A {ward} was killed by {unit(row['killer'])}"))
+        for time_s, line in sorted(each for each in news if each[0] is not None):
+            yield f"{clock(time_s):>6}  {line}"
 
     def _by_player(self) -> Grid:
         wards, rows = self.rows("wards"), []

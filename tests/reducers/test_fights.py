@@ -8,7 +8,7 @@ import gem_stream as gs
 from gem_stream.testing import Script
 from tests.real_data import DATA, needs_real_data
 from tests.reducers import reenacted
-from tests.reducers.scripts import AXE, LINA, LION, SVEN, TINY, at, cells, kill, six_heroes
+from tests.reducers.scripts import AXE, LINA, LION, SVEN, TINY, ZEUS, at, cells, kill, six_heroes
 
 TIMES = "start_s", "end_s", "last_death_s", "deaths"
 
@@ -72,6 +72,8 @@ def test_two_fights_run_at_once_and_each_counts_only_those_near_it():
     script.at(6).combat("DAMAGE", attacker="npc_dota_wolf", damage_source=AXE, target=SVEN, **hit)
     script.combat("DAMAGE", attacker=AXE, target=AXE, **hit)
     script.combat("DAMAGE", attacker=AXE, target=SVEN, is_target_illusion=True, **hit)
+    script.combat("HEAL", attacker=AXE, target=ZEUS, **hit)
+    script.combat("HEAL", attacker=AXE, target=AXE, **hit)
     kill(script.at(20), AXE, SVEN).combat("GOLD", target=AXE, value=300)
     kill(script.at(22), LION, LINA).combat("GOLD", target=LINA, value=-80)
     kill(script.at(30), "npc_dota_goodguys_tower1_mid", TINY).combat("BUYBACK", value=5).at(40)
@@ -82,6 +84,7 @@ def test_two_fights_run_at_once_and_each_counts_only_those_near_it():
     ]
     parts = cells(script, Fights(), "fight_players", "kills", "damage", "damage_taken", "buybacks")
     assert (parts[0], parts[3]) == ((1, 100, 100, 0), (0, 0, 100, 1))
+    assert cells(script, Fights(), "fight_players", "healing")[0] == (100,)
     assert cells(script, Fights(), "teamfights", *TIMES) == []
     assert cells(script.at(45), Fights(), "teamfights", *TIMES) == [(5, 45, 30, 3)]
 

@@ -94,3 +94,9 @@ def test_a_gap_repeats_no_ward_and_invents_no_time():
     script.at(61).update(20, {"m_lifeState": 1}).combat("DEATH", target=WARD, attacker=SVEN)
     found = cells(script, Wards(), "wards", "time_s", "end_s", "fate")
     assert found == [(1, 61, "killed"), (1, None, "unknown"), (None, None, None)]
+
+
+def test_a_ward_that_stands_when_a_window_opens_has_no_time():
+    script = six_heroes().at(1).create(20, OBSERVER, ward(0)).at(10).at(11)
+    script.create(21, OBSERVER, ward(1))
+    assert cells(script, gs.Window(Wards(), 10), "wards", "time_s") == [(None,), (11,)]
