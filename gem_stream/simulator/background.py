@@ -3,6 +3,7 @@
 from typing import BinaryIO
 
 from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.schema import Schema
 from gem_stream.simulator.writer import ReplayWriter
 
 
@@ -11,19 +12,20 @@ class Background:
 
     creep_stride = 15  # the steps between reports of a creep's place
 
-    def __init__(self, out: BinaryIO) -> None:
-        self.writer = ReplayWriter(out=out)
+    def __init__(self, out: BinaryIO, schema: Schema) -> None:
+        self.writer = ReplayWriter(schema, out)
 
-    def add_hero(self, entity: Entity, slot: int) -> None:
-        """A player's own hero has just been created."""
+    def lack(self, what: str) -> Exception:
+        """The error for a class or a field that a topic sets and the schema lacks."""
+        return KeyError(f"no topic declares {what}")
 
     def add_unit(self, entity: Entity) -> None:
-        """A creep or an illusion has just been created."""
+        """A hero, a creep or an illusion has just been created."""
 
     def remove(self, entity: Entity) -> None:
         """A unit is about to be deleted."""
 
-    def start_cooldown(self, slot: int, ability: int, seconds: float) -> None:
+    def start_cooldown(self, ability: Entity, seconds: float) -> None:
         """A hero has cast a spell."""
 
     def animate(self) -> None:

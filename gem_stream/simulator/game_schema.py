@@ -6,6 +6,8 @@ from gem_stream.simulator.schema import Field, Schema
 RULES = "CDOTAGamerulesProxy"
 RESOURCE = "CDOTA_PlayerResource"
 TEAM_DATA = {2: "CDOTA_DataRadiant", 3: "CDOTA_DataDire"}
+RULES_ROW, PLAYER_ROW = "CDOTAGameRules", "PlayerResourcePlayerTeamData_t"
+TEAM_DATA_ROW = "DataTeamPlayer_t"
 LANE_CREEP = "CDOTA_BaseNPC_Creep_Lane"
 NEUTRAL_CREEP = "CDOTA_BaseNPC_Creep_Neutral"
 
@@ -13,7 +15,7 @@ GOLD_SOURCES = [
     "HeroKill", "CreepKill", "NeutralKill", "Income", "Building", "Roshan", "Bounty", "WardKill",
     "Courier", "Ability", "Comeback", "CreepDeny", "Other",
 ]  # fmt: skip
-_HANDLE = "CHandle< CBaseEntity >"
+HANDLE = "CHandle< CBaseEntity >"
 
 # The classes whose spelling is not their npc name in camel case.
 _IRREGULAR = [
@@ -29,7 +31,10 @@ def hero_class(npc_name: str) -> str:
     return CLASS_PREFIX + _SPELLINGS.get(short, short.title().replace("_", ""))
 
 
-def _all(type_name: str, names: str) -> list[Field]:
+HERO_CLASSES = [hero_class(name) for name in npc_names().values()]
+
+
+def fields_of_type(type_name: str, names: str) -> list[Field]:
     return [Field(name, type_name) for name in names.split()]
 
 
@@ -42,42 +47,44 @@ def _table(name: str, row: str) -> Field:
 
 
 _BODY = [
-    *_all("uint16", "m_cellX m_cellY m_cellZ"),
+    *fields_of_type("uint16", "m_cellX m_cellY m_cellZ"),
     *(Field(f"m_vec{a}", "CNetworkedQuantizedFloat", bits=13, high=256, flags=1) for a in "XYZ"),
     Field("m_angRotation", "QAngle", "qangle_pitch_yaw", 8),
     Field("m_hModel", "CStrongHandle< InfoForResourceTypeCModel >"),
 ]
-_UNIT = [
-    Field("m_hOwnerEntity", _HANDLE),
-    *_all("int32", "m_iCurrentLevel m_NetworkActivity m_iHealth"),
+NAMED = [Field("m_pEntity", "CEntityIdentity*", members="CEntityIdentity")]
+PLACED = [Field("CBodyComponent", "CBodyComponent", members="CBodyComponentBaseAnimatingOverlay")]
+UNIT = [
+    Field("m_hOwnerEntity", HANDLE),
+    *fields_of_type("int32", "m_iCurrentLevel m_NetworkActivity m_iHealth"),
     Field("m_lifeState", "uint8"),
-    Field("CBodyComponent", "CBodyComponent", members="CBodyComponentBaseAnimatingOverlay"),
-    Field("m_pEntity", "CEntityIdentity*", members="CEntityIdentity"),
+    *PLACED,
+    *NAMED,
     Field("m_iMaxHealth"),
     *_times("m_flCreateTime"),
     Field("m_iTeamNum", "uint8"),
     *(Field(name, "float32", bits=20, high=65536) for name in ("m_flMana", "m_flMaxMana")),
-    *_all("bool", "m_bIsMoving m_bIsWaitingToSpawn"),
+    *fields_of_type("bool", "m_bIsMoving m_bIsWaitingToSpawn"),
     Field("m_nPlayerOwnerID", "PlayerID_t"),
     *_times("m_flLastDamageTime m_flLastAttackTime"),
 ]
 _HERO = [
-    *_UNIT,
+    *UNIT,
     Field("m_iCurrentXP"),
-    Field("m_hItems", f"{_HANDLE}[19]"),
+    Field("m_hItems", f"{HANDLE}[19]"),
     Field("m_iPlayerID", "PlayerID_t"),
     Field("m_hReplicatingOtherHeroModel", "CHandle< CDOTA_BaseNPC_Hero >"),
     Field("m_bReincarnating", "bool"),
     *_times("m_flDeathTime m_flRespawnTime m_flSpawnedAt"),
 ]
 _RULES = [
-    *_all("int32", "m_iFoWFrameNumber m_nTotalPausedTicks m_nPauseStartTick"),
+    *fields_of_type("int32", "m_iFoWFrameNumber m_nTotalPausedTicks m_nPauseStartTick"),
     Field("m_bGamePaused", "bool"),
-    *_all("int32", "m_nGameState m_iGameMode"),
+    *fields_of_type("int32", "m_nGameState m_iGameMode"),
     Field("m_nHeroPickState", "DOTA_HeroPickState"),
     Field("m_iCaptainPlayerIDs", "PlayerID_t[2]"),
-    *_all("int32[24]", "m_BannedHeroes m_SelectedHeroes"),
-    *_all("int32", "m_iActiveTeam m_iStartingTeam"),
+    *fields_of_type("int32[24]", "m_BannedHeroes m_SelectedHeroes"),
+    *fields_of_type("int32", "m_iActiveTeam m_iStartingTeam"),
     Field("m_vecNewBannedHeroes", "CNetworkUtlVectorBase< int32 >"),
     *_times("m_flStateTransitionTime m_flPreGameStartTime m_flGameStartTime m_flGameEndTime"),
     Field("m_nGameWinner"),
@@ -86,43 +93,45 @@ _RULES = [
 _PLAYER = [
     Field("m_bIsValid", "bool"),
     Field("m_iszPlayerName", "CUtlSymbolLarge"),
-    *_all("int32", "m_iPlayerTeam m_iConnectionState"),
+    *fields_of_type("int32", "m_iPlayerTeam m_iConnectionState"),
     Field("m_iPlayerSteamID", "uint64", "fixed64"),
     Field("m_eCoachTeam", "DOTATeam_t"),
     Field("m_nPlayerSlot", "CPlayerSlot"),
 ]
 _PLAYER_TEAM = [
-    *_all("int32", "m_nSelectedHeroID m_iKills m_iAssists m_iDeaths m_iLevel"),
-    Field("m_hSelectedHero", _HANDLE),
+    *fields_of_type("int32", "m_nSelectedHeroID m_iKills m_iAssists m_iDeaths m_iLevel"),
+    Field("m_hSelectedHero", HANDLE),
     Field("m_iTeamSlot"),
 ]
 _LEDGER = [
-    *_all("int32", "m_iTotalEarnedGold m_iReliableGold m_iUnreliableGold m_iTotalEarnedXP"),
+    *fields_of_type(
+        "int32", "m_iTotalEarnedGold m_iReliableGold m_iUnreliableGold m_iTotalEarnedXP"
+    ),
     *(Field(f"m_i{source}Gold") for source in ["Shared", *GOLD_SOURCES]),
-    *_all("int32", "m_iNetWorth m_iDenyCount m_iLastHitCount m_iGoldLostToDeath"),
+    *fields_of_type("int32", "m_iNetWorth m_iDenyCount m_iLastHitCount m_iGoldLostToDeath"),
     *(Field(f"m_iGoldSpentOn{use}") for use in ("Support", "Consumables", "Items", "Buybacks")),
 ]
-_TEAM = [Field("m_iTeamNum", "uint8"), _table("m_vecDataTeam", "DataTeamPlayer_t")]
+_TEAM = [Field("m_iTeamNum", "uint8"), _table("m_vecDataTeam", TEAM_DATA_ROW)]
 
 
 def own_schema() -> Schema:
-    """A fresh copy, with the names of January 2024."""
+    """A fresh copy, with the names of January 2024. The topics add to it."""
     return Schema(
         {
             "CBodyComponentBaseAnimatingOverlay": _BODY,
             "CEntityIdentity": [Field("m_nameStringableIndex")],
-            "CDOTAGameRules": _RULES,
+            RULES_ROW: _RULES,
             "PlayerResourcePlayerData_t": _PLAYER,
-            "PlayerResourcePlayerTeamData_t": _PLAYER_TEAM,
-            "DataTeamPlayer_t": _LEDGER,
-            RULES: [Field("m_pGameRules", "CDOTAGameRules*", members="CDOTAGameRules")],
+            PLAYER_ROW: _PLAYER_TEAM,
+            TEAM_DATA_ROW: _LEDGER,
+            RULES: [Field("m_pGameRules", "CDOTAGameRules*", members=RULES_ROW)],
             RESOURCE: [
-                _table("m_vecPlayerTeamData", "PlayerResourcePlayerTeamData_t"),
+                _table("m_vecPlayerTeamData", PLAYER_ROW),
                 _table("m_vecPlayerData", "PlayerResourcePlayerData_t"),
             ],
             **dict.fromkeys(TEAM_DATA.values(), _TEAM),
-            LANE_CREEP: _UNIT,
-            NEUTRAL_CREEP: _UNIT,
-            **dict.fromkeys(map(hero_class, npc_names().values()), _HERO),
+            LANE_CREEP: UNIT,
+            NEUTRAL_CREEP: UNIT,
+            **dict.fromkeys(HERO_CLASSES, _HERO),
         }
     )

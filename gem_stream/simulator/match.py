@@ -10,8 +10,8 @@ from gem_stream.heroes import hero_name
 from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.game_schema import RESOURCE, RULES, TEAM_DATA, hero_class
 from gem_stream.simulator.layout import Fields
-from gem_stream.simulator.script.contents import DIRE, RADIANT
-from gem_stream.simulator.script.terrain import FOUNTAINS
+from gem_stream.simulator.terms import DIRE, RADIANT
+from gem_stream.simulator.terrain import FOUNTAINS
 from gem_stream.simulator.writer import ENTITY_NAMES, TICKS_PER_PACKET, ReplayWriter
 from gem_stream.wire.ids import TICKS_PER_SECOND
 

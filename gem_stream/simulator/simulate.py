@@ -12,10 +12,10 @@ import msgspec
 from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.errors import UsageError
 from gem_stream.simulator.background import Background
-from gem_stream.simulator.script import make_script
-from gem_stream.simulator.script.contents import Script
-from gem_stream.simulator.script_writer import ScriptWriter
-from gem_stream.simulator.truth import Truth, truth_of
+from gem_stream.simulator.script import Script
+from gem_stream.simulator.stage import Stage
+from gem_stream.simulator.topic import Truth
+from gem_stream.simulator.topics import full_schema, plan, truth_of
 
 MAX_MINUTES = 600
 
@@ -39,12 +39,16 @@ def write_sample(
     with ExitStack() as files:
         out = files.enter_context(_output(Path(path)))
         truth_out = None if truth is None else files.enter_context(_output(Path(truth)))
-        script = make_script(minutes, seed)
-        background = (
-            Background(out) if template is None else _real_background(out, Path(template), script)
-        )
-        ScriptWriter(script, background).write(progress)
-        facts = truth_of(script)
+        script = Script(minutes, seed)
+        topics = plan(script)
+        if template is None:
+            stage = Stage(script, Background(out, full_schema()))
+        else:
+            stage = Stage(script, _real_background(out, Path(template), script))
+        for topic in topics:
+            topic.write(stage)
+        stage.play(progress)
+        facts = truth_of(topics)
         if truth_out:
             truth_out.write(msgspec.json.encode(facts))
     return facts

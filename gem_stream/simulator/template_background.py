@@ -20,26 +20,29 @@ from gem_stream.simulator.game_schema import (
 )
 from gem_stream.simulator.layout import ClassLayout, Fields
 from gem_stream.simulator.match import position_fields
-from gem_stream.simulator.script.contents import STEPS_PER_SECOND, Script
-from gem_stream.simulator.script.economy import COLUMNS
+from gem_stream.simulator.script import Script
 from gem_stream.simulator.string_tables import StringTable
 from gem_stream.simulator.template import Recorded, Template
+from gem_stream.simulator.terms import STEPS_PER_SECOND
+from gem_stream.simulator.topics.economy import COLUMNS
 from gem_stream.simulator.writer import BASELINES, COMBAT_NAMES, ReplayWriter
-from gem_stream.wire.ids import HANDLE_INDEX_BITS
 from gem_stream.wire.parse import text
 
 Loop = list[Fields]  # what a real entity sent in each packet of the recording
 
 _IDLE_UNITS = ("CDOTA_Unit_Courier", "CDOTA_BaseNPC_Tower", "CDOTA_Unit_Roshan")
-_CONTROLLER = "CDOTAPlayerController"
 _CYCLE, _COOLDOWN = "m_flStartSequenceCycle", "m_fCooldown"
 _SCRIPTED_IN_UNITS = re.compile(
     r"m_(cell|vec)[XY]$|m_i(Max)?Health$|m_lifeState|m_iCurrent(XP|Level)|m_iPlayerID|m_iTeamNum"
     r"|m_flCreateTime|m_hReplicating|m_nameString|m_bIsWaitingToSpawn"
 )
+# What a recorded unit holds, and who sees it, says nothing of ours.
+_BLANK_IN_UNITS = re.compile(
+    "m_hItems|m_(h|vec)Abilities|m_iAbilityPoints|m_hOwnerEntity|m_iTaggedAsVisibleByTeam"
+)
 _UNSCRIPTED_IN_RULES = re.compile("m_iFoWFrameNumber|m_BotDebug")
 
-# The fields that the simulation sets, which a template must have.
+# What every match needs is checked at once. A topic's own fields are checked as they are set.
 _RULES_FIELDS = [
     "m_nGameState", "m_flGameStartTime", "m_bGamePaused", "m_iActiveTeam", "m_iStartingTeam",
     "m_BannedHeroes.0013", "m_SelectedHeroes.0009",
@@ -82,18 +85,13 @@ class TemplateBackground(Background):
         self._initial_fields: dict[str, Fields] = {}
         self._loops: dict[str, list[Loop]] = {}
         self._cooldowns: dict[Entity, float] = {}
-        self._heroes: dict[int, Entity] = {}
         self._packet = 0
         self._copy_tables()
         self._copy_unit_classes()
         self._copy_entities()
 
-    def add_hero(self, entity: Entity, slot: int) -> None:
-        self.add_unit(entity)
-        self._heroes[slot] = entity
-        for other in self.writer.entities.alive.values():
-            if other.layout.name == _CONTROLLER and other.fields.get("m_nPlayerID") == slot:
-                self.writer.update(other, other.layout.known({"m_hAssignedHero": entity.handle}))
+    def lack(self, what: str) -> Exception:
+        return _refusal(self._template.path, what)
 
     def add_unit(self, entity: Entity) -> None:
         name = entity.layout.name
@@ -102,13 +100,11 @@ class TemplateBackground(Background):
         self._start(entity, loop, self._rng.randrange(len(loop)), _CYCLE in entity.fields)
 
     def remove(self, entity: Entity) -> None:
-        del self._animated[entity.index]
+        self._animated.pop(entity.index, None)
 
-    def start_cooldown(self, slot: int, ability: int, seconds: float) -> None:
-        handle = self._heroes[slot].fields.get(f"m_hAbilities.{ability:04}", -1)
-        entity = self.writer.entities.alive.get(handle % (1 << HANDLE_INDEX_BITS))
-        if entity and entity.handle == handle and _COOLDOWN in entity.fields:
-            self._cooldowns[entity] = seconds - self._rng.random() / STEPS_PER_SECOND
+    def start_cooldown(self, ability: Entity, seconds: float) -> None:
+        if _COOLDOWN in ability.fields:
+            self._cooldowns[ability] = seconds - self._rng.random() / STEPS_PER_SECOND
 
     def animate(self) -> None:
         update = self.writer.update
@@ -165,10 +161,12 @@ class TemplateBackground(Background):
         """A template from before the heroes' spawn has no such units: ours are blank then."""
         baseline, state = layout.defaults(), {}
         for model in state_from:
-            baseline |= layout.known(self._template.baselines.get(model.class_name, {}))
+            real = layout.known(self._template.baselines.get(model.class_name, {}))
+            baseline |= {name: real[name] for name in real if not _BLANK_IN_UNITS.search(name)}
             state = layout.known(model.fields)
         self.writer.set_baseline(layout.name, baseline)
         free = {name for name in baseline if not _SCRIPTED_IN_UNITS.search(name)}
+        free -= {name for name in free if _BLANK_IN_UNITS.search(name)}
         self._initial_fields[layout.name] = {
             name: value for name, value in state.items() if name in free and value != baseline[name]
         }

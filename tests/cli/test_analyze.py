@@ -32,7 +32,7 @@ def sections(text):
 
 
 def clock(seconds):
-    return f"{seconds // 60}:{seconds % 60:02}"
+    return f"{'-' * (seconds < 0)}{abs(seconds) // 60}:{abs(seconds) % 60:02}"
 
 
 def read_csv(path):

@@ -53,9 +53,7 @@ def test_the_examples_agree_with_the_simulations_script():
         assert 0.98 < row["distance"] / sum(move for move in moves if move < 600) < 1.2
     worths = [row["net_worth"] for row in truth["tables"]["ledger"] if row["minute"] == 10]
     assert [row["net_worth"] for row in early] == worths
-    deaths = Counter(
-        row["hero"] for row in truth["tables"]["lane_events"] if row["kind"] == "death"
-    )
+    deaths = Counter(row["victim"] for row in truth["tables"]["kills"] if 0 <= row["time_s"] <= 600)
     assert deaths
     assert deaths == Counter({row["hero"]: row["deaths"] for row in early})
 

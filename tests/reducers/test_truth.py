@@ -3,19 +3,27 @@
 import pytest
 
 import gem_stream as gs
-from tests.reducers.helpers import all_reducers
 from tests.simulated import simulated
+from tests.simulator.truth import assert_results_are_true, fold_all
 
 
 @pytest.mark.parametrize(("minutes", "seed"), [(11, 0), (11, 1), (7, 3), (3, 4)])
 def test_every_table_equals_the_truth(minutes, seed):
     path, truth = simulated(minutes, seed)
-    results = gs.fold(path, *all_reducers())
-    tables = {name: table for result in results for name, table in result.tables().items()}
-    assert set(tables) == set(truth["tables"]) - {"players"}
-    for name, table in tables.items():
-        expected = truth["tables"][name]
-        columns = expected[0] if expected else table.columns
-        assert [{column: row[column] for column in columns} for row in table] == expected, name
-    assert [results[1].lane_pos(slot) for slot in range(10)] == truth["lane_pos"]
-    assert any(result.warnings for result in results) == (minutes < 10)
+    results = fold_all(path)
+    assert_results_are_true(results, truth)
+    assert [results["lanes"].lane_pos(slot) for slot in range(10)] == truth["lane_pos"]
+    warned = {name for name, result in results.items() if result.warnings}
+    assert warned <= {"lanes", "laning", "ledger"}
+    assert bool(warned) == (minutes < 10)
+
+
+def test_the_match_and_its_players_equal_the_truth():
+    path, truth = simulated()
+    (draft,) = gs.fold(path, "draft")
+    summary = draft.match.summary()
+    shared = summary.keys() & truth["match"].keys()
+    assert shared >= {"duration_s", "dire_score", "dire_team", "dire_team_id", "league_id"}
+    assert {key: summary[key] for key in shared} == {key: truth["match"][key] for key in shared}
+    for player, row in zip(draft.match.players, truth["tables"]["players"], strict=True):
+        assert {column: getattr(player, column) for column in row} == row

@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections import Counter
+from itertools import groupby
+from operator import attrgetter
 from unittest.mock import patch
 
 import gem
@@ -9,12 +12,12 @@ import numpy as np
 import pytest
 import python_manta
 from gem.parser import ReplayParser
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
 from gem_stream.simulator import write_sample
 from tests.real_data import REPLAY_2024, needs_real_data
 from tests.simulated import Simulated, simulated
+from tests.simulator.truth import assert_results_are_true, fold_all
 
 GEM_SERIES = {
     "net_worth_t_min": "net_worth",
@@ -86,6 +89,7 @@ def test_gem_dota_finds_the_lanes(match, by_gem):
 
 
 def test_gem_dota_finds_the_deaths(match, by_gem):
+    """It has no time for an entry before the horn."""
     deaths = [
         (entry.game_time_s, entry.target_name, entry.damage_source_name, entry.will_reincarnate)
         for entry in by_gem.combat_log
@@ -93,8 +97,160 @@ def test_gem_dota_finds_the_deaths(match, by_gem):
     ]
     assert deaths
     assert deaths == [
-        (d["time_s"], d["hero"], d["by"], d["reincarnates"]) for d in match.truth["deaths"]
+        (d["time_s"] if d["time_s"] >= 0 else None, d["hero"], d["by"], d["reincarnates"])
+        for d in match.truth["deaths"]
     ]
+
+
+class ByGem:
+    """Turns gem-dota's ticks and player ids into the truth's times and slots."""
+
+    def __init__(self, match, by_gem):
+        self.tables, self._match, self._gem = match.truth["tables"], match.truth["match"], by_gem
+
+    def time_s(self, tick):
+        if tick is None:
+            return None
+        seconds, pause = (tick - self._gem.game_start_tick) / 30, self._match["pause"]
+        return pytest.approx(seconds - pause["seconds"] * (seconds > pause["time_s"]), abs=1e-3)
+
+    def slot(self, player_id):
+        """It takes a message's player id for a slot, though the coach has a row."""
+        return player_id - (player_id > self._match["coach_row"])
+
+    def rows(self, table, columns, **where):
+        rows = (row for row in self.tables[table] if where.items() <= row.items())
+        return [tuple(row[column] for column in columns.split()) for row in rows]
+
+
+@pytest.fixture
+def read(match, by_gem):
+    return ByGem(match, by_gem)
+
+
+def test_gem_dota_finds_who_played_and_the_score(match, by_gem, read):
+    """Accounts are compared only up to the coach's row, as it takes a row for a slot there."""
+    facts = match.truth["match"]
+    for side in ("radiant", "dire"):
+        assert getattr(by_gem, f"{side}_team_name") == facts[f"{side}_team"]
+        assert getattr(by_gem, f"{side}_team_id") == facts[f"{side}_team_id"]
+        assert getattr(by_gem, f"{side}_score") == facts[f"{side}_score"]
+    assert by_gem.duration == int(facts["duration_s"])
+    accounts, before_coach = read.rows("players", "account_id"), facts["coach_row"]
+    assert [(p.account_id,) for p in by_gem.players[:before_coach]] == accounts[:before_coach]
+    for player, row in zip(by_gem.players, read.tables["scoreboard"], strict=True):
+        figures = {name: value for name, value in row.items() if isinstance(value, int)}
+        assert {name: getattr(player, name) for name in figures.keys() - {"slot"}} | {
+            "slot": player.player_id
+        } == figures
+        assert [item for at, item in sorted(player.final_items.items()) if at < 6] == row["items"]
+
+
+def test_gem_dota_finds_the_items_and_abilities(by_gem, read):
+    for slot, player in enumerate(by_gem.players):
+        bought = Counter(item[5:] for (item,) in read.rows("purchases", "item", slot=slot))
+        assert player.purchase == bought
+        used = Counter(name for (name,) in read.rows("casts", "name", slot=slot))
+        assert player.ability_uses | player.item_uses == used
+        assert len(player.ability_upgrades_arr) == len(
+            read.rows("ability_build", "slot", slot=slot)
+        )
+
+
+def test_gem_dota_finds_the_damage_and_the_income(by_gem, read):
+    for slot, player in enumerate(by_gem.players):
+        for table in ("damage", "healing"):
+            sums = Counter()
+            for *key, amount in read.rows(table, "is_target_illusion target amount", slot=slot):
+                sums["illusion_" * key[0] + key[1]] += amount
+            assert getattr(player, table) == sums, table
+        for table in ("gold_reasons", "xp_reasons"):
+            amounts = dict(read.rows(table, "reason_id amount", slot=slot))
+            assert {int(key): amount for key, amount in getattr(player, table).items()} == amounts
+
+
+def test_gem_dota_finds_the_wards_and_runes(by_gem, read):
+    assert [
+        (read.time_s(w.tick), w.ward_type, w.player_id, w.x, w.y) for w in by_gem.wards
+    ] == read.rows("wards", "time_s kind slot x y")
+    for fate, ticks in (("killed", "killed_tick"), ("expired", "expires_tick")):
+        ends = [(read.time_s(getattr(w, ticks)),) for w in by_gem.wards if getattr(w, ticks)]
+        assert ends == read.rows("wards", "end_s", fate=fate)
+    fates = {"picked_up": "taken", "bottled": "bottled", "denied": "denied"}
+    assert [
+        (read.time_s(r.end_tick), fates[r.outcome], read.slot(r.player_id), r.x, r.y)
+        for r in sorted(by_gem.runes, key=lambda rune: rune.end_tick)
+    ] == read.rows("runes", "time_s fate slot x y")
+
+
+def test_gem_dota_finds_the_objectives(by_gem, read):
+    for kind, falls, name in (
+        ("tower", by_gem.towers, "tower_name"),
+        ("barracks", by_gem.barracks, "barracks_name"),
+    ):
+        found = [(read.time_s(each.tick), getattr(each, name)) for each in falls]
+        assert found == read.rows("objectives", "time_s name", kind=kind)
+    for kind, deaths in (("roshan", by_gem.roshans), ("courier", by_gem.courier_deaths)):
+        found = [(read.time_s(each.tick), each.killer) for each in deaths]
+        assert found == read.rows("objectives", "time_s hero", kind=kind)
+    found = [(read.time_s(each.tick), read.slot(each.player_id)) for each in by_gem.aegis_events]
+    assert found == read.rows("objectives", "time_s slot", kind="aegis")
+
+
+def test_gem_dota_finds_the_fights_and_smokes(by_gem, read):
+    assert [
+        (
+            read.time_s(f.first_death_tick),
+            read.time_s(f.last_death_tick),
+            f.radiant_kills,
+            f.dire_kills,
+        )
+        for f in by_gem.fights
+    ] == read.rows("fights", "first_death_s last_death_s radiant_kills dire_kills")
+    found = [(fight.last_death, fight.deaths) for fight in by_gem.opendota_teamfights]
+    assert found == read.rows("teamfights", "last_death_s deaths")
+    assert [
+        (
+            read.time_s(s.tick),
+            s.activator,
+            [each.player_id for each in s.participants],
+            read.time_s(s.participants[0].removed_tick),
+        )
+        for s in by_gem.smoke_events
+    ] == read.rows("smokes", "time_s hero members end_s")
+    buybacks = sorted((b.tick, b.player_slot) for p in by_gem.players for b in p.buybacks)
+    found = [(read.time_s(tick), read.slot(player_id)) for tick, player_id in buybacks]
+    assert found == read.rows("buybacks", "time_s slot")
+
+
+def test_gem_dota_finds_the_stacks_pulls_and_chat(by_gem, read):
+    """It tells two stackers of one moment apart by a later map, so it names neither of ours."""
+    stacks = read.rows("stacks", "time_s slot")
+    at_once = Counter(time_s for time_s, _ in stacks)
+    assert [(read.time_s(stack.tick), stack.player_id) for stack in by_gem.camp_stacks] == [
+        (time_s, slot if at_once[time_s] == 1 else None) for time_s, slot in stacks
+    ]
+    firsts = {}
+    for creep in by_gem.neutral_creeps:
+        if "npc_dota_creep" in (creep.killer_name or ""):
+            wave = creep.camp_id, creep.died_tick // 900
+            firsts[wave] = min(firsts.get(wave, creep.died_tick), creep.died_tick)
+    pulls = [time_s for (time_s,) in read.rows("pulls", "time_s")]
+    assert all(time_s in map(read.time_s, firsts.values()) for time_s in pulls)
+    assert [
+        (read.time_s(line.tick), read.slot(line.player_slot), line.text) for line in by_gem.chat
+    ] == read.rows("chat", "time_s slot text", kind="chat")
+
+
+def test_gem_dota_finds_when_heroes_are_seen(by_gem, read, request):
+    """It reads only the field of 2026, so over the template of 2024 it sees nobody."""
+    is_readable = "own schema" in request.node.name
+    for slot in range(10):
+        state = "dire_state" if slot < 5 else "radiant_state"
+        events = (each for each in by_gem.hero_visibility_events if each.player_id == slot)
+        runs = groupby(events, attrgetter(f"{state}.name"))
+        starts = [(read.time_s(next(run).tick),) for name, run in runs if name == "VISIBLE"]
+        assert starts == (read.rows("vision", "start_s", slot=slot) if is_readable else [])
 
 
 def test_python_manta_reads_to_the_end(match):
@@ -135,22 +291,26 @@ def test_the_final_state_is_the_same_in_gem_dota(match, gem_run):
 
 
 def as_gem_misreads(name, value):
-    """It cuts the match id to 32 bits, and reads slots and entity indexes without their sign."""
+    """It cuts the match id to 32 bits, and reads slots, entity indexes and ticks unsigned."""
     if name.endswith("m_unMatchID64"):
         return [value % 2**32]
-    if re.search("m_nPlayerSlot|EntIndex", name):
+    if re.search("m_nPlayerSlot|EntIndex|ThinkTick", name):
         return [2 * value if value >= 0 else -2 * value - 1]
     return []
 
 
 @pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")  # two minutes have no 6:00
-def test_our_reducers_find_the_truth(match):
-    results = gs.fold(match.path, Draft(), Lanes(), Ledger(), Positions(), Laning())
-    tables = {name: table for result in results for name, table in result.tables().items()}
-    reached = match.truth["match"]["minutes"] >= 10
-    for name in tables if reached else ("draft", "ledger", "totals", "positions", "lane_grid"):
-        for ours, row in zip(tables[name], match.truth["tables"][name], strict=True):
-            assert {column: ours[column] for column in row} == pytest.approx(row, abs=1e-3), name
+def test_our_reducers_find_the_truth(match, by_gem):
+    results = fold_all(match.path)
+    assert_results_are_true(results, match.truth)
+    assert [
+        (row["start_s"], row["damage"], row["healing"], row["gold"], row["xp"], row["xp_end"])
+        for row in results["fights"].tables()["teamfight_players"]
+    ] == [
+        (fight.start, p.damage, p.healing, p.gold_delta, p.xp_delta, p.xp_end)
+        for fight in by_gem.opendota_teamfights
+        for p in fight.players
+    ]
 
 
 def test_over_a_template_the_weight_is_that_of_a_real_match(match, request):

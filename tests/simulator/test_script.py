@@ -11,17 +11,17 @@ from statistics import mean
 import pytest
 
 import gem_stream as gs
-from gem_stream.simulator.script import make_script
-from gem_stream.simulator.script.contents import SPAWN, Death, Downtime, at
-from gem_stream.simulator.script.economy import SOURCES
-from gem_stream.simulator.truth import truth_of
+from gem_stream.simulator.script import Script
+from gem_stream.simulator.terms import SPAWN, at
+from gem_stream.simulator.topics import plan, truth_of
+from gem_stream.simulator.topics.economy import SOURCES
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
 
 
 @pytest.mark.parametrize("seed", [-1, *range(7)])
 def test_the_first_ten_minutes_have_every_kind_of_event(seed):
-    truth = truth_of(make_script(10, seed))
+    truth = truth_of(plan(Script(10, seed)))
     tables = truth["tables"]
     assert len({row["hero_id"] for row in tables["draft"]}) == 24
     picks = {(row["team"], row["hero_id"]) for row in tables["draft"] if row["is_pick"]}
@@ -49,21 +49,60 @@ def test_the_first_ten_minutes_have_every_kind_of_event(seed):
         assert row["earned_gold"] == sum(row[source] for source in SOURCES)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_eleven_minutes_have_all_of_a_match(seed):
+    tables = truth_of(plan(Script(11, seed)))["tables"]
+    assert all(tables.values())
+
+    def values(table, column):
+        return {row[column] for row in tables[table]}
+
+    assert values("objectives", "kind") == {
+        *("tower", "barracks", "ancient", "roshan", "aegis", "courier", "glyph", "scan")
+    }
+    assert values("wards", "fate") == {"expired", "killed", None}
+    assert values("runes", "fate") == {"taken", "bottled", "denied"}
+    assert values("inventory", "place") >= {"inventory", "stash", "scroll", "neutral"}
+    assert values("smokes", "is_broken") == {True, False}
+    assert values("chat", "kind") == {"chat", "wheel"}
+    assert None in values("kills", "killer_slot")
+    assert any(row["assists"] for row in tables["kills"])
+
+
+def test_the_summary_agrees_with_the_entities():
+    stream = gs.open(simulated().path)
+    (details,) = (event.fields for event in stream.events(messages="MatchDetails"))
+    final = {entity.class_name: entity.fields for entity in stream.state()}
+    counters = {
+        "net_worth": "m_iNetWorth", "gold": "m_iUnreliableGold", "last_hits": "m_iLastHitCount",
+        "hero_damage": "m_iHeroDamage", "tower_damage": "m_iTowerDamage",
+        "hero_healing": "m_fHealing", "gold_lost_to_death": "m_iGoldLostToDeath",
+    }  # fmt: skip
+    scores = {name: f"m_i{name.title()}" for name in ("level", "kills", "deaths", "assists")}
+    for slot, player in enumerate(details["players"]):
+        data = final["CDOTA_DataRadiant" if slot < 5 else "CDOTA_DataDire"]
+        for name, field in counters.items():
+            assert player[name] == data[f"m_vecDataTeam.{slot % 5:04}.{field}"], name
+        row = f"m_vecPlayerTeamData.{slot + (slot >= simulated().truth['match']['coach_row']):04}"
+        for name, field in scores.items():
+            assert player[name] == final["CDOTA_PlayerResource"][f"{row}.{field}"], name
+
+
 def test_minute_0_holds_the_gold_of_its_own_packet():
-    ledger = truth_of(make_script(1, 0))["tables"]["ledger"]
+    ledger = truth_of(plan(Script(1, 0)))["tables"]["ledger"]
     # The script gives 100 in the packet before, and 100 in that one.
-    assert sum(row["earned_gold"] for row in ledger if row["minute"] == 0) == 200
+    assert sum(row["other_gold"] for row in ledger if row["minute"] == 0) == 200
 
 
 def test_a_base_is_an_area_of_its_own_and_a_death_before_the_horn_counts():
-    script = make_script(6, 0)
-    victim = script.heroes[0]
+    script = Script(6, 0)
+    topics = plan(script)
+    victim = script.deaths[0].victim
     victim.track[: at(100) - SPAWN] = 9684  # its fountain, up to 1:40
     victim.track[at(100) - SPAWN :] = 16000  # the middle of the map
-    script.deaths.insert(0, Death(0, 5, Downtime(at(-20), at(-10), False), False))
-    tables = truth_of(script)["tables"]
-    first, lanes = tables["lane_events"][0], tables["hero_lanes"][0]
-    assert (first["time_s"], first["kind"], first["lane"]) == (-20, "death", "base")
+    tables = truth_of(topics)["tables"]
+    first, lanes = tables["lane_events"][0], tables["hero_lanes"][victim.slot]
+    assert (first["time_s"] < 0, first["kind"], first["lane"]) == (True, "death", "base")
     assert (lanes["base"], lanes["mid"]) == (101, 259)  # second 100 is read just before 1:40
 
 
@@ -71,7 +110,7 @@ def test_a_base_is_an_area_of_its_own_and_a_death_before_the_horn_counts():
 def test_farm_is_near_that_of_league_matches():
     with gzip.open(DATA / "opendota" / "lanes.jsonl.gz") as lines:
         players = [player for line in lines for player in json.loads(line)["players"]]
-    ledger = truth_of(make_script(30, 0))["tables"]["ledger"]
+    ledger = truth_of(plan(Script(30, 0)))["tables"]["ledger"]
     series = {"gold_t": "earned_gold", "xp_t": "xp", "lh_t": "last_hits", "dn_t": "denies"}
     for minute in (10, 30):
         for name, column in series.items():

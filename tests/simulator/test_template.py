@@ -13,10 +13,11 @@ from gem.binary.stream import DemoStream
 
 import gem_stream as gs
 from gem_stream.heroes import hero_name
-from gem_stream.simulator import Match, write_sample
+from gem_stream.simulator import Match, ReplayWriter, write_sample
 from gem_stream.simulator.game_schema import hero_class
-from gem_stream.simulator.script.draft import POOL
 from gem_stream.simulator.template import Template, fields_of
+from gem_stream.simulator.topics import full_schema
+from gem_stream.simulator.topics.draft import POOL
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Command, Message
 from tests.real_data import REPLAY_2024, needs_real_data
@@ -29,7 +30,7 @@ def short_match(tmp_path_factory):
     """Over a compressed template, as a download would be."""
     folder = tmp_path_factory.mktemp("template")
     (folder / "real.dem.bz2").write_bytes(bz2.compress(REPLAY_2024.read_bytes()))
-    write_sample(folder / "match.dem", 1, template=folder / "real.dem.bz2")
+    write_sample(folder / "match.dem", 1, seed=1, template=folder / "real.dem.bz2")
     return folder / "match.dem"
 
 
@@ -87,13 +88,13 @@ def test_the_mix_follows_the_recording(short_match):
     assert len(shares) > 12
     # Points alone would pass any small share, and a ratio alone would let the large ones stray.
     assert all(abs(real - ours) < 8 and 0.5 < ours / real < 1.6 for real, ours in shares)
-    real, ours = rows["bytes: skipped by parsers"]
-    assert ours <= real
+    # Besides what parsers decode there are only orders, chat and the summary, and no filler.
+    assert rows["bytes: skipped by parsers"][1] < 1
 
 
 def test_a_template_with_no_more_than_a_schema_serves(tmp_path):
     """As a league replay does, which starts before any hero exists."""
-    Match(drafting=True).save(tmp_path / "draft.dem")
+    Match(ReplayWriter(full_schema()), drafting=True).save(tmp_path / "draft.dem")
     truth = write_sample(tmp_path / "match.dem", 1, template=tmp_path / "draft.dem")
     heroes = [player.hero for player in gs.open(tmp_path / "match.dem").info().players]
     assert heroes == [row["hero"] for row in truth["tables"]["players"]]

@@ -4,8 +4,12 @@ import math
 import random
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gem_stream.simulator.script.contents import DIRE, RADIANT, Point, Track, at
+from gem_stream.simulator.terms import DIRE, RADIANT, at
+
+Point = tuple[float, float]
+Track = NDArray[np.float64]  # x and y at each step
 
 FOUNTAINS = {RADIANT: (9684.0, 9684.0), DIRE: (23340.0, 22820.0)}
 FRONTS = {"top": (10400.0, 21400.0), "mid": (15900.0, 16000.0), "bot": (22300.0, 11200.0)}
@@ -20,9 +24,22 @@ CREEP_ROUTES = {
     (DIRE, "mid"): [(20700.0, 20300.0)],
     (DIRE, "bot"): [(22700.0, 19500.0)],
 }
-_GRAIN = (
-    16  # places are odd multiples of 1/32: a replay holds them exactly, and none is on a border
-)
+# Places are odd multiples of 1/32, so a replay holds them exactly and none is on a border.
+_GRAIN = 16
+
+
+def exact(place: Point) -> Point:
+    """The nearest place at which a unit can stand."""
+    x, y = ((math.floor(axis * _GRAIN) + 0.5) / _GRAIN for axis in place)
+    return x, y
+
+
+def track_through(*corners: tuple[int, float, float]) -> Track:
+    """Straight lines at an even pace between corners, each a step and a place."""
+    steps, *axes = zip(*corners, strict=True)
+    every = np.arange(steps[0], steps[-1] + 1)
+    places = np.stack([np.interp(every, steps, axis) for axis in axes], axis=1)
+    return np.asarray((np.floor(places * _GRAIN) + 0.5) / _GRAIN)
 
 
 def near(rng: random.Random, centre: Point, reach: float) -> Point:
@@ -30,7 +47,7 @@ def near(rng: random.Random, centre: Point, reach: float) -> Point:
 
 
 class Walker:
-    """Lays a track as corners, with straight lines at an even pace between them."""
+    """Lays a track, a corner at a time."""
 
     def __init__(self, rng: random.Random, step: int, place: Point, speed: float) -> None:
         self._rng, self._speed = rng, speed
@@ -66,7 +83,4 @@ class Walker:
             self.stand(min(self.step + at(self._rng.uniform(0, 2 * rest_s)), until))
 
     def track(self) -> Track:
-        steps, *axes = zip(*self._corners, strict=True)
-        every = np.arange(steps[0], steps[-1] + 1)
-        exact = np.stack([np.interp(every, steps, axis) for axis in axes], axis=1)
-        return np.asarray((np.floor(exact * _GRAIN) + 0.5) / _GRAIN)
+        return track_through(*self._corners)

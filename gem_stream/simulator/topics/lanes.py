@@ -1,24 +1,21 @@
-"""The truth about lanes: dwell, roles and the laning report."""
+"""The truth about lanes: dwell, roles and the laning report.
+
+The regions are stated here a second time on purpose: this must not lean on the code that it checks.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from gem_stream.simulator.script.contents import (
-    CHANNEL_STEPS,
-    RADIANT,
-    SPAWN,
-    STEPS_PER_SECOND,
-    Hero,
-    Point,
-    Script,
-    at,
-)
+from gem_stream.simulator.hero import CHANNEL_STEPS, Hero
+from gem_stream.simulator.script import Script
+from gem_stream.simulator.terms import LANING_S, RADIANT, SPAWN, STEPS_PER_SECOND, at
+from gem_stream.simulator.terrain import Point
+from gem_stream.simulator.topic import Row, Topic, Truth
 
-Row = dict[str, Any]
 _LANES = ("top", "mid", "bot")
-_LANING_S, _ASSIGNMENT_S, _READINGS_S = 600, 360, (360, 600)
+_ASSIGNMENT_S, _READINGS_S = 360, (360, 600)
 _ROAMING_SHARE = 0.45
 _VISITS_FROM_S, _SHORTEST_VISIT_S = 30, 20
 _OPENDOTA_LANES = {"bot": 1, "mid": 2, "top": 3, "radiant jungle": 4, "dire jungle": 5}
@@ -29,11 +26,15 @@ _TABLE_SUMS = {
 }  # fmt: skip
 
 
-def side_of(hero: Hero) -> str:
-    return "radiant" if hero.team == RADIANT else "dire"
+class Lanes(Topic):
+    """Nothing happens here: these tables measure the heroes' tracks."""
+
+    def add_truth(self, truth: Truth) -> None:
+        truth["tables"] |= _tables(self.script, truth["tables"]["ledger"])
+        truth["lane_pos"] = [_lane_pos(self.script, hero) for hero in self.script.heroes]
 
 
-def lane_tables(script: Script, ledger: list[Row]) -> dict[str, list[Row]]:
+def _tables(script: Script, ledger: list[Row]) -> dict[str, list[Row]]:
     grids = [_dwell(script, hero) for hero in script.heroes]
     hero_lanes = [_hero_lane(script, hero) for hero in script.heroes]
     table = list(_lane_table(hero_lanes, ledger))
@@ -54,7 +55,7 @@ def lane_tables(script: Script, ledger: list[Row]) -> dict[str, list[Row]]:
     }
 
 
-def lanes_of_cells(script: Script, hero: Hero) -> dict[str, dict[str, int]]:
+def _lane_pos(script: Script, hero: Hero) -> dict[str, dict[str, int]]:
     """OpenDota's `lane_pos`."""
     lane_pos: dict[str, dict[str, int]] = {}
     for (x, y), samples in sorted(_cells(script, hero).items()):
@@ -72,7 +73,7 @@ def _cell(place: Point, before_horn: bool = False) -> tuple[int, int]:
 
 
 def _cells(script: Script, hero: Hero) -> Counter[tuple[int, int]]:
-    seconds = _seconds(script, SPAWN // STEPS_PER_SECOND, _LANING_S)
+    seconds = _seconds(script, SPAWN // STEPS_PER_SECOND, LANING_S)
     return Counter(_cell(hero.position(script.sample_step(s)), s < 0) for s in seconds)
 
 
@@ -113,7 +114,7 @@ def _role(hero: Hero, place: str) -> int:
 
 def _dwell(script: Script, hero: Hero) -> Counter[tuple[int, int]]:
     """A place holds for the two ticks of its step."""
-    places = hero.track[-SPAWN : min(at(_LANING_S), script.end) - SPAWN]
+    places = hero.track[-SPAWN : min(at(LANING_S), script.end) - SPAWN]
     return Counter([(int(x), int(y)) for x, y in (places // 64).tolist()] * 2)
 
 
@@ -147,7 +148,7 @@ def _areas(script: Script, hero: Hero, last_s: int) -> list[str]:
 def _hero_lane(script: Script, hero: Hero) -> Row:
     seconds = Counter(_areas(script, hero, _ASSIGNMENT_S - 1))
     lane = max(_LANES, key=seconds.__getitem__)
-    row = {"hero": hero.name, "side": side_of(hero), "lane": lane}
+    row = {"hero": hero.name, "side": hero.side, "lane": lane}
     counts = {area: seconds[area] for area in (*_LANES, "jungle", "base")}
     share = seconds[lane] / _ASSIGNMENT_S if seconds.total() == _ASSIGNMENT_S else None
     return {**row, "share": share, **counts}
@@ -177,26 +178,25 @@ def _gaps(lane: str, table: list[Row]) -> Row:
 
 def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: Any) -> Row:
     row = {"time_s": step // STEPS_PER_SECOND, "end_s": None, "kind": kind, "lane": lane}
-    return (
-        row | {"hero": hero.name, "side": side_of(hero), "by": None, "from_lane": from_lane} | more
-    )
+    return row | {"hero": hero.name, "side": hero.side, "by": None, "from_lane": from_lane} | more
 
 
 def _lane_events(script: Script, lanes: list[str]) -> Iterator[Row]:
-    """From the spawn on. `from_lane` is the killer's lane for a death, or else the hero's own."""
-    last = at(_LANING_S)
-    for victim, killer, downtime, _ in script.deaths:
-        if downtime.step <= last and not downtime.reincarnates:
-            hero, by = script.heroes[victim], script.heroes[killer].name
+    """Only a death counts before the horn. Its `from_lane` is the killer's, not the hero's."""
+    last = at(LANING_S)
+    for death in script.deaths:
+        if death.step <= last and death.killer:
+            area, killer = _area(death.victim, death.step), death.killer
             yield _event(
-                "death", hero, downtime.step, _area(hero, downtime.step), lanes[killer], by=by
+                "death", death.victim, death.step, area, lanes[killer.slot], by=killer.name
             )
     for hero, own in zip(script.heroes, lanes, strict=True):
         for step, is_cancelled in hero.teleports:
-            if step <= last and not is_cancelled and step + CHANNEL_STEPS + at(1) <= script.end:
+            has_landed = not is_cancelled and step + CHANNEL_STEPS + at(1) <= script.end
+            if 0 <= step <= last and has_landed:
                 yield _event("teleport", hero, step, _area(hero, step + CHANNEL_STEPS), own)
         start = 0
-        for area, stay in groupby(_areas(script, hero, _LANING_S - 1)):
+        for area, stay in groupby(_areas(script, hero, LANING_S - 1)):
             end = start + len(list(stay))
             is_long = start >= _VISITS_FROM_S and end - start >= _SHORTEST_VISIT_S
             if is_long and area in _LANES and area != own:

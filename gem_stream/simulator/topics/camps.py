@@ -1,0 +1,153 @@
+"""Neutral camps: heroes farm them, and supports stack and pull those beside the safe lanes."""
+
+import math
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.game_schema import NEUTRAL_CREEP, PLACED, TEAM_DATA_ROW, fields_of_type
+from gem_stream.simulator.hero import Hero, Role
+from gem_stream.simulator.match import position_fields
+from gem_stream.simulator.schema import Field
+from gem_stream.simulator.stage import Stage, by_unit
+from gem_stream.simulator.terms import DIRE, GUYS, NEUTRAL, RADIANT, at, time_s
+from gem_stream.simulator.terrain import JUNGLES, Point, near, track_through
+from gem_stream.simulator.topic import Topic, Truth, player, xy
+from gem_stream.simulator.topics.creeps import Creep
+
+_SPAWNER = "CDOTA_NeutralSpawner"
+# The camps of January 2024, in the order of `m_Type`.
+_CAMPS = {
+    "small": [(20096, 11008), (12864, 21184), (12928, 24832), (20416, 8128)],
+    "medium": [
+        (16896, 12544), (17728, 20608), (19200, 13312), (13888, 19968), (16192, 8768),
+        (16704, 24000), (12096, 23872), (21184, 9088),
+    ],
+    "large": [
+        (14976, 21440), (19776, 14976), (11584, 20416), (21184, 12608), (16512, 14208),
+        (14080, 12224), (19085, 24692), (12544, 17509), (14016, 8000), (16576, 19136),
+        (14976, 24640), (18048, 7936),
+    ],
+    "ancient": [(11456, 16288), (20736, 16432), (24704, 15296), (7808, 17152)],
+}  # fmt: skip
+_STACKED = {RADIANT: (21184, 12608), DIRE: (11584, 20416)}
+_PULLED = {RADIANT: (20096, 11008), DIRE: (12864, 21184)}
+_STACKS_S = {RADIANT: (240, 300), DIRE: (300, 360)}
+_PULLS_S = (85, 205, 325)
+_NEUTRALS = ["kobold", "centaur_khan", "alpha_wolf", "satyr_hellcaller", "mud_golem"]
+_JUNGLE_RANGE = 1000
+_FARM_CHANCE_A_SECOND = {True: 0.24, False: 0.06}  # by whether the hero is a core
+
+
+@dataclass
+class Camp:
+    size: str
+    place: Point
+    living: list[Creep] = field(default_factory=list)
+    spawned: list[Creep] = field(default_factory=list)
+
+
+class Deed(NamedTuple):
+    """A stack, at the step of the new spawn, or a pull, at that of the first creep's death."""
+
+    step: int
+    hero: Hero
+    camp: Camp
+    creeps: int  # that were in the camp
+
+
+class Camps(Topic):
+    fields: ClassVar = {
+        _SPAWNER: [*PLACED, Field("m_Type")],
+        NEUTRAL_CREEP: [Field("m_hNeutralSpawner", f"CHandle< {_SPAWNER} >")],
+        TEAM_DATA_ROW: fields_of_type("int32", "m_iCreepsStacked m_iCampsStacked"),
+    }
+
+    def plan(self) -> None:
+        self.camps = {place: Camp(size, place) for size in _CAMPS for place in _CAMPS[size]}
+        self.stacks: list[Deed] = []
+        self.pulls: list[Deed] = []
+        supports = [hero for hero in self.script.heroes if hero.role == Role.HARD_SUPPORT]
+        for second in range(60, self.script.end // at(1) - 1):
+            for hero in supports:
+                if second in _STACKS_S[hero.team]:
+                    self._stack(at(second), hero, self.camps[_STACKED[hero.team]])
+                if second in _PULLS_S:
+                    self._pull(at(second) + hero.slot, hero, self.camps[_PULLED[hero.team]])
+            if second % 60:
+                self._farm(at(second))
+                continue
+            for camp in self.camps.values():
+                if not camp.living:
+                    self._spawn(camp, at(second))
+
+    def _spawn(self, camp: Camp, born: int) -> None:
+        name = "npc_dota_neutral_" + self.rng.choice(_NEUTRALS)
+        for _ in range(self.rng.randint(2, 4)):
+            creep = Creep(
+                NEUTRAL, name, born, track_through((born, *near(self.rng, camp.place, 99)))
+            )
+            camp.living.append(creep)
+            camp.spawned.append(creep)
+
+    def _stack(self, step: int, hero: Hero, camp: Camp) -> None:
+        if camp.living and hero.visit(near(self.rng, camp.place, 400), step - at(9), step - at(3)):
+            self.stacks.append(Deed(step, hero, camp, len(camp.living)))
+            self.script.stackers.append(hero)
+            self._spawn(camp, step)
+
+    def _pull(self, step: int, hero: Hero, camp: Camp) -> None:
+        """The hero strikes a neutral, and its side's lane creeps then kill the whole camp."""
+        if not camp.living or not hero.visit(near(self.rng, camp.place, 400), step - at(9), step):
+            return
+        self.pulls.append(Deed(step, hero, camp, len(camp.living)))
+        for nth, creep in enumerate(camp.living):
+            first = (step - at(8), hero) if nth == 0 else (step, None)
+            dies = step + at(2 * nth)
+            creep.fight(self.script, self.rng, [first, (dies, None), (dies, None)])
+            creep.killed_by = by_unit(f"npc_dota_creep_{GUYS[hero.team]}_melee", hero.team)
+        camp.living.clear()
+
+    def _farm(self, second_step: int) -> None:
+        """A hero in a jungle farms the nearest camp that has creeps."""
+        rng, script = self.rng, self.script
+        for centre in JUNGLES.values():
+            for hero in script.around(centre, second_step, _JUNGLE_RANGE):
+                full = [place for place, camp in self.camps.items() if camp.living]
+                if full and rng.random() < _FARM_CHANCE_A_SECOND[hero.is_core]:
+                    here = hero.position(second_step)
+                    camp = self.camps[min(full, key=lambda place: math.dist(place, here))]
+                    self._farm_creep(camp.living.pop(), hero, second_step + rng.randrange(at(1)))
+
+    def _farm_creep(self, creep: Creep, hero: Hero, dies: int) -> None:
+        rng, late = self.rng, dies // at(60)
+        steps = sorted(rng.randrange(max(dies - at(4), creep.born + 1), dies) for _ in range(3))
+        creep.fight(self.script, rng, [(step, hero) for step in [*steps, dies]])
+        gold = rng.randint(22, 44) + late // 4
+        self.script.book(dies, hero, last_hits=1, neutral_kill_gold=gold, xp=42 + late // 3)
+
+    def write(self, stage: Stage) -> None:
+        recorded = stage.existing(_SPAWNER)
+        for camp in self.camps.values():
+            # A template's own spawners serve, and are moved here if its map is another.
+            spawner = recorded.pop() if recorded else stage.create(_SPAWNER, "spawner", 0)
+            size = list(_CAMPS).index(camp.size)
+            stage.set(spawner, {"m_Type": size, **position_fields(*camp.place)})
+            for creep in camp.spawned:
+                stage.at(creep.born - at(1), _wait_to_spawn, stage, creep, spawner)
+        for step, hero, _, creeps in self.stacks:
+            stage.at(step, stage.count, hero, "m_iCampsStacked")
+            stage.at(step, stage.count, hero, "m_iCreepsStacked", more=creeps)
+
+    def add_truth(self, truth: Truth) -> None:
+        for name, deeds in (("stacks", self.stacks), ("pulls", self.pulls)):
+            truth["tables"][name] = [
+                {"time_s": time_s(step), **player(hero), **xy(camp.place), "camp": camp.size}
+                for step, hero, camp, _ in deeds
+            ]
+
+
+def _wait_to_spawn(stage: Stage, creep: Creep, spawner: Entity) -> None:
+    entity = creep.appear(stage, NEUTRAL_CREEP)
+    stage.set(entity, {"m_hNeutralSpawner": spawner.handle, "m_bIsWaitingToSpawn": True})
+    stage.at(creep.born, stage.set, entity, {"m_bIsWaitingToSpawn": False})

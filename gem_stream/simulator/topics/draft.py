@@ -1,0 +1,54 @@
+"""A Captains Mode draft."""
+
+from gem_stream.heroes import hero_name, npc_names
+from gem_stream.simulator.script import Choice
+from gem_stream.simulator.stage import Stage
+from gem_stream.simulator.terms import DIRE, SIDES, SPAWN, TEAMS, at, enemy_of, time_s
+from gem_stream.simulator.topic import Row, Topic, Truth
+from gem_stream.simulator.writer import TICKS_PER_PACKET
+
+_ORDER = "abbabbaABaabBAABBAabbaAB"  # patches 7.34 to 7.39; `a` acts first, and capitals pick
+_PHASES = "111111111222222222333333"  # each has a run of bans, and then one of picks
+_FIRST_TURN_STEPS = 5  # into the recording
+# The heroes of January 2024, so that a template of that age has their classes.
+POOL = sorted(npc_names().keys() & set(range(139)) - {131})
+
+
+class Draft(Topic):
+    def plan(self) -> None:
+        rng, script = self.rng, self.script
+        first = rng.choice(TEAMS)
+        choices, step = [], 0
+        for turn, hero_id in zip(_ORDER, rng.sample(POOL, len(_ORDER)), strict=True):
+            step += at(rng.uniform(1, 3))
+            team = first if turn in "aA" else enemy_of(first)
+            choices.append(Choice(step, turn.isupper(), team, hero_id))
+        # A recording starts on a whole second of raw time, so its start sets the horn's phase.
+        script.start = SPAWN - at(step // at(1) + 3) - script.horn_phase
+        script.draft = [choice._replace(step=script.start + choice.step) for choice in choices]
+
+    def write(self, stage: Stage) -> None:
+        draft = self.script.draft
+        first = {"m_iActiveTeam": draft[0].team, "m_iStartingTeam": draft[0].team}
+        stage.at(self.script.start + _FIRST_TURN_STEPS, stage.match.set_rules, **first)
+        next_teams = [choice.team for choice in draft[1:]] + [0]
+        for (step, is_pick, team, hero_id), next_team in zip(draft, next_teams, strict=True):
+            stage.at(step, stage.match.draft, is_pick, team, hero_id, next_team)
+
+    def add_truth(self, truth: Truth) -> None:
+        rows: list[Row] = []
+        slots = {hero.hero_id: hero.slot for hero in self.script.heroes}
+        start = self.script.start
+        turn_began = start + _FIRST_TURN_STEPS
+        for order, (step, is_pick, team, hero_id) in enumerate(self.script.draft):
+            earlier = sum((row["is_pick"], row["team"]) == (is_pick, team) for row in rows)
+            slot_index = earlier + (0 if team != DIRE else 5 if is_pick else 7)
+            name, tick = hero_name(hero_id), (step - start) * TICKS_PER_PACKET
+            rows.append(
+                {"order": order, "tick": tick, "slot_index": slot_index, "is_pick": is_pick}
+                | {"team": team, "hero_id": hero_id, "hero_name": name, "time_s": time_s(step)}
+                | {"taken_s": time_s(step - turn_began), "slot": slots.get(hero_id)}
+                | {"phase": int(_PHASES[order]), "hero": name, "side": SIDES[team]}
+            )
+            turn_began = step
+        truth["tables"]["draft"] = rows

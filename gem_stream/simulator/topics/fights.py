@@ -1,0 +1,98 @@
+"""Team fights, one every few minutes after the laning, and the buybacks in them."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from gem_stream.simulator.hero import Hero
+from gem_stream.simulator.script import Death, Fight, Order
+from gem_stream.simulator.stage import Stage
+from gem_stream.simulator.terms import LANING_S, SIDES, at, enemy_of, time_s
+from gem_stream.simulator.terrain import FRONTS, near
+from gem_stream.simulator.topic import Row, Topic, Truth, player
+from gem_stream.simulator.topics.kills import respawn_steps
+
+_FIRST_S, _EVERY_S = LANING_S + 22, 200
+_LASTS_S, _BETWEEN_DEATHS_S = 14, 3
+_BUYBACK_AFTER_S = 5
+_BUYBACK_ORDER = 23
+
+
+class Buyback(NamedTuple):
+    step: int
+    hero: Hero
+    cost: int
+
+
+class Fights(Topic):
+    def plan(self) -> None:
+        self.buybacks: list[Buyback] = []
+        script = self.script
+        for number, step in enumerate(range(at(_FIRST_S), script.end - at(35), at(_EVERY_S))):
+            # The match's winner takes two fights in three.
+            self._fight(step, enemy_of(script.winner) if number % 3 == 1 else script.winner)
+
+    def _fight(self, first: int, winner: int) -> None:
+        rng, script = self.rng, self.script
+        centre = near(rng, FRONTS["mid"], 1500)
+        stay = first - at(4), first + at(_LASTS_S)
+        present = [hero for hero in script.heroes if hero.visit(near(rng, centre, 400), *stay)]
+        rng.shuffle(present)
+        attackers = [hero for hero in present if hero.team == winner]
+        victims = [hero for hero in present if hero.team != winner][:3]
+        victims.insert(1, attackers[0])
+        steps = [first + at(_BETWEEN_DEATHS_S * nth) for nth in range(len(victims))]
+        self._buy_back(victims[0], first)
+        for victim, step in zip(victims[1:], steps[1:], strict=True):
+            victim.die(step, step + respawn_steps(step))
+        script.fights.append(Fight(attackers, steps))
+
+    def _buy_back(self, hero: Hero, dies: int) -> None:
+        step, cost = dies + at(_BUYBACK_AFTER_S), 200 + 25 * (dies // at(60))
+        hero.die(dies, step)
+        self.buybacks.append(Buyback(step, hero, cost))
+        self.script.book(step, hero, gold_spent_on_buybacks=cost)
+        self.script.orders.append(Order(step, hero, _BUYBACK_ORDER))
+
+    def write(self, stage: Stage) -> None:
+        for step, hero, _ in self.buybacks:
+            stage.log(step, "BUYBACK", value=stage.player_id(hero))
+            stage.announce(step, "BUYBACK", stage.player_id(hero))
+
+    def add_truth(self, truth: Truth) -> None:
+        script, tables = self.script, truth["tables"]
+        tables["buybacks"] = [
+            {"time_s": time_s(step), **player(hero), "cost": cost}
+            for step, hero, cost in self.buybacks
+        ]
+        tables["teamfights"] = [
+            {"last_death_s": steps[-1] // at(1), "deaths": len(steps)} for _, steps in script.fights
+        ]
+        firsts = {step: steps[0] for _, steps in script.fights for step in steps}
+        groups: dict[int, list[Death]] = {}
+        for death in script.deaths:
+            groups.setdefault(firsts.get(death.step, death.step), []).append(death)
+        numbered = list(enumerate(groups.values(), 1))
+        tables["fights"] = [_fight_row(number, deaths) for number, deaths in numbered]
+        tables["fight_players"] = [
+            row for number, deaths in numbered for row in self._parts(number, deaths)
+        ]
+
+    def _parts(self, number: int, deaths: list[Death]) -> list[Row]:
+        revivals = {(death.revival, death.victim) for death in deaths}
+        return [
+            {"fight": number, **player(hero)}
+            | {"kills": sum(death.killer is hero for death in deaths)}
+            | {"deaths": sum(death.victim is hero for death in deaths)}
+            | {"buybacks": sum(b.hero is hero and b[:2] in revivals for b in self.buybacks)}
+            for hero in self.script.heroes
+        ]
+
+
+def _fight_row(number: int, deaths: list[Death]) -> Row:
+    xs, ys = zip(*(death.victim.position(death.step) for death in deaths), strict=True)
+    row = {"fight": number, "x": fmean(xs), "y": fmean(ys)}
+    row |= {"first_death_s": time_s(deaths[0].step), "last_death_s": time_s(deaths[-1].step)}
+    return row | {
+        f"{side}_kills": sum(death.victim.team != team for death in deaths)
+        for team, side in SIDES.items()
+    }

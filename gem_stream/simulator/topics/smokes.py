@@ -1,0 +1,59 @@
+"""Smokes: one at the fountain that runs out, and one before each team fight that breaks there."""
+
+from typing import NamedTuple
+
+from gem_stream.simulator.hero import Hero
+from gem_stream.simulator.script import Fight
+from gem_stream.simulator.stage import Stage
+from gem_stream.simulator.terms import SPAWN, TEAMS, at, time_s
+from gem_stream.simulator.topic import Topic, Truth, player, xy
+
+_ITEM, _MODIFIER = "item_smoke_of_deceit", "modifier_smoke_of_deceit"
+_PRICE, _LASTS = 50, at(45)
+
+
+class Smoke(NamedTuple):
+    step: int
+    user: Hero
+    members: list[Hero]
+    end: int
+    fight: Fight | None
+
+
+class Smokes(Topic):
+    def plan(self) -> None:
+        script = self.script
+        self.smokes: list[Smoke] = []
+        first = SPAWN + at(4)
+        self._smoke(first, first + _LASTS, script.team(self.rng.choice(TEAMS)), None)
+        for fight in script.fights:
+            death = fight.death_steps[0]
+            self._smoke(death - at(18), death - at(4), fight.attackers[:4], fight)
+
+    def _smoke(self, step: int, end: int, heroes: list[Hero], fight: Fight | None) -> None:
+        members = [hero for hero in self.script.heroes if hero in heroes and hero.is_alive(step)]
+        user = max(members, key=lambda hero: hero.role)
+        cost = {"gold_spent_on_consumables": _PRICE, "gold_spent_on_support": _PRICE}
+        self.script.buy_and_use(step, user, _ITEM, **cost)
+        self.script.unseen += [(hero, step, end) for hero in members]
+        self.smokes.append(Smoke(step, user, members, end, fight))
+
+    def write(self, stage: Stage) -> None:
+        for step, user, members, end, _ in self.smokes:
+            for hero in members:
+                stage.modify(step, _MODIFIER, user, hero, _LASTS, cut_to=end - step)
+
+    def add_truth(self, truth: Truth) -> None:
+        numbers = {row["first_death_s"]: row["fight"] for row in truth["tables"]["fights"]}
+        truth["tables"]["smokes"] = [
+            {"time_s": time_s(step), **player(user), "members": [hero.slot for hero in members]}
+            | {**xy(user.position(step)), "end_s": time_s(end), "is_broken": fight is not None}
+            | {"fight": numbers[time_s(fight.death_steps[0])] if fight else None}
+            for step, user, members, end, fight in self.smokes
+        ]
+        truth["tables"]["smoke_members"] = [
+            {"smoke": number, **player(hero), "time_s": time_s(step), "end_s": time_s(end)}
+            | {"is_broken": fight is not None}
+            for number, (step, _, members, end, fight) in enumerate(self.smokes, 1)
+            for hero in members
+        ]
