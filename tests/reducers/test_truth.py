@@ -4,7 +4,7 @@ import pytest
 
 import gem_stream as gs
 from tests.simulated import simulated
-from tests.simulator.truth import assert_results_are_true, fold_all
+from tests.simulator.truth import assert_results_are_true, assert_table_is_true, fold_all
 
 
 @pytest.mark.parametrize(("minutes", "seed"), [(11, 0), (11, 1), (7, 3), (3, 4)])
@@ -20,10 +20,9 @@ def test_every_table_equals_the_truth(minutes, seed):
 
 def test_the_match_and_its_players_equal_the_truth():
     path, truth = simulated()
-    (draft,) = gs.fold(path, "draft")
-    summary = draft.match.summary()
+    analysis = gs.analyze(path, ["draft"])
+    summary = analysis.match.summary()
     shared = summary.keys() & truth["match"].keys()
     assert shared >= {"duration_s", "dire_score", "dire_team", "dire_team_id", "league_id"}
     assert {key: summary[key] for key in shared} == {key: truth["match"][key] for key in shared}
-    for player, row in zip(draft.match.players, truth["tables"]["players"], strict=True):
-        assert {column: getattr(player, column) for column in row} == row
+    assert_table_is_true("players", list(analysis.tables()["players"]), truth["tables"]["players"])
