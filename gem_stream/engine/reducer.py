@@ -151,17 +151,29 @@ def hooks_of(reducer: Reducer[Any, Any]) -> dict[str, bool]:
 
 @cache
 def _takes_game(hook: Any) -> bool:
-    game = inspect.signature(hook).parameters.get("game") if callable(hook) else None
-    return game is not None and game.default is game.empty
+    """A hook may call its state `game`, so the parameter must not be among the first two."""
+    later = list(inspect.signature(hook).parameters.values())[2:] if callable(hook) else []
+    return any(each.name == "game" and each.default is each.empty for each in later)
 
 
 def full_selection(reducer: Reducer[Any, Any]) -> Selection:
     """Its selection, with the lookups that its hooks imply."""
-    selection, hooks = reducer.selection, hooks_of(reducer)
+    selection, hooks = _with_borrowed_lookups(reducer), hooks_of(reducer)
     if not any(hooks.values()):
         return selection
     implied = DEATHS if "on_death" in hooks else Selection()
     return msgspec.structs.replace(selection, looks_up=(*selection.parts()[1:], implied))
+
+
+def _with_borrowed_lookups(reducer: Reducer[Any, Any]) -> Selection:
+    """A subclass or a wrapper that names no lookups runs the fold of one that may need some."""
+    if reducer.selection.looks_up:
+        return reducer.selection
+    bases = (vars(base).get("selection") for base in type(reducer).__mro__)
+    held = (each.selection for each in vars(reducer).values() if isinstance(each, Reducer))
+    lenders = (each for each in (*bases, *held) if isinstance(each, Selection))
+    lookups = tuple(part for each in lenders for part in each.parts()[1:])
+    return msgspec.structs.replace(reducer.selection, looks_up=lookups)
 
 
 def _events(batch: Batch, hooks: Mapping[str, bool]) -> Iterator[tuple[int, str, Any]]:

@@ -102,6 +102,7 @@ class Sample(Reducer[SampleState, Samples]):
     real heroes, and `heroes_only` leaves all other entities out.
     """
 
+    selection = Selection(looks_up=Selection())  # lent to a subclass that sets its own
     state_version = 2
 
     def __init__(

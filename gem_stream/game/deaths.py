@@ -8,6 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from gem_stream.events.batch import Batch
 from gem_stream.events.combat import CombatType, entries_at
 from gem_stream.events.event_types import CombatEntry
@@ -132,7 +134,12 @@ def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
     if not len(combat.step):
         return []
     is_death = (combat.type == CombatType.DEATH.value) & (combat.is_target_hero != 0)
-    is_death &= (combat.is_target_illusion | combat.will_reincarnate) == 0
+    is_death &= combat.is_target_illusion == 0
+    for row in np.flatnonzero(is_death & (combat.will_reincarnate != 0)).tolist():
+        name = combat.target[row]
+        if name >= 0 and batch.combat_names[name] == _CLONES_DIE_TOGETHER:  # they come back too
+            is_death &= (combat.step != combat.step[row]) | (combat.target != name)
+        is_death[row] = False
     return entries_at(batch, is_death) if is_death.any() else []
 
 

@@ -47,6 +47,13 @@ class Entity:
     def __repr__(self) -> str:
         return f"Entity({self.class_name} at index {self.index})"
 
+    def __eq__(self, other: object) -> bool:
+        """The same entity, at whichever step."""
+        return isinstance(other, Entity) and self.handle == other.handle
+
+    def __hash__(self) -> int:
+        return self.handle
+
     @property
     def _moment(self) -> int:
         self._game._timeline.check_current()
@@ -61,6 +68,8 @@ class Entity:
 
     def get(self, field: str) -> Any:
         """A vector is a tuple, and the name of an array that can grow gives its length."""
+        if "*" in field:
+            raise UsageError(f"{field} is a whole array. Name an element, or use array({field!r}).")
         scope = self._game._scope
         names, element = scope.key(self._class_id, field)
         values = [scope.history.read(self.index, name, element, self._moment) for name in names]
@@ -180,6 +189,13 @@ class PlayerState:
 
     def __repr__(self) -> str:
         return f"PlayerState(slot {self.slot}, {self.hero})"
+
+    def __eq__(self, other: object) -> bool:
+        """The same player, at whichever step."""
+        return isinstance(other, PlayerState) and self.slot == other.slot
+
+    def __hash__(self) -> int:
+        return self.slot
 
     def __getitem__(self, figure: str) -> Any:
         if (value := self.get(figure)) is None:

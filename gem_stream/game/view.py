@@ -97,6 +97,10 @@ class Game:
     def entities(self, *classes: str) -> list[Entity]:
         """Those of the looked-up classes that fit the patterns, or of all of them, by index."""
         scope, moment = self._scope, self._moment
+        for pattern in classes:
+            fitting = scope.schema.class_mask(pattern)
+            if fitting.any() and not (fitting & scope.classes).any():
+                raise UsageError(f"{pattern} is not in the selection or in its looks_up")
         indexes, identities = arrays.identities(scope, np.array([moment]), classes or ("*",))
         pairs = zip(indexes.tolist(), identities[:, 0].tolist(), strict=True)
         return [Entity(self, index, identity, moment) for index, identity in pairs]
@@ -175,6 +179,7 @@ class Game:
 
     def figures(self, names: Sequence[str], steps: ArrayLike | None = None) -> NDArray[np.float64]:
         """The players' figures by step, slot and name, or NaN."""
+        names = [names] if isinstance(names, str) else names
         return arrays.figures(self._scope, self.facts.players, names, self._moments(steps))
 
     def items(self, steps: ArrayLike | None = None) -> NDArray[np.object_]:

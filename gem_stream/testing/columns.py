@@ -20,7 +20,7 @@ from gem_stream.events.columns import (
 from gem_stream.events.combat import Details, build_combat
 from gem_stream.events.messages import build_messages
 from gem_stream.events.modifiers import ABSENT, ModifierChange, Modifiers, build_modifiers
-from gem_stream.events.schema import ANY_INDEX, Field, FieldKind, Schema
+from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Field, FieldKind, Schema
 
 _INDEX = re.compile(r"(?<=\.)\d{4}(?=\.|$)")
 _KINDS = {  # narrowest first
@@ -61,6 +61,7 @@ def infer_schema(events: Iterable[Written]) -> Schema:
     """A field is a float if any of its values is one."""
     examples: dict[str, Any] = {}
     members: dict[str, set[str]] = {}
+    wide: set[str] = set()  # the fields that need all 64 bits
     for event in events:
         owned = members.setdefault(event.class_name, set())
         for full_name, value in event.fields.items():
@@ -70,13 +71,22 @@ def infer_schema(events: Iterable[Written]) -> Schema:
             both = examples.get(name, value), value
             examples[name] = max(both, key=lambda each: list(_KINDS).index(type(each)))
             owned.add(name)
+            wide |= {name} if type(value) is int and value >= 1 << 63 else set()
     fields: list[Field] = []
-    ids = {}
+    arrays: dict[str, int] = {}
+    top_ids = {}
     for name, value in examples.items():
-        ids[name], size = len(fields), len(value) if isinstance(value, tuple) else 1
-        declared = name, type(value).__name__, _KINDS[type(value)]
-        fields += [Field(*declared, component=axis, components=size) for axis in range(size)]
-    owned_ids = (sorted(ids[name] for name in names) for names in members.values())
+        path = [NO_PARENT]  # the arrays that hold it, from the outermost
+        for index in re.finditer(re.escape(f".{ANY_INDEX}"), name):
+            if (array := name[: index.start()]) not in arrays:
+                arrays[array] = len(fields)
+                fields.append(Field(array, "array", FieldKind.ARRAY, path[-1]))
+            path.append(arrays[array])
+        top_ids[name], size = [*path, len(fields)][1], len(value) if isinstance(value, tuple) else 1
+        is_wide = type(value) is int and name in wide
+        kind = FieldKind.UINT if is_wide else _KINDS[type(value)]
+        fields += [Field(name, type(value).__name__, kind, path[-1], n, size) for n in range(size)]
+    owned_ids = (sorted({top_ids[name] for name in names}) for names in members.values())
     packed = tuple(np.array(each, "<u2").tobytes() for each in owned_ids)
     return Schema(tuple(members), tuple(fields), packed)
 
@@ -90,7 +100,8 @@ def entity_columns(events: Sequence[Written], schema: Schema) -> Columns:
             element = 0
             for index in _INDEX.findall(name):
                 element = element << ELEMENT_BITS | int(index)
-            ids = schema.ids_by_name[_INDEX.sub(ANY_INDEX, name)]
+            namesakes = schema.ids_by_name[_INDEX.sub(ANY_INDEX, name)]
+            ids = [each for each in namesakes if schema.fields[each].kind is not FieldKind.ARRAY]
             for field, part in zip(ids, value if len(ids) > 1 else [value], strict=True):
                 rows.append((field, element, _bits(schema.fields[field].kind, part, text)))
         first_write.append(len(rows))
@@ -116,7 +127,7 @@ def _bits(kind: FieldKind, value: Any, text: bytearray) -> int:
         data, offset = value.encode() if isinstance(value, str) else value, len(text)
         text += data
         return offset << SPAN_BITS | len(data)
-    return int(value)
+    return int(np.uint64(value).view(np.int64)) if kind is FieldKind.UINT else int(value)
 
 
 def message_columns(messages: Sequence[tuple[int, bytes]]) -> Columns:

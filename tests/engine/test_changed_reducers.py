@@ -210,3 +210,19 @@ def test_a_checkpoint_from_when_there_were_fewer_default_reducers(path):
     assert resumed.to_json() == gs.analyze(MATCH, DEFAULT_REDUCERS).to_json()
     with pytest.raises(gs.UsageError, match="other reducers"):
         gs.Run.resume(path, list(DEFAULT_REDUCERS))
+
+
+def test_a_subclass_of_a_built_in_reducer_may_make_its_own_selection():
+    class WithDeaths(Ledger):
+        selection = gs.Selection(Ledger.selection.classes, combat="DEATH", must_match=False)
+
+    extended, plain = gs.fold(MATCH, WithDeaths(), Ledger())
+    assert extended.rows == plain.rows != ()
+
+
+def test_a_hook_may_call_its_state_game():
+    class Named(Total):
+        def on_combat(self, game, hit):
+            game["damage"] += hit.value
+
+    assert gs.fold(duel().stream(), Named()) == ({"damage": 260},)

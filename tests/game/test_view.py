@@ -207,6 +207,8 @@ def test_a_figure_that_the_build_lacks_is_null_with_a_warning_that_survives_a_ch
     ("ask", "message"),
     [
         (lambda game: game.entity(1)["m_iMana"], "m_iMana of .*Axe is not in the selection"),
+        (lambda game: game.entities("CDOTA_Data*"), "CDOTA_Data. is not in the selection"),
+        (lambda game: game.entity(1)["m_hItems.*"], "is a whole array"),
         (lambda game: game.entity(1).owner, "needs gs.OWNERS"),
         (lambda game: game.deaths(), "needs gs.DEATHS"),
         (lambda game: game.players[0]["xp"], r"needs gs.figures\('xp'\)"),
@@ -326,3 +328,19 @@ def test_what_a_recording_starts_with_is_no_spawn():
     """The heroes came into this game 43 s before the recording starts."""
     found = answers(REPLAY_2024, lambda game: [e.is_spawn for e in game.entities()], gs.HEROES)
     assert len(found[0]) >= 10 and not any(found[0])
+
+
+def test_a_player_or_an_entity_equals_itself_at_another_step():
+    def ask(game):
+        first, second = game.players
+        return len({first, first.before, second}), len({first.entity, game.before.entity(1)})
+
+    script = Script().hero(1, 0, "axe").hero(2, 5, "lina").at(1)
+    assert answers(script.stream(), ask, gs.HEROES)[1] == (2, 1)
+
+
+def test_a_script_with_arrays_and_wide_numbers_can_be_recorded(tmp_path):
+    fields = {"v": 2, "v.0001.w.0002": (1.0, 2.0), "v.0000.n": 7, "id": (1 << 64) - 1}
+    gs.record(Script().create(1, "Data", fields).stream(), tmp_path / "a.gemlog")
+    (created,) = gs.open(tmp_path / "a.gemlog").state()
+    assert created.fields == fields

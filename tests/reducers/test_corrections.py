@@ -170,6 +170,13 @@ def test_meepo_dies_once_in_whatever_order_his_entries_come(save, by):
     assert [event.by for event in finish(save, match).lane_events] == [match.npc_name(by)]
 
 
+def test_meepo_who_reincarnates_takes_his_clones_along(save):
+    match = alone(MEEPO)
+    kill(match, 0, shows=False, will_reincarnate=True)
+    kill(match, 0, by=0, shows=False)
+    assert finish(save, match).lane_events == ()
+
+
 def test_a_death_before_the_horn_is_that_of_whoever_had_the_hero_then(save):
     match = new_match()
     match.move(0, *BOT)
