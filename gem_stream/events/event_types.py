@@ -87,14 +87,14 @@ class Message(Event, frozen=True, dict=True, tag="message"):
 
     @cached_property
     def fields(self) -> FrozenDict:
-        """By Valve's names. It is parsed at the first use, and is empty unless `is_parsed`."""
-        parsed = parse_message(self.id, self.data)
+        """By Valve's names. It is parsed at the first use. A malformed message has none sent."""
+        parsed = parse_message(self.id, self.data) or parse_message(self.id, b"")
         return EMPTY if parsed is None else cast(FrozenDict, plain_fields(parsed, FrozenDict))
 
     @property
     def is_parsed(self) -> bool:
         """False if it is malformed, or of a type whose fields we do not know."""
-        return self.fields is not EMPTY
+        return parse_message(self.id, self.data) is not None
 
 
 class Modifier(Event, frozen=True, tag="modifier"):

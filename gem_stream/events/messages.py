@@ -148,7 +148,7 @@ def malformed(batch: Batch) -> list[str]:
         if message_id in PARSED_IDS and parse_message(message_id, data) is None
     )
     return [
-        f"a {name_of(each)} message is malformed, so it has its bytes but no fields"
+        f"a {name_of(each)} message is malformed, so its fields are unknown"
         for each in dict.fromkeys(broken)
     ]
 

@@ -75,7 +75,8 @@ def test_a_malformed_message_is_an_event_with_one_warning():
     with pytest.warns(gs.ResultWarning, match="ChatMessage message is malformed") as told:
         first, _, last = source.events(messages="Chat*")
     assert len(told) == 1
-    assert (first.data, first.fields, first.is_parsed) == (b"\x1a\x09", {}, False)
+    assert (first.data, first.is_parsed) == (b"\x1a\x09", False)
+    assert first.fields == {"source_player_id": -1}
     assert last.is_parsed
     analysis = gs.analyze(source, [Lines()])
     assert [row["text"] for row in analysis.results[0]] == [None, None, "gg"]
