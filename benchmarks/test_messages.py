@@ -1,7 +1,8 @@
 """What a real match's orders and updates of modifiers cost, unselected and in a log.
 
-The long match is written twice, with and without them. The two are run in turn on one thread, and
-compared by their least CPU time, as the differences are smaller than the machine's drift.
+The long match is written with them, without them, and with their bytes as one empty operation in
+each packet, which any parser must read and pass over. The files are run in turn on one thread,
+and compared by their least CPU time, as the differences are smaller than the machine's drift.
 """
 
 import random
@@ -18,7 +19,7 @@ from gem_stream.server.table_updates import put_before
 from gem_stream.simulator.container import FrameWriter
 from gem_stream.sources.replay import frames_of
 from gem_stream.wire import valve_pb2 as valve
-from gem_stream.wire.bit_writer import net_message
+from gem_stream.wire.bit_writer import net_message, pack
 from gem_stream.wire.ids import Command, Message
 from gem_stream.wire.messages import IDS, encode_message
 from gem_stream.wire.table_writer import TableFormat, encode_entries
@@ -63,7 +64,7 @@ def update(rng, number, table_id, active):
     return net_message(Message.UPDATE_STRING_TABLE, message.SerializeToString())
 
 
-def rewrite(source, path, orders, updates):
+def rewrite(source, path, orders, updates, is_inert=False):
     runs, decoder = list(frames_of([source.read_bytes()])), Decoder(Demand([]))
     next(record for run in runs for record in decoder.feed(run))
     table_id, rng, active = decoder.tables.id_of("ActiveModifiers"), random.Random(0), {}
@@ -80,6 +81,7 @@ def rewrite(source, path, orders, updates):
                 if command == Command.PACKET:
                     added = [order(rng, number) for number in due(orders)]
                     added += [update(rng, number, table_id, active) for number in due(updates)]
+                    added = [net_message(0, pack(added))] if is_inert else added
                     data = put_before(added, valve.Packet.FromString(payload).data)
                     payload, done = valve.Packet(data=data), done + 1
                 frames.write(command, tick, payload)
@@ -94,10 +96,10 @@ def pair(full_match, tmp_path_factory):
     return plain, rewrite(full_match, folder / "busy.dem", ORDERS, UPDATES)
 
 
-def least_cpu_s(job, pair):
-    spent = {path: [] for path in pair}
+def least_cpu_s(job, paths):
+    spent = {path: [] for path in paths}
     for _ in range(ROUNDS):
-        for path in pair:
+        for path in paths:
             start = time.process_time()
             job(path)
             spent[path].append(time.process_time() - start)
@@ -109,9 +111,11 @@ def counts(source):
     return [sum(len(getattr(b, kind).step) for b in batches) for kind in ("messages", "modifiers")]
 
 
-def test_unselected(pair, scoreboard, monkeypatch):
+def test_unselected(pair, full_match, tmp_path, scoreboard, monkeypatch):
+    inert = rewrite(full_match, tmp_path / "inert.dem", ORDERS, UPDATES, is_inert=True)
     monkeypatch.setenv("GEM_STREAM_THREADS", "1")
-    plain_s, busy_s = least_cpu_s(main_job, pair)
+    plain_s, busy_s, inert_s = least_cpu_s(main_job, (*pair, inert))
+    scoreboard.figures[names.MAIN_JOB + names.INERT] = inert_s
     scoreboard.figures |= {
         names.MAIN_JOB + names.PLAIN: plain_s,
         names.MAIN_JOB + names.BUSY: busy_s,

@@ -38,7 +38,7 @@ def frames_of(path):
 def test_records_of_each_class_are_counted_as_in_the_summary(path):
     summary = expected(path, ".summary.json")
     counts = Counter(
-        (e.class_name, e.kind) for e in events(path.read_bytes()) if e.kind != "combat"
+        (e.class_name, e.kind) for e in events(path.read_bytes()) if hasattr(e, "class_name")
     )
     kinds = {"creates": "created", "updates": "updated", "leaves": "left", "deletes": "deleted"}
     assert counts == {
