@@ -6,7 +6,7 @@ import textwrap
 import traceback
 
 import pytest
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Scoreboard
 
 import gem_stream as gs
 from gem_stream.engine.registry import DEFAULT_REDUCERS
@@ -53,7 +53,7 @@ def python(program, *arguments, stdin=b""):
 
 
 def test_registered_names_and_modules():
-    assert [type(gs.load_reducer(n)) for n in DEFAULT_REDUCERS] == [Draft, Lanes, Ledger, Laning]
+    assert [type(gs.load_reducer(n)) for n in DEFAULT_REDUCERS] == [Scoreboard, Draft, Lanes, Ledger, Laning]
     assert type(gs.load_reducer("tests.engine.support:Total")) is Total
 
 

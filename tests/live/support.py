@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Scoreboard
 
 import gem_stream as gs
 from gem_stream.server.fragmenter import Fragmenter
@@ -26,7 +26,7 @@ def replay():
 
 
 def reducers():
-    return Draft(), Lanes(), Ledger(), Laning()
+    return Scoreboard(), Draft(), Lanes(), Ledger(), Laning()
 
 
 def analyze(source):
