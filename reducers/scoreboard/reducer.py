@@ -24,6 +24,7 @@ _COLUMNS: dict[str, Any] = {
     "is_from_summary": bool,
 }
 _POSITIONS = {"items": slice(0, 6), "backpack": slice(6, 9), "neutral_items": slice(16, 18)}
+_SUMMARY = gs.Selection(messages="MatchDetails")
 _SLOT_OF_SUMMARY = dict(zip([*range(5), *range(128, 133)], range(gs.SLOTS), strict=True))
 
 Row = dict[str, Any]
@@ -110,12 +111,17 @@ def _items_of_summary(summary: dict[str, int]) -> list[str] | None:
 
 
 def _missing(rows: list[Row], match: gs.Match, has_rates: bool) -> Iterator[str]:
+    """One warning at most, as the scoreboard runs by default on old sources too."""
     if not rows:
         yield f"the scoreboard is empty: {gs.Causes.NO_PLAYERS}"
     causes = gs.Causes(match)
     numbers = [name for name in _NUMBERS if has_rates or name not in _RATES]
+    nulls, reasons = [], []
     for names, source in (numbers, gs.figures(*_FIGURES)), (["items"], gs.ITEMS):
-        if nulls := [name for name in names if any(row[name] is None for row in rows)]:
-            why = causes.lacking(source) or causes.unreadable(*source.classes)
-            why = why or "the replay has no value for them"
-            yield f"the scoreboard has nulls for {', '.join(nulls)}: {why}"
+        if unknown := [name for name in names if any(row[name] is None for row in rows)]:
+            nulls += unknown
+            reasons.append(causes.lacking(source) or causes.unreadable(*source.classes))
+    if nulls:
+        reasons.append(causes.lacking(_SUMMARY))
+        why = "; ".join(filter(None, dict.fromkeys(reasons))) or "the replay has no value for them"
+        yield f"the scoreboard has nulls for {', '.join(nulls)}: {why}"

@@ -53,7 +53,13 @@ def python(program, *arguments, stdin=b""):
 
 
 def test_registered_names_and_modules():
-    assert [type(gs.load_reducer(n)) for n in DEFAULT_REDUCERS] == [Scoreboard, Draft, Lanes, Ledger, Laning]
+    assert [type(gs.load_reducer(n)) for n in DEFAULT_REDUCERS] == [
+        Scoreboard,
+        Draft,
+        Lanes,
+        Ledger,
+        Laning,
+    ]
     assert type(gs.load_reducer("tests.engine.support:Total")) is Total
 
 
