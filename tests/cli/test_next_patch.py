@@ -47,7 +47,7 @@ def analyze_patched(run, sound, path, patched, affected):
 
 
 def test_an_unreadable_hero_costs_only_that_heros_later_positions(run, sound, tmp_path):
-    affected = {"lane_grid", "hero_lanes"}
+    affected = {"scoreboard", "lane_grid", "hero_lanes"}
     tables, exact, err = analyze_patched(run, sound, tmp_path / "next.dem", HERO, affected)
     for name in affected:
         assert tables[name][1:] == exact[name][1:]
@@ -56,7 +56,7 @@ def test_an_unreadable_hero_costs_only_that_heros_later_positions(run, sound, tm
 
 
 def test_unreadable_team_data_makes_that_sides_later_figures_null(run, sound, tmp_path):
-    affected = {"ledger", "totals", "lane_table", "lane_gaps"}
+    affected = {"scoreboard", "ledger", "totals", "lane_table", "lane_gaps"}
     tables, _, err = analyze_patched(run, sound, tmp_path / "next.dem", TEAM_DATA, affected)
     assert {(row["slot"], row["minute"]): row["net_worth"] for row in tables["ledger"]} == {
         (slot, minute): None if slot >= 5 and minute > 1 else 600 + 60 * minute + slot

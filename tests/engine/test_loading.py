@@ -119,7 +119,7 @@ def test_a_file_imports_its_neighbour(tmp_path):
     ("spec", "message"),
     [
         ("legder", "Did you mean ledger"),
-        ("zzz", "The choices are draft, lanes, laning, ledger, positions"),
+        ("zzz", "The choices are .*draft, .*lanes, laning, ledger, .*positions"),
         ("{file}:mine", "has no reducer 'mine'. Did you mean Mine"),
         ("{file}", "name a class: .* The choices are Mine, Needy, early"),
         ("{file}:Row", "is not a gs.Reducer"),

@@ -20,12 +20,13 @@ from tests.many.support import (
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.simulated import simulated
 
-DEFAULTS = "draft", "lanes", "ledger", "laning"
+DEFAULTS = "scoreboard", "draft", "lanes", "ledger", "laning"
 
 
 def by_pandas(folder):
     frame = pd.read_parquet(folder).astype(object)
-    return frame.where(frame.notna(), None).to_dict("records")
+    rows = frame.where(frame.notna(), None).to_dict("records")
+    return [{k: v.tolist() if hasattr(v, "tolist") else v for k, v in r.items()} for r in rows]
 
 
 def by_polars(folder):
