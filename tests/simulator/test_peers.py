@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from unittest.mock import patch
 
 import gem
@@ -15,6 +16,7 @@ from gem.parser import ReplayParser
 
 import gem_stream as gs
 from gem_stream.simulator import write_sample
+from gem_stream.simulator.topics.items import ITEM_IDS
 from tests.real_data import REPLAY_2024, needs_real_data
 from tests.simulated import Simulated, simulated
 from tests.simulator.truth import assert_results_are_true, fold_all
@@ -230,13 +232,12 @@ def test_gem_dota_finds_the_stacks_pulls_and_chat(by_gem, read):
     assert [(read.time_s(stack.tick), stack.player_id) for stack in by_gem.camp_stacks] == [
         (time_s, slot if at_once[time_s] == 1 else None) for time_s, slot in stacks
     ]
-    firsts = {}
-    for creep in by_gem.neutral_creeps:
-        if "npc_dota_creep" in (creep.killer_name or ""):
-            wave = creep.camp_id, creep.died_tick // 900
-            firsts[wave] = min(firsts.get(wave, creep.died_tick), creep.died_tick)
-    pulls = [time_s for (time_s,) in read.rows("pulls", "time_s")]
-    assert all(time_s in map(read.time_s, firsts.values()) for time_s in pulls)
+    for side, guys in (("radiant", "goodguys"), ("dire", "badguys")):
+        firsts = {}  # of each spawn that this side's lane creeps killed
+        for creep in sorted(by_gem.neutral_creeps, key=lambda creep: creep.died_tick or 0):
+            if creep.killer_name == f"npc_dota_creep_{guys}_melee":
+                firsts.setdefault(creep.spawned_tick, (read.time_s(creep.died_tick),))
+        assert list(firsts.values()) == read.rows("pulls", "time_s", side=side)
     assert [
         (read.time_s(line.tick), read.slot(line.player_slot), line.text) for line in by_gem.chat
     ] == read.rows("chat", "time_s slot text", kind="chat")
@@ -251,6 +252,11 @@ def test_gem_dota_finds_when_heroes_are_seen(by_gem, read, request):
         runs = groupby(events, attrgetter(f"{state}.name"))
         starts = [(read.time_s(next(run).tick),) for name, run in runs if name == "VISIBLE"]
         assert starts == (read.rows("vision", "start_s", slot=slot) if is_readable else [])
+
+
+def test_items_have_the_ids_that_gem_dota_lists():
+    listed = json.loads((Path(gem.__file__).parent / "data" / "items.json").read_bytes())
+    assert {name: listed[name.removeprefix("item_")]["id"] for name in ITEM_IDS} == ITEM_IDS
 
 
 def test_python_manta_reads_to_the_end(match):

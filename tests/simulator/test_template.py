@@ -14,7 +14,7 @@ from gem.binary.stream import DemoStream
 import gem_stream as gs
 from gem_stream.heroes import hero_name
 from gem_stream.simulator import Match, ReplayWriter, write_sample
-from gem_stream.simulator.game_schema import hero_class
+from gem_stream.simulator.game_schema import HERO_CLASSES, hero_class
 from gem_stream.simulator.template import Template, fields_of
 from gem_stream.simulator.topics import full_schema
 from gem_stream.simulator.topics.draft import POOL
@@ -66,6 +66,24 @@ def test_hero_classes_are_spelt_as_in_the_game():
     ours = {hero_class(hero_name(hero_id)) for hero_id in POOL}
     absent = ours - set(Template(REPLAY_2024).class_names())
     assert not absent
+
+
+@needs_real_data
+def test_the_topics_fields_have_the_names_and_types_of_the_game():
+    real, ours = Template(REPLAY_2024).writer(), ReplayWriter(full_schema())
+    rows = {
+        "CDOTA_DataDire": "m_vecDataTeam.0000",
+        "CDOTA_PlayerResource": "m_vecPlayerTeamData.0000",
+    }
+    others = ours.class_ids.keys() - set(HERO_CLASSES)
+    for class_name in [*others, "CDOTA_Unit_Hero_Axe"]:
+        layout = ours.layout(class_name)
+        for name in layout.defaults() | layout.defaults(rows.get(class_name, "")):
+            # The first came after this recording, and all our classes share one kind of body.
+            if not name.startswith(("m_bNPCVisibleState", "CBodyComponent.")):
+                place = real.layout(class_name).find(name)
+                assert place, (class_name, name)
+                assert place.declaration.type == layout.find(name).declaration.type, name
 
 
 @needs_real_data

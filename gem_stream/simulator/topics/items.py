@@ -29,10 +29,11 @@ _CATALOGUE = {
 }  # fmt: skip
 ITEM_IDS = {f"item_{name}": item_id for name, (item_id, _) in _CATALOGUE.items()}
 _PRICES = {f"item_{name}": price for name, (_, price) in _CATALOGUE.items()}
+# Short enough to leave room for what a hero holds for a while.
 _BUILDS = {
-    Role.CARRY: "wraith_band power_treads magic_wand manta black_king_bar butterfly heart",
+    Role.CARRY: "wraith_band power_treads manta black_king_bar butterfly heart",
     Role.MID: "bottle power_treads blink desolator black_king_bar sheepstick",
-    Role.OFFLANER: "bracer phase_boots magic_wand blink black_king_bar assault heart",
+    Role.OFFLANER: "bracer phase_boots blink black_king_bar assault heart",
     Role.SOFT_SUPPORT: "magic_wand arcane_boots blink force_staff ultimate_scepter",
     Role.HARD_SUPPORT: "magic_wand arcane_boots glimmer_cape force_staff ultimate_scepter",
 }
