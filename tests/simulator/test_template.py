@@ -75,15 +75,17 @@ def test_the_topics_fields_have_the_names_and_types_of_the_game():
         "CDOTA_DataDire": "m_vecDataTeam.0000",
         "CDOTA_PlayerResource": "m_vecPlayerTeamData.0000",
     }
-    others = ours.class_ids.keys() - set(HERO_CLASSES)
+    others = ours.class_ids.keys() - {*HERO_CLASSES, "CDOTA_Item_Aegis"}  # which is of later builds
+    unlike = []
     for class_name in [*others, "CDOTA_Unit_Hero_Axe"]:
         layout = ours.layout(class_name)
         for name in layout.defaults() | layout.defaults(rows.get(class_name, "")):
             # The first came after this recording, and all our classes share one kind of body.
             if not name.startswith(("m_bNPCVisibleState", "CBodyComponent.")):
                 place = real.layout(class_name).find(name)
-                assert place, (class_name, name)
-                assert place.declaration.type == layout.find(name).declaration.type, name
+                if not place or place.declaration.type != layout.find(name).declaration.type:
+                    unlike.append((class_name, name, place and place.declaration.type))
+    assert unlike == []
 
 
 @needs_real_data

@@ -155,8 +155,10 @@ class Items(Topic):
 
 def _appear(stage: Stage, stays: list[Holding]) -> None:
     hero, item = stays[0].hero, stays[0].item
+    # The Aegis had no class of its own in January 2024.
+    has_own_class = item == "item_aegis" and _AEGIS_CLASS in stage.writer.class_ids
     entity = stage.create(
-        _AEGIS_CLASS if item == "item_aegis" else _ITEM,
+        _AEGIS_CLASS if has_own_class else _ITEM,
         item,
         hero.team,
         m_iPlayerOwnerID=stage.player_id(hero),
