@@ -25,6 +25,7 @@ FREE_INFLATION_BYTES = 64 * MIB
 MIN_STREAM_BYTES = 1024  # on average, in each compressed stream of a file beyond FREE_STREAMS
 FREE_STREAMS = 4096
 MAX_BODY_BYTES = 32 * MIB  # of one answer from a broadcast's relay, before and after gzip
+MAX_DOWNLOAD_BYTES = 1024 * MIB  # of a replay, as it is served
 MAX_BODY_FRAMES = 1 << 16
 IDLE_TIMEOUT_S = 180.0  # of a tail, by default: the game may hold a match back for two minutes
 

@@ -21,6 +21,7 @@ PROGRAM = "gem-stream"
 _YOUNG_OBJECTS = 50_000  # between collections
 COMMANDS = (  # in the order of the help
     "demo",
+    "fetch",
     "analyze",
     "events",
     "state",

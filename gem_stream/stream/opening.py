@@ -14,6 +14,7 @@ from gem_stream.sources.content import Content
 from gem_stream.sources.file_types import describe
 from gem_stream.sources.files import ByteSource, GrowingFile, StoredFile, unreadable
 from gem_stream.sources.idle_timeout import IdleTimer
+from gem_stream.sources.match_ids import how_to_fetch, match_id_in, replay_name
 from gem_stream.sources.pipes import Pipe
 from gem_stream.stream.log_origin import LogOrigin, SequentialLogOrigin
 from gem_stream.stream.replay_origin import ReplayOrigin
@@ -44,6 +45,8 @@ class Origin(Protocol):
 def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
     """With a `timer`, the origin waits at the end of a file for it to grow."""
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+        if match_id := match_id_in(source):
+            raise SourceError(f"that is a match's page, not a broadcast: {how_to_fetch(match_id)}")
         from gem_stream.stream.broadcast_origin import BroadcastOrigin  # httpx is slow to import
 
         return BroadcastOrigin(source, timer)
@@ -64,7 +67,7 @@ def _bytes_at(path: Path, timer: IdleTimer | None) -> ByteSource:
         mode = path.stat().st_mode
     except FileNotFoundError:
         if timer is None:
-            raise SourceError(f"{path} does not exist") from None
+            raise SourceError(f"{path} does not exist{_hint(path)}") from None
         mode = stat.S_IFREG  # the game makes it when the recording starts
     except OSError as error:
         raise SourceError(f"{path}: {unreadable(error)}") from None
@@ -73,3 +76,12 @@ def _bytes_at(path: Path, timer: IdleTimer | None) -> ByteSource:
     if not stat.S_ISREG(mode):
         return Pipe.named(path, timer)
     return GrowingFile(path, timer) if timer else StoredFile(path)
+
+
+def _hint(missing: Path) -> str:
+    """For a match's id that was given in place of a file."""
+    if not (match_id := match_id_in(missing.as_posix())):
+        return ""
+    if Path(replay_name(match_id)).is_file():
+        return f": give the replay's file, {replay_name(match_id)}"
+    return f": {how_to_fetch(match_id)}"
