@@ -10,10 +10,10 @@ from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 import gem_stream as gs
 
 
-def main_job(source):
-    results = gs.fold(source, Draft(), Lanes(), Ledger(), Laning())
+def main_job(source, *more):
+    results = gs.fold(source, Draft(), Lanes(), Ledger(), Laning(), *more)
     assert results[0].match.complete
-    return [result.tables() for result in results]
+    return [gs.tables_of(result) for result in results]
 
 
 def every_field(source):

@@ -8,6 +8,9 @@ EVERY_FIELD = "Every field of every class to columns"
 FRESH_PROCESS = "`gem-stream analyze` as a fresh process"
 RECORD = "`gs.record` of the whole stream"
 FROM_LOG = "The main job from the log"
+WITH_DEATHS = "The main job and the example of deaths"
+WHOLE_MATCH = "The whole match (`-r all`)"
+SAMPLE = "A `Sample` of each hero's health, every second"
 FOLDS = "All five reducers over decoded batches"
 BATCH_SIZE = 100  # so that the seconds of start-up weigh little, as in a season
 BATCH_OF_TWO = f"A batch of {BATCH_SIZE} on two workers"
@@ -26,6 +29,9 @@ class Row(NamedTuple):
 ROWS = [
     Row(MAIN_JOB, GEM, 100),
     Row(MAIN_JOB, MANTA, 8),
+    Row(WITH_DEATHS, MAIN_JOB, 0.77),  # it adds under 30%
+    Row(WHOLE_MATCH, MANTA),
+    Row(SAMPLE, MAIN_JOB),
     Row(EVERY_FIELD, MANTA, 6),
     Row(FRESH_PROCESS, MANTA, 3),
     Row(RECORD, MANTA, 3),

@@ -2,6 +2,7 @@
 
 import bz2
 import os
+from pathlib import Path
 
 import psutil
 import pytest
@@ -33,6 +34,20 @@ def test_manta(race, full_match):
 
 def test_main_job(race, full_match, cores):
     race(names.MAIN_JOB + cores, lambda: main_job(full_match))
+
+
+def test_main_job_with_deaths(race, full_match):
+    deaths = gs.load_reducer(f"{Path(__file__).parents[1] / 'examples' / 'deaths.py'}:Deaths")
+    race(names.WITH_DEATHS, lambda: main_job(full_match, deaths))
+
+
+def test_whole_match(race, full_match):
+    race(names.WHOLE_MATCH, lambda: gs.analyze(full_match, ["all"]).tables())
+
+
+def test_sample(race, full_match):
+    sample = gs.Sample("CDOTA_Unit_Hero_*", "m_iHealth", 1, heroes_only=True)
+    race(names.SAMPLE, lambda: gs.fold(full_match, sample))
 
 
 def test_every_field(race, full_match, cores):

@@ -35,7 +35,7 @@ def test_a_broadcast_and_its_log_give_the_replays_tables(url, tmp_path):
     for source in url, tmp_path / "match.gemlog", url.removesuffix("/match"):
         result = analyze(source)
         assert without_ticks(result) == without_ticks(expected())
-        assert result["match"] == expected()["match"] | {"build": None}
+        assert result["match"] == expected()["match"] | {"build": None, "end_time": None}
 
 
 @needs_real_data
