@@ -1,7 +1,7 @@
 """All that a view is made of. It needs no extra; for charts, see `gem_stream.drawing`."""
 
 from gem_stream.output.text.grid import NULL, listing, numbers, paragraph
-from gem_stream.output.text.words import clock, hero, number, side, side_of_slot, unit
+from gem_stream.output.text.words import clock, hero, number, player_name, side, side_of_slot, unit
 from gem_stream.output.views import (
     Gallery,
     Grid,
@@ -31,6 +31,7 @@ __all__ = [
     "number",
     "numbers",
     "paragraph",
+    "player_name",
     "side",
     "side_of_slot",
     "unit",

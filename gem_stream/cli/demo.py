@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 from gem_stream.cli.analyze import analyze
 from gem_stream.cli.console import say
+from gem_stream.engine.registry import DEMO_REDUCERS
 
 
 def demo() -> None:
@@ -15,5 +16,5 @@ def demo() -> None:
     with TemporaryDirectory(prefix="gem-stream-") as folder:
         path = Path(folder, "simulated.dem")
         write_sample(path, minutes=11)
-        analyze(str(path))
-    say("That match was simulated. For a real one: gem-stream analyze REPLAY")
+        analyze(str(path), DEMO_REDUCERS)
+    say("That match was simulated. For all of a real one: gem-stream analyze REPLAY -r all")

@@ -64,7 +64,7 @@ def tail(
         for count, update in enumerate(stack.enter_context(closing(follower.updates()))):
             if update.is_final:
                 final = update
-            else:
+            if not (update.is_final and format is Format.JSON):  # that line is the result, below
                 on_update(update)
             if has_reader_left():
                 finish(update.match.losses, complete=not update.match.losses)

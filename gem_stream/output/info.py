@@ -3,6 +3,7 @@
 from typing import Any
 
 from gem_stream.events.match import Match
+from gem_stream.output.headline import team_name
 from gem_stream.output.text.grid import NULL, listing, paragraph
 from gem_stream.output.text.words import clock, game_mode, side
 from gem_stream.stream.opening import Origin
@@ -39,6 +40,9 @@ def info_lines(origin: Origin, match: Match) -> list[str]:
     facts = describe(origin, match)
     builds = [f"{facts['build']}"] if facts["build"] is not None else []
     builds += [f"dota_v{facts['game_build']}"] if facts["game_build"] is not None else []
+    teams = team_name(match, "radiant"), team_name(match, "dire")
+    named = facts["radiant_team"], facts["dire_team"]
+    score = facts["radiant_score"], facts["dire_score"]
     entries = {
         "Source": origin.name,
         "Kind": _KINDS.get(origin.kind, origin.kind) + (", simulated" * facts["simulated"]),
@@ -48,7 +52,10 @@ def info_lines(origin: Origin, match: Match) -> list[str]:
         "Build": ", ".join(builds) or None,
         "Length": f"{clock(facts['length_s'])} without pauses, to tick {match.tick or 0}",
         "Game time": "ends before the horn" if match.time_s is None else _game_time(match),
+        "Teams": " against ".join(teams) if any(named) else None,
+        "Score": None if None in score else f"Radiant {score[0]}, Dire {score[1]}",
         "Winner": facts["winner"] and side(facts["winner"]),
+        "Duration": clock(facts["duration_s"] and round(facts["duration_s"])),
         "Players": facts["players"],
         "Combat log": "yes" if facts["has_combat_log"] else "no",
         "Classes": facts["classes"],

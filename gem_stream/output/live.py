@@ -8,13 +8,13 @@ from gem_stream.events.match import Match
 from gem_stream.live.follow import Status
 from gem_stream.live.update import Update
 from gem_stream.output.safe import printable
-from gem_stream.output.text.grid import NULL, Column, grid
-from gem_stream.output.text.words import cell, clock, hero, number, side
+from gem_stream.output.text.grid import NULL, WIDTH, Column, grid, width_of
+from gem_stream.output.text.words import cell, clock, hero, number, player_name, side
 from gem_stream.output.view_set import BoundView, ViewSet, captioned
 from gem_stream.output.views import LivePage
 
 _STAGES = {2: "Draft", 3: "Strategy time", 4: "Pre-game", 6: "Game over"}
-_NAME_LETTERS = 16
+_LAYOUTS = (2, 16), (1, 16), (1, 12), (1, 8)  # the gap and the names' width, roomiest first
 _QUIET_S = 5  # a broadcast comes every 3 s
 
 _PlayerColumn = tuple[Column, dict[int, str]]  # the heading, and the cells by slot
@@ -113,12 +113,17 @@ def _figure(value: float | None) -> str:
 def _players(match: Match, columns: list[_PlayerColumn]) -> list[str]:
     """A row a player. The views' words come before their figures."""
     columns = sorted(columns, key=lambda column: column[0].is_number)
-    rows = [
-        [side(player.team), hero(player.hero), (player.name or NULL)[:_NAME_LETTERS]]
-        + [cells.get(player.slot, NULL) for _, cells in columns]
-        for player in match.players
-    ]
-    return grid([*map(Column, ("Side", "Hero", "Player")), *(each for each, _ in columns)], rows)
+    headings = [*map(Column, ("Side", "Hero", "Player")), *(each for each, _ in columns)]
+    for gap, name_width in _LAYOUTS:
+        rows = [
+            [side(player.team), hero(player.hero), player_name(player.name, name_width)]
+            + [cells.get(player.slot, NULL) for _, cells in columns]
+            for player in match.players
+        ]
+        lines = grid(headings, rows, gap)
+        if all(width_of(line) <= WIDTH for line in lines):
+            break
+    return lines
 
 
 def _last_row(name: str, table: Table) -> str:

@@ -20,6 +20,7 @@ class Section:
     """A title and its parts. A list among the parts, such as `paragraph` gives, is spread out.
 
     joins: in the report, the title of a section that takes these parts in, if the page has it.
+    In the report, a section among the parts is a panel, which shares a row with its neighbours.
     """
 
     def __init__(self, title: str, *parts: object, joins: str | None = None) -> None:
@@ -33,6 +34,8 @@ class Grid(NamedTuple):
     columns: Sequence[str | Column]
     rows: Sequence[Sequence[Any]]
     gap: int = 2  # spaces between columns, in text
+    notes: Sequence[str] = ()  # in the report, a line under each row
+    sides: Sequence[str | None] = ()  # in the report, whose colour marks each row
 
 
 class Gallery(NamedTuple):
@@ -76,6 +79,7 @@ class View(Generic[R]):
     place: ClassVar[int] = 100  # views with lower places come first
     for_tables: ClassVar[tuple[str, ...] | None] = None  # those that it stands for; None is all
     long_tables: ClassVar[tuple[str, ...]] = ()  # the text only names these, and counts their rows
+    names_players: ClassVar[bool] = False  # if its text does, the list of players is left out
 
     def __init__(self, result: R) -> None:
         self.result, self.match = result, result.match

@@ -1,5 +1,6 @@
 """Skill builds as text and in the report."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from string import ascii_uppercase
 
@@ -21,38 +22,50 @@ class AbilitiesView(View[AbilitiesResult]):
         builds = list(self._builds())
         width = max((len(name) for name, *_ in builds), default=0) + 2
         lines = [_NOTE] if builds else []
-        for name, order, letters, _ in builds:
+        for name, order, letters in builds:
             lines += [name.ljust(width) + order, *listing(letters, " " * width)]
         yield Section(_TITLE, lines)
 
     def report(self) -> Iterator[Section]:
-        rows = [
-            (name, order, ", ".join(letters) + (f". Talents: {', '.join(talents)}" * bool(talents)))
-            for name, order, letters, talents in self._builds()
+        from gem_stream.drawing import SIDES
+
+        from .charts import skill_chart
+
+        panels = [
+            Section("", skill_chart(self, each), self._talents(each.key))
+            for each in SIDES
+            if self.rows("ability_build", side=each.key)
         ]
-        if rows:
-            yield Section(_TITLE, _NOTE, Grid(["Hero", "Order", "Skills"], rows))
+        if panels:
+            yield Section(_TITLE, panels)
 
     def news(self, changed: object, dropped: object) -> list[str]:
         """Skill points and casts are too many to tell."""
         return []
 
-    def _builds(self) -> Iterator[tuple[str, str, list[str], list[str]]]:
-        """Each hero's name, its order of letters, what they stand for, and its talents."""
+    def _talents(self, key: str) -> Grid:
+        talents = defaultdict(list)
+        for row in self.rows("ability_build", side=key, is_talent=True):
+            talents[row["slot"]].append(gs.display_name(row["ability"] or "unknown"))
+        players = (player for player in self.match.players if player.slot in talents)
+        return Grid(
+            ["Hero", "Talents"], [(hero(p.hero), ", ".join(talents[p.slot])) for p in players]
+        )
+
+    def _builds(self) -> Iterator[tuple[str, str, list[str]]]:
+        """Each hero's name, its order of letters, and what they stand for."""
         for player in self.match.players:
             letters: dict[str, str] = {}
-            order, talents = "", []
+            order = ""
             for row in self.rows("ability_build", slot=player.slot):
                 name = gs.display_name(row["ability"] or "unknown")
-                if row["is_talent"]:
-                    talents.append(name)
-                elif name not in letters:
+                if not row["is_talent"] and name not in letters:
                     letters[name] = _letter(name, set(letters.values()))
                 order += "*" if row["is_talent"] else letters[name]
             if order:
                 groups = (order[at : at + _GROUP] for at in range(0, len(order), _GROUP))
                 meanings = [f"{letter}: {name}" for name, letter in letters.items()]
-                yield hero(player.hero), " ".join(groups), meanings, talents
+                yield hero(player.hero), " ".join(groups), meanings
 
 
 def _letter(name: str, taken: set[str]) -> str:

@@ -11,21 +11,22 @@ from .reducer import ActivityResult
 
 class ActivityView(View[ActivityResult]):
     place = 80
-    long_tables = "activity", "order_types"
 
     def text(self) -> Iterator[Section]:
-        pauses = self._pauses()
+        pauses, lines = self._pauses(), []
         if "activity" in self.tables():
-            yield Section(
-                "Activity", self._by_player(), "", listing(pauses or ["none"], "Pauses: ")
-            )
-        elif pauses:
-            yield Section("Activity", listing(pauses, "Pauses: "))
+            lines = ["Orders in a median minute:"]
+            for title, rows in self._sides().items():
+                told = [f"{name} {usual}" for name, usual, *_ in rows]
+                lines += listing(told, f"{title:9}")
+        if lines or pauses:
+            yield Section("Activity", lines, listing(pauses or ["none"], "Pauses   "))
 
     def report(self) -> Iterator[Section]:
         if "activity" in self.tables():
-            pauses = f"Pauses: {', '.join(self._pauses()) or 'none'}."
-            yield Section("Activity", self._by_player(), pauses)
+            titles = ["", *numbers("Orders in a median minute", "Orders", "Pings")]
+            panels = [Section(title, Grid(titles, rows)) for title, rows in self._sides().items()]
+            yield Section("Activity", panels, f"Pauses: {', '.join(self._pauses()) or 'none'}.")
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
@@ -36,8 +37,8 @@ class ActivityView(View[ActivityResult]):
             if row["time_s"] is not None:
                 yield f"{clock(row['time_s']):>6}  {what}"
 
-    def _by_player(self) -> Grid:
-        rows = []
+    def _sides(self) -> dict[str, list[list[str]]]:
+        sides: dict[str, list[list[str]]] = {}
         for player in self.match.players:
             own = self.rows("activity", slot=player.slot)
             played = [
@@ -45,10 +46,9 @@ class ActivityView(View[ActivityResult]):
             ]
             usual = round(median(played)) if played else None
             totals = (number(sum(row[name] for row in own)) for name in ("orders", "pings"))
-            rows.append((side(player.side), hero(player.hero), number(usual), *totals))
-        return Grid(
-            ["Side", "Hero", *numbers("Orders in a\nmedian minute", "Orders", "Pings")], rows
-        )
+            cells = [hero(player.hero), number(usual), *totals]
+            sides.setdefault(side(player.side), []).append(cells)
+        return sides
 
     def _pauses(self) -> list[str]:
         return [

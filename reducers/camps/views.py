@@ -12,8 +12,7 @@ _DEEDS = {"stacks": ("stack", "stacked"), "pulls": ("pull", "pulled")}
 
 
 class CampsView(View[CampsResult]):
-    place = 55
-    long_tables = tuple(_DEEDS)
+    place = 61
 
     def text(self) -> Iterator[Section]:
         if self.tables():
@@ -22,7 +21,8 @@ class CampsView(View[CampsResult]):
 
     def report(self) -> Iterator[Section]:
         if any(map(len, self.tables().values())):
-            yield Section("Camps", [label + ", ".join(items) for label, items in self._counts()])
+            lines = [label + ", ".join(items) for label, items in self._counts()]
+            yield Section("Camps", lines, joins="Runes")
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
@@ -37,7 +37,7 @@ class CampsView(View[CampsResult]):
         for table in self.tables():
             for team in "radiant", "dire":
                 heroes = Counter(row["hero"] for row in self.rows(table, side=team))
-                items = [f"{hero(name, 'hero unknown')} {n}" for name, n in heroes.most_common()]
+                items = [f"{n} by {hero(name, 'someone')}" for name, n in heroes.most_common()]
                 yield f"{side(team)} {table}: ", items or ["none"]
 
 

@@ -45,4 +45,4 @@ class ChatView(View[ChatResult]):
     def _who(self, row: dict[str, Any]) -> str:
         """A player who has no hero yet goes by name."""
         names = (player.name for player in self.match.players if player.slot == row["slot"])
-        return hero(row["hero"], next(names, None) or "Someone")
+        return hero(row["hero"], (next(names, None) or "").strip() or "Someone")

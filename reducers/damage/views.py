@@ -23,7 +23,8 @@ class DamageView(View[DamageResult]):
             own = dealt[player.slot]
             rows.append([hero(player.hero), number(own.total()), number(taken), _mostly(own)])
         titles = numbers("To enemy\nheroes", "Taken\nin all")
-        yield Section("Damage", Grid(["Hero", *titles, "Dealt mostly by"], rows))
+        sides = [player.side for player in self.match.players]
+        yield Section("Damage", Grid(["Hero", *titles, "Dealt mostly by"], rows, sides=sides))
 
     report = text
 

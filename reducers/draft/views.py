@@ -7,7 +7,7 @@ from typing import Any
 import gem_stream as gs
 from gem_stream.views import NULL, Lineup, LivePage, Section, View, hero, listing, side
 
-from .. import DraftResult
+from .. import DraftResult, ScoreboardResult
 
 Row = dict[str, Any]
 
@@ -33,6 +33,8 @@ class DraftView(View[DraftResult]):
 
         if (self.match.time_s or 0) > 0:
             yield Section("Draft", draft(self))
+        elif self.find(ScoreboardResult):
+            yield Section("Draft", _NO_PLAY, draft(self))
         else:
             yield Section("Draft and players", _NO_PLAY, draft(self), Lineup(self.match.players))
 

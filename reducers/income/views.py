@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gem_stream.views import Grid, Section, View, hero, number, numbers
+from gem_stream.views import Grid, Section, View, hero, number, numbers, side
 
 from .. import IncomeResult
 
@@ -13,16 +13,28 @@ _GOLD = {
     "death": "Deaths",
 }
 _XP = {"creep_kill": "Creeps", "hero_kill": "Heroes"}
+_GOLD_TITLE = "Gold by source, without passive income"
 
 
 class IncomeView(View[IncomeResult]):
     place = 72
 
     def text(self) -> Iterator[Section]:
-        yield Section("Gold by source, without passive income", self._grid("gold_reasons", _GOLD))
-        yield Section("Experience by source", self._grid("xp_reasons", _XP))
+        """Experience has so few sources that a line says enough of it."""
+        xp = self.rows("xp_reasons")
+        shares = []
+        for key in "radiant", "dire":
+            own = [row for row in xp if row["side"] == key]
+            if total := sum(row["amount"] for row in own):
+                kills = sum(row["amount"] for row in own if row["reason"] == "hero_kill")
+                shares.append(f"{side(key)} {kills / total:.0%}")
+        note = ["", f"Share of XP that came from kills: {', '.join(shares)}."] if shares else []
+        yield Section(_GOLD_TITLE, self._grid("gold_reasons", _GOLD), note)
 
-    report = text
+    def report(self) -> Iterator[Section]:
+        if self.rows("gold_reasons") or self.rows("xp_reasons"):
+            gold = Section(_GOLD_TITLE, self._grid("gold_reasons", _GOLD))
+            yield Section("Income", gold, Section("XP by source", self._grid("xp_reasons", _XP)))
 
     def news(self, changed: object, dropped: object) -> list[str]:
         """Sums that grow all the time are no news."""
@@ -34,4 +46,5 @@ class IncomeView(View[IncomeResult]):
             amounts = {row["reason"]: row["amount"] for row in self.rows(table, slot=player.slot)}
             named = [amounts.pop(reason, 0) for reason in titles]
             rows.append([hero(player.hero), *map(number, [*named, sum(amounts.values())])])
-        return Grid(["Hero", *numbers(*titles.values(), "Other")], rows)
+        sides = [player.side for player in self.match.players]
+        return Grid(["Hero", *numbers(*titles.values(), "Other")], rows, sides=sides)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Section, View, clock, hero, listing
+from gem_stream.views import NULL, Grid, Section, View, clock, hero, listing, side
 
 from .. import ItemsResult
 
@@ -25,18 +25,20 @@ class ItemsView(View[ItemsResult]):
     place = 23
 
     def text(self) -> Iterator[Section]:
-        timings = self._timings()
+        timings = [(hero(player.hero), items) for player, items in self._timings() if items]
         width = max((len(name) for name, _ in timings), default=0) + 2
-        yield Section(_TITLE, *(listing(items, name.ljust(width)) for name, items in timings))
+        lines = [listing(items, name.ljust(width)) for name, items in timings]
+        yield Section(_TITLE, *lines or [f"No finished item of {_MAJOR_PRICE:,} gold was bought."])
 
     def report(self) -> Iterator[Section]:
         # With spaces that do not break, a narrow page keeps an item and its time together.
-        rows = [
-            (name, ", ".join(item.replace(" ", "\N{NO-BREAK SPACE}") for item in items) or NULL)
-            for name, items in self._timings()
-        ]
-        note = f"When each finished item of {_MAJOR_PRICE:,} gold or more was first bought."
-        yield Section(_TITLE, note, Grid(["Hero", "Items"], rows))
+        sides: dict[str, list[tuple[str, str]]] = {}
+        for player, items in self._timings():
+            whole = ", ".join(item.replace(" ", "\N{NO-BREAK SPACE}") for item in items)
+            sides.setdefault(side(player.side), []).append((hero(player.hero), whole or NULL))
+        if any(items for _, items in self._timings()):
+            note = f"When each finished item of {_MAJOR_PRICE:,} gold or more was first bought."
+            yield Section(_TITLE, note, [Section(k, Grid(["", ""], v)) for k, v in sides.items()])
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
@@ -46,12 +48,12 @@ class ItemsView(View[ItemsResult]):
                 bought = f"{hero(row['hero'])} buys {gs.display_name(row['item'])}"
                 yield f"{clock(row['time_s']):>6}  {bought}"
 
-    def _timings(self) -> list[tuple[str, list[str]]]:
+    def _timings(self) -> list[tuple[gs.Player, list[str]]]:
         first: dict[int, dict[str, str]] = {player.slot: {} for player in self.match.players}
         for row in _major(self.rows("purchases")):
             name = gs.display_name(row["item"])
             first.get(row["slot"], {}).setdefault(name, f"{name} {clock(row['time_s'])}")
-        return [(hero(p.hero), list(first[p.slot].values())) for p in self.match.players]
+        return [(p, list(first[p.slot].values())) for p in self.match.players]
 
 
 def _major(purchases: Iterable[Row]) -> Iterator[Row]:

@@ -11,7 +11,6 @@ from gem_stream.views import (
     View,
     clock,
     hero,
-    listing,
     number,
     numbers,
     paragraph,
@@ -20,25 +19,35 @@ from gem_stream.views import (
 )
 
 from .. import KillsResult
+from ..objectives.story import Moment, is_told
 
 Row = dict[str, Any]
+
+_SIDES = "radiant", "dire"
+_COSTS: list[Any] = ["Hero", *numbers("Deaths", "Gold\nlost", "Time\ndead"), "Most often to"]
 
 
 class KillsView(View[KillsResult]):
     place = 26
 
     def text(self) -> Iterator[Section]:
-        first_blood = [paragraph(line) for line in self._first_blood()]
-        buybacks = listing(self._buybacks(), "Buybacks: ") if self.rows("buybacks") else []
-        yield Section("Deaths", *first_blood, self._costs(), buybacks)
+        costs = [[side(key), *row] for key in _SIDES for row in self._costs(key)]
+        grid = Grid(["Side", *_COSTS], costs) if costs else "No hero died."
+        untold = [] if is_told(self) else kill_moments(self)
+        lines = [line for at, _, what in untold for line in paragraph(what, f"{clock(at):>6}  ")]
+        yield Section("Deaths", lines + [""] * bool(lines), grid)
 
     def report(self) -> Iterator[Section]:
         from .charts import death_map
 
         if self.rows("kills"):
-            maps = [death_map(self, side=each) for each in ("radiant", "dire")]
-            buybacks = [f"Buybacks: {', '.join(self._buybacks())}."] * bool(self.rows("buybacks"))
-            yield Section("Deaths", self._first_blood(), maps, self._costs(), buybacks)
+            untold = [] if is_told(self) else kill_moments(self)
+            lines = [f"{clock(at)} {what}." for at, _, what in untold]
+            panels = [
+                Section("", death_map(self, side=key), Grid(_COSTS, self._costs(key)))
+                for key in _SIDES
+            ]
+            yield Section("Deaths", lines, panels)
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
@@ -53,28 +62,15 @@ class KillsView(View[KillsResult]):
             if row["slot"] not in bought:
                 yield f"{clock(row['time_s']):>6}  {hero(row['hero'])} buys back"
 
-    def _first_blood(self) -> list[str]:
-        rows = self.rows("kills", is_first_blood=True)
-        return [f"First blood at {clock(row['time_s'])}: {_story(row)}." for row in rows]
-
-    def _buybacks(self) -> list[str]:
-        return [
-            f"{hero(row['hero'])} at {clock(row['time_s'])}"
-            + (f" ({row['cost']:,} gold)" if row["cost"] else "")
-            for row in self.rows("buybacks")
-        ]
-
-    def _costs(self) -> Grid:
+    def _costs(self, key: str) -> list[list[Any]]:
         rows = []
-        for player in self.match.players:
+        for player in (each for each in self.match.players if each.side == key):
             if deaths := self.rows("kills", victim_slot=player.slot):
                 ((killer, times),) = Counter(row["killer"] for row in deaths).most_common(1)
                 lost = [row["gold_lost"] for row in deaths]
                 costs = number(None if None in lost else sum(lost)), clock(self._time_dead(deaths))
-                who = side(player.team), hero(player.hero)
-                rows.append([*who, len(deaths), *costs, f"{unit(killer)} ({times})"])
-        titles = numbers("Deaths", "Gold\nlost", "Time\ndead")
-        return Grid(["Side", "Hero", *titles, "Most often to"], rows)
+                rows.append([hero(player.hero), len(deaths), *costs, f"{unit(killer)} ({times})"])
+        return rows
 
     def _time_dead(self, deaths: list[Row]) -> float | None:
         """A hero that is seen to die, and not to return, is dead until now or the match's end."""
@@ -84,6 +80,15 @@ class KillsView(View[KillsResult]):
         if is_open and until_s is not None and last["time_s"] is not None:
             spans[-1] = max(until_s - last["time_s"], 0)
         return None if None in spans else sum(spans)
+
+
+def kill_moments(kills: View[KillsResult]) -> Iterator[Moment]:
+    """First blood and each buyback."""
+    for row in kills.rows("kills", is_first_blood=True):
+        yield Moment(row["time_s"], row["killer_side"], f"First blood: {_story(row)}")
+    for row in kills.rows("buybacks"):
+        cost = f" for {row['cost']:,} gold" if row["cost"] else ""
+        yield Moment(row["time_s"], row["side"], f"{hero(row['hero'])} buys back{cost}")
 
 
 def _story(row: Row) -> str:

@@ -4,9 +4,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import NULL, Gallery, Grid, LivePage, Section, View, hero, side_of_slot
+from gem_stream.views import (
+    NULL,
+    Gallery,
+    Grid,
+    LivePage,
+    Section,
+    View,
+    hero,
+    numbers,
+    side_of_slot,
+)
 
-from .. import LanesResult, LaningResult
+from .. import LanesResult, LaningResult, LedgerResult, ScoreboardResult
+from ..ledger.views import percent
 
 Row = dict[str, Any]
 
@@ -25,8 +36,14 @@ class LanesView(View[LanesResult]):
     def text(self) -> Iterator[Section]:
         roles = self.rows("lane_roles")
         is_known = any(row["lane"] or row["zone_role"] for row in roles)
-        titles = "Side", "Hero", "Lane", "Role (OpenDota)", "Role (zones)"
+        titles: list[Any] = ["Side", "Hero", "Lane", "Role\n(OpenDota)", "Role\n(zones)"]
         rows = [_cells(row) for row in roles] if is_known else []
+        ledger = self.find(LedgerResult)
+        if ledger and self.find(ScoreboardResult):  # the ledger then tells only the lead
+            shares = {r["slot"]: r["lane_efficiency_pct"] for r in ledger.rows("lane_efficiency")}
+            titles += numbers("Effi-\nciency")
+            for cells, row in zip(rows, roles, strict=False):
+                cells.append(percent(shares.get(row["slot"])))
         yield Section("Lane roles in the first ten minutes", Grid(titles, rows))
 
     def report(self) -> Iterator[Section]:
@@ -46,7 +63,12 @@ class LanesView(View[LanesResult]):
             rule = f"A hero's lane is where it spent most of {opening(laning.result)}"
             hint = f"{rule}, with its share of that time. {hint}"
         galleries = [Gallery(each) for each in maps.values()]
-        yield Section("Where each hero stood, 0:00 to 10:00", hint, galleries, shade_key())
+        yield Section(
+            "Laning positions",
+            f"Where each hero stood from 0:00 to 10:00. {hint}",
+            galleries,
+            shade_key(),
+        )
 
     def live(self) -> LivePage:
         """The screen has room for one lane a hero, and `Laning`'s is the one that is summed."""
@@ -65,11 +87,11 @@ def opening(laning: LaningResult) -> str:
     return "the first six minutes" if until_s == 360 else f"0:00 to {gs.format_time(until_s)}"
 
 
-def _cells(row: Row) -> tuple[str, ...]:
-    return (
+def _cells(row: Row) -> list[str]:
+    return [
         side_of_slot(row["slot"]),
         hero(row["hero"]),
         OPENDOTA_LANES.get(row["lane"], NULL),
         _ROLES.get(row["lane_role"], NULL) + (", roaming" if row["is_roaming"] else ""),
         _ROLES.get(row["zone_role"], NULL),
-    )
+    ]

@@ -17,7 +17,8 @@ from gem_stream.views import (
     side_of_slot,
 )
 
-from .. import LedgerResult
+from .. import KillsResult, LedgerResult, ScoreboardResult
+from ..objectives.reducer import ObjectivesResult
 
 Row = dict[str, Any]
 
@@ -28,22 +29,27 @@ _TOTALS = {
     "last_hits": "Last\nhits",
     "denies": "Denies",
 }
-_LIVE = {"net_worth": "Net worth", "xp": "XP", "last_hits": "LH", "denies": "DN"}
+_LIVE = {"net_worth": "Worth", "xp": "XP", "last_hits": "LH", "denies": "DN"}
 _HERO_WIDTH = 6  # ten of them, the minute and the lead fill the page
+_BAR_WIDTH = 22  # letters, for each side
+_MOST_BARS = 12
 
 
 class LedgerView(View[LedgerResult]):
-    place = 40
+    place = 21
     for_tables = "ledger", "totals", "lane_efficiency"
 
     def text(self) -> Iterator[Section]:
+        """A scoreboard has the totals, so beside it only the lead is told."""
+        if self.find(ScoreboardResult):
+            if (bars := self._bars()).rows:
+                yield Section("Net worth lead", bars)
+            return
         title = "Net worth by minute: Radiant's heroes, then Dire's"
         yield Section(title, _by_minute(self.rows("ledger")))
         rows = [[*_who(row), *(number(row[n]) for n in _TOTALS)] for row in self.rows("totals")]
         yield Section("Totals", Grid(["Side", "Hero", *numbers(*_TOTALS.values())], rows))
-        rows = [
-            [*_who(r), _percent(r["lane_efficiency_pct"])] for r in self.rows("lane_efficiency")
-        ]
+        rows = [[*_who(r), percent(r["lane_efficiency_pct"])] for r in self.rows("lane_efficiency")]
         title = "Lane efficiency: gold earned by 10:00, against a free lane's"
         yield Section(title, Grid(["Side", "Hero", *numbers("Efficiency")], rows))
 
@@ -51,7 +57,8 @@ class LedgerView(View[LedgerResult]):
         from .charts import lead
 
         if (self.match.time_s or 0) > 0:
-            yield Section("Lead", lead(self, of="net_worth"), lead(self, of="xp"), joins="Draft")
+            marks = filter(None, [self.find(KillsResult), self.find(ObjectivesResult)])
+            yield Section("Lead", lead(self, *marks), lead(self, of="xp"), joins="Draft")
 
     def live(self) -> LivePage:
         totals = self.rows("totals")
@@ -67,6 +74,20 @@ class LedgerView(View[LedgerResult]):
         for minute in sorted({minute for minute, *_ in fresh}):
             lead = net_worth_lead(self.rows("ledger", minute=minute))
             yield f"{clock(60 * minute):>6}  Net worth lead: {leader(lead)}"
+
+    def _bars(self) -> Grid:
+        """A bar for every few minutes and for the last. Dire's point left, Radiant's right."""
+        minutes = sorted({row["minute"] for row in self.rows("ledger")} - {0})
+        step = next(n for n in (1, 2, 5, 10, 60) if len(minutes) <= n * _MOST_BARS or n == 60)
+        shown = [minute for minute in minutes if minute % step == 0 or minute == minutes[-1]]
+        leads = {minute: net_worth_lead(self.rows("ledger", minute=minute)) for minute in shown}
+        most = max((abs(lead) for lead in leads.values() if lead), default=1)
+        rows = []
+        for minute, lead in leads.items():
+            size = round(_BAR_WIDTH * (lead or 0) / max(most, 2000))
+            bar = f"{'#' * -size:>{_BAR_WIDTH}}|{'#' * size:<{_BAR_WIDTH}}"
+            rows.append([clock(60 * minute), bar, leader(lead)])
+        return Grid([*numbers("At"), f"{'Dire ':>{_BAR_WIDTH}}| Radiant", ""], rows)
 
 
 def for_radiant(slot: int, figure: int) -> int:
@@ -115,5 +136,5 @@ def _who(row: Row) -> tuple[str, str]:
     return side_of_slot(row["slot"]), hero(row["hero"])
 
 
-def _percent(value: int | None) -> str:
+def percent(value: int | None) -> str:
     return NULL if value is None else f"{value}%"

@@ -1,55 +1,89 @@
-"""The match's objectives, in order."""
+"""The match's objectives in order, with the turning points that other reducers know."""
 
+import math
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, numbers, side, unit
+from gem_stream.views import Grid, Section, View, clock, hero, numbers, paragraph, side
 
+from .. import KillsResult
+from ..fights.reducer import FightsResult
+from ..fights.views import fight_moments
+from ..kills.views import kill_moments
 from .reducer import ObjectivesResult
+from .story import Moment
 
 Row = dict[str, Any]
 
+_TITLE = "How the match went"
 _COUNTED = "glyph", "scan"  # too many to list
+_PHASE_S = 900  # the text leaves a line between phases
+_LEAST_COLUMN = 5  # moments
+_VERBS = {"roshan": "kills", "tormentor": "kills a", "courier": "kills a", "aegis": "takes the"}
 
 
 class ObjectivesView(View[ObjectivesResult]):
     place = 22
-    long_tables = ("notices",)
 
     def text(self) -> Iterator[Section]:
-        if not self.tables():
-            return
-        rows = [
-            (clock(row["time_s"]), side(row["side"]), _what(row), _by(row))
-            for row in self.rows("objectives")
-            if row["kind"] not in _COUNTED
-        ]
-        grid = Grid([*numbers("At"), "Side", "Took", "By"], rows)
-        yield Section("Objectives", grid if rows else "None was taken.", list(self._counts()))
+        if "objectives" in self.tables():
+            lines: list[str] = []
+            for _, phase in groupby(self._moments(), lambda m: max(m.time_s or 0, 0) // _PHASE_S):
+                lines += [""] * bool(lines)
+                for moment in phase:
+                    lines += paragraph(moment.sentence, f"{clock(moment.time_s):>6}  ")
+            yield Section(_TITLE, lines or "No objective was taken.", self._counts())
 
     def report(self) -> Iterator[Section]:
-        return self.text() if self.tables().get("objectives") else iter(())
+        """In up to three columns of one length."""
+        if "objectives" in self.tables() and (moments := self._moments()):
+            length = max(math.ceil(len(moments) / 3), _LEAST_COLUMN)
+            parts = (moments[at : at + length] for at in range(0, len(moments), length))
+            yield Section(_TITLE, list(map(_panel, parts)), self._counts())
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
     ) -> Iterator[str]:
         for row in changed.get("objectives", ()):
             if row["time_s"] is not None:
-                by = f" ({hero(row['hero'])})" if row["hero"] else ""
-                yield f"{clock(row['time_s']):>6}  {side(row['side'])}: {_what(row)}{by}"
+                yield f"{clock(row['time_s']):>6}  {_story(row)}"
 
-    def _counts(self) -> Iterator[str]:
+    def _moments(self) -> list[Moment]:
+        taken = (row for row in self.rows("objectives") if row["kind"] not in _COUNTED)
+        moments = [Moment(row["time_s"], row["side"], _story(row)) for row in taken]
+        if kills := self.find(KillsResult):
+            moments += kill_moments(kills)
+        if fights := self.find(FightsResult):
+            moments += fight_moments(fights)
+        return sorted(moments, key=lambda moment: moment.time_s or 0)
+
+    def _counts(self) -> list[str]:
+        counts = []
         for kind in _COUNTED:
             if sides := [row["side"] for row in self.rows("objectives", kind=kind)]:
                 radiant, dire = sides.count("radiant"), sides.count("dire")
-                yield f"{kind.title()}s used: Radiant {radiant}, Dire {dire}."
+                counts.append(f"{kind.title()}s: Radiant {radiant}, Dire {dire}.")
+        return ["", " ".join(counts)] if counts else []
 
 
-def _what(row: Row) -> str:
-    name = gs.display_name(row["name"] or row["kind"])
-    return f"{name}, {row['how']}" if row["how"] else name
+def _panel(moments: list[Moment]) -> Section:
+    rows = [(clock(each.time_s), each.sentence) for each in moments]
+    return Section("", Grid([*numbers(""), ""], rows, sides=[each.side for each in moments]))
 
 
-def _by(row: Row) -> str:
-    return unit(row["hero"] or row["killer"])
+def _story(row: Row) -> str:
+    """Such as `Dire destroys Radiant's bottom tier 1 tower (Drow Ranger)`."""
+    kind, name = row["kind"], gs.display_name(row["name"] or row["kind"])
+    who = side(row["side"]) if row["side"] else "Someone"
+    if kind in _COUNTED:
+        deed = f"uses a {kind}"
+    elif kind in _VERBS:
+        deed = f"{_VERBS[kind]} {kind if kind == 'courier' else name}"
+    else:
+        owner, _, building = name.partition(" ")
+        whose = "its own" if owner == who else f"{owner}'s"
+        deed = f"destroys {whose} {building if kind == 'ancient' else building.lower()}"
+    remarks = ", ".join(filter(None, [row["how"], hero(row["hero"], "")]))
+    return f"{who} {deed}" + f" ({remarks})" * bool(remarks)

@@ -2,33 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, numbers, side
+from gem_stream.views import Grid, Section, View, clock, hero, listing, numbers, side
 
 from .reducer import RunesResult
 
 _OWN_COLUMN = "bounty", "water", "wisdom"  # the others are power runes
+_KINDS = "power", *_OWN_COLUMN
 
 
 class RunesView(View[RunesResult]):
     place = 60
-    long_tables = "runes", "rune_spawns"
 
     def text(self) -> Iterator[Section]:
-        if "runes" not in self.tables():
-            return
-        rows = []
-        for player in self.match.players:
-            own = [row for row in self.rows("runes", slot=player.slot) if row["fate"] != "denied"]
-            kinds = Counter(row["rune"] if row["rune"] in _OWN_COLUMN else "power" for row in own)
-            counts = (kinds[kind] for kind in ("power", *_OWN_COLUMN))
-            rows += [(side(player.side), hero(player.hero), *counts)] if own else []
-        grid = Grid(["Side", "Hero", *numbers("Power", *map(str.title, _OWN_COLUMN))], rows)
-        yield Section("Runes", grid if rows else "No rune was taken.")
+        if "runes" in self.tables():
+            lines = []
+            for key in "radiant", "dire":
+                counts = [f"{n} {kind}" for kind, n in self._counts(side=key).items() if n]
+                lines += listing(counts or ["none"], f"{side(key):9}")
+            yield Section("Runes", lines)
 
     def report(self) -> Iterator[Section]:
-        return self.text() if self.tables().get("runes") else iter(())
+        if self.tables().get("runes"):
+            sides: dict[str, list[Any]] = {}
+            for player in self.match.players:
+                cells = hero(player.hero), *self._counts(slot=player.slot).values()
+                sides.setdefault(side(player.side), []).append(cells)
+            titles = ["", *numbers(*map(str.title, _KINDS))]
+            yield Section("Runes", [Section(k, Grid(titles, rows)) for k, rows in sides.items()])
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
@@ -38,3 +41,8 @@ class RunesView(View[RunesResult]):
             if row["number"] not in known and row["rune"] not in (*_OWN_COLUMN, None):
                 rune = f"{gs.display_name(row['rune'])} rune {row['fate']}"
                 yield f"{clock(row['time_s']):>6}  {rune} by {hero(row['hero'], 'someone')}"
+
+    def _counts(self, **whose: object) -> dict[str, int]:
+        runes = (row["rune"] for row in self.rows("runes", **whose) if row["fate"] != "denied")
+        kinds = Counter(rune if rune in _OWN_COLUMN else "power" for rune in runes)
+        return {kind: kinds[kind] for kind in _KINDS}

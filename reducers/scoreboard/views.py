@@ -14,6 +14,7 @@ from gem_stream.views import (
     listing,
     number,
     numbers,
+    player_name,
     side,
 )
 
@@ -27,37 +28,46 @@ _NUMBERS = {
     "gold_per_min": "GPM",
     "xp_per_min": "XPM",
     "hero_damage": "Hero\ndamage",
-    "tower_damage": "Tower\ndamage",
 }
+_HEADINGS = numbers("Lvl", "K/D/A", "LH/DN", *_NUMBERS.values())
+_SHORT_HEADINGS = numbers("Lvl", "K/D/A", "LH/DN", "Worth", "GPM", "XPM", "Dmg")  # for a phone
+_NAMES_WIDTH = 31  # what the figures leave of a line, for a hero and its player
 
 
 class ScoreboardView(View[ScoreboardResult]):
     place = 10
+    names_players = True
 
     def text(self) -> Iterator[Section]:
         """The sides share one grid, so that their columns line up."""
+        heroes_width = max((len(hero(player.hero)) for player in self.match.players), default=0)
+        names = {
+            p.slot: player_name(p.name, _NAMES_WIDTH - heroes_width) for p in self.match.players
+        }
         rows: list[list[str]] = []
-        for name, players in self._sides():
-            rows += [[f"{name}:", *[""] * (3 + len(_NUMBERS))], *map(_cells, players)]
-        yield Section("Scoreboard", Grid(_headings(""), rows, gap=1))
-        holders = [row for row in self.rows("scoreboard") if row["items"]]
-        width = max((len(hero(row["hero"])) for row in holders), default=0) + 2
-        if holders:
-            lines = (listing(_items(row), hero(row["hero"]).ljust(width)) for row in holders)
+        for title, players in self._sides():
+            rows.append([title.upper(), *[""] * len(_HEADINGS), ""])
+            rows += ([hero(row["hero"]), names[row["slot"]], *_figures(row)] for row in players)
+        yield Section("Scoreboard", Grid(["", "Player", *_HEADINGS], rows, gap=1))
+        if holders := [row for row in self.rows("scoreboard") if row["items"]]:
+            lines = (listing(_items(r), hero(r["hero"]).ljust(heroes_width + 2)) for r in holders)
             yield Section("Items", *lines)
 
     def report(self) -> Iterator[Section]:
-        sides = [  # a phone has no room for the last column
-            Grid(_headings(name)[:-1], [_cells(row)[:-1] for row in rows])
-            for name, rows in self._sides()
-        ]
-        holders = [row for row in self.rows("scoreboard") if row["items"]]
-        items = [(hero(row["hero"]), ", ".join(_items(row))) for row in holders]
-        yield Section("Scoreboard", sides, [Grid(["Hero", "Items"], items)] if items else [])
+        names = {player.slot: (player.name or "").strip() for player in self.match.players}
+        panels = []
+        for title, players in self._sides():
+            rows = [[hero(row["hero"]), *_figures(row)] for row in players]
+            notes = [(names[row["slot"]], ", ".join(_items(row))) for row in players]
+            lines = [": ".join(filter(None, each)) for each in notes]
+            panels.append(Section(title, Grid(["", *_SHORT_HEADINGS], rows, notes=lines)))
+        yield Section("Scoreboard", panels, "Worth is net worth, and Dmg is damage to heroes.")
 
     def live(self) -> LivePage:
         rows = self.rows("scoreboard")
+        score = self.match.details.radiant_score, self.match.details.dire_score
         return LivePage(
+            below=[] if None in score else [f"Score:          Radiant {score[0]}, Dire {score[1]}"],
             words={"K/D/A": {row["slot"]: _joined(row, *_KDA) for row in rows}},
             figures={"Lvl": {row["slot"]: row["level"] for row in rows}},
         )
@@ -71,13 +81,9 @@ class ScoreboardView(View[ScoreboardResult]):
         return [(name, rows) for name, rows in found if rows]
 
 
-def _headings(first: str) -> list[Any]:
-    return [first, *numbers("Lvl", "K/D/A", "LH/DN", *_NUMBERS.values())]
-
-
-def _cells(row: Row) -> list[str]:
+def _figures(row: Row) -> list[str]:
     counts = _joined(row, *_KDA), _joined(row, "last_hits", "denies")
-    return [hero(row["hero"]), number(row["level"]), *counts, *(number(row[n]) for n in _NUMBERS)]
+    return [number(row["level"]), *counts, *(number(row[name]) for name in _NUMBERS)]
 
 
 def _joined(row: Row, *names: str) -> str:
@@ -85,4 +91,5 @@ def _joined(row: Row, *names: str) -> str:
 
 
 def _items(row: Row) -> list[str]:
-    return [gs.display_name(name) for name in (*row["items"], *(row["neutral_items"] or ())[:1])]
+    names = *(row["items"] or ()), *(row["neutral_items"] or ())[:1]
+    return list(map(gs.display_name, names))

@@ -27,7 +27,8 @@ class SmokesView(View[SmokesResult]):
             )
             for row in self.rows("smokes")
         ]
-        grid = Grid([*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"], rows)
+        titles = [*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"]
+        grid = Grid(titles, rows, sides=[row["side"] for row in self.rows("smokes")])
         yield Section("Smokes", grid if rows else "No smoke was used.")
 
     def report(self) -> Iterator[Section]:

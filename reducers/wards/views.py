@@ -1,30 +1,33 @@
 """Who warded and dewarded, and the ward map."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, side, unit
+from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, paragraph, side, unit
 
 from .. import area_at
 from .reducer import WardsResult
 
+_SIDES = "radiant", "dire"
 _HEADINGS = "Observers", "Sentries", "Lost", "Dewards"
 
 
 class WardsView(View[WardsResult]):
     place = 25
-    for_tables = long_tables = ("wards",)
+    for_tables = ("wards",)
 
     def text(self) -> Iterator[Section]:
-        yield Section("Wards", self._by_player() if self.rows("wards") else "No ward was seen.")
+        lines = [line for key in _SIDES for line in paragraph(self._story(key), f"{side(key):9}")]
+        yield Section("Wards", lines if self.rows("wards") else "No ward was seen.")
 
     def report(self) -> Iterator[Section]:
         from .charts import ward_map
 
         if self.rows("wards"):
-            maps = [ward_map(self, side=each) for each in ("radiant", "dire")]
+            panels = [Section("", ward_map(self, side=key), self._by_player(key)) for key in _SIDES]
             legend = "Lost wards were killed before they ran out. Dewards are enemy wards killed."
-            yield Section("Wards", maps, self._by_player(), legend)
+            yield Section("Wards", legend, panels)
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
@@ -39,9 +42,18 @@ class WardsView(View[WardsResult]):
         for time_s, line in sorted(each for each in news if each[0] is not None):
             yield f"{clock(time_s):>6}  {line}"
 
-    def _by_player(self) -> Grid:
+    def _story(self, key: str) -> str:
+        wards = self.rows("wards", side=key)
+        kinds = Counter(row["kind"] for row in wards)
+        told = f"Observers {kinds['observer']}, sentries {kinds['sentry']}"
+        if self.match.facts.has_combat_log:
+            told += f", lost {sum(row['fate'] == 'killed' for row in wards)}"
+        placers = Counter(hero(row["hero"]) for row in wards if row["hero"]).most_common(1)
+        return told + "".join(f". {name} placed {count}" for name, count in placers) + "."
+
+    def _by_player(self, key: str) -> Grid:
         wards, rows = self.rows("wards"), []
-        for player in self.match.players:
+        for player in (each for each in self.match.players if each.side == key):
             kinds = [row["kind"] for row in wards if row["slot"] == player.slot]
             killed = [row for row in wards if row["fate"] == "killed"]
             lost = sum(row["slot"] == player.slot for row in killed)
@@ -51,5 +63,5 @@ class WardsView(View[WardsResult]):
             fates = (lost, dewards) if self.match.facts.has_combat_log else (NULL, NULL)
             if kinds or dewards:
                 placed = kinds.count("observer"), kinds.count("sentry")
-                rows.append((side(player.side), hero(player.hero), *placed, *fates))
-        return Grid(["Side", "Hero", *numbers(*_HEADINGS)], rows)
+                rows.append((hero(player.hero), *placed, *fates))
+        return Grid(["Hero", *numbers(*_HEADINGS)], rows)

@@ -109,7 +109,8 @@ def test_until_stops_the_report_and_is_no_loss(run):
 
 @needs_real_data
 def test_the_real_ledger_as_text(run):
-    outcome = run("analyze", REPLAY_2015)
+    outcome = run("analyze", REPLAY_2015, "-r", "ledger", "-r", "laning")
+    assert outcome.out.splitlines()[1].endswith("Radiant won in 50:29")
     lines = REPLAY_2015.with_suffix(".minutes.jsonl").read_text().splitlines()
     late = [row for row in map(json.loads, lines) if (row["clock"] or 0) >= 600]
     worths = [row["net_worth"] for row in late[:10]]
@@ -163,7 +164,11 @@ def test_files_hold_what_json_holds_and_the_match_id(run, tmp_path):
         rows = [{"match_id": result["match"]["match_id"], **row} for row in rows]
         assert pyarrow.parquet.read_table(tmp_path / f"{name}.parquet").to_pylist() == rows
         spelt = {"None": "", "True": "true", "False": "false"}
-        as_text = [{key: spelt.get(str(v), str(v)) for key, v in row.items()} for row in rows]
+        texts = [
+            {k: json.dumps(v) if isinstance(v, list) else str(v) for k, v in r.items()}
+            for r in rows
+        ]
+        as_text = [{key: spelt.get(text, text) for key, text in row.items()} for row in texts]
         assert read_csv(tmp_path / "new" / "csv" / f"{name}.csv") == as_text
 
 
@@ -241,7 +246,9 @@ def hostile(tmp_path):
 
 
 def test_names_stay_text_in_the_terminal(run, hostile):
-    players = sections(run("analyze", hostile).out)["Players"].strip().split("\n")
+    board = sections(run("analyze", hostile).out)["Scoreboard"].split("\n")
+    assert all(line.isprintable() for line in board) and r" \x1b[2Jwiped " in board[9]
+    players = sections(run("analyze", hostile, "-r", "draft").out)["Players"].strip().split("\n")
     assert len(players) == 11 and all(line.isprintable() for line in players)
     assert players[6].endswith(r"\x1b[2Jwiped") and players[10].endswith("[red]x[/]")
 

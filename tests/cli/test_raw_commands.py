@@ -156,7 +156,7 @@ def test_info_of_the_real_replays(run):
 
 
 def test_info_as_text(run, replay):
-    entries = dict(re.split("  +", line) for line in run("info", replay).out.splitlines()[-13:])
+    entries = dict(re.split("  +", line) for line in run("info", replay).out.splitlines()[-16:])
     assert entries["Kind"] == "replay, simulated"
     assert (entries["Whole"], entries["Game time"]) == ("yes", "-0:10 to 0:30")
     assert (entries["Match"], entries["Mode"]) == ("7000000001", "Captains Mode")

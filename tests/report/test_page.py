@@ -21,7 +21,8 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-CHARTS_A_MATCH = 1 + 2 + 10 + 3 * 3  # the draft, the leads, the maps, and three for each lane
+# The draft; leads, skills, wards and deaths; the fights; the heat maps; three for each lane.
+CHARTS_A_MATCH = 1 + 4 * 2 + 1 + 10 + 3 * 3
 
 MEASURE_CHARTS = """charts => charts.map(chart => {
     const box = chart.getBoundingClientRect();
@@ -89,6 +90,14 @@ def test_every_chart_of_a_match_draws(browser, tmp_path):
         assert len(charts) == CHARTS_A_MATCH
         assert [chart for chart in charts if chart["shapes"] < 5] == []
         assert page.locator("h1 .badge").all_inner_texts() == ["simulated"]
+        titles = page.locator("h2").all_inner_texts()
+        assert page.locator("nav a").all_inner_texts() == titles
+        assert titles[0] == "Scoreboard" and titles.index("Fights") < titles.index("Top lane")
+        tables = page.locator(".scrolls")
+        assert not tables.evaluate_all("all => all.some(t => t.scrollWidth > t.clientWidth + 1)")
+        board = page.locator("section").first.locator(".noted td:nth-child(3)").all_inner_texts()
+        truth = simulated().truth["tables"]["scoreboard"]
+        assert board == ["{kills}/{deaths}/{assists}".format(**row) for row in truth]
 
 
 def test_several_matches_with_a_copy_a_cut_one_and_a_bad_one(browser, tmp_path, capsys):
@@ -156,7 +165,7 @@ def test_real_replays_say_what_they_lack(browser, tmp_path, replay, phrases):
 def test_a_long_report_lists_the_matches_that_it_does_not_draw(tmp_path, monkeypatch):
     monkeypatch.setattr(report_page, "MOST_DRAWN", 1)
     html = report(tmp_path, *small_matches(tmp_path / "in", 3)).read_text(encoding="utf-8")
-    assert html.count("<details") == 1
+    assert html.count('<details class="match"') == 1
     assert "<li>Match 2" in html and "<li>Match 3" in html
 
 

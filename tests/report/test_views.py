@@ -267,4 +267,4 @@ def test_text_loads_no_library_for_charts(replay):
         "sys.exit(any(name in sys.modules for name in ('matplotlib', 'jinja2')))"
     )
     done = subprocess.run([sys.executable, "-c", program, replay], capture_output=True, text=True)
-    assert done.returncode == 0 and "Totals" in done.stdout
+    assert done.returncode == 0 and "Scoreboard" in done.stdout

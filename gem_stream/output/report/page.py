@@ -1,6 +1,6 @@
 """Fills the page's template. Every value is escaped; only charts go in as markup."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import jinja2
@@ -9,6 +9,7 @@ from markupsafe import Markup
 from gem_stream.drawing import SIDES
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
+from gem_stream.output.headline import outcome, particulars, score_line
 from gem_stream.output.report.sections import SectionWriter
 from gem_stream.output.safe import printable
 from gem_stream.output.text import words
@@ -22,21 +23,21 @@ class Entry(NamedTuple):
     analysis: Analysis
 
     @property
-    def title(self) -> str:
+    def name(self) -> str:
         match_id = self.analysis.match.match_id
         return f"Match {match_id}" if match_id else self.source
 
     @property
-    def facts(self) -> Iterator[str]:
-        match = self.analysis.match.summary()
-        if match["game_mode"]:
-            yield words.game_mode(match["game_mode"])
-        if match["winner"]:
-            yield f"{words.side(match['winner'])} won"
-        time_s = match["time_s"]
-        yield "no horn seen" if time_s is None else f"recorded to {words.clock(time_s)}"
-        if match["build"]:
-            yield f"build {match['build']}"
+    def title(self) -> str:
+        return score_line(self.analysis.match) or self.name
+
+    @property
+    def outcome(self) -> str:
+        return outcome(self.analysis.match)
+
+    @property
+    def facts(self) -> list[str]:
+        return [*particulars(self.analysis.match), self.source]
 
 
 def render(

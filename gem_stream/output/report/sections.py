@@ -35,14 +35,15 @@ class PageSection(NamedTuple):
 
     @property
     def blocks(self) -> Iterator[Part]:
-        """The parts, with charts that follow one another gathered into a row."""
+        """The parts, with charts and panels that follow one another gathered into a row."""
         for is_alone, group in itertools.groupby(self.parts, lambda part: part.height_in is None):
             parts = list(group)
             if is_alone:
                 yield from parts
             else:
                 first, *others = (part.height_in or 0 for part in parts)
-                has_room = len(others) == 2 and first > max(_TALL_IN, 1.35 * max(others))
+                are_charts = len(others) == 2 and all(others)
+                has_room = are_charts and first > max(_TALL_IN, 1.35 * max(others))
                 yield Part("row", (parts, has_room))
 
 
@@ -87,7 +88,7 @@ class SectionWriter:
     def _parts(self, part: object) -> Iterator[Part]:
         match part:
             case str():
-                yield Part("hint", _text(part))
+                yield from [Part("hint", _text(part))] if part else []
             case Figure():
                 yield Part("chart", self._inline(part), part.get_figheight())
             case Gallery():
@@ -96,7 +97,10 @@ class SectionWriter:
                 columns, rows = spelt_out(part)
                 titles = [(_text(c.title.replace("\n", " ")), c.is_number) for c in columns]
                 cells = [list(map(_text, row)) for row in rows]
-                yield from [Part("grid", (titles, cells))] if cells else []
+                if cells:
+                    yield Part("grid", (titles, cells, list(map(_text, part.notes)), part.sides))
+            case Section():
+                yield Part("panel", self._written([part])[0], 0)
             case Table():
                 grid, notes = grid_of_table(part)
                 yield from (each for one in (grid, *notes) for each in self._parts(one))

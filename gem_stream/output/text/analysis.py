@@ -1,4 +1,4 @@
-"""An analysis as text: the players, what each view says, and then any other table as it is."""
+"""An analysis as text: a headline, what each view says, and then any other table as it is."""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
 from gem_stream.events.match import Match
+from gem_stream.output.headline import outcome, particulars, score_line
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import NULL, paragraph
 from gem_stream.output.text.sections import body_lines, section_lines
-from gem_stream.output.text.words import clock, game_mode, hero, side
+from gem_stream.output.text.words import hero, side
 from gem_stream.output.view_set import BoundView, ViewSet, captioned, show_summaries
 from gem_stream.output.views import Grid, Row, Section, Summary
 
@@ -21,7 +22,10 @@ def analysis_lines(analysis: Analysis) -> list[str]:
     views, tables = ViewSet(analysis), analysis.tables()
     shown, rest = views.show("its text", _blocks)
     long = [each.names.get(name) for each in views.views for name in each.view.long_tables]
-    blocks = [_heading(analysis.match), section_lines(_players(analysis.match)), *shown]
+    blocks = [_heading(analysis.match)]
+    if not any(each.view.names_players for each in views.views):
+        blocks.append(section_lines(_players(analysis.match)))
+    blocks += shown
     blocks += [section_lines(Section(name, rest[name])) for name in rest if name not in long]
     hidden = [f"{name} ({len(t):,} rows)" for name, t in tables.items() if name in long and len(t)]
     blocks.append(paragraph(f"Not shown: {', '.join(hidden)}. {_WHERE}" if hidden else _WHERE))
@@ -52,14 +56,9 @@ def _players(match: Match) -> Section:
 
 
 def _heading(match: Match) -> list[str]:
-    facts = match.summary()
-    parts = [f"Match {facts['match_id']}" if facts["match_id"] else "Match with no id"]
-    parts += [game_mode(facts["game_mode"])] if facts["game_mode"] else []
-    parts += [f"build {facts['build']}"] if facts["build"] else []
-    parts += [f"{side(facts['winner'])} won"] if facts["winner"] else []
-    parts += ["stops before the horn" if match.time_s is None else f"read to {clock(match.time_s)}"]
-    lines = [printable(", ".join(parts))]
-    if facts["simulated"]:
+    lines = paragraph(score) if (score := score_line(match)) else []
+    lines += paragraph(", ".join([*particulars(match), outcome(match)]))
+    if match.header.simulated:
         lines.append("SIMULATED: no real game was played.")
     if match.losses:
         lines += paragraph("; ".join(match.losses) + ".", "PARTIAL: ")

@@ -6,7 +6,7 @@ from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE
 from gem_stream.game_time import format_time
 from gem_stream.heroes import NPC_PREFIX, display_name
 from gem_stream.output.safe import printable
-from gem_stream.output.text.grid import NULL
+from gem_stream.output.text.grid import NULL, width_of
 
 _GAME_TIMES = "time_s", "start_s", "end_s", "reading_s"
 _SIDES = {RADIANT: "Radiant", DIRE: "Dire", "radiant": "Radiant", "dire": "Dire"}
@@ -42,6 +42,16 @@ def clock(time_s: float | None) -> str:
 
 def hero(npc_name: str | None, unknown: str = NULL) -> str:
     return printable(display_name(npc_name)) if npc_name else unknown
+
+
+def player_name(name: str | None, width: int) -> str:
+    """Cut to this many cells of a terminal."""
+    text = printable(name or NULL).strip()
+    if width_of(text) <= width:
+        return text
+    while text and width_of(text) >= width:
+        text = text[:-1]
+    return f"{text}\N{HORIZONTAL ELLIPSIS}"
 
 
 def side(team_or_side: int | str | None) -> str:
