@@ -119,7 +119,7 @@ def test_several_matches_with_a_copy_a_cut_one_and_a_bad_one(browser, tmp_path, 
         assert "bad.dem" in page.locator(".notice").first.inner_text()
         gaps = [row for match in matches for row in match.truth["tables"]["lane_gaps"]]
         stayed = sum(row["gap_360"] * row["gap_600"] > 0 for row in gaps)
-        total = page.locator("tr").last.locator("td").all_inner_texts()
+        total = page.locator("#summary-1 tr").last.locator("td").all_inner_texts()
         assert total[:2] == ["All", "6"] and total[3].startswith(f"{stayed} (")
 
 
