@@ -15,9 +15,9 @@ from benchmarks import scoreboard as names
 from benchmarks.contestants import main_job
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.events.demand import Demand
-from gem_stream.server.table_updates import put_before
 from gem_stream.simulator.container import FrameWriter
 from gem_stream.sources.replay import frames_of
+from gem_stream.web.broadcast.table_updates import put_before
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import net_message, pack
 from gem_stream.wire.ids import Command, Message

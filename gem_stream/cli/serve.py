@@ -27,7 +27,7 @@ def serve(
     """
     for library in "starlette", "uvicorn":
         require(library, "server", "serve")
-    from gem_stream.server.playback import Playback
+    from gem_stream.web.broadcast.playback import Playback
 
     playback = Playback(replay, host, port, speed, _say_end)
     print(playback.url, flush=True)

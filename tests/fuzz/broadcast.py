@@ -10,11 +10,11 @@ from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.server.fragmenter import Fragmenter
 from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.broadcast import read_body, write_frame
 from gem_stream.sources.fragments import Rejoin, read_sync
 from gem_stream.stream.broadcast_origin import decode_broadcast
+from gem_stream.web.broadcast.fragmenter import Fragmenter
 from gem_stream.wire.ids import COMPRESSED
 from tests.fuzz.mutate import mutate
 

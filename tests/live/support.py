@@ -14,8 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Scoreboard
 
 import gem_stream as gs
-from gem_stream.server.fragmenter import Fragmenter
-from gem_stream.server.playback import Playback
+from gem_stream.web.broadcast.fragmenter import Fragmenter
+from gem_stream.web.broadcast.playback import Playback
 from tests.simulated import simulated
 
 MINUTES = 3

@@ -7,9 +7,9 @@ import httpx
 import pytest
 
 import gem_stream as gs
-from gem_stream.server.playback import Playback
 from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.broadcast import read_body
+from gem_stream.web.broadcast.playback import Playback
 from tests.live.support import (
     MockRelay,
     analyze,

@@ -13,10 +13,10 @@ from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import Header
 from gem_stream.limits import MAX_BODY_BYTES
-from gem_stream.server.table_updates import TableUpdates, put_before
 from gem_stream.sources.broadcast import write_frame
 from gem_stream.sources.frames import Frames
 from gem_stream.sources.replay import frames_of
+from gem_stream.web.broadcast.table_updates import TableUpdates, put_before
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import Bits
 from gem_stream.wire.bits import bytes_at

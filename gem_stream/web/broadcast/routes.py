@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from gem_stream.server.store import FragmentStore
+from gem_stream.web.broadcast.store import FragmentStore
 
 TOKEN = "match"
 _MOST_DIGITS = 9

@@ -6,8 +6,8 @@ import time
 from bisect import bisect_left, bisect_right
 from typing import IO, Any, NamedTuple
 
-from gem_stream.server.fragmenter import FRAGMENT_S, Fragment
 from gem_stream.sources.fragments import FIRST_FRAGMENT, PROTOCOL
+from gem_stream.web.broadcast.fragmenter import FRAGMENT_S, Fragment
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 _SIGNUP = 0

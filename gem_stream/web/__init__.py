@@ -1,0 +1,1 @@
+"""The two servers: a broadcast to rehearse with, and the viewer. They need `server`."""
