@@ -2,7 +2,7 @@
 
     python benchmarks/mix.py REAL.dem SIMULATED.dem
 
-Every figure is over delta packets. Messages and path operations are read with gem-dota's bit
+Rates and shares are over delta packets. Messages and path operations are read with gem-dota's bit
 reader, so that they are those in the file and not those that our writer would choose.
 """
 
@@ -16,12 +16,14 @@ from gem.binary.reader import BitReader
 from gem.binary.stream import DemoStream
 
 import gem_stream as gs
+from gem_stream.simulator.combat import COMBAT_TYPES
 from gem_stream.simulator.template import Template
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import SERIAL_BITS, Command, EntityCommand, Message
+from gem_stream.wire.messages import name_of
 from gem_stream.wire.path_ops import CODES, DROP_TO_TOP, END, OPS, Source, Target
 
-PACKETS_SAMPLED = 2000  # for path operations, evenly spread
+PACKETS_SAMPLED = 2000  # for path operations and field bits, evenly spread
 LEAST_SHARE = 0.01  # rarer rows are summed
 GROUPS = {
     "CDOTA_Unit_Hero_": "heroes",
@@ -34,6 +36,17 @@ GROUPS = {
     "CDOTABaseAbility": "items and abilities",
     "CDOTA_Data": "team data",
 }
+MESSAGE_GROUPS = {
+    "PacketEntities": "entities",
+    "VoiceData": "voice",
+    "CombatLogDataHLTV": "combat log",
+    "UpdateStringTable": "table updates",
+    "SpectatorPlayerUnitOrders": "orders",
+    "SosStartSoundEvent": "sounds",
+    "ParticleManager": "particles",
+    "TE_UnitAnimation": "animations",
+}
+COMBAT_NAMES = {number: name for name, number in COMBAT_TYPES.items()}
 OP_OF_CODE = {code: op for op, code in enumerate(CODES)}
 
 
@@ -41,29 +54,45 @@ class Mix:
     def __init__(self, path):
         self.encodings, self.operations = Counter(), Counter()
         self.updates, self.message_bytes = Counter(), Counter()
+        self.messages, self.combat, self.field_bits = Counter(), Counter(), Counter()
+        self.events = self.modifier_events = 0
+        self.file_bytes = Path(path).stat().st_size
         self.writer = Template(Path(path)).writer()
         self.count_writes(path)
         deltas = list(self.deltas(path))
         self.packets = len(deltas)
-        self.entity_bytes = sum(len(delta.data) for delta in deltas)
-        for delta in deltas[:: max(len(deltas) // PACKETS_SAMPLED, 1)]:
-            self.count_operations(delta)
+        self.entity_bytes = sum(len(delta.data) for _, delta in deltas)
+        events = gs.open(path).events(classes="CDOTA_Unit_Hero_*")
+        heroes = {(event.tick, event.index) for event in events if event.kind == "updated"}
+        for tick, delta in deltas[:: max(len(deltas) // PACKETS_SAMPLED, 1)]:
+            for index, bits in self.count_operations(delta):
+                self.field_bits["heroes" if (tick, index) in heroes else "the rest"] += bits
 
     def deltas(self, path):
         with DemoStream(path) as frames:
-            for _, command, payload in frames:
+            for tick, command, payload in frames:
                 if command != Command.PACKET:
                     continue
                 messages = read_inner_messages(valve.Packet.FromString(payload).data)
                 entities = valve.PacketEntities.FromString(dict(messages)[Message.PACKET_ENTITIES])
                 if entities.is_delta:
                     for kind, data in messages:
-                        self.message_bytes[message_name(kind)] += len(data)
-                    yield entities
+                        self.count_message(kind, data)
+                    yield tick, entities
+
+    def count_message(self, kind, data):
+        group = MESSAGE_GROUPS.get(name_of(kind), "the rest")
+        self.messages[group] += 1
+        self.message_bytes[group] += len(data)
+        if kind == Message.COMBAT_LOG_ENTRY:
+            self.combat[COMBAT_NAMES.get(valve.CombatLogEntry.FromString(data).type, "other")] += 1
 
     def count_writes(self, path):
+        for batch in gs.open(path).batches(gs.Selection(modifiers="*")):
+            self.modifier_events += len(batch.modifiers.step)
         for batch in gs.open(path).batches():
             _, changes, _, _, class_ids, first = batch.entities
+            self.events += len(changes)
             is_update, sizes = changes == gs.Change.UPDATED, np.diff(first)
             for class_id, count in enumerate(np.bincount(class_ids[is_update]).tolist()):
                 self.updates[group_of(batch.schema.classes[class_id])] += count
@@ -75,20 +104,39 @@ class Mix:
                 self.encodings[encoding.wire.name.lower()] += rows // encoding.components
 
     def count_operations(self, delta):
-        """Values need no decoding: `serialized_entities` says where each field list ends."""
+        """Yields each update's entity index and its field list's length in bits.
+
+        Values need no decoding: `serialized_entities` says where each field list ends.
+        """
         bits, lengths = BitReader(delta.data), BitReader(delta.serialized_entities)
+        index = -1
         for _ in range(delta.count):
-            bits.read_ubit_var()
+            index += bits.read_ubit_var() + 1
             command = bits.read_bits(2)
             if command == EntityCommand.CREATE:
                 bits.read_bits(self.writer.server.max_classes.bit_length() + SERIAL_BITS)
                 bits.read_varuint32()
             if command in (EntityCommand.CREATE, EntityCommand.UPDATE):
-                left = bits.rem_bits() - lengths.read_varuint32()
+                length = lengths.read_varuint32()
+                left = bits.rem_bits() - length
                 operations = list(read_operations(bits))
-                self.operations.update(operations if command == EntityCommand.UPDATE else [])
+                if command == EntityCommand.UPDATE:
+                    self.operations.update(operations[:-1])  # the last one only ends the list
+                    yield index, length
                 while bits.rem_bits() > left:
                     bits.read_bits(min(bits.rem_bits() - left, 32))
+
+    def totals(self):
+        return {
+            "file bytes": self.file_bytes,
+            "packets": self.packets,
+            "packet bytes": self.message_bytes.total(),
+            "entity events": self.events,
+            "field writes in updates": self.encodings.total(),
+            "modifier events": self.modifier_events,
+            **{f"messages: {group}": self.messages[group] for group in MESSAGE_GROUPS.values()},
+            **{f"combat entries: {name}": self.combat[name] for name in [*COMBAT_TYPES, "other"]},
+        }
 
     def rates(self):
         updates, writes = self.updates.total(), self.encodings.total()
@@ -107,10 +155,6 @@ def group_of(class_name):
     return next(
         (group for start, group in GROUPS.items() if class_name.startswith(start)), ORDER[-1]
     )
-
-
-def message_name(kind):
-    return Message(kind).name.lower() if kind in list(Message) else "skipped by parsers"
 
 
 def read_number(bits, number):
@@ -157,14 +201,16 @@ def share_rows(title, real, simulated, always=()):
 
 def main(real_path, simulated_path):
     real, simulated = Mix(real_path), Mix(simulated_path)
-    rates = simulated.rates()
+    totals, rates = simulated.totals(), simulated.rates()
     rows = [
         ("", "Real", "Simulated"),
         ("---", "---:", "---:"),
+        *((name, f"{count:,}", f"{totals[name]:,}") for name, count in real.totals().items()),
         *((name, f"{rate:.2f}", f"{rates[name]:.2f}") for name, rate in real.rates().items()),
+        *share_rows("field bits", real.field_bits, simulated.field_bits),
         *share_rows("encoding", real.encodings, simulated.encodings),
         *share_rows("path operation", real.operations, simulated.operations),
-        *share_rows("bytes", real.message_bytes, simulated.message_bytes, ["skipped by parsers"]),
+        *share_rows("bytes", real.message_bytes, simulated.message_bytes, MESSAGE_GROUPS.values()),
     ]
     for row in rows:
         print("| " + " | ".join(row) + " |")

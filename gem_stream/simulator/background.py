@@ -1,8 +1,10 @@
 """The entities and updates outside the script, which make a replay as busy as a real one."""
 
+from functools import cached_property
 from typing import BinaryIO
 
 from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.modifiers import Modifiers
 from gem_stream.simulator.schema import Schema
 from gem_stream.simulator.writer import ReplayWriter
 
@@ -14,6 +16,10 @@ class Background:
 
     def __init__(self, out: BinaryIO, schema: Schema) -> None:
         self.writer = ReplayWriter(schema, out)
+
+    @cached_property
+    def modifiers(self) -> Modifiers:
+        return Modifiers(self.writer)
 
     def lack(self, what: str) -> Exception:
         """The error for a class or a field that a topic sets and the schema lacks."""

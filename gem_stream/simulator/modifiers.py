@@ -1,5 +1,6 @@
 """Keeps the table of active modifiers, whose rows are reused as modifiers come and go."""
 
+from collections import Counter
 from typing import Any
 
 from gem_stream.simulator.entities import Entity
@@ -14,6 +15,7 @@ class Modifiers:
         self._writer = writer
         self._names, self._table = writer.table("ModifierNames"), writer.table("ActiveModifiers")
         self._active: dict[int, valve.Modifier] = {}
+        self._counts: Counter[int] = Counter()  # of those that are active, by bearer
         self._free_rows: list[int] = []
         self._serial = len(self._table.rows)
 
@@ -26,7 +28,7 @@ class Modifiers:
         self._active[row] = valve.Modifier(
             entry_type=_ACTIVE,
             parent=parent.handle,
-            index=sum(other.parent == parent.handle for other in self._active.values()),
+            index=self._counts[parent.handle],
             serial=self._serial,
             modifier_class=self._names.index(name),
             ability_level=1,
@@ -34,6 +36,7 @@ class Modifiers:
             duration=duration_s,
             caster=caster.handle,
         )
+        self._counts[parent.handle] += 1
         self.change(row, **fields)
         return row
 
@@ -44,6 +47,7 @@ class Modifiers:
 
     def remove(self, row: int) -> None:
         was = self._active.pop(row)
+        self._counts[was.parent] -= 1
         gone = valve.Modifier(
             entry_type=_REMOVED, parent=was.parent, index=was.index, serial=was.serial
         )

@@ -98,8 +98,9 @@ class Order(NamedTuple):
 class Script:
     """Each topic reads what the earlier ones have put here, and adds its own."""
 
-    def __init__(self, minutes: int, seed: int) -> None:
+    def __init__(self, minutes: int, seed: int, is_heavy: bool = False) -> None:
         self.minutes, self.seed = minutes, seed
+        self.is_heavy = is_heavy  # with as many combat entries and orders as a real match
         self.match_id = _FIRST_MATCH_ID + seed % _FIRST_MATCH_ID
         rng = random.Random(f"outline {seed}")  # as an int, a seed would equal its negative
         self.start = SPAWN  # the recording's first step, which the draft moves back

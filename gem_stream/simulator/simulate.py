@@ -39,7 +39,7 @@ def write_sample(
     with ExitStack() as files:
         out = files.enter_context(_output(Path(path)))
         truth_out = None if truth is None else files.enter_context(_output(Path(truth)))
-        script = Script(minutes, seed)
+        script = Script(minutes, seed, is_heavy=template is not None)
         topics = plan(script)
         if template is None:
             stage = Stage(script, Background(out, full_schema()))

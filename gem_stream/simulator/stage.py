@@ -9,7 +9,6 @@ from gem_stream.simulator.entities import Entity
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.layout import Fields
 from gem_stream.simulator.match import Match
-from gem_stream.simulator.modifiers import Modifiers
 from gem_stream.simulator.movement import Movement
 from gem_stream.simulator.schedule import Schedule
 from gem_stream.simulator.script import Script
@@ -54,7 +53,7 @@ class Stage:
             coach_row=script.coach_row,
             match_id=script.match_id,
         )
-        self.movement, self._modifiers = Movement(self.writer), Modifiers(self.writer)
+        self.movement, self._modifiers = Movement(self.writer), background.modifiers
         self._early, self._usual, self._late = Schedule(), Schedule(), Schedule()
         self.early, self.at, self.late = self._early.add, self._usual.add, self._late.add
         self.controllers: list[Entity] = []  # by slot

@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,12 +26,15 @@ from gem_stream.simulator.string_tables import StringTable
 from gem_stream.simulator.template import Recorded, Template
 from gem_stream.simulator.terms import STEPS_PER_SECOND
 from gem_stream.simulator.topics.economy import COLUMNS
+from gem_stream.simulator.traffic import Traffic, unread_combat_fields
+from gem_stream.simulator.unit_fields import UnitFields
 from gem_stream.simulator.writer import BASELINES, COMBAT_NAMES, ReplayWriter
 from gem_stream.wire.parse import text
 
 Loop = list[Fields]  # what a real entity sent in each packet of the recording
 
 _IDLE_UNITS = ("CDOTA_Unit_Courier", "CDOTA_BaseNPC_Tower", "CDOTA_Unit_Roshan")
+_NEUTRAL_STRIDES = 2, 3  # the packets between its updates, as most neutrals stand idle
 _CYCLE, _COOLDOWN = "m_flStartSequenceCycle", "m_fCooldown"
 _SCRIPTED_IN_UNITS = re.compile(
     r"m_(cell|vec)[XY]$|m_i(Max)?Health$|m_lifeState|m_iCurrent(XP|Level)|m_iPlayerID|m_iTeamNum"
@@ -68,11 +72,14 @@ class _Animated:
     loop: Loop
     phase: int
     cycle_rate: float  # of its animation, which is worked out anew so that it never repeats
+    more: UnitFields | None = None
+    stride: int = 1
 
 
 class TemplateBackground(Background):
     """The recorded entities repeat their own updates in a loop. The script's units borrow theirs:
-    heroes and lane creeps a real hero's, and neutrals an idle unit's."""
+    heroes and lane creeps a real hero's, and neutrals an idle unit's. On top come the changes
+    and the messages of a match under way, which the recording lacks."""
 
     creep_stride = 1
 
@@ -84,11 +91,14 @@ class TemplateBackground(Background):
         self._animated: dict[int, _Animated] = {}
         self._initial_fields: dict[str, Fields] = {}
         self._loops: dict[str, list[Loop]] = {}
+        self._unit_fields: dict[str, UnitFields] = {}
         self._cooldowns: dict[Entity, float] = {}
         self._packet = 0
         self._copy_tables()
         self._copy_unit_classes()
         self._copy_entities()
+        self._traffic = Traffic(self.writer, self.modifiers, self._rng)
+        self.writer.combat_defaults = partial(unread_combat_fields, self._rng)
 
     def lack(self, what: str) -> Exception:
         return _refusal(self._template.path, what)
@@ -97,10 +107,14 @@ class TemplateBackground(Background):
         name = entity.layout.name
         self.writer.update(entity, self._initial_fields[name])
         loop = self._rng.choice(self._loops[name])
-        self._start(entity, loop, self._rng.randrange(len(loop)), _CYCLE in entity.fields)
+        unit = self._start(entity, loop, self._rng.randrange(len(loop)), _CYCLE in entity.fields)
+        unit.more = self._unit_fields[name]
+        unit.stride = self._rng.choice(_NEUTRAL_STRIDES) if name == NEUTRAL_CREEP else 1
+        self._traffic.add_unit(entity, is_hero=name in self._hero_classes)
 
     def remove(self, entity: Entity) -> None:
         self._animated.pop(entity.index, None)
+        self._traffic.remove(entity)
 
     def start_cooldown(self, ability: Entity, seconds: float) -> None:
         if _COOLDOWN in ability.fields:
@@ -110,23 +124,27 @@ class TemplateBackground(Background):
         update = self.writer.update
         self._packet += 1
         for animated in self._animated.values():
-            if animated.entity.has_left:
-                continue
             moment = self._packet + animated.phase
+            if animated.entity.has_left or moment % animated.stride:
+                continue
             fields = animated.loop[moment % len(animated.loop)]
+            if animated.more:
+                fields = {**fields, **animated.more.changes()}
             if animated.cycle_rate:
-                update(animated.entity, {**fields, _CYCLE: moment * animated.cycle_rate % 1})
-            elif fields:
+                fields = {**fields, _CYCLE: moment * animated.cycle_rate % 1}
+            if fields:
                 update(animated.entity, fields)
         # The recorded build counts a cooldown down in every packet.
         for entity, left in self._cooldowns.items():
             update(entity, {_COOLDOWN: max(left, 0.0)})
         passed = 1 / STEPS_PER_SECOND
         self._cooldowns = {e: left - passed for e, left in self._cooldowns.items() if left > 0}
+        self._traffic.send()
 
-    def _start(self, entity: Entity, loop: Loop, phase: int, has_cycle: bool) -> None:
+    def _start(self, entity: Entity, loop: Loop, phase: int, has_cycle: bool) -> _Animated:
         rate = self._rng.uniform(0.03, 0.09) if has_cycle else 0.0
         self._animated[entity.index] = _Animated(entity, loop, phase, rate)
+        return self._animated[entity.index]
 
     def _loop(self, model: Recorded, names: set[str]) -> Loop:
         updates = (model.updates.get(tick, {}) for tick in self._template.ticks)
@@ -173,6 +191,7 @@ class TemplateBackground(Background):
         self._loops[layout.name] = [
             self._loop(model, free - {_CYCLE}) for model in updates_from
         ] or [[{}]]
+        self._unit_fields[layout.name] = UnitFields(layout, self._rng)
 
     def _copy_entities(self) -> None:
         for real in self._template.entities:

@@ -1,7 +1,7 @@
 """Writes a replay from changes given by class and field name."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -55,6 +55,8 @@ class ReplayWriter:
         self.table(COMBAT_NAMES).append("dota_unknown")
         self.tick = 0
         self.paused_ticks = 0  # so far: raw time leaves them out
+        self.last_entity_bytes = 0  # in the last packet
+        self.combat_defaults: Callable[[], bytes] = bytes  # encoded fields for each entry
         self._out = io.BytesIO() if out is None else out
         self._frames = FrameWriter(self._out, self.options.compress)
         self._layouts: dict[str, ClassLayout] = {}
@@ -140,7 +142,9 @@ class ReplayWriter:
         """An entry such as `combat("DEATH", target="npc_dota_hero_axe", attacker=...)`."""
         if self.options.combat_log:
             entry = combat_entry(self.tables[COMBAT_NAMES], kind, self.raw_s, fields)
-            self.message(Message.COMBAT_LOG_ENTRY, entry)
+            whole = valve.CombatLogEntry.FromString(self.combat_defaults())
+            whole.MergeFrom(entry)
+            self.message(Message.COMBAT_LOG_ENTRY, whole)
 
     def message(self, message: str | int, payload: Payload | None = None, /, **fields: Any) -> None:
         """Put any message into the next packet, as its bytes or by Valve's names for its fields.
@@ -169,6 +173,7 @@ class ReplayWriter:
         self._sign_on()
         changes = self.entities.take_changes()
         changes.is_delta = self._last_net_tick is not None
+        self.last_entity_bytes = changes.ByteSize()
         messages = [*self._messages, self._tick_message(), *self._table_messages()]
         self.frame(Command.PACKET, packet([*messages, self._entity_message(changes)]))
         self._messages.clear()

@@ -329,6 +329,11 @@ def test_over_a_template_the_weight_is_that_of_a_real_match(match, request):
         writes += (1 / components[batch.writes.field[in_update]]).sum()
         entries += len(batch.combat.type)
     found = np.array([match.path.stat().st_size, updates, writes, entries])
-    real = np.array([80e6, 5e6, 10e6, 40e3]) * match.truth["match"]["minutes"] / 45
+    minutes = match.truth["match"]["minutes"]
+    real = np.array([200e6, 5e6, 24e6, 75e3]) * minutes / 45
     _, template = request.node.callspec.params["match"]
     assert (found >= real).all() == (template is not None), found
+    if template:
+        assert writes / updates >= 4
+    if minutes == 45:
+        assert updates <= 5.6e6

@@ -25,6 +25,7 @@ _COMMON = "ability_capture"
 _BUILD = "0102030114132252-3-6----7"  # the ability that each level raises, if any
 _COOLDOWNS_S = ((6, 12), (10, 20), (14, 30), (60, 120))
 _SPELL_RANGE = 1200
+_HEAVY_SPACING = 1.8  # a real match has fewer casts than ours would, and far more of all else
 _ABILITY = "CDOTABaseAbility"
 _HERO_FIELDS = [Field("m_hAbilities", f"{HANDLE}[35]"), Field("m_iAbilityPoints")]
 _FIRST_ID = 50_000  # the ids are made up, like the spells
@@ -94,12 +95,13 @@ class Abilities(Topic):
 
     def _casts(self, hero: Hero, spell: int, learnt: int) -> None:
         cooldown_s = self.rng.randint(*_COOLDOWNS_S[spell])
+        spacing_s = cooldown_s * (_HEAVY_SPACING if self.script.is_heavy else 1)
         step = max(learnt, 0) + at(self.rng.uniform(5, 20))
         while step < self.script.end:
             if hero.is_alive(step):
                 use = Use(step, hero, spell_name(hero, spell), self._affect(step, hero, spell))
                 self.casts.append(Cast(use, spell, cooldown_s, at(self.rng.uniform(1, 5))))
-            step += at(cooldown_s * self.rng.uniform(1.05, 1.8))
+            step += at(spacing_s * self.rng.uniform(1.05, 1.8))
 
     def _affect(self, step: int, hero: Hero, spell: int) -> Hero | None:
         """The nearest enemy is hurt, or by a support's heal the nearest ally is healed."""

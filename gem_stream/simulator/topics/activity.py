@@ -1,6 +1,7 @@
-"""The players' orders and pings. There are a tenth as many orders as in a real match."""
+"""The players' orders and pings. A light match has a tenth of a real one's orders."""
 
 from collections import Counter
+from typing import Any
 
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.script import Order
@@ -10,6 +11,7 @@ from gem_stream.simulator.topic import Topic, Truth, player
 
 _MOVE, _ATTACK, _STOP = 1, 4, 21
 _ORDERS_A_MINUTE, _PINGS_A_MINUTE = (15, 35), (0, 3)
+_HEAVY_ORDERS_A_MINUTE = (233, 237)
 _MAP_CENTRE = 16384
 
 
@@ -17,8 +19,9 @@ class Activity(Topic):
     def plan(self) -> None:
         script = self.script
         self.pings: list[tuple[int, Hero]] = []
+        a_minute = _HEAVY_ORDERS_A_MINUTE if script.is_heavy else _ORDERS_A_MINUTE
         for hero in script.heroes:
-            for step in self._steps(_ORDERS_A_MINUTE):
+            for step in self._steps(a_minute):
                 kind = self.rng.choices([_MOVE, _ATTACK, _STOP], weights=[7, 2, 1])[0]
                 script.orders.append(Order(step, hero, kind))
             self.pings += [(step, hero) for step in self._steps(_PINGS_A_MINUTE)]
@@ -54,9 +57,14 @@ class Activity(Topic):
 
 
 def _write_order(stage: Stage, order: Order) -> None:
+    details: dict[str, Any] = {}
+    if stage.script.is_heavy:
+        x, y = (axis - _MAP_CENTRE for axis in order.hero.position(order.step))
+        details = {"position": {"x": x, "y": y, "z": 128}, "sequence_number": order.step - SPAWN}
     stage.writer.message(
         "SpectatorPlayerUnitOrders",
         entindex=stage.controllers[order.hero.slot].index,
         order_type=order.kind,
         units=[stage.entity(order.hero).index],
+        **details,
     )

@@ -50,6 +50,8 @@ _INCOME_STEPS = 9  # a gold piece each: 100 a minute
 _PERFECT_LANE_GOLD = 4948
 # Column, first second, seconds between, and gold.
 _WINDFALLS = [("ability_gold", 350, 150, 160), ("creep_deny_gold", 130, 300, 8)]
+# A heavy match has this many more small gains a minute, for a real one's count of entries.
+_SMALL_GAINS = {"xp": 21, "other_gold": 13}
 
 
 def gold_change(entry: Entry) -> int:
@@ -71,6 +73,9 @@ class Economy(Topic):
         for column, first_s, every_s, gold in _WINDFALLS:
             for step in range(at(first_s), script.end, at(every_s)):
                 script.book(step, rng.choice(script.heroes), **{column: gold})
+        for column, a_minute in _SMALL_GAINS.items() if script.is_heavy else ():
+            for step in rng.sample(range(1, script.end), a_minute * script.minutes):
+                script.book(step, rng.choice(script.heroes), **{column: rng.randint(1, 20)})
         for entries in script.entries:
             entries.sort(key=lambda entry: entry.step)
             for entry in entries:
