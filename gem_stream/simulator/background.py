@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import BinaryIO
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.modifiers import Modifiers
 from gem_stream.simulator.schema import Schema
 from gem_stream.simulator.writer import ReplayWriter
@@ -25,13 +25,13 @@ class Background:
         """The error for a class or a field that a topic sets and the schema lacks."""
         return KeyError(f"no topic declares {what}")
 
-    def add_unit(self, entity: Entity) -> None:
+    def add_unit(self, entity: WrittenEntity) -> None:
         """A hero, a creep or an illusion has just been created."""
 
-    def remove(self, entity: Entity) -> None:
+    def remove(self, entity: WrittenEntity) -> None:
         """A unit is about to be deleted."""
 
-    def start_cooldown(self, ability: Entity, seconds: float) -> None:
+    def start_cooldown(self, ability: WrittenEntity, seconds: float) -> None:
         """A hero has cast a spell."""
 
     def animate(self) -> None:

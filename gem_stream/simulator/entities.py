@@ -10,12 +10,12 @@ from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import Bits, bit_varint, join, pack, varint
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, SERIAL_BITS, EntityCommand
 
-PendingChange = tuple[EntityCommand, "Entity", dict[str, Any]]
+PendingChange = tuple[EntityCommand, "WrittenEntity", dict[str, Any]]
 _UPDATE, _CREATE = EntityCommand.UPDATE, EntityCommand.CREATE
 
 
 @dataclass(eq=False, slots=True)
-class Entity:
+class WrittenEntity:
     index: int
     serial: int
     layout: ClassLayout
@@ -38,9 +38,9 @@ class Entity:
                     del self.fields[name]
 
 
-class Entities:
+class WrittenEntities:
     def __init__(self, class_bits: int) -> None:
-        self.alive: dict[int, Entity] = {}
+        self.alive: dict[int, WrittenEntity] = {}
         self.pending: dict[int, PendingChange] = {}  # by index: a packet has one record a slot
         self._postponed: dict[int, list[PendingChange]] = {}  # a slot's further ones, in order
         self.baselines: dict[str, Fields] = {}
@@ -53,11 +53,15 @@ class Entities:
             at for at in range(1, MAX_ENTITIES) if at not in self.alive and at not in self.pending
         )
 
-    def add(self, layout: ClassLayout, fields: Fields, index: int, serial: int | None) -> Entity:
+    def add(
+        self, layout: ClassLayout, fields: Fields, index: int, serial: int | None
+    ) -> WrittenEntity:
         serial = self._serials.get(index, index * 7 % 1000) + 1 if serial is None else serial
         self._serials[index] = serial
         state = {**self.baselines[layout.name], **fields}
-        entity = self.alive[index] = Entity(index, serial % (1 << SERIAL_BITS), layout, state)
+        entity = self.alive[index] = WrittenEntity(
+            index, serial % (1 << SERIAL_BITS), layout, state
+        )
         self.send((_CREATE, entity, {}))
         return entity
 
@@ -124,12 +128,12 @@ class Entities:
             serialized_entities=bytes(lengths),
         )
 
-    def _identity(self, entity: Entity) -> Bits:
+    def _identity(self, entity: WrittenEntity) -> Bits:
         spawn_group = varint(0)
         class_id = (entity.layout.class_id, self._class_bits)
         return join([class_id, (entity.serial, SERIAL_BITS), spawn_group])
 
-    def _over_baseline(self, entity: Entity) -> dict[str, Any]:
+    def _over_baseline(self, entity: WrittenEntity) -> dict[str, Any]:
         baseline = self.baselines[entity.layout.name]
         return {
             name: value

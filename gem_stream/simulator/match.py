@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gem_stream.heroes import hero_name
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import RESOURCE, RULES, TEAM_DATA, hero_class
 from gem_stream.simulator.layout import Fields
 from gem_stream.simulator.terms import DIRE, RADIANT
@@ -64,7 +64,7 @@ class Match:
     ) -> None:
         self.writer = writer or ReplayWriter()
         self.hero_ids = list(hero_ids)
-        self.heroes: dict[int, Entity] = {}
+        self.heroes: dict[int, WrittenEntity] = {}
         self.rows = [slot + (coach_row is not None and slot >= coach_row) for slot in range(10)]
         self.horn_s: float | None = None  # in raw time
         assert self.writer.file_info is not None
@@ -115,7 +115,9 @@ class Match:
             self._offer(self.resource, _under(self._team_row(slot), chosen))
             self.summary.players[slot].hero = self.npc_name(slot).encode()
 
-    def create_hero(self, slot: int, x: float, y: float, copy_of: Entity | None = None) -> Entity:
+    def create_hero(
+        self, slot: int, x: float, y: float, copy_of: WrittenEntity | None = None
+    ) -> WrittenEntity:
         """The slot's hero, or with `copy_of` an illusion: the same class and player id."""
         name = self.npc_name(slot)
         hero = self.create_unit(hero_class(name), name, team_of(slot), x, y)
@@ -124,7 +126,9 @@ class Match:
             self._offer(hero, {"m_hReplicatingOtherHeroModel": copy_of.handle})
         return hero
 
-    def create_unit(self, class_name: str, name: str, team: int, x: float, y: float) -> Entity:
+    def create_unit(
+        self, class_name: str, name: str, team: int, x: float, y: float
+    ) -> WrittenEntity:
         row = self.writer.table(ENTITY_NAMES).index(name)
         fields = {
             "m_pEntity.m_nameStringableIndex": row,
@@ -168,12 +172,12 @@ class Match:
         self.advance()
         return self.writer.save(path)
 
-    def _only(self, class_name: str) -> Entity:
+    def _only(self, class_name: str) -> WrittenEntity:
         """The class's entity. It is created unless a template has one already."""
         found = (e for e in self.writer.entities.alive.values() if e.layout.name == class_name)
         return next(found, None) or self.writer.create(class_name)
 
-    def _offer(self, entity: Entity, fields: Fields) -> None:
+    def _offer(self, entity: WrittenEntity, fields: Fields) -> None:
         self.writer.update(entity, entity.layout.known(fields))
 
     def _rules(self, **fields: Any) -> None:
@@ -186,7 +190,7 @@ class Match:
     def _team_row(self, slot: int) -> str:
         return f"m_vecPlayerTeamData.{self.rows[slot]:04}"
 
-    def _blank_rows(self, entity: Entity, table: str, count: int) -> None:
+    def _blank_rows(self, entity: WrittenEntity, table: str, count: int) -> None:
         self.writer.update(entity, {table: count})
         for row in range(count):
             self.writer.update(entity, entity.layout.defaults(f"{table}.{row:04}"))

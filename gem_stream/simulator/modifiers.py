@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.writer import ReplayWriter
 from gem_stream.wire import valve_pb2 as valve
 
@@ -20,7 +20,12 @@ class Modifiers:
         self._serial = len(self._table.rows)
 
     def add(
-        self, name: str, parent: Entity, caster: Entity, duration_s: float, **fields: Any
+        self,
+        name: str,
+        parent: WrittenEntity,
+        caster: WrittenEntity,
+        duration_s: float,
+        **fields: Any,
     ) -> int:
         """Returns its row. `fields` are further ones of `valve.Modifier`."""
         row = self._free_rows.pop() if self._free_rows else len(self._table.rows)

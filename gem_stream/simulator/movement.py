@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.match import position_fields
 from gem_stream.simulator.terrain import Track
 from gem_stream.simulator.writer import ReplayWriter
@@ -15,7 +15,7 @@ _CELL_X, _CELL_Y, _VEC_X, _VEC_Y = position_fields(0, 0)
 
 @dataclass(slots=True)
 class Unit:
-    entity: Entity
+    entity: WrittenEntity
     first_step: int
     places: list[list[float]]  # those that it reports
     x: float
@@ -26,16 +26,16 @@ class Movement:
     def __init__(self, writer: ReplayWriter) -> None:
         self._writer = writer
         # By the steps between a unit's reports, and the remainder of the steps that have one.
-        self._groups: defaultdict[tuple[int, int], dict[Entity, Unit]] = defaultdict(dict)
+        self._groups: defaultdict[tuple[int, int], dict[WrittenEntity, Unit]] = defaultdict(dict)
 
-    def add(self, entity: Entity, first_step: int, track: Track, stride: int = 1) -> None:
+    def add(self, entity: WrittenEntity, first_step: int, track: Track, stride: int = 1) -> None:
         places = track[::stride].tolist()
         self._writer.update(entity, position_fields(*places[0]))
         if len(places) > 1:
             unit = Unit(entity, first_step, places, *places[0])
             self._groups[stride, first_step % stride][entity] = unit
 
-    def remove(self, entity: Entity) -> None:
+    def remove(self, entity: WrittenEntity) -> None:
         for units in self._groups.values():
             units.pop(entity, None)
 

@@ -22,7 +22,7 @@ class Choice(NamedTuple):
     hero_id: int
 
 
-class Death(NamedTuple):
+class HeroDeath(NamedTuple):
     """One that the scoreboard counts."""
 
     step: int
@@ -95,7 +95,7 @@ class Order(NamedTuple):
     kind: int
 
 
-class Script:
+class MatchScript:
     """Each topic reads what the earlier ones have put here, and adds its own."""
 
     def __init__(self, minutes: int, seed: int, is_heavy: bool = False) -> None:
@@ -113,7 +113,7 @@ class Script:
         self.draft: list[Choice] = []
         self.heroes: list[Hero] = []
         self.fights: list[Fight] = []
-        self.deaths: list[Death] = []
+        self.deaths: list[HeroDeath] = []
         self.entries: list[list[Entry]] = [[] for _ in range(10)]  # by slot
         self.blows: list[Blow] = []
         self.uses: list[Use] = []

@@ -12,7 +12,7 @@ import msgspec
 from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.errors import UsageError
 from gem_stream.simulator.background import Background
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.topic import Truth
 from gem_stream.simulator.topics import full_schema, plan, truth_of
@@ -39,7 +39,7 @@ def write_sample(
     with ExitStack() as files:
         out = files.enter_context(_output(Path(path)))
         truth_out = None if truth is None else files.enter_context(_output(Path(truth)))
-        script = Script(minutes, seed, is_heavy=template is not None)
+        script = MatchScript(minutes, seed, is_heavy=template is not None)
         topics = plan(script)
         if template is None:
             stage = Stage(script, Background(out, full_schema()))
@@ -65,7 +65,7 @@ def _check_paths(*outputs: Path, template: str | Path | None) -> None:
         taken.add(path.resolve())
 
 
-def _real_background(out: BinaryIO, template: Path, script: Script) -> Background:
+def _real_background(out: BinaryIO, template: Path, script: MatchScript) -> Background:
     # Only a template needs the decoder, and with it Numba.
     from gem_stream.simulator.template import Template
     from gem_stream.simulator.template_background import TemplateBackground

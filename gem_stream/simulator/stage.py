@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from gem_stream.simulator.background import Background
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.layout import Fields
 from gem_stream.simulator.match import Match
 from gem_stream.simulator.movement import Movement
 from gem_stream.simulator.schedule import Schedule
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import SPAWN, at, time_s
 from gem_stream.simulator.terrain import Point
 
@@ -44,7 +44,7 @@ class Stage:
     Only `late` goes on after the match's end.
     """
 
-    def __init__(self, script: Script, background: Background) -> None:
+    def __init__(self, script: MatchScript, background: Background) -> None:
         self.script, self.background, self.writer = script, background, background.writer
         self.match = Match(
             self.writer,
@@ -56,8 +56,8 @@ class Stage:
         self.movement, self._modifiers = Movement(self.writer), background.modifiers
         self._early, self._usual, self._late = Schedule(), Schedule(), Schedule()
         self.early, self.at, self.late = self._early.add, self._usual.add, self._late.add
-        self.controllers: list[Entity] = []  # by slot
-        self.teams: dict[int, Entity] = {}
+        self.controllers: list[WrittenEntity] = []  # by slot
+        self.teams: dict[int, WrittenEntity] = {}
         self._counts: Counter[tuple[int, str]] = Counter()
 
     def play(self, progress: Callable[[float], None]) -> None:
@@ -75,38 +75,38 @@ class Stage:
                 progress(min((step - start) / (end - start), 1))
         self.writer.finish()
 
-    def entity(self, hero: Hero) -> Entity:
+    def entity(self, hero: Hero) -> WrittenEntity:
         return self.match.heroes[hero.slot]
 
     def player_id(self, hero: Hero | None) -> int:
         return self.match.rows[hero.slot] if hero else -1
 
-    def existing(self, class_name: str) -> list[Entity]:
+    def existing(self, class_name: str) -> list[WrittenEntity]:
         """The class's entities. At first these are the template's."""
         return [e for e in self.writer.entities.alive.values() if e.layout.name == class_name]
 
     def create(
         self, class_name: str, name: str, team: int, place: Point = (0, 0), **fields: Any
-    ) -> Entity:
+    ) -> WrittenEntity:
         if class_name not in self.writer.class_ids:
             raise self.background.lack(f"the class {class_name}")
         entity = self.match.create_unit(class_name, name, team, *place)
         self.set(entity, fields)
         return entity
 
-    def set(self, entity: Entity, fields: Fields) -> None:
+    def set(self, entity: WrittenEntity, fields: Fields) -> None:
         for name in fields:
             self.field(entity, name)
         self.writer.update(entity, fields)
 
-    def field(self, entity: Entity, *names: str) -> str:
+    def field(self, entity: WrittenEntity, *names: str) -> str:
         """The one of these names that this build gives a field."""
         for name in names:
             if entity.layout.find(name):
                 return name
         raise self.background.lack(f"the field {names[0]} of {entity.layout.name}")
 
-    def set_element(self, entity: Entity, arrays: list[str], index: int, value: int) -> None:
+    def set_element(self, entity: WrittenEntity, arrays: list[str], index: int, value: int) -> None:
         """Newer builds have a vector, which needs a length, where older ones have a fixed array."""
         element = self.field(entity, *(f"{array}.{index:04}" for array in arrays))
         array = element.partition(".")[0]
@@ -128,12 +128,12 @@ class Stage:
     def score_team(self, team: int, name: str) -> None:
         self._raise(self.teams[team], name, 1)
 
-    def kill(self, step: int, entity: Entity) -> None:
+    def kill(self, step: int, entity: WrittenEntity) -> None:
         """The unit dies now, and its corpse goes a little later."""
         self.set(entity, {"m_lifeState": DYING, "m_iHealth": 0})
         self.at(step + _CORPSE_STEPS, self.remove, entity)
 
-    def remove(self, entity: Entity) -> None:
+    def remove(self, entity: WrittenEntity) -> None:
         self.movement.remove(entity)
         self.background.remove(entity)
         self.writer.delete(entity)
@@ -162,6 +162,6 @@ class Stage:
 
         self.at(step, add)
 
-    def _raise(self, entity: Entity, name: str, more: int) -> None:
+    def _raise(self, entity: WrittenEntity, name: str, more: int) -> None:
         self._counts[entity.index, name] += more
         self.set(entity, {name: self._counts[entity.index, name]})

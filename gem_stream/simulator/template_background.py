@@ -10,7 +10,7 @@ from typing import BinaryIO
 from gem_stream.errors import SourceError
 from gem_stream.heroes import CLASS_PREFIX
 from gem_stream.simulator.background import Background
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import (
     LANE_CREEP,
     NEUTRAL_CREEP,
@@ -21,7 +21,7 @@ from gem_stream.simulator.game_schema import (
 )
 from gem_stream.simulator.layout import ClassLayout, Fields
 from gem_stream.simulator.match import position_fields
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.string_tables import StringTable
 from gem_stream.simulator.template import Recorded, Template
 from gem_stream.simulator.terms import STEPS_PER_SECOND
@@ -68,7 +68,7 @@ _NEEDS = {
 
 @dataclass(slots=True)
 class _Animated:
-    entity: Entity
+    entity: WrittenEntity
     loop: Loop
     phase: int
     cycle_rate: float  # of its animation, which is worked out anew so that it never repeats
@@ -83,7 +83,7 @@ class TemplateBackground(Background):
 
     creep_stride = 1
 
-    def __init__(self, out: BinaryIO, template: Template, script: Script) -> None:
+    def __init__(self, out: BinaryIO, template: Template, script: MatchScript) -> None:
         self.writer = template.writer(out=out)
         self._template, self._rng = template, random.Random(f"scenery {script.seed}")
         self._hero_classes = [hero_class(hero.name) for hero in script.heroes]
@@ -92,7 +92,7 @@ class TemplateBackground(Background):
         self._initial_fields: dict[str, Fields] = {}
         self._loops: dict[str, list[Loop]] = {}
         self._unit_fields: dict[str, UnitFields] = {}
-        self._cooldowns: dict[Entity, float] = {}
+        self._cooldowns: dict[WrittenEntity, float] = {}
         self._packet = 0
         self._copy_tables()
         self._copy_unit_classes()
@@ -103,7 +103,7 @@ class TemplateBackground(Background):
     def lack(self, what: str) -> Exception:
         return _refusal(self._template.path, what)
 
-    def add_unit(self, entity: Entity) -> None:
+    def add_unit(self, entity: WrittenEntity) -> None:
         name = entity.layout.name
         self.writer.update(entity, self._initial_fields[name])
         loop = self._rng.choice(self._loops[name])
@@ -112,11 +112,11 @@ class TemplateBackground(Background):
         unit.stride = self._rng.choice(_NEUTRAL_STRIDES) if name == NEUTRAL_CREEP else 1
         self._traffic.add_unit(entity, is_hero=name in self._hero_classes)
 
-    def remove(self, entity: Entity) -> None:
+    def remove(self, entity: WrittenEntity) -> None:
         self._animated.pop(entity.index, None)
         self._traffic.remove(entity)
 
-    def start_cooldown(self, ability: Entity, seconds: float) -> None:
+    def start_cooldown(self, ability: WrittenEntity, seconds: float) -> None:
         if _COOLDOWN in ability.fields:
             self._cooldowns[ability] = seconds - self._rng.random() / STEPS_PER_SECOND
 
@@ -141,7 +141,7 @@ class TemplateBackground(Background):
         self._cooldowns = {e: left - passed for e, left in self._cooldowns.items() if left > 0}
         self._traffic.send()
 
-    def _start(self, entity: Entity, loop: Loop, phase: int, has_cycle: bool) -> _Animated:
+    def _start(self, entity: WrittenEntity, loop: Loop, phase: int, has_cycle: bool) -> _Animated:
         rate = self._rng.uniform(0.03, 0.09) if has_cycle else 0.0
         self._animated[entity.index] = _Animated(entity, loop, phase, rate)
         return self._animated[entity.index]

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
 
 Row = dict[str, Any]
@@ -17,7 +17,7 @@ class Topic:
 
     fields: ClassVar[dict[str, list[Field]]] = {}  # what it adds to our own schema, by serializer
 
-    def __init__(self, script: Script, rng: random.Random) -> None:
+    def __init__(self, script: MatchScript, rng: random.Random) -> None:
         self.script, self.rng = script, rng
 
     def plan(self) -> None:

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Callable
 from functools import lru_cache
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.modifiers import Modifiers
 from gem_stream.simulator.writer import ReplayWriter
 from gem_stream.wire.bit_writer import varint
@@ -55,8 +55,8 @@ def unread_combat_fields(rng: random.Random) -> bytes:
 class Traffic:
     def __init__(self, writer: ReplayWriter, modifiers: Modifiers, rng: random.Random) -> None:
         self._writer, self._modifiers, self._rng = writer, modifiers, rng
-        self._passives: dict[Entity, list[int]] = {}  # their rows, by bearer
-        self._units: list[Entity] = []
+        self._passives: dict[WrittenEntity, list[int]] = {}  # their rows, by bearer
+        self._units: list[WrittenEntity] = []
         self._serial = 0
         # Each sends one thing, and returns its size.
         self._shares: dict[Callable[[], int], float] = {
@@ -68,7 +68,7 @@ class Traffic:
         }
         self._bytes_due = dict.fromkeys(self._shares, 0.0)
 
-    def add_unit(self, unit: Entity, is_hero: bool) -> None:
+    def add_unit(self, unit: WrittenEntity, is_hero: bool) -> None:
         names = self._rng.sample(
             _PASSIVE_NAMES, _PASSIVES_OF_HERO if is_hero else _PASSIVES_OF_CREEP
         )
@@ -76,7 +76,7 @@ class Traffic:
         self._passives[unit] = [add(name, unit, unit, -1, ability=unit.handle) for name in names]
         self._units.append(unit)
 
-    def remove(self, entity: Entity) -> None:
+    def remove(self, entity: WrittenEntity) -> None:
         if entity in self._passives:
             self._units.remove(entity)
             for row in self._passives.pop(entity):

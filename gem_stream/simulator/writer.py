@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from gem_stream.simulator.combat import combat_entry
 from gem_stream.simulator.container import FrameWriter, Payload, packet
-from gem_stream.simulator.entities import Entities, Entity
+from gem_stream.simulator.entities import WrittenEntities, WrittenEntity
 from gem_stream.simulator.game_schema import own_schema
 from gem_stream.simulator.layout import ClassLayout, Fields
 from gem_stream.simulator.options import Options, header_and_server_info
@@ -49,7 +49,7 @@ class ReplayWriter:
         self.class_ids = {name: at for at, name in enumerate(schema.class_names())}
         self.header, self.server = header_and_server_info(self.options, len(self.class_ids))
         self.file_info: valve.FileInfo | None = valve.FileInfo()  # None: leave it out
-        self.entities = Entities(self.server.max_classes.bit_length())
+        self.entities = WrittenEntities(self.server.max_classes.bit_length())
         self.tables = {BASELINES: StringTable(BASELINES, flags=1)}
         self.table(ENTITY_NAMES)
         self.table(COMBAT_NAMES).append("dota_unknown")
@@ -102,14 +102,14 @@ class ReplayWriter:
         fields: Fields | None = None,
         index: int | None = None,
         serial: int | None = None,
-    ) -> Entity:
+    ) -> WrittenEntity:
         layout = self.layout(class_name)
         if class_name not in self.entities.baselines:
             self.set_baseline(class_name, layout.defaults())
         index = self.entities.free_index() if index is None else index
         return self.entities.add(layout, fields or {}, index, serial)
 
-    def update(self, entity: Entity, fields: Fields) -> None:
+    def update(self, entity: WrittenEntity, fields: Fields) -> None:
         """Send these fields, changed or not. Updates of one tick are merged."""
         record = self.entities.latest(entity.index)
         if record is None or record[0] not in (_UPDATE, _CREATE):
@@ -121,17 +121,17 @@ class ReplayWriter:
             entity.drop_children(fields, entity.layout.plan(fields).containers)
         entity.fields.update(fields)
 
-    def leave(self, entity: Entity) -> None:
+    def leave(self, entity: WrittenEntity) -> None:
         self._record(EntityCommand.LEAVE, entity)
         entity.has_left = True
 
-    def enter(self, entity: Entity, fields: Fields | None = None) -> None:
+    def enter(self, entity: WrittenEntity, fields: Fields | None = None) -> None:
         """Bring back an entity that left, by a create record with its old serial."""
         self._record(_CREATE, entity)
         entity.fields.update(fields or {})
         entity.has_left = False
 
-    def delete(self, entity: Entity) -> None:
+    def delete(self, entity: WrittenEntity) -> None:
         record = self.entities.pending.get(entity.index)
         if record and record[0] is _UPDATE and record is self.entities.latest(entity.index):
             del self.entities.pending[entity.index]
@@ -211,7 +211,7 @@ class ReplayWriter:
         Path(path).write_bytes(self.to_bytes())
         return Path(path)
 
-    def _record(self, command: EntityCommand, entity: Entity) -> None:
+    def _record(self, command: EntityCommand, entity: WrittenEntity) -> None:
         self.entities.send((command, entity, {}))
 
     def _tick_message(self) -> tuple[int, Payload]:

@@ -11,7 +11,7 @@ from statistics import mean
 import pytest
 
 import gem_stream as gs
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import SPAWN, at
 from gem_stream.simulator.topics import plan, truth_of
 from gem_stream.simulator.topics.economy import SOURCES
@@ -21,7 +21,7 @@ from tests.simulated import simulated
 
 @pytest.mark.parametrize("seed", [-1, *range(7)])
 def test_the_first_ten_minutes_have_every_kind_of_event(seed):
-    truth = truth_of(plan(Script(10, seed)))
+    truth = truth_of(plan(MatchScript(10, seed)))
     tables = truth["tables"]
     assert len({row["hero_id"] for row in tables["draft"]}) == 24
     picks = {(row["team"], row["hero_id"]) for row in tables["draft"] if row["is_pick"]}
@@ -51,7 +51,7 @@ def test_the_first_ten_minutes_have_every_kind_of_event(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_eleven_minutes_have_all_of_a_match(seed):
-    tables = truth_of(plan(Script(11, seed)))["tables"]
+    tables = truth_of(plan(MatchScript(11, seed)))["tables"]
     assert all(tables.values())
 
     def values(table, column):
@@ -89,13 +89,13 @@ def test_the_summary_agrees_with_the_entities():
 
 
 def test_minute_0_holds_the_gold_of_its_own_packet():
-    ledger = truth_of(plan(Script(1, 0)))["tables"]["ledger"]
+    ledger = truth_of(plan(MatchScript(1, 0)))["tables"]["ledger"]
     # The script gives 100 in the packet before, and 100 in that one.
     assert sum(row["other_gold"] for row in ledger if row["minute"] == 0) == 200
 
 
 def test_a_base_is_an_area_of_its_own_and_a_death_before_the_horn_counts():
-    script = Script(6, 0)
+    script = MatchScript(6, 0)
     topics = plan(script)
     victim = script.deaths[0].victim
     victim.track[: at(100) - SPAWN] = 9684  # its fountain, up to 1:40
@@ -110,7 +110,7 @@ def test_a_base_is_an_area_of_its_own_and_a_death_before_the_horn_counts():
 def test_farm_is_near_that_of_league_matches():
     with gzip.open(DATA / "opendota" / "lanes.jsonl.gz") as lines:
         players = [player for line in lines for player in json.loads(line)["players"]]
-    ledger = truth_of(plan(Script(30, 0)))["tables"]["ledger"]
+    ledger = truth_of(plan(MatchScript(30, 0)))["tables"]["ledger"]
     series = {"gold_t": "earned_gold", "xp_t": "xp", "lh_t": "last_hits", "dn_t": "denies"}
     for minute in (10, 30):
         for name, column in series.items():

@@ -4,7 +4,7 @@ import random
 
 from gem_stream.simulator.game_schema import own_schema
 from gem_stream.simulator.schema import Schema
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.topic import Topic, Truth
 from gem_stream.simulator.topics import (
     abilities,
@@ -69,7 +69,7 @@ TOPICS: list[type[Topic]] = [
 ]
 
 
-def plan(script: Script) -> list[Topic]:
+def plan(script: MatchScript) -> list[Topic]:
     rng = random.Random(f"match {script.seed}")
     topics = [topic(script, rng) for topic in TOPICS]
     for topic in topics:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import ClassVar, NamedTuple
 
 from gem_stream.heroes import NPC_PREFIX
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import HANDLE, HERO_CLASSES, NAMED
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
@@ -115,7 +115,7 @@ class Abilities(Topic):
         return None
 
     def write(self, stage: Stage) -> None:
-        self._entities: dict[tuple[Hero, int], Entity] = {}
+        self._entities: dict[tuple[Hero, int], WrittenEntity] = {}
         for hero in self.script.heroes:
             stage.at(SPAWN, self._create, stage, hero)
             for level, step in enumerate(self.script.levels[hero.slot], 1):

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, NamedTuple
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import TEAM_DATA_ROW, UNIT
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
@@ -148,7 +148,7 @@ class Buildings(Topic):
         rows.sort(key=lambda row: row["time_s"])
 
 
-def _entity(stage: Stage, building: Building) -> Entity:
+def _entity(stage: Stage, building: Building) -> WrittenEntity:
     """The template's own, if it has one of that name."""
     class_name, name = _CLASSES[building.kind], building.entity_name
     row = stage.writer.table(ENTITY_NAMES).index(name)

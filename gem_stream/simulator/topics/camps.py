@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import NEUTRAL_CREEP, PLACED, TEAM_DATA_ROW, fields_of_type
 from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.match import position_fields
@@ -147,7 +147,7 @@ class Camps(Topic):
             ]
 
 
-def _wait_to_spawn(stage: Stage, creep: Creep, spawner: Entity) -> None:
+def _wait_to_spawn(stage: Stage, creep: Creep, spawner: WrittenEntity) -> None:
     entity = creep.appear(stage, NEUTRAL_CREEP)
     stage.set(entity, {"m_hNeutralSpawner": spawner.handle, "m_bIsWaitingToSpawn": True})
     stage.at(creep.born, stage.set, entity, {"m_bIsWaitingToSpawn": False})

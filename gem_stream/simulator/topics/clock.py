@@ -1,6 +1,6 @@
 """The horn, one pause, and the match's end."""
 
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import at, time_s
 from gem_stream.simulator.topic import Topic, Truth
@@ -9,7 +9,7 @@ _NEW_YEAR_2026 = 1_767_225_600
 _HOUR_S = 3600
 
 
-def start_time(script: Script) -> int:
+def start_time(script: MatchScript) -> int:
     """In Unix time. Each seed is played an hour after the one before, within one year."""
     return _NEW_YEAR_2026 + script.seed % (365 * 24) * _HOUR_S
 

@@ -4,10 +4,10 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import LANE_CREEP
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Blow, Script
+from gem_stream.simulator.script import Blow, MatchScript
 from gem_stream.simulator.stage import Stage, by, on_unit
 from gem_stream.simulator.terms import GUYS, at
 from gem_stream.simulator.terrain import CREEP_ROUTES, FRONTS, Point, Track, Walker, near
@@ -31,7 +31,7 @@ class Creep:
     killed_by: dict[str, Any] = field(default_factory=dict)  # as its combat entry says it
 
     def fight(
-        self, script: Script, rng: random.Random, hits: list[tuple[int, Hero | None]]
+        self, script: MatchScript, rng: random.Random, hits: list[tuple[int, Hero | None]]
     ) -> None:
         """It takes these hits, and dies of the last. An attacker of None is another creep."""
         health = _HEALTH
@@ -43,7 +43,7 @@ class Creep:
                 script.blows.append(Blow(step, hero, self.name, self.team, damage, health=health))
         self.killed_by = by(hero) if hero else {}
 
-    def appear(self, stage: Stage, class_name: str) -> Entity:
+    def appear(self, stage: Stage, class_name: str) -> WrittenEntity:
         """Create its entity, and schedule the rest of its life."""
         entity = stage.create(class_name, self.name, self.team)
         stage.background.add_unit(entity)
@@ -53,7 +53,7 @@ class Creep:
             stage.at(step, self._wound, stage, entity, step, health)
         return entity
 
-    def _wound(self, stage: Stage, entity: Entity, step: int, health: int) -> None:
+    def _wound(self, stage: Stage, entity: WrittenEntity, step: int, health: int) -> None:
         stage.writer.update(entity, {"m_iHealth": health, "m_flLastDamageTime": stage.writer.raw_s})
         if health == 0:
             stage.kill(step, entity)

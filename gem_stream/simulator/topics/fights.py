@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Death, Fight, Order
+from gem_stream.simulator.script import Fight, HeroDeath, Order
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import FRONTS, near
@@ -68,7 +68,7 @@ class Fights(Topic):
             {"last_death_s": steps[-1] // at(1), "deaths": len(steps)} for _, steps in script.fights
         ]
         firsts = {step: steps[0] for _, steps in script.fights for step in steps}
-        groups: dict[int, list[Death]] = {}
+        groups: dict[int, list[HeroDeath]] = {}
         for death in script.deaths:
             groups.setdefault(firsts.get(death.step, death.step), []).append(death)
         numbered = list(enumerate(groups.values(), 1))
@@ -77,7 +77,7 @@ class Fights(Topic):
             row for number, deaths in numbered for row in self._parts(number, deaths)
         ]
 
-    def _parts(self, number: int, deaths: list[Death]) -> list[Row]:
+    def _parts(self, number: int, deaths: list[HeroDeath]) -> list[Row]:
         revivals = {(death.revival, death.victim) for death in deaths}
         return [
             {"fight": number, **player(hero)}
@@ -88,7 +88,7 @@ class Fights(Topic):
         ]
 
 
-def _fight_row(number: int, deaths: list[Death]) -> Row:
+def _fight_row(number: int, deaths: list[HeroDeath]) -> Row:
     xs, ys = zip(*(death.victim.position(death.step) for death in deaths), strict=True)
     row = {"fight": number, "x": fmean(xs), "y": fmean(ys)}
     row |= {"first_death_s": time_s(deaths[0].step), "last_death_s": time_s(deaths[-1].step)}

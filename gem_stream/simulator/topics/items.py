@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import ClassVar
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import NAMED
 from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.schema import Field
@@ -173,5 +173,5 @@ def _appear(stage: Stage, stays: list[Holding]) -> None:
         stage.at(stays[-1].last, stage.remove, entity)
 
 
-def _set_place(stage: Stage, hero: Hero, index: int, item: Entity | None) -> None:
+def _set_place(stage: Stage, hero: Hero, index: int, item: WrittenEntity | None) -> None:
     stage.set_element(stage.entity(hero), ["m_hItems"], index, item.handle if item else NULL_HANDLE)

@@ -5,7 +5,7 @@ from typing import ClassVar
 from gem_stream.simulator.game_schema import PLAYER_ROW
 from gem_stream.simulator.hero import Downtime, Hero, Role
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Blow, Death
+from gem_stream.simulator.script import Blow, HeroDeath
 from gem_stream.simulator.stage import ALIVE, DEAD, Stage, by, by_unit, on
 from gem_stream.simulator.terms import DIRE, GUYS, LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import near
@@ -34,7 +34,7 @@ class Kills(Topic):
     def plan(self) -> None:
         self._lane_deaths()
         self._later_deaths()
-        self.reincarnations: list[Death] = []
+        self.reincarnations: list[HeroDeath] = []
         heroes = self.script.heroes
         falls = sorted((downtime, hero.slot) for hero in heroes for downtime in hero.downtimes)
         for number, (downtime, slot) in enumerate(falls):
@@ -75,14 +75,14 @@ class Kills(Topic):
             if victim.is_free(step - at(3), revival + at(15)) and script.send(hunters, place, step):
                 victim.die(step, revival)
 
-    def _death(self, number: int, victim: Hero, downtime: Downtime) -> Death:
+    def _death(self, number: int, victim: Hero, downtime: Downtime) -> HeroDeath:
         """To an attack, a spell or a summon. A tower ends the first team fight."""
         step, revival, _ = downtime
         killer, *others = self.script.enemies_near(victim, step)
         assists = [h for h in others if h in self.script.enemies_near(victim, step, _ASSIST_RANGE)]
         assists.sort(key=lambda hero: hero.slot)
         lost = 20 + 12 * max(step // at(60), 0)
-        death = Death(step, revival, victim, killer, killer.name, None, assists, lost)
+        death = HeroDeath(step, revival, victim, killer, killer.name, None, assists, lost)
         if any(step == fight.death_steps[-1] for fight in self.script.fights[:1]):
             tower = f"npc_dota_{GUYS[killer.team]}_tower1_mid"
             return death._replace(killer=None, attacker=tower, assists=[])
@@ -90,7 +90,7 @@ class Kills(Topic):
             return death._replace(attacker=_SUMMON)
         return death._replace(inflictor=spell_name(killer, 0)) if number % 2 else death
 
-    def _strike_down(self, death: Death) -> None:
+    def _strike_down(self, death: HeroDeath) -> None:
         step, victim = death.step, death.victim
         for hero in death.assists:
             self.script.hurt(step - 1, hero, victim, self.rng.randint(60, 140))
@@ -99,7 +99,7 @@ class Kills(Topic):
             last = blow._replace(inflictor=death.inflictor, attacker=death.attacker)
             self.script.blows.append(last._replace(victim=victim, health=0))
 
-    def _pay(self, death: Death) -> None:
+    def _pay(self, death: HeroDeath) -> None:
         rng, book, step = self.rng, self.script.book, death.step
         late = max(step // at(60), 0)
         gold = rng.randint(130, 200) + 9 * late
@@ -133,7 +133,7 @@ class Kills(Topic):
         for team, side in SIDES.items():
             truth["match"][f"{side}_score"] = sum(death.victim.team != team for death in deaths)
 
-    def _row(self, death: Death) -> Row:
+    def _row(self, death: HeroDeath) -> Row:
         step, revival, victim, killer, attacker, inflictor, assists, gold_lost = death
         return {
             "time_s": time_s(step),
@@ -152,11 +152,11 @@ class Kills(Topic):
         }
 
 
-def _killer_name(death: Death) -> str:
+def _killer_name(death: HeroDeath) -> str:
     return death.killer.name if death.killer else death.attacker
 
 
-def _write_fall(stage: Stage, death: Death, **details: object) -> None:
+def _write_fall(stage: Stage, death: HeroDeath, **details: object) -> None:
     def set_life(state: int, health: int) -> None:
         stage.set(stage.entity(death.victim), {"m_lifeState": state, "m_iHealth": health})
 
@@ -167,7 +167,7 @@ def _write_fall(stage: Stage, death: Death, **details: object) -> None:
     stage.at(death.revival, set_life, ALIVE, HERO_HEALTH)
 
 
-def _count(stage: Stage, death: Death) -> None:
+def _count(stage: Stage, death: HeroDeath) -> None:
     stage.score(death.victim, "m_iDeaths")
     stage.score_team(enemy_of(death.victim.team), "m_iHeroKills")
     if death.killer:

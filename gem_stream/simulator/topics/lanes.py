@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from gem_stream.simulator.hero import CHANNEL_STEPS, Hero
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import LANING_S, RADIANT, SPAWN, STEPS_PER_SECOND, at
 from gem_stream.simulator.terrain import Point
 from gem_stream.simulator.topic import Row, Topic, Truth
@@ -34,7 +34,7 @@ class Lanes(Topic):
         truth["lane_pos"] = [_lane_pos(self.script, hero) for hero in self.script.heroes]
 
 
-def _tables(script: Script, ledger: list[Row]) -> dict[str, list[Row]]:
+def _tables(script: MatchScript, ledger: list[Row]) -> dict[str, list[Row]]:
     grids = [_dwell(script, hero) for hero in script.heroes]
     hero_lanes = [_hero_lane(script, hero) for hero in script.heroes]
     table = list(_lane_table(hero_lanes, ledger))
@@ -55,7 +55,7 @@ def _tables(script: Script, ledger: list[Row]) -> dict[str, list[Row]]:
     }
 
 
-def _lane_pos(script: Script, hero: Hero) -> dict[str, dict[str, int]]:
+def _lane_pos(script: MatchScript, hero: Hero) -> dict[str, dict[str, int]]:
     """OpenDota's `lane_pos`."""
     lane_pos: dict[str, dict[str, int]] = {}
     for (x, y), samples in sorted(_cells(script, hero).items()):
@@ -63,7 +63,7 @@ def _lane_pos(script: Script, hero: Hero) -> dict[str, dict[str, int]]:
     return lane_pos
 
 
-def _seconds(script: Script, first: int, last: int) -> list[int]:
+def _seconds(script: MatchScript, first: int, last: int) -> list[int]:
     return [s for s in range(first, last + 1) if SPAWN <= script.sample_step(s) <= script.end]
 
 
@@ -72,7 +72,7 @@ def _cell(place: Point, before_horn: bool = False) -> tuple[int, int]:
     return x, y
 
 
-def _cells(script: Script, hero: Hero) -> Counter[tuple[int, int]]:
+def _cells(script: MatchScript, hero: Hero) -> Counter[tuple[int, int]]:
     seconds = _seconds(script, SPAWN // STEPS_PER_SECOND, LANING_S)
     return Counter(_cell(hero.position(script.sample_step(s)), s < 0) for s in seconds)
 
@@ -112,13 +112,13 @@ def _role(hero: Hero, place: str) -> int:
     return {safe: 1, "mid": 2, off: 3, "other": 0}.get(place, 4)
 
 
-def _dwell(script: Script, hero: Hero) -> Counter[tuple[int, int]]:
+def _dwell(script: MatchScript, hero: Hero) -> Counter[tuple[int, int]]:
     """A place holds for the two ticks of its step."""
     places = hero.track[-SPAWN : min(at(LANING_S), script.end) - SPAWN]
     return Counter([(int(x), int(y)) for x, y in (places // 64).tolist()] * 2)
 
 
-def _roles(script: Script, hero: Hero, grid: Counter[tuple[int, int]]) -> Row:
+def _roles(script: MatchScript, hero: Hero, grid: Counter[tuple[int, int]]) -> Row:
     zones: Counter[str] = Counter()
     for cell, ticks in sorted(grid.items()):
         zones[_zone(*cell)] += ticks
@@ -140,12 +140,12 @@ def _roles(script: Script, hero: Hero, grid: Counter[tuple[int, int]]) -> Row:
     }
 
 
-def _areas(script: Script, hero: Hero, last_s: int) -> list[str]:
+def _areas(script: MatchScript, hero: Hero, last_s: int) -> list[str]:
     """By second. A script's horn is such that a second's sample is also the nearest to it."""
     return [_area(hero, script.sample_step(s)) for s in _seconds(script, 0, last_s)]
 
 
-def _hero_lane(script: Script, hero: Hero) -> Row:
+def _hero_lane(script: MatchScript, hero: Hero) -> Row:
     seconds = Counter(_areas(script, hero, _ASSIGNMENT_S - 1))
     lane = max(_LANES, key=seconds.__getitem__)
     row = {"hero": hero.name, "side": hero.side, "lane": lane}
@@ -181,7 +181,7 @@ def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: 
     return row | {"hero": hero.name, "side": hero.side, "by": None, "from_lane": from_lane} | more
 
 
-def _lane_events(script: Script, lanes: list[str]) -> Iterator[Row]:
+def _lane_events(script: MatchScript, lanes: list[str]) -> Iterator[Row]:
     """Only a death counts before the horn. Its `from_lane` is the killer's, not the hero's."""
     last = at(LANING_S)
     for death in script.deaths:

@@ -2,11 +2,11 @@
 
 from typing import ClassVar, NamedTuple
 
-from gem_stream.simulator.entities import Entity
+from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import HANDLE, RULES_ROW, fields_of_type
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SIDES, SPAWN, TEAMS
 from gem_stream.simulator.topic import Topic, Truth, player
@@ -31,12 +31,12 @@ _CLUBS = [
 ]
 
 
-def club_of(script: Script, team: int) -> Club:
+def club_of(script: MatchScript, team: int) -> Club:
     """Neighbouring seeds share a team, so that a batch of them has one to follow."""
     return _CLUBS[(script.seed + team) % len(_CLUBS)]
 
 
-def account_of(script: Script, hero: Hero) -> int:
+def account_of(script: MatchScript, hero: Hero) -> int:
     return _FIRST_ACCOUNT + 10 * _CLUBS.index(club_of(script, hero.team)) + hero.role
 
 
@@ -71,7 +71,7 @@ class Players(Topic):
             self._seat(stage, hero, controller)
             stage.at(SPAWN, _own_hero, stage, hero)
 
-    def _seat(self, stage: Stage, hero: Hero, controller: Entity) -> None:
+    def _seat(self, stage: Stage, hero: Hero, controller: WrittenEntity) -> None:
         row, steam_id = stage.player_id(hero), _STEAM_ID_OF_ACCOUNT_0
         steam_id += account_of(self.script, hero)
         stage.set(controller, {"m_nPlayerID": row, "m_iTeamNum": hero.team})

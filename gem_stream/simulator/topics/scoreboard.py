@@ -3,7 +3,7 @@
 from collections import Counter
 
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Script
+from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import at
 from gem_stream.simulator.topic import Topic, Truth, player
 from gem_stream.simulator.topics.damage import FIGURES, figure_of
@@ -13,7 +13,7 @@ from gem_stream.simulator.topics.items import PLACES
 _ITEM_COLUMNS = {"items": "inventory", "backpack": "backpack", "neutral_items": "neutral"}
 
 
-def final_figures(script: Script, hero: Hero) -> dict[str, int]:
+def final_figures(script: MatchScript, hero: Hero) -> dict[str, int]:
     dealt: Counter[str | None] = Counter()
     for blow in script.blows:
         if blow.hero is hero:
@@ -32,7 +32,7 @@ def final_figures(script: Script, hero: Hero) -> dict[str, int]:
     }
 
 
-def final_items(script: Script, hero: Hero) -> dict[int, str]:
+def final_items(script: MatchScript, hero: Hero) -> dict[int, str]:
     """By index in the hero's array of items."""
     return {
         holding.cell: holding.item
