@@ -1,11 +1,10 @@
 """`gem-stream events`"""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from gem_stream.cli.console import has_reader_left, write_bytes
+from gem_stream.cli.destination import EVENT_FORMATS, Destination, FileOption, format_option
 from gem_stream.cli.exits import finish
 from gem_stream.cli.options import (
     ClassOption,
@@ -51,8 +50,10 @@ def events(
     until: UntilOption = None,
     messages: MessageOption = None,
     modifiers: ModifierOption = None,
+    format: Annotated[str | None, format_option(EVENT_FORMATS)] = None,
+    file: FileOption = None,
 ) -> None:
-    """Print the events as JSON Lines.
+    """Print the events as JSON Lines, or write them as one table.
 
     Each filter can be repeated. With --class or --field there are no combat entries, unless
     --combat or --kind asks for them. Messages and modifiers come only if they are asked for.
@@ -61,12 +62,15 @@ def events(
     from gem_stream.stream import stream
     from gem_stream.stream.query import choose
 
+    destination = Destination(file, format, EVENT_FORMATS)
     selection, chosen = choose(classes, fields, combat, kinds, messages, modifiers)
     opened = stream.open(source)
-    with progress_bar("Reading", opened.origin.progress, is_hidden=sys.stdout.isatty()):
+    with progress_bar("Reading", opened.origin.progress, is_hidden=destination.is_terminal):
         reading = opened.read(selection, start, until)
-        for batch in reading.batches():
-            write_bytes(event_lines(batch, chosen))
-            if has_reader_left():
-                break
+        if destination.format == "json":
+            destination.write(event_lines(batch, chosen) for batch in reading.batches())
+        else:
+            from gem_stream.stream.tables import table_pieces
+
+            destination.write_table(table_pieces(reading, chosen))
     finish(reading.warnings, complete=not reading.match.losses)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gem_stream.cli.console import write_bytes
+from gem_stream.cli.destination import EVENT_FORMATS, Destination, FileOption, format_option
 from gem_stream.cli.exits import finish
 from gem_stream.cli.options import ClassOption, FieldOption, SourceArgument, time_option
 from gem_stream.cli.progress import progress_bar
@@ -18,8 +18,10 @@ def state(
     ] = None,
     classes: ClassOption = None,
     fields: FieldOption = None,
+    format: Annotated[str | None, format_option(EVENT_FORMATS)] = None,
+    file: FileOption = None,
 ) -> None:
-    """Print every entity at one moment as JSON Lines.
+    """Print every entity at one moment as JSON Lines, or write them as one table.
 
     The moment is the end of the source, unless --at or --tick names another.
     """
@@ -27,10 +29,15 @@ def state(
     from gem_stream.output.json_lines import state_lines
     from gem_stream.stream import stream
 
+    destination = Destination(file, format, EVENT_FORMATS)
     opened = stream.open(source)
     with progress_bar("Reading", opened.origin.progress):
         reading = opened.read(Selection(classes or "*", fields or "*"), until=at, until_tick=tick)
         keyframe = reading.state()
-    if keyframe is not None:
-        write_bytes(state_lines(keyframe))
+    if destination.format == "json":
+        destination.write([] if keyframe is None else [state_lines(keyframe)])
+    else:
+        from gem_stream.stream.tables import state_table
+
+        destination.write_table([state_table(keyframe)])
     finish(reading.warnings, complete=reading.match.complete)

@@ -15,13 +15,14 @@ from gem_stream.engine.table_columns import (
     ColumnType,
     annotated_type,
     check_column,
+    joined_column,
     make_column,
     object_array,
 )
 from gem_stream.errors import UsageError
 from gem_stream.extras import require
 
-__all__ = ["ColumnType", "Key", "Table", "common_length", "key_names", "with_constants"]
+__all__ = ["ColumnType", "Key", "Table", "common_length", "joined", "key_names", "with_constants"]
 
 Key = str | Sequence[str]
 Row = tuple[Any, ...]
@@ -186,6 +187,13 @@ def with_constants(table: Table, constants: Table) -> Table:
     return Table.sharing(columns, [*data.values(), *table.data], table.key)
 
 
+def joined(tables: Sequence[Table]) -> Table:
+    """The rows of tables that have the same columns. There is at least one."""
+    columns = tables[0].columns
+    by_column = zip(*(table.data for table in tables), strict=True)
+    return Table.sharing(columns, [*map(joined_column, columns.values(), by_column)], ())
+
+
 def key_names(key: Key, columns: Collection[str]) -> tuple[str, ...]:
     names = (key,) if isinstance(key, str) else tuple(key)
     for name in names:
@@ -208,23 +216,28 @@ def _cells(kind: ColumnType, column: Column) -> list[Any]:
 
 
 def _arrow_array(arrow: Any, kind: ColumnType, column: Column) -> Any:
+    name = (
+        "uint64" if column.values.dtype == np.uint64 else _ARROW_TYPES[ITEM_TYPES.get(kind, kind)]
+    )
+    arrow_type = arrow.list_(arrow.type_for_alias(name)) if kind in ITEM_TYPES else name
+    if column.null.all():
+        return arrow.nulls(len(column.null), arrow_type)
     if kind in ITEM_TYPES:
-        item = arrow.type_for_alias(_ARROW_TYPES[ITEM_TYPES[kind]])
         try:
-            return arrow.array(column.cells(), arrow.list_(item))
+            return arrow.array(column.cells(), arrow_type)
         except OverflowError:
             return arrow.array(column.cells(), arrow.list_(arrow.uint64()))
-    if kind is str:
-        return arrow.array(column.cells(), "string")
-    name = "uint64" if column.values.dtype == np.uint64 else _ARROW_TYPES[kind]
-    return arrow.array(column.values.copy(), name, mask=column.null)
+    values = column.values.astype(object) if kind is str else column.values.copy()
+    return arrow.array(values, arrow_type, mask=column.null if column.null.any() else None)
 
 
 def _html_cell(value: Any) -> str:
-    return f"<td>{html.escape(_short_text(value))}</td>"
+    return f"<td>{html.escape(short_text(value))}</td>"
 
 
-def _short_text(value: Any) -> str:
+def short_text(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_short_text, value))
-    return "" if value is None else str(round(value, 3) if isinstance(value, float) else value)
+        return ", ".join(map(short_text, value))
+    if isinstance(value, float):
+        return f"{value:.3g}" if 0 < abs(value) < 0.1 else str(round(value, 3))
+    return "" if value is None else str(value)

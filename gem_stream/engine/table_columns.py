@@ -5,10 +5,13 @@ import numbers
 import typing
 from collections.abc import Iterable, Sequence
 from types import GenericAlias, UnionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gem_stream.events.tabular import Column as Column
+from gem_stream.events.tabular import object_array as object_array
 
 ColumnType = type[Any]  # one of COLUMN_TYPES
 
@@ -26,28 +29,6 @@ _CHOICES = "int, float, bool, str or a list of one of those"
 ITEM_TYPES: dict[Any, Any] = {GenericAlias(list, kind): kind for kind in _ACCEPTED}
 DTYPES: dict[Any, Any] = {bool: np.bool_, int: np.int64, float: np.float64}
 COLUMN_TYPES = (*_ACCEPTED, *ITEM_TYPES)
-
-
-class Column(NamedTuple):
-    """Nothing changes these arrays, so tables may share them. A list is held as a tuple."""
-
-    values: NDArray[Any]  # what lies under a null has no meaning
-    null: NDArray[np.bool_]
-
-    def take(self, rows: Any) -> "Column":
-        return Column(self.values[rows], self.null[rows])
-
-    def cells(self) -> list[Any]:
-        """As Python's own values, all of them hashable."""
-        values = (
-            np.where(self.null, np.array(None), self.values) if self.null.any() else self.values
-        )
-        return typing.cast(list[Any], values.tolist())
-
-    def equals(self, other: "Column") -> NDArray[np.bool_]:
-        """Row by row. A null equals a null."""
-        same = (self.null == other.null) & (self.null | (self.values == other.values))
-        return typing.cast(NDArray[np.bool_], same)
 
 
 def type_name(kind: Any) -> str:
@@ -79,6 +60,20 @@ def make_column(name: str, kind: Any, given: Any) -> Column:
     return Column(array, null | ~np.isfinite(array) if kind is float else null)
 
 
+def null_column(kind: Any, count: int) -> Column:
+    """It takes no memory, however long it is."""
+    value = np.zeros((), DTYPES[kind]) if kind in DTYPES else np.array(None)
+    return Column(np.broadcast_to(value, count), np.broadcast_to(True, count))
+
+
+def joined_column(kind: Any, parts: Sequence[Column]) -> Column:
+    """One after the other. There is at least one."""
+    if all(part.null.all() for part in parts):
+        return null_column(kind, sum(len(part.null) for part in parts))
+    values, null = zip(*parts, strict=True)
+    return parts[0] if len(parts) == 1 else Column(np.concatenate(values), np.concatenate(null))
+
+
 def _from_array(kind: Any, given: NDArray[Any]) -> Column:
     values, null = np.asarray(given), np.zeros(len(given), bool)
     if type(given) is not np.ndarray:  # numpy.ma is slow to import, so plain arrays do without it
@@ -94,11 +89,6 @@ def _whole_numbers(values: NDArray[Any]) -> NDArray[Any]:
         return values.astype(np.int64)
     except OverflowError:
         return values.astype(np.uint64) if values.min() >= 0 and values.max() < 1 << 64 else values
-
-
-def object_array(values: Sequence[Any]) -> NDArray[Any]:
-    """Of one dimension, even if the values are lists."""
-    return np.fromiter(values, object, len(values))
 
 
 def plain_value(name: str, kind: Any, value: Any) -> Any:

@@ -20,8 +20,10 @@ from gem_stream.events.combat_fields import (
     UINT,
     UNKNOWN,
 )
+from gem_stream.events.combat_rows import COLUMNS, detail_columns
 from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moment, moment
 from gem_stream.events.schema import Schema
+from gem_stream.events.tabular import EventRows, named, repeated
 from gem_stream.jit import kernel
 from gem_stream.wire.parse import unknown_fields
 
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 
 ATTRIBUTES: tuple[str, ...] = ("combat",)
 HAS_STATE = False
+EVENT_KINDS: tuple[str, ...] = (CombatEntry.kind,)
+TABLE_COLUMNS: dict[str, Any] = COLUMNS
 
 NO_NAME = -1
 TYPE_SLOTS = 256  # the length of a mask by type; the last slot stands for all other numbers
@@ -233,6 +237,18 @@ def iterate(
     if CombatEntry.kind not in kinds:
         return iter(())
     return _entries(batch.combat, batch.combat_names, moments.__getitem__)
+
+
+def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
+    combat, names = batch.combat, batch.combat_names
+    columns = detail_columns(combat, names)
+    types, places = np.unique(combat.type, return_inverse=True)
+    columns["kind"] = repeated(CombatEntry.kind, len(combat.step))
+    columns["type"] = named([_TYPE_NAMES.get(n, str(n)) for n in types.tolist()], places)
+    if "value" in columns:
+        has_item = (combat.type == CombatType.PURCHASE.value) & ~columns["value"].null
+        columns["item"] = named(names, np.where(has_item, combat.value, NO_NAME))
+    return EventRows(combat.step, columns)
 
 
 def entries_at(batch: Batch, keep: NDArray[np.bool_]) -> list[tuple[int, CombatEntry]]:

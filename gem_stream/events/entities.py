@@ -23,7 +23,9 @@ from gem_stream.events.columns import (
     write_buffer,
 )
 from gem_stream.events.entity_dicts import dicts_of_events
+from gem_stream.events.entity_rows import COLUMNS, rows_of_events
 from gem_stream.events.event_types import (
+    ENTITY_KINDS,
     Created,
     Deleted,
     EntityEvent,
@@ -35,6 +37,7 @@ from gem_stream.events.event_types import (
 from gem_stream.events.schema import FieldKind, Schema, field_matcher
 from gem_stream.events.selection import Selection
 from gem_stream.events.squash import live_entities, text_rows
+from gem_stream.events.tabular import EventRows
 from gem_stream.jit import kernel
 
 if TYPE_CHECKING:
@@ -42,6 +45,8 @@ if TYPE_CHECKING:
 
 ATTRIBUTES: tuple[str, ...] = "entities", "writes"
 HAS_STATE = True
+EVENT_KINDS: tuple[str, ...] = ENTITY_KINDS
+TABLE_COLUMNS: dict[str, Any] = COLUMNS
 
 _EVENT_TYPES: dict[int, type[EntityEvent]] = {
     Change.UPDATED: Updated,
@@ -113,24 +118,36 @@ def keyframe(batches: Sequence[Batch]) -> Columns:
     return _columns(*live_entities(**join(batches), schema=last.schema, unreadable=unreadable))
 
 
+def wanted_events(entities: Entities, kinds: Collection[str]) -> NDArray[np.bool_]:
+    """By event: whether it shows as one of those kinds."""
+    is_wanted = np.array([_EVENT_TYPES[change].kind in kinds for change in Change])[entities.change]
+    # A replaced entity shows as deleted only if the create that replaces it is not selected.
+    replaced = np.flatnonzero(entities.change[:-1] == Change.REPLACED.value)
+    is_same_step = entities.step[replaced] == entities.step[replaced + 1]
+    is_same_index = entities.index[replaced] == entities.index[replaced + 1]
+    is_wanted[replaced[is_same_step & is_same_index]] = False
+    return is_wanted
+
+
+def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
+    is_wanted = wanted_events(batch.entities, kinds)
+    kind_of_change = [_EVENT_TYPES[change].kind for change in Change]
+    return rows_of_events(batch.schema, batch.entities, batch.writes, is_wanted, kind_of_change)
+
+
 def iterate(
     batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
 ) -> Iterator[tuple[int, Event]]:
-    wanted = {change: each for change, each in _EVENT_TYPES.items() if each.kind in kinds}
-    if not wanted:
+    if not any(kind in kinds for kind in ENTITY_KINDS):
         return
     entities = batch.entities
-    # A replaced entity shows as deleted only if the create that replaces it is not selected.
-    is_followed = np.zeros(len(entities.step), np.bool_)
-    is_followed[:-1] = (np.diff(entities.step) == 0) & (np.diff(entities.index) == 0)
-    is_wanted = np.isin(entities.change, list(map(int, wanted)))
-    is_wanted &= ~(is_followed & (entities.change == Change.REPLACED.value))
+    is_wanted = wanted_events(entities, kinds)
     rows = zip(*(column[is_wanted].tolist() for column in entities[:-1]), strict=True)
     written = dicts_of_events(batch.schema, entities, batch.writes, is_wanted)
     for (step, change, index, serial, class_id), dicts in zip(rows, written, strict=True):
         tick, raw_s, time_s = moments[step]
         class_name = batch.schema.classes[class_id]
-        yield step, wanted[change](tick, raw_s, time_s, index, serial, class_name, *dicts)
+        yield step, _EVENT_TYPES[change](tick, raw_s, time_s, index, serial, class_name, *dicts)
 
 
 def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]:

@@ -19,9 +19,8 @@ def dicts_of_events(
     schema: Schema, entities: Entities, writes: Writes, is_wanted: NDArray[np.bool_]
 ) -> Iterator[tuple[FrozenDict, FrozenDict, FrozenDict]]:
     """For each wanted event: its fields, its lengths and its pointers."""
-    sizes = np.diff(entities.first_write)
-    taken, first_write = np.repeat(is_wanted, sizes), np.append(0, sizes[is_wanted].cumsum())
-    writes = Writes._make([*(column[taken] for column in writes[:4]), *writes[4:]])
+    writes, sizes = writes_of(entities, writes, is_wanted)
+    first_write = np.append(0, sizes.cumsum())
     kinds, components = schema.kinds[writes.field], schema.components[writes.field]
     names, values = _names(schema, writes), _values(writes, kinds, components)
 
@@ -42,11 +41,25 @@ def dicts_of_events(
     return zip(dicts(is_field), dicts(is_length), dicts(is_pointer), strict=True)
 
 
-def _names(schema: Schema, writes: Writes) -> NDArray[Any]:
+def writes_of(
+    entities: Entities, writes: Writes, is_wanted: NDArray[np.bool_]
+) -> tuple[Writes, NDArray[np.int32]]:
+    """The wanted events' writes, and how many each of those events has."""
+    sizes = np.diff(entities.first_write)
+    taken = np.repeat(is_wanted, sizes)
+    return Writes._make([*(column[taken] for column in writes[:4]), *writes[4:]]), sizes[is_wanted]
+
+
+def distinct_fields(writes: Writes) -> tuple[list[tuple[int, int]], NDArray[np.intp]]:
+    """Each field id and element that is written, and for each write its place among them."""
     keys = writes.field.astype(np.int64) << _KEY_SHIFT | writes.element & (1 << _KEY_SHIFT) - 1
     distinct, places = np.unique(keys, return_inverse=True)
-    names = [schema.name_of(*divmod(key, 1 << _KEY_SHIFT)) for key in distinct.tolist()]
-    return np.array(names, object)[places]
+    return [divmod(key, 1 << _KEY_SHIFT) for key in distinct.tolist()], places
+
+
+def _names(schema: Schema, writes: Writes) -> NDArray[Any]:
+    fields, places = distinct_fields(writes)
+    return np.array([schema.name_of(*each) for each in fields], object)[places]
 
 
 def _values(

@@ -7,7 +7,7 @@ give `Batch` its attributes; the tests then name each source that does not carry
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from gem_stream.events.columns import Columns
 from gem_stream.events.event_types import Event, Moment
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
+from gem_stream.events.tabular import EventRows
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch
@@ -27,6 +28,8 @@ class Kind(Protocol):
 
     ATTRIBUTES: tuple[str, ...]  # of a Batch: those that hold this kind's columns
     HAS_STATE: bool  # whether its events add up to a state, which a keyframe restates
+    EVENT_KINDS: tuple[str, ...]  # the values that its events' `kind` can have
+    TABLE_COLUMNS: dict[str, Any]  # the type of each, besides `kind` and the times
 
     def empty(self, schema: Schema) -> Columns:
         """No events."""
@@ -47,6 +50,9 @@ class Kind(Protocol):
         self, batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
     ) -> Iterator[tuple[int, Event]]:
         """The step and the struct of each event whose `kind` is asked for. `moments` is by step."""
+
+    def tabulate(self, batch: Batch, kinds: Collection[str]) -> EventRows:
+        """The same events as rows of a table, with `kind`. One of its own is among `kinds`."""
 
     def steps(self, batch: Batch) -> NDArray[np.int32]:
         """By event: its step."""

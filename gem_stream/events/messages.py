@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
 from gem_stream.events.event_types import Event, Message, Moment
 from gem_stream.events.schema import Schema
+from gem_stream.events.tabular import EventRows, integers, named, objects, repeated
 from gem_stream.jit import kernel
 from gem_stream.wire.ids import Message as Wire
-from gem_stream.wire.messages import PARSED_IDS, name_of, parse_message
+from gem_stream.wire.messages import PARSED_IDS, name_of, parse_message, plain_fields
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 ATTRIBUTES: tuple[str, ...] = ("messages",)
 HAS_STATE = False
+EVENT_KINDS: tuple[str, ...] = (Message.kind,)
+TABLE_COLUMNS: dict[str, Any] = {"type": str, "id": int, "fields": str, "data": str}
 
 ID_SLOTS = 4096  # the length of a mask by id; the last slot stands for all higher numbers
 # The stream is made of these, so they are never events of this kind.
@@ -136,6 +141,28 @@ def iterate(
     if Message.kind in kinds:
         for step, message_id, data in _rows(batch.messages):
             yield step, Message(*moments[step], name_of(message_id), message_id, data)
+
+
+def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
+    """`fields` is JSON. A message that is not parsed has its bytes in base64 as `data`."""
+    fields: list[str | None] = []
+    unparsed: list[str | None] = []
+    for _, message_id, data in _rows(batch.messages):
+        if (parsed := parse_message(message_id, data)) is None:
+            fields.append(None)
+            unparsed.append(b64encode(data).decode())
+        else:
+            fields.append(msgspec.json.encode(plain_fields(parsed, dict)).decode())
+            unparsed.append(None)
+    ids, places = np.unique(batch.messages.id, return_inverse=True)
+    columns = {
+        "kind": repeated(Message.kind, len(places)),
+        "type": named([name_of(each) for each in ids.tolist()], places),
+        "id": integers(batch.messages.id),
+        "fields": objects(fields),
+        "data": objects(unparsed),
+    }
+    return EventRows(batch.messages.step, columns)
 
 
 def malformed(batch: Batch) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from gem_stream.events.columns import Columns, freeze
 from gem_stream.events.event_types import Event, Modifier, Moment
 from gem_stream.events.facts import MODIFIER_TABLE, Facts
 from gem_stream.events.schema import Schema, matcher
+from gem_stream.events.tabular import EventRows, flags, floats, integers, named, repeated
 from gem_stream.wire.ids import NULL_HANDLE
 
 if TYPE_CHECKING:
@@ -22,6 +23,17 @@ if TYPE_CHECKING:
 
 ATTRIBUTES: tuple[str, ...] = "modifiers", "modifier_names"
 HAS_STATE = True
+EVENT_KINDS: tuple[str, ...] = (Modifier.kind,)
+
+_NUMBERS, _HANDLES = ("ability_level", "stacks"), ("caster", "ability", "aura_owner")
+_TIMES = "applied_raw_s", "duration_s"
+TABLE_COLUMNS: dict[str, Any] = {
+    "change": str,
+    "name": str,
+    **dict.fromkeys(("bearer", "serial", *_HANDLES, *_NUMBERS), int),
+    "is_aura": bool,
+    **dict.fromkeys(_TIMES, float),
+}
 
 NO_NAME = -1
 
@@ -178,6 +190,20 @@ def iterate(
     if Modifier.kind not in kinds:
         return iter(())
     return structs(batch.modifiers, batch.modifier_names, moments)
+
+
+def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
+    modifiers = batch.modifiers
+    columns = {
+        "kind": repeated(Modifier.kind, len(modifiers.step)),
+        "change": named(_CHANGE_NAMES, modifiers.change),
+        "name": named(batch.modifier_names, modifiers.name),
+        **{name: integers(getattr(modifiers, name)) for name in ("bearer", "serial", *_NUMBERS)},
+        **{name: integers(getattr(modifiers, name), absent=NULL_HANDLE) for name in _HANDLES},
+        "is_aura": flags(modifiers.is_aura),
+        **{name: floats(getattr(modifiers, name)) for name in _TIMES},
+    }
+    return EventRows(modifiers.step, columns)
 
 
 def structs(

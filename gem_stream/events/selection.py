@@ -160,12 +160,12 @@ def _check_patterns(
 ) -> None:
     for pattern in patterns:
         if not any(map(compile([pattern]).match, names)):
-            nearest = _nearest(pattern, sorted(names))
+            nearest = nearest_names(pattern, sorted(names))
             hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
             raise UsageError(f"no {what} fits {pattern!r}.{hint}")
 
 
-def _nearest(pattern: str, names: list[str]) -> list[str]:
+def nearest_names(pattern: str, names: list[str]) -> list[str]:
     """Names that hold the pattern come first: the usual slip is to leave a prefix out."""
     wanted = pattern.strip("*").lower()
     by_lower = {name.lower(): name for name in names}

@@ -116,8 +116,10 @@ def _folders_under(top: Path) -> Iterator[str]:
 
 def _looks_like_a_match(file: Path) -> bool:
     """A file that is named like a replay counts whatever it holds: its owner should hear of it."""
-    if _SUFFIXES.intersection(suffix.lower() for suffix in file.suffixes):
-        return True
+    return any(suffix.lower() in _SUFFIXES for suffix in file.suffixes) or holds_a_match(file)
+
+
+def holds_a_match(file: Path) -> bool:
     try:
         return Content(StoredFile(file)).head.startswith((REPLAY_MAGIC, LOG_MAGIC))
     except SourceError:

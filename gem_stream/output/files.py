@@ -1,17 +1,22 @@
-"""Tables as CSV or Parquet files in a folder."""
+"""Tables as CSV or Parquet: whole, as files in a folder, or a piece at a time."""
 
 import csv
+import io
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from gem_stream.atomic import check_folder, make_folder, replace_together
 from gem_stream.engine.results import Table
+from gem_stream.engine.table_columns import Column
 from gem_stream.extras import require
 from gem_stream.output.safe import printable, spreadsheet_text
+
+_CSV_ROWS = 4096  # that are Python objects at a time
 
 
 def check_target(folder: Path, format: str) -> None:
@@ -49,18 +54,48 @@ def _parquet() -> Any:
     return require("pyarrow.parquet", "tables", "Parquet")
 
 
+def write_parquet(pieces: Iterable[Table], file: BinaryIO) -> None:
+    """The pieces of one table, of which there is at least one."""
+    arrows = map(Table.to_arrow, pieces)
+    first = next(arrows)
+    with _parquet().ParquetWriter(file, first.schema) as writer:
+        for arrow in chain([first], arrows):
+            writer.write_table(arrow)
+
+
+def csv_pieces(pieces: Iterable[Table]) -> Iterator[bytes]:
+    """Likewise."""
+    for place, table in enumerate(pieces):
+        if not place:
+            yield _csv_lines([map(_cell, table.columns)])
+        for start in range(0, len(table), _CSV_ROWS):
+            columns = (column.take(slice(start, start + _CSV_ROWS)) for column in table.data)
+            yield _csv_lines(zip(*map(_cells, table.columns.values(), columns), strict=True))
+
+
 def _write_parquet(table: Table, path: Path) -> None:
     with path.open("wb") as file:
-        _parquet().write_table(table.to_arrow(), file)
+        write_parquet([table], file)
 
 
 def _write_csv(table: Table, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(_cell, row) for row in [table.columns, *table.rows])
+    with path.open("wb") as file:
+        file.writelines(csv_pieces([table]))
+
+
+def _csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO(newline="")
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _cells(kind: Any, column: Column) -> Iterable[Any]:
+    """A number is written as it is, so -12.5 stays one. Each other value is made safe once."""
+    return column.cells() if kind in (int, float) else map(cache(_cell), column.cells())
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list):  # its opening bracket keeps it from running as a formula
+    if isinstance(value, tuple):  # its opening bracket keeps it from running as a formula
         items = [printable(item) if isinstance(item, str) else item for item in value]
         return json.dumps(items, ensure_ascii=False)
     if isinstance(value, bool):

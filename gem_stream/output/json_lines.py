@@ -1,7 +1,7 @@
-"""Events and entities as JSON Lines."""
+"""Events, entities and the rows of a table as JSON Lines."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -10,9 +10,13 @@ from numpy.typing import NDArray
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat_fields import DETAILS, FLOAT
+from gem_stream.events.entities import wanted_events
 from gem_stream.events.event_types import Created, EntityEvent, Event, Message, Modifier
 from gem_stream.events.schema import FieldKind
 from gem_stream.output.safe import ascii_json
+
+if TYPE_CHECKING:
+    from gem_stream.engine.table import Table
 
 _ENCODER = msgspec.json.Encoder()  # it writes NaN and infinity as null, and bytes as base64
 _FLOATS = {detail.name for detail in DETAILS.values() if detail.kind == FLOAT}
@@ -41,16 +45,20 @@ class _EntityEvent(msgspec.Struct, gc=False, omit_defaults=True, rename={"class_
 
 
 def event_lines(batch: Batch, kinds: Collection[str]) -> bytes:
-    return _encode(_event_lines(_with_short_floats(batch).events(kinds)))
+    return _encode(_event_lines(_with_short_floats(batch, kinds).events(kinds)))
 
 
 def state_lines(keyframe: Batch) -> bytes:
     """A line for each entity that the keyframe creates."""
     return _encode(
         _Entity(each.index, each.serial, each.class_name, each.fields, each.lengths)
-        for each in _with_short_floats(keyframe)
+        for each in _with_short_floats(keyframe, [Created.kind])
         if isinstance(each, Created)
     )
+
+
+def row_lines(table: "Table") -> bytes:
+    return _encode(iter(table))
 
 
 def _encode(lines: Iterable[Any]) -> bytes:
@@ -109,9 +117,11 @@ def _with_short_values(value: Any) -> Any:
     return float(str(np.float32(value))) if isinstance(value, float) else value
 
 
-def _with_short_floats(batch: Batch) -> Batch:
-    writes = batch.writes
-    rows = np.flatnonzero(writes.kind_of_field[writes.field] == FieldKind.FLOAT)
+def _with_short_floats(batch: Batch, kinds: Collection[str]) -> Batch:
+    """This is slow, so only the events of those kinds get them."""
+    entities, writes = batch.entities, batch.writes
+    rows = np.flatnonzero(np.repeat(wanted_events(entities, kinds), np.diff(entities.first_write)))
+    rows = rows[writes.kind_of_field[writes.field[rows]] == FieldKind.FLOAT.value]
     real = writes.real.copy()
     real[rows] = _shortest(real[rows])
     return msgspec.structs.replace(batch, writes=writes._replace(real=freeze(real)))

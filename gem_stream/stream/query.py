@@ -34,6 +34,8 @@ def choose(
         )
     if combat and not has_combat:
         raise UsageError("combat types select combat entries, so the kinds need combat")
+    if has_entities and fields is None and not {*chosen} & {"created", "updated"}:
+        fields = ()  # the other entity events write nothing, so no value need be read
     patterns = _or_all(classes, has_entities), _or_all(fields, True), _or_all(combat, has_combat)
     for kind, names in optional.items():
         if names and kind not in chosen:

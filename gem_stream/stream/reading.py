@@ -17,6 +17,7 @@ from gem_stream.game.causes import unrecorded_events
 from gem_stream.game.keeper import selector
 from gem_stream.game_time import format_time
 from gem_stream.stream.query import check_recorded, without_fieldless_classes
+from gem_stream.stream.shared_heroes import WHO_DID_IT, SharedHeroes
 from gem_stream.stream.span import Span
 
 Read = Callable[[Demand], Generator[Record, None, None]]
@@ -37,9 +38,15 @@ class Reading:
     def warnings(self) -> list[str]:
         return [*self.match.warnings, *self._remarks]
 
-    def batches(self) -> Generator[Batch, None, None]:
-        span = self._span
-        for batch in self._selected(Demand([self._selection], from_time_s=span.start_s)):
+    @property
+    def horn_s(self) -> float | None:
+        """As soon as it is known, which may be before it has sounded."""
+        return self._span.horn_s
+
+    def batches(self, tells_slots: bool = False) -> Generator[Batch, None, None]:
+        """With `tells_slots`, each batch can be given to `slots_of`."""
+        span, lookups = self._span, (WHO_DID_IT,) if tells_slots else ()
+        for batch in self._selected(Demand([self._selection, *lookups], from_time_s=span.start_s)):
             inside = span.trim(batch)
             if inside is None or (batch.gap and not inside.gap):
                 self._forget_gaps()
@@ -82,8 +89,12 @@ class Reading:
             self._remarks += check_recorded(part, header)
         self._remarks += filter(None, [unrecorded_events(header, [self._selection])])
         selection = without_fieldless_classes(self._selection, header.schema)
-        demand.selections = (selection,)
-        return selector(selection, header.schema, self._remarks, header.has_modifiers)
+        demand.selections = selection, *demand.selections[1:]
+        select = selector(selection, header.schema, self._remarks, header.has_modifiers)
+        if WHO_DID_IT not in demand.selections[1:]:
+            return select
+        shared = SharedHeroes(header.schema, demand, self._remarks)
+        return lambda batch: shared.attach(batch, select(batch))
 
     def _forget_gaps(self) -> None:
         """A keyframe ends each gap, so one before the part that is wanted takes nothing from it."""

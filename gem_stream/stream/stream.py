@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -21,6 +22,9 @@ from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.span import Span
+
+if TYPE_CHECKING:
+    from gem_stream.engine.table import Table
 
 # A class that cannot be read shows only when it is decoded.
 _ALL_THAT_IS_DECODED = Selection(classes="*", combat="*", modifiers="*")
@@ -87,6 +91,27 @@ class Stream:
         reading = self.read(selection, start, until)
         return (event for batch in self._told(reading, 3) for event in batch.events(chosen))
 
+    def table(
+        self,
+        classes: Patterns | None = None,
+        fields: Patterns | None = None,
+        combat: Patterns | None = None,
+        *,
+        kinds: str | Sequence[str] | None = None,
+        start: Time | None = None,
+        until: Time | None = None,
+        messages: MessagePatterns | None = None,
+        modifiers: Patterns | None = None,
+    ) -> "Table":
+        """What `events` gives, as one table. An entity event has a row for each value."""
+        from gem_stream.stream.tables import whole_table
+
+        selection, chosen = choose(classes, fields, combat, kinds, messages, modifiers)
+        reading = self.read(selection, start, until)
+        table = whole_table(reading, chosen)
+        self._warn(reading.warnings, 2)
+        return table
+
     def batches(
         self,
         classes: Patterns | Selection | None = None,
@@ -116,6 +141,22 @@ class Stream:
         keyframe = reading.state()
         self._warn(reading.warnings, 2)
         return [each for each in keyframe or () if isinstance(each, Created)]
+
+    def state_table(
+        self,
+        at: Time | None = None,
+        *,
+        tick: int | None = None,
+        classes: Patterns = "*",
+        fields: Patterns = "*",
+    ) -> "Table":
+        """What `state` gives, as a table with a row for each value."""
+        from gem_stream.stream.tables import state_table
+
+        reading = self.read(Selection(classes, fields), until=at, until_tick=tick)
+        table = state_table(reading.state())
+        self._warn(reading.warnings, 2)
+        return table
 
     def read(
         self,
