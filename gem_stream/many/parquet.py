@@ -20,14 +20,18 @@ def storable_id(match_id: int | None) -> int | None:
 
 
 def to_parquet(table: Table, match_id: int | None, match_key: str) -> bytes:
-    """The table, behind the two columns that name its match."""
+    return encode(with_match_columns(table, match_id, match_key))
+
+
+def with_match_columns(table: Table, match_id: int | None, match_key: str) -> Any:
+    """The table in Arrow's form, behind the two columns that name its match."""
     arrow = table.to_arrow()
     columns = {
         "match_id": pa.repeat(pa.scalar(storable_id(match_id), pa.int64()), len(table)),
         "match_key": pa.repeat(match_key, len(table)),
     }
     columns |= {name: arrow[name] for name in arrow.column_names if name not in columns}
-    return encode(pa.table(columns))
+    return pa.table(columns)
 
 
 def encode(arrow: Any) -> bytes:

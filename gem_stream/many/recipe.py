@@ -23,9 +23,12 @@ _OUR_PACKAGES = "gem_stream", "gem_stream.reducers"
 class Recipe(NamedTuple):
     pickled: bytes  # a Dask scheduler passes bytes on without running the code in them
     digest: str  # changes with the reducers, their parameters, their code, and ours
+    only: frozenset[str] | None = None  # the tables to keep, in lower case; by default, all
 
     @classmethod
-    def of(cls, reducers: Iterable[Foldable[Any] | str]) -> "Recipe":
+    def of(
+        cls, reducers: Iterable[Foldable[Any] | str], only: Iterable[str] | None = None
+    ) -> "Recipe":
         loaded = load_reducers(reducers)
         plan = Plan(loaded)
         try:
@@ -38,7 +41,8 @@ class Recipe(NamedTuple):
         parts = {node: _describe(node.foldable) for node in plan.nodes}
         roots = sorted({parts[node] for node in plan.roots})
         everything = repr((sorted(_our_files()), roots, sorted(parts.values())))
-        return cls(pickled, hashlib.sha256(everything.encode()).hexdigest()[:16])
+        digest = hashlib.sha256(everything.encode()).hexdigest()[:16]
+        return cls(pickled, digest, None if only is None else frozenset(only))
 
     def reducers(self) -> list[Foldable[Any]]:
         return list(pickle.loads(self.pickled))

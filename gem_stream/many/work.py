@@ -37,7 +37,8 @@ def read_input(task: Task) -> MatchFiles | str:
     try:
         analysis, copy = analyze_copy(task.path, task.recipe.reducers())
         keys = copy.identity.match_id, copy.identity.key
-        tables = {name: to_parquet(table, *keys) for name, table in _tables(analysis).items()}
+        kept = _tables(analysis, task.recipe.only)
+        tables = {name: to_parquet(table, *keys) for name, table in kept.items()}
     except Exception as error:  # as text, since not every exception survives the way back
         return describe(error)
     losses = analysis.match.losses
@@ -75,8 +76,8 @@ def _keep_to_one_core(task: Task) -> None:
         os.environ["GEM_STREAM_THREADS"] = "1"
 
 
-def _tables(analysis: Analysis) -> dict[str, Table]:
-    tables = analysis.tables()
+def _tables(analysis: Analysis, only: frozenset[str] | None) -> dict[str, Table]:
+    tables = {n: t for n, t in analysis.tables().items() if only is None or n.lower() in only}
     for name in tables:
         if name.casefold() in (MATCHES, OUTCOMES):
             raise UsageError(f"a batch writes the table {name} itself: give yours another name")

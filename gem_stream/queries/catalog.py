@@ -1,0 +1,89 @@
+"""Which tables there are, and which reducer gives each, found without reading a match."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from gem_stream.engine.analysis import PLAYERS, Analysis
+from gem_stream.engine.loading import load_reducer
+from gem_stream.engine.plan import Node, Plan
+from gem_stream.engine.reducer import Composition, Foldable, Reducer
+from gem_stream.engine.registry import BUILT_IN, registered
+from gem_stream.engine.table import Table
+from gem_stream.errors import GemStreamError
+from gem_stream.events.header_and_end import Header
+from gem_stream.events.match import Match
+from gem_stream.events.schema import Schema
+from gem_stream.many.copies import matches_table
+from gem_stream.many.inputs import Outcome
+from gem_stream.many.parquet import with_match_columns
+from gem_stream.many.work import MATCHES, OUTCOMES
+from gem_stream.queries.event_tables import Combat, Messages
+
+_UNREAD = Match(Header(Schema((), (), ())))
+
+
+class Catalog:
+    """Each reducer is asked for its result before any event. Names are in lower case, as in SQL.
+
+    A reducer that makes its rows from dicts has no columns then, and may not have all its tables.
+    """
+
+    def __init__(self, own: Iterable[Foldable[Any] | str]) -> None:
+        always = {MATCHES: matches_table(_UNREAD), **Analysis(_UNREAD, [], [], []).tables()}
+        # Each table with no rows, in Arrow's form.
+        self.empty = {name: _empty(table) for name, table in always.items()}
+        self.empty[OUTCOMES] = Table.of(Outcome, ()).to_arrow()
+        self.guessed: set[str] = set()  # the tables whose columns only a match can tell
+        self._givers: dict[str, Foldable[Any]] = {}
+        own_nodes = Plan(own).roots
+        given = [node.foldable for node in own_nodes]
+        self._own = [each for each in given if not type(each).__module__.startswith(BUILT_IN)]
+        for node in *own_nodes, *Plan([Combat(), Messages(), *_installed()]).roots:
+            for name, table in _tables_before_any_event(node).items():
+                if name not in self.empty:
+                    self.empty[name], self._givers[name] = _empty(table), node.foldable
+                    if len(table) or not table.columns:
+                        self.guessed.add(name)
+
+    def may_come(self, name: str) -> bool:
+        """Whether a table that is not listed may yet be one of the caller's own reducers'."""
+        return bool(self._own) and name not in self.empty
+
+    def tables_of(self, label: str) -> list[str]:
+        return [name for name, giver in self._givers.items() if giver.label() == label]
+
+    def reducers_for(self, names: Iterable[str]) -> list[Foldable[Any]]:
+        """The caller's own come first, as the first table to want a name gets it."""
+        names = set(names)
+        needed = [giver for name, giver in self._givers.items() if name in names]
+        everyone = [*self._own, *needed] if any(map(self.may_come, names)) else needed
+        return list({id(each): each for each in everyone}.values())
+
+
+def _installed() -> Iterable[Foldable[Any]]:
+    """A fault in one package's reducer must not end every query."""
+    for name in registered():
+        with suppress(GemStreamError):
+            yield load_reducer(name)
+
+
+def _tables_before_any_event(node: Node) -> dict[str, Table]:
+    try:
+        labelled = [(node.foldable.label(), _first_result(node))]
+        tables = Analysis(_UNREAD, [], [], labelled).tables()
+    except Exception:  # such as a mean of nothing. A real fault shows when a match is read
+        return {}
+    return {name.lower(): table for name, table in tables.items() if name != PLAYERS}
+
+
+def _first_result(node: Node) -> Any:
+    foldable = node.foldable
+    if isinstance(foldable, Composition):
+        return foldable.combine([_first_result(part) for part in node.parts], _UNREAD)
+    assert isinstance(foldable, Reducer)
+    return foldable.result(foldable.start(), _UNREAD)
+
+
+def _empty(table: Table) -> Any:
+    return with_match_columns(table, None, "").slice(0, 0)

@@ -1,0 +1,122 @@
+"""All that is said to DuckDB. No text but the caller's own query is ever put into a statement."""
+
+import glob
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from gem_stream.engine.table import Table
+from gem_stream.errors import UsageError
+from gem_stream.queries.results import plain_columns, table_of_arrow
+
+_SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_file_cache": False,  # it would grow with the number of matches
+}
+_PIECE_ROWS = 1 << 14
+_QUERIES = {"SELECT", "MULTI"}  # the second is a PIVOT
+_RUNS_TEXT = {"query", "query_table"}  # functions that take a table's name in a string
+
+
+class QueryError(UsageError):
+    """DuckDB's own message, which may have several lines."""
+
+
+@contextmanager
+def _errors_as_ours() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise QueryError(str(error)) from None
+
+
+class Database:
+    """One query, and the tables that it can see. What does not fit in memory goes to `scratch`."""
+
+    def __init__(self, query: str, scratch: Path) -> None:
+        self._query = query
+        self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch)})
+        self._connection.execute("SET python_enable_replacements = false")  # our own variables
+        self._connection.execute("SET enable_progress_bar = false")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def tables_read(self) -> set[str] | None:
+        """In lower case. None if DuckDB does not give the query's parts, as for a PIVOT."""
+        with _errors_as_ours():
+            kinds = [each.type.name for each in self._connection.extract_statements(self._query)]
+            if not kinds or kinds[-1] not in _QUERIES or not {*_QUERIES, "CREATE"} >= {*kinds}:
+                raise UsageError("give a query, such as SELECT, SHOW TABLES or DESCRIBE")
+            parse = self._connection.execute("SELECT json_serialize_sql(?)", [self._query])
+            tree = json.loads(parse.fetchall()[0][0])
+        names = set(_tables_in(tree, frozenset()))
+        return None if tree["error"] or names & _RUNS_TEXT else names
+
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self._query.lower()))
+
+    def add_empty(self, name: str, arrow: Any) -> None:
+        self._connection.from_arrow(arrow).create_view(name)
+
+    def add_files(self, name: str, files: Sequence[Path]) -> None:
+        """DuckDB takes each path for a pattern, and a folder such as `a=b` for a column."""
+        paths = [glob.escape(str(file)) for file in files]
+        is_mixed = len({file.parent for file in files}) > 1  # one folder's files have one schema
+        with _errors_as_ours():
+            rows = self._connection.read_parquet(
+                paths, union_by_name=is_mixed, hive_partitioning=False
+            )
+            rows.create_view(name)
+
+    def check(self) -> None:
+        """Refuse a name that no table has. The query is not run."""
+        with _errors_as_ours():
+            _ = self._connection.sql(self._query).columns
+
+    def pieces(self) -> Iterator[Table]:
+        """The answer, in one piece or more."""
+        with _errors_as_ours():
+            answer = self._connection.sql(self._query)
+            plain, columns = plain_columns(answer)
+            reader = plain.to_arrow_reader(_PIECE_ROWS)
+            is_empty = True
+            try:
+                for piece in reader:
+                    is_empty = False
+                    yield table_of_arrow(columns, piece)
+            except (OSError, pa.ArrowException) as error:  # DuckDB's, as Arrow passes it on
+                raise QueryError(str(error)) from None
+            if is_empty:
+                yield table_of_arrow(columns, reader.schema.empty_table())
+
+
+def _tables_in(node: Any, defined: frozenset[str]) -> Iterator[str]:
+    """Whose rows a part of the parsed query needs. `defined` are the names of a WITH around it."""
+    if isinstance(node, list):
+        for each in node:
+            yield from _tables_in(each, defined)
+    if not isinstance(node, dict):
+        return
+    if node.get("type") == "SHOW_REF" and node["show_type"] != "SUMMARY":
+        return
+    if node.get("type") == "BASE_TABLE":
+        name = node["table_name"].lower()
+        schema = node.get("schema_name", "").lower()
+        if schema == "main" or (not schema and name not in defined):
+            yield name
+    if node.get("function_name") in _RUNS_TEXT:
+        yield node["function_name"]
+    for entry in node.get("cte_map", {}).get("map", ()):
+        yield from _tables_in(entry["value"], defined)
+        defined |= {entry["key"].lower()}
+    for name, part in node.items():
+        if name != "cte_map":
+            yield from _tables_in(part, defined)
