@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import gem_stream as gs
+from gem_stream.cli.app import COMMANDS
 from gem_stream.engine.registry import BUILT_IN, registered
 from tests.many.support import small_match
 
@@ -21,6 +22,7 @@ def names(tmp_path_factory):
     replay = small_match(tmp_path_factory.mktemp("names") / "a.dem")
     tables = gs.analyze(replay, [gs.load_reducer(name) for name in ours]).tables()
     own = {"players", "kills"}  # the core's own table, and one of the game view's figures
+    own |= set(COMMANDS)  # a command may load the reducer that is registered under its own name
     return {*ours, *tables} - own, {at.partition(":")[2] for at in ours.values()}
 
 

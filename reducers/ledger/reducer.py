@@ -14,7 +14,7 @@ import gem_stream as gs
 
 from .rows import FIGURES, LEDGER_FIGURES, Columns, LedgerRow
 
-_FULL_LANE_GOLD = 4948  # OpenDota's: 3448 from creeps, 900 passive and 600 to start with
+FULL_LANE_GOLD = 4948  # OpenDota's: 3448 from creeps, 900 passive and 600 to start with
 _EFFICIENCY_MINUTE = 10
 _KEPT_SECONDS = 5  # before the horn is known, as any of them may turn out to be 0:00
 _RARE = {"experimental_gold", "experimental2_gold"}  # no warning where a build lacks them
@@ -22,7 +22,7 @@ _RARE = {"experimental_gold", "experimental2_gold"}  # no warning where a build 
 
 def lane_efficiency_pct(earned_gold: int) -> int:
     """OpenDota's lane efficiency, from the gold earned by 10:00. It can pass 100."""
-    return earned_gold * 100 // _FULL_LANE_GOLD
+    return earned_gold * 100 // FULL_LANE_GOLD
 
 
 class LaneEfficiency(msgspec.Struct, frozen=True):

@@ -31,6 +31,8 @@ _COLUMNS = {
     "killer": str,
     "how": str,
     "objective": int,
+    "source": str,
+    "timestamp": float,
 }
 _NOTICE_NUMBERS = "value", "playerid_1", "playerid_2"
 _NOTICE_COLUMNS = {
@@ -100,7 +102,9 @@ def _from_death(entry: gs.CombatEntry, game: gs.Game) -> dict[str, Any]:
     side = player.side if player else _SIDES.get(entry.details.get("attacker_team"))
     side = _ENEMY.get(owner) if kind == "ancient" else side or _side_in(killer)
     how = "denied" if side and side == owner else None
-    return gs.who(player) | {"kind": kind, "name": name, "side": side, "killer": killer, "how": how}
+    row = {"kind": kind, "name": name, "side": side, "killer": killer, "how": how}
+    source = None if entry.damage_source == "dota_unknown" else entry.damage_source
+    return gs.who(player) | row | {"source": source, "timestamp": entry.details.get("timestamp")}
 
 
 def _side_in(name: str | None) -> str | None:

@@ -1,0 +1,1 @@
+"""The match as OpenDota's API gives it. `extras` folds what no other reducer keeps."""

@@ -1,0 +1,1 @@
+"""Small reducers for what only OpenDota's document needs."""
