@@ -1,0 +1,109 @@
+"""`gem-stream verify`"""
+
+import json
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gem_stream.atomic import expand_home
+from gem_stream.cli.console import write_json, write_lines
+from gem_stream.cli.exits import finish
+from gem_stream.cli.options import Format, FormatOption, SourceArgument
+from gem_stream.cli.progress import progress_bar
+from gem_stream.errors import UsageError
+from gem_stream.limits import MAX_BODY_BYTES, MIB
+from gem_stream.output.safe import printable
+
+_STATUSES = "agrees", "differs", "unchecked"
+_WIDTH, _STATUS_WIDTH, _NAME_WIDTH = 100, 11, 15
+
+
+def verify(
+    source: SourceArgument,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json", help="Also compare with OpenDota's document of it."),
+    ] = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Check our figures against the replay's own, and against OpenDota's.
+
+    The output has no player's name, id or chat, so it can go into a bug report. The exit code is 4
+    if any check differs.
+    """
+    from importlib.metadata import version
+
+    from gem_stream.engine.analyze import run_over
+    from gem_stream.stream import stream
+
+    composition, their_id = _checking_against(against) if against else ("verify", None)
+    opened = stream.open(source)
+    with progress_bar("Reading", opened.origin.progress):
+        analysis = run_over(opened, [composition])
+    if their_id and analysis.match.match_id not in (None, their_id):
+        raise UsageError(
+            f"{against} is of match {their_id!s:.20}, but the source of {analysis.match.match_id}: "
+            f"give {analysis.match.match_id}.opendota.json, which `gem-stream fetch` saves"
+        )
+    header = analysis.match.header
+    report = {
+        "checks": list(analysis.results[0]),
+        "version": version("gem-stream"),
+        "build": header.build,
+        "game_build": header.game_build,
+        "simulated": header.simulated,
+    }
+    if format is Format.JSON:
+        write_json(report)
+    else:
+        write_lines(_lines(**report))
+    finish((), complete=all(check["status"] != "differs" for check in analysis.results[0]))
+
+
+def _checking_against(path: Path) -> tuple[Any, Any]:
+    """The composition that has this command's name, and the id of the document's match."""
+    from gem_stream.engine.loading import load_reducer
+
+    remedy = "Give the ID.opendota.json that `gem-stream fetch` saves"
+    try:
+        with expand_home(path).open("rb") as file:
+            data = file.read(MAX_BODY_BYTES + 1)
+        if len(data) > MAX_BODY_BYTES:
+            raise UsageError(f"it is over {MAX_BODY_BYTES // MIB} MiB, which no document is")
+        document = json.loads(data)
+        with_document: Any = type(load_reducer("verify"))
+        return with_document(document or {}), document.get("match_id")
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}. {remedy}") from None
+    except UsageError as error:
+        raise UsageError(f"cannot use {path}: {error}. {remedy}") from None
+    except (ValueError, RecursionError):
+        raise UsageError(f"cannot use {path}: it is not JSON, or is cut short. {remedy}") from None
+
+
+def _lines(
+    checks: list[dict[str, str]],
+    version: str,
+    build: int | None,
+    game_build: int | None,
+    simulated: bool,
+) -> Iterator[str]:
+    builds = f"build {build or 'unknown'}, game build {game_build or 'unknown'}"
+    yield from (f"gem-stream {version}, {builds}{', simulated' * simulated}", "")
+    for check in checks:
+        status = check["status"].upper() if check["status"] == "differs" else check["status"]
+        start = f"{status:{_STATUS_WIDTH}}{check['name']:{_NAME_WIDTH}}  "
+        yield from textwrap.wrap(
+            printable(check["detail"]),
+            _WIDTH,
+            initial_indent=start,
+            subsequent_indent=" " * (_STATUS_WIDTH + _NAME_WIDTH + 2),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    counts = Counter(check["status"] for check in checks)
+    yield from ("", "Checks: " + ", ".join(f"{status} {counts[status]}" for status in _STATUSES))

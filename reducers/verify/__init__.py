@@ -1,0 +1,1 @@
+"""Holds what the reducers make of a replay against the replay's other records of it."""

@@ -1,0 +1,49 @@
+"""Runs the reducers whose tables are checked, and then each check."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gem_stream as gs
+
+from ..abilities.reducer import Abilities
+from ..camps.reducer import Camps
+from ..draft.reducer import Draft
+from ..kills.reducer import Kills
+from ..ledger.reducer import Ledger
+from ..opendota.reducer import OpenDota
+from ..wards.reducer import Wards
+from . import against, counters, reading, summaries
+from .evidence import Check, Evidence, run_check
+from .records import EntityScoreboard, EveryClass, SecondRecords
+
+_CHECKS = *reading.CHECKS, *summaries.CHECKS, *counters.CHECKS
+
+
+class Verify(gs.Composition[gs.Table]):
+    """A row for each check: whether two records of a fact agree, differ or cannot be compared.
+
+    against: OpenDota's document of the match, to compare ours with as well.
+    """
+
+    def __init__(self, against: Mapping[str, Any] | None = None) -> None:
+        if against is not None and not _is_document(against):
+            raise gs.UsageError("it is not OpenDota's document of a match, as it lists no players")
+        self.against = None if against is None else dict(against)
+
+    def parts(self) -> Sequence[Any]:
+        checked = EntityScoreboard(), Abilities(), Draft(), Kills(), Wards(), Camps(), Ledger()
+        return EveryClass(), SecondRecords(), *checked, *([OpenDota()] if self.against else [])
+
+    def combine(self, results: Sequence[Any], match: gs.Match) -> gs.Table:
+        _, records, *checked = results
+        tables = {name: table for result in checked for name, table in result.tables().items()}
+        evidence = Evidence(match, tables, records)
+        checks = [run_check(check, evidence) for check in _CHECKS]
+        if self.against:
+            checks += against.checks(results[-1].to_dict(), self.against, evidence)
+        return gs.Table.of(Check, checks, key="name")
+
+
+def _is_document(value: Any) -> bool:
+    players = value.get("players") if isinstance(value, Mapping) else None
+    return isinstance(players, list) and {type(player) for player in players} == {dict}

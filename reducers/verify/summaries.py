@@ -1,0 +1,153 @@
+"""Checks against the two summaries that a finished replay has: Valve's post-game one, which is
+sent as messages, and the closing one at the end of the file."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import gem_stream as gs
+
+from .evidence import Evidence, Pair, Row, Unchecked, Verdict, compare
+from .records import SUMMARY
+
+_POST_GAME, _CLOSING = "the post-game summary", "the closing summary"
+_SLOTS = dict(zip([*range(5), *range(128, 133)], range(gs.SLOTS), strict=True))
+_SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
+_OUTCOMES = {"k_EMatchOutcome_RadVictory": "radiant", "k_EMatchOutcome_DireVictory": "dire"}
+_COUNTS = "level", "kills", "deaths", "assists", "last_hits", "denies"
+_AMOUNTS = "net_worth", "gold_per_min", "xp_per_min", "hero_damage", "tower_damage", "hero_healing"
+_SLACK = 0.01  # of an amount, and 1 more: Valve rounds, and may read it a moment later
+_XP_CAP_LEVEL = 25  # from here on, Valve's xp_per_min can leave some of the experience out
+
+
+def result(evidence: Evidence) -> Verdict:
+    theirs, match = _post_game(evidence, evidence.records.details), evidence.match
+    winner = _OUTCOMES.get(theirs.get("match_outcome", ""))
+    pairs = [
+        Pair("the winner", _SIDES.get(match.facts.winner), winner),
+        Pair("the duration", match.details.duration_s, theirs.get("duration"), slack=1.5),
+        Pair("Radiant's score", match.details.radiant_score, theirs.get("radiant_team_score")),
+        Pair("Dire's score", match.details.dire_score, theirs.get("dire_team_score")),
+    ]
+    return compare(pairs, _POST_GAME)
+
+
+def scoreboard(evidence: Evidence) -> Verdict:
+    players, pairs = _players(evidence), []
+    heroes = {player.slot: player.hero_id for player in evidence.match.players}
+    rows = {row["slot"]: row for row in evidence.rows("scoreboard")}
+    pairs.append(Pair("the list of slots", sorted(rows), sorted(players)))
+    for slot in sorted(rows.keys() & players.keys()):
+        ours, theirs = rows[slot], players[slot]
+        pairs.append(Pair(f"slot {slot}: hero_id", heroes[slot], theirs.get("hero_id")))
+        for name in (*_COUNTS, *_AMOUNTS):
+            slack = 1 + _SLACK * theirs.get(name, 0) if name in _AMOUNTS else 0
+            if name == "xp_per_min" and theirs.get("level", 0) >= _XP_CAP_LEVEL:
+                slack = max(slack, (ours[name] or 0) - theirs.get(name, 0))
+            pairs.append(Pair(f"slot {slot}: {name}", ours[name], theirs.get(name), slack))
+    return compare(pairs, _POST_GAME)
+
+
+def items(evidence: Evidence) -> Verdict:
+    players, pairs = _players(evidence), []
+    for row in evidence.rows("scoreboard", gs.ITEMS):
+        ids = [players.get(row["slot"], {}).get(f"item_{position}") for position in range(6)]
+        ours = None if row["items"] is None else _ids(row["items"])
+        theirs = None if set(ids) == {None} else sorted(filter(None, ids))
+        pairs.append(Pair(f"slot {row['slot']}: the list of item ids", ours, theirs))
+    return compare(pairs, _POST_GAME)
+
+
+def skill_builds(evidence: Evidence) -> Verdict:
+    teams = _post_game(evidence, evidence.records.metadata).get("teams", ())
+    players = _by_slot(player for team in teams for player in team.get("players", ()))
+    rows = evidence.rows("ability_build", gs.Selection(("*DOTA_Ability*", "CDOTABaseAbility")))
+    evidence.need_no_gap()
+    if evidence.records.starts_with_heroes:
+        raise Unchecked("the source starts after the heroes arrive")
+    pairs = [
+        pair
+        for slot, player in players.items()
+        if "ability_upgrades" in player
+        for pair in _points(
+            slot, [r for r in rows if r["slot"] == slot], player["ability_upgrades"]
+        )
+    ]
+    return compare(pairs, _POST_GAME)
+
+
+def _points(slot: int, rows: list[Row], theirs: list[int]) -> Iterator[Pair]:
+    """The order of the points that come in one packet is not known. An id that is newer than the
+    catalog stands for the ability with which it first comes."""
+    yield Pair(f"slot {slot}: the number of points", len(rows), len(theirs))
+    known_ids = {entry.id for name, entry in gs.catalog().items() if not name.startswith("item_")}
+    done, newer = 0, dict[str, list[int]]()
+    for _, group in groupby(rows, lambda row: row["time_s"]):
+        names = [row["ability"] for row in group]
+        listed = sorted(theirs[done : done + len(names)])
+        ours = _ids(names)
+        if not known_ids.issuperset(listed):
+            ours = newer.setdefault(names[0], listed) if len(names) == 1 else None
+        yield Pair(f"slot {slot}, point {done + 1}: the ability's id", ours, listed or None)
+        done += len(names)
+
+
+def draft(evidence: Evidence) -> Verdict:
+    listed = _closing(evidence).picks_bans
+    if not listed:
+        raise Unchecked(f"{_CLOSING} has no picks or bans")
+    ours = {(row["is_pick"], row["hero_id"]): row for row in evidence.rows("draft")}
+    theirs = {(each.is_pick, each.hero_id): each.team for each in listed}
+    pairs = []
+    for key in ours | theirs:
+        what = f"the {'pick' if key[0] else 'ban'} of hero {key[1]}"
+        pairs.append(Pair(what, *("there" if key in each else "absent" for each in (ours, theirs))))
+        if key in ours and ours[key]["side"]:
+            pairs.append(Pair(f"{what}: its side", ours[key]["side"], _SIDES.get(theirs.get(key))))
+    # Only Captains Mode has turns, and only a choice that was seen has its true place among them.
+    seen = [key for key in theirs if key in ours and ours[key]["taken_s"] is not None]
+    in_our_order = sorted(seen, key=lambda key: ours[key]["order"])
+    for turn, (our, their) in enumerate(zip(in_our_order, seen, strict=True), 1):
+        pairs.append(Pair(f"the hero of turn {turn}", our[1], their[1]))
+    return compare(pairs, _CLOSING)
+
+
+def winner(evidence: Evidence) -> Verdict:
+    ours, theirs = map(_SIDES.get, (evidence.match.facts.winner, _closing(evidence).winner))
+    if not theirs:
+        raise Unchecked(f"{_CLOSING} names no winner")
+    return compare([Pair("the winner", ours, theirs)], _CLOSING)
+
+
+def _post_game(evidence: Evidence, message: Row) -> Row:
+    if not message:
+        evidence.need(SUMMARY)
+        raise Unchecked("the source has no post-game summary")
+    if not evidence.match.facts.over:
+        raise Unchecked("the end of the match is not seen")
+    return message
+
+
+def _closing(evidence: Evidence) -> Any:
+    if not (end := evidence.match.end) or not end.file_info:
+        raise Unchecked("the source has no closing summary")
+    return end.file_info
+
+
+def _players(evidence: Evidence) -> dict[int, Row]:
+    if players := _by_slot(_post_game(evidence, evidence.records.details).get("players", ())):
+        return players
+    raise Unchecked(f"{_POST_GAME} has no players")
+
+
+def _by_slot(players: Iterable[Row]) -> dict[int, Row]:
+    return {_SLOTS[p["player_slot"]]: p for p in players if p.get("player_slot") in _SLOTS}
+
+
+def _ids(names: list[str]) -> list[int] | None:
+    """None if one of them is newer than the catalog."""
+    ids = [entry.id for entry in map(gs.catalog().get, names) if entry and entry.id]
+    return sorted(ids) if len(ids) == len(names) else None
+
+
+CHECKS = result, scoreboard, items, skill_builds, draft, winner
