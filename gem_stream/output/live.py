@@ -1,10 +1,13 @@
 """A match in progress as text: a page that is redrawn, or lines that follow one another."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gem_stream.engine.results import Table
 from gem_stream.events.match import Match
+from gem_stream.game_time import parse_time
 from gem_stream.live.follow import Status
 from gem_stream.live.update import Update
 from gem_stream.output.safe import printable
@@ -16,8 +19,10 @@ from gem_stream.output.views import LivePage
 _STAGES = {2: "Draft", 3: "Strategy time", 4: "Pre-game", 6: "Game over"}
 _LAYOUTS = (2, 16), (1, 16), (1, 12), (1, 8)  # the gap and the names' width, roomiest first
 _QUIET_S = 5  # a broadcast comes every 3 s
+_CLOCK = re.compile(r" *(-?[0-9]{1,6}:[0-5][0-9]) ")
 
 _PlayerColumn = tuple[Column, dict[int, str]]  # the heading, and the cells by slot
+_News = tuple[float, str]  # a line, with its time
 
 
 class _Share(NamedTuple):
@@ -44,17 +49,27 @@ def status_line(status: Status) -> str:
     return printable("  |  ".join(filter(None, [*parts, "SIMULATED" * match.header.simulated])))
 
 
-def page_lines(update: Update) -> list[str]:
+def page_lines(update: Update, news: Iterable[str] = ()) -> list[str]:
     """With the status line and the default reducers, it fits 80 by 24."""
     shares, rest = ViewSet(update.analysis).show("its live page", _share)
     blocks = [
         [line for share in shares for line in share.above],
         _players(update.match, [column for share in shares for column in share.columns]),
         [line for share in shares for line in share.below],
+        list(news),
         [_last_row(name, table) for name, table in rest.items()],
         [printable(f"PARTIAL: {loss}") for loss in update.match.losses],
     ]
     return [line for block in blocks if block for line in ("", *block)]
+
+
+def screen_news(update: Update) -> list[str]:
+    """The news of the views that have no page of their own."""
+
+    def news(bound: BoundView) -> list[_News] | None:
+        return _news(bound, update) if bound.view.live() is None else None
+
+    return _in_order(ViewSet(update.analysis).show("its news", news)[0])
 
 
 class Narrator:
@@ -64,18 +79,31 @@ class Narrator:
         self._told_losses: set[str] = set()
 
     def lines(self, update: Update) -> Iterator[str]:
-        def news(bound: BoundView) -> list[str] | None:
-            lines = bound.view.news(bound.own(update.changed), bound.own(update.dropped))
-            return None if lines is None else [captioned(n, bound.caption) for n in _safe(lines)]
-
-        lines, rest = ViewSet(update.analysis).show("its news", news)
-        yield from lines
+        news, rest = ViewSet(update.analysis).show("its news", lambda each: _news(each, update))
+        yield from _in_order(news)
         losses = [loss for loss in update.match.losses if loss not in self._told_losses]
         self._told_losses.update(losses)
         yield from (printable(f"PARTIAL: {loss}") for loss in losses)
         for name, table in update.changed.items():
             if name in rest:
                 yield from (printable(f"{_when(update.match):>6}  {name}: {row}") for row in table)
+
+
+def _news(bound: BoundView, update: Update) -> list[_News] | None:
+    """A line that starts with no time stays behind the line before it."""
+    lines = bound.view.news(bound.own(update.changed), bound.own(update.dropped))
+    if lines is None:
+        return None
+    news, time_s = [], -math.inf
+    for line in _safe(lines):
+        if clock_text := _CLOCK.match(line):
+            time_s = parse_time(clock_text[1])
+        news.append((time_s, captioned(line, bound.caption)))
+    return news
+
+
+def _in_order(news: list[_News]) -> list[str]:
+    return [line for _, line in sorted(news, key=lambda each: each[0])]
 
 
 def _when(match: Match) -> str:
@@ -91,7 +119,7 @@ def _safe(lines: Iterable[str]) -> list[str]:
 def _share(bound: BoundView) -> list[_Share] | None:
     page = bound.view.live()
     if page is None:
-        return None
+        return None if bound.view.news({}, {}) is None else []
     if not isinstance(page, LivePage):
         raise TypeError(f"live() gives a gs.views.LivePage, not {page!r:.60}")
     caption = [printable(f"{bound.caption}:")] if bound.caption else []

@@ -11,6 +11,7 @@ import pytest
 import gem_stream as gs
 from gem_stream.simulator import Field, Match, Raw, ReplayWriter, own_schema
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
+from tests.simulated import simulated
 from tests.stream.scripted import DEATH_S, HERO, health_at, tick_of
 
 PRIVATE = re.compile(
@@ -160,6 +161,14 @@ def test_info_as_text(run, replay):
     assert entries["Kind"] == "replay, simulated"
     assert (entries["Whole"], entries["Game time"]) == ("yes", "-0:10 to 0:30")
     assert (entries["Match"], entries["Mode"]) == ("7000000001", "Captains Mode")
+
+
+def test_info_says_who_played(run):
+    path, truth = simulated()
+    entries = dict(re.split("  +", line) for line in run("info", path).out.splitlines()[-16:])
+    match = truth["match"]
+    assert entries["Teams"] == "{radiant_team} (Radiant) against {dire_team} (Dire)".format(**match)
+    assert entries["Score"] == "Radiant {radiant_score}, Dire {dire_score}".format(**match)
 
 
 def test_info_lists_unknown_types_and_encoders(run, tmp_path):

@@ -58,14 +58,18 @@ def test_a_growing_replay_ends_as_the_finished_one_and_the_changes_add_up(tmp_pa
         updates = list(gs.tail(tmp_path / "live.dem", *reducers()))
     assert updates[-1].to_json() == expected()
     assert len(updates) > 1
+
+    def rows(table):
+        return map(repr, table.rows)  # a cell may be a list
+
     held = defaultdict(Counter)
     for update in updates:
         for name, table in update.changed.items():
-            assert not any(held[name][row] for row in table.rows)
-            held[name].update(table.rows)
+            assert not any(held[name][row] for row in rows(table))
+            held[name].update(rows(table))
         for name, table in update.dropped.items():
-            held[name].subtract(table.rows)
-        assert all(held[name] == Counter(table.rows) for name, table in update.tables().items())
+            held[name].subtract(rows(table))
+        assert all(held[name] == Counter(rows(table)) for name, table in update.tables().items())
 
 
 def test_a_log_that_another_tail_is_recording(tmp_path):
