@@ -10,6 +10,7 @@ from gem_stream.wire.path_ops import CODES, DROP_TO_TOP, END, OPS, Number, Op, S
 FieldPath = tuple[int, ...]
 START: FieldPath = (-1,)
 _CODE_BITS = [(int(code[::-1], 2), len(code)) for code in CODES]
+_SHORT_CODES_FIRST = sorted(range(END), key=lambda op: len(CODES[op]))
 
 
 def encode_paths(paths: Iterable[FieldPath]) -> Bits:
@@ -20,8 +21,14 @@ def encode_paths(paths: Iterable[FieldPath]) -> Bits:
 @lru_cache(maxsize=1 << 16)
 def shortest_step(here: FieldPath, there: FieldPath) -> tuple[int, Bits]:
     """The operation's number, and its code and operands."""
-    fitting = [(op, bits) for op in range(END) if (bits := encode_step(op, here, there))]
-    return min(reversed(fitting), key=lambda step: step[1][1])  # the game's choice in a tie
+    fitting: dict[int, Bits] = {}
+    for op in _SHORT_CODES_FIRST:
+        if any(size < len(CODES[op]) for _, size in fitting.values()):
+            break
+        if bits := encode_step(op, here, there):
+            fitting[op] = bits
+    best = min(fitting, key=lambda op: (fitting[op][1], -op))  # the game's choice in a tie
+    return best, fitting[best]
 
 
 def encode_step(op: int, here: FieldPath, there: FieldPath) -> Bits | None:

@@ -1,9 +1,6 @@
 """The real 2024 recording: written again, and as a template."""
 
 import bz2
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +9,7 @@ from gem.binary.reader import BitReader
 from gem.binary.stream import DemoStream
 
 import gem_stream as gs
+from benchmarks import mix
 from gem_stream.heroes import hero_name
 from gem_stream.simulator import Match, ReplayWriter, write_sample
 from gem_stream.simulator.game_schema import HERO_CLASSES, hero_class
@@ -21,8 +19,6 @@ from gem_stream.simulator.topics.draft import POOL
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Command, Message
 from tests.real_data import REPLAY_2024, needs_real_data
-
-MIX = Path(__file__).parents[2] / "benchmarks" / "mix.py"
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +95,10 @@ def test_the_recorder_is_not_named(short_match):
 
 
 @needs_real_data
-def test_the_mix_follows_the_recording(short_match):
-    command = [sys.executable, MIX, REPLAY_2024, short_match]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+def test_the_mix_follows_the_recording(short_match, monkeypatch, capsys):
+    monkeypatch.setattr(mix, "PACKETS_SAMPLED", 130)
+    mix.main(REPLAY_2024, short_match)
+    lines = capsys.readouterr().out.splitlines()
     cells = [
         [cell.strip(" %").replace(",", "") for cell in line.split("|")[1:-1]] for line in lines[2:]
     ]
