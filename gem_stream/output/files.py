@@ -4,9 +4,8 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -56,11 +55,13 @@ def _parquet() -> Any:
 
 def write_parquet(pieces: Iterable[Table], file: BinaryIO) -> None:
     """The pieces of one table, of which there is at least one."""
-    arrows = map(Table.to_arrow, pieces)
-    first = next(arrows)
-    with _parquet().ParquetWriter(file, first.schema) as writer:
-        for arrow in chain([first], arrows):
+    with ExitStack() as closing:
+        writer = None
+        for table in pieces:
+            arrow = table.to_arrow()
+            writer = writer or closing.enter_context(_parquet().ParquetWriter(file, arrow.schema))
             writer.write_table(arrow)
+            del table, arrow  # before the next is made
 
 
 def csv_pieces(pieces: Iterable[Table]) -> Iterator[bytes]:
@@ -91,6 +92,8 @@ def _csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
 
 def _cells(kind: Any, column: Column) -> Iterable[Any]:
     """A number is written as it is, so -12.5 stays one. Each other value is made safe once."""
+    if column.null.all():
+        return [None] * len(column.null)
     return column.cells() if kind in (int, float) else map(cache(_cell), column.cells())
 
 

@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from gem_stream.engine.table import Table, joined
-from gem_stream.engine.table_columns import joined_column, null_column
+from gem_stream.engine.table_columns import null_column
 from gem_stream.errors import UsageError
 from gem_stream.events import entities
 from gem_stream.events.batch import Batch, join
 from gem_stream.events.event_types import CombatEntry, Created, Gap
 from gem_stream.events.kinds import KINDS, count_rows, count_rows_before
-from gem_stream.events.tabular import Column, EventRows, floats, integers, objects
+from gem_stream.events.tabular import Column, EventRows, floats, integers, objects, scattered
 from gem_stream.game.entries import Role, slots_of
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.shared_heroes import sharing_players
 
-PIECE_ROWS = 1 << 17  # of events and their values, for a table that is written as it is read
+PIECE_ROWS = 1 << 16  # of events and their values, for a table that is written as it is read
 MOST_CELLS = 400_000_000  # of a table in memory: some 3 GB
 _HELD_BYTES = 1 << 24  # of pieces that wait for the horn; more go to a temporary file
 _ROLES: tuple[Role, ...] = "attacker", "source", "target"
@@ -69,7 +69,7 @@ class TableMaker:
         step, found = parts[0] if len(parts) == 1 else _interleaved(parts, self.columns)
         found["tick"] = integers(batch.steps.tick[step])
         found["raw_s"] = floats(batch.steps.raw_s[step])
-        return _table(self.columns, EventRows(step, found))
+        return _table(self.columns, found, len(step))
 
     def _flush(self) -> Table:
         piece, self._waiting, self._rows = self.rest(), [], 0
@@ -115,7 +115,7 @@ def with_times(table: Table, horn_s: float | None) -> Table:
 def whole_table(reading: Reading, kinds: Collection[str]) -> Table:
     pieces, cells = [], 0
     with closing(
-        _pieces(reading, kinds, 16 * PIECE_ROWS if len(kinds) == 1 else PIECE_ROWS)
+        _pieces(reading, kinds, 32 * PIECE_ROWS if len(kinds) == 1 else PIECE_ROWS)
     ) as made:
         for piece in made:
             pieces.append(piece)
@@ -133,18 +133,20 @@ def table_pieces(reading: Reading, kinds: Collection[str]) -> Iterator[Table]:
         with SpooledTemporaryFile(_HELD_BYTES) as held:
             count = 0
             for count, piece in enumerate(pieces, 1):  # noqa: B007
-                pickle.dump(piece, held)
+                pickle.dump(_without_null_columns(piece), held)
                 if reading.horn_s is not None:
                     break
             held.seek(0)
-            yield from (with_times(pickle.load(held), reading.horn_s) for _ in range(count))
+            for _ in range(count):
+                yield with_times(_table(columns_of(kinds), *pickle.load(held)), reading.horn_s)
         yield from (with_times(piece, reading.horn_s) for piece in pieces)
 
 
 def state_table(keyframe: Batch | None) -> Table:
     if keyframe is None:
         return Table(entities.TABLE_COLUMNS, ())
-    return _table(entities.TABLE_COLUMNS, entities.tabulate(keyframe, [Created.kind]))
+    step, found = entities.tabulate(keyframe, [Created.kind])
+    return _table(entities.TABLE_COLUMNS, found, len(step))
 
 
 def _pieces(reading: Reading, kinds: Collection[str], rows: int) -> Generator[Table, None, None]:
@@ -171,17 +173,26 @@ def _interleaved(parts: Sequence[EventRows], columns: dict[str, Any]) -> EventRo
     """Several kinds' rows by step, and within a step in the order of `parts`."""
     step = np.concatenate([part.step for part in parts])
     order = np.argsort(step, kind="stable")
-    found = {}
-    for name in {name for part in parts for name in part.columns}:
-        kind = columns[name]
-        each = [part.columns.get(name) or null_column(kind, len(part.step)) for part in parts]
-        found[name] = joined_column(kind, each).take(order)
+    places = np.split(np.argsort(order), np.cumsum([len(part.step) for part in parts[:-1]]))
+    found: dict[str, Column] = {}
+    for part, rows in zip(parts, places, strict=True):
+        for name, column in part.columns.items():
+            if name in found:
+                found[name].values[rows], found[name].null[rows] = column
+            else:
+                found[name] = scattered(_as(columns[name], column), rows, len(step))
     return EventRows(step[order], found)
 
 
-def _table(columns: dict[str, Any], rows: EventRows) -> Table:
-    data = []
-    for name, kind in columns.items():
-        values, null = rows.columns.get(name) or null_column(kind, len(rows.step))
-        data.append(Column(values.astype(float, copy=False) if kind is float else values, null))
+def _table(columns: dict[str, Any], found: dict[str, Column], count: int) -> Table:
+    data = [_as(t, found[n]) if n in found else null_column(t, count) for n, t in columns.items()]
     return Table.sharing(columns, data, ())
+
+
+def _without_null_columns(table: Table) -> tuple[dict[str, Column], int]:
+    found = zip(table.columns, table.data, strict=True)
+    return {name: column for name, column in found if not column.null.all()}, len(table)
+
+
+def _as(kind: Any, column: Column) -> Column:
+    return Column(column.values.astype(float, copy=False), column.null) if kind is float else column
