@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from statistics import median
+from typing import Any
 
 import gem_stream as gs
 from gem_stream.views import Grid, Section, View, clock, hero, listing, number, numbers, side
@@ -24,7 +25,7 @@ class ActivityView(View[ActivityResult]):
 
     def report(self) -> Iterator[Section]:
         if "activity" in self.tables():
-            titles = ["", *numbers("Orders in a median minute", "Orders", "Pings")]
+            titles: list[Any] = ["", *numbers("Orders in a median minute", "Orders", "Pings")]
             panels = [Section(title, Grid(titles, rows)) for title, rows in self._sides().items()]
             yield Section("Activity", panels, f"Pauses: {', '.join(self._pauses()) or 'none'}.")
 

@@ -85,7 +85,7 @@ class FightsView(View[FightsResult]):
             (_name(row), f"{row['kills']}/{row['deaths']}", *(number(row[n]) for n in shown))
             for row in rows
         ]
-        titles = ["Hero", *numbers("K/D", *(_PARTS[name] for name in shown))]
+        titles: list[Any] = ["Hero", *numbers("K/D", *(_PARTS[name] for name in shown))]
         buyers = ", ".join(hero(row["hero"]) for row in rows if row["buybacks"])
         return Section(
             title + _outcome(fight),

@@ -28,7 +28,8 @@ class ItemsView(View[ItemsResult]):
         timings = [(hero(player.hero), items) for player, items in self._timings() if items]
         width = max((len(name) for name, _ in timings), default=0) + 2
         lines = [listing(items, name.ljust(width)) for name, items in timings]
-        yield Section(_TITLE, *lines or [f"No finished item of {_MAJOR_PRICE:,} gold was bought."])
+        none = f"No finished item of {_MAJOR_PRICE:,} gold or more was bought."
+        yield Section(_TITLE, *lines, [] if lines else none)
 
     def report(self) -> Iterator[Section]:
         # With spaces that do not break, a narrow page keeps an item and its time together.

@@ -38,8 +38,8 @@ class LanesView(View[LanesResult]):
         is_known = any(row["lane"] or row["zone_role"] for row in roles)
         titles: list[Any] = ["Side", "Hero", "Lane", "Role\n(OpenDota)", "Role\n(zones)"]
         rows = [_cells(row) for row in roles] if is_known else []
-        ledger = self.find(LedgerResult)
-        if ledger and self.find(ScoreboardResult):  # the ledger then tells only the lead
+        ledger, scoreboard = self.find(LedgerResult), self.find(ScoreboardResult)
+        if ledger and scoreboard:  # the ledger then tells only the lead
             shares = {r["slot"]: r["lane_efficiency_pct"] for r in ledger.rows("lane_efficiency")}
             titles += numbers("Effi-\nciency")
             for cells, row in zip(rows, roles, strict=False):

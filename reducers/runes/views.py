@@ -30,7 +30,7 @@ class RunesView(View[RunesResult]):
             for player in self.match.players:
                 cells = hero(player.hero), *self._counts(slot=player.slot).values()
                 sides.setdefault(side(player.side), []).append(cells)
-            titles = ["", *numbers(*map(str.title, _KINDS))]
+            titles: list[Any] = ["", *numbers(*map(str.title, _KINDS))]
             yield Section("Runes", [Section(k, Grid(titles, rows)) for k, rows in sides.items()])
 
     def news(

@@ -1,6 +1,7 @@
 """Each smoke in a line."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import gem_stream as gs
 from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, side
@@ -27,7 +28,7 @@ class SmokesView(View[SmokesResult]):
             )
             for row in self.rows("smokes")
         ]
-        titles = [*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"]
+        titles: list[Any] = [*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"]
         grid = Grid(titles, rows, sides=[row["side"] for row in self.rows("smokes")])
         yield Section("Smokes", grid if rows else "No smoke was used.")
 
