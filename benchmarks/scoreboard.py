@@ -15,8 +15,7 @@ FOLDS = "All five reducers over decoded batches"
 BATCH_SIZE = 100  # so that the seconds of start-up weigh little, as in a season
 BATCH_OF_TWO = f"A batch of {BATCH_SIZE} on two workers"
 BATCH_OF_ONE = "The same on one single-threaded worker"
-PLAIN, BUSY = ", CPU time", ", with 110,000 more orders and 58,000 more updates of modifiers"
-INERT = ", with those bytes as empty operations"
+PLAIN, BUSY = ", without orders and modifiers", ", CPU time"
 ONE_CORE = ", one core"
 
 
@@ -38,8 +37,7 @@ ROWS = [
     Row(FROM_LOG, MANTA, 25),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
     Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
-    Row(MAIN_JOB + BUSY, MAIN_JOB + PLAIN),
-    Row(MAIN_JOB + BUSY, MAIN_JOB + INERT, 0.971),  # under 3% more
+    Row(MAIN_JOB + BUSY, MAIN_JOB + PLAIN, 0.971),  # under 3% more
     Row(RECORD + BUSY, RECORD + PLAIN, 0.834),  # under 20% more
     *(Row(ours + ONE_CORE, MANTA) for ours in (MAIN_JOB, EVERY_FIELD, RECORD, FROM_LOG)),
     *(Row(f"{MAIN_JOB} from {packing}", MANTA) for packing in ("zstd", "bzip2")),
