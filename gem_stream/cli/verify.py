@@ -50,7 +50,7 @@ def verify(
             f"give {analysis.match.match_id}.opendota.json, which `gem-stream fetch` saves"
         )
     header = analysis.match.header
-    report = {
+    report: dict[str, Any] = {
         "checks": list(analysis.results[0]),
         "version": version("gem-stream"),
         "build": header.build,

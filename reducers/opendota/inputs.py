@@ -1,4 +1,4 @@
-"""The results that the document is made of, and OpenDota's ways to write a time, a slot or a name."""
+"""The results that the document is made of, and how OpenDota writes a time, a slot or a name."""
 
 import math
 from collections import Counter, defaultdict

@@ -83,7 +83,7 @@ def _readable(
     parts: Sequence[gs.Reducer[Any, Any]], results: Sequence[gs.Result], match: gs.Match
 ) -> tuple[dict[str, gs.Table], list[str]]:
     """The parts' tables and warnings. A log is dropped if a class that feeds it was set aside."""
-    causes, tables = gs.Causes(match), {}
+    causes, tables = gs.Causes(match), dict[str, gs.Table]()
     no_log = causes.lacking(_LOG)
     warnings = [f"OpenDota's document lacks most logs and sums: {no_log}"] if no_log else []
     for part, result in zip(parts, results, strict=True):

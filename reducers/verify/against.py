@@ -43,7 +43,7 @@ def checks(ours: Row, theirs: Row, evidence: Evidence) -> Iterator[Check]:
         if our is None:
             absent.add(key)
         else:
-            texts = (_words(whose, each) for each in _differences(our, their, (key,)))
+            texts = [_words(whose, each) for each in _differences(our, their, (key,))]
             found.setdefault(name, []).extend(texts)
     if agreeing := sum(not texts for texts in found.values()):
         yield Check(_NAME, AGREES, f"{count(agreeing, 'key')} as in OpenDota's document")
@@ -51,7 +51,7 @@ def checks(ours: Row, theirs: Row, evidence: Evidence) -> Iterator[Check]:
         if texts and (reason := reason_for(name.rpartition(".")[2], theirs, evidence)):
             yield Check(name, UNCHECKED, f"{reason}: {texts[0]}")
         elif texts:
-            yield Check(name, DIFFERS, first_few(texts))
+            yield Check(name, DIFFERS, first_few(list(dict.fromkeys(texts))))
     if absent:
         listed = first_few(sorted(absent), ", ", _MOST_LISTED)
         yield Check(f"{_NAME}.absent", UNCHECKED, f"the source does not give {listed}")
@@ -96,7 +96,7 @@ def _values(ours: Row, theirs: Row) -> Iterator[tuple[str, str, str, Any, Any]]:
             yield f"{_NAME}.{key}", "", key, ours.get(key), value
     for player in theirs["players"]:
         same = (p for p in ours["players"] if p["player_slot"] == player.get("player_slot"))
-        our = next(same, {})
+        our: Row = next(same, {})
         whose = f"player_slot {our.get('player_slot')}: "
         for key, value in player.items():
             if value is not None:

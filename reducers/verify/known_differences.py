@@ -34,6 +34,9 @@ def reason_for(key: str, theirs: Row, evidence: Evidence) -> str | None:
         return "without the post-game summary, ours is worked out from the entities"
     if key in _BY_PLAYER_ID and any(each.row != each.slot for each in evidence.match.players):
         return "a coach has a row among the players, and OpenDota takes a row for a slot"
+    heroes = [each.hero for each in evidence.match.players]
+    if (is_table or key.endswith(("_kills", "_uses"))) and len(set(heroes)) < len(heroes):
+        return "two players have one hero, and OpenDota credits one of them with all"
     if key in _OF_DEATHS and records.hero_deaths - records.reincarnations > len(kills):
         return "OpenDota counts the deaths of a hero's clones"
     is_own_illusion = any(row["attacker"] == row["victim"] != row["killer"] for row in kills)

@@ -101,7 +101,8 @@ def draft(evidence: Evidence) -> Verdict:
     pairs = []
     for key in ours | theirs:
         what = f"the {'pick' if key[0] else 'ban'} of hero {key[1]}"
-        pairs.append(Pair(what, *("there" if key in each else "absent" for each in (ours, theirs))))
+        here, there = ("listed" if key in each else "absent" for each in (ours, theirs))
+        pairs.append(Pair(what, here, there))
         if key in ours and ours[key]["side"]:
             pairs.append(Pair(f"{what}: its side", ours[key]["side"], _SIDES.get(theirs.get(key))))
     # Only Captains Mode has turns, and only a choice that was seen has its true place among them.

@@ -3,14 +3,14 @@
 import json
 
 import pytest
+from gem_stream.reducers import Verify
 
 import gem_stream as gs
 from gem_stream.cli import main
-from gem_stream.reducers import Verify
 from gem_stream.simulator import Field, Match, Raw, ReplayWriter, own_schema, simulate, write_sample
 from gem_stream.simulator.terms import at
 from gem_stream.testing import Script
-from tests.real_data import DATA, needs_real_data
+from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.reducers import reenacted
 from tests.reducers.scripts import AXE, LINA, SVEN, kill
 from tests.simulated import simulated
@@ -143,6 +143,22 @@ def test_an_unreadable_class_differs_though_no_table_needs_it(tmp_path, capsys):
     assert any("no table rests on a guessed type (Odd_t)" in line for line in lines)
 
 
+def test_a_ward_of_an_unreadable_class_is_not_taken_for_no_ward(tmp_path):
+    def write_odd(match):
+        entity = match.writer.create("CDOTA_NPC_Observer_Ward_Odd")
+        match.advance()
+        match.writer.update(entity, {"m_odd": Raw(5, size=12)})
+
+    schema = own_schema().add("CDOTA_NPC_Observer_Ward_Odd", Field("m_odd", "Odd_t"))
+    with pytest.warns(gs.ResultWarning):
+        table, result = gs.fold(
+            short_match(tmp_path / "a.dem", schema, write_odd), Verify(), "opendota"
+        )
+    assert "could not be read" in {row["name"]: row["detail"] for row in table}["wards"]
+    assert "lacks the keys that rest on a class" in str(result.warnings)
+    assert not [player for player in result.to_dict()["players"] if "obs_log" in player]
+
+
 def test_a_guessed_type_differs_where_a_table_rests_on_it(tmp_path):
     found = checks(
         short_match(tmp_path / "a.dem", own_schema().change("m_iNetWorth", type="New_t"))
@@ -206,6 +222,7 @@ def test_a_replay_that_is_cut_short_differs_only_in_that(tmp_path):
     (tmp_path / "cut.dem").write_bytes(whole[: len(whole) // 2])
     with pytest.warns(gs.ResultWarning):
         found = checks(tmp_path / "cut.dem")
+    assert "cut.dem" not in found["readable"]["detail"]  # a path may hold its user's name
     assert named(found, "differs") == {"readable"} and "scoreboard" in named(found, "unchecked")
 
 
@@ -219,20 +236,20 @@ def test_the_output_has_the_build_and_nothing_of_the_players(capsys):
     private = [
         player[key] for player in truth["tables"]["players"] for key in ("name", "account_id")
     ]
+    private += [line["text"] for line in truth["tables"]["chat"] if len(line["text"]) > 5]
     assert [each for each in private if str(each) in out] == []
 
 
 @needs_real_data
-@pytest.mark.parametrize(
-    ("path", "agreeing"),
-    [
-        (DATA / "replays" / "match-2015-snapshots.dem", set()),
-        (DATA / "replays" / "sourcetv-2024.dem", {"clock"}),
-        (reenacted.REPLAY, FAULTS.keys() - {"draft", "stacks"}),
-    ],
-    ids=["2015", "2024", "reenacted"],
-)
-def test_nothing_differs_in_real_data(path, agreeing):
+@pytest.mark.parametrize(("path", "agreeing"), [(REPLAY_2015, set()), (REPLAY_2024, {"clock"})])
+def test_nothing_differs_in_a_real_replay(path, agreeing):
     found = checks(path)
     assert named(found, "agrees") == {"readable", "field_types", *agreeing}
-    assert named(found, "differs") == set() and all(each["detail"] for each in found.values())
+    assert named(found, "unchecked") == FAULTS.keys() - agreeing
+    assert all(each["detail"] for each in found.values())
+
+
+@needs_real_data
+def test_nothing_differs_in_the_reenacted_match():
+    others = {(r["name"], r["status"]) for r in reenacted.rows("verify") if r["status"] != "agrees"}
+    assert others == {("draft", "unchecked"), ("stacks", "unchecked")}

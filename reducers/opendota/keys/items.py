@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 import gem_stream as gs
 
@@ -61,7 +62,7 @@ def last_items(inputs: Inputs, player: gs.Player) -> Keys:
 
 def skill_build(inputs: Inputs, player: gs.Player) -> Keys:
     upgrades = inputs.summary_of(player).get("ability_upgrades", ())
-    ids = (
+    ids: Sequence[int | None] = (
         inputs.summary.builds.get(str(player_slot(player.slot)))
         or [each["ability"] for each in upgrades]
         or [_id(row["ability"]) for row in inputs.rows("ability_build", slot=player.slot)]

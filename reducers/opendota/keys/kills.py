@@ -68,7 +68,7 @@ def _kill(inputs: Inputs, row: Row) -> Keys:
 
 
 def _death(inputs: Inputs, row: Row) -> Keys:
-    death = {"time": inputs.logged(row), "key": unit_key(row["killer"])}
+    death: Keys = {"time": inputs.logged(row), "key": unit_key(row["killer"])}
     death["gold_lost"] = row["gold_lost"]
     if row["dead_s"] is not None:
         death["time_dead"] = inputs.second(row["time_s"] + row["dead_s"]) - death["time"]
