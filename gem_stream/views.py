@@ -1,5 +1,6 @@
 """All that a view is made of. It needs no extra; for charts, see `gem_stream.drawing`."""
 
+from gem_stream.output.scene import Curve, Line, Mark, Overlay, Shape, Span, Values
 from gem_stream.output.text.grid import NULL, listing, numbers, paragraph
 from gem_stream.output.text.words import clock, hero, number, player_name, side, side_of_slot, unit
 from gem_stream.output.views import (
@@ -16,14 +17,21 @@ from gem_stream.output.views import (
 
 __all__ = [
     "NULL",
+    "Curve",
     "Gallery",
     "Grid",
     "Key",
+    "Line",
     "Lineup",
     "LivePage",
+    "Mark",
+    "Overlay",
     "Section",
+    "Shape",
     "Sides",
+    "Span",
     "Summary",
+    "Values",
     "View",
     "clock",
     "hero",

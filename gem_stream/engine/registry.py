@@ -25,4 +25,5 @@ def _listed(file_name: str) -> list[str]:
 
 DEFAULT_REDUCERS = Defaults(_listed("defaults.txt"))
 DEMO_REDUCERS = _listed("demo.txt")  # few, so that a first run compiles little
+WATCH_REDUCERS = _listed("watch.txt")  # those whose views make the viewer's scene
 ALL, ALL_REDUCERS = "all", _listed("all.txt")  # one name for the whole match

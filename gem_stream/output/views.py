@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 from gem_stream.engine.results import Result, Table, tables_of
 from gem_stream.events.facts import Player
 from gem_stream.events.match import Match
+from gem_stream.output.scene import Shape
 from gem_stream.output.text.grid import Column
 
 if TYPE_CHECKING:
@@ -102,6 +103,10 @@ class View(Generic[R]):
         self, changed: Mapping[str, Table], dropped: Mapping[str, Table]
     ) -> Iterable[str] | None:
         """For a tail whose output is no terminal: a line for each thing that has just happened."""
+        return None
+
+    def scene(self) -> Iterable[Shape] | None:
+        """For `watch`: the whole match so far, of which it shows one moment."""
         return None
 
     def tables(self) -> dict[str, Table]:

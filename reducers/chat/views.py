@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, numbers, paragraph
+from gem_stream.views import Grid, Line, Section, View, clock, hero, numbers, paragraph
 
 from .reducer import ChatResult
 
@@ -24,6 +24,12 @@ class ChatView(View[ChatResult]):
     def report(self) -> Iterator[Section]:
         if rows := [(clock(row["time_s"]), self._who(row), row["text"]) for row in self._shown()]:
             yield Section("Chat", Grid([*numbers("At"), "Who", "Said"], rows), self._rest())
+
+    def scene(self) -> Iterator[Line]:
+        """A speaker who has no hero yet goes by name, so no pick is given away."""
+        for row in self.rows("chat", kind="chat"):
+            if row["time_s"] is not None:
+                yield Line("said", f"{self._who(row)}: {row['text']}", row["side"], row["time_s"])
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]

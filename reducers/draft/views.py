@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import NULL, Lineup, LivePage, Section, View, hero, listing, side
+from gem_stream.views import (
+    NULL,
+    Line,
+    Lineup,
+    LivePage,
+    Overlay,
+    Section,
+    View,
+    hero,
+    listing,
+    side,
+)
 
 from .. import DraftResult, ScoreboardResult
 
@@ -43,6 +54,20 @@ class DraftView(View[DraftResult]):
         has_heroes = bool(self.match.players) and all(each.hero for each in self.match.players)
         rows = self.rows("draft", is_pick=False) if has_heroes else self.rows("draft")
         return LivePage(above=list(_by_side([(r, _hero(r)) for r in rows], label_width=14)))
+
+    def scene(self) -> Iterator[Line | Overlay]:
+        yield Overlay("draft", "Draft", "turns", "picks_bans")
+        for row in self.rows("draft"):
+            time_s = self._first_seen_s(row["tick"]) if row["time_s"] is None else row["time_s"]
+            yield Line(
+                "pick" if row["is_pick"] else "ban", _hero(row), row["side"], time_s, "picks_bans"
+            )
+
+    def _first_seen_s(self, tick: int) -> float | None:
+        """What a gap hid is known from its end. None is from the start."""
+        ends = (gap.raw_s for gap in self.match.gaps if gap.tick <= tick and gap.raw_s is not None)
+        raw_s = max(ends, default=None)
+        return None if raw_s is None else raw_s - (self.match.facts.horn_s or 0)
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]

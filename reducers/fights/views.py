@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, number, numbers, paragraph
+from gem_stream.views import Grid, Section, Span, View, clock, hero, number, numbers, paragraph
 
 from .. import area_at
 from ..objectives.story import Moment, is_told
@@ -51,6 +51,17 @@ class FightsView(View[FightsResult]):
         if self.rows("fights"):
             panels = [self._account(row) for row in _large(self)]
             yield Section("Fights", self._summary(), fight_map(self), panels)
+
+    def scene(self) -> Iterator[Span]:
+        """A fight is marked once it is over, or the match is."""
+        for row in self.rows("fights"):
+            end_s = self.match.details.duration_s if row["end_s"] is None else row["end_s"]
+            if deaths(row) >= LARGE and end_s is not None:
+                winner = _outcome(row).split()[0].lower()
+                text = f"Fight at {clock(row['first_death_s'])} ({_place(row)}): {_outcome(row)}"
+                yield Span(
+                    "fight", text, None if winner == "even" else winner, row["start_s"], end_s
+                )
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]

@@ -1,6 +1,10 @@
-"""The inventory's table is too long to print."""
+"""The inventory's table is too long to print. The viewer shows what is held at one moment."""
 
-from gem_stream.views import View
+from collections import defaultdict
+from collections.abc import Iterator
+
+import gem_stream as gs
+from gem_stream.views import Values, View
 
 from .. import InventoryResult
 
@@ -8,6 +12,26 @@ from .. import InventoryResult
 class InventoryView(View[InventoryResult]):
     place = 23
     long_tables = ("inventory",)
+
+    def scene(self) -> Iterator[Values]:
+        """Each hero's six places, in the order in which they were filled."""
+        changes: dict[int, list[tuple[float, int, str]]] = defaultdict(list)
+        for row in self.tables()["inventory"]:
+            if row["place"] == "inventory":
+                times_s = (each for each in (row["start_s"], row["end_s"]) if each is not None)
+                changes[row["slot"]] += [(each, row["number"], row["item"]) for each in times_s]
+        names = {
+            item: gs.display_name(item) for item in {c[2] for own in changes.values() for c in own}
+        }
+        for slot, own in changes.items():
+            held: dict[int, str] = {}
+            lists = {}
+            for time_s, number, item in sorted(own):
+                if held.pop(number, None) is None:
+                    held[number] = item
+                lists[time_s] = list(held.values())
+            shown = [[names[item] for item in each] for each in lists.values()]
+            yield Values(list(lists), {"items": list(lists.values()), "item_names": shown}, slot)
 
     def news(self, changed: object, dropped: object) -> list[str]:
         """`Items` tells of the purchases that matter."""

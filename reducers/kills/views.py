@@ -7,6 +7,8 @@ from typing import Any
 import gem_stream as gs
 from gem_stream.views import (
     Grid,
+    Line,
+    Mark,
     Section,
     View,
     clock,
@@ -25,6 +27,8 @@ Row = dict[str, Any]
 
 _SIDES = "radiant", "dire"
 _COSTS: list[Any] = ["Hero", *numbers("Deaths", "Gold\nlost", "Time\ndead"), "Most often to"]
+_ENEMY = {"radiant": "dire", "dire": "radiant"}
+_MARKED_S = 60  # how long the viewer's map shows where a hero died
 
 
 class KillsView(View[KillsResult]):
@@ -48,6 +52,17 @@ class KillsView(View[KillsResult]):
                 for key in _SIDES
             ]
             yield Section("Deaths", lines, panels)
+
+    def scene(self) -> Iterator[Line | Mark]:
+        for row in self.rows("kills"):
+            if (time_s := row["time_s"]) is not None:
+                story, loser = _story(row), row["victim_side"]
+                first = "First blood: " if row["is_first_blood"] else ""
+                yield Line("kill", first + story, _ENEMY.get(loser), time_s)
+                yield Mark("death", story, loser, row["x"], row["y"], time_s, time_s + _MARKED_S)
+        for row in self.rows("buybacks"):
+            if row["time_s"] is not None:
+                yield Line("buyback", f"{hero(row['hero'])} buys back", row["side"], row["time_s"])
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]

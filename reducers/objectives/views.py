@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, numbers, paragraph, side
+from gem_stream.views import Grid, Line, Section, View, clock, hero, numbers, paragraph, side
 
 from .. import KillsResult
 from ..fights.reducer import FightsResult
@@ -42,6 +42,11 @@ class ObjectivesView(View[ObjectivesResult]):
             length = max(math.ceil(len(moments) / 3), _LEAST_COLUMN)
             parts = (moments[at : at + length] for at in range(0, len(moments), length))
             yield Section(_TITLE, list(map(_panel, parts)), self._counts())
+
+    def scene(self) -> Iterator[Line]:
+        for row in self.tables().get("objectives", ()):
+            if row["kind"] not in _COUNTED and row["time_s"] is not None:
+                yield Line("objective", _story(row), row["side"], row["time_s"])
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]

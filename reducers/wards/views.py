@@ -1,10 +1,23 @@
 """Who warded and dewarded, and the ward map."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, paragraph, side, unit
+from gem_stream.views import (
+    NULL,
+    Grid,
+    Mark,
+    Section,
+    View,
+    clock,
+    hero,
+    numbers,
+    paragraph,
+    side,
+    unit,
+)
 
 from .. import area_at
 from .reducer import WardsResult
@@ -28,6 +41,24 @@ class WardsView(View[WardsResult]):
             panels = [Section("", ward_map(self, side=key), self._by_player(key)) for key in _SIDES]
             legend = "Lost wards were killed before they ran out. Dewards are enemy wards killed."
             yield Section("Wards", legend, panels)
+
+    def scene(self) -> Iterator[Mark]:
+        """What a gap hid shows from the end of the gap, or of the last one that it can be."""
+        rows, horn_s = self.rows("wards"), self.match.facts.horn_s or 0
+        gaps_s = [gap.raw_s - horn_s for gap in self.match.gaps if gap.raw_s is not None]
+        next_placed_s = math.inf
+        for row in reversed(rows):
+            start_s, end_s = row["time_s"], row["end_s"]
+            if start_s is None:
+                latest_s = min(next_placed_s, math.inf if end_s is None else end_s)
+                start_s = max((each for each in gaps_s if each <= latest_s), default=None)
+            else:
+                next_placed_s = start_s
+            if end_s is None and row["fate"]:
+                later = (each for each in gaps_s if start_s is None or each > start_s)
+                end_s = min(later, default=start_s)
+            text = f"{hero(row['hero'], side(row['side']))}'s {row['kind']} ward"
+            yield Mark(row["kind"], text, row["side"], row["x"], row["y"], start_s, end_s)
 
     def news(
         self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]

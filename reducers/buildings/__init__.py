@@ -1,0 +1,1 @@
+"""Which towers, barracks and Ancients stand."""
