@@ -2,19 +2,33 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
 
 from gem_stream.cli.analyze import analyze
 from gem_stream.cli.console import say
+from gem_stream.cli.serve import require_server
+from gem_stream.cli.watch import watch
 from gem_stream.engine.registry import DEMO_REDUCERS
 
 
-def demo() -> None:
+def demo(
+    in_browser: Annotated[
+        bool, typer.Option("--watch", help="Show it in the browser. It needs the extra `server`.")
+    ] = False,
+) -> None:
     """Simulate a short match and analyze it. No replay is needed."""
     from gem_stream.simulator.simulate import write_sample
 
+    if in_browser:
+        require_server("--watch")
     say("Simulating an 11-minute match: its players and all its figures are made up.")
     with TemporaryDirectory(prefix="gem-stream-") as folder:
         path = Path(folder, "simulated.dem")
         write_sample(path, minutes=11)
+        if in_browser:
+            return watch(str(path), port=0)
         analyze(str(path), DEMO_REDUCERS)
+    say("To see it in the browser: gem-stream demo --watch")
     say("That match was simulated. For all of a real one: gem-stream analyze REPLAY -r all")

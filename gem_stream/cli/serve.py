@@ -8,25 +8,23 @@ import typer
 from gem_stream.cli.console import say, warn
 from gem_stream.extras import require
 
+PortOption = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")]
+HostOption = Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")]
+
 
 def serve(
     replay: Annotated[str, typer.Argument(metavar="REPLAY", help="Plain or compressed.")],
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")
-    ] = 8080,
+    port: PortOption = 8080,
     speed: Annotated[
         float, typer.Option(metavar="X", help="Times real time; inf offers it all at once.")
     ] = 1.0,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
+    host: HostOption = "127.0.0.1",
 ) -> None:
     """Play a replay as a live broadcast, to rehearse without a match.
 
     The first line of output is the URL to tail. It serves until Ctrl-C.
     """
-    for library in "starlette", "uvicorn":
-        require(library, "server", "serve")
+    require_server("serve")
     from gem_stream.web.broadcast.playback import Playback
 
     playback = Playback(replay, host, port, speed, _say_end)
@@ -34,6 +32,11 @@ def serve(
     say(f"Playing at {speed:g}x. Follow it with: gem-stream tail {playback.url}")
     with suppress(KeyboardInterrupt):
         playback.run()
+
+
+def require_server(command: str) -> None:
+    for library in "starlette", "uvicorn":
+        require(library, "server", command)
 
 
 def _say_end(problem: str | None) -> None:

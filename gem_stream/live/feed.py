@@ -22,9 +22,11 @@ class Waiting(NamedTuple):
 
 
 class Feed:
-    def __init__(self, source: Location, demand: Demand, idle_timeout_s: float) -> None:
+    """With no idle timeout, a file is read as it is, and not waited for."""
+
+    def __init__(self, source: Location, demand: Demand, idle_timeout_s: float | None) -> None:
         self.origin: Origin | None = None  # until the source's first bytes have come
-        self.timer = IdleTimer(idle_timeout_s, lambda trouble: self._put(Waiting(trouble)))
+        self.timer = IdleTimer(idle_timeout_s or 0, lambda trouble: self._put(Waiting(trouble)))
         self._items: Queue[Record | Waiting | BaseException] = Queue(_WAITING_RECORDS)
         self._is_closed = False
         self._thread = threading.Thread(
@@ -54,7 +56,7 @@ class Feed:
     def _read(self, source: Location, demand: Demand) -> None:
         with suppress(Cancelled):
             try:
-                self.origin = find_origin(source, self.timer)
+                self.origin = find_origin(source, self.timer if self.timer.timeout_s else None)
                 with closing(self.origin.read(demand)) as records:
                     for record in records:
                         self._put(record)

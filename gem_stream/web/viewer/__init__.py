@@ -1,0 +1,1 @@
+"""Serves a match to a browser: the viewer, the overlays, and the states that they show."""

@@ -1,0 +1,135 @@
+"""Answers for a moment, and streams of them. A slow client misses states, and delays nobody."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from gem_stream.errors import UsageError
+from gem_stream.events.facts import SLOTS
+from gem_stream.game_time import parse_time
+from gem_stream.web.viewer.reader import Progress, Reader
+from gem_stream.web.viewer.state import empty_state, state_at
+
+_TICK_S = 0.1  # between states, where the wall clock moves the moment and not the source
+_REPEAT_S = 5.0  # so that a client can tell a quiet match from a lost server
+_MOST_KEPT = 64
+
+
+class Query(NamedTuple):
+    at: float | None = None  # a game time
+    elapsed: float | None = None
+    delay: float = 0
+    slot: int | None = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, str]) -> "Query":
+        at, elapsed, delay, slot = map(given.get, cls._fields)
+        if at is not None and elapsed is not None:
+            raise UsageError("give at or elapsed, not both")
+        if slot not in (None, *map(str, range(SLOTS))):
+            raise UsageError(f"a slot is 0 to {SLOTS - 1}, not {slot!r}")
+        return cls(
+            None if at is None else parse_time(at),
+            None if elapsed is None else _seconds("elapsed", elapsed),
+            0 if delay is None else _seconds("delay", delay),
+            None if slot is None else int(slot),
+        )
+
+
+def _seconds(name: str, text: str) -> float:
+    with suppress(UsageError):
+        if (seconds := parse_time(text)) >= 0:
+            return seconds
+    raise UsageError(f"{name} is seconds from 0, such as 120, not {text!r}")
+
+
+class Answers:
+    """All but the constructor runs in the server's event loop."""
+
+    def __init__(self, reader: Reader, is_closing: Callable[[], bool]) -> None:
+        self._reader, self._is_closing = reader, is_closing
+        self._changed = asyncio.Event()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._kept_for: Progress | None = None
+        self._kept: dict[tuple[object, ...], bytes] = {}  # clients at one moment share its state
+        reader.on_change = self._tell_the_loop
+
+    async def wait_for(self, is_ready: Callable[[Progress], object]) -> Progress:
+        while not (is_ready(progress := self._reader.progress) or self._is_closing()):
+            await self._next_change(progress)
+        return progress
+
+    async def one(self, query: Query) -> bytes:
+        """It waits until what a file has so far is read."""
+        progress = await self.wait_for(lambda progress: progress.status != "reading")
+        return self._state(progress, self._edge_s(progress, query), query)
+
+    async def stream(self, query: Query) -> AsyncIterator[bytes]:
+        """As server-sent events. The moment never goes back."""
+        yield b"retry: 1000\n\n"
+        shown_s, sent, repeat = None, b"", 0.0
+        while not self._is_closing():
+            progress = self._reader.progress
+            if (edge_s := self._edge_s(progress, query)) is not None:
+                shown_s = max(edge_s, shown_s or 0)
+            state = self._state(progress, shown_s, query)
+            if state != sent or time.monotonic() >= repeat:
+                sent, repeat = state, time.monotonic() + _REPEAT_S
+                yield b"data: " + state + b"\n\n"
+            await self._next_change(progress)
+
+    def _edge_s(self, progress: Progress, query: Query) -> float | None:
+        edge_s = self._reader.edge_s(progress, query.delay)
+        if edge_s is None or (progress.recording and edge_s == progress.recording.clock.edge_s):
+            return edge_s
+        return math.floor(edge_s / _TICK_S) * _TICK_S
+
+    def _state(self, progress: Progress, edge_s: float | None, query: Query) -> bytes:
+        recording, moment_s = progress.recording, edge_s
+        if query.at is not None:
+            if recording is None or edge_s is None:
+                raise UsageError("nothing of the match is known yet")
+            moment_s = recording.moment_of(query.at, edge_s)
+        elif query.elapsed is not None and edge_s is not None:
+            moment_s = min(query.elapsed, edge_s)
+        is_behind = recording is not None and edge_s != recording.clock.edge_s
+        is_held_back = is_behind and query.delay > 0
+        if progress is not self._kept_for or len(self._kept) > _MOST_KEPT:
+            self._kept_for, self._kept = progress, {}
+        key = moment_s, query.slot, is_behind, is_held_back
+        if key not in self._kept:
+            if recording is None or moment_s is None:
+                state = empty_state()
+            else:
+                state = state_at(recording, moment_s, query.slot)
+            is_playing = is_behind and progress.status == "ended"
+            state["source"] = {
+                "status": "live" if is_playing else progress.status,
+                "trouble": None if is_behind else progress.trouble,
+                "warnings": recording.warnings if recording and not is_held_back else [],
+            }
+            self._kept[key] = msgspec.json.encode(state)
+        return self._kept[key]
+
+    async def _next_change(self, seen: Progress) -> None:
+        """Or a tick, if none comes."""
+        self._loop = asyncio.get_running_loop()
+        if self._reader.progress is not seen:
+            return await asyncio.sleep(0)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TICK_S):
+                await self._changed.wait()
+
+    def _tell_the_loop(self) -> None:
+        if self._loop:
+            with suppress(RuntimeError):  # it has closed
+                self._loop.call_soon_threadsafe(self._wake)
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()

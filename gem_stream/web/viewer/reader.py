@@ -1,0 +1,116 @@
+"""Folds a source on a thread, and publishes a recording of it whenever there is more."""
+
+import gc
+import math
+import stat
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.run import Run
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.header_and_end import End, Header
+from gem_stream.limits import IDLE_TIMEOUT_S
+from gem_stream.live.feed import Feed, Waiting
+from gem_stream.stream.opening import STANDARD_INPUT, find_origin
+from gem_stream.web.viewer.clock import ClockKeeper
+from gem_stream.web.viewer.scene import SceneBuilder
+from gem_stream.web.viewer.state import Recording
+
+_PAUSE_S = 0.04  # a source that gives nothing for this long may be blocked: publish what we have
+_CHECK_S = 0.25  # to see whether the server has stopped
+_CATCHING_UP_S = 0.5  # between recordings, while the source has more
+
+
+class Progress(NamedTuple):
+    """How far the source has come."""
+
+    status: str  # "reading" what a file has so far, then "live", then "ended"
+    recording: Recording | None = None
+    trouble: str | None = None  # what is being waited for, or why the source ended early
+    since: float = 0.0  # when the recording's last packet was taken, by the monotonic clock
+
+
+class Reader:
+    """`progress` is replaced whole, and `on_change` is then called, on the thread of `run`."""
+
+    def __init__(self, source: str, reducers: Sequence[Foldable[Any] | str], speed: float) -> None:
+        if not speed > 0:
+            raise UsageError(f"the speed must be above 0, not {speed:g}")
+        self._source, self._speed, self._run = source, speed, Run(reducers)
+        age_s = _age_of_file(source)
+        self._is_stored = age_s is not None and age_s > IDLE_TIMEOUT_S
+        self.progress = Progress("live" if age_s is None else "reading")
+        self.on_change: Callable[[], None] = lambda: None
+        self._clocks, self._scenes = ClockKeeper(), SceneBuilder()
+        self._began = math.inf  # when the playing at `speed` did
+
+    def edge_s(self, progress: Progress, delay_s: float = 0) -> float | None:
+        """The latest moment that may be shown now. None if it is before the first.
+
+        While the source is silent, what a delay has held back goes on coming out.
+        """
+        if progress.recording is None:
+            return None
+        now, read_s = time.monotonic(), progress.recording.clock.edge_s
+        due_s = read_s + now - progress.since
+        if math.isfinite(self._speed):
+            played_s = max(now - self._began, 0) * self._speed
+            due_s = played_s if progress.status == "ended" else min(due_s, played_s)
+        return None if due_s < delay_s else min(due_s - delay_s, read_s)
+
+    def run(self, stopped: Event, on_header: Callable[[], None]) -> None:
+        """Until the source ends or `stopped` is set."""
+        timeout_s = None if self._is_stored else IDLE_TIMEOUT_S
+        status, trouble, is_new, due = self.progress.status, None, False, 0.0
+        with closing(Feed(self._source, self._run.demand, timeout_s)) as feed:
+            while status != "ended" and not stopped.is_set():
+                item = feed.get(_PAUSE_S if is_new else _CHECK_S)
+                if isinstance(item, Waiting):
+                    status, trouble = "live", item.trouble or None
+                elif item is not None:
+                    self._run.take(item)
+                    trouble = None
+                    if isinstance(item, Header):
+                        on_header()
+                    elif isinstance(item, Batch):
+                        self._clocks.take(item)
+                        is_new = True
+                    elif isinstance(item, End):
+                        status, trouble, is_new = "ended", item.problem, True
+                is_drained = status == "live" and not isinstance(item, Batch) and not feed.has_more
+                is_told = (status, trouble) == (self.progress.status, self.progress.trouble)
+                if not is_told or (is_new and (is_drained or time.monotonic() >= due)):
+                    self._publish(status, trouble, is_new)
+                    is_new, due = False, time.monotonic() + _CATCHING_UP_S
+
+    def _publish(self, status: str, trouble: str | None, is_new: bool) -> None:
+        _, recording, _, since = self.progress
+        if is_new and (clock := self._clocks.clock):
+            if recording is None:
+                gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
+            if recording is None or recording.clock is not clock:
+                since = time.monotonic()
+            analysis = self._run.analysis()
+            scene = self._scenes.build(self._run, analysis, clock)
+            recording = Recording(analysis.match, clock, scene, analysis.warnings)
+        if recording and status != "reading":
+            self._began = min(self._began, time.monotonic())
+        self.progress = Progress(status, recording, trouble, since)
+        self.on_change()
+
+
+def _age_of_file(source: str) -> float | None:
+    """Seconds since a file changed, or None for another source. An unreadable one is refused."""
+    if source == STANDARD_INPUT or source.lower().startswith(("http://", "https://")):
+        return None
+    with suppress(OSError):
+        if not stat.S_ISREG(mode := Path(source).stat().st_mode) and not stat.S_ISDIR(mode):
+            return None  # a pipe can be read only once
+    find_origin(source)
+    return time.time() - Path(source).stat().st_mtime

@@ -1,0 +1,111 @@
+"""The viewer's GET routes. Its files are read at the start, so no request names a path."""
+
+import socket
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gem_stream.errors import UsageError
+from gem_stream.web.viewer.answers import Answers, Query
+
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def build_app(answers: Answers, host: str) -> ASGIApp:
+    folder = Path(__file__).with_name("static")
+    files = {
+        f.name: (f.read_bytes(), _TYPES[f.suffix]) for f in folder.iterdir() if f.suffix in _TYPES
+    }
+
+    def file(name: str) -> Response:
+        if name not in files:
+            return _error("there is no such file", HTTPStatus.NOT_FOUND)
+        return Response(files[name][0], headers=_HEADERS, media_type=files[name][1])
+
+    def page(name: str) -> Callable[[Request], Awaitable[Response]]:
+        async def answer(request: Request) -> Response:
+            return file(name)
+
+        return answer
+
+    async def static(request: Request) -> Response:
+        return file(request.path_params["name"])
+
+    async def overlay(request: Request) -> Response:
+        """OBS may ask before the match begins, when the overlays' names are not known."""
+        Query.of(request.query_params)
+        recording = (
+            await answers.wait_for(lambda p: p.recording or p.status != "reading")
+        ).recording
+        names = [each["name"] for each in recording.scene.overlays] if recording else None
+        if names is None or request.path_params["name"] in names:
+            return file("overlay.html")
+        return _error(f"the overlays are {', '.join(names)}", HTTPStatus.NOT_FOUND)
+
+    async def overlays(request: Request) -> Response:
+        recording = (await answers.wait_for(lambda p: p.recording or p.status == "ended")).recording
+        return JSONResponse(recording.scene.overlays if recording else [], headers=_HEADERS)
+
+    async def state(request: Request) -> Response:
+        answer = await answers.one(Query.of(request.query_params))
+        return Response(answer, headers=_HEADERS, media_type="application/json")
+
+    async def events(request: Request) -> Response:
+        query = Query.of(request.query_params)
+        if query.at is not None:
+            await answers.one(query)  # a time outside the match is refused before the stream starts
+        stream = answers.stream(query) if request.method == "GET" else ()
+        return StreamingResponse(stream, headers=_HEADERS, media_type="text/event-stream")
+
+    app = Starlette(
+        routes=[
+            Route("/", page("viewer.html")),
+            Route("/overlay/", page("index.html")),
+            Route("/overlay/{name}", overlay),
+            Route("/overlays.json", overlays),
+            Route("/static/{name}", static),
+            Route("/api/state", state),
+            Route("/api/events", events),
+        ],
+        exception_handlers={UsageError: lambda _, error: _error(str(error))},
+    )
+    return _for_own_host(app, host)
+
+
+def _error(message: str, status: int = HTTPStatus.BAD_REQUEST) -> Response:
+    return JSONResponse({"error": message}, status, _HEADERS)
+
+
+def _for_own_host(app: ASGIApp, host: str) -> ASGIApp:
+    """Else any site could read the match, by giving its own name this machine's address."""
+    names = {"localhost", host.lower()}
+    if host in ("", "0.0.0.0", "::"):
+        names |= {machine := socket.gethostname().lower(), f"{machine}.local"}
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        given = dict(scope["headers"]).get(b"host", b"").decode("latin-1").lower()
+        name, _, port = given.rpartition(":")
+        name = (name if name and port.isdecimal() else given).removeprefix("[").removesuffix("]")
+        is_own = name and name in (*names, scope["server"][0])
+        answer = app if is_own else _error("the Host is not this server's: use its address")
+        await answer(scope, receive, send)
+
+    return guarded

@@ -1,0 +1,129 @@
+"""Gathers the shapes of all views into one scene, in raw time."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.run import Run
+from gem_stream.output.scene import Curve, Line, Mark, Overlay, Span, Values
+from gem_stream.output.view_set import BoundView, ViewSet
+from gem_stream.web.viewer.clock import NO_CLOCK, Clock, Floats
+
+Json = dict[str, Any]
+
+SIZES = {"turns": (1500, 280), "curve": (720, 280), "ranking": (400, 520), "groups": (720, 490)}
+_ASSUMED_HORN_S = 1e6  # in raw time: later than any match
+
+
+class Track(NamedTuple):
+    raw_s: Floats
+    columns: Mapping[str, Any]
+    slot: int | None
+
+
+class Plot(NamedTuple):
+    key: str
+    title: str
+    raw_s: Floats
+    values: Floats
+
+
+class Item(NamedTuple):
+    """An entry of one of the state's lists, which has it from `start_s` until `end_s`."""
+
+    key: str
+    start_s: float
+    end_s: float
+    json: Json
+
+
+@dataclass
+class Scene:
+    tracks: list[Track] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)  # by their start
+    overlays: list[Json] = field(default_factory=list)
+
+
+Part = Track | Plot | Item | Json
+
+
+class SceneBuilder:
+    """A view is asked again only if its tables have changed, or what is known of the match."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, type], tuple[Any, list[Part]]] = {}
+
+    def build(self, run: Run, analysis: Analysis, clock: Clock) -> Scene:
+        if analysis.match.facts.horn_s is None:
+            analysis = _before_the_horn(run)
+        scene = Scene()
+        for part in ViewSet(analysis).show("a scene", lambda each: self._parts(each, clock))[0]:
+            match part:
+                case Track():
+                    scene.tracks.append(part)
+                case Plot():
+                    scene.plots.append(part)
+                case Item():
+                    scene.items.append(part)
+                case _:
+                    scene.overlays.append(part)
+        scene.items.sort(key=lambda item: item.start_s)
+        return scene
+
+    def _parts(self, bound: BoundView, clock: Clock) -> list[Part]:
+        view, match = bound.view, bound.view.match
+        name, basis = (bound.label, type(view)), (view.tables(), match.facts, match.gaps, match.end)
+        if name not in self._kept or self._kept[name][0] != basis:
+            self._kept[name] = basis, list(_parts(view.scene() or (), match.facts.horn_s, clock))
+        return self._kept[name][1]
+
+
+def _before_the_horn(run: Run) -> Analysis:
+    """A table has no times until there is a horn to count from, so the results are lent one."""
+    match = run.match
+    assert match
+    facts = msgspec.structs.replace(match.facts, horn_s=_ASSUMED_HORN_S)
+    run.match = msgspec.structs.replace(match, facts=facts)
+    try:
+        return run.analysis()
+    finally:
+        run.match = match
+
+
+def _parts(shapes: Any, horn_s: Any, clock: Clock) -> Iterator[Part]:
+    def raw(time_s: float | None, unknown: float = NO_CLOCK) -> float:
+        return unknown if time_s is None else float(time_s + horn_s)
+
+    def elapsed(time_s: float | None) -> float:
+        return round(float(clock.last_at(raw(time_s))), 3) if time_s is not None else 0.0
+
+    for shape in shapes:
+        match shape:
+            case Values(times_s, columns, slot):
+                yield Track(np.asarray(times_s, float) + horn_s, columns, slot)
+            case Curve(key, title, times_s, values):
+                yield Plot(key, title, np.asarray(times_s, float) + horn_s, np.array(values, float))
+            case Mark(_, _, _, x, y, start_s, end_s):
+                if x is not None and y is not None:
+                    json = _label(shape) | {"x": float(x), "y": float(y)}
+                    yield Item("marks", raw(start_s), raw(end_s, math.inf), json)
+            case Line(_, _, _, time_s, key):
+                when = {"time_s": clock.game_time(raw(time_s)), "elapsed_s": elapsed(time_s)}
+                yield Item(key, raw(time_s), math.inf, _label(shape) | when)
+            case Span(_, _, _, start_s, end_s):
+                json = _label(shape) | {"from_s": elapsed(start_s), "to_s": elapsed(end_s)}
+                yield Item("spans", raw(end_s), math.inf, json)
+            case Overlay(layout=layout) if layout in SIZES:
+                yield shape._asdict() | dict(zip(("width", "height"), SIZES[layout], strict=True))
+            case _:
+                raise TypeError(f"scene() gives the shapes of gem_stream.views, not {shape!r:.80}")
+
+
+def _label(shape: Mark | Line | Span) -> Json:
+    return {"kind": shape.kind, "text": str(shape.text), "side": shape.side}

@@ -1,0 +1,127 @@
+// The four layouts of an overlay. Each gives nothing until it has something to show.
+
+import { chart } from "./chart.js";
+import { h } from "./dom.js";
+import * as words from "./words.js";
+
+/** @import {Figure, Line, Overlay, Player, Side, State} from "./api.js" */
+/** @typedef {(state: State, overlay: Overlay) => import("./dom.js").Child} Layout */
+
+const { badge, emblem, leader, margin, number, SIDES, teamName } = words;
+const RANK_HEIGHT = 45; // in pixels, as the style sheet has it
+
+/** @param {State} state @param {Overlay} overlay @param {import("./dom.js").Child} [figure] */
+function heading(state, { title }, figure) {
+  const last = figure || h("time", {}, words.clock(state.time_s));
+  return h("header", {}, h("h2", {}, title), words.simulatedTag(state), last);
+}
+
+/** Each side's picks and bans. @type {Layout} */
+export function turns(state, { key }) {
+  /** @type {Line[]} */
+  const taken = state[key] ?? [];
+  /** @param {string} kind @param {Side | null} side */
+  const of = (kind, side) => taken.filter((each) => each.kind === kind && each.side === side);
+  /** @param {Side | null} side */
+  const bans = (side) => of("ban", side).map(({ text }) => h("s", {}, text));
+  /** @param {Side} side */
+  const team = (side) => {
+    const picks = of("pick", side);
+    const places = state.players.filter((player) => player.side === side).length;
+    const cards = Array.from({ length: Math.max(places, picks.length) }, (_, at) => {
+      const text = picks[at]?.text;
+      if (!text) return h("li.open");
+      const monogram = h("b", { "aria-hidden": true }, words.initials(text));
+      return h("li.pick", {}, monogram, h("span", {}, text));
+    });
+    return h(
+      "section",
+      { class: side },
+      h(
+        "h3",
+        {},
+        emblem(side),
+        h("span.name", {}, teamName(state, side)),
+        words.simulatedTag(state),
+      ),
+      h("ol", {}, cards),
+      h("p.bans", {}, bans(side)),
+    );
+  };
+  const shared = bans(null);
+  const rest = shared.length > 0 && h("p.bans.shared", {}, shared);
+  return state.players.length + taken.length > 0 && h("div.turns", {}, SIDES.map(team), rest);
+}
+
+/** A lead since the horn. @type {Layout} */
+function curve(state, overlay) {
+  const all = state.curves.find(({ key }) => key === overlay.key)?.points ?? [];
+  const points = all.filter(([, time]) => time !== null && time >= 0);
+  if (!points.length) return null;
+  const side = leader(state[overlay.key]);
+  const figure = h(
+    "p.figure",
+    { class: side },
+    side && [emblem(side), h("span.name", {}, teamName(state, side))],
+    h("b", {}, margin(state[overlay.key])),
+  );
+  const size = { width: overlay.width - 40, height: overlay.height - 82, letter: 15 };
+  const drawn = chart(`hatch-${overlay.name}`, points, size);
+  return h("div.card.curve", {}, heading(state, overlay, figure), drawn);
+}
+
+/** The players by one figure. Rows keep their order in the page, and glide. @type {Layout} */
+function ranking(state, overlay) {
+  const players = state.players.filter((player) => player.hero_name);
+  /** @param {Player} player @returns {number} */
+  const figure = (player) => player[overlay.key] ?? 0;
+  const ranked = [...players].sort((one, other) => figure(other) - figure(one));
+  if (!ranked.length || !figure(ranked[0])) return null;
+  const rows = players.map((player) =>
+    h(
+      "li",
+      {
+        class: player.side,
+        style: `transform: translateY(${ranked.indexOf(player) * RANK_HEIGHT}px)`,
+      },
+      h("span.bar", { style: `width: ${(100 * figure(player)) / figure(ranked[0])}%` }),
+      badge(player),
+      h("span.name", {}, player.hero_name),
+      h("b", {}, number(player[overlay.key])),
+    ),
+  );
+  const list = h("ol", { style: `height: ${rows.length * RANK_HEIGHT}px` }, rows);
+  return h("div.card.ranking", {}, heading(state, overlay), list);
+}
+
+/** The players by group, side against side, with each group's lead. @type {Layout} */
+function groups(state, overlay) {
+  /** @type {[string, Figure][]} */
+  const leads = Object.entries(state[`${overlay.key}_leads`] ?? {});
+  if (!state.players.some((player) => player[overlay.key])) return null;
+  /** @param {Player} player */
+  const member = (player) => {
+    const farm = `${number(player.last_hits)} LH · ${number(player.denies)} DN`;
+    const who = h("span.who", {}, h("span.name", {}, player.hero_name), h("small", {}, farm));
+    return h("li", {}, badge(player), who, h("b", {}, number(player.net_worth)));
+  };
+  const rows = leads.map(([group, lead]) => {
+    const [left, right] = SIDES.map((side) => {
+      const members = state.players.filter((p) => p.side === side && p[overlay.key] === group);
+      return h("ul", { class: side }, members.map(member));
+    });
+    const side = leader(lead);
+    const gap = h("p.figure", { class: side }, side && emblem(side), h("b", {}, margin(lead)));
+    return h("section", {}, left, h("div", {}, h("h3", {}, group), gap), right);
+  });
+  return h("div.card.groups", {}, heading(state, overlay), rows);
+}
+
+/** @type {Record<string, Layout>} */
+const LAYOUTS = { turns, curve, ranking, groups };
+
+/** @param {State} state @param {Overlay} overlay */
+export function layOut(state, overlay) {
+  const style = `width: ${overlay.width}px; height: ${overlay.height}px`;
+  return h("div.overlay", { style }, LAYOUTS[overlay.layout](state, overlay));
+}
