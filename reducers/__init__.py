@@ -27,10 +27,12 @@ from .laning.rows import HeroLane, LaneEvent, LaneReading
 from .ledger.reducer import LaneEfficiency, Ledger, LedgerResult, lane_efficiency_pct
 from .ledger.rows import LedgerRow
 from .objectives.reducer import Objectives
+from .opendota.reducer import OpenDota, OpenDotaResult
 from .positions.reducer import Positions, PositionsResult
 from .runes.reducer import Runes
 from .scoreboard.reducer import Scoreboard, ScoreboardResult
 from .smokes.reducer import Smokes
+from .verify.reducer import Verify
 from .vision.reducer import Vision
 from .wards.reducer import Wards
 
@@ -69,7 +71,9 @@ __all__ = [
     "LedgerResult",
     "LedgerRow",
     "Objectives",
+    "OpenDota",
     "OpenDotaLane",
+    "OpenDotaResult",
     "Positions",
     "PositionsResult",
     "Role",
@@ -77,6 +81,7 @@ __all__ = [
     "Scoreboard",
     "ScoreboardResult",
     "Smokes",
+    "Verify",
     "Vision",
     "Wards",
     "area_at",

@@ -23,6 +23,7 @@ COMMANDS = (  # in the order of the help
     "demo",
     "fetch",
     "analyze",
+    "verify",
     "events",
     "state",
     "record",
@@ -31,6 +32,7 @@ COMMANDS = (  # in the order of the help
     "tail",
     "serve",
     "report",
+    "opendota",
     "batch",
     "sample",
 )
