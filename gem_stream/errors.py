@@ -20,6 +20,10 @@ class DamageError(SourceError):
     """
 
 
+class ArchiveDamage(DamageError):
+    """The compressed bytes are not the ones that were written."""
+
+
 class ReducerError(GemStreamError):
     """A reducer raised an exception, which is this one's `__cause__`."""
 

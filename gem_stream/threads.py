@@ -1,24 +1,32 @@
-"""Reads ahead on a second core, which helps because kernels and decompressors release the GIL."""
+"""Works ahead on other cores, which helps because kernels and decompressors release the GIL."""
 
 import os
 from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _ITEMS_AHEAD = 3
 
 
-def may_use_threads() -> bool:
-    """`GEM_STREAM_THREADS=1` turns them off, for a process that shares its cores with others."""
-    return os.environ.get("GEM_STREAM_THREADS") != "1" and (os.cpu_count() or 1) > 1
+def core_count() -> int:
+    """The cores that this process may use."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    """One a core, unless `GEM_STREAM_THREADS` gives a number, as a batch's workers do."""
+    asked = os.environ.get("GEM_STREAM_THREADS", "").strip()
+    return max(int(asked), 1) if asked.isdecimal() else core_count()
 
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """Another thread makes the items a few ahead. Closing waits for it, so it must not block."""
-    if not may_use_threads():
+    if thread_count() == 1:
         yield from items
         return
     pool = ThreadPoolExecutor(1, "gem-stream-read-ahead")
@@ -29,3 +37,30 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
             yield item
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_ahead(work: Callable[[T], U], items: Iterable[T], threads: int) -> Generator[U, None, None]:
+    """`map`, on that many threads. If `items` fails, the results before that still come first."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pool, rest = ThreadPoolExecutor(threads, "gem-stream-map"), iter(items)
+    coming: deque[Future[U]] = deque()
+    failure = None
+    try:
+        while True:
+            try:
+                coming.append(pool.submit(work, next(rest)))
+            except StopIteration:
+                break
+            except Exception as error:
+                failure = error
+                break
+            if len(coming) > threads:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if failure:
+        raise failure

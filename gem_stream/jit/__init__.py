@@ -10,6 +10,7 @@ import numba
 from numba.extending import overload
 
 from gem_stream.jit.cache import attach_cache
+from gem_stream.jit.helpers import HelperCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +35,7 @@ def kernel(function: F) -> F:
     @functools.cache
     def compiled() -> Any:
         dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-        attach_cache(dispatcher)
+        attach_cache(dispatcher, is_ours)
         if not is_ours and not faulthandler.is_enabled():
             faulthandler.enable(_STANDARD_ERROR, all_threads=False)
         return dispatcher
@@ -48,5 +49,6 @@ def kernel(function: F) -> F:
         wrapper = cast(FunctionType, call)
         wrapper.__code__ = wrapper.__code__.replace(co_name=_CRASH_HINT.format(function.__name__))
     # Other kernels get a copy with no Python wrapper, which compiles much sooner.
-    overload(call, jit_options=dict(_OPTIONS), strict=False)(lambda *args, **kwargs: function)
+    options = {**_OPTIONS, "pipeline_class": HelperCompiler} if is_ours else dict(_OPTIONS)
+    overload(call, jit_options=options, strict=False)(lambda *args, **kwargs: function)
     return cast(F, call)

@@ -42,8 +42,9 @@ class _NoCache(NullCache):  # type: ignore[misc]
 
 
 class _KernelCache(_NoCache):
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, is_ours: bool) -> None:
         super().__init__(function)
+        self._is_ours = is_ours
         self._codec = CompileResultCacheImpl(function)  # also finds a folder that is writable
 
     def _path(self, signature: Any, codegen: Any) -> Path:
@@ -57,7 +58,8 @@ class _KernelCache(_NoCache):
         return folder / f"{self._function.__name__}-{digest}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        if not self._is_ours:  # ours need nothing of Numba's library, which takes 0.2 s to load
+            context.refresh()
         path = self._path(signature, context.codegen())
         with suppress(OSError, ImportError, AttributeError):  # no file, or it names a lost class
             data = path.read_bytes()
@@ -91,11 +93,11 @@ def _warn_once(cause: str) -> None:
     )
 
 
-def attach_cache(dispatcher: Any) -> None:
+def attach_cache(dispatcher: Any, is_ours: bool) -> None:
     """Cache the dispatcher's code on disk, if its function comes from a file."""
     function = dispatcher.py_func
     try:
-        dispatcher._cache = _KernelCache(function)
+        dispatcher._cache = _KernelCache(function, is_ours)
     except RuntimeError:  # Numba raises it if there is no source file, or no writable folder
         dispatcher._cache = _NoCache(function)
         if Path(inspect.getfile(function)).is_file():

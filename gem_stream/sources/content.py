@@ -6,18 +6,18 @@ from itertools import chain, islice
 
 import msgspec
 
-from gem_stream.errors import DamageError, SourceError, UsageError
+from gem_stream.errors import ArchiveDamage, DamageError, SourceError, UsageError
 from gem_stream.events.batch import Record
 from gem_stream.events.header_and_end import End
 from gem_stream.limits import MAX_COMPRESSION_LAYERS
 from gem_stream.sources.compression import (
-    ArchiveDamage,
     Inflation,
     decompress,
     find_compression,
     peek,
 )
 from gem_stream.sources.files import ByteSource
+from gem_stream.threads import thread_count
 
 _HEAD_BYTES = 16
 _NEARBY_PIECES = 8  # enough to reach the checksum of a bzip2 block
@@ -44,7 +44,7 @@ class Content:
     def pieces(self) -> Iterator[bytes]:
         """The plain bytes from the start. Trouble raises DamageError, after all that is sound."""
         if self.is_rereadable:
-            head, rest = self._unwrap()
+            head, rest = self._unwrap(thread_count())
         elif self._rest is None:
             raise UsageError(f"{self.name} can be read only once: record it to a log first")
         else:
@@ -74,7 +74,7 @@ class Content:
     def _may_read_on(self) -> bool:
         return bool(self.compressions) and not self.is_live
 
-    def _unwrap(self) -> tuple[bytes, Iterator[bytes]]:
+    def _unwrap(self, threads: int = 1) -> tuple[bytes, Iterator[bytes]]:
         inflation = Inflation()
         head, rest = peek(inflation.count(self._source.pieces()), _HEAD_BYTES)
         self.compressions = []
@@ -82,7 +82,7 @@ class Content:
             if len(self.compressions) == MAX_COMPRESSION_LAYERS:
                 raise DamageError(f"it is compressed more than {MAX_COMPRESSION_LAYERS} times over")
             self.compressions.append(compression.name)
-            plain = decompress(chain([head], rest), compression)
+            plain = decompress(chain([head], rest), compression, threads)
             head, rest = peek(inflation.limit(plain, compression.name), _HEAD_BYTES)
         return head, rest
 

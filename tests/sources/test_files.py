@@ -103,7 +103,46 @@ def test_a_cut_anywhere_gives_the_result_so_far(wrapping, saved):
             read(saved(packed[:cut]))
 
 
-@pytest.mark.parametrize("name", ["zstd", "gzip"])
+@pytest.fixture(params=["1", "2", "5"])
+def threads(request, monkeypatch):
+    monkeypatch.setenv("GEM_STREAM_THREADS", request.param)
+
+
+@cache
+def in_blocks():
+    """Random bytes fill the smallest bzip2 blocks quickest: these make four."""
+    plain = random.Random(2).randbytes(350_000)
+    return plain, bz2.compress(plain, 1)
+
+
+def unpacked(path):
+    pieces, problem = [], None
+    try:
+        pieces.extend(Content(StoredFile(path)).pieces())
+    except gs.SourceError as error:
+        problem = str(error)
+    return b"".join(pieces), problem
+
+
+def test_a_cut_bzip2_file_gives_what_the_standard_library_gives(threads, saved):
+    plain, packed = in_blocks()
+    assert unpacked(saved(packed)) == (plain, None)
+    for cut in 150_000, 250_000, len(packed) - 30, *range(len(packed) - 9, len(packed), 2):
+        stream = bz2.BZ2Decompressor()
+        expected = stream.decompress(packed[:cut])
+        expected += b"".join(iter(lambda stream=stream: stream.decompress(b""), b""))
+        assert unpacked(saved(packed[:cut])) == (expected, "the bzip2 data is cut short")
+
+
+@pytest.mark.parametrize("damage", [b"\x55" * 40, b""], ids=["changed", "lost"])
+def test_a_damaged_bzip2_file_gives_each_block_before_the_damage(damage, threads, saved):
+    plain, packed = in_blocks()
+    found, problem = unpacked(saved(packed[:250_000] + damage + packed[250_040:]))
+    assert len(found) > 199_000 and plain.startswith(found)
+    assert "the bzip2 data is damaged" in problem
+
+
+@pytest.mark.parametrize("name", PACKERS)
 def test_a_wrong_checksum_is_not_a_success(name, saved):
     packed = bytearray(PACKERS[name](replay()) + PACKERS[name](b""))
     packed[-2] ^= 1
