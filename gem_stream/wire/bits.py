@@ -12,7 +12,7 @@ from gem_stream.jit import kernel
 Bytes = NDArray[np.uint8]
 
 PADDING = bytes(8)
-_VARINT_BYTES = 10
+_VARINT_BITS = 64
 
 
 def padded(*pieces: bytes | memoryview) -> Bytes:
@@ -48,13 +48,14 @@ def read_bits(data: Bytes, at: int, count: int) -> tuple[int, int]:
 @kernel
 def read_varint(data: Bytes, at: int) -> tuple[int, int]:
     """Protobuf's varint, of up to 64 bits."""
-    value = 0
-    for place in range(_VARINT_BYTES):
-        group, at = read_bits(data, at, 8)
-        value |= (group & 0x7F) << 7 * place
-        if group < 0x80:
-            break
-    return value, at
+    word = peek(data, at)
+    value, shift = word & 0x7F, 7
+    while word & 0x80 and shift < _VARINT_BITS:
+        at += 8
+        word = peek(data, at)
+        value |= (word & 0x7F) << shift
+        shift += 7
+    return value, at + 8
 
 
 @kernel

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.layout import NO_VARIANTS, TOO_NESTED, UNKNOWN_ENCODER, Layout
-from gem_stream.decoder.entities.paths import follow, next_path
+from gem_stream.decoder.entities.paths import follow, members_of, next_path
 from gem_stream.decoder.entities.state import Output, Scratch
-from gem_stream.decoder.entities.values import MOST_COMPONENTS, read_value
+from gem_stream.decoder.entities.values import MOST_COMPONENTS, read_number, read_value
 from gem_stream.events.columns import WriteBuffer
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_VARIANT_POINTERS
@@ -35,15 +35,15 @@ def _list_fields(
     scratch: Scratch,
 ) -> tuple[int, int]:
     """Read and follow the paths. Return their count, and the next position or a fault."""
-    scratch.path[0], depth = -1, 1
+    scratch.path[0], depth, top = -1, 1, members_of(layout, class_id)
     for count in range(len(scratch.listed)):
         depth, at = next_path(data, at, scratch.path, depth)
         if at < 0 or not depth:
             return 0 if at < 0 else count, at
         if at > stop:
             break
-        listed = scratch.listed[count]
-        listed.field, listed.element = follow(layout, class_id, variants, scratch.path, depth)
+        listed = scratch.listed[np.uint64(count)]
+        listed.field, listed.element = follow(layout, top, variants, scratch.path, depth)
     return 0, faults.LONG_LIST
 
 
@@ -81,13 +81,22 @@ def read_field_list(
         count, values_at = _list_fields(data, start, stop, layout, class_id, variants, scratch)
         at, is_redirected = at if done else values_at, False
         while done < count and not is_redirected:
-            field, element = scratch.listed[done].field, scratch.listed[done].element
+            listed = scratch.listed[np.uint64(done)]
+            field, element = listed.field, listed.element
             if field < 0:
                 return field, row, text_used
             tally.listed = done = done + 1
             node = layout.nodes[np.uint64(field)]
             if row + MOST_COMPONENTS > len(writes.field):
                 return faults.NO_ROOM, row, text_used
+            if node.is_number:
+                place = np.uint64(row)
+                writes.value[place], at = read_number(data, at, node)
+                writes.field[place], writes.element[place] = field, element
+                row += 1
+                if at > stop:
+                    return faults.WRONG_LENGTH, row, text_used
+                continue
             at, text_used = read_value(data, at, node, writes, row, text_used)
             if not 0 <= at <= stop:
                 return at if at < 0 else faults.WRONG_LENGTH, row, text_used

@@ -30,7 +30,7 @@ NO_VARIANTS = -1
 # and those of a polymorphic pointer's other serializers in the lists after it.
 NODE = record_type(
     "model doubt capacity members variants variant_slot "
-    "wire components sent bits fraction_bits range_flags",
+    "wire components sent bits fraction_bits range_flags is_number",
     floats="low high step_share",
 )
 
@@ -171,8 +171,9 @@ class _Tree:
             doubt = TOO_NESTED if name.count(ANY_INDEX) > MAX_ARRAY_NESTING else KNOWN
         members = self.class_count + len(self.lists)
         shape = model, doubt, declaration.capacity, members, variants, variant_slot
+        is_number = wire <= Wire.WHOLE_FLOAT and components == 1 and doubt < TOO_NESTED
         scale = low, high, _step_share(bits)
-        node = (*shape, wire, components, sent, bits, fraction_bits, flags, *scale)
+        node = (*shape, wire, components, sent, bits, fraction_bits, flags, is_number, *scale)
         kind = _KINDS.get(wire, FieldKind.FLOAT)
         for component in range(components):
             self.fields.append(Field(name, declaration.type, kind, parent, component, components))

@@ -18,10 +18,11 @@ from gem_stream.wire.bits import (
     read_path_varint,
     read_zigzag,
 )
-from gem_stream.wire.path_ops import CODES, DROP_TO_TOP, END, OPS, Source, Target
+from gem_stream.wire.path_ops import CODES, DROP_TO_TOP, END, OPS, Number, Op, Source, Target
 from gem_stream.wire.send_tables import Model
 
 Path = NDArray[np.int64]  # MAX_PATH_DEPTH indexes, of which the first `depth` count
+Members = tuple[int, int]  # where a class's or a table's fields start and stop in `Layout.members`
 
 _SHORT_BITS = 12  # all but the rarest codes are found by one look-up in a table this wide
 _LAST_PLAIN_STEP = 3  # operations up to this one add their number plus one
@@ -33,6 +34,19 @@ _SOURCE, _BITS, _PLUS = range(3)
 _NUMBERS = np.array([(op.drop, op.add, op.appends, op.appended) for op in OPS], np.int64)
 _TARGETS = np.array([op.target for op in OPS], np.int64)
 _COUNTS_FIRST = np.array([op.counts_first for op in OPS])
+
+
+def _is_simple(op: Op) -> bool:
+    """Nearly all that the game sends: stay or go to the top, add, and perhaps append one index."""
+    return (
+        op.target is Target.LAST
+        and op.drop in (Number(), Number(plus=DROP_TO_TOP))
+        and op.appends in (Number(), Number(plus=1))
+        and max(op.add.source, op.appended.source) <= Source.PATH_VARINT
+    )
+
+
+_IS_SIMPLE = np.array([_is_simple(op) for op in OPS])
 
 
 def _short_codes() -> NDArray[Any]:
@@ -50,7 +64,7 @@ _SHORT_CODES = _short_codes()
 @kernel
 def _read_op(data: Bytes, at: int) -> tuple[int, int]:
     word = peek(data, at)
-    short = word & (1 << _SHORT_BITS) - 1
+    short = np.uint64(word & (1 << _SHORT_BITS) - 1)
     op, bits = np.int64(_SHORT_CODES[short, 0]), np.int64(_SHORT_CODES[short, 1])
     if not bits:
         while word & (1 << _CODE_BITS[op]) - 1 != _CODE_VALUES[op]:  # some code always fits
@@ -60,17 +74,35 @@ def _read_op(data: Bytes, at: int) -> tuple[int, int]:
 
 
 @kernel
+def _read_simple_number(data: Bytes, at: int, op: int, part: int) -> tuple[int, int]:
+    if _NUMBERS[np.uint64(op), part, _SOURCE] == Source.PATH_VARINT:
+        value, at = read_path_varint(data, at)
+    else:
+        value, at = read_bits(data, at, _NUMBERS[np.uint64(op), part, _BITS])
+    return value + _NUMBERS[np.uint64(op), part, _PLUS], at
+
+
+@kernel
 def _read_number(data: Bytes, at: int, op: int, part: int) -> tuple[int, int]:
     source = _NUMBERS[op, part, _SOURCE]
-    if source <= Source.BITS:
-        value, at = read_bits(data, at, _NUMBERS[op, part, _BITS])
-    elif source == Source.PATH_VARINT:
-        value, at = read_path_varint(data, at)
-    elif source == Source.BIT_VARINT:
-        value, at = read_bit_varint(data, at)
-    else:
-        value, at = read_zigzag(data, at)
+    if source <= Source.PATH_VARINT:
+        return _read_simple_number(data, at, op, part)
+    value, at = read_bit_varint(data, at) if source == Source.BIT_VARINT else read_zigzag(data, at)
     return value + _NUMBERS[op, part, _PLUS], at
+
+
+@kernel
+def _apply_simple(data: Bytes, at: int, op: int, path: Path, depth: int) -> tuple[int, int]:
+    """What `_apply` does, in a third of the time."""
+    depth = 1 if _NUMBERS[np.uint64(op), _DROP, _PLUS] else depth
+    amount, at = _read_simple_number(data, at, op, _ADD)
+    path[np.uint64(depth - 1)] += amount
+    if not _NUMBERS[np.uint64(op), _APPENDS, _PLUS]:
+        return depth, at
+    if depth == MAX_PATH_DEPTH:
+        return depth, faults.BAD_PATH
+    path[np.uint64(depth)], at = _read_simple_number(data, at, op, _APPENDED)
+    return depth + 1, at
 
 
 @kernel
@@ -109,29 +141,39 @@ def next_path(data: Bytes, at: int, path: Path, depth: int) -> tuple[int, int]:
     if op <= _LAST_PLAIN_STEP:
         path[np.uint64(depth - 1)] += op + 1
         return depth, at
+    if _IS_SIMPLE[np.uint64(op)]:
+        return _apply_simple(data, at, op, path, depth)
     return _apply(data, at, op, path, depth)
 
 
 @kernel
-def _member(layout: Layout, members: int, index: int) -> int:
-    first, stop = layout.first_member[members], layout.first_member[members + 1]
-    if not 0 <= index < stop - first:
+def members_of(layout: Layout, list_id: int) -> Members:
+    return layout.first_member[np.uint64(list_id)], layout.first_member[np.uint64(list_id + 1)]
+
+
+@kernel
+def _member(layout: Layout, members: Members, index: int) -> int:
+    first, stop = members
+    if np.uint64(index) >= np.uint64(stop - first):  # a negative one too
         return faults.NO_SUCH_FIELD
     return np.int64(layout.members[np.uint64(first + index)])  # type: ignore[return-value]
 
 
 @kernel
 def follow(
-    layout: Layout, class_id: int, variants: NDArray[np.uint8], path: Path, depth: int
+    layout: Layout, top: Members, variants: NDArray[np.uint8], path: Path, depth: int
 ) -> tuple[int, int]:
-    """The field id, or a fault, and the element. `variants` are the entity's pointers' choices."""
-    field, element, level = _member(layout, class_id, path[0]), 0, 1
+    """The field id, or a fault, and the element.
+
+    `top` are the members of the entity's class, and `variants` its pointers' choices.
+    """
+    field, element, level = _member(layout, top, path[0]), 0, 1
     while level < depth and field >= 0:
-        node, index = layout.nodes[field], path[level]
+        node, index = layout.nodes[np.uint64(field)], path[np.uint64(level)]
         level += 1
         if node.model == Model.POINTER:
             variant = 0 if node.variant_slot == NO_VARIANTS else variants[node.variant_slot]
-            field = _member(layout, node.members + variant, index)
+            field = _member(layout, members_of(layout, node.members + variant), index)
             continue
         if node.model == Model.SIMPLE or not 0 <= index < node.capacity:
             return faults.NO_SUCH_FIELD, 0
@@ -139,7 +181,7 @@ def follow(
         if node.model != Model.VARIABLE_TABLE:
             field += 1
         elif level < depth:
-            field = _member(layout, node.members, path[level])
+            field = _member(layout, members_of(layout, node.members), path[np.uint64(level)])
             level += 1
         else:
             return faults.NO_SUCH_FIELD, 0

@@ -24,7 +24,7 @@ MOST_COMPONENTS = 4
 
 @kernel
 def _put_float(out: WriteBuffer, row: int, value: np.float32) -> None:
-    out.value[row] = np.float64(value).view(np.int64)
+    out.value[np.uint64(row)] = np.float64(value).view(np.int64)
 
 
 @kernel
@@ -57,6 +57,15 @@ def _read_integer(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
         return _read_fixed(data, at, node)
     value, at = read_varint(data, at)
     return value - 1 if wire == Wire.SEQUENCE else value, at
+
+
+@kernel
+def read_number(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
+    """One integer, or the bits of one float."""
+    if node.wire <= Wire.FIXED_SIGNED:
+        return _read_integer(data, at, node)
+    value, at = read_float(data, at, node)
+    return np.float64(value).view(np.int64), at
 
 
 @kernel
