@@ -4,12 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import islice, repeat
 from typing import TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-_ITEMS_AHEAD = 3
+ITEMS_AHEAD = 2
 
 
 def core_count() -> int:
@@ -26,14 +28,21 @@ def thread_count() -> int:
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """Another thread makes the items a few ahead. Closing waits for it, so it must not block."""
-    if thread_count() == 1:
-        yield from items
-        return
+    return call_ahead(repeat(partial(next, items, None)))
+
+
+def call_ahead(calls: Iterator[Callable[[], T | None]]) -> Generator[T, None, None]:
+    """The results of the calls, until one is None. Another thread makes them, in order.
+
+    With one thread too, each call is taken from `calls` ITEMS_AHEAD results before its own.
+    """
     pool = ThreadPoolExecutor(1, "gem-stream-read-ahead")
+    if thread_count() > 1:
+        calls = (pool.submit(call).result for call in calls)
     try:
-        coming = deque(pool.submit(next, items, None) for _ in range(_ITEMS_AHEAD))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, items, None))
+        coming = deque(islice(calls, ITEMS_AHEAD))
+        while (item := coming.popleft()()) is not None:
+            coming.append(next(calls))
             yield item
     finally:
         pool.shutdown(cancel_futures=True)

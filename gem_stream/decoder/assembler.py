@@ -75,15 +75,15 @@ class Assembler:
         frames = start + np.flatnonzero(run.is_step[start:stop])
         if not len(frames):
             return
-        step_of_frame = np.zeros(stop, np.int32)
-        step_of_frame[frames] = np.arange(len(frames))
+        first_step = int(run.packets[frames[0]].step)
+        step_of_frame = (run.packets["step"] - first_step).astype(np.int32)
         ticks = freeze(run.frames.rows["tick"][frames]), freeze(run.packets["net_tick"][frames])
         combat_names, entity_names = self._names.current()
         combat = NO_COMBAT
         if len(entries.frames):
             combat = build_combat(step_of_frame[entries.frames], entries.details, len(combat_names))
         steps = Steps(*ticks, np.zeros(len(frames)), np.zeros(len(frames), np.bool_))
-        entities, writes = self.entities.take(step_of_frame)
+        entities, writes = self.entities.take(first_step)
         batch = Batch(
             self._schema,
             steps,

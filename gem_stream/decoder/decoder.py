@@ -151,6 +151,7 @@ class Decoder:
         repeats = (known[1:] == known[:-1]) & (known[1:] != ABSENT)
         is_step[steps[repeats & (commands[steps] == Command.FULL_PACKET.value)]] = False
         packets["has_entities"] &= is_step
+        packets["step"] = np.cumsum(is_step) - 1
         return is_step
 
     def _first_after_loss(self, run: SplitFrames, tick_before: int) -> int:
@@ -216,7 +217,7 @@ class Decoder:
             yield from self._take_message(run, frame, kind, bytes_at(run.frames.data, start, stop))
         if self._assembler and packet.has_entities and packet.update_baseline:
             yield from self._read_to(run, frame + 1)
-            self._assembler.entities.switch_baseline_sets(packet, frame)
+            self._assembler.entities.switch_baseline_sets(packet)
 
     def _take_message(
         self, run: SplitFrames, frame: int, kind: int, message: bytes

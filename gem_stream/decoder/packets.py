@@ -16,9 +16,9 @@ from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 ABSENT = -1
 
-# One a frame. All but the first four fields come from its PacketEntities; positions are in bits.
+# One a frame. All but the first five fields come from its PacketEntities; positions are in bits.
 PACKET = record_type(
-    "net_tick messages_start messages_stop message_count "
+    "step net_tick messages_start messages_stop message_count "
     "has_entities start stop records is_delta delta_from update_baseline baseline "
     "has_alternates has_visibility data_start data_stop sizes_start sizes_stop"
 )

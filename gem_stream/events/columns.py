@@ -1,5 +1,6 @@
 """The columns of a batch. Each is a read-only array, and each tuple can be passed to a kernel."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from gem_stream.jit import kernel
 
 T = TypeVar("T", bound=np.generic)
 Columns = dict[str, Any]  # some of a batch's tuples of columns, by the attribute that holds each
+Keep = Callable[[NDArray[Any]], NDArray[Any]]  # `freeze` or `hand_over`
 
 ELEMENT_BITS = 16  # of each index in `Writes.element`
 SPAN_BITS = 32  # a text value is its offset in `Writes.text`, shifted by this, plus its length
@@ -19,6 +21,11 @@ SPAN_MASK = (1 << SPAN_BITS) - 1
 def freeze(array: NDArray[T]) -> NDArray[T]:
     """A copy over immutable bytes, which nobody can make writable again."""
     return np.frombuffer(array.tobytes(), array.dtype)
+
+
+def hand_over(array: NDArray[T]) -> NDArray[T]:
+    """The same without the copy, for an array that its owner will not touch again."""
+    return np.frombuffer(array.data.toreadonly(), array.dtype)
 
 
 def column(values: Any, dtype: type[T]) -> NDArray[T]:
@@ -98,17 +105,21 @@ def write_buffer(rows: int, text_bytes: int = 0) -> WriteBuffer:
     )
 
 
-def freeze_entities(buffer: Entities, rows: int) -> Entities:
-    by_row = [freeze(each[:rows]) for each in buffer[:-1]]
-    return Entities._make([*by_row, freeze(buffer.first_write[: rows + 1])])
+def freeze_entities(buffer: Entities, rows: int, keep: Keep = freeze) -> Entities:
+    by_row = [keep(each[:rows]) for each in buffer[:-1]]
+    return Entities._make([*by_row, keep(buffer.first_write[: rows + 1])])
 
 
 def freeze_writes(
-    buffer: WriteBuffer, rows: int, text: NDArray[np.uint8], kinds: NDArray[np.uint8]
+    buffer: WriteBuffer,
+    rows: int,
+    text: NDArray[np.uint8],
+    kinds: NDArray[np.uint8],
+    keep: Keep = freeze,
 ) -> Writes:
     """`text` and `kinds` must be frozen already."""
-    field, element = freeze(buffer.field[:rows]), freeze(buffer.element[:rows])
-    value = freeze(buffer.value[:rows])
+    field, element = keep(buffer.field[:rows]), keep(buffer.element[:rows])
+    value = keep(buffer.value[:rows])
     return Writes(field, element, value, value.view(np.float64), text, kinds)
 
 

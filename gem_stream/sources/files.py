@@ -9,10 +9,10 @@ from gem_stream.errors import DamageError
 from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.wire.ids import PREAMBLE_BYTES
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 22  # each becomes a batch, and reducers take some time for each
 _POLL_S = 0.02  # Windows misses change events, so the size is polled
 _OVERLAP_BYTES = 64
-_GROWING_PIECE_BYTES = PIECE_BYTES // 2  # a tail holds several batches at once
+LIVE_PIECE_BYTES = 1 << 19  # a tail holds several batches at once
 
 
 class ByteSource(Protocol):
@@ -87,7 +87,7 @@ class GrowingFile:
             file.seek(self._offset - len(self._overlap))
             if is_replaced or file.read(len(self._overlap)) != self._overlap:
                 raise DamageError("the file was replaced by another while it was followed")
-            piece = file.read(_GROWING_PIECE_BYTES)
+            piece = file.read(LIVE_PIECE_BYTES)
         self._offset, self._inode = self._offset + len(piece), status.st_ino
         settled = min(self._offset - PREAMBLE_BYTES, _OVERLAP_BYTES)  # the game edits the preamble
         self._overlap = (self._overlap + piece[-settled:])[-settled:] if settled > 0 else b""

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from gem_stream.errors import DamageError
 from gem_stream.limits import MAX_FRAME_BYTES
-from gem_stream.sources.snappy_run import inflate_blocks
-from gem_stream.wire.bits import Bytes, padded
+from gem_stream.sources.snappy_run import inflate_frames
+from gem_stream.wire.bits import Bytes
 from gem_stream.wire.ids import COMPRESSED
 from gem_stream.wire.parse import leading_varint
 from gem_stream.wire.record_arrays import RecordArray, record_type
@@ -29,20 +27,13 @@ class Frames(NamedTuple):
 
 
 def inflate(data: Bytes, rows: RecordArray, bare_packets: bool = False) -> Iterator[Frames]:
-    """Undo Snappy, in runs of bounded size. The frames before a damaged one are still given.
-
-    Plain frames stay where they are, and inflated ones are put after them.
-    """
-    while len(packed := np.flatnonzero(rows["command"] & COMPRESSED)):
-        blocks = rows[packed]
-        count, inflated = inflate_blocks(data, blocks, MAX_FRAME_BYTES)
-        blocks["command"][:count] &= ~COMPRESSED
-        rows[packed] = blocks
-        stop = packed[count] if count < len(packed) else len(rows)
-        if not stop:
+    """Undo Snappy, in runs of bounded size. The frames before a damaged one are still given."""
+    while (rows["command"] & COMPRESSED).any():
+        count, plain = inflate_frames(data, rows, MAX_FRAME_BYTES)
+        if not count:
             raise DamageError(f"the frame at tick {rows[0].tick} {_fault(data, rows[0].start)}")
-        yield Frames(rows[:stop], padded(data.data, inflated), bare_packets)
-        rows = rows[stop:]
+        yield Frames(rows[:count], plain, bare_packets)
+        rows = rows[count:]
     if len(rows):
         yield Frames(rows, data, bare_packets)
 

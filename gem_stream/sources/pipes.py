@@ -9,11 +9,11 @@ from queue import Empty, Queue
 from typing import IO
 
 from gem_stream.errors import UsageError
-from gem_stream.sources.files import PIECE_BYTES, unreadable
+from gem_stream.sources.files import LIVE_PIECE_BYTES, unreadable
 from gem_stream.sources.idle_timeout import IdleTimer
 
 _READ_BYTES = 1 << 16
-_READS_A_PIECE = PIECE_BYTES // _READ_BYTES
+_READS_A_PIECE = 2 * LIVE_PIECE_BYTES // _READ_BYTES
 _CHECK_S = 0.2  # how often a wait checks the idle timeout
 _REFILL_S = 0.002  # a writer that is far ahead refills the pipe sooner than this
 

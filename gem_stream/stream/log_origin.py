@@ -9,6 +9,7 @@ from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
 from gem_stream.log.reader import read_log, seek_log
 from gem_stream.sources.content import Content
+from gem_stream.stream.ahead import decode_ahead
 
 
 class LogOrigin:
@@ -23,6 +24,9 @@ class LogOrigin:
         return self._share
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
+        return decode_ahead(self._read, demand)
+
+    def _read(self, demand: Demand) -> Generator[Record, None, None]:
         try:
             file = self._path.open("rb", buffering=0)
         except OSError as error:

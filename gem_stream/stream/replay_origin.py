@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from functools import partial
 
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.errors import DamageError
@@ -10,6 +11,7 @@ from gem_stream.events.demand import Demand
 from gem_stream.sources.content import Content
 from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
 from gem_stream.sources.replay import frames_of
+from gem_stream.stream.ahead import decode_ahead
 from gem_stream.threads import read_ahead
 
 
@@ -50,6 +52,9 @@ class ReplayOrigin:
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
         is_stored = self.is_rereadable and not self._timer
-        return self.content.records(
-            lambda pieces: decode_replay(pieces, demand, self._timer, is_stored)
-        )
+
+        def read(demand: Demand) -> Generator[Record, None, None]:
+            decode = partial(decode_replay, demand=demand, timer=self._timer, is_stored=is_stored)
+            return self.content.records(decode)
+
+        return decode_ahead(read, demand) if is_stored else read(demand)

@@ -56,11 +56,11 @@ class BaselineStore:
             self._row_of_class[class_id] = row
         return class_id
 
-    def keep_decoded(self, row_of_frame: list[int]) -> None:
+    def keep_decoded(self, row_of_step: list[int]) -> None:
         """Each create among the pool's events is the baseline of a row."""
         events = self.pool.entities
         created = np.flatnonzero(events.change[: self.pool.tally[0].events] == Change.CREATED.value)
-        rows = np.take(row_of_frame, events.step[created])
+        rows = np.take(row_of_step, events.step[created])
         self._of_row["class_id"][rows] = events.class_id[created]
         self._of_row["start"][rows] = events.first_write[created]
         self._of_row["stop"][rows] = events.first_write[created + 1]
@@ -73,13 +73,13 @@ class BaselineStore:
         self._alternate_row[:] = NONE
         self._of_entity["class_id"] = NONE
 
-    def switch_sets(self, packet: ArrayRow, out: Output, frame: int) -> None:
+    def switch_sets(self, packet: ArrayRow, out: Output) -> None:
         """Copy the packet's set to the other one, and store there what the packet created."""
         other = 1 - packet.baseline
         self._of_entity[other] = self._of_entity[packet.baseline]
         events, writes = out.entities, as_writes(out, self._schema)
         count = out.tally[0].events
-        created = (events.step[:count] == frame) & (events.change[:count] == Change.CREATED)
+        created = (events.step[:count] == packet.step) & (events.change[:count] == Change.CREATED)
         for event in np.flatnonzero(created).tolist():
             start, stop = events.first_write[event : event + 2].tolist()
             while not self._has_room(stop - start, len(writes.text)):

@@ -34,7 +34,7 @@ _NO_LIST, _VISIBLE = 1, 2  # the visibility bits of an update
 _DELETION_LIST_BITS = 12  # the least that a list with one deletion takes; padding takes less
 
 # How far a packet has been read: the counts so far, and the current entity's record
-CURSOR = record_type("frame events writes text changes sizes_at index class_id serial")
+CURSOR = record_type("step events writes text changes sizes_at index class_id serial")
 
 
 class Job(NamedTuple):
@@ -62,7 +62,7 @@ def has_sizes(packet: ArrayRow) -> bool:
 def _emit(job: Job, cursor: ArrayRow, change: int, least_wanted: int) -> None:
     if job.wanted[np.uint64(cursor.class_id)] >= least_wanted:
         entities, row = job.out.entities, np.uint64(cursor.events)
-        entities.step[row], entities.change[row] = cursor.frame, change
+        entities.step[row], entities.change[row] = cursor.step, change
         entities.index[row], entities.serial[row] = cursor.index, cursor.serial
         entities.class_id[row] = cursor.class_id
         cursor.events += 1
@@ -270,7 +270,7 @@ def read_packets(job: Job, packets: RecordArray, start: int, stop: int) -> tuple
         if not packet.has_entities:
             continue
         cursor.events, cursor.writes, cursor.text = tally.events, tally.writes, tally.text
-        cursor.frame, cursor.changes, cursor.sizes_at = frame, 0, packet.sizes_start
+        cursor.step, cursor.changes, cursor.sizes_at = packet.step, 0, packet.sizes_start
         fault = _read_packet(job, packet, cursor)
         if fault:
             return frame, fault

@@ -20,7 +20,15 @@ from gem_stream.decoder.entities.state import (
 )
 from gem_stream.decoder.packets import PACKET
 from gem_stream.errors import DamageError
-from gem_stream.events.columns import Entities, Writes, freeze, freeze_entities, freeze_writes
+from gem_stream.events.columns import (
+    Entities,
+    Keep,
+    Writes,
+    freeze,
+    freeze_entities,
+    freeze_writes,
+    hand_over,
+)
 from gem_stream.events.facts import SetAside
 from gem_stream.limits import MAX_PACKET_WRITES
 from gem_stream.wire.bits import Bytes, padded
@@ -28,6 +36,7 @@ from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray
 
 _FIRST_OUTPUT_ROWS = 1 << 19
+_WORTH_A_BUFFER = 8  # writes that fill over an eighth of the buffer keep it; fewer are copied out
 _HEADER_BYTES = 8  # room for a create's header: an index, a command, a class, a serial, a group
 
 
@@ -111,8 +120,8 @@ class EntityReader:
             return reached, Fault(code, class_id, self._baseline_faults[class_id])
         return reached, Fault(code, class_id, self._explain(code, self._out))
 
-    def switch_baseline_sets(self, packet: ArrayRow, frame: int) -> None:
-        self._baselines.switch_sets(packet, self._out, frame)
+    def switch_baseline_sets(self, packet: ArrayRow) -> None:
+        self._baselines.switch_sets(packet, self._out)
 
     def put_aside(self, class_id: int, reason: str) -> None:
         self._wanted[class_id] = SKIP
@@ -125,14 +134,16 @@ class EntityReader:
             raise DamageError(f"a packet writes more than {MAX_PACKET_WRITES} values")
         self._out = new_output(rows)
 
-    def take(self, step_of_frame: NDArray[np.int32]) -> tuple[Entities, Writes]:
-        """Return what has been read since the last call."""
-        out, tally = self._out, self._out.tally[0]
-        steps = out.entities.step[: tally.events]
-        steps[:] = step_of_frame[steps]
-        entities = freeze_entities(out.entities, tally.events)
+    def take(self, first_step: int) -> tuple[Entities, Writes]:
+        """Return what has been read since the last call, which starts at that step of its run."""
+        out, tally, rows = self._out, self._out.tally[0], len(self._out.writes.field)
+        out.entities.step[: tally.events] -= first_step
+        keep: Keep = freeze
+        if tally.writes > rows // _WORTH_A_BUFFER:
+            keep, self._out = hand_over, new_output(rows)
+        entities = freeze_entities(out.entities, tally.events, keep)
         text = freeze(out.writes.text[: tally.text])
-        writes = freeze_writes(out.writes, tally.writes, text, self.schema.kinds)
+        writes = freeze_writes(out.writes, tally.writes, text, self.schema.kinds, keep)
         tally.events = tally.writes = tally.text = 0
         return entities, writes
 
@@ -144,6 +155,7 @@ class EntityReader:
             header = (class_id << 2 | EntityCommand.CREATE) << 6 << unused
             creates.append(header.to_bytes(_HEADER_BYTES, "little") + field_list)
         bounds, packets = 8 * np.cumsum([0, *map(len, creates)]), np.zeros(len(sent), PACKET)
+        packets["step"] = np.arange(len(sent))
         packets["has_entities"] = packets["records"] = 1
         packets["data_start"], packets["data_stop"] = bounds[:-1] + unused, bounds[1:]
         return padded(*creates), packets

@@ -56,7 +56,7 @@ class Scratch(NamedTuple):
 
 
 class Output(NamedTuple):
-    entities: Entities  # whose `step` holds frame numbers
+    entities: Entities  # whose `step` counts from the start of the run of packets
     writes: WriteBuffer
     tally: RecordArray  # one record
 
