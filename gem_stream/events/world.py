@@ -5,8 +5,10 @@ import msgspec
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import Keyframe, moment
 from gem_stream.events.kinds import KINDS, count_rows, merge
+from gem_stream.events.thinning import thin
 
 _PENDING_ROWS = 1 << 20  # events and writes to gather before they are squashed
+_WORTH_THINNING = 1 << 12  # writes in a batch
 
 
 class World:
@@ -19,6 +21,8 @@ class World:
     def apply(self, batch: Batch) -> None:
         if batch.is_keyframe:
             self._pending, self._rows = [], 0
+        if len(batch.writes.field) > _WORTH_THINNING:
+            batch = _thinned(batch)
         self._pending.append(batch)
         # A batch's overhead counts too, as a live source sends many small ones.
         self._rows += count_rows(batch) + 256
@@ -39,6 +43,12 @@ class World:
         keyframe = msgspec.structs.replace(now, **state, notices=(Keyframe(*when),))
         self._pending, self._rows = [keyframe], 0
         return keyframe
+
+
+def _thinned(batch: Batch) -> Batch:
+    entities, writes = thin(batch.entities, batch.writes)
+    stateless = merge(kind.empty(batch.schema) for kind in KINDS if not kind.HAS_STATE)
+    return msgspec.structs.replace(batch, entities=entities, writes=writes, **stateless)
 
 
 def with_state_of(step: Batch, keyframe: Batch) -> Batch:

@@ -10,7 +10,7 @@ import numba
 from numba.extending import overload
 
 from gem_stream.jit.cache import attach_cache
-from gem_stream.jit.helpers import HelperCompiler
+from gem_stream.jit.compiler import HelperCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +34,8 @@ def kernel(function: F) -> F:
 
     @functools.cache
     def compiled() -> Any:
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        options = {**_OPTIONS, "pipeline_class": KernelCompiler} if is_ours else _OPTIONS
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
         attach_cache(dispatcher, is_ours)
         if not is_ours and not faulthandler.is_enabled():
             faulthandler.enable(_STANDARD_ERROR, all_threads=False)

@@ -29,6 +29,7 @@ from gem_stream.jit.fingerprint import describe_function, describe_type
 # warning if compiled code cannot be kept.
 compile_log = logging.getLogger("gem_stream.compile")
 
+_FORMAT = 2  # raise it when `compiler.py` makes other code of the same kernel
 _CHECKSUM_BYTES = hashlib.sha256().digest_size  # at the end of each file
 
 
@@ -51,7 +52,13 @@ class _KernelCache(_NoCache):
         ingredients = (
             describe_function(self._function),
             [describe_type(argument) for argument in signature],
-            (sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()),
+            (
+                _FORMAT,
+                sys.version,
+                numba.__version__,
+                numba.config.BOUNDSCHECK,
+                codegen.magic_tuple(),
+            ),
         )
         digest = hashlib.sha256(repr(ingredients).encode()).hexdigest()[:24]
         folder = Path(self._codec.locator.get_cache_path())

@@ -70,7 +70,7 @@ def _sort_writes(
     for row in range(len(order)):
         shift = places[row] - first_write[row]
         for write in range(first_write[row], first_write[row + 1]):
-            place = np.uint64(write + shift)
+            place = write + shift
             out[0, place], out[1, place] = writes.field[write], writes.element[write]
             out[2, place] = writes.value[write]
 

@@ -26,7 +26,7 @@ def _find_marker(data: Bytes, start: int) -> int:
     """The first bit from `start` on at which the bits of a marker stand, high bit first."""
     recent = 0
     for place in range(start >> 3, len(data)):
-        recent = recent << 8 | np.int64(data[np.uint64(place)])  # type: ignore[assignment]
+        recent = recent << 8 | np.int64(data[place])  # type: ignore[assignment]
         for spare in range(7, -1, -1):
             bits, at = recent >> spare & (1 << _MARKER_BITS) - 1, 8 * place + 8 - spare
             if bits in (_BLOCK, _END) and at - _MARKER_BITS >= start:

@@ -54,7 +54,7 @@ def _put_literal_tag(out: Bytes, used: int, size: int) -> int:
 @kernel
 def _put_bytes(data: Bytes, start: int, stop: int, out: Bytes, used: int) -> int:
     for place in range(stop - start):
-        out[np.uint64(used + place)] = data[np.uint64(start + place)]
+        out[used + place] = data[start + place]
     return used + stop - start
 
 

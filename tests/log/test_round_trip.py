@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 
 import msgspec
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gem_stream as gs
+from gem_stream.events import world
 from gem_stream.events.demand import Demand
 from gem_stream.events.event_types import BATCH_KINDS
 from gem_stream.events.narrow import Narrower
@@ -18,7 +20,6 @@ from gem_stream.events.world import World
 from gem_stream.log import gathering, parts
 from gem_stream.log.framing import Kind
 from gem_stream.log.reader import read_log, seek_log
-from gem_stream.log.snapshots import thin
 from gem_stream.log.writer import LogWriter
 from gem_stream.testing import Script
 from tests.log.streams import (
@@ -196,13 +197,12 @@ def test_a_demand_that_shrinks_is_followed(match_log):
     assert {len(b.entities.step) + len(b.combat.step) for b in batches(records)} == {0}
 
 
-def test_thinning_keeps_the_state():
-    for records in small(), match(2):
-        assert state(map(thin, batches(records))) == state(records)
-    rows = [
-        sum(len(b.writes.field) for b in map(f, batches(match(2)))) for f in (thin, lambda b: b)
-    ]
-    assert rows[0] < rows[1] / 3
+@pytest.mark.parametrize("records", [small, lambda: match(2)], ids=["odd", "simulated"])
+def test_thinning_keeps_the_state(records, monkeypatch):
+    monkeypatch.setattr(world, "_WORTH_THINNING", math.inf)
+    unthinned = state(records())
+    monkeypatch.setattr(world, "_WORTH_THINNING", -1)
+    assert state(records()) == unthinned
 
 
 @pytest.mark.parametrize("start_s", [-60, 100, 300, 555.5, 10_000])

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events.columns import column
+from gem_stream.game.details import DETAILS
 from gem_stream.simulator import Field, own_schema
 from tests.reducers.helpers import (
     BOT,
@@ -101,7 +102,7 @@ def test_dwell_ends_at_ten_minutes_and_the_heroes_are_no_longer_read(save):
     lanes, _ = folding.analysis().results
     assert sum(lanes.dwell(0).values()) == 18000
     assert sum(sum(cells.values()) for cells in lanes.lane_pos(0).values()) == 3 + 601
-    assert folding.demand.selections == (Ledger().selection,)
+    assert folding.demand.selections == (Ledger().selection, DETAILS)
 
 
 def test_a_late_start_counts_only_the_time_observed(walk):

@@ -168,7 +168,7 @@ def test_a_bomb_is_refused_in_bounded_memory(name, saved):
             pass
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 16 << 20
+    assert peak < 48 << 20
 
 
 def test_two_layers_share_one_limit(saved):

@@ -42,7 +42,7 @@ def _list_fields(
             return 0 if at < 0 else count, at
         if at > stop:
             break
-        listed = scratch.listed[np.uint64(count)]
+        listed = scratch.listed[count]
         listed.field, listed.element = follow(layout, top, variants, scratch.path, depth)
     return 0, faults.LONG_LIST
 
@@ -50,8 +50,7 @@ def _list_fields(
 @kernel
 def _label_rows(writes: WriteBuffer, row: int, field: int, element: int, components: int) -> int:
     for component in range(MOST_COMPONENTS):  # writing spare rows is faster than asking how many
-        place = np.uint64(row + component)
-        writes.field[place], writes.element[place] = field + component, element
+        writes.field[row + component], writes.element[row + component] = field + component, element
     return row + components
 
 
@@ -81,18 +80,17 @@ def read_field_list(
         count, values_at = _list_fields(data, start, stop, layout, class_id, variants, scratch)
         at, is_redirected = at if done else values_at, False
         while done < count and not is_redirected:
-            listed = scratch.listed[np.uint64(done)]
+            listed = scratch.listed[done]
             field, element = listed.field, listed.element
             if field < 0:
                 return field, row, text_used
             tally.listed = done = done + 1
-            node = layout.nodes[np.uint64(field)]
+            node = layout.nodes[field]
             if row + MOST_COMPONENTS > len(writes.field):
                 return faults.NO_ROOM, row, text_used
             if node.is_number:
-                place = np.uint64(row)
-                writes.value[place], at = read_number(data, at, node)
-                writes.field[place], writes.element[place] = field, element
+                writes.value[row], at = read_number(data, at, node)
+                writes.field[row], writes.element[row] = field, element
                 row += 1
                 if at > stop:
                     return faults.WRONG_LENGTH, row, text_used

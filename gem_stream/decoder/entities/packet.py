@@ -60,13 +60,13 @@ def has_sizes(packet: ArrayRow) -> bool:
 
 @kernel
 def _emit(job: Job, cursor: ArrayRow, change: int, least_wanted: int) -> None:
-    if job.wanted[np.uint64(cursor.class_id)] >= least_wanted:
-        entities, row = job.out.entities, np.uint64(cursor.events)
+    if job.wanted[cursor.class_id] >= least_wanted:
+        entities, row = job.out.entities, cursor.events
         entities.step[row], entities.change[row] = cursor.step, change
         entities.index[row], entities.serial[row] = cursor.index, cursor.serial
         entities.class_id[row] = cursor.class_id
         cursor.events += 1
-        entities.first_write[np.uint64(cursor.events)] = cursor.writes
+        entities.first_write[cursor.events] = cursor.writes
 
 
 @kernel
@@ -109,7 +109,7 @@ def _copy_baseline(job: Job, packet: ArrayRow, cursor: ArrayRow) -> tuple[int, i
 @kernel
 def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_create: bool) -> int:
     """Read or skip the field list of a create or an update."""
-    is_wanted = job.wanted[np.uint64(cursor.class_id)] >= (LIFETIME if is_create else EVERYTHING)
+    is_wanted = job.wanted[cursor.class_id] >= (LIFETIME if is_create else EVERYTHING)
     is_sized, stop = has_sizes(packet), packet.data_stop
     if is_sized:
         size, cursor.sizes_at = read_varint(job.data, cursor.sizes_at)
@@ -125,7 +125,7 @@ def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_creat
         return row
     at, row, text = read_field_list(
         job.data, at, stop, is_sized or job.trusts_guesses, job.layout, cursor.class_id,
-        job.slots.variants[np.uint64(cursor.index)], job.scratch, job.out, row, text,
+        job.slots.variants[cursor.index], job.scratch, job.out, row, text,
     )  # fmt: skip
     if at >= 0 and (at > stop or (is_sized and at < stop)):
         return faults.WRONG_LENGTH

@@ -64,7 +64,7 @@ _SHORT_CODES = _short_codes()
 @kernel
 def _read_op(data: Bytes, at: int) -> tuple[int, int]:
     word = peek(data, at)
-    short = np.uint64(word & (1 << _SHORT_BITS) - 1)
+    short = word & (1 << _SHORT_BITS) - 1
     op, bits = np.int64(_SHORT_CODES[short, 0]), np.int64(_SHORT_CODES[short, 1])
     if not bits:
         while word & (1 << _CODE_BITS[op]) - 1 != _CODE_VALUES[op]:  # some code always fits
@@ -75,11 +75,11 @@ def _read_op(data: Bytes, at: int) -> tuple[int, int]:
 
 @kernel
 def _read_simple_number(data: Bytes, at: int, op: int, part: int) -> tuple[int, int]:
-    if _NUMBERS[np.uint64(op), part, _SOURCE] == Source.PATH_VARINT:
+    if _NUMBERS[op, part, _SOURCE] == Source.PATH_VARINT:
         value, at = read_path_varint(data, at)
     else:
-        value, at = read_bits(data, at, _NUMBERS[np.uint64(op), part, _BITS])
-    return value + _NUMBERS[np.uint64(op), part, _PLUS], at
+        value, at = read_bits(data, at, _NUMBERS[op, part, _BITS])
+    return value + _NUMBERS[op, part, _PLUS], at
 
 
 @kernel
@@ -94,14 +94,14 @@ def _read_number(data: Bytes, at: int, op: int, part: int) -> tuple[int, int]:
 @kernel
 def _apply_simple(data: Bytes, at: int, op: int, path: Path, depth: int) -> tuple[int, int]:
     """What `_apply` does, in a third of the time."""
-    depth = 1 if _NUMBERS[np.uint64(op), _DROP, _PLUS] else depth
+    depth = 1 if _NUMBERS[op, _DROP, _PLUS] else depth
     amount, at = _read_simple_number(data, at, op, _ADD)
-    path[np.uint64(depth - 1)] += amount
-    if not _NUMBERS[np.uint64(op), _APPENDS, _PLUS]:
+    path[depth - 1] += amount
+    if not _NUMBERS[op, _APPENDS, _PLUS]:
         return depth, at
     if depth == MAX_PATH_DEPTH:
         return depth, faults.BAD_PATH
-    path[np.uint64(depth)], at = _read_simple_number(data, at, op, _APPENDED)
+    path[depth], at = _read_simple_number(data, at, op, _APPENDED)
     return depth + 1, at
 
 
@@ -139,24 +139,24 @@ def next_path(data: Bytes, at: int, path: Path, depth: int) -> tuple[int, int]:
     if op == END:
         return 0, at
     if op <= _LAST_PLAIN_STEP:
-        path[np.uint64(depth - 1)] += op + 1
+        path[depth - 1] += op + 1
         return depth, at
-    if _IS_SIMPLE[np.uint64(op)]:
+    if _IS_SIMPLE[op]:
         return _apply_simple(data, at, op, path, depth)
     return _apply(data, at, op, path, depth)
 
 
 @kernel
 def members_of(layout: Layout, list_id: int) -> Members:
-    return layout.first_member[np.uint64(list_id)], layout.first_member[np.uint64(list_id + 1)]
+    return layout.first_member[list_id], layout.first_member[list_id + 1]
 
 
 @kernel
 def _member(layout: Layout, members: Members, index: int) -> int:
     first, stop = members
-    if np.uint64(index) >= np.uint64(stop - first):  # a negative one too
+    if not 0 <= index < stop - first:
         return faults.NO_SUCH_FIELD
-    return np.int64(layout.members[np.uint64(first + index)])  # type: ignore[return-value]
+    return np.int64(layout.members[first + index])  # type: ignore[return-value]
 
 
 @kernel
@@ -169,7 +169,7 @@ def follow(
     """
     field, element, level = _member(layout, top, path[0]), 0, 1
     while level < depth and field >= 0:
-        node, index = layout.nodes[np.uint64(field)], path[np.uint64(level)]
+        node, index = layout.nodes[field], path[level]
         level += 1
         if node.model == Model.POINTER:
             variant = 0 if node.variant_slot == NO_VARIANTS else variants[node.variant_slot]
@@ -181,7 +181,7 @@ def follow(
         if node.model != Model.VARIABLE_TABLE:
             field += 1
         elif level < depth:
-            field = _member(layout, members_of(layout, node.members), path[np.uint64(level)])
+            field = _member(layout, members_of(layout, node.members), path[level])
             level += 1
         else:
             return faults.NO_SUCH_FIELD, 0

@@ -24,7 +24,7 @@ MOST_COMPONENTS = 4
 
 @kernel
 def _put_float(out: WriteBuffer, row: int, value: np.float32) -> None:
-    out.value[np.uint64(row)] = np.float64(value).view(np.int64)
+    out.value[row] = np.float64(value).view(np.int64)
 
 
 @kernel
