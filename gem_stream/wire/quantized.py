@@ -1,5 +1,6 @@
 """Works out how a float with a declared range and bit count is sent."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ def _survives_rounding(value: np.float32, bits: int, low: np.float32, high: np.f
     return bool(low + span * (step * (np.float32(1) / top)) == value)
 
 
+@lru_cache(1024)
 def quantizer(bits: int, declared_low: float, declared_high: float, flags: int) -> Quantizer:
     """Computes in float32, as the game does. In float64 some fields would lose a flag's bit."""
     flags = _settle_flags(flags & 15, declared_low, declared_high)

@@ -37,7 +37,7 @@ class Declaration(NamedTuple):
 class Serializer(NamedTuple):
     name: str
     version: int
-    fields: list[int]  # indexes of declarations
+    fields: tuple[int, ...]  # indexes of declarations; equal ones are one object
 
 
 class SendTables(NamedTuple):
@@ -97,22 +97,26 @@ class _Reader:
         self.sizes = Sizes(**{field.name: size for field, size in flat.sizes.ListFields()})
         if not all(1 <= size <= 32 for size in self.sizes):
             raise DamageError(f"the schema declares impossible bit widths: {self.sizes}")
-        self.serializers = [
-            Serializer(self.symbols[each.name_sym], each.version, each.fields[:])
-            for each in flat.serializers
-        ]
+        self._field_lists: dict[bytes, tuple[int, ...]] = {}
+        self.serializers = [self._serializer(each) for each in flat.serializers]
         self.serializer_ids = {each[:2]: at for at, each in enumerate(self.serializers)}
 
     def read(self) -> SendTables:
         declarations = [self._declaration(field) for field in self.flat.fields]
-        known = frozenset(range(len(declarations)))
-        for name, _, fields in self.serializers:
-            if not known.issuperset(fields):
-                raise DamageError(f"the schema gives {name} a field that it does not declare")
         if self.build is not None and self.build <= patches.LAST_BUILD_WITHOUT_ENCODERS:
             self._patch_rotation(declarations)
         of_class = {name: at for (name, version), at in self.serializer_ids.items() if not version}
         return SendTables(declarations, self.serializers, of_class)
+
+    def _serializer(self, sent: valve.FlattenedSerializer.Serializer) -> Serializer:
+        """Most have the same fields as others, as abilities do, so each list is read once."""
+        name, version = self.symbols[sent.name_sym], sent.version
+        sent.name_sym = 0
+        if (fields := self._field_lists.get(key := sent.SerializeToString())) is None:
+            fields = self._field_lists[key] = tuple(sent.fields[:])
+            if fields and not 0 <= min(fields) <= max(fields) < len(self.flat.fields):
+                raise DamageError(f"the schema gives {name} a field that it does not declare")
+        return Serializer(name, version, fields)
 
     def _declaration(self, field: valve.FlattenedSerializer.Field) -> Declaration:
         symbols = self.symbols
@@ -140,8 +144,9 @@ class _Reader:
 
     def _patch_rotation(self, declarations: list[Declaration]) -> None:
         """Other serializers share the declaration, so this one gets a copy."""
-        patched = self.serializer_ids.get(patches.PITCH_YAW_SERIALIZER)
-        fields = [] if patched is None else self.serializers[patched].fields
+        if (patched := self.serializer_ids.get(patches.PITCH_YAW_SERIALIZER)) is None:
+            return
+        fields = list(self.serializers[patched].fields)
         for place, index in enumerate(fields):
             if declarations[index].name == patches.PITCH_YAW_FIELD:
                 declared = declarations[index].declared._replace(encoder="qangle_pitch_yaw")
@@ -150,3 +155,4 @@ class _Reader:
                 declarations.append(
                     declarations[index]._replace(declared=declared, encoding=encoding)
                 )
+        self.serializers[patched] = self.serializers[patched]._replace(fields=tuple(fields))

@@ -97,18 +97,19 @@ def expand(tables: SendTables, classes: list[str], class_bits: int) -> Expanded:
     """Classes that share a declaration share its field ids, which keeps them few."""
     tree = _Tree(tables, len(classes))
     declared = [
-        [] if at is None else tables.serializers[at].fields
+        () if at is None else tables.serializers[at].fields
         for at in map(tables.serializer_of_class.get, classes)
     ]
     tree.count_members(sum(map(len, declared)))
-    top_ids = np.zeros(len(tables.declarations), np.uint16)
-    for index in sorted(set().union(*declared)):
+    distinct = {id(fields): fields for fields in declared}
+    top_ids = np.zeros(len(tables.declarations), "<u2")
+    for index in sorted(set().union(*distinct.values())):
         top_ids[index] = tree.add(tables.declarations[index], "", NO_PARENT, 1)
+    packed = {key: top_ids[list(fields)].tobytes() for key, fields in distinct.items()}
+    by_class = tuple(packed[id(fields)] for fields in declared)
     first = np.cumsum([0, *map(len, declared), *map(len, tree.lists)])
-    top = top_ids[np.fromiter(chain.from_iterable(declared), np.intp, first[len(classes)])]
-    members = np.concatenate([top, np.fromiter(chain.from_iterable(tree.lists), np.uint16)])
-    packed, ends = top.astype("<u2").tobytes(), (2 * first).tolist()
-    by_class = tuple(packed[ends[at] : ends[at + 1]] for at in range(len(classes)))
+    inner = np.fromiter(chain.from_iterable(tree.lists), np.uint16)
+    members = np.concatenate([np.frombuffer(b"".join(by_class), "<u2"), inner])
     schema = Schema(tuple(classes), tuple(tree.fields), by_class)
     layout = Layout(np.array(tree.nodes, NODE), members, first, len(classes), class_bits)
     return Expanded(schema, layout, tree.declarations)
