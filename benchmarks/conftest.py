@@ -8,9 +8,14 @@ import pytest
 import gem_stream as gs
 from benchmarks.scoreboard import Scoreboard
 from gem_stream.simulator import write_sample
+from tests.bytecode import compile_sources
 from tests.real_data import REPLAY_2024
 
 SCOREBOARD = Scoreboard()
+
+
+def pytest_configure():
+    compile_sources()
 
 
 @pytest.fixture(scope="session")

@@ -8,12 +8,21 @@ import python_manta
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 
 import gem_stream as gs
+from gem_stream.engine.registry import DEFAULT_REDUCERS
 
 
 def main_job(source, *more):
     results = gs.fold(source, Draft(), Lanes(), Ledger(), Laning(), *more)
     assert results[0].match.complete
     return [gs.tables_of(result) for result in results]
+
+
+def whole_match(source):
+    return gs.analyze(source, ["all"]).tables()
+
+
+def default_job(source):
+    return gs.analyze(source, DEFAULT_REDUCERS).tables()
 
 
 def every_field(source):

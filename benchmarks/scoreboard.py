@@ -3,13 +3,18 @@
 from typing import NamedTuple
 
 MANTA, GEM = "python-manta's bare decode", "gem.parse"
-MAIN_JOB = "The main job"
+MAIN_JOB = "Draft, lanes, ledger and laning report"
 EVERY_FIELD = "Every field of every class to columns"
 FRESH_PROCESS = "`gem-stream analyze` as a fresh process"
 RECORD = "`gs.record` of the whole stream"
-FROM_LOG = "The main job from the log"
-WITH_DEATHS = "The main job and the example of deaths"
+FROM_LOG = "Those four from the log"
+WITH_DEATHS = "Those four and the example of deaths"
 WHOLE_MATCH = "The whole match (`-r all`)"
+WHOLE_FROM_LOG = "The whole match from its log"
+STATE = "Every field, keeping the whole state"
+OPENDOTA = "OpenDota's document"
+FROM_ZSTD = "The default job from zstd"
+FROM_BZIP2, BUNZIP = "The default job from bzip2", "The standard bzip2 decompressor"
 SAMPLE = "A `Sample` of each hero's health, every second"
 FOLDS = "All five reducers over decoded batches"
 BATCH_SIZE = 100  # so that the seconds of start-up weigh little, as in a season
@@ -26,29 +31,34 @@ class Row(NamedTuple):
 
 
 ROWS = [
-    Row(MAIN_JOB, GEM, 100),
-    Row(MAIN_JOB, MANTA, 8),
-    Row(WITH_DEATHS, MAIN_JOB, 0.77),  # it adds under 30%
-    Row(WHOLE_MATCH, MANTA),
-    Row(SAMPLE, MAIN_JOB),
-    Row(EVERY_FIELD, MANTA, 6),
-    Row(FRESH_PROCESS, MANTA, 3),
-    Row(RECORD, MANTA, 3),
+    Row(WHOLE_MATCH, GEM, 150),
+    Row(WHOLE_MATCH, MANTA, 8),
+    Row(WHOLE_FROM_LOG, MANTA, 16),
+    Row(OPENDOTA, MANTA, 6),
+    Row(EVERY_FIELD, MANTA, 15),
+    Row(EVERY_FIELD + ONE_CORE, MANTA, 10),
+    Row(STATE, MANTA, 12),
+    Row(MAIN_JOB, MANTA, 15),
     Row(FROM_LOG, MANTA, 25),
+    Row(WITH_DEATHS, MAIN_JOB, 0.77),  # it adds under 30%
+    Row(SAMPLE, MAIN_JOB),
+    Row(FRESH_PROCESS, MANTA, 7),
+    Row(RECORD, MANTA, 5),
+    Row(FROM_BZIP2, BUNZIP, 1.5),
+    Row(FROM_ZSTD, MANTA),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
     Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
     Row(MAIN_JOB + BUSY, MAIN_JOB + PLAIN, 0.971),  # under 3% more
     Row(RECORD + BUSY, RECORD + PLAIN, 0.834),  # under 20% more
-    *(Row(ours + ONE_CORE, MANTA) for ours in (MAIN_JOB, EVERY_FIELD, RECORD, FROM_LOG)),
-    *(Row(f"{MAIN_JOB} from {packing}", MANTA) for packing in ("zstd", "bzip2")),
+    *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(
         row
         for year in (2024, 2015)
         for row in (
             Row(f"Real {year}: every field, packets only", f"gem-dota's packets ({year})", 40),
             Row(f"Real {year}: every field", f"gem-dota's ReplayParser ({year})"),
-            Row(f"Real {year}: every field", f"{MANTA} ({year})"),
-            Row(f"Real {year}: the main job", f"{GEM} ({year})"),
+            Row(f"Real {year}: every field", f"{MANTA} ({year})", 1.5),
+            Row(f"Real {year}: the whole match", f"{GEM} ({year})"),
         )
     ),
 ]

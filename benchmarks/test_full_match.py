@@ -2,6 +2,7 @@
 
 import bz2
 import os
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -10,7 +11,15 @@ from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 
 import gem_stream as gs
 from benchmarks import scoreboard as names
-from benchmarks.contestants import command, every_field, gem_parse, main_job, manta_decode
+from benchmarks.contestants import (
+    command,
+    default_job,
+    every_field,
+    gem_parse,
+    main_job,
+    manta_decode,
+    whole_match,
+)
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
@@ -28,6 +37,17 @@ def cores(request, monkeypatch):
     process.cpu_affinity(allowed)
 
 
+@pytest.fixture
+def packed():
+    def packed(replay, module):
+        path = replay.with_suffix(f".dem.{module.__name__.rpartition('.')[2]}")
+        if not path.exists():
+            path.write_bytes(module.compress(replay.read_bytes()))
+        return path
+
+    return packed
+
+
 def test_manta(race, full_match):
     race(names.MANTA, lambda: manta_decode(full_match), rounds=3)
 
@@ -41,8 +61,20 @@ def test_main_job_with_deaths(race, full_match):
     race(names.WITH_DEATHS, lambda: main_job(full_match, deaths))
 
 
-def test_whole_match(race, full_match):
-    race(names.WHOLE_MATCH, lambda: gs.analyze(full_match, ["all"]).tables())
+def test_whole_match(race, full_match, cores):
+    race(names.WHOLE_MATCH + cores, lambda: whole_match(full_match))
+
+
+def test_whole_match_from_the_log(race, full_match, full_log):
+    assert race(names.WHOLE_FROM_LOG, lambda: whole_match(full_log)) == whole_match(full_match)
+
+
+def test_opendota(race, full_match):
+    race(names.OPENDOTA, lambda: gs.fold(full_match, "opendota")[0].to_dict())
+
+
+def test_state(race, full_match, cores):
+    race(names.STATE + cores, lambda: gs.open(full_match).state())
 
 
 def test_sample(race, full_match):
@@ -51,7 +83,7 @@ def test_sample(race, full_match):
 
 
 def test_every_field(race, full_match, cores):
-    assert race(names.EVERY_FIELD + cores, lambda: every_field(full_match)) > 10_000_000
+    assert race(names.EVERY_FIELD + cores, lambda: every_field(full_match)) > 25_000_000
 
 
 def test_fresh_process(race, full_match):
@@ -62,8 +94,8 @@ def test_record(race, full_match, cores, tmp_path):
     race(names.RECORD + cores, lambda: gs.record(full_match, tmp_path / "m.gemlog", force=True))
 
 
-def test_main_job_from_the_log(race, full_match, full_log, cores):
-    assert race(names.FROM_LOG + cores, lambda: main_job(full_log)) == main_job(full_match)
+def test_main_job_from_the_log(race, full_match, full_log):
+    assert race(names.FROM_LOG, lambda: main_job(full_log)) == main_job(full_match)
 
 
 def test_folds_alone(race, full_match):
@@ -78,11 +110,24 @@ def test_folds_alone(race, full_match):
     assert race(names.FOLDS, fold).match.complete
 
 
-@pytest.mark.parametrize(("packing", "module"), [("zstd", zstd), ("bzip2", bz2)])
-def test_compressed(race, full_match, tmp_path, packing, module):
-    path = tmp_path / "match.dem.bz2"
-    path.write_bytes(module.compress(full_match.read_bytes()))
-    race(f"{names.MAIN_JOB} from {packing}", lambda: main_job(path), rounds=3)
+def test_zstd(race, full_match, packed):
+    path = packed(full_match, zstd)
+    race(names.FROM_ZSTD, lambda: default_job(path))
+
+
+def test_bzip2(race, full_match, packed):
+    path = packed(full_match, bz2)
+    gs.open(path)  # loads the kernel that finds the blocks
+    race(names.FROM_BZIP2, lambda: default_job(path), rounds=2, warm=False)
+
+
+def test_the_standard_decompressor(race, full_match, packed):
+    def decompress(path):
+        with bz2.open(path) as file:
+            while file.read(1 << 20):
+                pass
+
+    race(names.BUNZIP, partial(decompress, packed(full_match, bz2)), rounds=2, warm=False)
 
 
 def test_gem_parse(race, full_match):

@@ -3,7 +3,7 @@
 import pytest
 import snappy
 
-from benchmarks.contestants import every_field, gem_decode, gem_parse, main_job, manta_decode
+from benchmarks.contestants import every_field, gem_decode, gem_parse, manta_decode, whole_match
 from benchmarks.scoreboard import GEM, MANTA
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.events.demand import Demand
@@ -78,8 +78,8 @@ def test_every_field_of_the_packets(race, year):
     assert race(name, decode, rounds=15, setup=signed_on) > 100_000
 
 
-def test_main_job(race, year):
-    race(f"Real {year}: the main job", lambda: main_job(REPLAYS[year]), rounds=15)
+def test_whole_match(race, year):
+    race(f"Real {year}: the whole match", lambda: whole_match(REPLAYS[year]), rounds=15)
 
 
 def test_manta(race, year, tmp_path):

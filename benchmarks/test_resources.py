@@ -29,6 +29,7 @@ def measure(*arguments):
 def measure_commands(replay, log):
     commands = {
         "analyze": ("analyze", replay),
+        "analyze -r all": ("analyze", replay, "-r", "all"),
         "record": ("record", replay, "-o", log, "--force"),
         "reading the whole log": ("info", log),
     }
@@ -62,6 +63,7 @@ def test_a_match_ten_times_as_long(match_of, scoreboard, tmp_path):
 def test_first_compilation(full_match, scoreboard, tmp_path):
     cold, start = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, time.perf_counter()
     first = command("analyze", full_match, env=cold)
-    scoreboard.notes.append(f"First `analyze`, compiling: {time.perf_counter() - start:.1f} s")
+    seconds = time.perf_counter() - start
+    scoreboard.notes.append(f"First `analyze`, compiling: {seconds:.1f} s; the target is 20")
     assert b"ompiling" in first.stderr
     assert b"ompiling" not in command("analyze", full_match, env=cold).stderr

@@ -8,15 +8,15 @@ from statistics import median
 
 import pytest
 
-from benchmarks.contestants import every_field, main_job
+from benchmarks.contestants import every_field, whole_match
 
 STAGES = {
     "Finding frames": "gem_stream.sources.replay._find_frames",
-    "Snappy": "gem_stream.sources.frames.inflate_blocks",
+    "Snappy": "gem_stream.sources.frames.inflate_frames",
     "Splitting packets": "gem_stream.decoder.decoder.split",
     "Building the schema": "gem_stream.decoder.sign_on.SignOn.finish",
     "The entity kernel": "gem_stream.decoder.entities.reader.read_packets",
-    "Freezing columns": "gem_stream.decoder.entities.reader.EntityReader.take",
+    "Messages": "gem_stream.decoder.assembler.read_messages",
     "Combat entries": "gem_stream.decoder.assembler.read_combat_log",
     "Clock and roster": "gem_stream.decoder.tracker.Tracker._follow",
     "Narrowing and folding": "gem_stream.engine.run.Run.take",
@@ -38,7 +38,7 @@ def timed(function, name, spent):
     return call
 
 
-@pytest.mark.parametrize("job", [main_job, every_field])
+@pytest.mark.parametrize("job", [whole_match, every_field])
 def test_stages(job, full_match, scoreboard, monkeypatch):
     monkeypatch.setenv("GEM_STREAM_THREADS", "1")
     spent, rounds = Counter(), []

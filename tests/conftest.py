@@ -3,8 +3,15 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.bytecode import compile_sources
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # once, and not in each of xdist's workers
+        compile_sources()
 
 
 def pytest_sessionfinish(session):
