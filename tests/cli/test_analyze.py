@@ -143,11 +143,15 @@ def test_json_is_one_object(run):
     assert result["tables"]["lane_gaps"] == truth["tables"]["lane_gaps"]
 
 
-def test_a_users_table_is_shown_whatever_its_name_and_width(run, replay, tmp_path):
+def test_a_users_table_is_shown_whatever_its_name_and_width(run, replay, tmp_path, monkeypatch):
     row = "dict(hero='npc_dota_hero_axe', time_s=360.0, gone=None, share=1 / 3, ok=True)"
     wide = "{f'column_{n}': n for n in range(20)}"
     result = f"dict(draft=[{row}], wide=[{wide}], long=list(range(100)))"
-    out = run("analyze", replay, "-r", reducer_file(tmp_path, result)).out
+    arguments = "analyze", replay, "-r", reducer_file(tmp_path, result)
+    piped_row = sections(run(*arguments).out)["wide"].splitlines()[1]
+    assert piped_row.split() == list(map(str, range(20)))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    out = run(*arguments).out
     blocks = sections(out)
     assert blocks["draft"].splitlines()[1].split() == ["Axe", "6:00", "-", "0.333", "yes"]
     assert "column_19" in blocks["wide"] and max(map(len, out.splitlines())) <= 80

@@ -4,6 +4,7 @@ import json
 from bisect import bisect
 from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -46,7 +47,8 @@ def as_json(analysis):
 def told(source):
     """The analysis, which must fit a terminal and give no `None` for a value."""
     analysis = gs.analyze(source, REDUCERS)
-    lines = analysis_lines(analysis)
+    with patch("sys.stdout.isatty", return_value=True):
+        lines = analysis_lines(analysis)
     assert [line for line in lines if width_of(line) > 80 or "None" in line] == []
     return analysis
 

@@ -117,7 +117,8 @@ def test_lists_are_spelt_out(shown, mine, replay, where):
     assert "slots who 1, 2 Axe, x none -" in " ".join(words)
 
 
-def test_a_long_list_keeps_to_the_page(shown, mine, replay):
+def test_a_long_list_keeps_to_a_terminal_s_page(shown, mine, replay, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     tables = "dict(a=gs.Table(dict(n=int, slots=list[int]), [(7, list(range(100, 150)))]))"
     text = shown("text", replay, mine(tables=tables))
     assert max(map(len, text.splitlines())) <= 80

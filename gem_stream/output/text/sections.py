@@ -1,5 +1,6 @@
 """A view's sections as lines of text."""
 
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -37,9 +38,11 @@ def _lines(part: object) -> list[str]:
 
 
 def _table_lines(table: Table) -> list[str]:
-    """A table that is too wide goes on below, with its first column repeated."""
+    """On a terminal, a table that is too wide goes on below, with its first column repeated."""
     shown, notes = grid_of_table(table)
     columns, rows = spelt_out(shown)
+    if not sys.stdout.isatty():  # a program such as grep needs each row on one line
+        return grid(columns, rows, shown.gap) + notes
     lines: list[str] = []
     for group in _groups([[column.title for column in columns], *rows], shown.gap):
         lines += [""] if lines else []
