@@ -3,6 +3,7 @@
 import html
 import typing
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gem_stream.engine.table_columns import (
+    DTYPES,
     ITEM_TYPES,
     Column,
     ColumnType,
@@ -141,18 +143,9 @@ class Table:
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame` with nullable types, so that a null never turns ints to floats."""
         pandas = require("pandas", "pandas", "a pandas data frame")
-        types = {
-            "int64": pandas.Int64Dtype(),
-            "uint64": pandas.UInt64Dtype(),
-            "double": pandas.Float64Dtype(),
-            "bool": pandas.BooleanDtype(),
-            "string": pandas.StringDtype(),
-        }
-        frame = self.to_arrow().to_pandas(types_mapper=lambda kind: types.get(str(kind)))
-        for name, kind in self.columns.items():
-            if kind in ITEM_TYPES:
-                frame[name] = self.to_numpy(name).data
-        return frame
+        arrow = require("pyarrow", "pandas", "a pandas data frame")
+        arrays = map(partial(_pandas_array, pandas, arrow), self.columns.values(), self.data)
+        return pandas.DataFrame(dict(zip(self.columns, arrays, strict=True)), copy=False)
 
     def to_polars(self) -> Any:
         """A `polars.DataFrame`."""
@@ -229,6 +222,20 @@ def _arrow_array(arrow: Any, kind: ColumnType, column: Column) -> Any:
             return arrow.array(column.cells(), arrow.list_(arrow.uint64()))
     values = column.values.astype(object) if kind is str else column.values.copy()
     return arrow.array(values, arrow_type, mask=column.null if column.null.any() else None)
+
+
+def _pandas_array(pandas: Any, arrow: Any, kind: ColumnType, column: Column) -> Any:
+    values, null = column
+    if kind is str:
+        return pandas.StringDtype().__from_arrow__(_arrow_array(arrow, kind, column))
+    if kind in ITEM_TYPES:
+        lists = np.full(len(null), None)
+        lists[~null] = object_array(_cells(kind, column.take(~null)))
+        return lists
+    arrays = {int: "IntegerArray", float: "FloatingArray", bool: "BooleanArray"}
+    dtype = np.uint64 if values.dtype == np.uint64 else DTYPES[kind]
+    own = np.zeros(len(null), dtype) if null.all() else values.astype(dtype)  # zeros cost nothing
+    return getattr(pandas.arrays, arrays[kind])(own, null.copy())
 
 
 def _html_cell(value: Any) -> str:

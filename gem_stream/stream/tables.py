@@ -113,10 +113,11 @@ def with_times(table: Table, horn_s: float | None) -> Table:
 
 
 def whole_table(reading: Reading, kinds: Collection[str]) -> Table:
+    # Fewer pieces are quicker, but with entity events each would be large before it is refused.
+    has_entities = any(name in kinds for name in entities.EVENT_KINDS)
+    piece_rows = PIECE_ROWS if has_entities else 32 * PIECE_ROWS
     pieces, cells = [], 0
-    with closing(
-        _pieces(reading, kinds, 32 * PIECE_ROWS if len(kinds) == 1 else PIECE_ROWS)
-    ) as made:
+    with closing(_pieces(reading, kinds, piece_rows)) as made:
         for piece in made:
             pieces.append(piece)
             if (cells := cells + len(piece) * len(piece.columns)) > MOST_CELLS:
