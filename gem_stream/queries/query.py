@@ -1,7 +1,7 @@
 """One query: find the tables that it names, have a batch write those, and let DuckDB answer."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -42,7 +42,7 @@ class Query:
         self._inputs = [path for path in paths if expand_home(path) not in folders]
         self._text, self._catalog, self._jobs = text, Catalog(reducers), jobs
         self._workers = choose_workers(jobs, None, None)
-        self._share = lambda: 0.0
+        self._share: Callable[[], float] = lambda: 0.0
         self.report = Report()
 
     def __enter__(self) -> Self:
@@ -97,10 +97,8 @@ class Query:
         except UsageError as error:
             for name in sorted(names - listed):
                 if f"{name} does not exist" in str(error).lower():
-                    nearest = ", ".join(
-                        catalog.tables_of(name) or nearest_names(name, sorted(listed))
-                    )
-                    hint = f" Did you mean {nearest}?" if nearest else ""
+                    nearest = catalog.tables_of(name) or nearest_names(name, sorted(listed))
+                    hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
                     raise UsageError(
                         f"there is no table {name!r}.{hint} SHOW TABLES lists them all."
                     ) from None

@@ -1,0 +1,118 @@
+"""Each query of the cookbook, against what the simulated matches' scripts say happened."""
+
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import mean
+
+import pytest
+
+import gem_stream as gs
+from gem_stream.engine.registry import registered
+from gem_stream.queries.catalog import Catalog
+from tests.simulated import simulated
+
+PAGE = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"^### (.*?)\n.*?^```sql\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
+SEEDS = 0, 1
+TEAMS = {"radiant": 2, "dire": 3}
+
+
+@pytest.fixture(scope="module")
+def truths():
+    return [simulated(seed=seed).truth for seed in SEEDS]
+
+
+def rows(truths, table, **wanted):
+    """Each row that has the wanted values, after its match."""
+    for truth in truths:
+        for row in truth["tables"][table]:
+            if all(row[name] == value for name, value in wanted.items()):
+                yield truth["match"], row
+
+
+def bans(truths):
+    found = rows(truths, "draft", is_pick=False, phase=1)
+    return Counter(r["hero"] for m, r in found if m[f"{r['side']}_team"] == "Tin Herons").items()
+
+
+def worths(truths):
+    accounts = {(m["seed"], r["slot"]): r["account_id"] for m, r in rows(truths, "players")}
+    found = defaultdict(list)
+    for match, row in rows(truths, "ledger", minute=10):
+        found[accounts[match["seed"], row["slot"]]].append(row["net_worth"])
+    return [(account, len(each), mean(each)) for account, each in found.items()]
+
+
+def blinks(truths):
+    found = defaultdict(list)
+    for match, row in rows(truths, "purchases", item="item_blink"):  # nobody buys two
+        found[row["time_s"] // 120 * 2].append(TEAMS[row["side"]] == match["winner"])
+    return [(minute, len(wins), sum(wins)) for minute, wins in found.items()]
+
+
+def wards(truths):
+    found = defaultdict(list)
+    for _, row in rows(truths, "wards", kind="observer", hero="npc_dota_hero_shadow_demon"):
+        found[row["side"], round(row["x"], -3), round(row["y"], -3)].append(row["fate"])
+    return [(*place, len(fates), fates.count("killed")) for place, fates in found.items()]
+
+
+def smoked(truths):
+    return [
+        (match["match_id"], smoke["side"], kill["victim"], round(after_s))
+        for truth in truths
+        for match, smoke in rows([truth], "smokes")
+        for kill in truth["tables"]["kills"]
+        if 0 <= (after_s := kill["time_s"] - smoke["time_s"]) <= 60
+        and kill["victim_slot"] // 5 != smoke["slot"] // 5
+    ]
+
+
+def first_bloods(truths):
+    found = rows(truths, "kills", is_first_blood=True)
+    wins = [2 + row["killer_slot"] // 5 == match["winner"] for match, row in found]
+    return [(len(SEEDS), sum(wins))]
+
+
+def roshans(truths):
+    firsts = (next(rows([truth], "objectives", kind="roshan")) for truth in truths)
+    return [(match["match_id"], row["side"], round(row["time_s"] / 60, 1)) for match, row in firsts]
+
+
+def bounties(truths):
+    found = rows(truths, "runes", rune="bounty")
+    return Counter(row["hero"] for _, row in found if row["fate"] in ("taken", "bottled")).items()
+
+
+def spells(truths):
+    damage, hits = Counter(), Counter()
+    for _, row in rows(truths, "damage"):
+        if row["inflictor"] and row["target_slot"] is not None:
+            damage[row["inflictor"]] += row["amount"]
+            hits[row["inflictor"]] += row["hits"]
+    return [(name, damage[name], hits[name]) for name in damage]
+
+
+def said(truths):
+    found = rows(truths, "chat", kind="chat")
+    return [(m["match_id"], round(r["time_s"]), r["text"]) for m, r in found if r["time_s"] < 0]
+
+
+EXPECTED = bans, worths, blinks, wards, smoked, first_bloods, roshans, bounties, spells, said
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    list(zip(RECIPES, EXPECTED, strict=True)),
+    ids=[each.__name__ for each in EXPECTED],
+)
+def test_the_answer_is_the_truth(question, expected, truths):
+    answer = gs.sql(RECIPES[question], [simulated(seed=seed).path for seed in SEEDS], jobs=1)
+    assert sorted(answer.rows) == sorted(expected(truths)) != []
+
+
+def test_the_catalog_has_every_table_and_column_that_a_match_gives():
+    listed = Catalog([]).empty
+    for name, table in gs.analyze(simulated().path, list(registered())).tables().items():
+        assert list(listed[name].schema)[2:] == list(table.to_arrow().schema), name
