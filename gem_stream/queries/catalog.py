@@ -34,7 +34,7 @@ class Catalog:
         # Each table with no rows, in Arrow's form.
         self.empty = {name: _empty(table) for name, table in always.items()}
         self.empty[OUTCOMES] = Table.of(Outcome, ()).to_arrow()
-        self.guessed: set[str] = set()  # the tables whose columns only a match can tell
+        self.guessed: set[str] = set()  # the caller's tables whose columns only a match can tell
         self._givers: dict[str, Foldable[Any]] = {}
         own_nodes = Plan(own).roots
         given = [node.foldable for node in own_nodes]
@@ -43,7 +43,7 @@ class Catalog:
             for name, table in _tables_before_any_event(node).items():
                 if name not in self.empty:
                     self.empty[name], self._givers[name] = _empty(table), node.foldable
-                    if len(table) or not table.columns:
+                    if node in own_nodes and (len(table) or not table.columns):
                         self.guessed.add(name)
 
     def may_come(self, name: str) -> bool:

@@ -22,7 +22,7 @@ from gem_stream.stream.reading import Reading
 from gem_stream.stream.shared_heroes import sharing_players
 
 PIECE_ROWS = 1 << 16  # of events and their values, for a table that is written as it is read
-MOST_CELLS = 400_000_000  # of a table in memory: some 3 GB
+MOST_CELLS = 200_000_000  # of a table in memory: some 3 GB while its pieces are joined
 _HELD_BYTES = 1 << 24  # of pieces that wait for the horn; more go to a temporary file
 _ROLES: tuple[Role, ...] = "attacker", "source", "target"
 _COMMON = {"kind": str, "tick": int, "raw_s": float, "time_s": float}
