@@ -53,6 +53,11 @@ class ViewSet:
                     covered.update(each.names.values())
         return shown, {name: table for name, table in self._tables.items() if name not in covered}
 
+    def close(self) -> None:
+        """The views refer to each other, so their tables would wait for the garbage collector."""
+        for each in self.views:
+            each.view._others = ()
+
     def _bind(self, label: str, result: Any, names: dict[str, str]) -> Iterator[BoundView]:
         # A result from before there were views may have a field of that name.
         if not (isinstance(result, Result) and callable(result.views)):

@@ -38,7 +38,8 @@ class TimelineView(View[TimelineResult]):
 
 def _changes(changes: list[Change], slot: int) -> Values:
     columns = {name: [getattr(each, name) for each in changes] for name in Change._fields}
-    columns["hero_name"] = [each.hero and hero(each.hero) for each in changes]
+    names = {each: each and hero(each) for each in set(columns["hero"])}
+    columns["hero_name"] = [names[each] for each in columns["hero"]]
     del columns["slot"]
     return Values(columns.pop("time_s"), columns, slot)
 

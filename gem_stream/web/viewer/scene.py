@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,8 +63,10 @@ class SceneBuilder:
     def build(self, run: Run, analysis: Analysis, clock: Clock) -> Scene:
         if analysis.match.facts.horn_s is None:
             analysis = _before_the_horn(run)
+        with closing(ViewSet(analysis)) as views:
+            parts, _ = views.show("a scene", lambda each: self._parts(each, clock))
         scene = Scene()
-        for part in ViewSet(analysis).show("a scene", lambda each: self._parts(each, clock))[0]:
+        for part in parts:
             match part:
                 case Track():
                     scene.tracks.append(part)

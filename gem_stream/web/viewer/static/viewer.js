@@ -16,7 +16,7 @@ const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
 const head = new Playhead(show);
 /** @type {Overlay[]} */
 let overlays = [];
-/** What is on the page. @type {{shown?: State, edge?: State}} */
+/** What is on the page. @type {{shown?: State, outline?: string}} */
 let drawn = {};
 let isDue = false;
 
@@ -27,9 +27,11 @@ function show() {
   requestAnimationFrame(() => {
     const { shown, edge } = head;
     isDue = false;
-    if (edge && edge !== drawn.edge) drawEdge(edge);
+    // A packet does not move the chart by a pixel, so once a second is enough for it.
+    const outline = edge && JSON.stringify([Math.ceil(head.endS), edge.feed.length, edge.source]);
+    if (edge && outline !== drawn.outline) drawEdge(edge);
     if (shown && shown !== drawn.shown) drawMoment(shown);
-    drawn = { shown, edge };
+    drawn = { shown, outline };
     drawControls();
   });
 }
