@@ -22,6 +22,11 @@ BATCH_OF_TWO = f"A batch of {BATCH_SIZE} on two workers"
 BATCH_OF_ONE = "The same on one single-threaded worker"
 PLAIN, BUSY = ", without orders and modifiers", ", CPU time"
 ONE_CORE = ", one core"
+COMBAT_FRAME, DEFAULT_JOB = "The combat log to pandas", "The default reducers"
+SINGLE_EVENTS = "The same frame through single events"
+BARE_EVENTS = "A frame of single events, with no slots"
+OF_REPLAY, OF_LOG = ", from the replay, CPU time", ", from the log, CPU time"
+DELETIONS, WHOLE_LOG = "`events --kind deleted` on the log", "Reading all of the log, CPU time"
 
 
 class Row(NamedTuple):
@@ -50,6 +55,11 @@ ROWS = [
     Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
     Row(MAIN_JOB + BUSY, MAIN_JOB + PLAIN, 0.971),  # under 3% more
     Row(RECORD + BUSY, RECORD + PLAIN, 0.834),  # under 20% more
+    *(Row(COMBAT_FRAME + of, DEFAULT_JOB + of, 0.5) for of in (OF_REPLAY, OF_LOG)),
+    Row(COMBAT_FRAME + OF_LOG, SINGLE_EVENTS + OF_LOG, 10),
+    Row(COMBAT_FRAME + OF_REPLAY, SINGLE_EVENTS + OF_REPLAY),  # decoding is most of ours
+    *(Row(COMBAT_FRAME + of, BARE_EVENTS + of) for of in (OF_REPLAY, OF_LOG)),
+    Row(DELETIONS, WHOLE_LOG, 0.8),
     *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(
         row

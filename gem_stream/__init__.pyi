@@ -78,6 +78,7 @@ from .live.follow import tail as tail
 from .live.update import Update as Update
 from .many.batch import batch as batch
 from .many.inputs import Outcome as Outcome
+from .queries.answer import sql as sql
 from .stream.recording import record as record
 from .stream.stream import Stream as Stream
 from .stream.stream import open as open

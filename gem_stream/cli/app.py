@@ -34,6 +34,7 @@ COMMANDS = (  # in the order of the help
     "report",
     "opendota",
     "batch",
+    "sql",
     "sample",
 )
 

@@ -92,7 +92,7 @@ class Abilities(gs.Reducer[AbilitiesState, AbilitiesResult]):
     def result(self, state: AbilitiesState, match: gs.Match) -> AbilitiesResult:
         build = AbilitiesResult.of(match, _LEVELS, _SKILLS, ability_build=state.build)
         casts = AbilitiesResult.of(match, _USES, casts=state.casts)
-        if not match.header.schema.class_mask(*_LEVELS.classes).any():
+        if match.tick is not None and not match.header.schema.class_mask(*_LEVELS.classes).any():
             why = "there is no table ability_build: the replay has no abilities"
             build = AbilitiesResult(match=match, warnings=(why,))
         warnings = tuple(dict.fromkeys(build.warnings + casts.warnings))

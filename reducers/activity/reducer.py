@@ -62,7 +62,7 @@ class Activity(gs.Reducer[ActivityState, ActivityResult]):
     def result(self, state: ActivityState, match: gs.Match) -> ActivityResult:
         pauses = ActivityResult.of(match, pauses=state.pauses.rows)
         needs = gs.Selection(gs.OWNERS.classes, messages=self.selection.messages)
-        if not state.order_types and not gs.Causes(match).lacking(needs):
+        if match.tick is not None and not state.order_types and not gs.Causes(match).lacking(needs):
             why = "there is no table activity or order_types: the source has no orders"
             return ActivityResult(match=match, warnings=(why,)) | pauses
         tables = {"activity": _by_minute(state, match), "order_types": _by_type(state, match)}

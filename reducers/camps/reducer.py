@@ -79,7 +79,8 @@ class Camps(gs.Reducer[CampsState, CampsResult]):
 
     def result(self, state: CampsState, match: gs.Match) -> CampsResult:
         stacks = CampsResult.of(match, gs.figures(_STACKED), stacks=state.stacks)
-        if not any(name.endswith(_STACKED) for name in match.header.schema.ids_by_name):
+        fields = match.header.schema.ids_by_name
+        if match.tick is not None and not any(name.endswith(_STACKED) for name in fields):
             why = "there is no table stacks: this build does not count them"
             stacks = CampsResult(match=match, warnings=(why,))
         return stacks | CampsResult.of(match, gs.Selection(combat="DEATH"), pulls=state.pulls)

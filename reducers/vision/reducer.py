@@ -61,7 +61,7 @@ class Vision(gs.Reducer[VisionState, VisionResult]):
                 state.rows.update(span=state.open.pop(slot), end_s=raw_s)
 
     def result(self, state: VisionState, match: gs.Match) -> VisionResult:
-        if not _field(match.header.schema):
+        if match.tick is not None and not _field(match.header.schema):
             why = "there is no table vision: the source does not say what each side sees"
             return VisionResult(match=match, warnings=(why,))
         return VisionResult.of(match, self.selection, vision=state.rows)
