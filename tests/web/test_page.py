@@ -77,25 +77,6 @@ def client():
         yield client
 
 
-SAYS_MARKUP = """
-import gem_stream as gs
-from gem_stream.views import Line, View
-
-class SaidView(View):
-    def scene(self):
-        yield Line("said", "<img src=x onerror=alert(1)>", None, None)
-
-class Said(gs.TableResult, frozen=True):
-    def views(self):
-        return [SaidView(self)]
-
-class Says(gs.Reducer):
-    columns = {}
-    def result(self, rows, match):
-        return Said.of(match)
-"""
-
-
 @pytest.fixture(scope="module")
 def tables():
     return gs.analyze(simulated().path, ["ledger", "kills", "laning", "fights", "draft"]).tables()
