@@ -30,6 +30,7 @@ COMMANDS = (  # in the order of the help
     "fields",
     "info",
     "tail",
+    "watch",
     "serve",
     "report",
     "opendota",
