@@ -11,7 +11,7 @@ from typing import TypeVar
 T = TypeVar("T")
 U = TypeVar("U")
 
-ITEMS_AHEAD = 2
+ITEMS_AHEAD = 1
 
 
 def core_count() -> int:

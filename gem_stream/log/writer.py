@@ -19,7 +19,7 @@ from gem_stream.log.framing import Kind
 from gem_stream.log.gathering import Gatherer
 from gem_stream.log.snapshots import Snapshots
 
-_WAITING_RECORDS = 2
+_WAITING_RECORDS = 1
 _HORN_SLACK_S = 1.0  # the combat log and the game rules may time the horn a tick apart
 
 
