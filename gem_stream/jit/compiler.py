@@ -5,20 +5,21 @@ This rests on private parts of Numba, as the cache does.
 
 from typing import Any
 
-from numba.core import ir, types
+from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import InlineOverloads
+from numba.core.types import Array, BaseTuple, Integer, uint64
 
 
 def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple):
-        return types.BaseTuple.from_types([_unsigned(each) for each in index])
-    return types.uint64 if isinstance(index, types.Integer) else index
+    if isinstance(index, BaseTuple):
+        return BaseTuple.from_types([_unsigned(each) for each in index])
+    return uint64 if isinstance(index, Integer) else index
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)  # type: ignore[untyped-decorator]
+@register_pass(mutates_CFG=False, analysis_only=False)
 class _UnsignedIndexes(FunctionPass):  # type: ignore[misc]
     """A computed index never counts from the end, so no access has to ask whether it does."""
 
@@ -30,7 +31,7 @@ class _UnsignedIndexes(FunctionPass):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         for node, signature in list(state.calltypes.items()):
             is_access = isinstance(node, ir.SetItem) or getattr(node, "op", "") == "getitem"
-            if is_access and isinstance(signature.args[0], types.Array):
+            if is_access and isinstance(signature.args[0], Array):
                 array, index, *value = signature.args
                 del state.calltypes[node]
                 state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))

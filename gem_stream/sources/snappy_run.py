@@ -88,6 +88,6 @@ def inflate_frames(data: Bytes, rows: RecordArray, room: int) -> tuple[int, Byte
     block = joined[_SIZE_BYTES - len(head) : _SIZE_BYTES + used]
     block[: len(head)] = list(head)
     plain = np.empty(size + len(PADDING), np.uint8)
-    cramjam.snappy.decompress_raw_into(block, plain)
+    cramjam.snappy.decompress_raw_into(block.data, plain.data)
     plain[size:], plain.flags.writeable = 0, False
     return count, plain

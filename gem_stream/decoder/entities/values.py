@@ -65,7 +65,7 @@ def read_number(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
     if node.wire <= Wire.FIXED_SIGNED:
         return _read_integer(data, at, node)
     value, at = read_float(data, at, node)
-    return np.float64(value).view(np.int64), at
+    return np.float64(value).view(np.int64), at  # type: ignore[return-value]
 
 
 @kernel
