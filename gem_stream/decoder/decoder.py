@@ -60,14 +60,15 @@ class Decoder:
         self._tables_at_start: list[StringTable] | None = None
         self._gap_cause: str | None = None  # set while waiting for a whole world
 
-    def feed(self, frames: Frames) -> Iterator[Header | Batch]:
+    def feed(self, frames: Frames, found: Split | None = None) -> Iterator[Header | Batch]:
+        """`found` is `split(frames)`, if another thread has done that already."""
         while len(frames.rows):
-            found = split(frames)
+            found = found or split(frames)
             if not len(found.packets):
                 raise DamageError(f"the packet at tick {frames.rows[0].tick} is malformed")
             sound = frames._replace(rows=frames.rows[: len(found.packets)])
             taken = yield from self._decode(sound, found)
-            frames = frames._replace(rows=frames.rows[taken:])
+            frames, found = frames._replace(rows=frames.rows[taken:]), None
 
     def rejoin(self, cause: str) -> None:
         """Frames were lost. Go back to the sign-on's tables and wait for a whole world."""

@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from gem_stream.decoder.decoder import Decoder
+from gem_stream.decoder.packets import split
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
@@ -23,12 +24,12 @@ def decode_replay(
 ) -> Generator[Record, None, None]:
     """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `timer`."""
     decoder, problem = Decoder(demand), None
-    runs = frames_of(pieces)
+    runs = ((frames, split(frames)) for frames in frames_of(pieces))
     try:
         # A stored replay is read past its last frame, for its compression's checksum comes there.
         with closing(read_ahead(runs) if is_stored else runs) as coming:
-            for frames in coming:
-                yield from decoder.feed(frames)
+            for frames, found in coming:
+                yield from decoder.feed(frames, found)
                 if timer and decoder.file_info:
                     break
                 if timer and decoder.has_stopped:
