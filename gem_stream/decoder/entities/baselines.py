@@ -38,11 +38,16 @@ class BaselineStore:
         self._row_of_class = np.full(len(schema.classes), NONE, np.int32)
         self._alternate_row = np.full(entities, NONE, np.int32)
         self._of_entity = _no_spans(2, entities)
+        self.has_sets = False  # whether any entity has had a baseline of its own
 
     def arrays(self) -> Baselines:
         pool = as_writes(self.pool, self._schema)
         rows = self._of_row, self._row_of_class, self._alternate_row
         return Baselines(pool, *rows, self._of_entity)
+
+    def adopt(self, arrays: Baselines) -> None:
+        """Take over what a kernel changed in its copy."""
+        self._alternate_row = arrays.alternate_row
 
     def claim_row(self, row: int, key: bytes) -> int | None:
         """Empty a row of the string table, and return the class that its key names."""
@@ -75,7 +80,7 @@ class BaselineStore:
 
     def switch_sets(self, packet: ArrayRow, out: Output) -> None:
         """Copy the packet's set to the other one, and store there what the packet created."""
-        other = 1 - packet.baseline
+        other, self.has_sets = 1 - packet.baseline, True
         self._of_entity[other] = self._of_entity[packet.baseline]
         events, writes = out.entities, as_writes(out, self._schema)
         count = out.tally[0].events

@@ -14,10 +14,12 @@ from gem_stream.decoder.entities.state import (
     NONE,
     SKIP,
     Output,
+    Scratch,
     empty_slots,
     new_output,
     new_scratch,
 )
+from gem_stream.decoder.entities.stretches import Stretch, find_bounds, read_stretches
 from gem_stream.decoder.packets import PACKET
 from gem_stream.errors import DamageError
 from gem_stream.events.columns import (
@@ -31,12 +33,13 @@ from gem_stream.events.columns import (
 )
 from gem_stream.events.facts import SetAside
 from gem_stream.limits import MAX_PACKET_WRITES
+from gem_stream.threads import thread_count
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray
 
-_FIRST_OUTPUT_ROWS = 1 << 18
-_WORTH_A_BUFFER = 4  # writes that fill over a quarter of the buffer keep it; fewer are copied out
+_FIRST_OUTPUT_ROWS = 1 << 19
+_WORTH_A_BUFFER = 8  # writes that fill over an eighth of the buffer keep it; fewer are copied out
 _HEADER_BYTES = 8  # room for a create's header: an index, a command, a class, a serial, a group
 
 
@@ -57,13 +60,16 @@ class EntityReader:
         self.schema, self._layout, self._declarations = expanded
         self.set_aside: dict[int, SetAside] = {}
         self._wanted = np.full(len(self.schema.classes), EVERYTHING, np.uint8)
-        self._slots, self._out = empty_slots(), new_output(_FIRST_OUTPUT_ROWS)
+        pointers = int(self._layout.nodes["variant_slot"].max(initial=NO_VARIANTS)) + 1
+        self._slots, self._out = empty_slots(pointers), new_output(_FIRST_OUTPUT_ROWS)
+        self._later: list[Stretch] = []  # read already, and to be given in turn
+        self._scratches: list[Scratch] = []  # for the other threads
         self._baselines = BaselineStore(self.schema)
         self._baseline_faults: dict[int, str] = {}
-        self._has_variants = bool((self._layout.nodes["variant_slot"] != NO_VARIANTS).any())
+        self._has_variants = pointers > 0
         # This job reads a baseline as an entity's create, in slots apart from the match's.
         self._baseline_job = Job(
-            padded(), self._layout, self._wanted.copy(), empty_slots(1),
+            padded(), self._layout, self._wanted.copy(), empty_slots(pointers, 1),
             BaselineStore(self.schema, 1).arrays(), new_scratch(self.schema), self._out,
             np.zeros(1, CURSOR), trusts_guesses=True,
         )  # fmt: skip
@@ -104,6 +110,22 @@ class EntityReader:
         self, data: Bytes, packets: RecordArray, start: int, stop: int
     ) -> tuple[int, Fault | None]:
         """Read frames until `stop` or a fault, and return the frame that was reached."""
+        if not self._later:
+            self._later = self._read_stretches(data, packets, start, stop)
+        job, reached, code = self._later.pop(0)
+        self._slots, self._out = job.slots, job.out
+        self._baselines.adopt(job.baselines)
+        code = code or (faults.NO_ROOM if reached < stop else 0)  # a stretch is a batch
+        if not code:
+            return reached, None
+        class_id = int(self._out.tally[0].class_id)
+        if code == faults.BAD_BASELINE:
+            return reached, Fault(code, class_id, self._baseline_faults[class_id])
+        return reached, Fault(code, class_id, self._explain(code, self._out))
+
+    def _read_stretches(
+        self, data: Bytes, packets: RecordArray, start: int, stop: int
+    ) -> list[Stretch]:
         job = self._baseline_job._replace(
             data=data,
             wanted=self._wanted,
@@ -112,13 +134,12 @@ class EntityReader:
             out=self._out,
             trusts_guesses=False,
         )
-        reached, code = read_packets(job, packets, start, stop)
-        if not code:
-            return reached, None
-        class_id = int(self._out.tally[0].class_id)
-        if code == faults.BAD_BASELINE:
-            return reached, Fault(code, class_id, self._baseline_faults[class_id])
-        return reached, Fault(code, class_id, self._explain(code, self._out))
+        if self._baselines.has_sets or (self._wanted != EVERYTHING).any():
+            return [Stretch(job, *read_packets(job, packets, start, stop))]
+        bounds = find_bounds(packets, start, stop)
+        while len(self._scratches) < min(thread_count() - 1, len(bounds) - 2):
+            self._scratches.append(new_scratch(self.schema))
+        return read_stretches(job, packets, bounds, self._scratches)
 
     def switch_baseline_sets(self, packet: ArrayRow) -> None:
         self._baselines.switch_sets(packet, self._out)

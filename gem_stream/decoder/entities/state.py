@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gem_stream.events.columns import Entities, WriteBuffer, Writes, entity_buffer, write_buffer
 from gem_stream.events.schema import Schema
 from gem_stream.events.squash import Squasher, squasher
-from gem_stream.limits import MAX_ENTITIES, MAX_LIST_FIELDS, MAX_PATH_DEPTH, MAX_VARIANT_POINTERS
+from gem_stream.limits import MAX_ENTITIES, MAX_LIST_FIELDS, MAX_PATH_DEPTH
 from gem_stream.wire.record_arrays import RecordArray, record_type
 
 NONE = -1
@@ -61,8 +61,8 @@ class Output(NamedTuple):
     tally: RecordArray  # one record
 
 
-def empty_slots(count: int = MAX_ENTITIES) -> Slots:
-    variants = np.zeros((count, MAX_VARIANT_POINTERS), np.uint8)
+def empty_slots(pointers: int, count: int = MAX_ENTITIES) -> Slots:
+    variants = np.zeros((count, pointers), np.uint8)
     return Slots(np.full(count, NONE, np.int32), np.zeros(count, np.int32), variants)
 
 

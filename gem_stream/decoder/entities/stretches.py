@@ -1,0 +1,72 @@
+"""Reads stretches of a run's packets side by side, when every class is wanted.
+
+A later stretch needs to know only which entity has each index. Skipping through the packets before
+it tells that in a tenth of the time that reading them takes.
+"""
+
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gem_stream.decoder.entities.packet import Job, read_packets
+from gem_stream.decoder.entities.state import SKIP, Scratch, Slots, new_output
+from gem_stream.threads import map_ahead
+from gem_stream.wire.record_arrays import RecordArray
+
+_MOST_BITS = 10 << 20  # of a stretch's entities, whose writes then usually fit one output
+_LEAST_BITS = 1 << 20  # of a run's, to be worth a thread
+
+
+class Stretch(NamedTuple):
+    job: Job  # as it was left
+    reached: int
+    fault: int
+
+
+def find_bounds(packets: RecordArray, start: int, stop: int) -> list[int]:
+    """The frames at which stretches start, and then `stop`. Threads have no say in them."""
+    bits = np.cumsum(packets["has_entities"] * (packets["data_stop"] - packets["data_start"]))
+    if bits[-1] < _LEAST_BITS or not (packets["sizes_stop"] > packets["sizes_start"]).any():
+        return [start, stop]
+    count = 2 * -(-bits[-1] // (2 * _MOST_BITS))  # an even number suits two cores
+    inner = np.searchsorted(bits, bits[-1] * np.arange(1, count) // count).tolist()
+    return [start, *(frame for frame in dict.fromkeys(inner) if start < frame < stop), stop]
+
+
+def read_stretches(
+    job: Job, packets: RecordArray, bounds: list[int], scratches: list[Scratch]
+) -> list[Stretch]:
+    """The first, by `job` itself, and those after it that hold. There is one more a scratch."""
+    variants = job.slots.variants.copy()
+    jobs = [job, *(_copy(job, scratch) for scratch in scratches[: len(bounds) - 2])]
+    work = partial(_read, packets, bounds[0])
+    first, *later = map_ahead(work, zip(jobs, pairwise(bounds), strict=False), len(jobs))
+    stretches = [first]
+    for stretch in later:
+        before = stretches[-1]
+        # Skipping misses a pointer's new choice of serializer, on which later paths depend.
+        if before.fault or stretch.fault or (before.job.slots.variants != variants).any():
+            break
+        stretches.append(stretch)
+    return stretches
+
+
+def _copy(job: Job, scratch: Scratch) -> Job:
+    return job._replace(
+        slots=Slots._make(each.copy() for each in job.slots),
+        baselines=job.baselines._replace(alternate_row=job.baselines.alternate_row.copy()),
+        scratch=scratch,
+        out=new_output(len(job.out.writes.field)),
+        cursor=job.cursor.copy(),
+    )
+
+
+def _read(packets: RecordArray, first: int, task: tuple[Job, tuple[int, int]]) -> Stretch:
+    job, (start, stop) = task
+    skipping = job._replace(wanted=np.full_like(job.wanted, SKIP))
+    reached, fault = read_packets(skipping, packets, first, start)
+    if not fault:
+        reached, fault = read_packets(job, packets, start, stop)
+    return Stretch(job, reached, fault)
