@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.columns import Entities, Steps, Writes, freeze
 from gem_stream.events.combat import Combat
-from gem_stream.events.event_types import BATCH_KINDS, Event, Gap, Keyframe, Notice, moment
+from gem_stream.events.event_types import BATCH_KINDS, Event, Gap, Keyframe, Moments, Notice
 from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, merge
@@ -61,8 +61,7 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
         """The same, each with its step."""
         yield from ((0, notice) for notice in self.notices if notice.kind in kinds)
         if present := [kind for kind in KINDS if len(kind.steps(self))]:
-            times = zip(self.steps.tick.tolist(), self.steps.raw_s.tolist(), strict=True)
-            moments = [moment(tick, raw_s, self.facts.horn_s) for tick, raw_s in times]
+            moments = Moments(self.steps, self.facts.horn_s)
             by_kind = (kind.iterate(self, moments, kinds) for kind in present)
             yield from heapq.merge(*by_kind, key=itemgetter(0))
 

@@ -21,7 +21,7 @@ from gem_stream.events.combat_fields import (
     UNKNOWN,
 )
 from gem_stream.events.combat_rows import COLUMNS, detail_columns
-from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moment, moment
+from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moments
 from gem_stream.events.schema import Schema
 from gem_stream.events.tabular import EventRows, named, repeated
 from gem_stream.jit import kernel
@@ -152,7 +152,7 @@ def _spread(details: Details, name_count: int, table: NDArray[np.int32]) -> None
 def build_combat(step: NDArray[np.int32], details: Details, name_count: int) -> Combat:
     """Freeze the details, and copy the common ones into columns of their own."""
     details = Details(freeze(details.first), freeze(details.number), freeze(details.value))
-    table = np.repeat(_ABSENT[:, None], len(step), axis=1)
+    table = _ABSENT[:, None].repeat(len(step), axis=1)
     if len(step):
         _spread(details, name_count, table)
     rows = freeze(table).reshape(table.shape)
@@ -168,15 +168,30 @@ NO_COMBAT = build_combat(
 
 def _take(combat: Combat, keep: NDArray[np.bool_], name_count: int, shift: int = 0) -> Combat:
     """The entries to `keep`, with `shift` added to their steps."""
-    if not keep.any():
+    entries = keep.nonzero()[0]
+    if not len(entries):
         return NO_COMBAT
-    if keep.all() and not shift:
+    if len(entries) == len(keep) and not shift:
         return combat
-    sizes = np.diff(combat.details.first)
-    rows = np.repeat(keep, sizes)
-    first = np.concatenate([[0], np.cumsum(sizes[keep])]).astype(np.int32)
-    details = Details(first, combat.details.number[rows], combat.details.value[rows])
-    return build_combat((combat.step[keep] + shift).astype(np.int32), details, name_count)
+    details = _details_of(combat.details, entries)
+    return build_combat(combat.step[entries] + np.int32(shift), details, name_count)
+
+
+def _details_of(details: Details, entries: NDArray[np.intp]) -> Details:
+    first, size = np.zeros(len(entries) + 1, np.int32), len(details.number)
+    room = Details(first, np.empty(size, np.uint8), np.empty(size, np.int32))
+    _copy_details(details, entries, room)
+    return Details(first, room.number[: first[-1]], room.value[: first[-1]])
+
+
+@kernel
+def _copy_details(details: Details, entries: NDArray[np.intp], out: Details) -> None:
+    used = 0
+    for place in range(len(entries)):
+        for row in range(details.first[entries[place]], details.first[entries[place] + 1]):
+            out.number[used], out.value[used] = details.number[row], details.value[row]
+            used += 1
+        out.first[place + 1] = used
 
 
 def type_slots(combat: Combat) -> NDArray[np.uint32]:
@@ -224,19 +239,17 @@ def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]
 
     def narrow(batch: Batch) -> Columns:
         combat = batch.combat
-        if len(combat.step):
-            combat = _take(combat, wanted[type_slots(combat)], len(batch.combat_names))
-        return {"combat": combat}
+        if not selection.combat or not len(combat.step):
+            return empty(schema)
+        return {"combat": _take(combat, wanted.take(type_slots(combat)), len(batch.combat_names))}
 
     return narrow
 
 
-def iterate(
-    batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
-) -> Iterator[tuple[int, Event]]:
+def iterate(batch: Batch, moments: Moments, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
     if CombatEntry.kind not in kinds:
         return iter(())
-    return _entries(batch.combat, batch.combat_names, moments.__getitem__)
+    return _entries(batch.combat.step, batch.combat.details, batch.combat_names, moments)
 
 
 def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
@@ -253,24 +266,22 @@ def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
 
 def entries_at(batch: Batch, keep: NDArray[np.bool_]) -> list[tuple[int, CombatEntry]]:
     """The step and the struct of a few entries."""
-
-    def moment_of(step: int) -> Moment:
-        tick, raw_s = batch.steps.tick[step], batch.steps.raw_s[step]
-        return moment(int(tick), float(raw_s), batch.facts.horn_s)
-
-    names = batch.combat_names
-    return list(_entries(_take(batch.combat, keep, len(names)), names, moment_of))
+    combat, entries = batch.combat, keep.nonzero()[0]
+    if not len(entries):
+        return []
+    details, moments = (
+        _details_of(combat.details, entries),
+        Moments(batch.steps, batch.facts.horn_s),
+    )
+    return list(_entries(combat.step[entries], details, batch.combat_names, moments))
 
 
 def _entries(
-    combat: Combat, combat_names: Sequence[str], moment_of: Callable[[int], Moment]
+    steps: NDArray[np.int32], details: Details, names: Sequence[str], moments: Moments
 ) -> Iterator[tuple[int, CombatEntry]]:
-    if not len(combat.step):
-        return
-    first, numbers, values = (c.tolist() for c in combat.details)
-    reals = combat.details.value.view(np.float32).tolist()
-    names = dict(enumerate(combat_names))
-    for entry, step in enumerate(combat.step.tolist()):
+    first, numbers, values = (each.tolist() for each in details)
+    reals = details.value.view(np.float32).tolist()
+    for entry, step in enumerate(steps.tolist()):
         found: dict[str, Any] = {}
         unknown = bytearray()
         for row in range(first[entry], first[entry + 1]):
@@ -281,7 +292,7 @@ def _entries(
             if kind == LIST:
                 found[name] = (*found.get(name, ()), values[row])
             elif kind == NAME:
-                found[name] = names.get(values[row])
+                found[name] = names[values[row]] if 0 <= values[row] < len(names) else None
             elif kind == FLOAT:
                 found[name] = reals[row]
             elif kind == BOOL:
@@ -292,8 +303,9 @@ def _entries(
             found |= unknown_fields(bytes(unknown))
         number = found.pop("type", -1)
         if number == CombatType.PURCHASE:
-            found["item"] = names.get(found.get("value", -1))
+            item = found.get("value", NO_NAME)
+            found["item"] = names[item] if 0 <= item < len(names) else None
         own = {name: found.pop(name) for name in _OWN_ATTRIBUTES & found.keys()}
         type_name = _TYPE_NAMES.get(number, str(number))
-        tick, raw_s, time_s = moment_of(step)
+        tick, raw_s, time_s = moments[step]
         yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=FrozenDict(found))

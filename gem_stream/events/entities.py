@@ -31,7 +31,7 @@ from gem_stream.events.event_types import (
     EntityEvent,
     Event,
     Left,
-    Moment,
+    Moments,
     Updated,
 )
 from gem_stream.events.schema import FieldKind, Schema, field_matcher
@@ -135,9 +135,7 @@ def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
     return rows_of_events(batch.schema, batch.entities, batch.writes, is_wanted, kind_of_change)
 
 
-def iterate(
-    batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
-) -> Iterator[tuple[int, Event]]:
+def iterate(batch: Batch, moments: Moments, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
     if not any(kind in kinds for kind in ENTITY_KINDS):
         return
     entities = batch.entities
@@ -213,14 +211,18 @@ def _keep_selected(
     for row in range(len(entities.step)):
         if not wanted_class[entities.class_id[row]]:
             continue
-        before = written
-        for write in range(entities.first_write[row], entities.first_write[row + 1]):
+        first, stop = int(entities.first_write[row]), entities.first_write[row + 1]
+        is_kept = keep_empty_updates or entities.change[row] != Change.UPDATED
+        # Most updates write none of a few fields, and looking is quicker than copying.
+        while first < stop and not wanted_field[writes.field[first]]:
+            first += 1
+        for write in range(first, stop):
             # Copying first and counting after spares a branch that is hard to predict.
             kept_writes.field[written] = writes.field[write]
             kept_writes.element[written] = writes.element[write]
             kept_writes.value[written] = writes.value[write]
             written += wanted_field[writes.field[write]]
-        if written > before or keep_empty_updates or entities.change[row] != Change.UPDATED:
+        if is_kept or first < stop:
             copy_event(entities, row, kept, count, written)
             count += 1
     return count

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NoReturn, cast
 
 import msgspec
 
+from gem_stream.events.columns import Steps
 from gem_stream.events.facts import Player
 from gem_stream.wire.messages import parse_message, plain_fields
 
@@ -157,3 +158,14 @@ def moment(tick: int, raw_s: float, horn_s: float | None) -> Moment:
     if math.isnan(raw_s):
         return tick, None, None
     return tick, raw_s, None if horn_s is None else raw_s - horn_s
+
+
+class Moments(dict[int, Moment]):
+    """By step. Few steps may have an event, so each is made when it is first asked for."""
+
+    def __init__(self, steps: Steps, horn_s: float | None) -> None:
+        self._ticks, self._raw_s, self._horn_s = steps.tick, steps.raw_s, horn_s
+
+    def __missing__(self, step: int) -> Moment:
+        self[step] = made = moment(self._ticks.item(step), self._raw_s.item(step), self._horn_s)
+        return made

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gem_stream.events import combat, entities, messages, modifiers
 from gem_stream.events.columns import Columns
-from gem_stream.events.event_types import Event, Moment
+from gem_stream.events.event_types import Event, Moments
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 from gem_stream.events.tabular import EventRows
@@ -47,9 +47,9 @@ class Kind(Protocol):
         """A function that gives a batch's selected events."""
 
     def iterate(
-        self, batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
+        self, batch: Batch, moments: Moments, kinds: Collection[str]
     ) -> Iterator[tuple[int, Event]]:
-        """The step and the struct of each event whose `kind` is asked for. `moments` is by step."""
+        """The step and the struct of each event whose `kind` is asked for."""
 
     def tabulate(self, batch: Batch, kinds: Collection[str]) -> EventRows:
         """The same events as rows of a table, with `kind`. One of its own is among `kinds`."""

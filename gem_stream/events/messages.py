@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
-from gem_stream.events.event_types import Event, Message, Moment
+from gem_stream.events.event_types import Event, Message, Moments
 from gem_stream.events.schema import Schema
 from gem_stream.events.tabular import EventRows, integers, named, objects, repeated
 from gem_stream.jit import kernel
+from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import Message as Wire
 from gem_stream.wire.messages import PARSED_IDS, name_of, parse_message, plain_fields
+from gem_stream.wire.protobuf import MALFORMED, read_field
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch
@@ -31,6 +33,7 @@ TABLE_COLUMNS: dict[str, Any] = {"type": str, "id": int, "fields": str, "data": 
 ID_SLOTS = 4096  # the length of a mask by id; the last slot stands for all higher numbers
 # The stream is made of these, so they are never events of this kind.
 DECODED_IDS = frozenset(int(each) for each in Wire if each is not Wire.GAME_EVENT)
+_MANY = 50  # fewer messages are parsed sooner one by one
 
 
 class Messages(NamedTuple):
@@ -45,7 +48,8 @@ class Messages(NamedTuple):
 def build_messages(
     step: NDArray[np.integer], ids: NDArray[np.integer], sizes: NDArray[np.integer], data: bytes
 ) -> Messages:
-    first_byte = np.concatenate([[0], np.cumsum(sizes)], dtype=np.int64)
+    first_byte = np.zeros(len(sizes) + 1, np.int64)
+    first_byte[1:] = sizes.cumsum()
     by_row = column(step, np.int32), column(ids, np.int64), freeze(first_byte)
     return Messages(*by_row, np.frombuffer(data, np.uint8))
 
@@ -129,15 +133,15 @@ def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]
         messages = batch.messages
         if not selection.messages or not len(messages.step):
             return empty(schema)
-        keep = wanted[id_slots(messages.id)]
-        return {"messages": messages if keep.all() else take(messages, np.flatnonzero(keep))}
+        rows = wanted[id_slots(messages.id)].nonzero()[0]
+        if not len(rows):
+            return empty(schema)
+        return {"messages": messages if len(rows) == len(messages.id) else take(messages, rows)}
 
     return narrow
 
 
-def iterate(
-    batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
-) -> Iterator[tuple[int, Event]]:
+def iterate(batch: Batch, moments: Moments, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
     if Message.kind in kinds:
         for step, message_id, data in _rows(batch.messages):
             yield step, Message(*moments[step], name_of(message_id), message_id, data)
@@ -167,17 +171,44 @@ def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
 
 def malformed(batch: Batch) -> list[str]:
     """A warning for each type of message of which one does not parse."""
-    if not len(batch.messages.step):
+    messages = batch.messages
+    if len(messages.step) >= _MANY and _all_parse(messages):
         return []
     broken = (
         message_id
-        for _, message_id, data in _rows(batch.messages)
+        for _, message_id, data in (_rows(messages) if len(messages.step) else ())
         if message_id in PARSED_IDS and parse_message(message_id, data) is None
     )
     return [
         f"a {name_of(each)} message is malformed, so its fields are unknown"
         for each in dict.fromkeys(broken)
     ]
+
+
+def _all_parse(messages: Messages) -> bool:
+    """Messages of one type, put end to end, are one message: it parses only if each of them does.
+
+    That needs each to end where a field does. Else the next could make up for what it lacks.
+    """
+    for message_id in PARSED_IDS.intersection(messages.id.tolist()):
+        own = take(messages, (messages.id == message_id).nonzero()[0])
+        data = own.data.tobytes()
+        if not _end_with_fields(padded(data), own.first_byte):
+            return False
+        if parse_message(message_id, data) is None:
+            return False
+    return True
+
+
+@kernel
+def _end_with_fields(data: Bytes, first_byte: NDArray[np.int64]) -> bool:
+    for row in range(len(first_byte) - 1):
+        at, stop = 8 * first_byte[row], 8 * first_byte[row + 1]
+        while at < stop:
+            number, _, _, at = read_field(data, at, stop)
+            if number == MALFORMED:
+                return False
+    return True
 
 
 def _rows(messages: Messages) -> Iterator[tuple[int, int, bytes]]:

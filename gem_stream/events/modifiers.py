@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, freeze
-from gem_stream.events.event_types import Event, Modifier, Moment
+from gem_stream.events.event_types import Event, Modifier, Moments
 from gem_stream.events.facts import MODIFIER_TABLE, Facts
 from gem_stream.events.schema import Schema, matcher
 from gem_stream.events.tabular import EventRows, flags, floats, integers, named, repeated
@@ -184,9 +184,7 @@ def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]
     return narrow
 
 
-def iterate(
-    batch: Batch, moments: Sequence[Moment], kinds: Collection[str]
-) -> Iterator[tuple[int, Event]]:
+def iterate(batch: Batch, moments: Moments, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
     if Modifier.kind not in kinds:
         return iter(())
     return structs(batch.modifiers, batch.modifier_names, moments)
@@ -207,7 +205,7 @@ def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
 
 
 def structs(
-    modifiers: Modifiers, modifier_names: Sequence[str], moments: Sequence[Moment]
+    modifiers: Modifiers, modifier_names: Sequence[str], moments: Moments
 ) -> Iterator[tuple[int, Modifier]]:
     names = *modifier_names, None
     for row in zip(*(column.tolist() for column in modifiers), strict=True):

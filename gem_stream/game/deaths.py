@@ -140,7 +140,7 @@ def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
         if name >= 0 and batch.combat_names[name] == _CLONES_DIE_TOGETHER:  # they come back too
             is_death &= (combat.step != combat.step[row]) | (combat.target != name)
         is_death[row] = False
-    return entries_at(batch, is_death) if is_death.any() else []
+    return entries_at(batch, is_death)
 
 
 def _has_risen(player: PlayerState, figure: str) -> bool:

@@ -15,11 +15,7 @@ from gem_stream.game.history import (
     CLASS_INDEX,
     CLASS_MASK,
     CLASS_SHIFT,
-    ELEMENT,
-    INDEX,
-    NAME,
     NEWEST_OF_CLASS,
-    NONE,
     OUT_OF_VIEW,
     SERIAL_SHIFT,
 )
@@ -84,12 +80,7 @@ class Entity:
         names, _ = scope.key(self._class_id, field)
         if field.count("*") > 1 or len(names) > 1:
             raise UsageError(f"{field} is no array of plain values. Ask for each element by name.")
-        cells = scope.history.cells
-        is_element = (cells[:, INDEX] == self.index) & (cells[:, NAME] == (*names, NONE)[0])
-        keys = cells[is_element, INDEX : ELEMENT + 1]
-        found = scope.history.trace(keys, np.array([self._moment]))
-        rows = zip(*(each.ravel().tolist() for each in (keys[:, -1], *found[:2])), strict=True)
-        values = {at: scope.history.value_of(id, bits) for at, id, bits in rows if id != NONE}
+        values = scope.history.elements(self.index, names[0], self._moment) if names else {}
         return [values.get(at) for at in range(max(values, default=-1) + 1)]
 
     @property

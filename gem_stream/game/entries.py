@@ -9,45 +9,46 @@ from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.combat import NO_NAME, CombatType, entries_at
+from gem_stream.events.combat import NO_NAME, entries_at, type_slots
 from gem_stream.events.event_types import CombatEntry
-from gem_stream.events.facts import DIRE, RADIANT
+from gem_stream.events.facts import DIRE, RADIANT, Player
 from gem_stream.events.schema import matcher
+from gem_stream.events.selection import Selection
 from gem_stream.game.view import NOBODY
 
 Role = Literal["attacker", "source", "target"]
 
 _NAME_COLUMNS = "attacker", "target", "inflictor", "damage_source"
-_MODIFIERS = [each.value for each in CombatType if each.name.startswith("MODIFIER")]
+_MODIFIERS = Selection(combat="MODIFIER*").combat_mask()
+_NO_TEAM = DIRE + 1  # stands for all higher numbers too
+_SHARED = -2  # as a slot
 
 
 def find_entries(batch: Batch, **names: str | Sequence[str]) -> list[tuple[int, CombatEntry]]:
     """The step and the struct of each entry whose names fit, as in `target="*_tower*"`."""
     if unknown := names.keys() - _NAME_COLUMNS:
         raise UsageError(f"{min(unknown)} is no name of an entry: use {', '.join(_NAME_COLUMNS)}")
-    if not len(batch.combat.step):
-        return []
     keep = np.ones(len(batch.combat.step), bool)
     for column, given in names.items():
         patterns = (given,) if isinstance(given, str) else tuple(given)
-        found, places = _distinct(batch, getattr(batch.combat, column))
-        keep &= np.array([name is not None and _fits(name, patterns) for name in found])[places]
-    return entries_at(batch, keep) if keep.any() else []
+        numbers, known = getattr(batch.combat, column), batch.combat_names
+        fitting = [n for n in set(numbers.tolist()) if n != NO_NAME and _fits(known[n], patterns)]
+        if not fitting:
+            return []
+        fits = np.zeros(len(known) + 1, bool)
+        fits[fitting] = True
+        keep &= fits[numbers]
+    return entries_at(batch, keep)
 
 
 def slots_of(batch: Batch, role: Role) -> NDArray[np.int64]:
     """By entry: the slot that `game.attacker_of`, `source_of` or `target_of` gives, or -1."""
-    combat, players = batch.combat, batch.facts.players
+    combat = batch.combat
     teams = combat.target_team if role == "target" else combat.attacker_team
-    names, places = _distinct(batch, _names_in_role(batch, role))
-    place_of = {name: place for place, name in enumerate(names) if name}
-    has_no_team = (teams != RADIANT) & (teams != DIRE)
-    slots, is_shared = np.full(len(places), -1), np.zeros(len(places), bool)
-    for player in players:
-        if player.hero in place_of:
-            fits = (places == place_of[player.hero]) & (has_no_team | (teams == player.team))
-            is_shared |= fits & (slots >= 0)
-            slots[fits] = player.slot
+    by_team = _slots_by_name(batch.combat_names, batch.facts.players)
+    rows = np.minimum(teams.view(np.uint32), _NO_TEAM)
+    slots: NDArray[np.int64] = by_team[rows, _names_in_role(batch, role)]
+    is_shared = slots == _SHARED
     if is_shared.any():  # two play the hero, so the game at each step has to tell
         entries = entries_at(batch, is_shared)
         found = (getattr(batch.game.at(step), f"{role}_of")(entry) for step, entry in entries)
@@ -63,17 +64,27 @@ def _names_in_role(batch: Batch, role: Role) -> NDArray[np.int32]:
         return np.where(combat.is_target_illusion, NO_NAME, combat.target)
     if role != "source":
         raise UsageError(f"a role is attacker, source or target, not {role!r}")
-    sources, places = _distinct(batch, combat.damage_source)
-    has_none = np.array([name in NOBODY for name in sources], bool)[places]
-    has_none |= np.isin(combat.type, _MODIFIERS)
+    has_none = _is_nobody(batch.combat_names).take(combat.damage_source)
+    has_none |= _MODIFIERS.take(type_slots(combat))
     return np.where(has_none, combat.attacker, combat.damage_source)
 
 
-def _distinct(batch: Batch, column: NDArray[np.int32]) -> tuple[list[str | None], NDArray[np.intp]]:
-    """The names in a column, and for each entry the place of its name among them."""
-    numbers, places = np.unique(column, return_inverse=True)
-    names = batch.combat_names
-    return [None if number < 0 else names[number] for number in numbers.tolist()], places
+@lru_cache(4)
+def _slots_by_name(names: tuple[str, ...], players: tuple[Player, ...]) -> NDArray[np.int64]:
+    """By an entry's team and name. The last place is that of NO_NAME."""
+    slots = np.full((_NO_TEAM + 1, len(names) + 1), -1, np.int64)
+    heroes = {player.hero for player in players if player.hero}
+    for place in (place for place, name in enumerate(names) if name in heroes):
+        for player in (each for each in players if each.hero == names[place]):
+            for team in range(_NO_TEAM + 1):
+                if team == player.team or team not in (RADIANT, DIRE):
+                    slots[team, place] = player.slot if slots[team, place] == -1 else _SHARED
+    return slots
+
+
+@lru_cache(4)
+def _is_nobody(names: tuple[str, ...]) -> NDArray[np.bool_]:
+    return np.array([name in NOBODY for name in (*names, None)])
 
 
 @lru_cache(1 << 13)

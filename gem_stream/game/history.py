@@ -5,7 +5,8 @@ it replaced. To read an earlier moment is to undo the cell's later writes, so on
 serves every reducer, in any order of steps. A moment is the number of writes made before it.
 """
 
-from collections.abc import Iterable
+import struct
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,14 @@ SERIAL_SHIFT, CLASS_SHIFT, CLASS_MASK, OUT_OF_VIEW = 32, 1, 0xFFFF, 1  # an iden
 
 _BUCKETS = 1 << 16
 _TEXT_KINDS = FieldKind.TEXT.value, FieldKind.BYTES.value
+_FROM_BITS: dict[FieldKind, Callable[[int], Any]] = {
+    FieldKind.INT: int,
+    FieldKind.LENGTH: int,
+    FieldKind.UINT: lambda bits: bits % (1 << 64),
+    FieldKind.FLOAT: lambda bits: struct.unpack("d", struct.pack("q", bits))[0],
+    FieldKind.BOOL: bool,
+    FieldKind.POINTER: bool,
+}
 _OWN_CELLS = 3  # that an event may need beside its writes
 
 
@@ -222,10 +231,15 @@ def _trace(
     """Walks each cell back through the moments, latest first. `reals` is `out.value` as floats."""
     for place in range(len(keys)):
         saved = _latest(store, keys[place, 0], keys[place, 1], keys[place, 2])
-        for at in range(len(moments) - 1, -1, -1):
+        at = len(moments) - 1
+        while at >= 0:
             saved = _undo_to(store, saved, moments[at])
-            out.field[place, at], out.value[place, at] = saved[FIELD], saved[VALUE]
-            out.number[place, at] = _as_number(kinds, saved, reals[place, at])
+            out.value[place, at] = saved[VALUE]
+            number = _as_number(kinds, saved, reals[place, at])
+            while at >= 0 and moments[at] > saved[LAST_WRITE]:  # all moments with this value
+                out.field[place, at], out.value[place, at] = saved[FIELD], saved[VALUE]
+                out.number[place, at] = number
+                at -= 1
 
 
 class History:
@@ -296,21 +310,23 @@ class History:
         """One value as Python's own, or None."""
         return self.value_of(*_read(self._store, index, name, element, moment))
 
+    def elements(self, index: int, name: int, moment: int) -> dict[int, Any]:
+        """The known elements of one entity's array."""
+        cells = self.cells
+        keys = cells.take((cells[:, INDEX] == index).nonzero()[0], axis=0)[:, INDEX : ELEMENT + 1]
+        keys = keys[keys[:, 1] == name]
+        fields, values, _ = self.trace(keys, np.array([moment]))
+        rows = zip(keys[:, 2].tolist(), fields[:, 0].tolist(), values[:, 0].tolist(), strict=True)
+        return {at: self.value_of(field, bits) for at, field, bits in rows if field != NONE}
+
     def value_of(self, field: int, bits: int) -> Any:
         if field < 0:
             return None if field == NONE else bits
-        match self._schema.fields[field].kind:
-            case FieldKind.FLOAT:
-                return float(np.int64(bits).view(np.float64))
-            case FieldKind.UINT:
-                return bits % (1 << 64)
-            case FieldKind.BOOL | FieldKind.POINTER:
-                return bool(bits)
-            case FieldKind.TEXT:
-                return self.bytes_of(bits).decode("utf-8", "replace")
-            case FieldKind.BYTES:
-                return self.bytes_of(bits)
-        return bits
+        kind = self._schema.fields[field].kind
+        if kind in _TEXT_KINDS:
+            text = self.bytes_of(bits)
+            return text.decode("utf-8", "replace") if kind == FieldKind.TEXT else text
+        return _FROM_BITS[kind](bits)
 
     def bytes_of(self, span: int) -> bytes:
         start = span >> SPAN_BITS
