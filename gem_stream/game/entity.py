@@ -68,10 +68,10 @@ class Entity:
             raise UsageError(f"{field} is a whole array. Name an element, or use array({field!r}).")
         scope = self._game._scope
         names, element = scope.key(self._class_id, field)
-        values = [scope.history.read(self.index, name, element, self._moment) for name in names]
-        if not values or None in values:
-            return None
-        return tuple(values) if len(values) > 1 else values[0]
+        if len(names) == 1:
+            return scope.history.read(self.index, names[0], element, self._moment)
+        vector = tuple(scope.history.read(self.index, n, element, self._moment) for n in names)
+        return vector if vector and None not in vector else None
 
     def array(self, field: str) -> list[Any]:
         """An array's elements: of `m_hItems`, or of `m_vecDataTeam.*.m_iNetWorth`."""

@@ -20,12 +20,14 @@ def message_numbers(batch: Batch, message: str, fields: Sequence[str]) -> Intege
     """A row for each such message: its step, then these int32 fields, or their defaults."""
     messages = batch.messages
     rows = (messages.id == id_of(message)).nonzero()[0]
-    numbers, defaults = np.array([_declared(message, name) for name in fields]).reshape(-1, 2).T
-    values = np.tile(defaults, (len(rows), 1))
+    declared = [_declared(message, name) for name in fields]
+    values = np.empty((len(rows), 1 + len(fields)), np.int64)
     if len(rows):
+        values[:], values[:, 0] = [0, *(default for _, default in declared)], messages.step[rows]
+        numbers = np.array([number for number, _ in declared], np.int64)
         starts, stops = 8 * messages.first_byte[rows], 8 * messages.first_byte[rows + 1]
-        _read(padded(messages.data.tobytes()), starts, stops, numbers.copy(), values)
-    return np.column_stack([messages.step[rows], values])
+        _read(padded(messages.data.data), starts, stops, numbers, values)
+    return values
 
 
 def _declared(message: str, name: str) -> tuple[int, int]:
@@ -48,4 +50,4 @@ def _read(
             number, value, _, at = read_field(data, at, stops[row])
             for column in range(len(numbers)):
                 if number == numbers[column]:
-                    values[row, column] = as_int32(value)
+                    values[row, 1 + column] = as_int32(value)

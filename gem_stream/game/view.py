@@ -117,7 +117,7 @@ class Game:
         return [PlayerState(self, player) for player in self.facts.players]
 
     def player(self, slot: int) -> PlayerState | None:
-        return next((player for player in self.players if player.slot == slot), None)
+        return next((PlayerState(self, p) for p in self.facts.players if p.slot == slot), None)
 
     def player_with_id(self, player_id: int) -> PlayerState | None:
         """By the game's own id, as messages give it. None for a coach or a spectator."""

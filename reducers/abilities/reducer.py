@@ -1,9 +1,10 @@
 """Each skill point that a player spent, and each spell or item that a hero used."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
-import numpy as np
 
 import gem_stream as gs
 
@@ -83,9 +84,11 @@ class Abilities(gs.Reducer[AbilitiesState, AbilitiesResult]):
         # A new ability's level is no choice: it is an illusion's, a creep's, a gift or a theft.
         may_rise = entities.change == gs.Change.UPDATED.value
         may_rise |= batch.is_keyframe & (entities.step == 0)
-        for step in np.unique(entities.step[may_rise]).tolist():
-            indexes = entities.index[may_rise & (entities.step == step)].tolist()
-            _add_points(state.build, batch.game.at(step), indexes)
+        events = zip(
+            entities.step[may_rise].tolist(), entities.index[may_rise].tolist(), strict=True
+        )
+        for step, of_step in groupby(events, itemgetter(0)):
+            _add_points(state.build, batch.game.at(step), [index for _, index in of_step])
         if len(batch.combat.step):
             _add_casts(state.casts, batch)
 
@@ -102,12 +105,13 @@ class Abilities(gs.Reducer[AbilitiesState, AbilitiesResult]):
 
 
 def _add_points(rows: gs.Rows, game: gs.Game, indexes: list[int]) -> None:
-    risen = [each for each in map(game.entity, dict.fromkeys(indexes)) if each and _gained(each)]
+    abilities = filter(None, map(game.entity, dict.fromkeys(indexes)))
+    risen = {each: levels for each in abilities if (levels := _gained(each))}
     if risen and (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:
         game.warn("skill points may be missing, late or out of order: packets are far apart")
     owners = {owner and owner.slot for owner in (each.owner for each in risen)}
     for player in game.players:
-        if owners & {None, player.slot} and (hero := player.entity):
+        if risen and owners & {None, player.slot} and (hero := player.entity):
             for each in _chosen(hero, risen):
                 row = {"ability": each.name, "level": each.level, "is_talent": each.is_talent}
                 level = hero.get("m_iCurrentLevel")
@@ -123,14 +127,18 @@ def _gained(ability: gs.Entity) -> range:
     return range(before + 1, now + 1)
 
 
-def _chosen(hero: gs.Entity, risen: list[gs.Entity]) -> list[Raised]:
-    """One point may raise several abilities, such as Shadow Fiend's razes, and some need none."""
+def _chosen(hero: gs.Entity, risen: dict[gs.Entity, range]) -> list[Raised]:
+    """One point may raise several abilities, such as Shadow Fiend's razes, and some need none.
+
+    The hero's abilities are taken out of `risen`.
+    """
     handles = hero.array(_LISTS[0]) or hero.array(_LISTS[1])
+    if not (own := [each for each in risen if each.handle in handles]):
+        return []
     raised = sorted(
         Raised(level, bool(each.get("m_bHidden")), handles.index(each.handle), each.name)
-        for each in risen
-        if each.handle in handles
-        for level in _gained(each)
+        for each in own
+        for level in risen.pop(each)
     )
     skills = [each for each in raised if not each.is_talent]
     return skills[: _points_spent(hero)] + [each for each in raised if each.is_talent]
@@ -151,17 +159,21 @@ def _points_spent(hero: gs.Entity) -> int:
 def _add_casts(rows: gs.Rows, batch: gs.Batch) -> None:
     combat, slots = batch.combat, gs.slots_of(batch, "attacker")
     keep, players = slots >= 0, {player.slot: player for player in batch.facts.players}
-    names = np.array([*batch.combat_names, None], object)  # an absent name is -1
-    names[names == "dota_unknown"] = None
     casters = [players[slot] for slot in slots[keep].tolist()]
+    targets = gs.slots_of(batch, "target")[keep].tolist()
     rows.extend(
         time_s=batch.steps.raw_s[combat.step[keep]],
         slot=slots[keep],
-        name=names[combat.inflictor[keep]].tolist(),
+        name=_names(batch, combat.inflictor[keep].tolist()),
         is_item=combat.type[keep] == gs.CombatType.ITEM.value,
-        target=names[combat.target[keep]].tolist(),
+        target=_names(batch, combat.target[keep].tolist()),
         hero=[player.hero for player in casters],
         side=[player.side for player in casters],
-        target_slot=np.ma.masked_less(gs.slots_of(batch, "target")[keep], 0),
+        target_slot=[None if slot < 0 else slot for slot in targets],
         timestamp=combat.timestamp[keep].astype(float),
     )
+
+
+def _names(batch: gs.Batch, numbers: list[int]) -> list[str | None]:
+    names = (None if number < 0 else batch.combat_names[number] for number in numbers)
+    return [None if name == "dota_unknown" else name for name in names]

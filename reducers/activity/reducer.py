@@ -72,14 +72,13 @@ class Activity(gs.Reducer[ActivityState, ActivityResult]):
 def _orders(batch: gs.Batch) -> Integers:
     """Rows of step, slot and type. An order names the entity of its player's controller."""
     orders = gs.message_numbers(batch, _ORDER, ("entindex", "order_type"))
-    changes = np.searchsorted(orders[:, 0], batch.entities.step)  # of the controllers
-    for start, stop in pairwise(np.unique([0, *changes, len(orders)])):
-        game, rows = batch.game.at(int(orders[start, 0])), orders[start:stop]
-        indexes, places = np.unique(rows[:, 1], return_inverse=True)
-        players = (entity and entity.owner for entity in map(game.entity, indexes.tolist()))
-        rows[:, 1] = np.array([player.slot if player else -1 for player in players])[places]
-    known: Integers = orders[orders[:, 1] >= 0]
-    return known
+    changes = orders[:, 0].searchsorted(batch.entities.step).tolist()  # of the controllers
+    for start, stop in pairwise(sorted({0, *changes, len(orders)})):
+        game, indexes = batch.game.at(int(orders[start, 0])), orders[start:stop, 1].copy()
+        for index in set(indexes.tolist()):
+            player = (entity := game.entity(index)) and entity.owner
+            orders[start:stop, 1][indexes == index] = player.slot if player else -1
+    return orders.compress(orders[:, 1] >= 0, axis=0)
 
 
 def _pings(batch: gs.Batch) -> Integers:
@@ -104,11 +103,12 @@ def _no_counts() -> Integers:
 def _count(state: ActivityState, seen_s: NDArray[np.float64], horn_s: float) -> None:
     """Each minute that is seen gets counts, so that one without an order has 0."""
     rows, state.early = np.concatenate([np.zeros((0, 3)), *state.early]), []
-    rows = rows[~np.isnan(rows[:, 0])]
+    rows = rows.compress(~np.isnan(rows[:, 0]), axis=0)
     minutes, (slot, column) = (rows[:, 0] - horn_s) // 60, rows[:, 1:].T.astype(np.int64)
     for minute in np.unique(np.append(minutes, (seen_s - horn_s) // 60)).tolist():
-        counts, is_in = state.minutes.setdefault(int(minute), _no_counts()), minutes == minute
-        np.add.at(counts, (slot[is_in], column[is_in]), 1)
+        counts = state.minutes.setdefault(int(minute), _no_counts())
+        cells = (2 * slot + column)[minutes == minute]
+        counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
 
 
 def _by_minute(state: ActivityState, match: gs.Match) -> gs.Table:

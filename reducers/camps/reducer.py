@@ -157,7 +157,7 @@ def _camp_of_the_dying(game: gs.Game) -> gs.Entity | None:
     """The log names no entity, so a kill has a place only if one camp loses creeps in its step."""
     homes = set()
     for creep in game.before.entities(_NEUTRAL):
-        if _is_out(creep) and not _is_out(game.by_handle(creep.handle)):
+        if not _is_out(game.by_handle(creep.handle)) and _is_out(creep):
             homes.add(creep.get(_HOME))
     return game.by_handle(homes.pop()) if len(homes) == 1 else None
 

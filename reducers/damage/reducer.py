@@ -1,6 +1,6 @@
 """Sums the combat log's damage and healing. It works on whole columns, as they are most of it."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -26,6 +26,7 @@ _BIGGEST: dict[str, Any] = {
 _LONGEST_MINUTES = 24 * 60  # a later time is damage to the file
 
 Sums = dict[tuple[Any, ...], tuple[int, int]]  # an amount and a count of hits
+Names = NDArray[np.object_]
 
 
 class DamageResult(gs.TableResult, frozen=True, kw_only=True):
@@ -59,23 +60,21 @@ class Damage(gs.Reducer[DamageState, DamageResult]):
             state.end_s = batch.game.at(0).raw_s
         if not len(combat.step):
             return
-        names = ["" if name == "dota_unknown" else name for name in (*batch.combat_names, "")]
+        names = _names(batch.combat_names)
         slots, targets = gs.slots_of(batch, "source"), gs.slots_of(batch, "target")
-        is_heal, amounts = combat.type == gs.CombatType.HEAL.value, combat.value
+        is_heal, amounts = (combat.type == gs.CombatType.HEAL.value).view(np.int8), combat.value
+        target, inflictor = names[combat.target], names[combat.inflictor]
 
-        keys = is_heal, slots, combat.target, combat.inflictor, combat.is_target_illusion, targets
-        for (heals, slot, target, inflictor, *rest), sums in _sums(keys, amounts, slots >= 0):
-            _add(state.dealt, (heals, slot, names[target], names[inflictor], *rest), sums)
+        keys = is_heal, slots, target, inflictor, combat.is_target_illusion, targets
+        _add(state.dealt, keys, amounts, slots >= 0)
 
-        blows = targets, combat.damage_source, combat.attacker, combat.inflictor
-        is_taken = (targets >= 0) & ~is_heal
-        for (slot, source, attacker, inflictor), sums in _sums(blows, amounts, is_taken):
-            _add(state.taken, (slot, names[source] or names[attacker], names[inflictor]), sums)
+        source = names[combat.damage_source]
+        source = np.where(source.astype(bool), source, names[combat.attacker])
+        _add(state.taken, (targets, source, inflictor), amounts, (targets >= 0) & (is_heal == 0))
 
         is_between_heroes = (slots >= 0) & (targets >= 0) & (slots != targets)
-        for key, sums in _sums((is_heal, slots, _minutes(batch)), amounts, is_between_heroes):
-            _add(state.by_minute, tuple(key), sums)
-        _note_biggest(state, batch, names, np.where(is_between_heroes & ~is_heal, slots, -1))
+        _add(state.by_minute, (is_heal, slots, _minutes(batch)), amounts, is_between_heroes)
+        _note_biggest(state, batch, names, np.where(is_between_heroes & (is_heal == 0), slots, -1))
 
     def result(self, state: DamageState, match: gs.Match) -> DamageResult:
         players = {player.slot: (player.hero, player.side) for player in match.players}
@@ -98,22 +97,21 @@ class Damage(gs.Reducer[DamageState, DamageResult]):
         )
 
 
-def _sums(
-    keys: tuple[NDArray[Any], ...], amounts: NDArray[np.int32], keep: NDArray[np.bool_]
-) -> Iterator[tuple[list[int], tuple[int, int]]]:
-    """Each distinct key among the kept entries, with their amount and their count."""
-    rows = np.array([column[keep] for column in keys], np.int64)
-    order = np.lexsort(rows)
-    rows = rows[:, order]
-    starts = np.flatnonzero(np.diff(rows, prepend=rows[:, :1] - 1).any(axis=0))
-    totals = np.add.reduceat(amounts[keep][order], starts, dtype=np.int64).tolist()
-    counts = np.diff(starts, append=len(order)).tolist()
-    return zip(rows[:, starts].T.tolist(), zip(totals, counts, strict=True), strict=True)
+@lru_cache(4)
+def _names(names: tuple[str, ...]) -> Names:
+    """The last is for an absent name, which is -1."""
+    return np.array(["" if name == "dota_unknown" else name for name in (*names, "")], object)
 
 
-def _add(sums: Sums, key: tuple[Any, ...], more: tuple[int, int]) -> None:
-    amount, hits = sums.get(key, (0, 0))
-    sums[key] = amount + more[0], hits + more[1]
+def _add(
+    sums: Sums, keys: tuple[NDArray[Any], ...], amounts: NDArray[np.int32], keep: NDArray[np.bool_]
+) -> None:
+    """Each kept entry is a hit under its key."""
+    entries = keep.nonzero()[0]
+    rows = zip(*(column[entries].tolist() for column in keys), strict=True)
+    for key, more in zip(rows, amounts[entries].tolist(), strict=True):
+        amount, hits = sums.get(key, (0, 0))
+        sums[key] = amount + more, hits + 1
 
 
 def _minutes(batch: gs.Batch) -> NDArray[np.int64]:
@@ -122,19 +120,20 @@ def _minutes(batch: gs.Batch) -> NDArray[np.int64]:
     if horn_s is None:
         return np.zeros(len(combat.step), np.int64)
     raw_s = np.where(np.isnan(combat.timestamp), batch.steps.raw_s[combat.step], combat.timestamp)
-    seconds = np.nan_to_num(np.floor(raw_s + 0.5)) - gs.whole_second(horn_s)
-    minutes: NDArray[np.int64] = np.ceil(seconds / 60).clip(0, _LONGEST_MINUTES).astype(np.int64)
-    return minutes
+    minutes = np.ceil((np.floor(raw_s + 0.5) - gs.whole_second(horn_s)) / 60)
+    return np.minimum(np.fmax(minutes, 0), _LONGEST_MINUTES).astype(np.int64)  # NaN is 0
 
 
 def _note_biggest(
-    state: DamageState, batch: gs.Batch, names: list[str], slots: NDArray[np.int64]
+    state: DamageState, batch: gs.Batch, names: Names, slots: NDArray[np.int64]
 ) -> None:
+    """Of equal hits, the first stays."""
     combat = batch.combat
-    for slot in np.unique(slots[slots >= 0]).tolist():
-        entry = np.where(slots == slot, combat.value, 0).argmax()  # the first of equals
-        amount = int(combat.value[entry])
-        if slots[entry] == slot and amount > state.biggest.get(slot, {}).get("amount", 0):
+    records = [state.biggest.get(slot, {}).get("amount", 0) for slot in range(gs.SLOTS)]
+    for entry in ((slots >= 0) & (combat.value > np.array(records)[slots])).nonzero()[0].tolist():
+        slot, amount = int(slots[entry]), int(combat.value[entry])
+        if amount > records[slot]:
+            records[slot] = amount
             state.biggest[slot] = {
                 "time_s": float(batch.steps.raw_s[combat.step[entry]]),
                 "target": names[combat.target[entry]],

@@ -41,12 +41,10 @@ class Income(gs.Reducer[Sums, IncomeResult]):
             return
         is_gold = combat.type == gs.CombatType.GOLD.value
         reasons = np.where(is_gold, combat.gold_reason, combat.xp_reason)
-        keys = np.stack([combat.type, gs.slots_of(batch, "target"), reasons], axis=1)
-        distinct, which = np.unique(keys, axis=0, return_inverse=True)
-        amounts = np.bincount(which.ravel(), combat.value).tolist()
-        for (kind, slot, reason), amount in zip(distinct.tolist(), amounts, strict=True):
+        columns = combat.type, gs.slots_of(batch, "target"), reasons, combat.value
+        for kind, slot, reason, amount in zip(*(each.tolist() for each in columns), strict=True):
             if slot >= 0:
-                state[kind, slot, reason] += int(amount)
+                state[kind, slot, reason] += amount
 
     def result(self, state: Sums, match: gs.Match) -> IncomeResult:
         return IncomeResult.of(

@@ -48,6 +48,13 @@ class Items(gs.Reducer[ItemsState, ItemsResult]):
     def start(self) -> ItemsState:
         return ItemsState(gs.Rows(_COLUMNS), {}, {})
 
+    def fold(self, state: ItemsState, batch: gs.Batch) -> None:
+        if state.arrivals or batch.notices:
+            super().fold(state, batch)
+        else:  # no starting items are awaited, so the heroes' events need not be built
+            for step, purchase in gs.find_entries(batch):
+                self.on_combat(state, purchase, batch.game.at(step))
+
     def on_roster(self, state: ItemsState, roster: gs.RosterChange, game: gs.Game) -> None:
         for player in game.players:
             if player.slot not in state.has_start and player.entity:

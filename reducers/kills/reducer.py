@@ -85,44 +85,15 @@ class Kills(gs.Reducer[KillsState, KillsResult]):
         if batch.gap:
             state.counters[:], state.dead = np.nan, {}
         _note_rises(state, batch)
-        super().fold(state, batch)
-
-    def on_death(self, state: KillsState, death: gs.Death, game: gs.Game) -> None:
-        victim, killer, entry = death.victim, death.killer, death.entry
-        helpers = entry.details.get("assist_players", ())
-        killer_slot = killer and killer.slot
-        row = {
-            "time_s": game.raw_s,
-            "victim": entry.target,
-            "killer_slot": killer_slot,
-            "killer": death.killer_name,
-            "attacker": entry.attacker,
-            "inflictor": None if entry.inflictor == "dota_unknown" else entry.inflictor,
-            "assists": [slot for slot in _slots(game, helpers) if slot != killer_slot],
-            "number": len(state.kills) + 1,
-            "killer_side": killer and killer.side,
-            "is_attacker_illusion": bool(entry.is_attacker_illusion),
-            "timestamp": entry.details.get("timestamp"),
-        }
-        if victim:
-            row |= {"victim_slot": victim.slot, "victim_side": victim.side}
-            row |= {"x": victim.x, "y": victim.y, "net_worth": victim.before["net_worth"]}
-            row["gold_lost"] = None if victim[_LOST] is None else 0
-            row["is_first_blood"] = None if victim[_SCORED] is None else False
-            state.dead[victim.slot] = len(state.kills)
-        state.kills.append(row)
-
-    def on_entity(self, state: KillsState, event: Any, game: gs.Game) -> None:
-        for player in game.players if state.dead and not game.facts.over else ():
-            if player.slot in state.dead and player.is_alive and player.before.is_alive is False:
-                row = state.kills[state.dead.pop(player.slot)]
-                if game.raw_s is not None and row["time_s"] is not None:
-                    row["dead_s"] = round(game.raw_s - row["time_s"], 3)
-
-    def on_combat(self, state: KillsState, buyback: gs.CombatEntry, game: gs.Game) -> None:
-        player = next(map(game.player, _slots(game, [buyback.value or 0])), None)
-        times = {"time_s": game.raw_s, "timestamp": buyback.details.get("timestamp")}
-        state.buybacks.append(times | gs.who(player))
+        deaths, changes = batch.game.deaths(), set(batch.entities.step.tolist())
+        for step in sorted(changes.union(death.game.step for death in deaths)):
+            if step in changes:  # of a hero's life state
+                _note_respawns(state, batch.game.at(step))
+            for death in deaths:
+                if death.game.step == step:
+                    _add_death(state, death)
+        for step, buyback in gs.find_entries(batch):
+            _add_buyback(state, buyback, batch.game.at(step))
 
     def result(self, state: KillsState, match: gs.Match) -> KillsResult:
         kills, buybacks = [dict(row) for row in state.kills], [dict(row) for row in state.buybacks]
@@ -146,14 +117,55 @@ class Kills(gs.Reducer[KillsState, KillsResult]):
         )
 
 
+def _add_death(state: KillsState, death: gs.Death) -> None:
+    victim, killer, entry, game = death.victim, death.killer, death.entry, death.game
+    helpers = entry.details.get("assist_players", ())
+    killer_slot = killer and killer.slot
+    row = {
+        "time_s": game.raw_s,
+        "victim": entry.target,
+        "killer_slot": killer_slot,
+        "killer": death.killer_name,
+        "attacker": entry.attacker,
+        "inflictor": None if entry.inflictor == "dota_unknown" else entry.inflictor,
+        "assists": [slot for slot in _slots(game, helpers) if slot != killer_slot],
+        "number": len(state.kills) + 1,
+        "killer_side": killer and killer.side,
+        "is_attacker_illusion": bool(entry.is_attacker_illusion),
+        "timestamp": entry.details.get("timestamp"),
+    }
+    if victim:
+        row |= {"victim_slot": victim.slot, "victim_side": victim.side}
+        row |= {"x": victim.x, "y": victim.y, "net_worth": victim.before["net_worth"]}
+        row["gold_lost"] = None if victim[_LOST] is None else 0
+        row["is_first_blood"] = None if victim[_SCORED] is None else False
+        state.dead[victim.slot] = len(state.kills)
+    state.kills.append(row)
+
+
+def _note_respawns(state: KillsState, game: gs.Game) -> None:
+    for player in map(game.player, () if game.facts.over else list(state.dead)):
+        if player and player.is_alive and player.before.is_alive is False:
+            row = state.kills[state.dead.pop(player.slot)]
+            if game.raw_s is not None and row["time_s"] is not None:
+                row["dead_s"] = round(game.raw_s - row["time_s"], 3)
+
+
+def _add_buyback(state: KillsState, buyback: gs.CombatEntry, game: gs.Game) -> None:
+    player = next(map(game.player, _slots(game, [buyback.value or 0])), None)
+    times = {"time_s": game.raw_s, "timestamp": buyback.details.get("timestamp")}
+    state.buybacks.append(times | gs.who(player))
+
+
 def _slots(game: gs.Game, player_ids: Any) -> list[int]:
     return [player.slot for player in game.facts.players if player.row in player_ids]
 
 
 def _note_rises(state: KillsState, batch: gs.Batch) -> None:
     counters = np.concatenate([state.counters[None], batch.game.figures(_COUNTERS)])
-    rises, state.counters = np.diff(counters, axis=0), counters[-1].copy()
-    for step, slot, column in np.argwhere(rises > 0).tolist():
+    rises, state.counters = counters[1:] - counters[:-1], counters[-1].copy()
+    for place in np.flatnonzero(rises > 0).tolist():  # `argwhere` takes ten times as long
+        step, slot, column = map(int, np.unravel_index(place, rises.shape))
         raw_s, counter = float(batch.steps.raw_s[step]), _COUNTERS[column]
         if counter != _SCORED:
             rise = Rise(raw_s, int(rises[step, slot, column]))
