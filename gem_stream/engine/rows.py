@@ -98,11 +98,9 @@ class Rows(msgspec.Struct, dict=True, eq=False):
         for place, name in enumerate(self.columns):
             if (column := given.get(name)) is not None:
                 null[:, place] = column.null
-                cells[cells.dtype.names[place]] = (
-                    [self._number(name, cell) for cell in column.cells()]
-                    if name in self._distinct
-                    else column.values
-                )
+                is_number = name not in self._distinct
+                numbers = column.values if is_number else self._numbers(name, column.cells())
+                cells[cells.dtype.names[place]] = numbers
         sources: Any = slice(None)
         targets: Any = slice(self._count, self._count + count)
         if self.key:
@@ -163,6 +161,10 @@ class Rows(msgspec.Struct, dict=True, eq=False):
         if places.setdefault(value, len(distinct)) == len(distinct):
             distinct.append(value)
         return places[value]
+
+    def _numbers(self, name: str, values: list[Any]) -> list[Any]:
+        known = {value: self._number(name, value) for value in dict.fromkeys(values)}
+        return [known[value] for value in values]
 
     def _column(self, name: str) -> Column:
         place = list(self.columns).index(name)
