@@ -1,7 +1,6 @@
 """Folds reducers over a stream that is handed over one record at a time."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from gem_stream.engine.reducer import Composition, Foldable, Reducer
 from gem_stream.engine.reducer_errors import reducer_error
 from gem_stream.engine.results import Result
 from gem_stream.engine.running_reducer import Doubt, RunningReducer
+from gem_stream.engine.table_result import TableResult
 from gem_stream.engine.window import Windowed
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
@@ -26,7 +26,7 @@ from gem_stream.events.match import Match
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.position import START
 from gem_stream.events.selection import Selection
-from gem_stream.game.causes import Causes, is_unrecorded
+from gem_stream.game.causes import NOT_RECORDED, Causes, is_unrecorded
 from gem_stream.game.details import DETAILS, DetailsReader
 from gem_stream.game.keeper import GameKeeper
 
@@ -210,7 +210,7 @@ class Run:
             result = self._result(node, [results[part] for part in node.parts], match)
             own = result.warnings if isinstance(result, Result) else ()
             added[node] = [warning for part in node.parts for warning in added[part]]
-            added[node] += self._engine_warnings(node, own, match)
+            added[node] += self._engine_warnings(node, result, match)
             if added[node] and isinstance(result, Result):
                 both = tuple(dict.fromkeys([*own, *added[node]]))
                 result = msgspec.structs.replace(result, warnings=both)
@@ -233,13 +233,11 @@ class Run:
                 node.name, f"to give its result at tick {match.tick}", error
             ) from error
 
-    def _engine_warnings(self, node: Node, own: Iterable[str], match: Match) -> list[str]:
-        """A class that is missed gets none if the reducer's own warnings name it."""
+    def _engine_warnings(self, node: Node, result: Any, match: Match) -> list[str]:
+        """None repeats a cause that the result's own warnings give."""
         if (running := self._running.get(node)) is None:
             return []
-        missed = running.missed_classes(match)
-        named = set(re.findall(r"\w+", " ".join(own))) if missed else ()
-        return [
-            *running.warnings(" ".join(own)),
-            *(text for name, text in missed.items() if name not in named),
-        ]
+        own = " ".join(result.warnings) if isinstance(result, Result) else ""
+        if NOT_RECORDED in own and isinstance(result, TableResult) and not result.tables():
+            return []  # there are no rows to doubt
+        return [*running.warnings(own), *running.missed_classes(match, own)]

@@ -1,5 +1,6 @@
 """One reducer at work on one match: its state, and what the engine knows about that state."""
 
+import re
 from enum import StrEnum
 from typing import Any
 
@@ -87,18 +88,19 @@ class RunningReducer:
             )
         return found
 
-    def missed_classes(self, match: Match) -> dict[str, str]:
-        """By name, a warning for each selected class that was set aside or not recorded."""
-        schema = match.header.schema
+    def missed_classes(self, match: Match, own: str) -> list[str]:
+        """Warnings of selected classes that were set aside or not recorded, unless `own` tells."""
+        schema, named = match.header.schema, set(re.findall(r"\w+", own))
         wanted = schema.class_mask(*self._classes)
-        missed = {
-            name: f"the reducer {self.name} reads {name}, which was set aside, "
+        missed = [
+            f"the reducer {self.name} reads {name}, which was set aside, "
             "so it misses that class's later events"
             for name in (each.class_name for each in match.facts.set_aside)
-            if name in schema.classes and wanted[schema.classes.index(name)]
-        }
-        for name in unrecorded(match.header, self._classes):
-            missed[name] = f"the reducer {self.name} lacks {name}: {NOT_RECORDED}"
+            if name in schema.classes and wanted[schema.classes.index(name)] and name not in named
+        ]
+        absent = [name for name in unrecorded(match.header, self._classes) if name not in named]
+        if absent and NOT_RECORDED not in own:
+            missed.append(f"the reducer {self.name} lacks {' and '.join(absent)}: {NOT_RECORDED}")
         return missed
 
     @property

@@ -82,11 +82,14 @@ class Objectives(gs.Reducer[ObjectivesState, ObjectivesResult]):
 
     def result(self, state: ObjectivesState, match: gs.Match) -> ObjectivesResult:
         no_log, no_notices = map(gs.Causes(match).lacking, (_LOG, _NOTICES))
+        if no_log and (no_notices or not len(state.notices)):  # nothing shows that it has notices
+            why = f"{no_notices or 'no notice has come'}, and {no_log}"
+            warnings = [f"there is no table objectives or notices: {why}"]
+            return ObjectivesResult(match=match, warnings=tuple(warnings))
         if no_notices:
-            warnings = [f"objectives lacks the Aegis, glyphs and scans: {no_notices}"]
-            return ObjectivesResult.of(match, _LOG, warnings=warnings, objectives=state.objectives)
-        if no_log and not len(state.notices):  # nothing shows that the source has notices
-            return ObjectivesResult.of(match, _LOG, objectives=state.objectives)
+            lost = "objectives lacks the Aegis, glyphs and scans, and there is no table notices"
+            warnings = [f"{lost}: {no_notices}"]
+            return ObjectivesResult.of(match, warnings=warnings, objectives=state.objectives)
         warnings = [f"objectives lacks the buildings: {no_log}"] if no_log else []
         return ObjectivesResult.of(
             match, warnings=warnings, objectives=state.objectives, notices=state.notices

@@ -84,6 +84,24 @@ def test_a_malformed_message_is_an_event_with_one_warning():
 
 
 @pytest.mark.parametrize(
+    ("odd", "is_sound"),
+    [
+        ([b"\x32\x05\x0d\0\0\0\0"], True),  # a position
+        ([b"\x7b\x7c"], True),  # a field that we do not know, in a form that kernels do not walk
+        ([b"\x32\x02\x0d\0"], False),  # a position that is cut short inside
+        ([b"\x08", b"\x08\x08\x01"], False),  # end to end, these two would parse
+    ],
+)
+def test_a_malformed_message_is_found_among_many(odd, is_sound, recwarn):
+    script = Script()
+    for data in [b"\x08\x01"] * 60 + odd + [b"\x08\x01"]:
+        script.message("SpectatorPlayerUnitOrders", data)
+    (batch,) = script.stream().batches(gs.Selection(messages="*"))
+    assert len(batch.messages.id) == 61 + len(odd)
+    assert ["is malformed" in str(each.message) for each in recwarn] == ([] if is_sound else [True])
+
+
+@pytest.mark.parametrize(
     ("patterns", "types"),
     [
         ("ChatMessage", {"ChatMessage"}),

@@ -85,6 +85,15 @@ def test_without_a_combat_log_the_notices_still_tell_of_roshan():
     assert result.warnings == ("objectives lacks the buildings: the source has no combat log",)
 
 
+def test_without_a_combat_log_or_a_notice_one_warning_names_both_tables():
+    (result,) = gs.fold(six_heroes().stream(), Objectives())
+    assert not result.tables()
+    assert result.warnings == (
+        "there is no table objectives or notices: "
+        "no notice has come, and the source has no combat log",
+    )
+
+
 def test_an_old_log_gives_what_its_combat_log_has():
     log = Path(__file__).parents[1] / "log" / "fixtures" / "version-1.gemlog"
     with warnings.catch_warnings(action="ignore"):

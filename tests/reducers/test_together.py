@@ -1,6 +1,7 @@
 """Every built-in reducer at once: on each kind of source, and on sources that lack something."""
 
 import json
+import re
 from bisect import bisect
 from functools import cache, partial
 from pathlib import Path
@@ -67,10 +68,10 @@ def assert_nothing_is_made_up(analysis, names=None):
 
 
 def absent_tables(analysis):
-    """A warning must name each, but for `notices`, of which it names the content."""
+    """A warning must name each."""
     absent = whole(*SHORT).tables().keys() - analysis.tables().keys()
     said = " ".join(each.partition(":")[0] for each in analysis.warnings if "no table" in each)
-    assert absent - set(said.replace(",", "").split()) <= {"notices"}
+    assert absent <= set(said.replace(",", "").split())
     return absent
 
 
@@ -173,7 +174,7 @@ def test_without_a_combat_log(tmp_path, monkeypatch):
 
 def test_a_log_of_the_first_release():
     analysis = told(OLD_LOG)
-    assert {"chat", "runes", "activity"} < absent_tables(analysis)
+    assert {"chat", "runes", "activity", "notices"} < absent_tables(analysis)
     assert main(["analyze", str(OLD_LOG)]) == 0
 
 
@@ -182,6 +183,8 @@ def test_a_log_of_no_more_classes_than_the_first_release_needed(tmp_path):
     assert main(["record", str(simulated(*SHORT).path), "-o", log, *classes]) == 0
     analysis = told(log)
     assert {"wards", "inventory", "ability_build"} < absent_tables(analysis)
+    for name in "wards", "inventory", "ability_build|abilities", "the reducer camps":
+        assert len([each for each in analysis.warnings if re.search(name, each)]) == 1, name
     assert analysis.match.summary()["dire_score"] in (None, whole(*SHORT).match.details.dire_score)
     assert_nothing_is_made_up(analysis)
     assert main(["analyze", log]) == 0
