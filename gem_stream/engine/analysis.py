@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import reducer_error
 from gem_stream.engine.results import Table, as_html, tables_of
 from gem_stream.events.match import Match
 

@@ -8,8 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from gem_stream.atomic import expand_home
-from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import Foldable, reducer_error
 from gem_stream.engine.registry import ALL, ALL_REDUCERS, registered
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError

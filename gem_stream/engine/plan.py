@@ -8,8 +8,14 @@ from typing import Any
 from gem_stream.engine.fingerprint import fingerprint
 from gem_stream.engine.identity import key_of
 from gem_stream.engine.loading import load_reducers
-from gem_stream.engine.reducer import Composition, Foldable, Reducer, defines, hooks_of
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import (
+    Composition,
+    Foldable,
+    Reducer,
+    defines,
+    hooks_of,
+    reducer_error,
+)
 from gem_stream.engine.registry import Defaults
 from gem_stream.errors import UsageError
 from gem_stream.events.selection import Selection

@@ -1,4 +1,4 @@
-"""What a reducer is, and how the default `fold` calls its hooks."""
+"""What a reducer is, how the default `fold` calls its hooks, and how its faults are told."""
 
 import heapq
 import inspect
@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
+from pathlib import Path
+from types import TracebackType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 
 from gem_stream.engine.rows import Rows
+from gem_stream.errors import ReducerError
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import ENTITY_KINDS, CombatEntry, EntityEvent, Gap, RosterChange
 from gem_stream.events.match import Match
@@ -20,6 +23,7 @@ from gem_stream.game.lookups import DEATHS
 State = TypeVar("State")
 R = TypeVar("R", covariant=True)
 
+_ENGINE = Path(__file__).parent
 _KINDS_OF_HOOK = {
     "on_create": ("created",),
     "on_entity": ENTITY_KINDS,
@@ -184,3 +188,20 @@ def _events(batch: Batch, hooks: Mapping[str, bool]) -> Iterator[tuple[int, str,
         return events
     deaths = ((death.game.step, "death", death) for death in batch.game.deaths())
     return heapq.merge(events, deaths, key=itemgetter(0))
+
+
+def reducer_error(who: str, when: str, error: BaseException) -> ReducerError:
+    """Keeps a fault in a reducer's code apart from trouble with the data.
+
+    Raise it `from error`, whose traceback now starts in the reducer's own code.
+    """
+    link: TracebackType | None = error.__traceback__
+    while link and Path(link.tb_frame.f_code.co_filename).parent == _ENGINE:
+        frame = link.tb_frame
+        if frame.f_code is Reducer.fold.__code__ and "event" in frame.f_locals:
+            event = getattr(frame.f_locals["event"], "entry", frame.f_locals["event"])
+            when = f"at tick {event.tick}"  # a hook: we know the very event
+        link = link.tb_next
+    error.with_traceback(link)
+    summary = f"{type(error).__name__}: {error}".strip(": \n").splitlines()[0]
+    return ReducerError(f"the reducer {who} failed {when}: {summary}")

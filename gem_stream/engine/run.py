@@ -12,8 +12,7 @@ from gem_stream.engine.checkpoint.bookmark import Bookmark, CatchUp
 from gem_stream.engine.checkpoint.file import Checkpoint, read_checkpoint, write_checkpoint
 from gem_stream.engine.checkpoint.states import describe_passed, restore_states, save_state
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Composition, Foldable, Reducer
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import Composition, Foldable, Reducer, reducer_error
 from gem_stream.engine.results import Result
 from gem_stream.engine.running_reducer import Doubt, RunningReducer
 from gem_stream.engine.table_result import TableResult

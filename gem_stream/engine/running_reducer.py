@@ -4,8 +4,7 @@ import re
 from enum import StrEnum
 from typing import Any
 
-from gem_stream.engine.reducer import Reducer, full_selection
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import Reducer, full_selection, reducer_error
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.header_and_end import Header

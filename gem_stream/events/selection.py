@@ -12,13 +12,27 @@ from numpy.typing import NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.columns import freeze
 from gem_stream.events.combat import TYPE_SLOTS, CombatType
-from gem_stream.events.common_fields import COMMON_FIELDS
 from gem_stream.events.messages import DECODED_IDS, ID_SLOTS
 from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Schema, field_matcher, matcher
 from gem_stream.wire.messages import IDS
 
 Patterns = str | Sequence[str]
 MessagePatterns = str | int | Sequence[str | int]
+
+# These fields come with every entity that is looked up: its place, name, team, life and owner.
+POSITION_FIELDS = tuple(f"CBodyComponent.m_{n}" for n in ("cellX", "cellY", "vecX", "vecY"))
+NAME_FIELDS = "m_pEntity.m_nameStringTableIndex", "m_pEntity.m_nameStringableIndex"  # new, old
+TEAM_FIELD, LIFE_FIELD = "m_iTeamNum", "m_lifeState"
+# An entity names its player by an id, or by the handle of its owner. They are tried in this order.
+OWNER_FIELDS = (
+    "m_nPlayerID",
+    "m_iPlayerID",
+    "m_iPlayerOwnerID",
+    "m_hPurchaser",
+    "m_hOwnerEntity",
+    "m_nPlayerOwnerID",
+)
+COMMON_FIELDS = *POSITION_FIELDS, *NAME_FIELDS, TEAM_FIELD, LIFE_FIELD, *OWNER_FIELDS
 
 # A part of a pattern that can only stand for an array index, such as `0003` or `000[0-4]`.
 _INDEX_PART = re.compile(r"(?<=[.*])(?:[0-9?]|\[!?[0-9-]+\])+(?=[.*]|$)")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events.common_fields import POSITION_FIELDS
 from gem_stream.events.facts import SLOTS, Player
+from gem_stream.events.selection import POSITION_FIELDS
 from gem_stream.game.history import (
     CLASS_INDEX,
     CLASS_MASK,

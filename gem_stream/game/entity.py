@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events.common_fields import LIFE_FIELD, NAME_FIELDS, OWNER_FIELDS, TEAM_FIELD
 from gem_stream.events.event_types import Modifier
 from gem_stream.events.facts import Player
 from gem_stream.events.modifiers import is_set_aside
+from gem_stream.events.selection import LIFE_FIELD, NAME_FIELDS, OWNER_FIELDS, TEAM_FIELD
 from gem_stream.game import arrays
 from gem_stream.game.history import (
     CLASS_INDEX,

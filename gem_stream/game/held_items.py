@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events.common_fields import NAME_FIELDS
 from gem_stream.events.facts import SLOTS, Player
+from gem_stream.events.selection import NAME_FIELDS
 from gem_stream.game.history import (
     CLASS_MASK,
     CLASS_SHIFT,

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gem_stream.engine.analysis import PLAYERS, Analysis, given_name
 from gem_stream.engine.plan import Plan
-from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import Foldable, reducer_error
 from gem_stream.engine.results import Result, Table
 from gem_stream.engine.window import Window
 from gem_stream.output.views import Row, Summary, View

@@ -13,12 +13,12 @@ from gem_stream.events.batch import Batch, Record
 from gem_stream.events.columns import Change, Columns, Steps, column
 from gem_stream.events.combat import CombatType
 from gem_stream.events.combat_fields import DETAIL_NUMBERS
-from gem_stream.events.common_fields import NAME_FIELDS
 from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE, Facts, Player
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.kinds import KINDS, Kind, merge
 from gem_stream.events.modifiers import ModifierChange
+from gem_stream.events.selection import NAME_FIELDS
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
 from gem_stream.testing.columns import (

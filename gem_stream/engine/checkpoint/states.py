@@ -10,8 +10,7 @@ from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.identity import changed_parameters, parameters_of
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Foldable, Refold
-from gem_stream.engine.reducer_errors import reducer_error
+from gem_stream.engine.reducer import Foldable, Refold, reducer_error
 from gem_stream.engine.running_reducer import Doubt, RunningReducer
 from gem_stream.errors import ReducerError, UsageError
 
