@@ -68,6 +68,14 @@ def empty_rows() -> Rows:
     )
 
 
+def copy_rows(rows: Rows) -> Rows:
+    """Touches only the active rows, as the others then take no memory."""
+    made, active = empty_rows(), np.flatnonzero(rows.is_active)
+    made.cells[active], made.is_active[active] = rows.cells[active], True
+    made.row_of_serial[:] = rows.row_of_serial
+    return made
+
+
 @kernel
 def _read_value(data: Bytes, at: int, stop: int, sent: NDArray[np.int32]) -> tuple[bool, bool]:
     """Whether it is sound, and whether it is active. An empty value clears its row."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.decoder import modifier_rows
-from gem_stream.decoder.modifier_rows import FAULT, Rows, empty_rows
+from gem_stream.decoder.modifier_rows import FAULT, Rows, copy_rows, empty_rows
 from gem_stream.decoder.packets import SplitFrames
 from gem_stream.decoder.string_tables import NOT_FIXED, StringTable, StringTables, snapshot_rows
 from gem_stream.errors import DamageError
@@ -68,11 +68,11 @@ class ModifierReader:
         self._is_restating = True
 
     def end_sign_on(self) -> None:
-        self._rows_at_start = self._rows and Rows._make(each.copy() for each in self._rows)
+        self._rows_at_start = self._rows and copy_rows(self._rows)
 
     def rejoin(self) -> None:
         if self._rows and self._rows_at_start:
-            self._rows = Rows._make(each.copy() for each in self._rows_at_start)
+            self._rows = copy_rows(self._rows_at_start)
 
     def take_creation(self, message: valve.CreateStringTable, frame: int) -> None:
         table = self._tables.tables[-1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, freeze
-from gem_stream.events.event_types import Event, Modifier, Moments
+from gem_stream.events.event_types import Event, Modifier, Moment, Moments
 from gem_stream.events.facts import MODIFIER_TABLE, Facts
 from gem_stream.events.schema import Schema, matcher
 from gem_stream.events.tabular import EventRows, flags, floats, integers, named, repeated
@@ -205,7 +205,7 @@ def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
 
 
 def structs(
-    modifiers: Modifiers, modifier_names: Sequence[str], moments: Moments
+    modifiers: Modifiers, modifier_names: Sequence[str], moments: Mapping[int, Moment]
 ) -> Iterator[tuple[int, Modifier]]:
     names = *modifier_names, None
     for row in zip(*(column.tolist() for column in modifiers), strict=True):

@@ -33,5 +33,5 @@ class ModifierTimeline(NamedTuple):
         built = modifiers.build_modifiers(modifiers.still_active(own), self.names)
         columns, names = built["modifiers"], built["modifier_names"]
         is_declared = modifiers.name_mask(patterns, names)[columns.name]
-        events = (event for _, event in modifiers.structs(columns, names, [when]))
+        events = (event for _, event in modifiers.structs(columns, names, {0: when}))
         return tuple(compress(events, is_declared))

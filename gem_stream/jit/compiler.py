@@ -10,7 +10,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import InlineOverloads
-from numba.core.types import Array, BaseTuple, Integer, uint64
+from numba.core.types import Array, Integer, uint64
+from numba.core.types.containers import BaseTuple
 
 
 def _unsigned(index: Any) -> Any:

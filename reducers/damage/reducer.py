@@ -120,7 +120,7 @@ def _minutes(batch: gs.Batch) -> NDArray[np.int64]:
     if horn_s is None:
         return np.zeros(len(combat.step), np.int64)
     raw_s = np.where(np.isnan(combat.timestamp), batch.steps.raw_s[combat.step], combat.timestamp)
-    minutes = np.ceil((np.floor(raw_s + 0.5) - gs.whole_second(horn_s)) / 60)
+    minutes: NDArray[np.float64] = np.ceil((np.floor(raw_s + 0.5) - gs.whole_second(horn_s)) / 60)
     return np.minimum(np.fmax(minutes, 0), _LONGEST_MINUTES).astype(np.int64)  # NaN is 0
 
 
