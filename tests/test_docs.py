@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import gem_stream as gs
+from gem_stream.cli import main
 from tests.simulated import simulated
 
 ROOT = Path(__file__).parents[1]
@@ -42,17 +43,18 @@ def files(tmp_path_factory):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda page: page.name)
-def test_examples_run(page, files, tmp_path):
-    folder = shutil.copytree(files, tmp_path / "here")
+def test_examples_run(page, files, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(shutil.copytree(files, tmp_path / "here"))
     found = list(examples(page))
-    commands = [["-m", "gem_stream", *words[1:]] for words in found if isinstance(words, list)]
+    for words in (each for each in found if isinstance(each, list)):
+        ours = words[1 : min(map(words.index, {"|", ">"} & {*words}), default=None)]
+        code, errors = main(ours), capfd.readouterr().err
+        assert code == 0, f"{words}: {errors}"
+    # In a process of its own, so that an example cannot lean on what another has imported.
     if script := "\n".join(code for code in found if isinstance(code, str)):
-        (folder / "page.py").write_text(script, encoding="utf-8")
-        commands.append(["page.py"])
-    for arguments in commands:
-        ours = arguments[: min(map(arguments.index, {"|", ">"} & {*arguments}), default=None)]
-        done = subprocess.run([sys.executable, *ours], cwd=folder, capture_output=True, timeout=300)
-        assert done.returncode == 0, f"{arguments}: {done.stderr.decode(errors='replace')}"
+        Path("page.py").write_text(script, encoding="utf-8")
+        done = subprocess.run([sys.executable, "page.py"], capture_output=True, timeout=300)
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
