@@ -65,7 +65,7 @@ def write_parquet(pieces: Iterable[Table], file: BinaryIO) -> None:
 
 
 def csv_pieces(pieces: Iterable[Table]) -> Iterator[bytes]:
-    """Likewise."""
+    """The pieces of one table, with a heading before the first."""
     for place, table in enumerate(pieces):
         if not place:
             yield _csv_lines([map(_cell, table.columns)])

@@ -30,14 +30,19 @@ def outcome(match: Match) -> str:
 
 def particulars(match: Match) -> list[str]:
     """A late start is among them, as sums from the combat log then leave out what came before."""
-    summary, first_s, horn_s = match.summary(), match.first_raw_s, match.facts.horn_s
-    start_s = 0 if first_s is None or horn_s is None else first_s - horn_s
+    summary, start_s = match.summary(), first_time_s(match) or 0
     return [
         f"Match {summary['match_id']}" if summary["match_id"] else "Match with no id",
         *([game_mode(summary["game_mode"])] if summary["game_mode"] else []),
         *([f"build {summary['build']}"] if summary["build"] else []),
         *([f"recorded from {clock(start_s)}"] if start_s >= 1 else []),
     ]
+
+
+def first_time_s(match: Match) -> float | None:
+    """The game time at which the source starts."""
+    first_s, horn_s = match.first_raw_s, match.facts.horn_s
+    return None if first_s is None or horn_s is None else first_s - horn_s
 
 
 def team_name(match: Match, key: str) -> str:

@@ -25,7 +25,7 @@ _PlayerColumn = tuple[Column, dict[int, str]]  # the heading, and the cells by s
 _News = tuple[float, str]  # a line, with its time
 
 
-class _Share(NamedTuple):
+class _PagePart(NamedTuple):
     """A view's `LivePage`, as safe text."""
 
     above: list[str]
@@ -51,11 +51,11 @@ def status_line(status: Status) -> str:
 
 def page_lines(update: Update, news: Iterable[str] = ()) -> list[str]:
     """With the status line and the default reducers, it fits 80 by 24."""
-    shares, rest = ViewSet(update.analysis).show("its live page", _share)
+    parts, rest = ViewSet(update.analysis).show("its live page", _page_part)
     blocks = [
-        [line for share in shares for line in share.above],
-        _players(update.match, [column for share in shares for column in share.columns]),
-        [line for share in shares for line in share.below],
+        [line for part in parts for line in part.above],
+        _players(update.match, [column for part in parts for column in part.columns]),
+        [line for part in parts for line in part.below],
         list(news),
         [_last_row(name, table) for name, table in rest.items()],
         [printable(f"PARTIAL: {loss}") for loss in update.match.losses],
@@ -116,7 +116,7 @@ def _safe(lines: Iterable[str]) -> list[str]:
     return [printable(line) for line in ([lines] if isinstance(lines, str) else lines)]
 
 
-def _share(bound: BoundView) -> list[_Share] | None:
+def _page_part(bound: BoundView) -> list[_PagePart] | None:
     page = bound.view.live()
     if page is None:
         return None if bound.view.news({}, {}) is None else []
@@ -131,7 +131,7 @@ def _share(bound: BoundView) -> list[_Share] | None:
         for title, cells in given.items()
     ]
     above, below = _safe(page.above), _safe(page.below)
-    return [_Share(above and caption + above, columns, below and caption + below)]
+    return [_PagePart(above and caption + above, columns, below and caption + below)]
 
 
 def _figure(value: float | None) -> str:

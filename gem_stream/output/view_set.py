@@ -1,4 +1,4 @@
-"""Finds the views of an analysis and calls them. A view's fault is blamed on its reducer."""
+"""Finds the views of an analysis and calls them. An error in a view names its reducer."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -46,7 +46,7 @@ class ViewSet:
         shown: list[T] = []
         covered = {PLAYERS}
         for each in self.views:
-            with _blaming(each.label, f"to show {where}"):
+            with _as_reducer_error(each.label, f"to show {where}"):
                 if (made := show(each)) is not None:
                     shown += made
                     covered.update(each.names.values())
@@ -62,7 +62,7 @@ class ViewSet:
         if not (isinstance(result, Result) and callable(result.views)):
             return
         tables = {own: self._tables[name] for own, name in names.items()}
-        with _blaming(label, "to give its views"):
+        with _as_reducer_error(label, "to give its views"):
             for view in result.views():
                 if not isinstance(view, View):
                     raise TypeError(f"views() gives instances of gs.views.View, not {view!r:.60}")
@@ -119,7 +119,7 @@ def show_summaries(
             name = given_name(table, labels[at], labels[at + 1 :].count(labels[at]), tables)
             return rows_of(name) if name else []
 
-        with _blaming(labels[at], "to sum up the matches"):
+        with _as_reducer_error(labels[at], "to sum up the matches"):
             shown += show(reducer.across_matches(own_rows), caption)
     return shown
 
@@ -129,7 +129,7 @@ def _inner(reducer: Any) -> Any:
 
 
 @contextmanager
-def _blaming(label: str, when: str) -> Iterator[None]:
+def _as_reducer_error(label: str, when: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:

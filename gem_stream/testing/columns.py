@@ -33,8 +33,8 @@ _KINDS = {  # narrowest first
 }
 
 
-class Written(NamedTuple):
-    """An entity event."""
+class EntityRow(NamedTuple):
+    """An entity event, with the fields that it writes."""
 
     change: Change
     entity: int
@@ -43,7 +43,7 @@ class Written(NamedTuple):
     fields: dict[str, Any]
 
 
-class Borne(NamedTuple):
+class ModifierRow(NamedTuple):
     """A modifier event. Its values have the names of their columns."""
 
     change: ModifierChange
@@ -57,7 +57,7 @@ class Borne(NamedTuple):
     duration_s: float
 
 
-def infer_schema(events: Iterable[Written]) -> Schema:
+def infer_schema(events: Iterable[EntityRow]) -> Schema:
     """A field is a float if any of its values is one."""
     examples: dict[str, Any] = {}
     members: dict[str, set[str]] = {}
@@ -91,7 +91,7 @@ def infer_schema(events: Iterable[Written]) -> Schema:
     return Schema(tuple(members), tuple(fields), packed)
 
 
-def entity_columns(events: Sequence[Written], schema: Schema) -> Columns:
+def entity_columns(events: Sequence[EntityRow], schema: Schema) -> Columns:
     """Of one step."""
     rows: list[tuple[int, int, int]] = []
     text, first_write = bytearray(), [0]
@@ -137,7 +137,7 @@ def message_columns(messages: Sequence[tuple[int, bytes]]) -> Columns:
     return {"messages": build_messages(step, ids, sizes, b"".join(data for _, data in messages))}
 
 
-def modifier_columns(events: Sequence[Borne]) -> Columns:
+def modifier_columns(events: Sequence[ModifierRow]) -> Columns:
     """Of one step."""
     cells = np.tile(ABSENT, (len(events), 1))
     for row, event in enumerate(events):

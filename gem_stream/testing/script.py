@@ -22,8 +22,8 @@ from gem_stream.events.selection import NAME_FIELDS
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
 from gem_stream.testing.columns import (
-    Borne,
-    Written,
+    EntityRow,
+    ModifierRow,
     combat_columns,
     entity_columns,
     infer_schema,
@@ -44,10 +44,10 @@ _PRE_GAME, _PLAYING, _OVER = 4, 5, 6
 class _Step:
     time_s: float
     players: dict[int, Player]
-    events: list[Written] = field(default_factory=list)
+    events: list[EntityRow] = field(default_factory=list)
     entries: list[dict[str, Any]] = field(default_factory=list)
     messages: list[tuple[int, bytes]] = field(default_factory=list)
-    modifiers: list[Borne] = field(default_factory=list)
+    modifiers: list[ModifierRow] = field(default_factory=list)
     gap_cause: str | None = None
     winner: int | None = None
 
@@ -61,10 +61,10 @@ class Script:
 
     def __init__(self) -> None:
         self._steps: list[_Step] = []
-        self._live: dict[int, Written] = {}  # each entity as if it were created now
+        self._live: dict[int, EntityRow] = {}  # each entity as if it were created now
         self._serial = 0
         self._entity_names: list[str] = []
-        self._active: dict[tuple[int, str], Borne] = {}  # by the bearer's handle and the name
+        self._active: dict[tuple[int, str], ModifierRow] = {}  # by the bearer's handle and the name
         self._modifier_serial = 0
 
     def at(self, time_s: float) -> Self:
@@ -87,7 +87,7 @@ class Script:
         if name is not None:
             self._entity_names += [] if name in self._entity_names else [name]
             fields = {NAME_FIELDS[0]: self._entity_names.index(name), **(fields or {})}
-        event = Written(Change.CREATED, index, self._serial, class_name, dict(fields or {}))
+        event = EntityRow(Change.CREATED, index, self._serial, class_name, dict(fields or {}))
         self._live[index] = event
         self._step.events.append(event)
         return self
@@ -144,7 +144,7 @@ class Script:
         bearer = self.handle(index)
         earlier = self._active.get((bearer, name))
         self._modifier_serial += earlier is None
-        event = Borne(
+        event = ModifierRow(
             ModifierChange.CHANGED if earlier else ModifierChange.BEGUN,
             name,
             bearer,
@@ -194,7 +194,7 @@ class Script:
             self.at(0)
         return self._steps[-1]
 
-    def _entity(self, index: int) -> Written:
+    def _entity(self, index: int) -> EntityRow:
         if index not in self._live:
             raise UsageError(f"no entity has the index {index}; create it first")
         return self._live[index]

@@ -7,7 +7,8 @@ from string import ascii_uppercase
 import gem_stream as gs
 from gem_stream.views import Grid, Section, View, hero, listing
 
-from .. import AbilitiesResult
+from ..view_helpers import Tables
+from .reducer import AbilitiesResult
 
 _TITLE = "Skill builds"
 _NOTE = "A letter for each point, in order. A star is a talent."
@@ -39,7 +40,7 @@ class AbilitiesView(View[AbilitiesResult]):
         if panels:
             yield Section(_TITLE, panels)
 
-    def news(self, changed: object, dropped: object) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         """Skill points and casts are too many to tell."""
         return []
 

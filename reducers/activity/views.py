@@ -1,12 +1,12 @@
 """How busy each player was, and the pauses."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-import gem_stream as gs
 from gem_stream.views import Grid, Section, View, clock, hero, listing, number, numbers, side
 
+from ..view_helpers import Tables, timed
 from .reducer import ActivityResult
 
 
@@ -29,14 +29,12 @@ class ActivityView(View[ActivityResult]):
             panels = [Section(title, Grid(titles, rows)) for title, rows in self._sides().items()]
             yield Section("Activity", panels, f"Pauses: {', '.join(self._pauses()) or 'none'}.")
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         for row in changed.get("pauses", ()):
             length_s = row["length_s"]
             what = "Paused" if length_s is None else f"Play goes on after {length_s:.0f} s"
             if row["time_s"] is not None:
-                yield f"{clock(row['time_s']):>6}  {what}"
+                yield timed(row["time_s"], what)
 
     def _sides(self) -> dict[str, list[list[str]]]:
         sides: dict[str, list[list[str]]] = {}

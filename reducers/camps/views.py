@@ -1,14 +1,14 @@
 """Who stacked and who pulled."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-import gem_stream as gs
-from gem_stream.views import Section, View, clock, hero, listing, side
+from gem_stream.views import Section, View, hero, listing, side
 
+from ..view_helpers import SIDE_KEYS, Tables, new_rows, timed
 from .reducer import CampsResult
 
-_DEEDS = {"stacks": ("stack", "stacked"), "pulls": ("pull", "pulled")}
+_WORDS = {"stacks": ("stack", "stacked"), "pulls": ("pull", "pulled")}
 
 
 class CampsView(View[CampsResult]):
@@ -24,18 +24,15 @@ class CampsView(View[CampsResult]):
             lines = [label + ", ".join(items) for label, items in self._counts()]
             yield Section("Camps", lines, joins="Runes")
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
-        for table, (key, verb) in _DEEDS.items():
-            known = {row[key] for row in dropped.get(table, ())}
-            for row in (each for each in changed.get(table, ()) if each[key] not in known):
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
+        for table, (key, verb) in _WORDS.items():
+            for row in new_rows(changed, dropped, table, key):
                 who = hero(row["hero"], side(row["side"]))
-                yield f"{clock(row['time_s']):>6}  {who} {verb} {camp_name(row['camp'])}"
+                yield timed(row["time_s"], f"{who} {verb} {camp_name(row['camp'])}")
 
     def _counts(self) -> Iterator[tuple[str, list[str]]]:
         for table in self.tables():
-            for team in "radiant", "dire":
+            for team in SIDE_KEYS:
                 heroes = Counter(row["hero"] for row in self.rows(table, side=team))
                 items = [f"{n} by {hero(name, 'someone')}" for name, n in heroes.most_common()]
                 yield f"{side(team)} {table}: ", items or ["none"]

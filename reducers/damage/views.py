@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import gem_stream as gs
 from gem_stream.views import NULL, Grid, Section, View, hero, number, numbers, side_of_slot
 
-from .. import DamageResult
+from ..view_helpers import Tables
+from .reducer import DamageResult
 
 
 class DamageView(View[DamageResult]):
@@ -28,7 +29,7 @@ class DamageView(View[DamageResult]):
 
     report = text
 
-    def news(self, changed: object, dropped: object) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         """Sums that grow all the time are no news."""
         return []
 

@@ -19,7 +19,7 @@ from gem_stream.drawing import (
 )
 from gem_stream.views import hero
 
-from .views import Row
+from ..view_helpers import Row
 
 _ROW_IN = 0.185
 _GUTTER = 0.08  # on either side of the numbers; a side's column ends at 1

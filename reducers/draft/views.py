@@ -1,10 +1,8 @@
 """The draft as text, in the report and in a tail."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
-import gem_stream as gs
 from gem_stream.views import (
     NULL,
     Line,
@@ -18,9 +16,9 @@ from gem_stream.views import (
     side,
 )
 
-from .. import DraftResult, ScoreboardResult
-
-Row = dict[str, Any]
+from .. import DraftResult
+from ..scoreboard.reducer import ScoreboardResult
+from ..view_helpers import Row, Tables
 
 _NO_PLAY = "The recording shows no play after the horn, so it has no maps, lanes or leads."
 
@@ -69,9 +67,7 @@ class DraftView(View[DraftResult]):
         raw_s = max(ends, default=None)
         return None if raw_s is None else raw_s - (self.match.facts.horn_s or 0)
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         """A row also changes when it moves up, which is no news, or when its side becomes known."""
         now, before = _choices(changed.get("draft", ())), _choices(dropped.get("draft", ()))
         still_taken = {(what, name) for _, what, name in now - before}

@@ -16,12 +16,12 @@ from gem_stream.drawing import (
     styled,
 )
 
-from .views import LARGE, deaths
+from .views import LARGE, deaths, winner_of
 
-_MARKS: dict[int, tuple[str, dict[str, Any]]] = {  # by the sign of Radiant's margin in kills
-    1: ("Radiant won", {"marker": "o", "mfc": RADIANT.tint, "mec": RADIANT.colour}),
-    -1: ("Dire won", {"marker": "s", "mfc": DIRE.tint, "mec": DIRE.colour}),
-    0: ("even", {"marker": "D", "mfc": RULE, "mec": FAINT_INK}),
+_MARKS: dict[str | None, tuple[str, dict[str, Any]]] = {  # by the winner
+    "radiant": ("Radiant won", {"marker": "o", "mfc": RADIANT.tint, "mec": RADIANT.colour}),
+    "dire": ("Dire won", {"marker": "s", "mfc": DIRE.tint, "mec": DIRE.colour}),
+    None: ("even", {"marker": "D", "mfc": RULE, "mec": FAINT_INK}),
 }
 
 
@@ -31,8 +31,7 @@ def fight_map(*results: HasTables) -> Chart:
     chart, plot = new_map("Fights: the larger ones by their number", bottom=0.3)
     fights = [row for row in rows_of(results, "Fights", "fights") if row["x"] is not None]
     for fight in fights:
-        margin, count = fight["radiant_kills"] - fight["dire_kills"], deaths(fight)
-        _, mark = _MARKS[(margin > 0) - (margin < 0)]
+        count, (_, mark) = deaths(fight), _MARKS[winner_of(fight)]
         layer = 2 + 1 / count if count >= LARGE else 1  # a mark hides the number of one under it
         x, y = fight["x"], fight["y"]
         plot.plot(x, y, ms=6.5 * count**0.5, zorder=layer, **mark)

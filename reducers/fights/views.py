@@ -1,16 +1,25 @@
 """The larger fights: where, who won, and each player's part."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-import gem_stream as gs
-from gem_stream.views import Grid, Section, Span, View, clock, hero, number, numbers, paragraph
+from gem_stream.views import (
+    Grid,
+    Section,
+    Span,
+    View,
+    clock,
+    hero,
+    number,
+    numbers,
+    paragraph,
+    side,
+)
 
 from .. import area_at
 from ..objectives.story import Moment, is_told
+from ..view_helpers import SIDE_KEYS, Row, Tables, leader, timed
 from .reducer import FightsResult
-
-Row = dict[str, Any]
 
 LARGE = 3  # deaths
 _PARTS = {"damage": "Dealt", "damage_taken": "Taken", "healing": "Healed", "gold": "Gold"}
@@ -57,26 +66,21 @@ class FightsView(View[FightsResult]):
         for row in self.rows("fights"):
             end_s = self.match.details.duration_s if row["end_s"] is None else row["end_s"]
             if deaths(row) >= LARGE and end_s is not None:
-                winner = _outcome(row).split()[0].lower()
                 text = f"Fight at {clock(row['first_death_s'])} ({_place(row)}): {_outcome(row)}"
-                yield Span(
-                    "fight", text, None if winner == "even" else winner, row["start_s"], end_s
-                )
+                yield Span("fight", text, winner_of(row), row["start_s"], end_s)
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         for row in changed.get("fights", ()):
             if row["end_s"] is not None and deaths(row) > 1:
-                yield f"{clock(row['end_s']):>6}  Fight over ({_place(row)}): {_outcome(row)}"
+                yield timed(row["end_s"], f"Fight over ({_place(row)}): {_outcome(row)}")
 
     def _summary(self) -> str:
-        margins = [row["radiant_kills"] - row["dire_kills"] for row in self.rows("fights")]
-        if not margins:
+        winners = [winner_of(row) for row in self.rows("fights")]
+        if not winners:
             return "No hero died."
-        radiant, dire = sum(each > 0 for each in margins), sum(each < 0 for each in margins)
+        radiant, dire = map(winners.count, SIDE_KEYS)
         return (
-            f"Counting lone kills, Radiant won {radiant} of {len(margins)} and Dire {dire}. "
+            f"Counting lone kills, Radiant won {radiant} of {len(winners)} and Dire {dire}. "
             f"Fights with {LARGE} or more deaths: {len(_large(self))}."
         )
 
@@ -109,10 +113,10 @@ class FightsView(View[FightsResult]):
 def fight_moments(fights: View[FightsResult]) -> Iterator[Moment]:
     """Each larger fight in a sentence."""
     for row in _large(fights):
-        winner, score = _outcome(row).split()
-        what = f"A fight ends {score}" if winner == "even" else f"{winner} wins a fight {score}"
+        winner, score = winner_of(row), _score(row)
+        what = f"{side(winner)} wins a fight {score}" if winner else f"A fight ends {score}"
         told = f"{what}{_WHERE.get(_place(row), '')} (gold: {_gain(row, 'gold')})"
-        yield Moment(row["first_death_s"], None if winner == "even" else winner.lower(), told)
+        yield Moment(row["first_death_s"], winner, told)
 
 
 def _large(fights: View[FightsResult]) -> list[Row]:
@@ -131,12 +135,21 @@ def _place(fight: Row) -> str:
     return area_at(fight["x"], fight["y"]) or "unknown"
 
 
-def _outcome(fight: Row) -> str:
+def winner_of(fight: Row) -> str | None:
+    """The side with more kills."""
     radiant, dire = fight["radiant_kills"], fight["dire_kills"]
-    winner = "even" if radiant == dire else "Radiant" if radiant > dire else "Dire"
-    return f"{winner} {max(radiant, dire)}-{min(radiant, dire)}"
+    return None if radiant == dire else "radiant" if radiant > dire else "dire"
+
+
+def _score(fight: Row) -> str:
+    fewer, more = sorted((fight["radiant_kills"], fight["dire_kills"]))
+    return f"{more}-{fewer}"
+
+
+def _outcome(fight: Row) -> str:
+    winner = winner_of(fight)
+    return f"{side(winner) if winner else 'even'} {_score(fight)}"
 
 
 def _gain(fight: Row, name: str) -> str:
-    lead = fight[f"radiant_{name}"] - fight[f"dire_{name}"]
-    return f"{'Radiant' if lead > 0 else 'Dire'} +{abs(lead):,}" if lead else "level"
+    return leader(fight[f"radiant_{name}"] - fight[f"dire_{name}"])

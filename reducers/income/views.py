@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from gem_stream.views import Grid, Section, View, hero, number, numbers, side
 
-from .. import IncomeResult
+from ..view_helpers import SIDE_KEYS, Tables
+from .reducer import IncomeResult
 
 _GOLD = {
     "creep_kill": "Lane\ncreeps",
@@ -23,7 +24,7 @@ class IncomeView(View[IncomeResult]):
         """Experience has so few sources that a line says enough of it."""
         xp = self.rows("xp_reasons")
         shares = []
-        for key in "radiant", "dire":
+        for key in SIDE_KEYS:
             own = [row for row in xp if row["side"] == key]
             if total := sum(row["amount"] for row in own):
                 kills = sum(row["amount"] for row in own if row["reason"] == "hero_kill")
@@ -36,7 +37,7 @@ class IncomeView(View[IncomeResult]):
             gold = Section(_GOLD_TITLE, self._grid("gold_reasons", _GOLD))
             yield Section("Income", gold, Section("XP by source", self._grid("xp_reasons", _XP)))
 
-    def news(self, changed: object, dropped: object) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         """Sums that grow all the time are no news."""
         return []
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import gem_stream as gs
 from gem_stream.views import Values, View
 
-from .. import InventoryResult
+from ..view_helpers import Tables
+from .reducer import InventoryResult
 
 
 class InventoryView(View[InventoryResult]):
@@ -33,6 +34,6 @@ class InventoryView(View[InventoryResult]):
             shown = [[names[item] for item in each] for each in lists.values()]
             yield Values(list(lists), {"items": list(lists.values()), "item_names": shown}, slot)
 
-    def news(self, changed: object, dropped: object) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         """`Items` tells of the purchases that matter."""
         return []

@@ -1,17 +1,15 @@
 """Item timings as text, in the report and in a tail."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import gem_stream as gs
 from gem_stream.views import NULL, Grid, Section, View, clock, hero, listing, side
 
-from .. import ItemsResult
-
-Row = dict[str, Any]
+from ..view_helpers import Row, Tables, timed
+from .reducer import ItemsResult
 
 _MAJOR_PRICE = 1400  # from finished boots up
-_PARTS = {  # as dear, but bought only to make something else
+_PARTS = {  # as costly, but bought only to make something else
     f"item_{name}"
     for name in """
     demon_edge eagle hyperstone mithril_hammer mystic_staff platemail reaver relic ultimate_orb
@@ -41,13 +39,11 @@ class ItemsView(View[ItemsResult]):
             note = f"When each finished item of {_MAJOR_PRICE:,} gold or more was first bought."
             yield Section(_TITLE, note, [Section(k, Grid(["", ""], v)) for k, v in sides.items()])
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         for row in _major(changed.get("purchases", ())):
             if row["time_s"] is not None:  # an earlier one is told once the horn gives its time
                 bought = f"{hero(row['hero'])} buys {gs.display_name(row['item'])}"
-                yield f"{clock(row['time_s']):>6}  {bought}"
+                yield timed(row["time_s"], bought)
 
     def _timings(self) -> list[tuple[gs.Player, list[str]]]:
         first: dict[int, dict[str, str]] = {player.slot: {} for player in self.match.players}
@@ -60,6 +56,6 @@ class ItemsView(View[ItemsResult]):
 def _major(purchases: Iterable[Row]) -> Iterator[Row]:
     for row in purchases:
         known = gs.catalog().get(row["item"])
-        is_dear = known and (known.price or 0) >= _MAJOR_PRICE
-        if is_dear and row["item"] not in _PARTS and not row["item"].startswith("item_recipe"):
+        is_costly = known and (known.price or 0) >= _MAJOR_PRICE
+        if is_costly and row["item"] not in _PARTS and not row["item"].startswith("item_recipe"):
             yield row

@@ -1,7 +1,8 @@
 """Where a side's heroes died."""
 
-import gem_stream as gs
 from gem_stream.drawing import SIDES, Chart, HasTables, blank_chart, new_map, rows_of, styled
+
+from ..view_helpers import side_index
 
 _PHASES = ("before 10:00", 600, "o"), ("to 25:00", 1500, "^"), ("later", float("inf"), "X")
 
@@ -9,9 +10,7 @@ _PHASES = ("before 10:00", 600, "o"), ("to 25:00", 1500, "^"), ("later", float("
 @styled
 def death_map(*results: HasTables, side: str = "radiant") -> Chart:
     """A mark for each death of a side's heroes, shaped by its time. Needs `Kills`."""
-    style = next((each for each in SIDES if each.key == side), None)
-    if style is None:
-        raise gs.UsageError(f"a side is radiant or dire, not {side!r}")
+    style = SIDES[side_index(side)]
     deaths = rows_of(results, "Kills", "kills", victim_side=side)
     title = f"Where {style.label}'s heroes died"
     left = [row for row in deaths if row["x"] is not None]

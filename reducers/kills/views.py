@@ -1,10 +1,9 @@
 """Kills and buybacks as text, in the report and in a tail."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-import gem_stream as gs
 from gem_stream.views import (
     Grid,
     Line,
@@ -15,19 +14,15 @@ from gem_stream.views import (
     hero,
     number,
     numbers,
-    paragraph,
     side,
     unit,
 )
 
-from .. import KillsResult
 from ..objectives.story import Moment, is_told
+from ..view_helpers import ENEMY, SIDE_KEYS, Row, Tables, new_rows, timed, timed_paragraph
+from .reducer import KillsResult
 
-Row = dict[str, Any]
-
-_SIDES = "radiant", "dire"
 _COSTS: list[Any] = ["Hero", *numbers("Deaths", "Gold\nlost", "Time\ndead"), "Most often to"]
-_ENEMY = {"radiant": "dire", "dire": "radiant"}
 _MARKED_S = 60  # how long the viewer's map shows where a hero died
 
 
@@ -35,10 +30,10 @@ class KillsView(View[KillsResult]):
     place = 26
 
     def text(self) -> Iterator[Section]:
-        costs = [[side(key), *row] for key in _SIDES for row in self._costs(key)]
+        costs = [[side(key), *row] for key in SIDE_KEYS for row in self._costs(key)]
         grid = Grid(["Side", *_COSTS], costs) if costs else "No hero died."
         untold = [] if is_told(self) else kill_moments(self)
-        lines = [line for at, _, what in untold for line in paragraph(what, f"{clock(at):>6}  ")]
+        lines = [line for at, _, what in untold for line in timed_paragraph(at, what)]
         yield Section("Deaths", lines + [""] * bool(lines), grid)
 
     def report(self) -> Iterator[Section]:
@@ -49,7 +44,7 @@ class KillsView(View[KillsResult]):
             lines = [f"{clock(at)} {what}." for at, _, what in untold]
             panels = [
                 Section("", death_map(self, side=key), Grid(_COSTS, self._costs(key)))
-                for key in _SIDES
+                for key in SIDE_KEYS
             ]
             yield Section("Deaths", lines, panels)
 
@@ -58,24 +53,18 @@ class KillsView(View[KillsResult]):
             if (time_s := row["time_s"]) is not None:
                 story, loser = _story(row), row["victim_side"]
                 first = "First blood: " if row["is_first_blood"] else ""
-                yield Line("kill", first + story, _ENEMY.get(loser), time_s)
+                yield Line("kill", first + story, ENEMY.get(loser), time_s)
                 yield Mark("death", story, loser, row["x"], row["y"], time_s, time_s + _MARKED_S)
         for row in self.rows("buybacks"):
             if row["time_s"] is not None:
                 yield Line("buyback", f"{hero(row['hero'])} buys back", row["side"], row["time_s"])
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         # A row changes again when its hero respawns, or when its cost becomes known.
-        told = {row["number"] for row in dropped.get("kills", ())}
-        for row in changed.get("kills", ()):
-            if row["number"] not in told:
-                yield f"{clock(row['time_s']):>6}  {_story(row)}"
-        bought = {row["slot"] for row in dropped.get("buybacks", ())}
-        for row in changed.get("buybacks", ()):
-            if row["slot"] not in bought:
-                yield f"{clock(row['time_s']):>6}  {hero(row['hero'])} buys back"
+        for row in new_rows(changed, dropped, "kills", "number"):
+            yield timed(row["time_s"], _story(row))
+        for row in new_rows(changed, dropped, "buybacks", "slot"):
+            yield timed(row["time_s"], f"{hero(row['hero'])} buys back")
 
     def _costs(self, key: str) -> list[list[Any]]:
         rows = []

@@ -22,7 +22,8 @@ from gem_stream.drawing import (
 )
 from gem_stream.views import Key, hero, side_of_slot
 
-from .views import LANE_NAMES, Row
+from ..view_helpers import Row
+from .views import LANE_NAMES
 
 _SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
 _GRID_UNITS = 64
@@ -45,7 +46,7 @@ def shade_key() -> Key:
 
 def dwell_map(*results: HasTables, slot: int) -> Chart:
     """A hero's heat map from 0:00 to 10:00, with its lane and share. Needs `Lanes` and `Laning`."""
-    if slot not in range(10):
+    if slot not in range(gs.SLOTS):
         raise gs.UsageError(f"there is no slot {slot!r}: Radiant has 0 to 4, and Dire 5 to 9")
     cells = rows_of(results, "Lanes", "lane_grid", slot=slot)
     lanes = rows_of(results, "Laning", "hero_lanes", slot=slot)

@@ -1,6 +1,6 @@
 """The heroes' lanes and roles as text and in a tail, and their heat maps in the report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import gem_stream as gs
@@ -16,10 +16,9 @@ from gem_stream.views import (
     side_of_slot,
 )
 
-from .. import LanesResult, LaningResult, LedgerResult, ScoreboardResult
-from ..ledger.views import percent
-
-Row = dict[str, Any]
+from .. import LanesResult, LaningResult, LedgerResult
+from ..scoreboard.reducer import ScoreboardResult
+from ..view_helpers import Row, Tables, percent
 
 LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
 OPENDOTA_LANES = {1: "bottom", 2: "mid", 3: "top", 4: "Radiant jungle", 5: "Dire jungle"}
@@ -77,7 +76,7 @@ class LanesView(View[LanesResult]):
         lanes = {row["slot"]: _SHORT_LANES.get(row["lane"]) for row in self.rows("lane_roles")}
         return LivePage(words={"Lane": lanes})
 
-    def news(self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         return []
 
 

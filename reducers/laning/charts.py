@@ -26,7 +26,8 @@ from gem_stream.drawing import (
 )
 from gem_stream.views import clock, hero
 
-from .views import LANING_S, Row, events_in, gap_readings, lane_title
+from ..view_helpers import Row
+from .views import LANING_S, events_in, gap_readings, lane_title
 
 _FIGURES = {"net_worth": "Net worth", "xp": "XP", "last_hits": "Last hits", "denies": "Denies"}
 _SOURCES = {  # column: label, fill, ink

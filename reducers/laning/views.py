@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import gem_stream as gs
 from gem_stream.views import (
@@ -27,9 +26,8 @@ from .. import LanesResult, LaningResult, LedgerResult, area_at, lane_for_cell, 
 from ..camps.reducer import CampsResult
 from ..camps.views import camp_name
 from ..lanes.views import LANE_NAMES, OPENDOTA_LANES, opening
-from ..ledger.views import leader, net_worth_lead
-
-Row = dict[str, Any]
+from ..ledger.views import net_worth_lead
+from ..view_helpers import SIDE_KEYS, Row, Tables, leader
 
 _FIGURES = {
     "net_worth": "Net\nworth",
@@ -48,7 +46,6 @@ _LEGEND = (
     "Each hero belongs to the lane where it spent most of the opening minutes. A side's figures "
     "add up its heroes in that lane, wherever they earned them."
 )
-_SIDES = "radiant", "dire"
 _AREAS = *LANE_NAMES, "jungle", "base"
 _SCATTER_LEGEND = (
     "A dot is one lane of one match, hollow if the lead changed hands or was level. A lane "
@@ -76,7 +73,7 @@ class LaningView(View[LaningResult]):
         from .charts import gold_by_source, lane_sides, timeline
 
         for lane in LANE_NAMES if (self.match.time_s or 0) > 0 else ():
-            laners = (self.rows("hero_lanes", lane=lane, side=team) for team in _SIDES)
+            laners = (self.rows("hero_lanes", lane=lane, side=team) for team in SIDE_KEYS)
             names = (", ".join(hero(r["hero"], "Unknown hero") for r in rows) for rows in laners)
             charts = [draw(self, lane=lane) for draw in (lane_sides, gold_by_source)]
             charts.append(timeline(self.match, lane, self._events(lane)))
@@ -96,12 +93,12 @@ class LaningView(View[LaningResult]):
         below = listing(leads, "Among laners:   ") if leads else []
         return LivePage(words={"Lane": lanes}, below=below)
 
-    def news(self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         return []
 
     def _lane(self, lane: str) -> Section:
         parts: list[object] = []
-        for team in _SIDES:
+        for team in SIDE_KEYS:
             names = [_laner(row) for row in self.rows("hero_lanes", lane=lane, side=team)]
             parts += listing(names or ["nobody"], side(team).ljust(_LABEL_WIDTH))
         if readings := self.rows("lane_table", lane=lane):
@@ -152,7 +149,7 @@ def lane_title(lane: str) -> str:
     return f"{LANE_NAMES[lane].capitalize()} lane"
 
 
-def events_in(lane: str, tables: Mapping[str, gs.Table]) -> list[Row]:
+def events_in(lane: str, tables: Tables) -> list[Row]:
     """Its `lane_events`, and the stacks and pulls of its heroes if `Camps` ran too."""
     events = [row for row in tables["lane_events"] if row["lane"] == lane]
     lanes = {row["slot"]: row["lane"] for row in tables.get("hero_lanes", ())}

@@ -25,7 +25,8 @@ from gem_stream.drawing import (
     styled,
 )
 
-from .views import Row, for_radiant
+from ..view_helpers import ENEMY, SIDE_KEYS, Row
+from .views import for_radiant
 
 _TITLES = {"net_worth": "Net-worth lead", "xp": "XP lead"}
 _MARKS = {  # by kind: its label, its marker, and how far from the plot's edge it lies
@@ -36,7 +37,7 @@ _MARKS = {  # by kind: its label, its marker, and how far from the plot's edge i
     "tormentor": ("Tormentor", "o", 0.145),
 }
 
-Deeds = dict[tuple[str, str], list[float]]  # the minutes, by kind and by the side that did it
+Taken = dict[tuple[str, str], list[float]]  # the minutes, by kind and by the side that did it
 
 
 @styled
@@ -52,8 +53,8 @@ def lead(*results: HasTables, of: str = "net_worth") -> Chart:
         return blank_chart(_TITLES[of], "No minute has a figure for every hero.")
     minutes = np.arange(max(by_minute) + 1)
     leads = np.array([by_minute.get(m, np.nan) for m in minutes.tolist()])  # NaN breaks the line
-    deeds = _deeds(results)
-    height, bottom, label_y = (2.4, 0.85, 0.76) if deeds else (1.6, 0.42, 0.93)
+    taken = _taken(results)
+    height, bottom, label_y = (2.4, 0.85, 0.76) if taken else (1.6, 0.42, 0.93)
     chart, plot = new_chart(_TITLES[of], height, left=0.45, right=0.12, bottom=bottom)
     for side, is_ahead, y in (RADIANT, leads >= 0, label_y), (DIRE, leads <= 0, 1 - label_y):
         plot.fill_between(minutes, leads, where=is_ahead, interpolate=True, **side.fill)
@@ -61,13 +62,13 @@ def lead(*results: HasTables, of: str = "net_worth") -> Chart:
         plot.text(0.02, y, label, transform=plot.transAxes, va="center", color=side.colour)
     plot.plot(minutes, leads, ".-", color=INK, lw=1.1, ms=3.5, clip_on=False)
     plot.axhline(0, color=FAINT_INK, lw=0.7)
-    last = max(minutes[-1], 1, *(max(times) for times in deeds.values()))
-    plot.set(xlim=(0, last), ylim=_limits(leads, 0.33 if deeds else 0.12), xlabel="minute")
+    last = max(minutes[-1], 1, *(max(times) for times in taken.values()))
+    plot.set(xlim=(0, last), ylim=_limits(leads, 0.33 if taken else 0.12), xlabel="minute")
     plot.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     label_in_thousands(plot.yaxis, signed=False)
     plot.grid(axis="y")
-    if deeds:
-        _mark(chart, plot, deeds)
+    if taken:
+        _mark(chart, plot, taken)
     return chart
 
 
@@ -78,30 +79,29 @@ def _limits(leads: NDArray[np.float64], margin: float) -> tuple[float, float]:
     return low - margin * (high - low), high + margin * (high - low)
 
 
-def _deeds(results: Iterable[HasTables]) -> Deeds:
+def _taken(results: Iterable[HasTables]) -> Taken:
     tables = {name: table for result in results for name, table in result.tables().items()}
-    enemies = {"radiant": "dire", "dire": "radiant"}
-    found = [("kill", enemies.get(r["victim_side"]), r["time_s"]) for r in tables.get("kills", ())]
+    found = [("kill", ENEMY.get(r["victim_side"]), r["time_s"]) for r in tables.get("kills", ())]
     found += [(r["kind"], r["side"], r["time_s"]) for r in tables.get("objectives", ())]
-    deeds = defaultdict(list)
+    taken = defaultdict(list)
     for kind, side, time_s in found:
-        if kind in _MARKS and side in enemies and time_s is not None:
-            deeds[kind, side].append(max(time_s, 0) / 60)
-    return deeds
+        if kind in _MARKS and side in SIDE_KEYS and time_s is not None:
+            taken[kind, side].append(max(time_s, 0) / 60)
+    return taken
 
 
-def _mark(chart: Chart, plot: Axes, deeds: Deeds) -> None:
+def _mark(chart: Chart, plot: Axes, taken: Taken) -> None:
     """Radiant's marks lie along the top, and Dire's along the bottom."""
     keys = []
     for kind, (label, marker, inset) in _MARKS.items():
         style: dict[str, Any] = {"marker": marker, "ms": 5, "mew": 0.8, "lw": 0}
         for side, y in (RADIANT, 1 - inset), (DIRE, inset):
-            if minutes := deeds.get((kind, side.key)):
+            if minutes := taken.get((kind, side.key)):
                 where: dict[str, Any] = {"transform": plot.get_xaxis_transform(), "clip_on": False}
                 plot.plot(
                     minutes, [y] * len(minutes), mec=side.colour, mfc=side.tint, **style, **where
                 )
-        if any(each == kind for each, _ in deeds):
+        if any(each == kind for each, _ in taken):
             keys.append(Line2D([], [], mec=INK, mfc="white", label=label, **style))
     title = "Taken by Radiant (above) and by Dire (below)"
     chart.legend(

@@ -1,9 +1,7 @@
 """Gold and experience as text, in the report and in a tail."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
-import gem_stream as gs
 from gem_stream.views import (
     NULL,
     Grid,
@@ -17,10 +15,11 @@ from gem_stream.views import (
     side_of_slot,
 )
 
-from .. import KillsResult, LedgerResult, ScoreboardResult
+from .. import LedgerResult
+from ..kills.reducer import KillsResult
 from ..objectives.reducer import ObjectivesResult
-
-Row = dict[str, Any]
+from ..scoreboard.reducer import ScoreboardResult
+from ..view_helpers import Row, Tables, leader, percent, timed
 
 _TOTALS = {
     "net_worth": "Net\nworth",
@@ -67,13 +66,11 @@ class LedgerView(View[LedgerResult]):
             below=[f"Net worth lead: {leader(net_worth_lead(totals))}"] if totals else [],
         )
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         fresh = _worths(changed.get("ledger", ())) - _worths(dropped.get("ledger", ()))
         for minute in sorted({minute for minute, *_ in fresh}):
             lead = net_worth_lead(self.rows("ledger", minute=minute))
-            yield f"{clock(60 * minute):>6}  Net worth lead: {leader(lead)}"
+            yield timed(60 * minute, f"Net worth lead: {leader(lead)}")
 
     def _bars(self) -> Grid:
         """A bar for every few minutes and for the last. Dire's point left, Radiant's right."""
@@ -99,13 +96,6 @@ def net_worth_lead(rows: list[Row]) -> int | None:
     if any(row["net_worth"] is None for row in rows):
         return None
     return sum(for_radiant(row["slot"], row["net_worth"]) for row in rows)
-
-
-def leader(lead: int | None) -> str:
-    """Radiant's lead in words, such as `Dire +1,200`."""
-    if lead is None:
-        return "unknown"
-    return f"{'Radiant' if lead > 0 else 'Dire'} +{abs(lead):,}" if lead else "level"
 
 
 def _worths(rows: Iterable[Row]) -> set[tuple[int, int, int | None]]:
@@ -134,7 +124,3 @@ def _short_name(name: str) -> str:
 
 def _who(row: Row) -> tuple[str, str]:
     return side_of_slot(row["slot"]), hero(row["hero"])
-
-
-def percent(value: int | None) -> str:
-    return NULL if value is None else f"{value}%"

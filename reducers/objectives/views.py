@@ -1,21 +1,19 @@
 """The match's objectives in order, with the turning points that other reducers know."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Line, Section, View, clock, hero, numbers, paragraph, side
+from gem_stream.views import Grid, Line, Section, View, clock, hero, numbers, side
 
-from .. import KillsResult
 from ..fights.reducer import FightsResult
 from ..fights.views import fight_moments
+from ..kills.reducer import KillsResult
 from ..kills.views import kill_moments
+from ..view_helpers import Row, Tables, timed, timed_paragraph
 from .reducer import ObjectivesResult
 from .story import Moment
-
-Row = dict[str, Any]
 
 _TITLE = "How the match went"
 _COUNTED = "glyph", "scan"  # too many to list
@@ -33,7 +31,7 @@ class ObjectivesView(View[ObjectivesResult]):
             for _, phase in groupby(self._moments(), lambda m: max(m.time_s or 0, 0) // _PHASE_S):
                 lines += [""] * bool(lines)
                 for moment in phase:
-                    lines += paragraph(moment.sentence, f"{clock(moment.time_s):>6}  ")
+                    lines += timed_paragraph(moment.time_s, moment.sentence)
             yield Section(_TITLE, lines or "No objective was taken.", self._counts())
 
     def report(self) -> Iterator[Section]:
@@ -48,12 +46,10 @@ class ObjectivesView(View[ObjectivesResult]):
             if row["kind"] not in _COUNTED and row["time_s"] is not None:
                 yield Line("objective", _story(row), row["side"], row["time_s"])
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         for row in changed.get("objectives", ()):
             if row["time_s"] is not None:
-                yield f"{clock(row['time_s']):>6}  {_story(row)}"
+                yield timed(row["time_s"], _story(row))
 
     def _moments(self) -> list[Moment]:
         taken = (row for row in self.rows("objectives") if row["kind"] not in _COUNTED)

@@ -1,11 +1,9 @@
 """Positions are for programs: the text only counts them, and a tail says nothing of them."""
 
-from collections.abc import Mapping
-
-import gem_stream as gs
 from gem_stream.views import LivePage, View
 
 from .. import PositionsResult
+from ..view_helpers import Tables
 
 
 class PositionsView(View[PositionsResult]):
@@ -14,5 +12,5 @@ class PositionsView(View[PositionsResult]):
     def live(self) -> LivePage:
         return LivePage()
 
-    def news(self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         return []

@@ -1,12 +1,13 @@
 """Who got the runes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, listing, numbers, side
+from gem_stream.views import Grid, Section, View, hero, listing, numbers, side
 
+from ..view_helpers import SIDE_KEYS, Tables, new_rows, timed
 from .reducer import RunesResult
 
 _OWN_COLUMN = "bounty", "water", "wisdom"  # the others are power runes
@@ -19,7 +20,7 @@ class RunesView(View[RunesResult]):
     def text(self) -> Iterator[Section]:
         if "runes" in self.tables():
             lines = []
-            for key in "radiant", "dire":
+            for key in SIDE_KEYS:
                 counts = [f"{n} {kind}" for kind, n in self._counts(side=key).items() if n]
                 lines += listing(counts or ["none"], f"{side(key):9}")
             yield Section("Runes", lines)
@@ -33,14 +34,11 @@ class RunesView(View[RunesResult]):
             titles: list[Any] = ["", *numbers(*map(str.title, _KINDS))]
             yield Section("Runes", [Section(k, Grid(titles, rows)) for k, rows in sides.items()])
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
-        known = {row["number"] for row in dropped.get("runes", ())}
-        for row in changed.get("runes", ()):
-            if row["number"] not in known and row["rune"] not in (*_OWN_COLUMN, None):
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
+        for row in new_rows(changed, dropped, "runes", "number"):
+            if row["rune"] not in (*_OWN_COLUMN, None):
                 rune = f"{gs.display_name(row['rune'])} rune {row['fate']}"
-                yield f"{clock(row['time_s']):>6}  {rune} by {hero(row['hero'], 'someone')}"
+                yield timed(row["time_s"], f"{rune} by {hero(row['hero'], 'someone')}")
 
     def _counts(self, **whose: object) -> dict[str, int]:
         runes = (row["rune"] for row in self.rows("runes", **whose) if row["fate"] != "denied")

@@ -1,7 +1,6 @@
 """The scoreboard as text, in the report and in a tail."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import gem_stream as gs
 from gem_stream.views import (
@@ -18,9 +17,8 @@ from gem_stream.views import (
     side,
 )
 
-from .. import ScoreboardResult
-
-Row = dict[str, Any]
+from ..view_helpers import SIDE_KEYS, Row, Tables
+from .reducer import ScoreboardResult
 
 _KDA = "kills", "deaths", "assists"
 _NUMBERS = {
@@ -72,12 +70,12 @@ class ScoreboardView(View[ScoreboardResult]):
             figures={"Lvl": {row["slot"]: row["level"] for row in rows}},
         )
 
-    def news(self, changed: object, dropped: object) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         """Its figures change all the time, and `Kills` tells of each death."""
         return []
 
     def _sides(self) -> list[tuple[str, list[Row]]]:
-        found = ((side(key), self.rows("scoreboard", side=key)) for key in ("radiant", "dire"))
+        found = ((side(key), self.rows("scoreboard", side=key)) for key in SIDE_KEYS)
         return [(name, rows) for name, rows in found if rows]
 
 

@@ -1,11 +1,11 @@
 """Each smoke in a line."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-import gem_stream as gs
 from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, side
 
+from ..view_helpers import Tables, new_rows, timed
 from .reducer import SmokesResult
 
 _ENDS = {True: "broke", False: "ran out", None: "ended"}
@@ -35,10 +35,6 @@ class SmokesView(View[SmokesResult]):
     def report(self) -> Iterator[Section]:
         return self.text() if self.rows("smokes") else iter(())
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
-        known = {row["smoke"] for row in dropped.get("smokes", ())}
-        for row in changed.get("smokes", ()):
-            if row["smoke"] not in known:
-                yield f"{clock(row['time_s']):>6}  {hero(row['hero'], 'Someone')} used a smoke"
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
+        for row in new_rows(changed, dropped, "smokes", "smoke"):
+            yield timed(row["time_s"], f"{hero(row['hero'], 'Someone')} used a smoke")

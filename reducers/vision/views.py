@@ -1,10 +1,10 @@
 """How much of the match the enemy saw each hero."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-import gem_stream as gs
 from gem_stream.views import Grid, Section, View, clock, hero, numbers, side
 
+from ..view_helpers import Tables
 from .reducer import VisionResult
 
 
@@ -29,5 +29,5 @@ class VisionView(View[VisionResult]):
 
     report = text
 
-    def news(self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]) -> list[str]:
+    def news(self, changed: Tables, dropped: Tables) -> list[str]:
         return []

@@ -1,17 +1,16 @@
 """Where a side put its wards."""
 
-import gem_stream as gs
 from gem_stream.drawing import SIDES, Chart, HasTables, new_map, rows_of, styled
+
+from ..view_helpers import side_index
 
 _MARKS = {"observer": ("o", 42), "sentry": ("^", 26)}
 
 
 @styled
-def ward_map(*results: HasTables, side: str) -> Chart:
+def ward_map(*results: HasTables, side: str = "radiant") -> Chart:
     """A side's observers and sentries, hollow where they were killed. Needs `Wards`."""
-    team = next((each for each in SIDES if each.key == side), None)
-    if team is None:
-        raise gs.UsageError(f"there is no side {side!r}: choose radiant or dire")
+    team = SIDES[side_index(side)]
     wards = [row for row in rows_of(results, "Wards", "wards", side=side) if row["x"] is not None]
     chart, plot = new_map(f"{team.label}'s wards", bottom=0.4)
     for kind, (marker, size) in _MARKS.items():

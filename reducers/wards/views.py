@@ -2,16 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-import gem_stream as gs
 from gem_stream.views import (
     NULL,
     Grid,
     Mark,
     Section,
     View,
-    clock,
     hero,
     numbers,
     paragraph,
@@ -20,9 +18,9 @@ from gem_stream.views import (
 )
 
 from .. import area_at
+from ..view_helpers import SIDE_KEYS, Tables, timed
 from .reducer import WardsResult
 
-_SIDES = "radiant", "dire"
 _HEADINGS = "Observers", "Sentries", "Lost", "Dewards"
 
 
@@ -31,14 +29,18 @@ class WardsView(View[WardsResult]):
     for_tables = ("wards",)
 
     def text(self) -> Iterator[Section]:
-        lines = [line for key in _SIDES for line in paragraph(self._story(key), f"{side(key):9}")]
+        lines = [
+            line for key in SIDE_KEYS for line in paragraph(self._story(key), f"{side(key):9}")
+        ]
         yield Section("Wards", lines if self.rows("wards") else "No ward was seen.")
 
     def report(self) -> Iterator[Section]:
         from .charts import ward_map
 
         if self.rows("wards"):
-            panels = [Section("", ward_map(self, side=key), self._by_player(key)) for key in _SIDES]
+            panels = [
+                Section("", ward_map(self, side=key), self._by_player(key)) for key in SIDE_KEYS
+            ]
             legend = "Lost wards were killed before they ran out. Dewards are enemy wards killed."
             yield Section("Wards", legend, panels)
 
@@ -60,9 +62,7 @@ class WardsView(View[WardsResult]):
             text = f"{hero(row['hero'], side(row['side']))}'s {row['kind']} ward"
             yield Mark(row["kind"], text, row["side"], row["x"], row["y"], start_s, end_s)
 
-    def news(
-        self, changed: Mapping[str, gs.Table], dropped: Mapping[str, gs.Table]
-    ) -> Iterator[str]:
+    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
         known, news = {row["ward"] for row in dropped.get("wards", ())}, []
         for row in changed.get("wards", ()):
             ward = f"{side(row['side'])} {row['kind']} ({area_at(row['x'], row['y']) or 'edge'})"
@@ -71,7 +71,7 @@ class WardsView(View[WardsResult]):
             if row["fate"] == "killed":
                 news.append((row["end_s"], f"A {ward} was killed by {unit(row['killer'])}"))
         for time_s, line in sorted(each for each in news if each[0] is not None):
-            yield f"{clock(time_s):>6}  {line}"
+            yield timed(time_s, line)
 
     def _story(self, key: str) -> str:
         wards = self.rows("wards", side=key)
