@@ -64,12 +64,13 @@ class Copy(msgspec.Struct, frozen=True):
     complete: bool
     length_s: float
     has_all_classes: bool
+    has_messages: bool = False  # a journal of version 0.1.0 lacks it, and that version read none
 
     def is_better_than(self, other: "Copy") -> bool:
         return self._rank() > other._rank()
 
-    def _rank(self) -> tuple[bool, float, bool]:
-        return self.complete, self.length_s, self.has_all_classes
+    def _rank(self) -> tuple[bool, float, bool, bool]:
+        return self.complete, self.length_s, self.has_all_classes, self.has_messages
 
 
 class _IdentityReader:
@@ -106,5 +107,5 @@ def analyze_copy(
     match = analysis.match
     reader.identity.match_id = match.match_id
     length_s = (match.raw_s or 0) - (match.first_raw_s or 0)
-    has_all_classes = match.header.recorded_classes is None
-    return analysis, Copy(reader.identity, match.complete, length_s, has_all_classes)
+    contents = match.header.recorded_classes is None, match.header.has_messages
+    return analysis, Copy(reader.identity, match.complete, length_s, *contents)

@@ -1,6 +1,5 @@
 """Runs a batch's tasks on local processes, a Dask cluster, or the caller's executor."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 from gem_stream.errors import UsageError
 from gem_stream.extras import require
 from gem_stream.many.local_workers import LocalWorkers
+from gem_stream.threads import core_count
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -31,7 +31,7 @@ def choose_workers(jobs: int | None, scheduler: str | None, executor: Executor |
         raise UsageError("the scheduler's address is empty")
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs is a number of workers, from 1, not {jobs}")
-    count = jobs or _usable_cores()
+    count = jobs or core_count()
     if scheduler is not None:
         distributed = require("distributed", "dask", "a batch on a cluster")
         return lambda tasks: _dask_workers(distributed, scheduler)
@@ -95,11 +95,6 @@ def _answer(future: Future[Answer]) -> Answer | BaseException:
 def _local_workers(count: int) -> Iterator[tuple[Executor, int]]:
     with LocalWorkers(count) as executor:
         yield executor, count
-
-
-def _usable_cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # a container may have few of the machine's
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
 class _ClusterExecutor(Executor):

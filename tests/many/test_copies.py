@@ -9,6 +9,7 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.simulator import Match
+from tests.log.test_whole_match import without_new_keys
 from tests.many.support import batch_here, cut_copy, rows, small_match, statuses, worths
 from tests.simulated import simulated
 
@@ -69,3 +70,12 @@ def test_other_reducers_do_not_let_a_partial_copy_in(tmp_path):
     batch_here(whole, output, ["draft"])
     assert statuses(batch_here(cut_copy(whole, tmp_path / "cut.dem"), output)) == ["duplicate"]
     assert [row["complete"] for row in rows(output, "matches")] == [True]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_replay_wins_over_its_log_from_before_messages(tmp_path, step):
+    replay, log = small_match(tmp_path / "a.dem"), tmp_path / "old.gemlog"
+    gs.record(replay, log)
+    without_new_keys(log, range(1000))
+    outcomes = batch_here([log, replay][::step], tmp_path / "out")
+    assert statuses(outcomes)[::step] == ["duplicate", "written"]
