@@ -93,6 +93,8 @@ def _collect_garbage_rarely() -> None:
 
 def _run(arguments: list[str]) -> int:
     """Typer's own runner is not used: it has other exit codes, and expands `*` on Windows."""
+    if arguments[0] == "sql":  # a query that starts with a comment is no option
+        arguments = [f" {a}" if a.startswith("--") and "\n" in a else a for a in arguments]
     app = build_app(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)
     program = typer.main.get_command(app)
     try:

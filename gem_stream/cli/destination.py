@@ -21,9 +21,11 @@ _FORMAT_OF_SUFFIX = {
     ".txt": "text",
     ".json": "json",
     ".jsonl": "json",
+    ".ndjson": "json",
     ".csv": "csv",
     ".parquet": "parquet",
 }
+_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".tsv", ".arrow", ".feather", ".gz", ".zst", ".zip"}
 
 FileOption = Annotated[
     Path | None,
@@ -42,7 +44,12 @@ class Destination:
 
     def __init__(self, file: Path | None, format: str | None, formats: Sequence[str]) -> None:
         self._file = None if file is None or str(file) == "-" else expand_home(file)
-        implied = _FORMAT_OF_SUFFIX.get(self._file.suffix.lower()) if self._file else None
+        suffix = self._file.suffix.lower() if self._file else ""
+        if suffix in _OTHER_FORMATS:
+            raise UsageError(
+                f"a {suffix} file cannot be written: end it in .csv, .parquet or .json"
+            )
+        implied = _FORMAT_OF_SUFFIX.get(suffix)
         self.format = format.lower() if format else implied if implied in formats else formats[0]
         if self.format not in formats:
             raise UsageError(f"--format is one of {', '.join(formats)}, not {format!r}")

@@ -14,6 +14,7 @@ from gem_stream.errors import SourceError
 from gem_stream.log.framing import MAGIC as LOG_MAGIC
 from gem_stream.sources.content import Content
 from gem_stream.sources.files import StoredFile
+from gem_stream.sources.match_ids import how_to_fetch, match_id_in
 from gem_stream.stream.opening import Location
 from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
 
@@ -69,6 +70,8 @@ def why_no_file(path: Path) -> str | None:
         return "the folder holds no replay or log"
     if {"http:", "https:"}.intersection(path.parts):
         return "a batch reads files, not URLs: download the replay, or record the broadcast"
+    if match_id := match_id_in(path.name):
+        return f"there is no such file: {how_to_fetch(match_id)}"
     return "no replay or log matches it" if glob.has_magic(str(path)) else "there is no such file"
 
 

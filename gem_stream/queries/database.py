@@ -22,7 +22,11 @@ _SETTINGS = {
 }
 _PIECE_ROWS = 1 << 14
 _QUERIES = {"SELECT", "MULTI"}  # the second is a PIVOT
-_RUNS_TEXT = {"query", "query_table"}  # functions that take a table's name in a string
+# Table functions that take a table's name, or a query, as an argument.
+_TAKE_NAMES = {
+    *("query", "query_table", "json_execute_serialized_sql", "histogram", "histogram_values")
+}
+_ANY_TABLE = "*"
 
 
 class QueryError(UsageError):
@@ -58,7 +62,7 @@ class Database:
             parse = self._connection.execute("SELECT json_serialize_sql(?)", [self._query])
             tree = json.loads(parse.fetchall()[0][0])
         names = set(_tables_in(tree, frozenset()))
-        return None if tree["error"] or names & _RUNS_TEXT else names
+        return None if tree["error"] or _ANY_TABLE in names else names
 
     def words(self) -> set[str]:
         return set(re.findall(r"\w+", self._query.lower()))
@@ -75,6 +79,9 @@ class Database:
                 paths, union_by_name=is_mixed, hive_partitioning=False
             )
             rows.create_view(name)
+
+    def columns_of(self, name: str) -> list[str]:
+        return self._connection.view(name).columns
 
     def check(self) -> None:
         """Refuse a name that no table has. The query is not run."""
@@ -110,10 +117,10 @@ def _tables_in(node: Any, defined: frozenset[str]) -> Iterator[str]:
     if node.get("type") == "BASE_TABLE":
         name = node["table_name"].lower()
         schema = node.get("schema_name", "").lower()
-        if schema == "main" or (not schema and name not in defined):
+        if schema in ("main", "memory") or (not schema and name not in defined):
             yield name
-    if node.get("function_name") in _RUNS_TEXT:
-        yield node["function_name"]
+    if node.get("type") == "TABLE_FUNCTION" and node["function"]["function_name"] in _TAKE_NAMES:
+        yield _ANY_TABLE
     for entry in node.get("cte_map", {}).get("map", ()):
         yield from _tables_in(entry["value"], defined)
         defined |= {entry["key"].lower()}

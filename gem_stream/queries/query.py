@@ -1,6 +1,7 @@
 """One query: find the tables that it names, have a batch write those, and let DuckDB answer."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -18,9 +19,14 @@ from gem_stream.many.recipe import Recipe
 from gem_stream.many.run import BatchRun
 from gem_stream.many.workers import choose_workers
 from gem_stream.queries.catalog import Catalog
-from gem_stream.queries.database import Database
+from gem_stream.queries.database import Database, QueryError
 from gem_stream.queries.folders import Files, Report, is_of_a_batch, report_on, table_files
 from gem_stream.stream.opening import Location
+
+# DuckDB offers no names for a column that follows an alias, or is in a USING or an EXCLUDE.
+_NO_COLUMN = re.compile(
+    r'(?:have a column named|Binder Error: Column) "(.+?)"(?!.*Candidate)', re.S
+)
 
 
 class Query:
@@ -36,6 +42,8 @@ class Query:
         reducers: Iterable[Foldable[Any] | str],
         jobs: int | None,
     ) -> None:
+        if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises if the text is long)
+            raise UsageError(f"{text} is a file. Give the query's own text first, then the sources")
         paths = list(_paths(sources))
         folders = [path for path in map(expand_home, paths) if is_of_a_batch(path)]
         self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
@@ -63,13 +71,12 @@ class Query:
         catalog, database = self._catalog, self._database
         stored = table_files(self._folders)
         listed = {*stored} if self._folders and not self._inputs else {*catalog.empty, *stored}
-        for name in listed - stored.keys():
-            database.add_empty(name, catalog.empty[name])
-        self._add(stored)
         if (names := database.tables_read()) is None:
             # It may name any of its words. Which columns a PIVOT has depends on the rows.
             names = {word for word in database.words() if word in listed or catalog.may_come(word)}
+            self._add(stored, names & listed)  # any other would be read as if it had no rows
         else:
+            self._add(stored, listed)
             names = {name for name in names if "." not in name}  # those are files, such as a CSV
             self._check_stored(names & {*catalog.empty, *stored})
             self._check(names, listed)
@@ -84,16 +91,18 @@ class Query:
     def pieces(self) -> Iterator[Table]:
         return self._database.pieces()
 
-    def _add(self, files: Files) -> None:
+    def _add(self, files: Files, empty: Iterable[str] = ()) -> None:
+        for name in set(empty) - files.keys():
+            self._database.add_empty(name, self._catalog.empty[name])
         for name, paths in files.items():
             self._database.add_files(name, paths)
 
     def _check(self, names: set[str], listed: set[str]) -> None:
-        catalog = self._catalog
+        catalog, database = self._catalog, self._database
         if self._inputs and (names & catalog.guessed or any(map(catalog.may_come, names))):
             return
         try:
-            self._database.check()
+            database.check()
         except UsageError as error:
             for name in sorted(names - listed):
                 if f"{name} does not exist" in str(error).lower():
@@ -102,6 +111,10 @@ class Query:
                     raise UsageError(
                         f"there is no table {name!r}.{hint} SHOW TABLES lists them all."
                     ) from None
+            if misspelt := _NO_COLUMN.search(str(error)):
+                columns = {each for name in names & listed for each in database.columns_of(name)}
+                if nearest := nearest_names(misspelt[1], sorted(columns - {misspelt[1]})):
+                    raise QueryError(f"{error}\nDid you mean {', '.join(nearest)}?") from None
             raise
 
     def _check_stored(self, names: set[str]) -> None:

@@ -72,6 +72,8 @@ def test_workers_read_folders_patterns_and_logs_and_a_copy_counts_once(three, on
         ("PIVOT totals ON slot USING sum(xp) GROUP BY match_id", ["ledger"]),
         ("FROM query_table('totals')", ["ledger"]),
         ("SUMMARIZE totals", ["ledger"]),
+        ("FROM memory.totals", ["ledger"]),
+        ("FROM histogram(totals, net_worth)", ["ledger"]),
     ],
 )
 def test_only_the_named_tables_are_computed_in_one_pass(query, labels, one, passes):
@@ -140,6 +142,10 @@ def test_a_user_s_table_whose_shape_only_a_match_tells(run, one, tmp_path, body,
         ("FROM ledgr", "no table 'ledgr'. Did you mean ledger"),
         ("FROM items", "Did you mean purchases?"),
         ("SELECT networth FROM ledger", 'Candidate bindings: "net_worth"'),
+        ("SELECT l.networth FROM ledger l", "Did you mean net_worth"),
+        ("FROM ledger JOIN players USING (mach_key)", "Did you mean match_key"),
+        ("FROM query_table('tot' || 'als')", "totals does not exist"),
+        (__file__, "is a file"),
         ("SELEC 1", 'Parser Error: syntax error at or near "SELEC"'),
         ("", "give a query"),
         ("DROP VIEW players", "give a query"),
@@ -185,6 +191,7 @@ def test_no_match_is_no_answer(run, tmp_path):
     assert run("sql", WORTHS, tmp_path / "junk.dem")[:2] == (3, "")
     assert run("sql", WORTHS, tmp_path / "absent.dem")[:2] == (3, "")
     assert run("sql", WORTHS)[:2] == (2, "")
+    assert "gem-stream fetch 7518690009" in run("sql", WORTHS, 7518690009).err
 
 
 def test_a_match_without_a_table_is_told_of(run, one, tmp_path):
@@ -257,6 +264,15 @@ def test_a_long_answer_keeps_its_order_and_an_empty_one_its_columns(run, tmp_pat
 def test_text_has_every_row_and_column_unfolded(run):
     lines = run("sql", "SELECT i, repeat('x', 90) AS a, 0.0004 AS b FROM range(99) t(i)").out
     assert lines.splitlines()[1:] == [f"{i:2}  {'x' * 90}  0.0004" for i in range(99)]
+
+
+def test_a_query_may_start_with_a_comment(run):
+    assert run("sql", "-- a note\nSELECT 7 AS a", "--format", "json").lines == [{"a": 7}]
+
+
+def test_a_format_that_we_do_not_write_is_refused(run, tmp_path):
+    code, _, err = run("sql", "SELECT 1", "-o", tmp_path / "a.xlsx")
+    assert code == 2 and ".csv" in err and not any(tmp_path.iterdir())
 
 
 def test_the_output_never_replaces_a_match(run, one, tmp_path):
