@@ -196,10 +196,10 @@ class Decoder:
     def _take_frame(
         self, run: SplitFrames, frame: int, controls: list[tuple[int, int, int]], tick_before: int
     ) -> Iterator[Header | Batch]:
-        command, packet = int(run.frames.rows[frame].command), run.packets[frame]
+        command, packet = int(run.frames.rows["command"][frame]), run.packets[frame]
         if command == Command.SYNC_TICK or run.is_step[frame]:
             yield from self._end_sign_on(run, frame)
-        if packet.has_entities and not packet.is_delta:
+        if packet["has_entities"] and not packet["is_delta"]:
             yield from self._replace_world(run, frame, tick_before)
         elif command in _SIGN_ON_FRAMES:
             self._sign_on.take_frame(command, run.frames.payload(frame))
@@ -216,7 +216,7 @@ class Decoder:
             self.file_info = read_file_info(run.frames.payload(frame))
         for kind, start, stop in controls:
             yield from self._take_message(run, frame, kind, bytes_at(run.frames.data, start, stop))
-        if self._assembler and packet.has_entities and packet.update_baseline:
+        if self._assembler and packet["has_entities"] and packet["update_baseline"]:
             yield from self._read_to(run, frame + 1)
             self._assembler.entities.switch_baseline_sets(packet)
 

@@ -29,6 +29,8 @@ from gem_stream.game.causes import NOT_RECORDED, Causes, is_unrecorded
 from gem_stream.game.details import DETAILS, DetailsReader
 from gem_stream.game.keeper import GameKeeper
 
+_BATCH_ROWS = 1 << 19  # each batch costs each reducer some Python, however short it is
+
 
 class Run:
     """Read a source with `demand`, `take` each record, and ask for the `analysis` at any time."""
@@ -43,7 +45,7 @@ class Run:
         for node in self._running:
             _ = node.fingerprint  # now, as folding may change what a callable holds
         self._refolding: dict[Node, RunningReducer] = {}  # from the start, while catching up
-        self.demand = Demand([])
+        self.demand = Demand([], batch_rows=_BATCH_ROWS)
         self.match: Match | None = None  # until the header has come
         self.position = START
         self.can_save = True  # False once a batch was broken off, as by Ctrl-C or a reducer's fault

@@ -106,8 +106,18 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
         )
 
 
+def can_follow(last: Batch, batch: Batch) -> bool:
+    """Whether the two can be joined, with no notice, fact or name lost."""
+    tables = (last.combat_names, batch.combat_names), (last.entity_names, batch.entity_names)
+    return (
+        not batch.notices
+        and batch.facts == last.facts
+        and all(new is old or new[: len(old)] == old for old, new in tables)
+    )
+
+
 def join(batches: Sequence[Batch]) -> Batch:
-    """Consecutive batches as one. Their facts must be equal, and only the first have notices."""
+    """Consecutive batches as one. Each must be able to follow the one before."""
     first, last = batches[0], batches[-1]
     if len(batches) == 1:
         return first

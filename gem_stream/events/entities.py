@@ -20,6 +20,7 @@ from gem_stream.events.columns import (
     freeze,
     freeze_entities,
     freeze_writes,
+    hand_over,
     write_buffer,
 )
 from gem_stream.events.entity_dicts import dicts_of_events
@@ -109,7 +110,10 @@ def join(batches: Sequence[Batch]) -> Columns:
         shift, rows, written = shift + len(batch), events.stop, values.stop
     text = np.frombuffer(b"".join(each.tobytes() for each in texts), np.uint8)
     kinds = batches[0].schema.kinds
-    return _columns(freeze_entities(entities, rows), freeze_writes(writes, written, text, kinds))
+    return _columns(
+        freeze_entities(entities, rows, hand_over),
+        freeze_writes(writes, written, text, kinds, hand_over),
+    )
 
 
 def keyframe(batches: Sequence[Batch]) -> Columns:

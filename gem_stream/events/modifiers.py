@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events.columns import Columns, freeze
+from gem_stream.events.columns import Columns, freeze, hand_over
 from gem_stream.events.event_types import Event, Modifier, Moment, Moments
 from gem_stream.events.facts import MODIFIER_TABLE, Facts
 from gem_stream.events.schema import Schema, matcher
@@ -80,13 +80,14 @@ _CHANGE_NAMES = [each.name.lower() for each in ModifierChange]
 
 def build_modifiers(cells: Cells, names: Sequence[str]) -> Columns:
     """Of `names`, only those in use are kept, each once and sorted."""
-    used, places = np.unique(cells[:, NAME], return_inverse=True)
-    named = {old: names[old] for old in used.tolist() if 0 <= old < len(names)}
-    kept = {name: place for place, name in enumerate(sorted(set(named.values())))}
-    renumbered = [kept[named[old]] if old in named else NO_NAME for old in used.tolist()]
     by_column = cells.T.copy()
-    by_column[NAME] = np.array(renumbered, np.int32)[places]
-    columns = freeze(by_column).reshape(by_column.shape)
+    old = np.minimum(by_column[NAME].view(np.uint32), len(names))  # the last is for no name
+    used = np.flatnonzero(np.bincount(old)[: len(names)]).tolist()
+    kept = {name: place for place, name in enumerate(sorted({names[each] for each in used}))}
+    renumbered = np.full(len(names) + 1, NO_NAME, np.int32)
+    renumbered[used] = [kept[names[each]] for each in used]
+    by_column[NAME] = renumbered[old]
+    columns = hand_over(by_column.ravel()).reshape(by_column.shape)
     modifiers = Modifiers._make([*columns[:APPLIED], *columns[APPLIED:].view(np.float32)])
     return {"modifiers": modifiers, "modifier_names": tuple(kept)}
 

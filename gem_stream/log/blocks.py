@@ -24,21 +24,19 @@ _MOST_CELLS = 8 * MAX_LOG_ROWS  # no row has more columns
 
 
 @kernel
-def _split(cells: Column, counts: Column, masks: Bytes, planes: Bytes) -> int:
-    start = used = 0
-    for place in range(len(counts)):
-        column, bits = cells[start : start + counts[place]], 0
-        for row in range(len(column)):
-            bits |= column[row]
-        for plane in range(_PLANES):
-            if bits >> 8 * plane & 0xFF:
-                masks[place] |= 1 << plane
-                target = planes[used : used + len(column)]
-                for row in range(len(column)):
-                    target[row] = column[row] >> 8 * plane & 0xFF
-                used += len(column)
-        start += len(column)
-    return used
+def _split(column: Column, planes: Bytes, used: int) -> tuple[int, int]:
+    """Adds to the `used` bytes of `planes`. Returns the mask, and the bytes that are used then."""
+    bits = mask = 0
+    for row in range(len(column)):
+        bits |= column[row]
+    for plane in range(_PLANES):
+        if bits >> 8 * plane & 0xFF:
+            mask |= 1 << plane
+            target = planes[used : used + len(column)]
+            for row in range(len(column)):
+                target[row] = column[row] >> 8 * plane & 0xFF
+            used += len(column)
+    return mask, used
 
 
 @kernel
@@ -57,10 +55,11 @@ def _merge(planes: Bytes, counts: Column, masks: Bytes, cells: Column) -> None:
 
 def pack_block(columns: Sequence[NDArray[Any]], text: bytes = b"") -> stored.Block:
     counts = [len(column) for column in columns]
-    cells = np.concatenate(columns, dtype=np.int64)
-    masks, planes = np.zeros(len(counts), np.uint8), np.empty(_PLANES * len(cells), np.uint8)
-    used = _split(cells, np.array(counts, np.int64), masks, planes)
-    return stored.Block(counts, masks.tobytes(), planes[:used].data, memoryview(text))
+    masks, planes, used = bytearray(), np.empty(_PLANES * sum(counts), np.uint8), 0
+    for column in columns:
+        mask, used = _split(np.require(column, np.int64, "CW"), planes, used)
+        masks.append(mask)
+    return stored.Block(counts, bytes(masks), planes[:used].data, memoryview(text))
 
 
 class Blocks:

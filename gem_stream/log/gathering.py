@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gem_stream.events.batch import Batch
+from gem_stream.events.batch import Batch, can_follow
 from gem_stream.events.kinds import count_rows, count_rows_before
 from gem_stream.limits import MAX_LOG_STEPS, MIB
 from gem_stream.wire.ids import TICKS_PER_SECOND
@@ -42,15 +42,8 @@ class Gatherer:
         self._text_bytes += len(batch.writes.text)
 
     def _goes_on(self, batch: Batch) -> bool:
-        """Whether this batch can be joined to those held, with no notice, fact or name lost."""
-        last = self._held[-1]
-        tables = (last.combat_names, batch.combat_names), (last.entity_names, batch.entity_names)
-        return (
-            not batch.notices
-            and batch.facts == last.facts
-            and self._text_bytes + len(batch.writes.text) <= _RECORD_TEXT_BYTES
-            and all(new is old or new[: len(old)] == old for old, new in tables)
-        )
+        has_room = self._text_bytes + len(batch.writes.text) <= _RECORD_TEXT_BYTES
+        return has_room and can_follow(self._held[-1], batch)
 
     def _count_fitting(self, batch: Batch) -> int:
         ticks, steps = batch.steps.net_tick, np.arange(1, len(batch) + 1, dtype=np.int32)

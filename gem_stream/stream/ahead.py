@@ -1,26 +1,30 @@
 """Decodes a stored source on another core, while its reader works on the batch before."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from copy import copy
 from functools import partial
 from itertools import count
 
-from gem_stream.events.batch import Record
+from gem_stream.errors import GemStreamError
+from gem_stream.events.batch import Batch, Record, can_follow, join
 from gem_stream.events.demand import Demand
+from gem_stream.events.kinds import count_rows
 from gem_stream.events.selection import Selection
 from gem_stream.threads import call_ahead
 
+Records = Generator[Record, None, None]
 
-def decode_ahead(
-    read: Callable[[Demand], Generator[Record, None, None]], demand: Demand
-) -> Generator[Record, None, None]:
+_MOST_STEPS = 1 << 13  # a reader may make arrays by step
+
+
+def decode_ahead(read: Callable[[Demand], Records], demand: Demand) -> Records:
     """A narrower demand reaches the decoder a fixed number of records late.
 
     So what it decodes, and which classes it finds unreadable, never depends on the threads.
     """
     delayed = copy(demand)
-    with closing(read(delayed)) as records:
+    with closing(_joined(read(delayed), demand.batch_rows)) as records:
 
         def next_record(selections: tuple[Selection, ...]) -> Record | None:
             delayed.selections = selections
@@ -28,3 +32,30 @@ def decode_ahead(
 
         yield next(records)  # the reader may narrow its demand once it has the header
         yield from call_ahead(partial(next_record, demand.selections) for _ in count())
+
+
+def _joined(records: Records, most_rows: int) -> Records:
+    """Gives what it holds once another batch like the last would not fit, or reading fails."""
+    held: list[Batch] = []
+
+    def release() -> Iterator[Batch]:
+        if held:
+            batch, held[:] = join(held), []
+            yield batch
+
+    with closing(records):
+        try:
+            for record in records:
+                if not isinstance(record, Batch):
+                    yield from release()
+                    yield record
+                    continue
+                if held and not can_follow(held[-1], record):
+                    yield from release()
+                held.append(record)
+                rows = sum(count_rows(each) + len(each.writes.text) for each in (*held, record))
+                if rows >= most_rows or sum(map(len, held)) >= _MOST_STEPS:
+                    yield from release()
+        except GemStreamError:
+            yield from release()
+            raise

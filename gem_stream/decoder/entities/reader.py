@@ -14,12 +14,11 @@ from gem_stream.decoder.entities.state import (
     NONE,
     SKIP,
     Output,
-    Scratch,
     empty_slots,
     new_output,
     new_scratch,
 )
-from gem_stream.decoder.entities.stretches import Stretch, find_bounds, read_stretches
+from gem_stream.decoder.entities.stretches import Stretch, StretchReader
 from gem_stream.decoder.packets import PACKET
 from gem_stream.errors import DamageError
 from gem_stream.events.columns import (
@@ -33,7 +32,6 @@ from gem_stream.events.columns import (
 )
 from gem_stream.events.facts import SetAside
 from gem_stream.limits import MAX_PACKET_WRITES
-from gem_stream.threads import thread_count
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray
@@ -63,7 +61,7 @@ class EntityReader:
         pointers = int(self._layout.nodes["variant_slot"].max(initial=NO_VARIANTS)) + 1
         self._slots, self._out = empty_slots(pointers), new_output(_FIRST_OUTPUT_ROWS)
         self._later: list[Stretch] = []  # read already, and to be given in turn
-        self._scratches: list[Scratch] = []  # for the other threads
+        self._stretches = StretchReader(self.schema)
         self._baselines = BaselineStore(self.schema)
         self._baseline_faults: dict[int, str] = {}
         self._has_variants = pointers > 0
@@ -136,10 +134,7 @@ class EntityReader:
         )
         if self._baselines.has_sets or (self._wanted != EVERYTHING).any():
             return [Stretch(job, *read_packets(job, packets, start, stop))]
-        bounds = find_bounds(packets, start, stop)
-        while len(self._scratches) < min(thread_count() - 1, len(bounds) - 2):
-            self._scratches.append(new_scratch(self.schema))
-        return read_stretches(job, packets, bounds, self._scratches)
+        return self._stretches.read(job, packets, start, stop)
 
     def switch_baseline_sets(self, packet: ArrayRow) -> None:
         self._baselines.switch_sets(packet, self._out)

@@ -4,15 +4,16 @@ A later stretch needs to know only which entity has each index. Skipping through
 it tells that in a tenth of the time that reading them takes.
 """
 
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from gem_stream.decoder.entities.packet import Job, read_packets
-from gem_stream.decoder.entities.state import SKIP, Scratch, Slots, new_output
-from gem_stream.threads import map_ahead
+from gem_stream.decoder.entities.state import SKIP, Scratch, Slots, new_output, new_scratch
+from gem_stream.events.schema import Schema
+from gem_stream.threads import thread_count
 from gem_stream.wire.record_arrays import RecordArray
 
 _MOST_BITS = 10 << 20  # of a stretch's entities, whose writes then usually fit one output
@@ -25,7 +26,7 @@ class Stretch(NamedTuple):
     fault: int
 
 
-def find_bounds(packets: RecordArray, start: int, stop: int) -> list[int]:
+def _find_bounds(packets: RecordArray, start: int, stop: int) -> list[int]:
     """The frames at which stretches start, and then `stop`. Threads have no say in them."""
     bits = np.cumsum(packets["has_entities"] * (packets["data_stop"] - packets["data_start"]))
     if bits[-1] < _LEAST_BITS or not (packets["sizes_stop"] > packets["sizes_start"]).any():
@@ -35,22 +36,32 @@ def find_bounds(packets: RecordArray, start: int, stop: int) -> list[int]:
     return [start, *(frame for frame in dict.fromkeys(inner) if start < frame < stop), stop]
 
 
-def read_stretches(
-    job: Job, packets: RecordArray, bounds: list[int], scratches: list[Scratch]
-) -> list[Stretch]:
-    """The first, by `job` itself, and those after it that hold. There is one more a scratch."""
-    variants = job.slots.variants.copy()
-    jobs = [job, *(_copy(job, scratch) for scratch in scratches[: len(bounds) - 2])]
-    work = partial(_read, packets, bounds[0])
-    first, *later = map_ahead(work, zip(jobs, pairwise(bounds), strict=False), len(jobs))
-    stretches = [first]
-    for stretch in later:
-        before = stretches[-1]
-        # Skipping misses a pointer's new choice of serializer, on which later paths depend.
-        if before.fault or stretch.fault or (before.job.slots.variants != variants).any():
-            break
-        stretches.append(stretch)
-    return stretches
+class StretchReader:
+    """Its threads last as long as it does, since a new one often starts on a busy core."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema, self._helpers = schema, thread_count() - 1
+        self._pool = ThreadPoolExecutor(self._helpers or 1, "gem-stream-stretch")
+        self._scratches: list[Scratch] = []
+
+    def read(self, job: Job, packets: RecordArray, start: int, stop: int) -> list[Stretch]:
+        """The first, by `job` itself, and those after it that hold. There is one a thread."""
+        first, *later = pairwise(_find_bounds(packets, start, stop))
+        while len(self._scratches) < min(self._helpers, len(later)):
+            self._scratches.append(new_scratch(self._schema))
+        variants = job.slots.variants.copy()
+        futures = [
+            self._pool.submit(_read, _copy(job, scratch), packets, start, bounds)
+            for scratch, bounds in zip(self._scratches, later, strict=False)
+        ]
+        stretches = [_read(job, packets, start, first)]
+        for stretch in [future.result() for future in futures]:
+            before = stretches[-1]
+            # Skipping misses a pointer's new choice of serializer, on which later paths depend.
+            if before.fault or stretch.fault or (before.job.slots.variants != variants).any():
+                break
+            stretches.append(stretch)
+        return stretches
 
 
 def _copy(job: Job, scratch: Scratch) -> Job:
@@ -63,8 +74,8 @@ def _copy(job: Job, scratch: Scratch) -> Job:
     )
 
 
-def _read(packets: RecordArray, first: int, task: tuple[Job, tuple[int, int]]) -> Stretch:
-    job, (start, stop) = task
+def _read(job: Job, packets: RecordArray, first: int, bounds: tuple[int, int]) -> Stretch:
+    start, stop = bounds
     skipping = job._replace(wanted=np.full_like(job.wanted, SKIP))
     reached, fault = read_packets(skipping, packets, first, start)
     if not fault:
