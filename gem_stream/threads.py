@@ -3,15 +3,13 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice, repeat
+from itertools import repeat
 from typing import TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-ITEMS_AHEAD = 1
 
 
 def core_count() -> int:
@@ -27,22 +25,22 @@ def thread_count() -> int:
 
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
-    """Another thread makes the items a few ahead. Closing waits for it, so it must not block."""
+    """Another thread makes each item one ahead. Closing waits for it, so it must not block."""
     return call_ahead(repeat(partial(next, items, None)))
 
 
 def call_ahead(calls: Iterator[Callable[[], T | None]]) -> Generator[T, None, None]:
     """The results of the calls, until one is None. Another thread makes them, in order.
 
-    With one thread too, each call is taken from `calls` ITEMS_AHEAD results before its own.
+    With one thread too, each call is taken from `calls` one result before its own.
     """
     pool = ThreadPoolExecutor(1, "gem-stream-read-ahead")
     if thread_count() > 1:
-        calls = (pool.submit(call).result for call in calls)
+        calls = (_start(pool, call) for call in calls)
     try:
-        coming = deque(islice(calls, ITEMS_AHEAD))
-        while (item := coming.popleft()()) is not None:
-            coming.append(next(calls))
+        coming = next(calls)
+        while (item := coming()) is not None:
+            coming = next(calls)
             yield item
     finally:
         pool.shutdown(cancel_futures=True)
@@ -54,22 +52,35 @@ def map_ahead(work: Callable[[T], U], items: Iterable[T], threads: int) -> Gener
         yield from map(work, items)
         return
     pool, rest = ThreadPoolExecutor(threads, "gem-stream-map"), iter(items)
-    coming: deque[Future[U]] = deque()
+    coming: deque[Callable[[], U]] = deque()
     failure = None
     try:
         while True:
             try:
-                coming.append(pool.submit(work, next(rest)))
+                coming.append(_start(pool, partial(work, next(rest))))
             except StopIteration:
                 break
             except Exception as error:
                 failure = error
                 break
             if len(coming) > threads:
-                yield coming.popleft().result()
+                yield coming.popleft()()
         while coming:
-            yield coming.popleft().result()
+            yield coming.popleft()()
     finally:
         pool.shutdown(cancel_futures=True)
     if failure:
         raise failure
+
+
+def _start(pool: ThreadPoolExecutor, call: Callable[[], T]) -> Callable[[], T]:
+    """Returns what gives the call's result.
+
+    Once the main thread has ended, pools take no work. A thread that outlives it does its own.
+    """
+    try:
+        return pool.submit(call).result
+    except RuntimeError as error:
+        if "interpreter shutdown" not in str(error):
+            raise
+        return call
