@@ -36,8 +36,8 @@ from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray
 
-_FIRST_OUTPUT_ROWS = 1 << 19
-_WORTH_A_BUFFER = 8  # writes that fill over an eighth of the buffer keep it; fewer are copied out
+_FIRST_OUTPUT_ROWS = 1 << 18
+_WORTH_A_BUFFER = 4  # writes that fill over a quarter of the buffer keep it; fewer are copied out
 _HEADER_BYTES = 8  # room for a create's header: an index, a command, a class, a serial, a group
 
 

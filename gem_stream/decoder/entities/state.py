@@ -74,7 +74,8 @@ def new_scratch(schema: Schema) -> Scratch:
 
 
 def new_output(rows: int) -> Output:
-    return Output(entity_buffer(rows), write_buffer(rows, 4 * rows), np.zeros(1, TALLY))
+    """An event has about five writes. Room for more would only take memory."""
+    return Output(entity_buffer(rows // 4), write_buffer(rows, 4 * rows), np.zeros(1, TALLY))
 
 
 def as_writes(out: Output, schema: Schema) -> Writes:

@@ -16,7 +16,7 @@ from gem_stream.events.schema import Schema
 from gem_stream.threads import thread_count
 from gem_stream.wire.record_arrays import RecordArray
 
-_MOST_BITS = 10 << 20  # of a stretch's entities, whose writes then usually fit one output
+_MOST_BITS = 7 << 20  # of a stretch's entities, whose writes then usually fit one output
 _LEAST_BITS = 1 << 20  # of a run's, to be worth a thread
 
 
