@@ -176,14 +176,14 @@ def test_a_stored_match_plays_from_the_horn_and_fits_a_phone(tab, client):
 def test_a_broadcast_at_speed_to_its_end_and_a_server_that_goes_and_returns(tab):
     truth = simulated(3).truth
     score = [str(truth["match"][f"{side}_score"]) for side in ("radiant", "dire")]
-    with served(replay(), speed=150, whole=False) as url:
+    with served(replay(), speed=500, whole=False) as url:
         with watching(url) as first:
             tab.goto(str(first.base_url))
             expect(tab.locator("#status")).to_contain_text("The source ends at 3:0")
             tab.keyboard.press("End")
             expect(tab.locator(".score")).to_have_text(score)
         expect(tab.locator("#status")).to_contain_text("The server is gone")
-        with watching(url, first.base_url.port):
+        with watching(replay(), first.base_url.port):
             expect(tab.locator("#status")).to_contain_text("The source ends at 3:0")
             expect(tab.locator("#feed [data-kind=kill]")).to_have_count(
                 len(truth["tables"]["kills"])
@@ -292,3 +292,5 @@ def test_the_real_replays_show_what_they_have_and_say_what_they_lack(tab, path, 
         expect(page.locator(".hero")).to_have_count(10)
         expect(page.locator("#turns .pick")).to_have_count(10)
         assert page.locator(".mark[data-kind=tower]").count() > 0
+        picks = page.locator("#turns .pick")
+        assert picks.evaluate_all("all => all.every(pick => pick.scrollWidth <= pick.clientWidth)")

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import math
 import socket
 import time
 import webbrowser
@@ -183,12 +182,13 @@ def test_a_delay_holds_back_the_moment_and_the_end():
         assert state(client, elapsed=last["elapsed_s"], delay=200)["winner"] is None
         assert client.get("/api/state?at=3:00&delay=200").status_code == 400
         assert state(client, delay=9000)["players"] == []
-        with events(client, delay=math.ceil(time.monotonic() - began) + 0.5) as until:
+        silent_s = 200 + state(client, delay=200)["elapsed_s"] - last["elapsed_s"]
+        with events(client, delay=f"{silent_s + 0.5:.1f}") as until:
             assert until(has_ended)[-1] == last
 
 
 def test_a_speed_plays_a_stored_match_as_live_and_a_stalled_client_holds_nobody_up():
-    with watching(replay(), speed=200) as client, stalled_client(client.base_url):
+    with watching(replay(), speed=600) as client, stalled_client(client.base_url):
         with events(client) as until:
             came = [each for each in until(has_ended) if each["elapsed_s"] is not None]
         times = [each["elapsed_s"] for each in came]
@@ -268,6 +268,10 @@ def test_the_viewers_own_reducers_keep_the_laws():
         ("/api/state?slot=10", 400, "a slot is 0 to 9"),
         ("/api/events?delay=nan", 400, "delay is seconds from 0"),
         ("/overlay/lead?delay=-5", 400, "delay is seconds from 0"),
+        ("/overlay/lead?dealy=120", 400, "Did you mean delay?"),
+        ("/api/events?Delay=120", 400, "Did you mean delay?"),
+        ("/?delay=2m", 400, "delay is seconds from 0"),
+        ("/overlay/?at=99:00", 400, "known only up to 11:0"),
         ("/overlay/gold", 404, "draft, lead, net-worth, lanes"),
         ("/static/routes.py", 404, "no such file"),
         ("/static/..%2Froutes.py", 404, "Not Found"),

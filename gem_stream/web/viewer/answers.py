@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import msgspec
@@ -28,6 +29,9 @@ class Query(NamedTuple):
 
     @classmethod
     def of(cls, given: Mapping[str, str]) -> "Query":
+        for name in given:  # a mistyped delay would put the match on air with none
+            if name not in cls._fields and get_close_matches(name.lower(), ["delay"], cutoff=0.75):
+                raise UsageError(f"there is no parameter {name!r}. Did you mean delay?")
         at, elapsed, delay, slot = map(given.get, cls._fields)
         if at is not None and elapsed is not None:
             raise UsageError("give at or elapsed, not both")

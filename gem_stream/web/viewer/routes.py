@@ -1,7 +1,6 @@
 """The viewer's GET routes. Its files are read at the start, so no request names a path."""
 
 import socket
-from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from pathlib import Path
 
@@ -40,18 +39,29 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
             return _error("there is no such file", HTTPStatus.NOT_FOUND)
         return Response(files[name][0], headers=_HEADERS, media_type=files[name][1])
 
-    def page(name: str) -> Callable[[Request], Awaitable[Response]]:
-        async def answer(request: Request) -> Response:
-            return file(name)
+    async def viewer(request: Request) -> Response:
+        """The page itself says why a moment cannot be shown."""
+        given = request.query_params.items()
+        Query.of({name: value for name, value in given if name not in ("at", "elapsed")})
+        return file("viewer.html")
 
-        return answer
+    async def check(request: Request) -> None:
+        """Refuse what a page's stream never will take, as the page would think the server gone."""
+        if (at := Query.of(request.query_params).at) is not None:
+            progress = await answers.wait_for(lambda p: p.status != "reading")
+            if progress.status == "ended" and progress.recording:
+                progress.recording.moment_of(at, progress.recording.clock.edge_s)
+
+    async def index(request: Request) -> Response:
+        await check(request)
+        return file("index.html")
 
     async def static(request: Request) -> Response:
         return file(request.path_params["name"])
 
     async def overlay(request: Request) -> Response:
         """OBS may ask before the match begins, when the overlays' names are not known."""
-        Query.of(request.query_params)
+        await check(request)
         recording = (
             await answers.wait_for(lambda p: p.recording or p.status != "reading")
         ).recording
@@ -77,8 +87,8 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
 
     app = Starlette(
         routes=[
-            Route("/", page("viewer.html")),
-            Route("/overlay/", page("index.html")),
+            Route("/", viewer),
+            Route("/overlay/", index),
             Route("/overlay/{name}", overlay),
             Route("/overlays.json", overlays),
             Route("/static/{name}", static),
