@@ -1,6 +1,8 @@
 """`gem-stream verify`"""
 
 import json
+import shutil
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -46,7 +48,7 @@ def verify(
         analysis = run_over(opened, [composition])
     if their_id and analysis.match.match_id not in (None, their_id):
         raise UsageError(
-            f"{against} is of match {their_id!s:.20}, but the source of {analysis.match.match_id}: "
+            f"{against} is of match {their_id!r:.20}, but the source of {analysis.match.match_id}: "
             f"give {analysis.match.match_id}.opendota.json, which `gem-stream fetch` saves"
         )
     header = analysis.match.header
@@ -94,12 +96,13 @@ def _lines(
 ) -> Iterator[str]:
     builds = f"build {build or 'unknown'}, game build {game_build or 'unknown'}"
     yield from (f"gem-stream {version}, {builds}{', simulated' * simulated}", "")
+    width = min(shutil.get_terminal_size().columns, _WIDTH) if sys.stdout.isatty() else _WIDTH
     for check in checks:
         status = check["status"].upper() if check["status"] == "differs" else check["status"]
         start = f"{status:{_STATUS_WIDTH}}{check['name']:{_NAME_WIDTH}}  "
         yield from textwrap.wrap(
             printable(check["detail"]),
-            _WIDTH,
+            width,
             initial_indent=start,
             subsequent_indent=" " * (_STATUS_WIDTH + _NAME_WIDTH + 2),
             break_long_words=False,

@@ -86,10 +86,12 @@ def _both(
     evidence: Evidence, table: str, counter: str, needs: gs.Selection
 ) -> tuple[list[Row], dict[int, int]]:
     """A table's rows up to the end of the match, and a counter by slot at that time."""
-    rows, records = evidence.rows(table, needs, gs.figures(counter)), evidence.records
+    records = evidence.records
+    evidence.need(needs, gs.figures(counter))
     evidence.need_no_gap()
     if not records.counters.get(counter):
         raise Unchecked(f"the source has no counter {counter}")
+    rows = evidence.rows(table)
     if counter in records.counted_before:
         raise Unchecked("the source starts after the first of them")
     last_s = records.counted_s + _SAME_STEP_S

@@ -192,3 +192,10 @@ def test_info_of_a_narrowed_log(run, replay, tmp_path):
     facts = run("info", tmp_path / "log", "--format", "json").json
     assert (facts["kind"], facts["recorded_classes"]) == ("log", [HERO])
     assert "CDOTA_DataDire (not recorded)" in run("fields", tmp_path / "log", "networth").out
+
+
+@needs_real_data
+def test_no_combat_log_is_told_from_no_entry(run):
+    assert "the source has no combat log" in run("events", REPLAY_2015, "--combat", "DEATH").err
+    assert run("events", REPLAY_2024, "--combat", "BUYBACK") == (0, "", "")
+    assert run("events", simulated(3).path, "--combat", "DEATH", "--until", "-2:00") == (0, "", "")
