@@ -1,4 +1,4 @@
-"""python tests/end_to_end.py [CHECK_TO_SKIP...]: runs the main commands on a simulated match.
+"""python tests/end_to_end.py [CHECK_TO_SKIP...]: runs each command on a simulated match.
 
 It needs only gem-stream with all its extras, so it suits an environment that has no test tools:
 the lowest versions of our dependencies, or Windows Python. Figures are held against the
@@ -9,20 +9,29 @@ import bz2
 import json
 import os
 import platform
+import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from contextlib import chdir
+from contextlib import chdir, contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PROGRAM = [sys.executable, "-m", "gem_stream"]
 PIPES = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
-def start(line):
-    return subprocess.Popen([*PROGRAM, *line.split()], **PIPES)
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+def start(line, **variables):
+    return subprocess.Popen([*PROGRAM, *shlex.split(line)], env=os.environ | variables, **PIPES)
 
 
 def finish(process, code=0):
@@ -35,10 +44,30 @@ def run(line, code=0):
     return finish(start(line), code)[0]
 
 
+@contextmanager
+def serving(line):
+    """Gives the URL, which is the command's first line."""
+    with start(f"{line} --port 0") as server:
+        try:
+            url = server.stdout.readline().decode().strip()
+            assert url.startswith("http://127.0.0.1:"), (url, server.stderr.read())
+            yield url
+        finally:
+            server.kill()
+
+
+def true_tables():
+    return json.loads(Path("truth.json").read_bytes())["tables"]
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
 def assert_right(tables):
-    truth = json.loads(Path("truth.json").read_bytes())["tables"]
-    for name, column in ("draft", "hero_id"), ("ledger", "net_worth"), ("totals", "net_worth"):
-        ours, true = (sorted(row[column] or 0 for row in each[name]) for each in (tables, truth))
+    truth = true_tables()
+    for name, key in ("draft", "hero_id"), ("ledger", "net_worth"), ("totals", "net_worth"):
+        ours, true = (sorted(row[key] or 0 for row in each[name]) for each in (tables, truth))
         assert ours == true != [], name
 
 
@@ -55,8 +84,13 @@ def check_sample_and_analyze():
     run("sample -o match.dem --minutes 2 --truth truth.json")
     assert_prints_right("analyze match.dem")
     Path("試合.dem.bz2").write_bytes(bz2.compress(Path("match.dem").read_bytes(), 1))
+    assert_prints_right("analyze 試合.dem.bz2")
     text, errors = finish(start("analyze 試合.dem.bz2"))
     assert "SIMULATED" in text and "compil" not in errors.lower(), errors
+
+
+def check_demo():
+    assert "SIMULATED" in run("demo")
 
 
 def check_record_info_state_and_fields():
@@ -65,6 +99,30 @@ def check_record_info_state_and_fields():
     assert json.loads(run("info match.gemlog --format json"))["kind"] == "log"
     assert "m_iNetWorth" in run("state match.gemlog --at 1:00 --class CDOTA_DataRadiant")
     assert "m_iNetWorth" in run("fields match.gemlog CDOTA_DataRadiant")
+
+
+def check_opendota_and_verify():
+    run("opendota match.gemlog -o match.json")
+    players = json.loads(Path("match.json").read_bytes())["players"]
+    assert column(players, "net_worth") == column(true_tables()["scoreboard"], "net_worth")
+    checks = json.loads(run("verify match.dem --against match.json --format json"))["checks"]
+    agreeing = {each["name"] for each in checks if each["status"] == "agrees"}
+    assert agreeing >= {"readable", "scoreboard", "draft", "opendota"}, checks
+
+
+def check_fetch():
+    """From a stand-in for OpenDota, which serves the files of this folder."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), QuietHandler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url, served = f"http://127.0.0.1:{server.server_port}", Path("試合.dem.bz2")
+        document = {"match_id": 9000000000, "replay_url": f"{url}/{served}"}
+        Path("matches").mkdir()
+        Path("matches/9000000000").write_text(json.dumps(document))
+        stand_in = {"GEM_STREAM_OPENDOTA_URL": url, "GEM_STREAM_OPENDOTA_KEY": ""}
+        finish(start("fetch 9000000000 -o fetched", **stand_in))
+        server.shutdown()
+    assert Path("fetched/9000000000.dem.bz2").read_bytes() == served.read_bytes()
+    assert json.loads(Path("fetched/9000000000.opendota.json").read_bytes()) == document
 
 
 def check_a_reader_that_leaves():
@@ -102,11 +160,28 @@ def check_a_checkpoint_that_another_program_has_open():
 
 
 def check_serve_and_tail_of_a_url():
-    with start("serve match.dem --port 0 --speed inf") as server:
-        try:
-            assert_prints_right(f"tail {server.stdout.readline().decode()}")
-        finally:
-            server.kill()
+    with serving("serve match.dem --speed inf") as url:
+        assert_prints_right(f"tail {url}")
+
+
+def check_watch():
+    import httpx
+
+    with (
+        serving("watch match.dem --no-browser") as url,
+        httpx.Client(base_url=url, timeout=1200, trust_env=False) as client,
+    ):
+        players = client.get("api/state", params={"at": "1:00"}).json()["players"]
+        true = [row for row in true_tables()["ledger"] if row["minute"] == 1]
+        assert column(players, "net_worth") == column(true, "net_worth")
+
+        # The pages, then each file that they name, and each that those import.
+        paths = ["/", "/overlay/", "/overlay/lead"]
+        for path in paths:
+            text = client.get(path).raise_for_status().text
+            names = re.findall(r'"(?:/static|\.)/([\w-]+\.\w+)"', text)
+            paths += {f"/static/{name}" for name in names}.difference(paths)
+        assert {Path(path).suffix for path in paths} == {"", ".css", ".js", ".svg"}, paths
 
 
 def check_batch():
@@ -115,6 +190,12 @@ def check_batch():
     assert "1 written" in run("batch match.gemlog -o season --jobs 2")
     names = "draft", "ledger", "totals"
     assert_right({name: pyarrow.parquet.read_table(f"season/{name}").to_pylist() for name in names})
+
+
+def check_sql():
+    lines = run("sql 'SELECT victim FROM kills ORDER BY time_s' match.gemlog --format json")
+    rows = map(json.loads, lines.splitlines())
+    assert column(rows, "victim") == column(true_tables()["kills"], "victim") != []
 
 
 def check_report():

@@ -74,7 +74,7 @@ def test_the_wheel_holds_every_file(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert names == shipped_files()
-    assert "gem_stream/py.typed" in names
+    assert {"gem_stream/py.typed", "gem_stream/web/viewer/static/viewer.html"} <= names
 
 
 @pytest.mark.slow
@@ -94,16 +94,19 @@ def test_an_install_without_extras(origin, request, tmp_path):
         assert ours == expected != []
     run(python, "-c", "from gem_stream import *", folder=tmp_path)
 
-    lacking = {
-        "charts": ("report", "a.dem", "-o", "a.html"),
-        "server": ("serve", "a.dem", "--port", 0),
-        "tables": ("batch", "a.dem", "-o", "out"),
-    }
-    for extra, arguments in lacking.items():
+    batch = "batch", "a.dem", "-o", "out"
+    lacking = [
+        ("charts", ("report", "a.dem", "-o", "a.html")),
+        ("server", ("serve", "a.dem", "--port", 0)),
+        ("server", ("watch", "a.dem", "--port", 0, "--no-browser")),
+        ("sql", ("sql", "SHOW TABLES")),
+        ("tables", batch),
+    ]
+    for extra, arguments in lacking:
         message = run(program, *arguments, folder=tmp_path, code=2).stderr
         assert f"'{extra}'" in message and len(message.splitlines()) == 1
 
     if origin == "wheel":  # the last message's command, as printed, is the cure
         remedy = message.partition("Install it with: ")[2]
         run(*(word.strip('"') for word in re.findall(r'"[^"]*"|\S+', remedy)), folder=tmp_path)
-        assert "1 written" in run(program, *lacking["tables"], folder=tmp_path).stdout
+        assert "1 written" in run(program, *batch, folder=tmp_path).stdout
