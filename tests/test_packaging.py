@@ -15,6 +15,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = {"gem_stream": "gem_stream", "reducers": "gem_stream/reducers"}  # here, and installed
+FOR_LINTERS = "biome.json", "jsconfig.json"
 
 
 def shipped_files():
@@ -23,7 +24,7 @@ def shipped_files():
         f"{installed}/{file.relative_to(ROOT / folder).as_posix()}"
         for folder, installed in FOLDERS.items()
         for file in (ROOT / folder).rglob("*")
-        if file.is_file() and "__pycache__" not in file.parts
+        if file.is_file() and "__pycache__" not in file.parts and file.name not in FOR_LINTERS
     }
 
 
