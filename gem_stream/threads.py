@@ -36,7 +36,7 @@ def call_ahead(calls: Iterator[Callable[[], T | None]]) -> Generator[T, None, No
     """
     pool = ThreadPoolExecutor(1, "gem-stream-read-ahead")
     if thread_count() > 1:
-        calls = (_start(pool, call) for call in calls)
+        calls = (start_call(pool, call) for call in calls)
     try:
         coming = next(calls)
         while (item := coming()) is not None:
@@ -57,7 +57,7 @@ def map_ahead(work: Callable[[T], U], items: Iterable[T], threads: int) -> Gener
     try:
         while True:
             try:
-                coming.append(_start(pool, partial(work, next(rest))))
+                coming.append(start_call(pool, partial(work, next(rest))))
             except StopIteration:
                 break
             except Exception as error:
@@ -73,8 +73,8 @@ def map_ahead(work: Callable[[T], U], items: Iterable[T], threads: int) -> Gener
         raise failure
 
 
-def _start(pool: ThreadPoolExecutor, call: Callable[[], T]) -> Callable[[], T]:
-    """Returns what gives the call's result.
+def start_call(pool: ThreadPoolExecutor, call: Callable[[], T]) -> Callable[[], T]:
+    """Starts the call, and returns a function that waits for its result.
 
     Once the main thread has ended, pools take no work. A thread that outlives it does its own.
     """
