@@ -38,11 +38,13 @@ class Recipe(NamedTuple):
                 f"the reducers cannot be sent to workers ({error}). "
                 "Put yours in a file, and name it as file.py:Class."
             ) from None
+        if only is not None:  # for a query, whose folder is new each time
+            return cls(pickled, "", frozenset(only))
         parts = {node: _describe(node.foldable) for node in plan.nodes}
         roots = sorted({parts[node] for node in plan.roots})
         everything = repr((sorted(_our_files()), roots, sorted(parts.values())))
         digest = hashlib.sha256(everything.encode()).hexdigest()[:16]
-        return cls(pickled, digest, None if only is None else frozenset(only))
+        return cls(pickled, digest)
 
     def reducers(self) -> list[Foldable[Any]]:
         return list(pickle.loads(self.pickled))

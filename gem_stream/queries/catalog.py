@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from gem_stream.engine.analysis import PLAYERS, Analysis
 from gem_stream.engine.loading import load_reducer
@@ -39,12 +40,11 @@ class Catalog:
         own_nodes = Plan(own).roots
         given = [node.foldable for node in own_nodes]
         self._own = [each for each in given if not type(each).__module__.startswith(BUILT_IN)]
-        for node in *own_nodes, *Plan([Combat(), Messages(), *_installed()]).roots:
-            for name, table in _tables_before_any_event(node).items():
-                if name not in self.empty:
-                    self.empty[name], self._givers[name] = _empty(table), node.foldable
-                    if node in own_nodes and (len(table) or not table.columns):
-                        self.guessed.add(name)
+        for listing in *_listings(own_nodes), *_installed(tuple(registered())):
+            if listing.name not in self.empty:
+                self.empty[listing.name], self._givers[listing.name] = listing.empty, listing.giver
+                if listing.is_guessed and any(listing.giver is each for each in given):
+                    self.guessed.add(listing.name)
 
     def may_come(self, name: str) -> bool:
         """Whether a table that is not listed may yet be one of the caller's own reducers'."""
@@ -61,11 +61,29 @@ class Catalog:
         return list({id(each): each for each in everyone}.values())
 
 
-def _installed() -> Iterable[Foldable[Any]]:
-    """A fault in one package's reducer must not end every query."""
-    for name in registered():
-        with suppress(GemStreamError):
-            yield load_reducer(name)
+class _Listing(NamedTuple):
+    name: str
+    giver: Foldable[Any]
+    empty: Any
+    is_guessed: bool
+
+
+@cache
+def _installed(names: tuple[str, ...]) -> list[_Listing]:
+    """Kept, as it takes longer than a query of one log."""
+    reducers: list[Foldable[Any]] = [Combat(), Messages()]
+    for name in names:
+        with suppress(GemStreamError):  # a fault in one package's must not end every query
+            reducers.append(load_reducer(name))
+    return _listings(Plan(reducers).roots)
+
+
+def _listings(nodes: Iterable[Node]) -> list[_Listing]:
+    return [
+        _Listing(name, node.foldable, _empty(table), bool(len(table)) or not table.columns)
+        for node in nodes
+        for name, table in _tables_before_any_event(node).items()
+    ]
 
 
 def _tables_before_any_event(node: Node) -> dict[str, Table]:
