@@ -1,16 +1,16 @@
 """The built-in reducers, their results, and the rules that they apply."""
 
-from .abilities.reducer import Abilities, AbilitiesResult
+from .abilities.reducer import Abilities
 from .activity.reducer import Activity
 from .camps.reducer import Camps
 from .chat.reducer import Chat
-from .damage.reducer import Damage, DamageResult
+from .damage.reducer import Damage
 from .draft.reducer import Draft, DraftEvent, DraftResult
 from .fights.reducer import Fights
-from .income.reducer import Income, IncomeResult
-from .inventory.reducer import Inventory, InventoryResult
-from .items.reducer import Items, ItemsResult
-from .kills.reducer import Kills, KillsResult
+from .income.reducer import Income
+from .inventory.reducer import Inventory
+from .items.reducer import Items
+from .kills.reducer import Kills
 from .lanes.reducer import LaneRole, Lanes, LanesResult
 from .lanes.rules import (
     Lane,
@@ -30,7 +30,7 @@ from .objectives.reducer import Objectives
 from .opendota.reducer import OpenDota, OpenDotaResult
 from .positions.reducer import Positions, PositionsResult
 from .runes.reducer import Runes
-from .scoreboard.reducer import Scoreboard, ScoreboardResult
+from .scoreboard.reducer import Scoreboard
 from .smokes.reducer import Smokes
 from .verify.reducer import Verify
 from .vision.reducer import Vision
@@ -38,12 +38,10 @@ from .wards.reducer import Wards
 
 __all__ = [
     "Abilities",
-    "AbilitiesResult",
     "Activity",
     "Camps",
     "Chat",
     "Damage",
-    "DamageResult",
     "Draft",
     "DraftEvent",
     "DraftResult",
@@ -51,13 +49,9 @@ __all__ = [
     "GapSummary",
     "HeroLane",
     "Income",
-    "IncomeResult",
     "Inventory",
-    "InventoryResult",
     "Items",
-    "ItemsResult",
     "Kills",
-    "KillsResult",
     "Lane",
     "LaneEfficiency",
     "LaneEvent",
@@ -79,7 +73,6 @@ __all__ = [
     "Role",
     "Runes",
     "Scoreboard",
-    "ScoreboardResult",
     "Smokes",
     "Verify",
     "Vision",

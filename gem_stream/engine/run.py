@@ -241,4 +241,4 @@ class Run:
         own = " ".join(result.warnings) if isinstance(result, Result) else ""
         if NOT_RECORDED in own and isinstance(result, TableResult) and not result.tables():
             return []  # there are no rows to doubt
-        return [*running.warnings(own), *running.missed_classes(match, own)]
+        return [*running.warnings(own), *running.missed_events(match, own)]

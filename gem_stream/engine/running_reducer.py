@@ -10,7 +10,8 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.messages import malformed
-from gem_stream.game.causes import NOT_RECORDED, unrecorded, unrecorded_events
+from gem_stream.events.selection import Selection
+from gem_stream.game.causes import NOT_RECORDED, Causes, unrecorded, unrecorded_events
 
 
 class Doubt(StrEnum):
@@ -87,8 +88,8 @@ class RunningReducer:
             )
         return found
 
-    def missed_classes(self, match: Match, own: str) -> list[str]:
-        """Warnings of selected classes that were set aside or not recorded, unless `own` tells."""
+    def missed_events(self, match: Match, own: str) -> list[str]:
+        """Warnings of selected classes or combat entries that are missing, unless `own` tells."""
         schema, named = match.header.schema, set(re.findall(r"\w+", own))
         wanted = schema.class_mask(*self._classes)
         missed = [
@@ -100,6 +101,10 @@ class RunningReducer:
         absent = [name for name in unrecorded(match.header, self._classes) if name not in named]
         if absent and NOT_RECORDED not in own:
             missed.append(f"the reducer {self.name} lacks {' and '.join(absent)}: {NOT_RECORDED}")
+        combat = Selection(combat=tuple(t for part in self.selection.parts() for t in part.combat))
+        is_told = self.selection.is_optional or "combat log" in own
+        if not is_told and (why := Causes(match).lacking(combat)):
+            missed.append(f"the reducer {self.name} reads combat entries, but {why}")
         return missed
 
     @property

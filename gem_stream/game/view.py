@@ -15,6 +15,7 @@ from gem_stream.game.entity import Entity, PlayerState
 from gem_stream.game.history import IDENTITY, Integers
 from gem_stream.game.lookups import DEATHS, HEROES, ITEMS
 from gem_stream.game.scope import Scope, Timeline
+from gem_stream.game.seconds import Seconds
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, NULL_HANDLE
 
@@ -64,6 +65,11 @@ class Game:
         timeline = self._timeline
         raw_s = timeline.raw_s_before if self._step < 0 else timeline.batch.steps.raw_s[self._step]
         return None if math.isnan(raw_s) else float(raw_s)
+
+    @property
+    def follows_long_wait(self) -> bool:
+        """Whether the step before is too long ago to tell what happened between the two."""
+        return (self.raw_s or 0) - (self.before.raw_s or 0) > Seconds.CLOSE_S
 
     @property
     def facts(self) -> Facts:

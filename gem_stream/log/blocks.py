@@ -57,7 +57,7 @@ def pack_block(columns: Sequence[NDArray[Any]], text: bytes = b"") -> stored.Blo
     counts = [len(column) for column in columns]
     masks, planes, used = bytearray(), np.empty(_PLANES * sum(counts), np.uint8), 0
     for column in columns:
-        mask, used = _split(np.require(column, np.int64, "CW"), planes, used)
+        mask, used = _split(np.require(column, np.int64, ("C", "W")), planes, used)
         masks.append(mask)
     return stored.Block(counts, bytes(masks), planes[:used].data, memoryview(text))
 

@@ -8,6 +8,8 @@ import msgspec
 
 import gem_stream as gs
 
+from ..constants import UNKNOWN_NAME
+
 _BUILD: dict[str, Any] = {
     "time_s": gs.GameTime,
     "slot": int,
@@ -98,16 +100,13 @@ class Abilities(gs.Reducer[AbilitiesState, AbilitiesResult]):
         if match.tick is not None and not match.header.schema.class_mask(*_LEVELS.classes).any():
             why = "there is no table ability_build: the replay has no abilities"
             build = AbilitiesResult(match=match, warnings=(why,))
-        warnings = tuple(dict.fromkeys(build.warnings + casts.warnings))
-        return AbilitiesResult(
-            match=match, warnings=warnings, by_name=build.by_name | casts.by_name
-        )
+        return build | casts
 
 
 def _add_points(rows: gs.Rows, game: gs.Game, indexes: list[int]) -> None:
     abilities = filter(None, map(game.entity, dict.fromkeys(indexes)))
     risen = {each: levels for each in abilities if (levels := _gained(each))}
-    if risen and (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:
+    if risen and game.follows_long_wait:
         game.warn("skill points may be missing, late or out of order: packets are far apart")
     owners = {owner and owner.slot for owner in (each.owner for each in risen)}
     for player in game.players:
@@ -176,4 +175,4 @@ def _add_casts(rows: gs.Rows, batch: gs.Batch) -> None:
 
 def _names(batch: gs.Batch, numbers: list[int]) -> list[str | None]:
     names = (None if number < 0 else batch.combat_names[number] for number in numbers)
-    return [None if name == "dota_unknown" else name for name in names]
+    return [None if name == UNKNOWN_NAME else name for name in names]

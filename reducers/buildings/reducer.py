@@ -6,12 +6,13 @@ import msgspec
 
 import gem_stream as gs
 
+from ..constants import SIDE_OF_TEAM
+
 _KINDS = {
     "CDOTA_BaseNPC_Tower": "tower",
     "CDOTA_BaseNPC_Barracks": "barracks",
     "CDOTA_BaseNPC_Fort": "ancient",
 }
-_SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
 _COLUMNS = {"handle": int, "kind": str, "side": str, "x": float, "y": float, "end_s": gs.GameTime}
 
 
@@ -54,4 +55,4 @@ class Buildings(gs.Reducer[BuildingsState, BuildingsResult]):
 
 def _describe(building: gs.Entity) -> dict[str, Any]:
     place = {"x": building.x, "y": building.y}
-    return {"kind": _KINDS[building.class_name], "side": _SIDES.get(building.team), **place}
+    return {"kind": _KINDS[building.class_name], "side": SIDE_OF_TEAM.get(building.team), **place}

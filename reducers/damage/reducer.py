@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
+from ..constants import UNKNOWN_NAME
+
 _SUMS: dict[str, Any] = {"amount": int, "hits": int, "hero": str, "side": str}
 _DEALT = {"slot": int, "target": str, "inflictor": str, **_SUMS, "is_target_illusion": bool}
 _TAKEN = {"slot": int, "source": str, "inflictor": str, **_SUMS}
@@ -100,7 +102,7 @@ class Damage(gs.Reducer[DamageState, DamageResult]):
 @lru_cache(4)
 def _names(names: tuple[str, ...]) -> Names:
     """The last is for an absent name, which is -1."""
-    return np.array(["" if name == "dota_unknown" else name for name in (*names, "")], object)
+    return np.array(["" if name == UNKNOWN_NAME else name for name in (*names, "")], object)
 
 
 def _add(

@@ -8,7 +8,7 @@ import numpy as np
 
 import gem_stream as gs
 
-from .deeds import FIGURE, QUIET_S, RAW_S, Deeds, Figure, X, Y, totals
+from .actions import FIGURE, QUIET_S, RAW_S, Actions, Figure, X, Y, totals
 
 _RADIUS = 3000
 _SIDES = "radiant", "dire"
@@ -74,16 +74,16 @@ class ByPlace(msgspec.Struct):
         if (killer := death.killer) and killer.team != victim.team:
             fight.killers.append(killer.slot)
 
-    def settle(self, deeds: Deeds, facts: gs.Facts, raw_s: float) -> None:
+    def settle(self, actions: Actions, facts: gs.Facts, raw_s: float) -> None:
         """Write each open fight as it stands, and close those that have gone quiet."""
         for fight in list(self.open):
             end_s = fight.last_s + QUIET_S
             if raw_s > end_s:
                 self.open.remove(fight)
-            self._write(fight, _deeds_in(fight, deeds), facts, end_s if raw_s > end_s else None)
+            self._write(fight, _actions_in(fight, actions), facts, end_s if raw_s > end_s else None)
 
-    def _write(self, fight: Fight, deeds: Deeds, facts: gs.Facts, end_s: float | None) -> None:
-        sums = totals(deeds)
+    def _write(self, fight: Fight, actions: Actions, facts: gs.Facts, end_s: float | None) -> None:
+        sums = totals(actions)
         figures = {figure.name.lower(): sums[figure] for figure in _FIGURES}
         figures["kills"] = np.bincount(fight.killers, minlength=gs.SLOTS)
         figures["deaths"] = deaths = np.bincount(fight.victims, minlength=gs.SLOTS)
@@ -115,11 +115,11 @@ class ByPlace(msgspec.Struct):
         )
 
 
-def _deeds_in(fight: Fight, deeds: Deeds) -> Deeds:
+def _actions_in(fight: Fight, actions: Actions) -> Actions:
     """A buyback counts wherever it is made."""
-    raw_s = deeds[:, RAW_S]
-    deeds = deeds[(raw_s >= fight.first_s - QUIET_S) & (raw_s <= fight.last_s + QUIET_S)]
+    raw_s = actions[:, RAW_S]
+    actions = actions[(raw_s >= fight.first_s - QUIET_S) & (raw_s <= fight.last_s + QUIET_S)]
     x, y = fight.centre or (math.nan, math.nan)
-    is_far = np.hypot(deeds[:, X] - x, deeds[:, Y] - y) > _RADIUS
-    near: Deeds = deeds[~is_far | (deeds[:, FIGURE] == Figure.BUYBACKS)]
+    is_far = np.hypot(actions[:, X] - x, actions[:, Y] - y) > _RADIUS
+    near: Actions = actions[~is_far | (actions[:, FIGURE] == Figure.BUYBACKS)]
     return near

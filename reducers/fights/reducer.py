@@ -7,8 +7,8 @@ import numpy as np
 
 import gem_stream as gs
 
+from .actions import COMBAT, QUIET_S, RAW_S, WIDTH, Actions, actions_of
 from .by_place import ByPlace
-from .deeds import COMBAT, QUIET_S, RAW_S, WIDTH, Deeds, deeds_of
 from .teamfights import Teamfights
 
 _SLACK_S = 2  # an entry's own second can differ a little from its step's
@@ -17,7 +17,7 @@ _SLACK_S = 2  # an entry's own second can differ a little from its step's
 class FightsState(msgspec.Struct):
     by_place: ByPlace
     teamfights: Teamfights
-    deeds: Deeds  # those that a fight may still count
+    actions: Actions  # those that a fight may still count
 
 
 class FightsResult(gs.TableResult, frozen=True):
@@ -40,13 +40,13 @@ class Fights(gs.Reducer[FightsState, FightsResult]):
             if death.raw_s is not None:
                 state.by_place.add(death, death.raw_s)
                 state.teamfights.add(death, death.raw_s)
-        deeds = np.concatenate([state.deeds, deeds_of(batch)])
+        actions = np.concatenate([state.actions, actions_of(batch)])
         raw_s = float(np.fmax.reduce(batch.steps.raw_s, initial=-math.inf))
-        state.by_place.settle(deeds, batch.facts, raw_s)
-        state.teamfights.settle(deeds, batch)
+        state.by_place.settle(actions, batch.facts, raw_s)
+        state.teamfights.settle(actions, batch)
         starts = [fight.first_s - QUIET_S for fight in state.by_place.open]
         starts += [fight.start for fight in state.teamfights.open]
-        state.deeds = deeds[deeds[:, RAW_S] >= min([raw_s - QUIET_S, *starts]) - _SLACK_S]
+        state.actions = actions[actions[:, RAW_S] >= min([raw_s - QUIET_S, *starts]) - _SLACK_S]
 
     def result(self, state: FightsState, match: gs.Match) -> FightsResult:
         return FightsResult.of(

@@ -7,7 +7,7 @@ import numpy as np
 
 import gem_stream as gs
 
-from .deeds import QUIET_S, SECOND, Deeds, Figure, totals
+from .actions import QUIET_S, SECOND, Actions, Figure, totals
 
 _FEWEST_DEATHS = 3
 _FIGHT_COLUMNS = dict.fromkeys(("start_s", "end_s", "last_death_s", "deaths"), int)
@@ -54,7 +54,7 @@ class Teamfights(msgspec.Struct):
         self.open[-1].last_death = second
         self.open[-1].deaths += 1
 
-    def settle(self, deeds: Deeds, batch: gs.Batch) -> None:
+    def settle(self, actions: Actions, batch: gs.Batch) -> None:
         """Write each that has ended. One that the match's end cuts short is never written."""
         if batch.facts.over or (horn_s := batch.facts.horn_s) is None:
             return
@@ -65,13 +65,13 @@ class Teamfights(msgspec.Struct):
         reached = self.seconds.reached
         for fight in self.open:
             if fight.deaths >= _FEWEST_DEATHS and reached >= fight.end(horn_s):
-                self._write(fight, deeds, batch.facts.players, horn_s)
+                self._write(fight, actions, batch.facts.players, horn_s)
         self.open = [fight for fight in self.open if reached <= fight.end(horn_s) + 1]
         oldest = min([reached - QUIET_S - 2, *(fight.start for fight in self.open)])
         self.earned_xp = {second: xp for second, xp in self.earned_xp.items() if second >= oldest}
 
     def _write(
-        self, fight: Teamfight, deeds: Deeds, players: tuple[gs.Player, ...], horn_s: float
+        self, fight: Teamfight, actions: Actions, players: tuple[gs.Player, ...], horn_s: float
     ) -> None:
         start, end, horn = fight.start, int(fight.end(horn_s)), gs.whole_second(horn_s)
         self.fights.add(
@@ -80,7 +80,7 @@ class Teamfights(msgspec.Struct):
             last_death_s=fight.last_death - horn,
             deaths=fight.deaths,
         )
-        sums = totals(deeds[(deeds[:, SECOND] >= start) & (deeds[:, SECOND] <= end)])
+        sums = totals(actions[(actions[:, SECOND] >= start) & (actions[:, SECOND] <= end)])
         figures = {
             "buybacks": sums[Figure.BUYBACKS],
             "damage": sums[Figure.DAMAGE] + sums[Figure.OWN_DAMAGE],

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
+from ..constants import UNKNOWN_NAME
+
 _KILLS: dict[str, Any] = {
     "time_s": gs.GameTime,
     "victim_slot": int,
@@ -127,7 +129,7 @@ def _add_death(state: KillsState, death: gs.Death) -> None:
         "killer_slot": killer_slot,
         "killer": death.killer_name,
         "attacker": entry.attacker,
-        "inflictor": None if entry.inflictor == "dota_unknown" else entry.inflictor,
+        "inflictor": None if entry.inflictor == UNKNOWN_NAME else entry.inflictor,
         "assists": [slot for slot in _slots(game, helpers) if slot != killer_slot],
         "number": len(state.kills) + 1,
         "killer_side": killer and killer.side,

@@ -7,6 +7,8 @@ import msgspec
 
 import gem_stream as gs
 
+from ..constants import SIDE_OF_TEAM, UNKNOWN_NAME
+
 _LOG, _NOTICES = gs.Selection(combat="DEATH"), gs.Selection(messages="ChatEvent")
 _KINDS = {  # by the name of what died
     "npc_dota_*guys_tower*": "tower",
@@ -19,7 +21,6 @@ _KINDS = {  # by the name of what died
     "npc_dota_flying_courier": "courier",
 }
 _AEGIS = {"AEGIS": None, "AEGIS_STOLEN": "stolen", "DENIED_AEGIS": "denied"}
-_SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
 _ENEMY: dict[str | None, str] = {"radiant": "dire", "dire": "radiant"}
 _COLUMNS = {
     "time_s": gs.GameTime,
@@ -100,13 +101,13 @@ def _from_death(entry: gs.CombatEntry, game: gs.Game) -> dict[str, Any]:
     name, player = entry.target or "", game.source_of(entry)
     kind = next(kind for pattern, kind in _KINDS.items() if fnmatchcase(name, pattern))
     names = player.hero if player else None, entry.damage_source, entry.attacker
-    killer = next((each for each in names if each and each != "dota_unknown"), None)
-    owner = _side_in(name) or _SIDES.get(entry.details.get("target_team"))
-    side = player.side if player else _SIDES.get(entry.details.get("attacker_team"))
+    killer = next((each for each in names if each and each != UNKNOWN_NAME), None)
+    owner = _side_in(name) or SIDE_OF_TEAM.get(entry.details.get("target_team"))
+    side = player.side if player else SIDE_OF_TEAM.get(entry.details.get("attacker_team"))
     side = _ENEMY.get(owner) if kind == "ancient" else side or _side_in(killer)
     how = "denied" if side and side == owner else None
     row = {"kind": kind, "name": name, "side": side, "killer": killer, "how": how}
-    source = None if entry.damage_source == "dota_unknown" else entry.damage_source
+    source = None if entry.damage_source == UNKNOWN_NAME else entry.damage_source
     return gs.who(player) | row | {"source": source, "timestamp": entry.details.get("timestamp")}
 
 
@@ -122,16 +123,20 @@ def _from_notice(
     if kind in _AEGIS:
         return {"kind": "aegis", "name": "item_aegis", "how": _AEGIS[kind], **who}
     if kind == "GLYPH_USED":
-        return {"kind": "glyph", "side": _SIDES.get(first)}
+        return {"kind": "glyph", "side": SIDE_OF_TEAM.get(first)}
     if kind == "SCAN_USED":
-        return {"kind": "scan", "side": _SIDES.get(value)}
+        return {"kind": "scan", "side": SIDE_OF_TEAM.get(value)}
     if game.facts.has_combat_log:  # which tells the rest, and more of it
         return None
     if kind == "ROSHAN_KILL":
-        return {"kind": "roshan", "name": "npc_dota_roshan", "side": _SIDES.get(first)}
+        return {"kind": "roshan", "name": "npc_dota_roshan", "side": SIDE_OF_TEAM.get(first)}
     if kind == "MINIBOSS_KILL":
-        return who | {"kind": "tormentor", "name": "npc_dota_miniboss", "side": _SIDES.get(value)}
+        return who | {
+            "kind": "tormentor",
+            "name": "npc_dota_miniboss",
+            "side": SIDE_OF_TEAM.get(value),
+        }
     if kind == "COURIER_LOST":  # old builds give a team in place of the killer
-        side = _ENEMY.get(_SIDES.get(second))
+        side = _ENEMY.get(SIDE_OF_TEAM.get(second))
         return {"kind": "courier", "name": "npc_dota_courier", "side": side}
     return None

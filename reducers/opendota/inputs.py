@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
+from ..constants import UNKNOWN_NAME
 from ..lanes.reducer import LanesResult
 from ..positions.reducer import PositionsResult
 from .extras.summary import SummaryResult
@@ -131,7 +132,7 @@ def inflictor_key(name: str | None) -> str:
 
 
 def unit_key(name: str | None, is_illusion: bool = False) -> str:
-    return "illusion_" * is_illusion + (name or "dota_unknown")
+    return "illusion_" * is_illusion + (name or UNKNOWN_NAME)
 
 
 def known(keys: Keys) -> Keys:

@@ -40,7 +40,7 @@ _SPAWN_COLUMNS = {
 }
 
 
-class Half(msgspec.Struct):
+class Unpaired(msgspec.Struct):
     """A rune that has just gone, or a notice of one, until the other comes."""
 
     raw_s: float
@@ -49,7 +49,7 @@ class Half(msgspec.Struct):
     y: float | None
     number: int = 0  # a notice's row
 
-    def distance(self, other: "Half") -> float:
+    def distance(self, other: "Unpaired") -> float:
         return math.hypot((self.x or 0) - (other.x or 0), (self.y or 0) - (other.y or 0))
 
 
@@ -58,8 +58,8 @@ class RunesState(msgspec.Struct):
     spawns: gs.Rows
     lying: dict[int, int] = {}  # each spawn's number, by its entity's handle
     bottled: dict[int, tuple[str | None, int]] = {}  # by slot: the rune, and its row
-    gone: list[Half] = []
-    told: list[Half] = []
+    gone: list[Unpaired] = []
+    told: list[Unpaired] = []
     has_notices: bool = False
 
 
@@ -86,7 +86,7 @@ class Runes(gs.Reducer[RunesState, RunesResult]):
     def on_create(self, state: RunesState, rune: gs.Entity, game: gs.Game) -> None:
         if rune.handle not in state.lying:
             state.lying[rune.handle] = spawn = len(state.spawns) + 1
-            if rune.is_spawn and (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:
+            if rune.is_spawn and game.follows_long_wait:
                 game.warn("runes are seen late, or missed: the replay's packets are far apart")
             time_s, name = game if rune.is_spawn else None, _name(rune.get(_TYPE))
             state.spawns.add(spawn=spawn, time_s=time_s, rune=name, x=rune.x, y=rune.y)
@@ -95,7 +95,7 @@ class Runes(gs.Reducer[RunesState, RunesResult]):
         if isinstance(event, gs.Deleted) and (rune := game.entity(event)):
             name = _name(rune.get(_TYPE))
             state.spawns.update(spawn=state.lying.pop(rune.handle, None), end_s=game, rune=name)
-            state.gone.append(Half(game.raw_s or 0, name, rune.x, rune.y))
+            state.gone.append(Unpaired(game.raw_s or 0, name, rune.x, rune.y))
             _pair(state, game.raw_s or 0)
 
     def on_message(self, state: RunesState, notice: gs.Message, game: gs.Game) -> None:
@@ -105,7 +105,7 @@ class Runes(gs.Reducer[RunesState, RunesResult]):
         rune = _name(notice.fields.get("value", 0))
         player = game.player_with_id(notice.fields["playerid_1"])
         x, y = (player.x, player.y) if player and player.entity else (None, None)
-        told = Half(game.raw_s or 0, rune, x, y, number := len(state.runes) + 1)
+        told = Unpaired(game.raw_s or 0, rune, x, y, number := len(state.runes) + 1)
         if player and fate == "taken" and _is_from_bottle(state, player.slot, told, game):
             state.runes.update(number=state.bottled.pop(player.slot)[1], used_s=game)
             return
@@ -132,12 +132,12 @@ def _name(rune_type: int | None) -> str | None:
     return None if rune_type is None else _NAME_OF_TYPE.get(rune_type, str(rune_type))
 
 
-def _is_from_bottle(state: RunesState, slot: int, notice: Half, game: gs.Game) -> bool:
+def _is_from_bottle(state: RunesState, slot: int, notice: Unpaired, game: gs.Game) -> bool:
     """A bottled rune gives a second notice when it is used, with no such rune by the hero."""
     if slot not in state.bottled or state.bottled[slot][0] != notice.rune:
         return False
     runes = [each for each in state.gone if notice.raw_s - each.raw_s <= _SAME_S]
-    runes += (Half(0, _name(e.get(_TYPE)), e.x, e.y) for e in game.entities(*_RUNES.classes))
+    runes += (Unpaired(0, _name(e.get(_TYPE)), e.x, e.y) for e in game.entities(*_RUNES.classes))
     return not any(r.rune == notice.rune and notice.distance(r) <= _REACH for r in runes)
 
 

@@ -7,6 +7,8 @@ import msgspec
 
 import gem_stream as gs
 
+from ..constants import SIDE_OF_TEAM
+
 _WARDS = gs.Selection("CDOTA_NPC_Observer_Ward*")
 _KINDS = {"npc_dota_observer_wards": "observer", "npc_dota_sentry_wards": "sentry"}
 _HEIGHT = "CBodyComponent.m_cellZ", "CBodyComponent.m_vecZ"
@@ -28,10 +30,9 @@ _COLUMNS = {
     "z": float,
     "before_s": gs.GameTime,
 }
-_SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
 
 
-class Half(msgspec.Struct):
+class Unpaired(msgspec.Struct):
     """What an entity or an entry tells of a ward's end, until the other comes."""
 
     raw_s: float
@@ -39,15 +40,15 @@ class Half(msgspec.Struct):
     team: int | None
     columns: dict[str, Any]
 
-    def fits(self, other: "Half") -> bool:
-        return self.kind == other.kind and len({self.team, other.team} & _SIDES.keys()) < 2
+    def fits(self, other: "Unpaired") -> bool:
+        return self.kind == other.kind and len({self.team, other.team} & SIDE_OF_TEAM.keys()) < 2
 
 
 class WardsState(msgspec.Struct):
     rows: gs.Rows
     standing: dict[int, int] = {}  # each ward's number, by its handle
-    ends: list[Half] = []
-    entries: list[Half] = []
+    ends: list[Unpaired] = []
+    entries: list[Unpaired] = []
 
 
 class WardsResult(gs.TableResult, frozen=True):
@@ -99,7 +100,7 @@ def _follow(state: WardsState, index: int, game: gs.Game) -> None:
     if earlier and earlier.handle != handle and earlier.handle in state.standing:
         number = state.standing.pop(earlier.handle)
         state.rows.update(ward=number, end_s=game, fate="unknown")
-        state.ends.append(Half(game.raw_s or 0, _kind(earlier), earlier.team, {"ward": number}))
+        state.ends.append(Unpaired(game.raw_s or 0, _kind(earlier), earlier.team, {"ward": number}))
     if ward and handle is not None and handle not in state.standing:
         state.standing[handle] = len(state.rows) + 1
         _place(state.rows, ward, game)
@@ -110,7 +111,7 @@ def _place(rows: gs.Rows, ward: gs.Entity, game: gs.Game) -> None:
     is_seen = ward.is_spawn or (earlier is not None and earlier.is_alive is False)
     if not is_seen:
         game.warn("some wards have no time_s: they were placed before the start, or in a gap")
-    elif (game.raw_s or 0) - (game.before.raw_s or 0) > gs.Seconds.CLOSE_S:
+    elif game.follows_long_wait:
         game.warn("wards are seen late, or missed: the replay's packets are far apart")
     cell, offset = map(ward.get, _HEIGHT)
     who = gs.who(ward.owner)
@@ -118,7 +119,7 @@ def _place(rows: gs.Rows, ward: gs.Entity, game: gs.Game) -> None:
         ward=len(rows) + 1,
         time_s=game if is_seen else None,
         kind=_kind(ward),
-        **who | {"side": who["side"] or _SIDES.get(ward.team)},
+        **who | {"side": who["side"] or SIDE_OF_TEAM.get(ward.team)},
         x=ward.x,
         y=ward.y,
         z=None if None in (cell, offset) else 128 * cell + offset,
@@ -131,7 +132,7 @@ def _kind(ward: gs.Entity) -> str:
     return "sentry" if ward.class_name.endswith("TrueSight") else "observer"
 
 
-def _told_by(entry: gs.CombatEntry, game: gs.Game) -> Half:
+def _told_by(entry: gs.CombatEntry, game: gs.Game) -> Unpaired:
     """A ward that runs out is its own attacker."""
     columns: dict[str, Any] = {"fate": "expired"}
     if entry.attacker != entry.target:
@@ -139,7 +140,7 @@ def _told_by(entry: gs.CombatEntry, game: gs.Game) -> Half:
         name = killer.hero if killer else entry.attacker
         columns = {"fate": "killed", "killer_slot": killer and killer.slot, "killer": name}
     kind = _KINDS[entry.target or ""]
-    return Half(game.raw_s or 0, kind, entry.details.get("target_team"), columns)
+    return Unpaired(game.raw_s or 0, kind, entry.details.get("target_team"), columns)
 
 
 def _pair(state: WardsState, raw_s: float) -> None:

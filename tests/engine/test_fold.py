@@ -1,6 +1,7 @@
 import json
 import traceback
 import warnings
+from pathlib import Path
 
 import msgspec
 import numba
@@ -13,7 +14,7 @@ from gem_stream.events.header_and_end import End
 from gem_stream.game.details import DETAILS
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of, with_facts
-from tests.real_data import REPLAY_2024, needs_real_data
+from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.simulated import simulated
 
 
@@ -214,6 +215,13 @@ def test_a_class_that_the_log_did_not_record_is_refused():
     assert len(gs.fold(narrowed, Heard("*_Axe"))[0]) == 1
     with pytest.raises(gs.UsageError, match="CDOTA_Unit_Hero_Lina, which this log did not record"):
         gs.fold(narrowed, Heard("*Hero*"))
+
+
+@needs_real_data
+def test_a_reducer_of_combat_is_warned_where_there_is_no_combat_log():
+    deaths = gs.load_reducer(f"{Path(__file__).parents[2] / 'examples' / 'deaths.py'}:Deaths")
+    (warning,) = (each for each in gs.analyze(REPLAY_2015, [deaths]).warnings if "deaths" in each)
+    assert "no combat log" in warning
 
 
 def test_only_a_reducer_whose_class_was_set_aside_is_warned():

@@ -5,6 +5,7 @@ it tells that in a tenth of the time that reading them takes.
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import numpy as np
 from gem_stream.decoder.entities.packet import Job, read_packets
 from gem_stream.decoder.entities.state import SKIP, Scratch, Slots, new_output, new_scratch
 from gem_stream.events.schema import Schema
-from gem_stream.threads import thread_count
+from gem_stream.threads import start_call, thread_count
 from gem_stream.wire.record_arrays import RecordArray
 
 _MOST_BITS = 7 << 20  # of a stretch's entities, whose writes then usually fit one output
@@ -50,12 +51,12 @@ class StretchReader:
         while len(self._scratches) < min(self._helpers, len(later)):
             self._scratches.append(new_scratch(self._schema))
         variants = job.slots.variants.copy()
-        futures = [
-            self._pool.submit(_read, _copy(job, scratch), packets, start, bounds)
+        coming = [
+            start_call(self._pool, partial(_read, _copy(job, scratch), packets, start, bounds))
             for scratch, bounds in zip(self._scratches, later, strict=False)
         ]
         stretches = [_read(job, packets, start, first)]
-        for stretch in [future.result() for future in futures]:
+        for stretch in [wait() for wait in coming]:
             before = stretches[-1]
             # Skipping misses a pointer's new choice of serializer, on which later paths depend.
             if before.fault or stretch.fault or (before.job.slots.variants != variants).any():

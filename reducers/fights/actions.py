@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-Deeds = NDArray[np.float64]
+Actions = NDArray[np.float64]
 
 COMBAT = "DAMAGE", "HEAL", "GOLD", "XP", "BUYBACK"
 QUIET_S = 15  # a fight starts this long before its first death, and ends this long after its last
@@ -26,7 +26,7 @@ class Figure(IntEnum):
     BUYBACKS = 7
 
 
-def deeds_of(batch: gs.Batch) -> Deeds:
+def actions_of(batch: gs.Batch) -> Actions:
     combat, kind = batch.combat, gs.CombatType
     if not len(combat.step):
         return np.zeros((0, WIDTH))
@@ -58,10 +58,10 @@ def deeds_of(batch: gs.Batch) -> Deeds:
     return np.column_stack([raw_s, second, slot, figure, amount, points])
 
 
-def totals(deeds: Deeds) -> NDArray[np.int64]:
+def totals(actions: Actions) -> NDArray[np.int64]:
     """By figure and slot."""
     sums = np.zeros((len(Figure), gs.SLOTS), np.int64)
-    figure, slot, amount = deeds[:, [FIGURE, SLOT, AMOUNT]].T.astype(np.int64)
+    figure, slot, amount = actions[:, [FIGURE, SLOT, AMOUNT]].T.astype(np.int64)
     np.add.at(sums, (figure, slot), amount)
     return sums
 
