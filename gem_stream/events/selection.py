@@ -49,6 +49,7 @@ class Selection(msgspec.Struct, frozen=True):
         only some builds have.
     looks_up: selections of entities that `batch.game` answers for. Their events do not come.
     is_optional: whether a log that did not record one of its classes gives a warning, not an error.
+        Such a reducer says for itself if the source has no combat log, as `TableResult.of` does.
     messages: names such as `ChatMessage`, or numbers. By default, none. One that starts with `!`
         takes back what the patterns before it fit.
     modifiers: names such as `modifier_smoke_of_deceit`. By default, none.

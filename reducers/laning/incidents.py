@@ -31,7 +31,7 @@ class IncidentsState(msgspec.Struct):
 class Incidents(gs.Reducer[IncidentsState, tuple[Incident, ...]]):
     """Up to `until_s`: deaths from the start, and casts from the horn."""
 
-    selection = gs.Selection(combat="ITEM", looks_up=gs.DEATHS)
+    selection = gs.Selection(combat="ITEM", looks_up=gs.DEATHS, is_optional=True)
     state_version = 2
 
     def __init__(self, until_s: int) -> None:
