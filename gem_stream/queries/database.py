@@ -81,7 +81,7 @@ class Database:
             rows.create_view(name)
 
     def columns_of(self, name: str) -> list[str]:
-        return self._connection.view(name).columns
+        return list(self._connection.view(name).columns)
 
     def check(self) -> None:
         """Refuse a name that no table has. The query is not run."""
