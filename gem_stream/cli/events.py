@@ -58,8 +58,6 @@ def events(
     Each filter can be repeated. With --class or --field there are no combat entries, unless
     --combat or --kind asks for them. Messages and modifiers come only if they are asked for.
     """
-    from gem_stream.events.selection import Selection
-    from gem_stream.game.causes import Causes
     from gem_stream.output.json_lines import event_lines
     from gem_stream.stream import stream
     from gem_stream.stream.query import choose
@@ -75,9 +73,4 @@ def events(
             from gem_stream.stream.tables import table_pieces
 
             destination.write_table(table_pieces(reading, chosen))
-    warnings, match = reading.warnings, reading.match
-    names_combat = combat or "combat" in (kinds or ())
-    can_tell = until is None or until >= 0  # the first entry may come shortly before the horn
-    if names_combat and can_tell and (why := Causes(match).lacking(Selection(combat="*"))):
-        warnings.append(f"there are no combat entries: {why}")
-    finish(warnings, complete=not match.losses)
+    finish(reading.warnings, complete=not reading.match.losses)

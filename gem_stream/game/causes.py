@@ -110,7 +110,8 @@ class Causes:
         parts = [part for selection in selections for part in selection.parts()]
         is_underway = match.end or match.facts.horn_s is not None
         if is_underway and not match.facts.has_combat_log and any(part.combat for part in parts):
-            return "the source has no combat log"
+            is_early = match.facts.horn_s is None  # the first entry may come just before the horn
+            return "the source has no combat log" + " as far as it was read" * is_early
         if absent := unrecorded(match.header, (name for part in parts for name in part.classes)):
             return f"{next(iter(absent))} is missing, as {NOT_RECORDED}"
         for each in match.facts.set_aside:

@@ -13,7 +13,7 @@ from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.messages import malformed
 from gem_stream.events.selection import Selection
 from gem_stream.events.world import World
-from gem_stream.game.causes import unrecorded_events
+from gem_stream.game.causes import Causes, unrecorded_events
 from gem_stream.game.keeper import selector
 from gem_stream.game_time import format_time
 from gem_stream.stream.query import check_recorded, without_fieldless_classes
@@ -54,6 +54,10 @@ class Reading:
                 yield inside
         if span.start_s is not None and not span.has_started and not span.has_stopped:
             self._remarks.append(f"{self._ending()}, before {format_time(span.start_s)}")
+        combat = Selection(combat=self._selection.combat)
+        is_everything = self._selection.classes == combat.combat == ("*",)
+        if not is_everything and (why := Causes(self.match).lacking(combat)):
+            self._remarks.append(f"there are no combat entries: {why}")
 
     def state(self) -> Batch | None:
         """A keyframe of the span's last step. None if the source is cut short before its first."""

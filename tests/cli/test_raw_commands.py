@@ -198,4 +198,5 @@ def test_info_of_a_narrowed_log(run, replay, tmp_path):
 def test_no_combat_log_is_told_from_no_entry(run):
     assert "the source has no combat log" in run("events", REPLAY_2015, "--combat", "DEATH").err
     assert run("events", REPLAY_2024, "--combat", "BUYBACK") == (0, "", "")
-    assert run("events", simulated(3).path, "--combat", "DEATH", "--until", "-2:00") == (0, "", "")
+    early = run("events", simulated(3).path, "--combat", "DEATH", "--until", "-2:00")
+    assert early.code == 0 and "no combat log as far as it was read" in early.err
