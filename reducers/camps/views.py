@@ -34,9 +34,7 @@ class CampsView(View[CampsResult]):
         for table in self.tables():
             for team in SIDE_KEYS:
                 heroes = Counter(row["hero"] for row in self.rows(table, side=team))
-                items = [
-                    f"{n} by {hero(name, 'unknown')}" for name, n in heroes.most_common()
-                ]
+                items = [f"{n} by {hero(name, 'unknown')}" for name, n in heroes.most_common()]
                 yield f"{side(team)} {table}: ", items or ["none"]
 
 
