@@ -37,7 +37,7 @@ def are_indexes_checked():
     block = b"\x04\x0cfour"  # Snappy: 4 bytes, as one literal
     rows, room = np.array([(0, 0, 0, len(block))], FRAME), np.zeros(64, np.uint8)
     try:
-        _join(padded(block), rows, 0, 64, room[:2])
+        _join(padded(block), rows, 64, room[:2])
     except IndexError:
         return True
     return False
