@@ -13,9 +13,9 @@ from benchmarks.contestants import every_field, whole_match
 STAGES = {
     "Finding frames": "gem_stream.sources.replay._find_frames",
     "Snappy": "gem_stream.sources.frames.inflate_frames",
-    "Splitting packets": "gem_stream.decoder.decoder.split",
+    "Splitting packets": "gem_stream.stream.replay_origin.split",
     "Building the schema": "gem_stream.decoder.sign_on.SignOn.finish",
-    "The entity kernel": "gem_stream.decoder.entities.reader.read_packets",
+    "Entities": "gem_stream.decoder.entities.reader.EntityReader.read",
     "Messages": "gem_stream.decoder.assembler.read_messages",
     "Combat entries": "gem_stream.decoder.assembler.read_combat_log",
     "Clock and roster": "gem_stream.decoder.tracker.Tracker._follow",
@@ -50,6 +50,7 @@ def test_stages(job, full_match, scoreboard, monkeypatch):
         job(full_match)
         spent["The rest"] = time.perf_counter() - start - spent.total()
         rounds.append(spent.copy())
-    assert spent["The entity kernel"] > 0
+    assert spent["Splitting packets"] > 0
+    assert spent["Entities"] > spent["Building the schema"], "a clock is around the wrong call"
     figures = (f"{name} {1000 * median(r[name] for r in rounds):.0f}" for name in spent)
     scoreboard.notes.append(f"Milliseconds of {job.__name__}: {'; '.join(figures)}")
