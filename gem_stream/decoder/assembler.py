@@ -30,7 +30,7 @@ class Assembler:
         self, expanded: Expanded, demand: Demand, names: Names, modifiers: ModifierReader
     ) -> None:
         self._modifiers = modifiers
-        self.entities = EntityReader(expanded)
+        self.entities = EntityReader(expanded, demand.busy_threads)
         self._schema, self._demand, self._names = expanded.schema, demand, names
         self._tracker = Tracker(expanded.schema)
         self._selections: tuple[Selection, ...] | None = None

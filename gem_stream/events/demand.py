@@ -17,6 +17,7 @@ class Demand:
     While a stream is read, `selections` may be replaced by a part of itself. `from_time_s` and
     `from_tick` let a log start at a keyframe before that moment; other sources ignore them.
     `batch_rows` lets a stored source join batches up to that size, for a reader that pays by batch.
+    `busy_threads` is how many threads the reader starts, for which the decoder leaves cores.
     """
 
     def __init__(
@@ -25,11 +26,13 @@ class Demand:
         from_time_s: float | None = None,
         from_tick: int | None = None,
         batch_rows: int = 0,
+        busy_threads: int = 0,
     ) -> None:
         self.selections = tuple(selections)
         self.from_time_s = from_time_s
         self.from_tick = from_tick
         self.batch_rows = batch_rows
+        self.busy_threads = busy_threads
 
 
 def wanted_classes(selections: Iterable[Selection], schema: Schema) -> NDArray[np.bool_]:

@@ -74,7 +74,7 @@ def write_log(
     selection = log_selection(classes, messages)
     with (
         LogWriter(log, "replace" if force else "refuse") as writer,
-        closing(source.records(Demand([selection]))) as records,
+        closing(source.records(Demand([selection], busy_threads=1))) as records,
     ):
         header = next(records)
         assert isinstance(header, Header)

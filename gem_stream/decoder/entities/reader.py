@@ -54,14 +54,14 @@ class _Baseline(NamedTuple):
 
 
 class EntityReader:
-    def __init__(self, expanded: Expanded) -> None:
+    def __init__(self, expanded: Expanded, busy_threads: int) -> None:
         self.schema, self._layout, self._declarations = expanded
         self.set_aside: dict[int, SetAside] = {}
         self._wanted = np.full(len(self.schema.classes), EVERYTHING, np.uint8)
         pointers = int(self._layout.nodes["variant_slot"].max(initial=NO_VARIANTS)) + 1
         self._slots, self._out = empty_slots(pointers), new_output(_FIRST_OUTPUT_ROWS)
         self._later: list[Stretch] = []  # read already, and to be given in turn
-        self._stretches = StretchReader(self.schema)
+        self._stretches = StretchReader(self.schema, busy_threads)
         self._baselines = BaselineStore(self.schema)
         self._baseline_faults: dict[int, str] = {}
         self._has_variants = pointers > 0

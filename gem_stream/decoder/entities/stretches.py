@@ -40,8 +40,8 @@ def _find_bounds(packets: RecordArray, start: int, stop: int) -> list[int]:
 class StretchReader:
     """Its threads last as long as it does, since a new one often starts on a busy core."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._schema, self._helpers = schema, thread_count() - 1
+    def __init__(self, schema: Schema, busy_threads: int) -> None:
+        self._schema, self._helpers = schema, max(thread_count() - 1 - busy_threads, 0)
         self._pool = ThreadPoolExecutor(self._helpers or 1, "gem-stream-stretch")
         self._scratches: list[Scratch] = []
 
