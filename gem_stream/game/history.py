@@ -220,6 +220,20 @@ def _read(store: Store, index: int, name: int, element: int, moment: int) -> tup
 
 
 @kernel
+def _read_elements(store: Store, index: int, name: int, moment: int, out: Integers) -> int:
+    """Into rows of element, field and value. Returns how many are known."""
+    count, cell = 0, int(store.identities[index])
+    while cell != NONE:
+        row = store.cells[cell]
+        if row[NAME] == name:
+            field, value, _ = _undo_to(store, (row[FIELD], row[VALUE], row[LAST_WRITE]), moment)
+            out[count, 0], out[count, 1], out[count, 2] = row[ELEMENT], field, value
+            count += int(field != NONE)
+        cell = row[NEXT_OF_ENTITY]
+    return count
+
+
+@kernel
 def _trace(
     store: Store,
     kinds: NDArray[np.uint8],
@@ -316,12 +330,9 @@ class History:
 
     def elements(self, index: int, name: int, moment: int) -> dict[int, Any]:
         """The known elements of one entity's array."""
-        cells = self.cells
-        keys = cells.take((cells[:, INDEX] == index).nonzero()[0], axis=0)[:, INDEX : ELEMENT + 1]
-        keys = keys[keys[:, 1] == name]
-        fields, values, _ = self.trace(keys, np.array([moment]))
-        rows = zip(keys[:, 2].tolist(), fields[:, 0].tolist(), values[:, 0].tolist(), strict=True)
-        return {at: self.value_of(field, bits) for at, field, bits in rows if field != NONE}
+        rows = np.empty((len(self.cells), 3), np.int64)
+        count = _read_elements(self._store, index, name, moment, rows)
+        return {at: self.value_of(field, bits) for at, field, bits in rows[:count].tolist()}
 
     def value_of(self, field: int, bits: int) -> Any:
         if field < 0:
