@@ -6,15 +6,17 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from itertools import accumulate
 from statistics import mean
 
 import pytest
 
 import gem_stream as gs
 from gem_stream.simulator.script import MatchScript
+from gem_stream.simulator.simulate import MAX_MINUTES
 from gem_stream.simulator.terms import SPAWN, at
 from gem_stream.simulator.topics import plan, truth_of
-from gem_stream.simulator.topics.economy import SOURCES
+from gem_stream.simulator.topics.economy import SOURCES, STARTING_GOLD, gold_change
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
 
@@ -143,3 +145,12 @@ def test_creeps_leave_return_and_reuse_slots():
     assert by_kind["left"]
     assert all(created[creep] == 2 for creep in by_kind["left"])
     assert len({index for index, _ in by_kind["deleted"]}) < len(by_kind["deleted"]) / 2
+
+
+@pytest.mark.slow
+def test_nobody_runs_into_debt_in_the_longest_match():
+    """The post-game summary cannot hold a negative sum of gold."""
+    script = MatchScript(MAX_MINUTES, 0)
+    plan(script)
+    for entries in script.entries:
+        assert min(accumulate(map(gold_change, entries), initial=STARTING_GOLD)) >= 0

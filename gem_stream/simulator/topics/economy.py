@@ -48,10 +48,16 @@ _XP_REASONS = {"hero_kill_gold": (1, "hero_kill"), "roshan_gold": (3, "roshan")}
 _XP_FOR_CREEP = (2, "creep_kill")
 _INCOME_STEPS = 9  # a gold piece each: 100 a minute
 _PERFECT_LANE_GOLD = 4948
+_DEAREST_MINUTE = 45
 # Column, first second, seconds between, and gold.
 _WINDFALLS = [("ability_gold", 350, 150, 160), ("creep_deny_gold", 130, 300, 8)]
 # A heavy match has this many more small gains a minute, for a real one's count of entries.
 _SMALL_GAINS = {"xp": 21, "other_gold": 13}
+
+
+def cost_minute(step: int) -> int:
+    """Deaths and buybacks cost more each minute, but only so far: a support must afford them."""
+    return min(max(step // at(60), 0), _DEAREST_MINUTE)
 
 
 def gold_change(entry: Entry) -> int:

@@ -9,6 +9,7 @@ from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import FRONTS, near
 from gem_stream.simulator.topic import Row, Topic, Truth, player
+from gem_stream.simulator.topics.economy import cost_minute
 from gem_stream.simulator.topics.kills import respawn_steps
 
 _FIRST_S, _EVERY_S = LANING_S + 22, 200
@@ -47,7 +48,7 @@ class Fights(Topic):
         script.fights.append(Fight(attackers, steps))
 
     def _buy_back(self, hero: Hero, dies: int) -> None:
-        step, cost = dies + at(_BUYBACK_AFTER_S), 200 + 25 * (dies // at(60))
+        step, cost = dies + at(_BUYBACK_AFTER_S), 200 + 25 * cost_minute(dies)
         hero.die(dies, step)
         self.buybacks.append(Buyback(step, hero, cost))
         self.script.book(step, hero, gold_spent_on_buybacks=cost)

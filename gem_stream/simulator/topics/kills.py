@@ -11,7 +11,7 @@ from gem_stream.simulator.terms import DIRE, GUYS, LANING_S, SIDES, at, enemy_of
 from gem_stream.simulator.terrain import near
 from gem_stream.simulator.topic import Row, Topic, Truth, xy
 from gem_stream.simulator.topics.abilities import spell_name
-from gem_stream.simulator.topics.economy import STARTING_GOLD
+from gem_stream.simulator.topics.economy import STARTING_GOLD, cost_minute
 from gem_stream.simulator.topics.heroes import HERO_HEALTH
 
 _FIRST_BLOOD_S = -15
@@ -81,7 +81,7 @@ class Kills(Topic):
         killer, *others = self.script.enemies_near(victim, step)
         assists = [h for h in others if h in self.script.enemies_near(victim, step, _ASSIST_RANGE)]
         assists.sort(key=lambda hero: hero.slot)
-        lost = 20 + 12 * max(step // at(60), 0)
+        lost = 20 + 12 * cost_minute(step)
         death = HeroDeath(step, revival, victim, killer, killer.name, None, assists, lost)
         if any(step == fight.death_steps[-1] for fight in self.script.fights[:1]):
             tower = f"npc_dota_{GUYS[killer.team]}_tower1_mid"
