@@ -70,6 +70,14 @@ class Match(msgspec.Struct, frozen=True):
         return self.facts.players
 
     @property
+    def first_s(self) -> float | None:
+        """The game time at which the source starts, if that is a second or more after the horn."""
+        horn_s = self.facts.horn_s
+        if horn_s is None or self.first_raw_s is None or self.first_raw_s < horn_s + 1:
+            return None
+        return self.first_raw_s - horn_s
+
+    @property
     def time_s(self) -> float | None:
         """The game time that the stream has reached."""
         horn_s = self.facts.horn_s
@@ -112,6 +120,7 @@ class Match(msgspec.Struct, frozen=True):
             "game_mode": self.facts.game_mode or (file_info.game_mode if file_info else None),
             "winner": self.facts.winner or (file_info.winner if file_info else None),
             "over": self.facts.over,
+            "first_s": self.first_s,
             "time_s": self.time_s,
             **{name: getattr(self.details, name) for name in _DETAILS},
             "end_time": file_info.end_time if file_info else None,

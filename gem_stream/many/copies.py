@@ -22,6 +22,7 @@ _MATCH_COLUMNS = {
     "game_mode": int,
     "winner": int,
     "over": bool,
+    "first_s": float,
     "time_s": float,
     "duration_s": float,
     "radiant_score": int,

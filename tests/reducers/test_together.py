@@ -199,6 +199,8 @@ def test_a_broadcast_that_is_joined_late():
     start_s = analysis.match.first_raw_s - analysis.match.facts.horn_s
     at = gs.format_time(start_s)
     assert start_s > 30 and f"recorded from {at}" in " ".join(analysis_lines(analysis)[:3])
+    assert analysis.to_json()["match"]["first_s"] == start_s
+    assert whole(*SHORT).to_json()["match"]["first_s"] is None
     assert f"the replay starts late, at {at}: earlier events are missing" in analysis.warnings
     events = "purchases", "casts", "ability_build", "wards", "chat", "objectives", "ledger"
     assert_nothing_is_made_up(analysis, {"scoreboard", "players", *events})
