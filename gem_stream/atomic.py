@@ -1,11 +1,14 @@
 """Paths that a user names, and files that appear whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gem_stream.errors import UsageError
+
+_DRAFT_NAME_CHARS = 40  # of the file's own name, which may be as long as the system allows
 
 
 def expand_home(given: str | os.PathLike[str]) -> Path:
@@ -32,10 +35,16 @@ def make_folder(folder: Path) -> None:
 def replacing(path: Path, drafts: Path | None = None) -> Iterator[Path]:
     """A hidden path to write to. If the block ends well, that file takes the place of `path`.
 
+    The older file's permissions are kept, and a link is followed. Nothing is checked here:
+    `targets.py` says what an output may replace.
+
     drafts: a folder on the same disk to write in, if not that of `path`.
     """
+    if path.is_symlink():
+        path, drafts = _behind_link(path), None
     with _draft_of(path, drafts) as draft:
         yield draft
+        _keep_mode(path, draft)
         draft.replace(path)
 
 
@@ -47,9 +56,10 @@ def replace_together(writers: Mapping[Path, Callable[[Path], None]]) -> None:
     """
     drafts, older = {}, {}
     with ExitStack() as cleanup:
-        for path, write in writers.items():
+        for path, write in zip(map(_behind_link, writers), writers.values(), strict=True):
             drafts[path] = cleanup.enter_context(_draft_of(path))
             write(drafts[path])
+            _keep_mode(path, drafts[path])
         with ExitStack() as undo:
             for path in filter(Path.is_file, reversed(drafts)):
                 older[path] = path.replace(drafts[path].with_suffix(".old"))
@@ -63,10 +73,22 @@ def replace_together(writers: Mapping[Path, Callable[[Path], None]]) -> None:
             file.unlink()
 
 
+def _behind_link(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def _keep_mode(path: Path, draft: Path) -> None:
+    with suppress(OSError):  # there is no older file, or the file system has no permissions
+        shutil.copymode(path, draft)
+
+
 @contextmanager
 def _draft_of(path: Path, folder: Path | None = None) -> Iterator[Path]:
-    draft = (folder or path.parent) / f".{path.name}.{os.urandom(4).hex()}.part"
+    name = f".{path.name[:_DRAFT_NAME_CHARS]}.{os.urandom(4).hex()}.part"
+    draft = (folder or path.parent) / name
     try:
+        if path.exists():
+            draft.touch(0o600)  # the older file may be private
         yield draft
     except OSError as error:
         if error.filename in (None, str(draft)):  # name the file that the user knows

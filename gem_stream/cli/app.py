@@ -7,6 +7,7 @@ and reports trouble by raising one of `gem_stream.errors`.
 
 import atexit
 import gc
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -76,6 +77,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     if arguments is None:
         _collect_garbage_rarely()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it unwinds as Ctrl-C does
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     prepare_streams()
     try:

@@ -74,16 +74,16 @@ def write_lines(lines: Iterable[str]) -> None:
     sys.stdout.writelines(f"{line}\n" for line in lines)
 
 
-def write_bytes(data: bytes) -> None:
-    """Flushed, so that a reader of a live source's events gets them as they come."""
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+def json_line(value: Any) -> bytes:
+    import msgspec
+
+    return ascii_json(msgspec.json.encode(value)) + b"\n"
 
 
 def write_json(value: Any) -> None:
-    import msgspec
-
-    write_bytes(ascii_json(msgspec.json.encode(value)) + b"\n")
+    """Flushed, so that a reader of a live source's lines gets them as they come."""
+    sys.stdout.buffer.write(json_line(value))
+    sys.stdout.buffer.flush()
 
 
 def say(message: str) -> None:

@@ -1,17 +1,16 @@
 """Where a command's rows go, and in which format: for `events`, `state` and `sql`."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gem_stream.atomic import check_folder, expand_home, make_folder, replacing
 from gem_stream.cli.console import has_reader_left
 from gem_stream.errors import UsageError
 from gem_stream.extras import require
+from gem_stream.targets import FileKind, Target
 
 if TYPE_CHECKING:
     from gem_stream.engine.table import Table
@@ -25,7 +24,6 @@ _FORMAT_OF_SUFFIX = {
     ".csv": "csv",
     ".parquet": "parquet",
 }
-_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".tsv", ".arrow", ".feather", ".gz", ".zst", ".zip"}
 
 FileOption = Annotated[
     Path | None,
@@ -42,31 +40,31 @@ def format_option(formats: Sequence[str]) -> Any:
 class Destination:
     """It refuses at once what would fail after the match has been read."""
 
-    def __init__(self, file: Path | None, format: str | None, formats: Sequence[str]) -> None:
-        self._file = None if file is None or str(file) == "-" else expand_home(file)
-        suffix = self._file.suffix.lower() if self._file else ""
-        if suffix in _OTHER_FORMATS:
-            raise UsageError(
-                f"a {suffix} file cannot be written: end it in .csv, .parquet or .json"
-            )
-        implied = _FORMAT_OF_SUFFIX.get(suffix)
+    def __init__(
+        self,
+        file: Path | None,
+        format: str | None,
+        formats: Sequence[str],
+        force: bool = False,
+        sources: Iterable[str] = (),
+    ) -> None:
+        self._target = Target(file or "-", FileKind.PLAIN, force, sources)
+        implied = _FORMAT_OF_SUFFIX.get(self._target.path.suffix.lower())
         self.format = format.lower() if format else implied if implied in formats else formats[0]
         if self.format not in formats:
             raise UsageError(f"--format is one of {', '.join(formats)}, not {format!r}")
         if self.format == "parquet":
-            if self._file is None:
+            if str(self._target.path) == "-":
                 raise UsageError("--format parquet writes a file: add -o FILE.parquet")
             require("pyarrow.parquet", "tables", "Parquet")
-        if self._file:
-            _check_file(self._file)
 
     @property
     def is_terminal(self) -> bool:
-        return self._file is None and sys.stdout.isatty()
+        return self._target.is_standard_output and sys.stdout.isatty()
 
     def write(self, pieces: Iterable[bytes]) -> None:
         """Each is flushed, so that a reader of a live source's events gets them as they come."""
-        with self._opened() as file:
+        with self._target.open() as file:
             for piece in pieces:
                 file.write(piece)
                 file.flush()
@@ -79,30 +77,7 @@ class Destination:
         from gem_stream.output.json_lines import row_lines
 
         if self.format == "parquet":
-            with self._opened() as file:
+            with self._target.open() as file:
                 write_parquet(pieces, file)
         else:
             self.write(csv_pieces(pieces) if self.format == "csv" else map(row_lines, pieces))
-
-    @contextmanager
-    def _opened(self) -> Iterator[BinaryIO]:
-        """A file appears whole or not at all."""
-        if self._file is None:
-            yield sys.stdout.buffer
-        elif self._file.exists() and not self._file.is_file():  # a named pipe or a device
-            with self._file.open("wb") as file:
-                yield file
-        else:
-            make_folder(self._file.parent)
-            with replacing(self._file.resolve()) as draft, draft.open("wb") as file:
-                yield file
-
-
-def _check_file(file: Path) -> None:
-    from gem_stream.many.inputs import holds_a_match
-
-    check_folder(file.parent)
-    if file.is_dir():
-        raise UsageError(f"{file} is a folder. Name a file, as in -o {file / 'rows.csv'}")
-    if file.is_file() and holds_a_match(file):  # a shell turns `-o *.dem` into a replay's name
-        raise UsageError(f"{file} is a replay or an event log, so it is not replaced")

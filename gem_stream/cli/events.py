@@ -9,6 +9,7 @@ from gem_stream.cli.exits import finish
 from gem_stream.cli.options import (
     ClassOption,
     FieldOption,
+    ForceOption,
     SourceArgument,
     UntilOption,
     time_option,
@@ -52,6 +53,7 @@ def events(
     modifiers: ModifierOption = None,
     format: Annotated[str | None, format_option(EVENT_FORMATS)] = None,
     file: FileOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Print the events as JSON Lines, or write them as one table.
 
@@ -62,7 +64,7 @@ def events(
     from gem_stream.stream import stream
     from gem_stream.stream.query import choose
 
-    destination = Destination(file, format, EVENT_FORMATS)
+    destination = Destination(file, format, EVENT_FORMATS, force, [source])
     selection, chosen = choose(classes, fields, combat, kinds, messages, modifiers)
     opened = stream.open(source)
     with progress_bar("Reading", opened.origin.progress, is_hidden=destination.is_terminal):

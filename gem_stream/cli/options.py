@@ -59,5 +59,8 @@ FieldOption = Annotated[
         "--field", metavar="GLOB", help="Only these fields, such as 'm_vecDataTeam.*.m_iNetWorth'."
     ),
 ]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace a file that would otherwise be refused.")
+]
 FormatOption = Annotated[Format, typer.Option("--format", help="For people, or for programs.")]
 UntilOption = Annotated[float | None, time_option("--until", "Stop reading at this game time")]

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from gem_stream.atomic import expand_home
 from gem_stream.cli.console import say
 from gem_stream.cli.exits import finish
-from gem_stream.cli.options import ClassOption, SourceArgument
+from gem_stream.cli.options import ClassOption, ForceOption, SourceArgument
 from gem_stream.cli.progress import progress_bar
 
 
@@ -17,7 +18,7 @@ def record(
         Path, typer.Option("--output", "-o", metavar="LOG", help="The log to write (.gemlog).")
     ],
     classes: ClassOption = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace LOG if it exists.")] = False,
+    force: ForceOption = False,
     messages: Annotated[
         list[str] | None,
         typer.Option(
@@ -31,7 +32,7 @@ def record(
     from gem_stream.stream import stream
     from gem_stream.stream.recording import write_log
 
-    opened = stream.open(source)
+    opened, output = stream.open(source), expand_home(output)
     with progress_bar("Recording", opened.origin.progress):
         match = write_log(opened, output, classes or "*", force, messages or ())
     say(f"Wrote {output}: {output.stat().st_size / 1e6:.1f} MB.")

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gem_stream.atomic import check_folder, make_folder, replacing
 from gem_stream.cli.console import say, write_lines
 from gem_stream.cli.exits import finish
-from gem_stream.cli.options import ReducerOption
+from gem_stream.cli.options import ForceOption, ReducerOption
 from gem_stream.cli.progress import progress_bar
 from gem_stream.engine.registry import ALL
-from gem_stream.errors import SourceError, UsageError
+from gem_stream.errors import SourceError
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
+from gem_stream.targets import FileKind, Target
 
 if TYPE_CHECKING:
     from gem_stream.engine.reducer import Foldable
@@ -32,11 +32,12 @@ def report(
         Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ],
     reducers: ReducerOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Draw a match, or several, on one HTML page that works offline."""
     for library in "matplotlib", "jinja2":
         require(library, "charts", "the report")
-    _check_target(page)
+    target = Target(page, FileKind.PAGE, force, sources)
     from gem_stream.engine.loading import load_reducers
     from gem_stream.output.report.page import Entry, render
 
@@ -46,25 +47,16 @@ def report(
     failures = [f"{_short(name)}: {problem}" for name, problem in gathered.failures]
     with progress_bar("Drawing", lambda: None):
         html = render(entries, loaded, gathered.rows_of, failures)
-    make_folder(page.parent)
-    with replacing(page) as draft:
-        draft.write_text(html, encoding="utf-8")
-    write_lines([printable(str(page))])
+    with target.open() as file:
+        file.write(html.encode())
+    if not target.is_stream:
+        write_lines([printable(str(target.path))])
     warnings = [
         f"{entry.source}: {warning}" if len(entries) > 1 else warning
         for entry in entries
         for warning in entry.analysis.warnings
     ]
     finish(warnings, complete=not failures and all(e.analysis.match.complete for e in entries))
-
-
-def _check_target(page: Path) -> None:
-    """Refuse a file that is no page: a shell turns `-o *.dem` into the name of a replay."""
-    check_folder(page.parent)
-    if page.is_dir():
-        raise UsageError(f"{page} is a folder. Name the page, as in -o {page / 'report.html'}")
-    if page.exists() and page.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{page} exists and is no .html file, so it is not replaced")
 
 
 def _gather(sources: list[str], reducers: "list[Foldable[Any]]") -> "Gathering":

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from gem_stream.atomic import expand_home
 from gem_stream.cli.console import say
+from gem_stream.cli.options import ForceOption
 from gem_stream.cli.progress import progress_bar
 
 
@@ -26,13 +28,14 @@ def sample(
         Path | None,
         typer.Option(metavar="FILE.json", help="Also write what happened, from the script itself."),
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Write a simulated match, to test or benchmark with."""
     from gem_stream.simulator.simulate import write_sample
 
     shares = [0.0]
     with progress_bar("Simulating", lambda: shares[-1]):
-        write_sample(output, minutes, seed, template, truth, progress=shares.append)
-    say(
-        f"Wrote {output}: a simulated {minutes}-minute match, {output.stat().st_size / 1e6:.1f} MB."
-    )
+        write_sample(output, minutes, seed, template, truth, progress=shares.append, force=force)
+    if (path := expand_home(output)).is_file():
+        size_mb = path.stat().st_size / 1e6
+        say(f"Wrote {path}: a simulated {minutes}-minute match, {size_mb:.1f} MB.")

@@ -6,7 +6,13 @@ import typer
 
 from gem_stream.cli.destination import EVENT_FORMATS, Destination, FileOption, format_option
 from gem_stream.cli.exits import finish
-from gem_stream.cli.options import ClassOption, FieldOption, SourceArgument, time_option
+from gem_stream.cli.options import (
+    ClassOption,
+    FieldOption,
+    ForceOption,
+    SourceArgument,
+    time_option,
+)
 from gem_stream.cli.progress import progress_bar
 
 
@@ -20,6 +26,7 @@ def state(
     fields: FieldOption = None,
     format: Annotated[str | None, format_option(EVENT_FORMATS)] = None,
     file: FileOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Print every entity at one moment as JSON Lines, or write them as one table.
 
@@ -29,7 +36,7 @@ def state(
     from gem_stream.output.json_lines import state_lines
     from gem_stream.stream import stream
 
-    destination = Destination(file, format, EVENT_FORMATS)
+    destination = Destination(file, format, EVENT_FORMATS, force, [source])
     opened = stream.open(source)
     with progress_bar("Reading", opened.origin.progress):
         reading = opened.read(Selection(classes or "*", fields or "*"), until=at, until_tick=tick)

@@ -315,7 +315,7 @@ def test_a_failed_write_leaves_the_earlier_checkpoint(path, monkeypatch):
 
 def test_no_other_file_is_replaced(path):
     path.write_bytes(b"PBDEMS2\0")
-    with pytest.raises(gs.UsageError, match="exists and is no checkpoint"):
+    with pytest.raises(gs.UsageError, match="exists, and is a replay"):
         save(path, Total())
     assert path.read_bytes() == b"PBDEMS2\0"
 

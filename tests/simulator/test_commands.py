@@ -55,7 +55,7 @@ def test_demo_analyzes_a_match_and_says_that_it_is_simulated(folder, capsys):
         (["--truth", "match.dem"], 2, "named twice"),
         (["--template", "match.dem"], 2, "named twice"),
         (["--truth", "match.dem/truth.json"], 2, "needs a folder"),
-        (["-o", "."], 2, "not a file"),
+        (["-o", "."], 2, "is a folder"),
         (["--template", "missing.dem"], 3, "missing.dem"),
         (["--template", __file__], 3, "text"),
         pytest.param(["--template", REPLAY_2015], 3, "lacks the field", marks=needs_real_data),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from gem_stream.atomic import make_folder, replacing
+from gem_stream.atomic import expand_home
 from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.states import Described, SavedReducer
 from gem_stream.engine.checkpoint.value_count import count_values
@@ -19,6 +19,7 @@ from gem_stream.limits import (
     MAX_CHECKPOINT_VALUES_PER_BYTE,
     MIB,
 )
+from gem_stream.targets import FileKind, Target
 from gem_stream.zstd import zstd
 
 MAGIC = b"\x89GEMCKP\n"
@@ -68,6 +69,7 @@ def _check_count(body: bytes, file_bytes: int) -> None:
 
 def read_checkpoint(path: Path) -> Checkpoint:
     """A UsageError gives the cause, for the caller to put in its own words."""
+    path = expand_home(path)
     try:
         with path.open("rb") as file:
             data = file.read(min(path.stat().st_size, MAX_CHECKPOINT_BYTES) + 1)
@@ -82,7 +84,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         raise UsageError(f"it is malformed: {error}") from None
 
 
-def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+def write_checkpoint(path: Path, checkpoint: Checkpoint, force: bool = False) -> None:
     """Whenever the process dies, the file is the earlier checkpoint or this one."""
     try:
         body = msgspec.msgpack.encode(checkpoint)
@@ -93,20 +95,9 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     data = seal(body)
     _check_count(body, len(data))  # so that no file is written that would be refused
     try:
-        _check_replaceable(path)
-        make_folder(path.parent)
-        with replacing(path) as draft, draft.open("xb") as file:
+        with Target(path, FileKind.CHECKPOINT, force).open() as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
         raise UsageError(error.strerror) from None
-
-
-def _check_replaceable(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            if MAGIC.startswith(file.read(len(MAGIC))):
-                return
-    if path.exists():
-        raise UsageError("that exists and is no checkpoint")
