@@ -1,57 +1,104 @@
-"""Reads a live source on a thread, so that a tail can report and stop while the source blocks."""
+"""The loop that the tail and the viewer share: it reads a live source and says when to report."""
 
 import threading
-from contextlib import closing, suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from queue import Empty, Full, Queue
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from gem_stream.events.batch import Record
+from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
+from gem_stream.events.header_and_end import End
 from gem_stream.sources.idle_timeout import Cancelled, IdleTimer
 from gem_stream.stream.opening import Location, Origin, find_origin
 
-_WAITING_RECORDS = 2
-_CHECK_S = 0.2
+T = TypeVar("T")
+
+_QUEUED_RECORDS = 2
+_CHECK_S = 0.1  # the longest that a thread waits for the other before it looks up
 _CLOSING_S = 1.0
+_LONGEST_REST_S = 5.0
+
+
+class Throttle:
+    """Spaces a task's turns by `rest_s`, or by more to keep it under `share` of a core."""
+
+    def __init__(self, rest_s: float, share: float) -> None:
+        self._rest_s, self._share, self._due = rest_s, share, 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        began = time.thread_time()
+        yield
+        earned_s = min((time.thread_time() - began) / self._share, _LONGEST_REST_S)
+        self._due = time.monotonic() + max(self._rest_s, earned_s)
 
 
 class Waiting(NamedTuple):
-    """All that the source has for now has been handed over."""
+    """The source has given all that it has for now."""
 
     trouble: str  # empty if it is only that nothing new has happened
 
 
 class Feed:
-    """With no idle timeout, a file is read as it is, and not waited for."""
+    """A thread reads the source, so that the caller can report and stop while the source blocks.
+
+    With no idle timeout, a file is read as it is, and not waited for.
+    """
 
     def __init__(self, source: Location, demand: Demand, idle_timeout_s: float | None) -> None:
         self.origin: Origin | None = None  # until the source's first bytes have come
         self.timer = IdleTimer(idle_timeout_s or 0, lambda trouble: self._put(Waiting(trouble)))
-        self._items: Queue[Record | Waiting | BaseException] = Queue(_WAITING_RECORDS)
+        self.waiting: Waiting | None = None  # set while all that the source has is reported
+        self._items: Queue[Record | Waiting | BaseException] = Queue(_QUEUED_RECORDS)
         self._is_closed = False
         self._thread = threading.Thread(
             target=self._read, args=(source, demand), name="gem-stream tail", daemon=True
         )
         self._thread.start()
 
-    @property
-    def has_more(self) -> bool:
-        return not self._items.empty()
+    def turns(self, take: Callable[[Record], None], report: Callable[[], T]) -> Iterator[T | None]:
+        """Hands each record to `take`, up to the end. The source's errors are raised here.
 
-    def get(self, timeout_s: float) -> Record | Waiting | None:
-        """None if nothing comes in time. The source's errors are raised here."""
-        try:
-            item = self._items.get(timeout=timeout_s)
-        except Empty:
-            return None
-        if isinstance(item, BaseException):
-            raise item
-        return item
+        After new batches it yields `report()`: at once if the source waits, and at most twice a
+        second while it has more. Any other turn yields None, so that the caller can leave the loop.
+        The last report is the caller's to make.
+        """
+        reports, is_unreported = Throttle(0.5, 0.1), False
+        while True:
+            item = self._get()
+            if isinstance(item, Waiting):
+                self.waiting = item if self._items.empty() else None
+            elif item is not None:
+                self.waiting = None
+                take(item)
+                if isinstance(item, End):
+                    return
+                is_unreported |= isinstance(item, Batch)
+            result = None
+            if is_unreported and (self.waiting or reports.is_due):
+                with reports.turn():
+                    result, is_unreported = report(), False
+            yield result
 
     def close(self) -> None:
         self._is_closed = True
         self.timer.cancel()
         self._thread.join(_CLOSING_S)
+
+    def _get(self) -> Record | Waiting | None:
+        try:
+            item = self._items.get(timeout=_CHECK_S)
+        except Empty:
+            return None
+        if isinstance(item, BaseException):
+            raise item
+        return item
 
     def _read(self, source: Location, demand: Demand) -> None:
         with suppress(Cancelled):

@@ -1,26 +1,24 @@
 """Follows a live source, and reports each change of the results."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.run import Run
 from gem_stream.errors import UsageError
-from gem_stream.events.batch import Batch
-from gem_stream.events.header_and_end import End
 from gem_stream.events.match import Match
 from gem_stream.limits import IDLE_TIMEOUT_S
-from gem_stream.live.feed import Feed, Waiting
+from gem_stream.live.feed import Feed, Throttle
 from gem_stream.live.storage import INTERRUPTED, StoredRun
 from gem_stream.live.update import Update
 from gem_stream.stream.opening import STANDARD_INPUT, Location
 from gem_stream.stream.recording import refuse_own_source
 
-_PAUSE_S = 0.04  # a source that gives nothing for this long may be blocked: report what we have
-_CHECK_S = 0.25  # to see whether the tail has been stopped
 _CAUGHT_UP_S = 1.0  # for this long after a wait, the tail is reported as 0 s behind
 
 
@@ -29,24 +27,6 @@ class Status(NamedTuple):
     behind_s: float | None  # in the match's seconds; None while catching up, if that is unknown
     silent_s: float
     trouble: str
-
-
-class _Throttle:
-    """Spaces a task's turns by `rest_s`, or by more to keep it under `share` of a core."""
-
-    def __init__(self, rest_s: float, share: float) -> None:
-        self._rest_s, self._share, self._due = rest_s, share, 0.0
-
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() >= self._due
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        began = time.thread_time()
-        yield
-        cost_s = time.thread_time() - began
-        self._due = time.monotonic() + max(self._rest_s, min(cost_s / self._share, 5.0))
 
 
 class Tail:
@@ -68,13 +48,6 @@ class Tail:
             refuse_own_source(name, Path(record))
         self._source, self._reducers, self._idle_timeout = source, reducers, idle_timeout
         self._record, self._checkpoint, self._on_status = record, checkpoint, on_status
-        self._reports, self._saves, self._statuses = (
-            _Throttle(0.5, 0.1),
-            _Throttle(1, 0.05),
-            _Throttle(0.5, 1),
-        )
-        self._waiting: Waiting | None = None
-        self._caught_up_until = 0.0
         self._last: Update | None = None
         self.was_stopped = False
 
@@ -98,48 +71,41 @@ class Tail:
             yield Update(stored.run.analysis(), self._last)
 
     def _follow(self, feed: Feed, stored: StoredRun) -> Iterator[Update]:
-        """Results are worked out when the source waits, and twice a second while catching up."""
-        is_unreported = is_unsaved = False
-        while not self.was_stopped:
-            item = feed.get(_PAUSE_S if is_unreported else _CHECK_S)
-            if isinstance(item, Waiting):
-                self._waiting = item
-            elif item is not None:
-                if self._waiting and stored.run.match:
-                    self._caught_up_until = time.monotonic() + _CAUGHT_UP_S
-                self._waiting = None
-                stored.take(item)
-                if isinstance(item, End):
-                    return
-                is_unsaved = True
-                is_unreported |= isinstance(item, Batch) and not stored.run.is_catching_up
-            is_drained = (item is None or self._waiting is not None) and not feed.has_more
-            if is_unreported and (is_drained or self._reports.is_due):
-                is_unreported = False
-                yield from self._report(stored)
-            if is_unsaved and self._saves.is_due:
-                with self._saves.turn():
-                    is_unsaved = not stored.save()
-            if self._statuses.is_due:
-                with self._statuses.turn():
-                    self._on_status(self._status(feed, stored.run.match))
+        saves, statuses, waited_at = Throttle(1, 0.05), Throttle(0.5, 1), -math.inf
+        for update in feed.turns(stored.take, lambda: self._next_update(stored.run)):
+            if update:
+                yield update
+            if feed.waiting and stored.run.match:
+                waited_at = time.monotonic()
+            if stored.is_unsaved and saves.is_due:
+                with saves.turn():
+                    stored.save()
+            if statuses.is_due:
+                with statuses.turn():
+                    self._on_status(_status(feed, stored.run.match, waited_at))
+            if self.was_stopped:
+                return
 
-    def _report(self, stored: StoredRun) -> Iterator[Update]:
-        with self._reports.turn():
-            update, last = Update(stored.run.analysis(), self._last), self._last
-        if last is None or update.changed or update.dropped or _summary(update) != _summary(last):
-            self._last = update
-            yield update
+    def _next_update(self, run: Run) -> Update | None:
+        """None if it would tell nothing new."""
+        if run.is_catching_up:
+            return None
+        update, last = Update(run.analysis(), self._last), self._last
+        if last and not (update.changed or update.dropped) and _summary(update) == _summary(last):
+            return None
+        self._last = update
+        return update
 
-    def _status(self, feed: Feed, match: Match | None) -> Status:
-        if self._waiting:
-            return Status(match, 0.0, feed.timer.silent_s, self._waiting.trouble)
-        if time.monotonic() < self._caught_up_until:
-            return Status(match, 0.0, 0.0, "")
-        share, behind_s = feed.origin and feed.origin.progress(), None
-        if share and share < 1 and match and match.raw_s and match.first_raw_s is not None:
-            behind_s = (match.raw_s - match.first_raw_s) * (1 / share - 1) or None
-        return Status(match, behind_s, 0.0, "")
+
+def _status(feed: Feed, match: Match | None, waited_at: float) -> Status:
+    if feed.waiting:
+        return Status(match, 0.0, feed.timer.silent_s, feed.waiting.trouble)
+    if time.monotonic() < waited_at + _CAUGHT_UP_S:
+        return Status(match, 0.0, 0.0, "")
+    share, behind_s = feed.origin and feed.origin.progress(), None
+    if share and share < 1 and match and match.raw_s and match.first_raw_s is not None:
+        behind_s = (match.raw_s - match.first_raw_s) * (1 / share - 1) or None
+    return Status(match, behind_s, 0.0, "")
 
 
 def _summary(update: Update) -> tuple[Any, ...]:

@@ -34,6 +34,7 @@ class StoredRun:
             raise UsageError("the log and the checkpoint need a file each")
         self._checkpoint, self._is_log_open = checkpoint, False
         self._log: LogWriter | None = None
+        self.is_unsaved = False
         self._save_failures: set[str] = set()  # each is warned of once
         if checkpoint and Path(checkpoint).exists():
             self.run = Run.resume(checkpoint, reducers)
@@ -52,12 +53,13 @@ class StoredRun:
             self._log.write(self._for_log(record))
             self._is_log_open = not isinstance(record, End)
         self.run.take(record)
+        self.is_unsaved = True
 
-    def save(self) -> bool:
+    def save(self) -> None:
         """The log goes first, so that the checkpoint is never ahead of it.
 
-        Returns False if the checkpoint could not be written, as on Windows while another program
-        has it open. The older one is still good, so that is no reason to lose a live match.
+        A checkpoint that cannot be written, as on Windows while another program has it open, stays
+        unsaved. The older one is still good, so that is no reason to lose a live match.
         """
         if self._log:
             self._log.flush()
@@ -69,8 +71,8 @@ class StoredRun:
                     self._save_failures.add(str(error))
                     message = f"{error}. It keeps its earlier state until a save succeeds"
                     warnings.warn(message, RuntimeWarning, stacklevel=1)
-                return False
-        return True
+                return
+        self.is_unsaved = False
 
     def close(self, was_stopped: bool) -> None:
         """A log that ends early says so, and can still be continued."""

@@ -13,18 +13,14 @@ from typing import Any, NamedTuple
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
 from gem_stream.errors import UsageError
-from gem_stream.events.batch import Batch
-from gem_stream.events.header_and_end import End, Header
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.header_and_end import Header
 from gem_stream.limits import IDLE_TIMEOUT_S
-from gem_stream.live.feed import Feed, Waiting
+from gem_stream.live.feed import Feed
 from gem_stream.stream.opening import STANDARD_INPUT, find_origin
 from gem_stream.web.viewer.clock import ClockKeeper
 from gem_stream.web.viewer.scene import SceneBuilder
 from gem_stream.web.viewer.state import Recording
-
-_PAUSE_S = 0.04  # a source that gives nothing for this long may be blocked: publish what we have
-_CHECK_S = 0.25  # to see whether the server has stopped
-_CATCHING_UP_S = 0.5  # between recordings, while the source has more
 
 
 class Progress(NamedTuple):
@@ -66,39 +62,42 @@ class Reader:
 
     def run(self, stopped: Event, on_header: Callable[[], None]) -> None:
         """Until the source ends or `stopped` is set."""
-        timeout_s = None if self._is_stored else IDLE_TIMEOUT_S
-        status, trouble, is_new, due = self.progress.status, None, False, 0.0
-        with closing(Feed(self._source, self._run.demand, timeout_s)) as feed:
-            while status != "ended" and not stopped.is_set():
-                item = feed.get(_PAUSE_S if is_new else _CHECK_S)
-                if isinstance(item, Waiting):
-                    status, trouble = "live", item.trouble or None
-                elif item is not None:
-                    self._run.take(item)
-                    trouble = None
-                    if isinstance(item, Header):
-                        on_header()
-                    elif isinstance(item, Batch):
-                        self._clocks.take(item)
-                        is_new = True
-                    elif isinstance(item, End):
-                        status, trouble, is_new = "ended", item.problem, True
-                is_drained = status == "live" and not isinstance(item, Batch) and not feed.has_more
-                is_told = (status, trouble) == (self.progress.status, self.progress.trouble)
-                if not is_told or (is_new and (is_drained or time.monotonic() >= due)):
-                    self._publish(status, trouble, is_new)
-                    is_new, due = False, time.monotonic() + _CATCHING_UP_S
 
-    def _publish(self, status: str, trouble: str | None, is_new: bool) -> None:
+        def take(record: Record) -> None:
+            self._run.take(record)
+            if isinstance(record, Header):
+                on_header()
+            elif isinstance(record, Batch):
+                self._clocks.take(record)
+
+        timeout_s = None if self._is_stored else IDLE_TIMEOUT_S
+        with closing(Feed(self._source, self._run.demand, timeout_s)) as feed:
+            for recording in feed.turns(take, self._record):
+                status, trouble = self.progress.status, None
+                if feed.waiting:
+                    status, trouble = "live", feed.waiting.trouble or None
+                if recording or (status, trouble) != (self.progress.status, self.progress.trouble):
+                    self._publish(status, trouble, recording)
+                if stopped.is_set():
+                    return
+        assert self._run.match and self._run.match.end
+        self._publish("ended", self._run.match.end.problem, self._record())
+
+    def _record(self) -> Recording | None:
+        """The match so far. None until it has a step."""
+        if not (clock := self._clocks.clock):
+            return None
+        analysis = self._run.analysis()
+        scene = self._scenes.build(self._run, analysis, clock)
+        return Recording(analysis.match, clock, scene, analysis.warnings)
+
+    def _publish(self, status: str, trouble: str | None, new: Recording | None) -> None:
         _, recording, _, since = self.progress
-        if is_new and (clock := self._clocks.clock):
-            if recording is None:
-                gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
-            if recording is None or recording.clock is not clock:
-                since = time.monotonic()
-            analysis = self._run.analysis()
-            scene = self._scenes.build(self._run, analysis, clock)
-            recording = Recording(analysis.match, clock, scene, analysis.warnings)
+        if new and not recording:
+            gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
+        if new and not (recording and recording.clock is new.clock):
+            since = time.monotonic()
+        recording = new or recording
         if recording and status != "reading":
             self._began = min(self._began, time.monotonic())
         self.progress = Progress(status, recording, trouble, since)
