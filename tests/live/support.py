@@ -19,6 +19,7 @@ from gem_stream.web.broadcast.playback import Playback
 from tests.simulated import simulated
 
 MINUTES = 3
+PATIENCE_S = 600  # only a hang may reach it, however busy the machine and cold the kernels' cache
 
 
 def replay():
@@ -55,12 +56,25 @@ def start(*arguments, **options):
     return subprocess.Popen(line, **{"stdout": subprocess.PIPE} | options)
 
 
+class Clock:
+    """Stands in for the module `time`. Only sleeping moves it, so a busy machine cannot."""
+
+    now_s = 0.0
+
+    def monotonic(self):
+        return self.now_s
+
+    def sleep(self, seconds):
+        self.now_s += seconds
+
+
 @contextmanager
 def in_background(work, *arguments):
     thread = threading.Thread(target=work, args=arguments, daemon=True)
     thread.start()
     yield
-    thread.join(30)
+    thread.join(PATIENCE_S)
+    assert not thread.is_alive()
 
 
 @contextmanager
@@ -70,7 +84,7 @@ def served(path, speed=math.inf, port=0, whole=True):
     playback = Playback(path, "127.0.0.1", port, speed, lambda _: is_out.set())
     with in_background(playback.run):
         try:
-            assert not whole or is_out.wait(60)
+            assert not whole or is_out.wait(PATIENCE_S)
             yield playback.url
         finally:
             playback.stop()

@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import math
 import socket
 import threading
 import time
@@ -11,12 +12,12 @@ import pytest
 import gem_stream as gs
 from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.simulator import Match, ReplayWriter
-from gem_stream.sources import fragments
 from gem_stream.sources.broadcast import read_body, write_frame
 from gem_stream.sources.relay import SECRET_VARIABLE
 from tests.fuzz.broadcast import run_case
 from tests.live.support import (
     MINUTES,
+    PATIENCE_S,
     MockRelay,
     analyze,
     bodies,
@@ -27,6 +28,8 @@ from tests.live.support import (
     without_ticks,
 )
 from tests.simulated import simulated
+
+pytestmark = pytest.mark.usefixtures("clock")
 
 SECRET = "s3cr3t-of-the-crew"
 GZIPPED = {"Content-Encoding": "gzip"}
@@ -107,19 +110,16 @@ def test_zeros_of_the_length_of_a_stop_do_not_end_a_broadcast_that_goes_on(times
         assert_whole(analyze(relay.url))
 
 
-def test_headers_that_drip_do_not_outlast_the_idle_timeout():
-    dripped = []
-
+def test_headers_that_drip_are_a_stall():
     def drip(request):
-        request.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
-        for _ in range(200):
-            dripped.append(request.wfile.write(b"a"))
-            time.sleep(0.05)
-        return True
+        request.wfile.write(b"HTTP/1.1 410 Gone\r\nX-Slow: ")
+        for _ in range(1000):
+            request.wfile.write(b"a")
+            time.sleep(0.02)
+        return request.wfile.write(b"\r\n\r\n")
 
     with MockRelay({}, drip) as relay, pytest.raises(gs.SourceError, match="stalls"):
-        last_update(relay.url, idle_timeout=1)
-    assert len(dripped) < 100
+        last_update(relay.url, idle_timeout=0.3)
 
 
 def test_a_404_that_a_cache_holds_is_bypassed():
@@ -127,11 +127,10 @@ def test_a_404_that_a_cache_holds_is_bypassed():
         return request.name == "30/delta" and not request.query and request.answer(404)
 
     with MockRelay(bodies(), cache) as relay:
-        assert_whole(last_update(relay.url, idle_timeout=2))
+        assert_whole(last_update(relay.url))
 
 
-def test_a_fragment_that_the_relay_says_it_has_is_waited_for(monkeypatch):
-    monkeypatch.setattr(fragments, "_CHECK_EVERY_S", 0.02)
+def test_a_fragment_that_the_relay_says_it_has_is_waited_for():
     held = fulls(bodies())[2]
 
     def cache(request):
@@ -139,7 +138,7 @@ def test_a_fragment_that_the_relay_says_it_has_is_waited_for(monkeypatch):
         return is_cached and request.answer(404)
 
     with MockRelay(bodies(), cache) as relay:
-        assert_whole(analyze(relay.url))
+        assert_whole(last_update(relay.url))
 
 
 def test_a_relay_that_ignores_the_fragment_in_sync_is_read_from_the_first():
@@ -147,11 +146,11 @@ def test_a_relay_that_ignores_the_fragment_in_sync_is_read_from_the_first():
         assert_whole(analyze(relay.url))
 
 
-def test_retry_after_is_heeded_and_a_relay_that_is_not_ready_is_waited_for():
+def test_retry_after_is_heeded_and_a_relay_that_is_not_ready_is_waited_for(clock):
     times = []
 
     def interfere(request):
-        times.append(time.monotonic())
+        times.append(clock.now_s)
         if request.name == "sync" and request.attempt < 4:
             is_first = request.attempt == 1
             return (
@@ -181,7 +180,7 @@ def test_a_late_join_has_the_totals_and_no_earlier_minutes():
 def test_a_lost_fragment_is_a_gap_up_to_the_next_full_one(status):
     lost = fulls(bodies())[-3] + 1
     with MockRelay(bodies(), lambda r: r.name == f"{lost}/delta" and r.answer(status)) as relay:
-        result = last_update(relay.url, idle_timeout=2)
+        result = last_update(relay.url)
     assert len(assert_recovered(result, f"fragment {lost}/delta")) == 1
 
 
@@ -214,7 +213,7 @@ def test_a_new_signup_is_joined_from_its_start():
             request.server.sync = {"signup_fragment": signup}
 
     with MockRelay(bodies(), interfere) as relay:
-        assert_recovered(last_update(relay.url, idle_timeout=2), "started anew")
+        assert_recovered(last_update(relay.url), "started anew")
         assert relay.asked[f"{signup}/start"] == 1
 
 
@@ -230,7 +229,7 @@ def test_a_new_signup_that_lies_behind_us_repeats_nothing():
             return request.answer(404)
 
     with MockRelay(bodies(), interfere) as relay:
-        result = last_update(relay.url, idle_timeout=2)
+        result = last_update(relay.url)
         assert relay.asked[f"{signup}/start"] == 1
     assert without_ticks(result) == without_ticks(expected())
     assert result["match"]["complete"]
@@ -245,7 +244,7 @@ def test_another_match_is_not_folded_into_this_one():
             request.server.sync = {"signup_fragment": 1}
 
     with MockRelay(bodies(), interfere) as relay:
-        result = last_update(relay.url, idle_timeout=2)
+        result = last_update(relay.url)
     assert any("another match" in warning for warning in result["warnings"])
     assert result["match"]["match_id"] == expected()["match"]["match_id"]
 
@@ -267,9 +266,9 @@ def test_a_broadcast_without_a_combat_log_still_ends_and_warns():
 def test_a_broadcast_that_never_stops_ends_with_the_result_so_far():
     held = {p: b for p, b in bodies().items() if int(p.split("/")[0]) < 70}
     with MockRelay(held) as relay:
-        result = last_update(relay.url, idle_timeout=1)
+        result = last_update(relay.url)
     assert not result["match"]["complete"]
-    assert "silent for 1 s" in result["warnings"][0]
+    assert "silent for 180 s" in result["warnings"][0]
     assert len(result["tables"]["draft"]) == 24
 
 
@@ -305,7 +304,7 @@ REFUSALS = {
     "version 4": lambda r: r.answer(200, b'{"fragment":1,"signup_fragment":0,"protocol":4}'),
     "redirects more than": lambda r: r.answer(302, headers={"Location": "/match/sync"}),
     "410 Gone": lambda r: r.answer(410),
-    "silent for 1 s.*503": lambda r: r.answer(503),
+    "silent for 180 s.*503": lambda r: r.answer(503),
     "past the size limit": lambda r: r.answer(200, headers={"Content-Length": 1 << 40}),
 }
 
@@ -314,7 +313,7 @@ REFUSALS = {
 def test_a_source_that_cannot_be_read_says_why(cause, monkeypatch):
     monkeypatch.setenv(SECRET_VARIABLE, SECRET)
     with MockRelay({}, REFUSALS[cause]) as relay, pytest.raises(gs.SourceError, match=cause) as got:
-        last_update(relay.url.replace("//", f"//crew:{SECRET}@") + f"?key={SECRET}", idle_timeout=1)
+        last_update(relay.url.replace("//", f"//crew:{SECRET}@") + f"?key={SECRET}")
     assert relay.url in str(got.value) and SECRET not in str(got.value)
 
 
@@ -322,7 +321,7 @@ def test_a_closed_port_a_bad_url_and_a_bad_secret(monkeypatch):
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         with pytest.raises(gs.SourceError, match="no broadcast is here"):
-            last_update(f"http://127.0.0.1:{held.getsockname()[1]}/match", idle_timeout=1)
+            last_update(f"http://127.0.0.1:{held.getsockname()[1]}/match")
     for url in "http://", "http://127.0.0.1:port/", "http://127.0.0.1:99999/":
         with pytest.raises(gs.SourceError, match="malformed"):
             gs.open(url)
@@ -345,12 +344,12 @@ def test_a_gzip_bomb_in_mid_match_leaves_the_result_so_far():
 def test_leaving_the_loop_ends_the_reading_thread():
     held = {p: b for p, b in bodies().items() if int(p.split("/")[0]) < 5}
     with MockRelay(held) as relay:
-        updates = gs.tail(relay.url)
+        updates = gs.tail(relay.url, idle_timeout=math.inf)
         next(updates)
         updates.close()
     for thread in threading.enumerate():
         if thread.name == "gem-stream tail":
-            thread.join(10)
+            thread.join(PATIENCE_S)
             assert not thread.is_alive()
 
 

@@ -13,6 +13,7 @@ import pytest
 
 import gem_stream as gs
 from tests.live.support import (
+    PATIENCE_S,
     analyze,
     expected,
     in_background,
@@ -21,6 +22,7 @@ from tests.live.support import (
     start,
     without_ticks,
 )
+from tests.many.support import wait_until
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals or a pty")
 
@@ -31,7 +33,7 @@ def _compiled():
 
 
 def finish(process):
-    lines = process.communicate(timeout=120)[0].splitlines()
+    lines = process.communicate(timeout=PATIENCE_S)[0].splitlines()
     return process.returncode, json.loads(lines[-1])
 
 
@@ -57,7 +59,7 @@ def test_a_pipe_that_stays_open_ends_with_the_line_that_analyze_prints():
     with start("tail", "-", "--format", "json", stdin=subprocess.PIPE) as tail:
         with in_background(lambda: (tail.stdin.write(data), tail.stdin.flush())):
             *_, last = tail.stdout
-        assert tail.wait(30) == 0
+        assert tail.wait(PATIENCE_S) == 0
     assert last == start("analyze", replay(), "--format", "json").communicate()[0]
 
 
@@ -67,7 +69,7 @@ def test_a_silent_pipe_gives_plain_lines_the_result_so_far_and_code_4():
     with start("tail", "-", "--idle-timeout", 1, **pipes) as tail:
         with in_background(lambda: (tail.stdin.write(data[:-5000]), tail.stdin.flush())):
             text = tail.stdout.read().decode()
-        assert tail.wait(30) == 4
+        assert tail.wait(PATIENCE_S) == 4
     assert "  1:00  Net worth lead: " in text and "silent for 1 s" in text
     assert "\x1b" not in text
 
@@ -87,7 +89,7 @@ def test_the_view_on_a_terminal_and_ctrl_c(tmp_path):
         tail.send_signal(signal.SIGINT)
         while b"Every row and column" not in shown:
             shown += os.read(ours, 1 << 16)
-        assert tail.wait(30) == 130
+        assert tail.wait(PATIENCE_S) == 130
     os.close(ours)
     assert b"Among laners" in shown and b"stopped before the match ended" in shown
     assert analyze(log)["tables"] == analyze(live)["tables"]
@@ -107,7 +109,7 @@ def test_sigterm_ends_a_tail_whose_reader_takes_nothing(tmp_path):
             while select.select([], [theirs], [], 0)[1] and tail.poll() is None:
                 time.sleep(0.05)
             tail.terminate()
-            assert tail.wait(30) == 130
+            assert tail.wait(PATIENCE_S) == 130
         finally:
             os.close(ours)
             os.close(theirs)
@@ -122,15 +124,16 @@ def test_killed_at_random_moments_it_ends_as_an_unbroken_run(tmp_path):
     with live.open("wb", buffering=0) as file:
         file.write(data[: 20 * step])
         for _ in range(3):
+            file.write(data[file.tell() :][:step])  # a resumed tail is silent until it has news
             with start(*command) as tail:
                 assert tail.stdout.readline()
                 with in_background(tail.stdout.read):
+                    wait_until(lambda: gs.Run.resume(checkpoint, reducers()).position.net_tick > 0)
                     for _ in range(rng.randrange(10, 44)):
                         file.write(data[file.tell() :][:step])
                         time.sleep(rng.uniform(0, 0.1))
                     tail.kill()
         file.write(data[file.tell() :])
-    assert gs.Run.resume(checkpoint, reducers()).position.net_tick > 0
     assert finish(start(*command)) == (0, expected())
     assert stream_of(log) == stream_of(replay())
 
@@ -149,7 +152,7 @@ def test_killed_between_a_log_write_and_its_checkpoint(tmp_path):
     live.write_bytes(replay().read_bytes()[:-5000])
     command = "tail", live, "--record", log, "--checkpoint", checkpoint, "--format", "json"
     line = [sys.executable, "-c", DIE_BEFORE_THE_CHECKPOINT, *map(str, command)]
-    assert subprocess.run(line, stdout=subprocess.DEVNULL, timeout=120).returncode == 9
+    assert subprocess.run(line, stdout=subprocess.DEVNULL, timeout=PATIENCE_S).returncode == 9
     logged = gs.Run([])
     gs.analyze(log, logged)
     assert gs.Run.resume(checkpoint, reducers()).position < logged.position

@@ -73,7 +73,7 @@ def test_it_keeps_to_the_replays_pace():
 
 def test_a_server_that_restarts_loses_nothing():
     with served(replay(), speed=5, whole=False) as url:
-        updates = gs.tail(url, *reducers(), idle_timeout=20)
+        updates = gs.tail(url, *reducers())
         assert not next(updates).is_final
     with served(replay(), port=httpx.URL(url).port):
         *_, last = updates

@@ -8,14 +8,17 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import gem_stream as gs
 from gem_stream.engine.run import Run
+from gem_stream.live import feed
 from gem_stream.live.follow import Status
 from gem_stream.output.live import Narrator, page_lines, status_line
 from gem_stream.simulator import Match, ReplayWriter
+from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
 from gem_stream.wire.ids import PREAMBLE_BYTES
 from tests.live.support import (
     MINUTES,
@@ -87,12 +90,19 @@ def test_a_log_that_grows_by_pieces_of_records(tmp_path):
         assert last_update(tmp_path / "live") == expected()
 
 
-def test_results_are_not_worked_out_for_each_batch_while_catching_up(monkeypatch):
-    calls, analysis = [], Run.analysis
-    monkeypatch.setattr(Run, "analysis", lambda run: calls.append(1) or analysis(run))
-    began = time.monotonic()
-    last_update(replay())
-    assert len(calls) <= 2 + 2 * (time.monotonic() - began) / 0.5
+@pytest.mark.parametrize(("turn_s", "reports"), [(0, 1), (0.25, 10), (0.5, 20)])
+def test_results_are_worked_out_twice_a_second_while_catching_up(monkeypatch, turn_s, reports):
+    """The source has 20 batches at hand, and each takes `turn_s` by a clock that only they move."""
+    header, *batches, end = gs.open(replay()).records(Run(reducers()).demand)
+    steps = [max(batches, key=len).cut(step, step + 1) for step in range(20)]
+    origin = SimpleNamespace(read=lambda _: (each for each in (header, *steps, end)))
+    taken, reported = [], []
+    clock = SimpleNamespace(monotonic=lambda: turn_s * len(taken), thread_time=lambda: 0)
+    monkeypatch.setattr(feed, "find_origin", lambda *_: origin)
+    monkeypatch.setattr(feed, "time", clock)
+    with closing(feed.Feed("", None, None)) as source:
+        list(source.turns(taken.append, lambda: reported.append(len(taken))))
+    assert len(reported) == reports
 
 
 def test_silence_ends_with_what_the_cut_file_gives(tmp_path):
@@ -101,13 +111,12 @@ def test_silence_ends_with_what_the_cut_file_gives(tmp_path):
     assert not result["match"]["complete"] and "silent for 0.3 s" in result["warnings"][0]
 
 
-def test_a_slow_consumer_is_not_taken_for_a_silent_source(tmp_path):
-    live, data = tmp_path / "live.dem", replay().read_bytes()
-    with in_background(grow, live, data):
-        updates = gs.tail(live, *reducers(), idle_timeout=0.8)
-        next(updates)
-        time.sleep(1.2)
-        assert list(updates)[-1].match.complete
+def test_a_slow_consumer_is_not_taken_for_a_silent_source(clock):
+    timer = IdleTimer(10, on_waiting=lambda _: clock.sleep(60))  # as when the feed's queue is full
+    timer.wait(9)
+    timer.wait(1)
+    with pytest.raises(IdleTimeout):
+        timer.wait(1)
 
 
 def test_a_missing_summary_is_not_waited_for(tmp_path):
@@ -144,7 +153,7 @@ def overwrite(path):
 def test_harm_to_the_file_is_named_and_the_log_is_kept(tmp_path, harm, cause):
     live, log = first_half(tmp_path), tmp_path / "live.gemlog"
     so_far = analyze(live)
-    updates = gs.tail(live, *reducers(), record=log, idle_timeout=20)
+    updates = gs.tail(live, *reducers(), record=log)
     while next(updates).to_json()["match"]["time_s"] != so_far["match"]["time_s"]:
         pass
     harm(live)
@@ -153,7 +162,7 @@ def test_harm_to_the_file_is_named_and_the_log_is_kept(tmp_path, harm, cause):
     assert analyze(log)["tables"] == last.to_json()["tables"] == so_far["tables"]
 
 
-def test_a_log_ahead_of_its_checkpoint_fills_in_what_the_relay_has_dropped(tmp_path):
+def test_a_log_ahead_of_its_checkpoint_fills_in_what_the_relay_has_dropped(tmp_path, clock):
     files = {"record": tmp_path / "a.gemlog", "checkpoint": tmp_path / "a.checkpoint"}
     middle = fulls(bodies())[3]
 
@@ -162,7 +171,7 @@ def test_a_log_ahead_of_its_checkpoint_fills_in_what_the_relay_has_dropped(tmp_p
             p: b for p, b in bodies().items() if first <= (int(p.split("/")[0]) or first) < stop
         }
         with MockRelay(kept) as relay:
-            return last_update(relay.url, idle_timeout=1, **files)
+            return last_update(relay.url, **files)
 
     tail_part(1, 10)
     early = files["checkpoint"].read_bytes()

@@ -38,6 +38,7 @@ MEASURE_CHARTS = """charts => charts.map(chart => {
         clipped: texts.filter(t => sticksOut(t.getBoundingClientRect())).map(t => t.textContent),
     };
 })"""
+FITS_WIDTH = "width => innerWidth == width && document.documentElement.scrollWidth <= width"
 BROKEN_REFERENCES = """() => {
     const ids = [...document.querySelectorAll("[id]")].map(each => each.id);
     const wanted = [...document.body.innerHTML.matchAll(/(?:url\\(|href=")#([\\w-]+)/g)];
@@ -77,7 +78,7 @@ def check_layout(page):
     assert page.evaluate(BROKEN_REFERENCES) == []
     for width in 1280, 768, 375:
         page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.wait_for_function(FITS_WIDTH, arg=width)
         charts = page.locator("svg").evaluate_all(MEASURE_CHARTS)
         for chart in charts:
             assert chart["width"] > 120 and chart["smallest"] >= 7 and not chart["clipped"], chart

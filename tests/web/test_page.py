@@ -12,7 +12,7 @@ from gem_stream.views import clock, hero
 from tests.live.support import replay, served
 from tests.many.support import small_match
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
-from tests.report.test_page import browser  # noqa: F401 (a fixture)
+from tests.report.test_page import FITS_WIDTH, browser  # noqa: F401 (browser is a fixture)
 from tests.simulated import simulated
 from tests.web.support import PATIENCE_S, log_with_a_gap, state, watching
 
@@ -167,8 +167,8 @@ def test_a_stored_match_plays_from_the_horn_and_fits_a_phone(tab, client):
         expect(page.locator("#play")).to_have_accessible_name("Play")
         for width, height in (360, 740), (1280, 720):
             page.set_viewport_size({"width": width, "height": height})
-            page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
-        assert page.evaluate("document.documentElement.scrollHeight") == 720
+            page.wait_for_function(FITS_WIDTH, arg=width)
+        page.wait_for_function("() => document.documentElement.scrollHeight == 720")
         page.goto(f"{client.base_url}?at=soon")
         expect(page.locator("#refusal")).to_contain_text("'soon' is not a game time")
 
@@ -277,7 +277,7 @@ def test_names_and_the_feeds_lines_are_text(tab, tmp_path):
         expect(page.locator(".player .name")).to_have_text([*names, *"abcdef"])
         expect(page.locator("#feed")).to_contain_text("<img src=x onerror=alert(1)>")
         assert page.locator("body script, img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        page.wait_for_function(FITS_WIDTH, arg=1280)
 
 
 @needs_real_data
@@ -289,6 +289,7 @@ def test_the_real_replays_show_what_they_have_and_say_what_they_lack(tab, path, 
     with watching(path) as client, opened(tab, client) as page:
         expect(page.locator("#lacks")).to_contain_text(lack)
         page.keyboard.press("End")
+        expect(page.locator("#clock")).to_have_text(clock(state(client)["time_s"]))
         expect(page.locator(".hero")).to_have_count(10)
         expect(page.locator("#turns .pick")).to_have_count(10)
         assert page.locator(".mark[data-kind=tower]").count() > 0
