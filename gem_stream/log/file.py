@@ -26,19 +26,21 @@ class LogFile:
             # Unbuffered: what is written survives this process, and a failure shows at once.
             self.raw: BinaryIO = stack.enter_context(path.open("a+b", buffering=0))
             self._is_regular = stat.S_ISREG(os.fstat(self.raw.fileno()).st_mode)
-            if self._is_regular and not self._lock(stack):
-                raise UsageError(f"{path} is being written by another recording")
+            if self._is_regular and self._is_locked_by_another(stack):
+                raise self._taken()
+            self._own_size = self.size  # as this writer found it or left it
             self._resources = stack.pop_all()
 
-    def _lock(self, stack: ExitStack) -> bool:
-        """Both locks are the system's, so they end with the process however it ends."""
-        if sys.platform != "win32":
-            return filelock.lock_descriptor(self.raw.fileno(), blocking=False)
-        try:  # on Windows, a lock on the log itself would keep its readers out
+    def _is_locked_by_another(self, stack: ExitStack) -> bool:
+        """Takes the lock if it is free. It is the system's, so it ends with the process."""
+        try:
+            if sys.platform != "win32":
+                return not filelock.lock_descriptor(self.raw.fileno(), blocking=False)
+            # On Windows, a lock on the log itself would keep its readers out.
             stack.enter_context(filelock.FileLock(f"{self.path.resolve()}.lock", timeout=0))
-        except filelock.Timeout:
-            return False
-        return True
+        except OSError as error:  # any but a timeout says that the file system has no locks
+            return isinstance(error, filelock.Timeout)
+        return False
 
     @property
     def size(self) -> int:
@@ -46,27 +48,35 @@ class LogFile:
 
     def cut(self, size: int) -> None:
         if self._is_regular:
-            with self._named():
+            with self._changing():
                 self.raw.truncate(size)
 
     def append(self, data: bytes) -> None:
         rest = memoryview(data)
-        with self._named():
+        with self._changing():
             while rest:
                 rest = rest[self.raw.write(rest) :]
 
     def sync(self) -> None:
         if self._is_regular:
-            with self._named():
+            with self._changing():
                 os.fsync(self.raw.fileno())
 
     def close(self) -> None:
         self._resources.close()
 
     @contextmanager
-    def _named(self) -> Iterator[None]:
+    def _changing(self) -> Iterator[None]:
+        """Where there are no locks, a writer gives way once another has changed the file's size."""
+        if self._is_regular and self.size != self._own_size:
+            raise self._taken()
         try:
             yield
         except OSError as error:
             error.filename = str(self.path)
             raise
+        finally:
+            self._own_size = self.size
+
+    def _taken(self) -> UsageError:
+        return UsageError(f"{self.path} is being written by another recording")

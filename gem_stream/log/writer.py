@@ -41,7 +41,7 @@ class LogWriter:
     ) -> None:
         self.path = Path(path)
         self._is_new = not self.path.exists()
-        if not self._is_new and existing == "refuse":
+        if not self._is_new and existing == "refuse" and self.path.stat().st_size:
             raise self._in_the_way()
         self._file = LogFile(self.path)
         self._appender = log = Appender(self._file)

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 
+import filelock
 import pytest
 from gem_stream.reducers import Ledger
 
@@ -15,7 +16,17 @@ from gem_stream.log.writer import LogWriter
 from gem_stream.simulator import write_sample
 from gem_stream.stream.recording import log_selection
 from gem_stream.testing.listed import listed
-from tests.log.streams import batches, decoded, part, read, small, small_log, small_replay, steps
+from tests.log.streams import (
+    batches,
+    decoded,
+    part,
+    read,
+    small,
+    small_log,
+    small_replay,
+    steps,
+    write,
+)
 from tests.real_data import REPLAY_2024, needs_real_data
 from tests.simulated import simulated
 
@@ -86,6 +97,38 @@ def test_a_file_is_replaced_only_by_force(run, log):
     assert log.read_bytes() == b"precious" * 10**6
     assert run("record", simulated(2).path, "-o", log, "--force")[0] == 0
     assert gs.open(log).info().complete
+
+
+def test_the_empty_file_of_a_killed_recording_does_not_block_the_retry(run, log):
+    log.touch()
+    assert run("record", simulated(2).path, "-o", log)[0] == 0
+    assert gs.open(log).info().complete
+
+
+@pytest.fixture(params=[errno.ENOLCK, errno.ENOSYS])
+def no_locks(monkeypatch, request):
+    def refuse(*_, **__):
+        raise OSError(request.param, "No locks available")
+
+    monkeypatch.setattr(filelock, "lock_descriptor", refuse)
+    monkeypatch.setattr(filelock, "FileLock", refuse)
+
+
+def test_a_file_system_without_locks_takes_a_log(run, log, no_locks):
+    assert run("record", simulated(2).path, "-o", log)[0] == 0
+    assert gs.open(log).info().complete
+
+
+def test_without_locks_a_writer_gives_way_to_a_later_one(log, no_locks):
+    first = LogWriter(log)
+    for record in small()[0], *part(small(), 0, 4):
+        first.write(record)
+    first.flush()
+    write(log, small(), "continue")
+    with pytest.raises(gs.UsageError, match="being written by another"), first:
+        first.write(*part(small(), 4, 5))
+    assert steps(read(log.read_bytes())) == steps(small())
+    assert read(log.read_bytes())[-1] == small()[-1]
 
 
 @pytest.mark.parametrize("content", [None, b"no replay", small_replay()[:2000]], ids=range(3))
