@@ -22,7 +22,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gem_stream.engine.identity import attributes_of, is_record
+from gem_stream.engine.checkpoint.parameters import attributes_of, is_record
 from gem_stream.engine.reducer import Foldable
 from gem_stream.events.event_types import FrozenDict
 

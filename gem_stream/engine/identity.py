@@ -1,156 +1,230 @@
-"""When two reducers are the same: one class, and equal parameters."""
+"""The one rule for whether a reducer is the same as before: in a run, a checkpoint or a batch.
 
-import contextlib
+It is the same if it has the same name, version, plain parameters and source files. Whatever cannot
+be shown to be the same is folded again.
+"""
+
+import ast
 import dataclasses
 import enum
 import hashlib
 import inspect
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
-from pathlib import PurePath
+import sys
+from collections import Counter, OrderedDict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, cached_property
+from importlib.util import find_spec, resolve_name
+from pathlib import Path, PurePath
+from types import FunctionType, ModuleType
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from gem_stream.engine.reducer import Foldable
-from gem_stream.events.selection import Selection
+from gem_stream.engine.reducer import Composition, Foldable
+from gem_stream.engine.user_files import source_of
 
-Opaque = Callable[[Any], str]  # describes what is not plain data
+_LITERALS = type(None), int, float, str, bytes, range, enum.Enum, np.generic, PurePath, re.Pattern
+_OUR_PACKAGES = "gem_stream", "gem_stream.reducers"
+_LIBRARIES = {"site-packages", "dist-packages"}
 
-_LITERALS = (type(None), int, float, str, bytes, range, enum.Enum, np.generic, PurePath)
-_FIRST_SELECTION = (
-    r"Selection\(classes=\[[^]]*\], combat=\[\], fields=\[[^]]*\], must_match=False\)"
-)
+
+class Identity(msgspec.Struct, frozen=True):
+    name: str  # of the class
+    version: int
+    parameters: dict[str, str]
+    code: str  # a digest of the source files: its own, its parts', those they import, and ours
+    is_certain: bool  # False if a parameter is no plain data, or a class has no source file
+
+    @property
+    def digest(self) -> str:
+        return _digest([msgspec.msgpack.encode(self)])
+
+
+def identity_of(foldable: Foldable[Any]) -> Identity:
+    text = _Text()
+    parameters = text.of_attributes(foldable)
+    of_parts = [text.of(part) for part in _parts(foldable)]
+    files = list(_users_files(text))
+    code = _digest([_our_code().encode(), *map(str.encode, of_parts), *sorted(files)])
+    version = getattr(foldable, "state_version", 1)
+    return Identity(type(foldable).__name__, version, parameters, code, not text.opaque)
 
 
 def key_of(foldable: Foldable[Any]) -> Hashable:
-    """Equal for parts that may be folded once. A function or the like equals only itself."""
-    return _describe(foldable, lambda value: f"<{id(value)}>"), *map(id, _beyond_text(foldable))
-
-
-def _beyond_text(value: Any) -> Iterator[Any]:
-    """What the text of a container leaves out: its type, and such as a defaultdict's factory."""
-    inside: Iterable[Any] = ()
-    if isinstance(value, Foldable) or is_record(value):
-        inside = attributes_of(value).values()
-    elif isinstance(value, Mapping | list | tuple | set | frozenset):
-        inside = value.values() if isinstance(value, Mapping) else value
-        yield from [type(value)] if type(value).__module__ != "builtins" else []
-        yield from filter(None, [getattr(value, "default_factory", None)])
-        yield from getattr(value, "__dict__", {}).values()
-    for each in inside:
-        yield from _beyond_text(each)
-
-
-def parameters_of(foldable: Foldable[Any]) -> dict[str, str]:
-    """Each parameter as text that is the same in every process."""
-    return {name: _describe(value, _by_name) for name, value in attributes_of(foldable).items()}
-
-
-def changed_parameters(foldable: Foldable[Any], saved: Mapping[str, str]) -> list[str]:
-    """The names of those that differ from what `parameters_of` once gave.
-
-    An argument that was added since, at any depth, counts as having had its default.
-    """
-    now, defaulted = attributes_of(foldable), _defaulted(foldable)
-    return [
-        name
-        for name in sorted(now | dict(saved))
-        if not (
-            name in now and re.fullmatch(_pattern(now[name]), saved[name])
-            if name in saved
-            else name in defaulted
-        )
-    ]
-
-
-def _defaulted(record: Any) -> set[str]:
-    """The attributes that equal the default of the argument of their name.
-
-    What a selection looks up is among them, as that never changes which events a state was made of.
-    """
-    attributes = attributes_of(record)
-    return ({"looks_up"} if isinstance(record, Selection) else set()) | {
-        name
-        for name, argument in inspect.signature(type(record)).parameters.items()
-        if name in attributes
-        and _describe(argument.default, _by_name) == _describe(attributes[name], _by_name)
-    }
-
-
-def _pattern(value: Any) -> str:
-    """A regular expression for the value's text, in which defaulted attributes may be absent."""
-    if isinstance(value, Foldable) or is_record(value):
-        defaulted = _defaulted(value)
-        arguments = (
-            f"(?:{name}={_pattern(each)}(?:, )?){'?' * (name in defaulted)}"
-            for name, each in attributes_of(value).items()
-        )
-        pattern = rf"{re.escape(_by_name(type(value)))}\({''.join(arguments)}\)"
-        return f"(?:{pattern}|{_FIRST_SELECTION})" if _only_looks_up(value) else pattern
-    if isinstance(value, list | tuple):
-        return rf"\[{', '.join(map(_pattern, value))}\]"
-    if isinstance(value, Mapping):
-        return rf"\{{{', '.join(map(_pattern, value.items()))}\}}"
-    return re.escape(_describe(value, _by_name))
-
-
-def _only_looks_up(value: Any) -> bool:
-    """In the first release, a built-in reducer selected the classes that it now looks up."""
-    is_selection = isinstance(value, Selection)
-    return is_selection and bool(value.looks_up) and not (value.classes or value.combat)
+    """Equal for reducers that one run may fold once. What is no plain data equals only itself."""
+    text = _Text()
+    return text.of(foldable), *map(id, text.classes), *map(id, text.opaque)
 
 
 def is_record(value: Any) -> bool:
-    """Whether it is an instance of a struct or a dataclass."""
-    is_either = isinstance(value, msgspec.Struct) or dataclasses.is_dataclass(value)
+    """Whether it has named attributes: a reducer, a struct or a dataclass."""
+    is_either = isinstance(value, Foldable | msgspec.Struct) or dataclasses.is_dataclass(value)
     return is_either and not isinstance(value, type)
 
 
-def attributes_of(value: Any) -> dict[str, Any]:
-    kind = type(value)
-    names = [*getattr(value, "__dict__", ())]
-    names += [name for name, _ in inspect.getmembers(kind, inspect.ismemberdescriptor)]  # slots
+def attributes_of(record: Any) -> dict[str, Any]:
+    kind: type = type(record)
     return {
-        name: getattr(value, name)
-        for name in sorted(names)
-        if hasattr(value, name)
-        and not name.startswith("__")
-        and not isinstance(getattr(kind, name, None), cached_property)
+        name: getattr(record, name)
+        for name in sorted([*getattr(record, "__dict__", ()), *_slots(kind)])
+        if hasattr(record, name) and not isinstance(getattr(kind, name, None), cached_property)
     }
 
 
-def _describe(value: Any, opaque: Opaque) -> str:
-    def each(items: Any) -> list[str]:
-        return [_describe(item, opaque) for item in items]
-
-    if isinstance(value, _LITERALS):
-        return repr(value)
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(each(value))}]"
-    if isinstance(value, set | frozenset):
-        return f"{{{', '.join(sorted(each(value)))}}}"
-    if isinstance(value, Mapping):
-        return f"{{{', '.join(each(value.items()))}}}"
-    if isinstance(value, np.ndarray):
-        digest = hashlib.sha256(repr(value.tolist()).encode()).hexdigest()[:16]
-        return f"array({value.dtype}, {digest})"
-    if isinstance(value, Foldable) or is_record(value):
-        fields = attributes_of(value)
-        arguments = map("=".join, zip(fields, each(fields.values()), strict=True))
-        return f"{opaque(type(value))}({', '.join(arguments)})"
-    return opaque(value)
+def has_default(record: Any, name: str) -> bool:
+    """Whether an attribute equals the default of the constructor's argument of its name."""
+    return name not in _Text().of_attributes(record)
 
 
-def _by_name(value: Any) -> str:
-    """Modules are left out: a class may move, and a user's file may be found by another path."""
+@cache
+def _slots(kind: type) -> list[str]:
+    members = inspect.getmembers(kind, inspect.ismemberdescriptor)
+    return [name for name, _ in members if not name.startswith("__")]
+
+
+@cache
+def _defaults(kind: type) -> dict[str, str]:
+    arguments = inspect.signature(kind).parameters.values()
+    return {a.name: _Text().of(a.default) for a in arguments if a.default is not a.empty}
+
+
+class _Text:
+    """Writes values as text that is the same in every process, and notes what text cannot tell."""
+
+    def __init__(self) -> None:
+        self.classes: list[type] = []
+        self.opaque: list[Any] = []
+
+    def of_attributes(self, record: Any) -> dict[str, str]:
+        """Defaults are left out, so that a new argument does not make a reducer another one."""
+        kind: type = type(record)
+        self.classes.append(kind)
+        texts = {name: self.of(value) for name, value in attributes_of(record).items()}
+        defaults = _defaults(kind) if texts else {}
+        return {name: text for name, text in texts.items() if text != defaults.get(name)}
+
+    def of(self, value: Any) -> str:
+        kind = type(value)
+        if isinstance(value, _LITERALS):
+            return repr(value)
+        if kind in (list, tuple) or (isinstance(value, tuple) and hasattr(value, "_fields")):
+            self.classes.append(kind)
+            return f"[{', '.join(map(self.of, value))}]"
+        if kind in (set, frozenset):
+            return f"{{{', '.join(sorted(map(self.of, value)))}}}"
+        if kind in (dict, Counter, OrderedDict):
+            self.classes.append(kind)
+            return f"{{{', '.join(map(self.of, value.items()))}}}"
+        if kind is np.ndarray:
+            return f"array({value.dtype}, {_digest([repr(value.tolist()).encode()])})"
+        if is_record(value):
+            arguments = map("=".join, self.of_attributes(value).items())
+            return f"{kind.__qualname__}({', '.join(arguments)})"
+        if isinstance(value, type) or kind is type(list[int]):
+            self.classes.append(value)
+            return getattr(value, "__qualname__", "") if kind is type else repr(value)
+        return self._of_opaque(value)
+
+    def _of_opaque(self, value: Any) -> str:
+        """The text tells some differences, such as the value that a lambda holds, but not all."""
+        is_new = not any(value is each for each in self.opaque)
+        self.opaque.append(value)
+        if isinstance(value, FunctionType) and is_new:
+            held = inspect.getclosurevars(value).nonlocals
+            return f"{name_of(value)}{self.of(held) if held else ''}"
+        return name_of(value)
+
+
+def name_of(value: Any) -> str:
+    """The module is left out: a class may move, and a user's file may be found by another path."""
     name = getattr(value, "__qualname__", None)
     if name is None:
         text = repr(value)
         return type(value).__qualname__ if " at 0x" in text else text
     if name.endswith("<lambda>"):
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             return inspect.getsource(value).strip()
     return str(name)
+
+
+def _parts(foldable: Foldable[Any]) -> Iterator[Foldable[Any]]:
+    for part in foldable.parts() if isinstance(foldable, Composition) else ():
+        yield part
+        yield from _parts(part)
+
+
+def _users_files(text: _Text) -> Iterator[bytes]:
+    """The source of each module of the classes in `text`, and of the user's that those import."""
+    bases = {base for kind in text.classes for base in getattr(kind, "__mro__", ())}
+    text.opaque += [base for base in bases if "<locals>" in base.__qualname__]  # it may hold values
+    own = {base.__module__ for base in bases if issubclass(base, Foldable)}
+    waiting, seen = sorted({base.__module__ for base in bases}), set[str]()
+    while waiting:
+        name = waiting.pop()
+        module = sys.modules.get(name)
+        top = name.partition(".")[0]
+        if name in seen or top == _OUR_PACKAGES[0] or top in sys.stdlib_module_names - own:
+            continue
+        seen.add(name)
+        is_beside = any(top == each.partition(".")[0] for each in own)
+        file = getattr(module, "__file__", None) if module else _file_of(name)
+        if not is_beside and (not file or _LIBRARIES.intersection(Path(file).parts)):
+            continue
+        if (source := source_of(module, file)) is None:
+            text.opaque += [name] if name in own else []
+            continue
+        tree = ast.parse(source)
+        waiting += _imports(tree, getattr(module, "__package__", name.rpartition(".")[0]))
+        yield source + text.of(_settings(tree, vars(module) if module else {})).encode()
+
+
+def _file_of(name: str) -> str | None:
+    """Finds a module that has not been imported yet, as one that a function imports."""
+    if "." in name and name.rpartition(".")[0] not in sys.modules:
+        return None  # to find it would import its package
+    with suppress(ImportError, ValueError):
+        spec = find_spec(name)
+        return spec.origin if spec and spec.has_location else None
+    return None
+
+
+def _imports(tree: ast.Module, package: str | None) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (module, *(f"{module}.{each.name}" for each in node.names))
+
+
+def _settings(tree: ast.Module, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The module's values that its classes and functions read, as one set from `sys.argv`."""
+    bodies = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef | ast.FunctionDef))
+    names = {node.id for body in bodies for node in ast.walk(body) if isinstance(node, ast.Name)}
+    return {
+        name: values[name]
+        for name in sorted(names & values.keys())
+        if not (callable(values[name]) or isinstance(values[name], ModuleType))
+        and not name.startswith("__")
+        and type(values[name]).__module__ not in ("logging", "typing", "types")
+    }
+
+
+@cache
+def _our_code() -> str:
+    """Our version number would miss a correction between two releases."""
+    specs = filter(None, map(find_spec, _OUR_PACKAGES))
+    folders = (folder for spec in specs for folder in spec.submodule_search_locations or ())
+    files = (file for folder in folders for file in Path(folder).rglob("[!.]*.*"))
+    kept = {file for file in files if file.suffix in (".py", ".tsv", ".txt")}
+    return _digest(sorted(file.read_bytes() for file in kept))
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(hashlib.sha256(piece).digest())
+    return digest.hexdigest()[:16]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from gem_stream.engine.checkpoint.parameters import key_of
 from gem_stream.engine.fingerprint import fingerprint
-from gem_stream.engine.identity import key_of
 from gem_stream.engine.loading import load_reducers
 from gem_stream.engine.reducer import (
     Composition,

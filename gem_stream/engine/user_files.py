@@ -27,6 +27,15 @@ def import_file(path: Path, source: bytes) -> ModuleType:
     return _import(name, str(path), source)
 
 
+def source_of(module: ModuleType | None, file: str | None) -> bytes | None:
+    """What `import_file` ran, as the file may have changed since; else the file's content."""
+    if (source := getattr(module, _SOURCE, None)) is not None:
+        return bytes(source)
+    return (
+        Path(file).read_bytes() if file and file.endswith(".py") and Path(file).is_file() else None
+    )
+
+
 def _import(name: str, path: str, source: bytes) -> ModuleType:
     with _lock:
         if getattr(sys.modules.get(name), _SOURCE, None) == source:

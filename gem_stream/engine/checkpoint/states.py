@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 
 from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
+from gem_stream.engine.checkpoint.parameters import changed_parameters, parameters_of
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
-from gem_stream.engine.identity import changed_parameters, parameters_of
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Foldable, Refold, reducer_error
 from gem_stream.engine.running_reducer import Doubt, RunningReducer
