@@ -171,7 +171,8 @@ def test_a_late_source_with_another_horn_is_refused(path):
 def test_a_source_that_now_starts_later_shows_a_gap(path):
     save(path, Heard(combat="DAMAGE"), until=3)
     header, *rest = records_of(duel().stream())
-    analysis = resume(path, Heard(combat="DAMAGE"), source=listed([header, *rest[-3:]]))
+    with pytest.warns(gs.ResultWarning, match="starts after"):
+        analysis = resume(path, Heard(combat="DAMAGE"), source=listed([header, *rest[-3:]]))
     *_, last_before, gap, first_after, _ = analysis.results[0]
     assert (last_before.time_s, gap.kind, first_after.time_s) == (3, "gap", 19)
     assert gap.from_raw_s == last_before.raw_s
@@ -181,7 +182,8 @@ def test_a_source_that_now_starts_later_shows_a_gap(path):
 def test_a_source_that_breaks_off_earlier_leaves_the_result_as_it_was(path):
     save(path, Total(), until=10)
     cut = listed([*records_of(duel().stream())[:4], End("cut short")])
-    analysis = resume(path, Total(), source=cut)
+    with pytest.warns(gs.ResultWarning, match="cut short"):
+        analysis = resume(path, Total(), source=cut)
     assert (analysis.results, analysis.match.time_s) == (({"damage": 160},), 10)
     assert analysis.warnings == ["cut short"]
 

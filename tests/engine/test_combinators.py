@@ -30,7 +30,8 @@ def test_a_window_opens_with_the_whole_world():
 
 def test_a_window_that_opens_in_a_gap_says_so():
     script = duel().at(60).delete(3).gap()
-    (events,) = gs.analyze(script.stream(), [gs.Window(Heard("*"), 30)]).results
+    with pytest.warns(gs.ResultWarning, match="has a gap"):
+        (events,) = gs.analyze(script.stream(), [gs.Window(Heard("*"), 30)]).results
     assert [each.kind for each in events] == ["gap", "created", "created"]
 
 
@@ -95,7 +96,8 @@ def test_a_sample_has_a_column_for_each_element_and_component():
 
 def test_readings_that_a_gap_hid_are_left_out_with_a_warning():
     script = duel(11).at(38).gap().at(40)
-    analysis = gs.analyze(script.stream(), [gs.Sample("Creep", "m_iHealth", 10)])
+    with pytest.warns(gs.ResultWarning, match="has a gap"):
+        analysis = gs.analyze(script.stream(), [gs.Sample("Creep", "m_iHealth", 10)])
     assert [row["time_s"] for row in analysis.tables()["samples"]] == [0, 10, 40]
     assert "samples lacks 2 readings" in json.dumps(analysis.warnings)
 

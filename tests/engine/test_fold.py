@@ -145,7 +145,8 @@ def test_many_gaps_make_one_warning():
     script = duel()
     for second in range(30, 80, 10):
         script.at(second).gap("fragments are lost")
-    (warning,) = gs.analyze(script.stream(), []).warnings
+    with pytest.warns(gs.ResultWarning, match="5 gaps"):
+        (warning,) = gs.analyze(script.stream(), []).warnings
     assert "5 gaps" in warning
 
 
@@ -227,7 +228,8 @@ def test_a_reducer_of_combat_is_warned_where_there_is_no_combat_log():
 def test_only_a_reducer_whose_class_was_set_aside_is_warned():
     source = with_facts(duel(), set_aside=(SetAside("Creep", "Creep cannot be read"),))
     creeps, heroes = (gs.Sample(name, "m_iHealth", 5) for name in ("Creep", "*Hero*"))
-    analysis = gs.analyze(source, [creeps, heroes])
+    with pytest.warns(gs.ResultWarning, match="set aside"):
+        analysis = gs.analyze(source, [creeps, heroes])
     assert "reads Creep, which was set aside" in analysis.results[0].warnings[0]
     assert analysis.results[0].warnings[0] in analysis.warnings
     assert analysis.results[1].warnings == ()

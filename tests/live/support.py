@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Scoreboard
 
 import gem_stream as gs
@@ -32,6 +33,11 @@ def reducers():
 
 def analyze(source):
     return gs.analyze(source, reducers()).to_json()
+
+
+def analyze_partial(source):
+    with pytest.warns(gs.ResultWarning, match="the result is partial"):
+        return analyze(source)
 
 
 @cache

@@ -20,6 +20,7 @@ from tests.live.support import (
     PATIENCE_S,
     MockRelay,
     analyze,
+    analyze_partial,
     bodies,
     cut_up,
     expected,
@@ -336,7 +337,7 @@ def test_a_gzip_bomb_in_mid_match_leaves_the_result_so_far():
     with MockRelay(
         bodies(), lambda r: r.name == "70/delta" and r.answer(200, bomb, GZIPPED)
     ) as relay:
-        result = analyze(relay.url)
+        result = analyze_partial(relay.url)
     assert "past the size limit" in result["warnings"][0]
     assert len(result["tables"]["draft"]) == 24
 

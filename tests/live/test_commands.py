@@ -14,7 +14,7 @@ import pytest
 import gem_stream as gs
 from tests.live.support import (
     PATIENCE_S,
-    analyze,
+    analyze_partial,
     expected,
     in_background,
     reducers,
@@ -92,9 +92,10 @@ def test_the_view_on_a_terminal_and_ctrl_c(tmp_path):
         assert tail.wait(PATIENCE_S) == 130
     os.close(ours)
     assert b"Among laners" in shown and b"stopped before the match ended" in shown
-    assert analyze(log)["tables"] == analyze(live)["tables"]
+    assert analyze_partial(log)["tables"] == analyze_partial(live)["tables"]
     whole = gs.Run(reducers())
-    gs.analyze(live, whole)
+    with pytest.warns(gs.ResultWarning, match="cut short"):
+        gs.analyze(live, whole)
     assert gs.Run.resume(checkpoint, reducers()).position == whole.position
 
 
@@ -113,7 +114,7 @@ def test_sigterm_ends_a_tail_whose_reader_takes_nothing(tmp_path):
         finally:
             os.close(ours)
             os.close(theirs)
-    assert "stopped before the match ended" in analyze(log)["warnings"][0]
+    assert "stopped before the match ended" in analyze_partial(log)["warnings"][0]
 
 
 def test_killed_at_random_moments_it_ends_as_an_unbroken_run(tmp_path):
@@ -154,7 +155,8 @@ def test_killed_between_a_log_write_and_its_checkpoint(tmp_path):
     line = [sys.executable, "-c", DIE_BEFORE_THE_CHECKPOINT, *map(str, command)]
     assert subprocess.run(line, stdout=subprocess.DEVNULL, timeout=PATIENCE_S).returncode == 9
     logged = gs.Run([])
-    gs.analyze(log, logged)
+    with pytest.warns(gs.ResultWarning, match="cut short"):
+        gs.analyze(log, logged)
     assert gs.Run.resume(checkpoint, reducers()).position < logged.position
     live.write_bytes(replay().read_bytes())
     assert finish(start(*command)) == (0, expected())

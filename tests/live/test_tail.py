@@ -24,6 +24,7 @@ from tests.live.support import (
     MINUTES,
     MockRelay,
     analyze,
+    analyze_partial,
     bodies,
     expected,
     fulls,
@@ -107,7 +108,7 @@ def test_results_are_worked_out_twice_a_second_while_catching_up(monkeypatch, tu
 
 def test_silence_ends_with_what_the_cut_file_gives(tmp_path):
     result = last_update(first_half(tmp_path), idle_timeout=0.3)
-    assert result["tables"] == analyze(tmp_path / "live.dem")["tables"]
+    assert result["tables"] == analyze_partial(tmp_path / "live.dem")["tables"]
     assert not result["match"]["complete"] and "silent for 0.3 s" in result["warnings"][0]
 
 
@@ -152,14 +153,14 @@ def overwrite(path):
 )
 def test_harm_to_the_file_is_named_and_the_log_is_kept(tmp_path, harm, cause):
     live, log = first_half(tmp_path), tmp_path / "live.gemlog"
-    so_far = analyze(live)
+    so_far = analyze_partial(live)
     updates = gs.tail(live, *reducers(), record=log)
     while next(updates).to_json()["match"]["time_s"] != so_far["match"]["time_s"]:
         pass
     harm(live)
     *_, last = updates
     assert cause in last.warnings[0]
-    assert analyze(log)["tables"] == last.to_json()["tables"] == so_far["tables"]
+    assert analyze_partial(log)["tables"] == last.to_json()["tables"] == so_far["tables"]
 
 
 def test_a_log_ahead_of_its_checkpoint_fills_in_what_the_relay_has_dropped(tmp_path, clock):
@@ -188,7 +189,7 @@ def test_leaving_the_loop_saves_and_a_second_run_goes_on(tmp_path):
     with closing(gs.tail(first_half(tmp_path), *reducers(), **files)) as updates:
         while next(updates).match.time_s is None:
             pass
-    assert "stopped" in analyze(files["record"])["warnings"][0]
+    assert "stopped" in analyze_partial(files["record"])["warnings"][0]
     assert Run.resume(files["checkpoint"], reducers()).position.net_tick > 0
     for _ in "to the end", "and once more":
         assert last_update(replay(), **files) == expected() == analyze(files["record"])

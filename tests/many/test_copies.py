@@ -54,7 +54,8 @@ def test_matches_that_differ_only_in_their_end_are_kept_apart(tmp_path):
 def test_the_whole_copy_wins_in_any_order(tmp_path, order):
     whole, output = simulated(minutes=2).path, tmp_path / "out"
     in_draft, late = cut_copy(whole, tmp_path / "a", 0.1), cut_copy(whole, tmp_path / "b", 0.9)
-    assert gs.analyze(in_draft, []).match.facts.horn_s is None
+    with pytest.warns(gs.ResultWarning, match="cut short"):
+        assert gs.analyze(in_draft, []).match.facts.horn_s is None
     paths = [whole, in_draft, late]
     for place in order:
         batch_here(paths[place], output)
