@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from gem.proto import dota_gcmessages_common_pb2, dota_match_metadata_pb2, usermessages_pb2
+from gem.proto import dota_gcmessages_common_pb2, dota_match_metadata_pb2, te_pb2, usermessages_pb2
 from gem.proto import dota_usermessages_pb2 as valve
 
 import gem_stream as gs
@@ -33,7 +33,7 @@ def compare_declarations(ours, theirs):
         wanted_type = other.TYPE_BYTES if other.type == other.TYPE_STRING else other.type
         assert (field.name, field.type) == (other.name, wanted_type)
         assert field.has_presence == other.has_presence
-        if other.default_value == -1 or field.has_default_value:
+        if other.default_value or field.has_default_value:
             assert field.default_value == other.default_value
         if field.message_type:
             compare_declarations(field.message_type, other.message_type)
@@ -49,6 +49,13 @@ def test_a_declaration_agrees_with_the_one_that_gem_dota_has_from_valve(name):
 
 def test_each_declared_message_has_a_number():
     assert messages_pb2.DESCRIPTOR.message_types_by_name.keys() - IDS.keys() == {"Known"}
+
+
+def test_entity_messages_and_temporary_entities_have_valve_s_names():
+    for name, number in usermessages_pb2.EBaseEntityMessages.items():
+        assert NAMES[number] == name.removeprefix("EM_")
+    for name, number in te_pb2.ETEProtobufIds.items():
+        assert NAMES[number] == name.removesuffix("Id")
 
 
 def test_ids_are_zigzag_in_a_chat_event_and_minus_one_when_absent():
