@@ -1,12 +1,19 @@
 """Works ahead on other cores, which helps because kernels and decompressors release the GIL."""
 
+import _thread
 import os
+import sys
+import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from itertools import repeat
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from gem_stream.errors import UsageError
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -22,6 +29,55 @@ def thread_count() -> int:
     """One a core, unless `GEM_STREAM_THREADS` gives a number, as a batch's workers do."""
     asked = os.environ.get("GEM_STREAM_THREADS", "").strip()
     return max(int(asked), 1) if asked.isdecimal() else core_count()
+
+
+def refuse_fork(pid: int) -> None:
+    """A forked child has none of its parent's threads, and shares its place in each open file."""
+    if os.getpid() != pid:
+        raise UsageError(
+            "this source was opened before the process forked, and only the parent can go on "
+            "reading it. Open the source in the child."
+        )
+
+
+class Guarded(Generator[T, None, None]):
+    """Wraps a generator that waits for threads as it closes, so that anyone may drop it.
+
+    A finalizer must not wait: the collector may run it on the very thread that it would wait for.
+    So the generator is kept from the collector, and a new thread closes it once this is dropped.
+    """
+
+    def __init__(self, items: Generator[T, None, None]) -> None:
+        self._items, self._pid = items, os.getpid()
+        self._abandon = weakref.finalize(self, _close_without_waiting, items, self._pid)
+        self._abandon.atexit = False
+
+    def send(self, value: None) -> T:
+        refuse_fork(self._pid)
+        return next(self._items)
+
+    def throw(self, *error: Any) -> T:
+        return self._items.throw(*error)
+
+    def close(self) -> None:
+        # A generator that is dropped closes this one as it handles its GeneratorExit.
+        is_finalizing = isinstance(sys.exception(), GeneratorExit)
+        if is_finalizing or os.getpid() != self._pid:
+            self._abandon()
+        elif self._abandon.detach():
+            self._items.close()
+
+
+_OF_THE_PARENT: list[object] = []  # kept from being closed in a forked child
+
+
+def _close_without_waiting(items: Generator[Any, None, None], pid: int) -> None:
+    if os.getpid() != pid:
+        _OF_THE_PARENT.append(items)
+    elif items.gi_frame:  # type: ignore[attr-defined]
+        closer = threading.Thread(target=items.close, name="gem-stream-close", daemon=False)
+        with suppress(RuntimeError):  # the interpreter is exiting, and its pools have ended
+            _thread.start_new_thread(closer.start, ())  # as even `start` waits for its thread
 
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:

@@ -1,5 +1,6 @@
 """What a file or a pipe holds, under its compression."""
 
+import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from itertools import chain, islice
@@ -17,7 +18,7 @@ from gem_stream.sources.compression import (
     peek,
 )
 from gem_stream.sources.files import ByteSource
-from gem_stream.threads import thread_count
+from gem_stream.threads import refuse_fork, thread_count
 
 _HEAD_BYTES = 16
 _NEARBY_PIECES = 8  # enough to reach the checksum of a bzip2 block
@@ -36,7 +37,7 @@ class Content:
             self.head, rest = self._unwrap()
         except DamageError as error:
             raise SourceError(f"{self.name}: {error}") from None
-        self._rest = None if self.is_rereadable else rest
+        self._rest, self._pid = None if self.is_rereadable else rest, os.getpid()
 
     def progress(self) -> float | None:
         return self._source.share
@@ -48,6 +49,7 @@ class Content:
         elif self._rest is None:
             raise UsageError(f"{self.name} can be read only once: record it to a log first")
         else:
+            refuse_fork(self._pid)
             head, rest, self._rest = self.head, self._rest, None
         yield head
         yield from rest

@@ -22,6 +22,7 @@ from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.span import Span
+from gem_stream.threads import Guarded
 
 if TYPE_CHECKING:
     from gem_stream.engine.table import Table
@@ -48,7 +49,7 @@ class Stream:
     def header(self) -> Header:
         """The build, the map and the schema. Asking does not use up a pipe's one reading."""
         demand = Demand([] if self.origin.is_rereadable else [EVERYTHING])
-        records = self.origin.read(demand)
+        records = Guarded(self.origin.read(demand))
         header = next(records)
         assert isinstance(header, Header)
         if self.origin.is_rereadable:
@@ -173,7 +174,7 @@ class Stream:
     def records(self, demand: Demand) -> Generator[Record, None, None]:
         """A header, batches with at least what is demanded, and an end."""
         if self._begun is None:
-            return self.origin.read(demand)
+            return Guarded(self.origin.read(demand))
         begun, self._begun = self._begun, None
         return self._go_on(demand, *begun)
 
