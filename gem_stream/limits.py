@@ -17,6 +17,7 @@ MAX_LIST_FIELDS = 1 << 17  # written to one entity at once
 MAX_PACKET_WRITES = 1 << 22
 MAX_VARIANT_POINTERS = 64
 MAX_PACKET_MESSAGES = 1 << 16
+MAX_NAME_DELAY_STEPS = 60  # that a batch waits for a name which one of its events uses
 MAX_MODIFIER_EVENTS = 1 << 21  # in one run of packets
 MAX_MEMBERS = 1 << 22  # the fields of all classes and tables, counted once for each
 MAX_COMPRESSION_LAYERS = 2  # a browser may leave its gzip around a download's own bzip2

@@ -1,6 +1,8 @@
-"""Makes batches of a run of packets: each kind of event, and then the facts."""
+"""Makes batches of a run of packets: each kind of event, and then the names and facts."""
 
+from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,16 +15,26 @@ from gem_stream.decoder.entities.reader import EntityReader, Fault
 from gem_stream.decoder.entities.state import EVERYTHING
 from gem_stream.decoder.messages import read_messages
 from gem_stream.decoder.modifiers import ModifierReader
-from gem_stream.decoder.names import Names
-from gem_stream.decoder.packets import SplitFrames
-from gem_stream.decoder.tracker import Tracker
+from gem_stream.decoder.names import COMBAT_NAMES, Names
+from gem_stream.decoder.packets import ABSENT, SplitFrames
+from gem_stream.decoder.tracker import Notes, Tracker
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Steps, freeze
 from gem_stream.events.combat import NO_COMBAT, CombatType, build_combat
 from gem_stream.events.demand import Demand, wanted_classes, wanted_combat, wanted_messages
 from gem_stream.events.facts import Facts
+from gem_stream.events.modifiers import STEP, Cells
 from gem_stream.events.selection import Selection
+from gem_stream.limits import MAX_NAME_DELAY_STEPS
+
+
+class _Draft(NamedTuple):
+    """A batch that has neither its names nor its facts yet."""
+
+    batch: Batch
+    modifiers: Cells
+    notes: Notes
 
 
 class Assembler:
@@ -36,6 +48,9 @@ class Assembler:
         self._selections: tuple[Selection, ...] | None = None
         self._starts_anew = False
         self._gap_cause: str | None = None
+        self._waiting: deque[_Draft] = deque()
+        self.last_tick: int | None = None  # of the last step
+        self.highest_tick = ABSENT  # the server's, of all steps so far
         self.update_demand()
 
     def update_demand(self) -> None:
@@ -67,52 +82,60 @@ class Assembler:
                     self.entities.grow()
 
     def make_batches(self, run: SplitFrames, legacy: LegacyEvent) -> Iterator[Batch]:
-        """Make batches of all that has been read."""
+        """Make batches of all that has been read, and give those that wait for no name."""
         start, stop, run.batched = run.batched, run.read, run.read
+        if run.is_step[start:stop].any():
+            self._gather(run, start, stop, legacy)
+        while self._waiting and not self._awaits_a_name():
+            yield from self._complete(self._waiting.popleft())
+
+    def flush(self) -> Iterator[Batch]:
+        """The batches that wait for a name, without it."""
+        while self._waiting:
+            yield from self._complete(self._waiting.popleft())
+
+    def _awaits_a_name(self) -> bool:
+        first = self._waiting[0]
+        recent = max(sum(len(each.batch) for each in self._waiting) - MAX_NAME_DELAY_STEPS, 0)
+        return self._names.lacks_any(first.batch, first.modifiers, recent)
+
+    def _complete(self, draft: _Draft) -> Iterator[Batch]:
+        return self._tracker.complete(self._names.attach(draft.batch, draft.modifiers), draft.notes)
+
+    def _gather(self, run: SplitFrames, start: int, stop: int, legacy: LegacyEvent) -> None:
         first, last = np.searchsorted(run.combat_messages["frame"], (start, stop))
         messages = run.combat_messages[first:last]
         entries = read_combat_log(run.frames.data, messages, legacy, self._combat_types)
         frames = start + np.flatnonzero(run.is_step[start:stop])
-        if not len(frames):
-            return
-        first_step = int(run.packets[frames[0]].step)
+        first_step = int(run.packets["step"][frames[0]])
         step_of_frame = (run.packets["step"] - first_step).astype(np.int32)
         ticks = freeze(run.frames.rows["tick"][frames]), freeze(run.packets["net_tick"][frames])
-        combat_names, entity_names = self._names.current()
-        combat = NO_COMBAT
+        combat, combat_names = NO_COMBAT, self._names.of(COMBAT_NAMES)
         if len(entries.frames):
             combat = build_combat(step_of_frame[entries.frames], entries.details, len(combat_names))
         steps = Steps(*ticks, np.zeros(len(frames)), np.zeros(len(frames), np.bool_))
         entities, writes = self.entities.take(first_step)
-        batch = Batch(
-            self._schema,
-            steps,
-            entities,
-            writes,
-            combat,
-            Facts(),
-            combat_names,
-            entity_names,
-            **self._modifiers.take(frames),
-        )
+        batch = Batch(self._schema, steps, entities, writes, combat, Facts(), combat_names)
         if self._message_ids.any():
             carried = read_messages(run.frames.data, run.packets[frames], self._message_ids)
             batch = msgspec.structs.replace(batch, messages=carried)
+        modifiers = self._modifiers.take(frames)
         is_damaged = entries.damaged_frame != NOWHERE
         sound_steps = int(step_of_frame[entries.damaged_frame]) if is_damaged else len(batch)
         if sound_steps:
             has_entry = entries.first_frame not in (NOWHERE, entries.damaged_frame)
-            first_entry = int(step_of_frame[entries.first_frame]) if has_entry else NOWHERE
-            set_aside = *self.entities.set_aside.values(), *self._modifiers.set_aside
-            yield from self._tracker.complete(
-                batch.cut(0, sound_steps),
+            notes = Notes(
                 read_timestamps(run.frames.data, messages, stop)[frames[:sound_steps]],
-                first_entry,
-                set_aside,
+                int(step_of_frame[entries.first_frame]) if has_entry else NOWHERE,
+                (*self.entities.set_aside.values(), *self._modifiers.set_aside),
                 self._starts_anew,
                 self._gap_cause,
             )
+            modifiers = modifiers[: modifiers[:, STEP].searchsorted(sound_steps)]
+            self._waiting.append(_Draft(batch.cut(0, sound_steps), modifiers, notes))
             self._starts_anew, self._gap_cause = False, None
+            self.last_tick = int(steps.tick[sound_steps - 1])
+            self.highest_tick = max(self.highest_tick, int(steps.net_tick[:sound_steps].max()))
         if is_damaged:
             raise DamageError(f"a combat entry at tick {steps.tick[sound_steps]} is malformed")
 

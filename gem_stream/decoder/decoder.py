@@ -44,21 +44,23 @@ class MissingPackets(DamageError):
 
 
 class Decoder:
-    """After a DamageError, only `finish` may be called."""
+    """After a DamageError, only `flush` and `finish` may be called."""
 
     def __init__(self, demand: Demand, any_game: bool = False) -> None:
         self.tables = StringTables((BASELINES, COMBAT_NAMES, ENTITY_NAMES))
         self.has_stopped = False  # the Stop frame has come
         self.file_info: FileInfo | None = None
-        self.last_tick: int | None = None  # of the last step
         self.net_tick = ABSENT
-        self._highest_tick = ABSENT  # the server's, of all steps so far
         self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
         self._modifiers = ModifierReader(self.tables, demand)
         self._assembler: Assembler | None = None
         self._legacy = NO_LEGACY_EVENT
         self._tables_at_start: list[StringTable] | None = None
         self._gap_cause: str | None = None  # set while waiting for a whole world
+
+    @property
+    def last_tick(self) -> int | None:
+        return self._assembler.last_tick if self._assembler else None
 
     def feed(self, frames: Frames, found: Split | None = None) -> Iterator[Header | Batch]:
         """`found` is `split(frames)`, if another thread has done that already."""
@@ -69,6 +71,10 @@ class Decoder:
             sound = frames._replace(rows=frames.rows[: len(found.packets)])
             taken = yield from self._decode(sound, found)
             frames, found = frames._replace(rows=frames.rows[taken:]), None
+
+    def flush(self) -> Iterator[Batch]:
+        """The batches that still wait for a name. Take them before `rejoin` and `finish`."""
+        return self._assembler.flush() if self._assembler else iter(())
 
     def rejoin(self, cause: str) -> None:
         """Frames were lost. Go back to the sign-on's tables and wait for a whole world."""
@@ -166,7 +172,8 @@ class Decoder:
         if run.frames.bare_packets:
             lacks_base = (packets["delta_from"] > before) | (packets["net_tick"] < before)
         else:  # a client's packets may be out of order, and a tick of 0 is unknown
-            highest = np.maximum.accumulate(np.maximum(before, self._highest_tick))
+            so_far = self._assembler.highest_tick if self._assembler else ABSENT
+            highest = np.maximum.accumulate(np.maximum(before, so_far))
             lacks_base = (packets["delta_from"] > highest) & (before > 0)
         broken = steps[(packets["is_delta"] > 0) & lacks_base]
         return int(broken[0]) if len(broken) else len(run.packets)
@@ -301,6 +308,7 @@ class Decoder:
     def _flush(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
         yield from self._read_to(run, frame)
         yield from self._make_batches(run)
+        yield from self.flush()
 
     def _read_to(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
         yield from self._read_modifiers_to(run, frame)
@@ -315,13 +323,8 @@ class Decoder:
 
     def _read_entities_to(self, run: SplitFrames, frame: int) -> Iterator[Batch]:
         if self._assembler:
-            yield from map(self._note, self._assembler.read_to(run, frame, self._legacy))
+            yield from self._assembler.read_to(run, frame, self._legacy)
 
     def _make_batches(self, run: SplitFrames) -> Iterator[Batch]:
         if self._assembler:
-            yield from map(self._note, self._assembler.make_batches(run, self._legacy))
-
-    def _note(self, batch: Batch) -> Batch:
-        self.last_tick = int(batch.steps.tick[-1])
-        self._highest_tick = max(self._highest_tick, int(batch.steps.net_tick.max()))
-        return batch
+            yield from self._assembler.make_batches(run, self._legacy)

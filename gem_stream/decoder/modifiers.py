@@ -12,31 +12,20 @@ from numpy.typing import NDArray
 
 from gem_stream.decoder import modifier_rows
 from gem_stream.decoder.modifier_rows import FAULT, Rows, copy_rows, empty_rows
+from gem_stream.decoder.names import MODIFIER_NAMES
 from gem_stream.decoder.packets import SplitFrames
 from gem_stream.decoder.string_tables import NOT_FIXED, StringTable, StringTables, snapshot_rows
 from gem_stream.errors import DamageError
-from gem_stream.events.columns import Columns
 from gem_stream.events.demand import Demand, wants_modifiers
 from gem_stream.events.facts import MODIFIER_TABLE, SetAside
-from gem_stream.events.modifiers import (
-    NAME,
-    NO_CELLS,
-    NO_NAME,
-    NOTHING,
-    STEP,
-    WIDTH,
-    Cells,
-    build_modifiers,
-    still_active,
-)
+from gem_stream.events.modifiers import NO_CELLS, STEP, WIDTH, Cells, still_active
 from gem_stream.limits import MAX_MODIFIER_EVENTS
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bits import bytes_at, padded
 from gem_stream.wire.parse import parse, text
 from gem_stream.wire.record_arrays import RecordArray
 
-_NAMES = "ModifierNames"
-_TABLES = MODIFIER_TABLE, _NAMES  # names are looked up only when the events are taken
+_TABLES = MODIFIER_TABLE, MODIFIER_NAMES
 _MALFORMED = f"string table {MODIFIER_TABLE} is malformed or past a limit"
 
 
@@ -105,20 +94,15 @@ class ModifierReader:
         self.set_aside = (SetAside(MODIFIER_TABLE, reason),)
         self._fault, self._events = None, [NO_CELLS]
 
-    def take(self, frames: NDArray[np.intp]) -> Columns:
-        """The events of a batch whose steps are these frames."""
+    def take(self, frames: NDArray[np.intp]) -> Cells:
+        """The events of a batch whose steps are these frames. Names are rows of their table."""
         if not any(map(len, self._events)):
-            return NOTHING
+            return NO_CELLS
         events = np.concatenate(self._events)
         count = np.searchsorted(events[:, STEP], frames[-1], "right")
         taken, self._events = events[:count], [events[count:]]
         taken[:, STEP] = np.searchsorted(frames, taken[:, STEP])
-        keys = self._tables[_NAMES].keys
-        is_named = (taken[:, NAME] >= 0) & (taken[:, NAME] < len(keys))
-        used, places = np.unique(taken[is_named, NAME], return_inverse=True)
-        taken[:, NAME] = NO_NAME
-        taken[is_named, NAME] = places
-        return build_modifiers(taken, [text(keys[row]) for row in used.tolist()])
+        return taken
 
     def _restate(self, frame: int) -> None:
         if self._rows:
@@ -158,7 +142,7 @@ class ModifierReader:
                 self._stop(int(updates[sound].frame), _MALFORMED)
 
     def _write(self, table: StringTable, rows: dict[int, tuple[bytes, bytes]], frame: int) -> None:
-        if table.name == _NAMES:
+        if table.name == MODIFIER_NAMES:
             table.write(rows)
         elif self._rows and rows:
             values = [value for _, value in rows.values()]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -35,6 +35,16 @@ _NO_WRITE = -1
 
 # What a step can hold for the tracker, in the order that it takes them
 _START, _ENTITY, _FIRST_ENTRY, _GAME_STATE = range(4)
+
+
+class Notes(NamedTuple):
+    """What the decoder knows of a batch besides its events. The last three are of its start."""
+
+    timestamps: NDArray[np.float32]  # by step, from its combat entries
+    first_entry_step: int
+    set_aside: tuple[SetAside, ...]
+    is_keyframe: bool
+    gap_cause: str | None
 
 
 @kernel
@@ -79,19 +89,9 @@ class Tracker:
         self._has_combat_log = self._had_gap = self._is_roster_stale = False
         self._last_raw_s: float | None = None
 
-    def complete(
-        self,
-        batch: Batch,
-        timestamps: NDArray[np.float32],
-        first_entry_step: int,
-        set_aside: tuple[SetAside, ...],
-        is_keyframe: bool,
-        gap_cause: str | None,
-    ) -> Iterator[Batch]:
-        """Give a batch its clock, facts and notices.
-
-        `timestamps` is by step, from its combat entries. The last three arguments are of its start.
-        """
+    def complete(self, batch: Batch, notes: Notes) -> Iterator[Batch]:
+        """Give a batch its clock, facts and notices."""
+        timestamps, first_entry_step, set_aside, is_keyframe, gap_cause = notes
         self._had_gap |= gap_cause is not None
         if is_keyframe:
             self._clock.forget()

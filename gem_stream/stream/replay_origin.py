@@ -38,6 +38,7 @@ def decode_replay(
         problem = None if decoder.has_stopped else str(error)
     except DamageError as error:
         problem = str(error)
+    yield from decoder.flush()
     yield decoder.finish(problem)
 
 
