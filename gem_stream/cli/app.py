@@ -7,6 +7,7 @@ and reports trouble by raising one of `gem_stream.errors`.
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from gem_stream.cli.exits import ExitCode, explain
 
 PROGRAM = "gem-stream"
 _YOUNG_OBJECTS = 50_000  # between collections
+_IMPORTED_OBJECTS = 400_000  # before the first: more than the imports of any command make
 COMMANDS = (  # in the order of the help
     "demo",
     "fetch",
@@ -76,8 +78,7 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     if arguments is None:
-        _collect_garbage_rarely()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it unwinds as Ctrl-C does
+        _prepare_process()
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     prepare_streams()
     try:
@@ -87,9 +88,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return explain(error)
 
 
-def _collect_garbage_rarely() -> None:
-    """Walking Numba's objects would take a quarter of a short run. Only for our own process."""
-    gc.set_threshold(_YOUNG_OBJECTS)
+def _prepare_process() -> None:
+    """Settings for a process that is ours alone, and so not for a program that calls `main`."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it unwinds as Ctrl-C does
+    # NumPy would start a spinning thread for each core, for matrix work that we never do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Walking the objects that imports make would take a quarter of a short run.
+    gc.set_threshold(_IMPORTED_OBJECTS)
+    gc.callbacks.append(lambda phase, details: gc.set_threshold(_YOUNG_OBJECTS))
     atexit.register(gc.freeze)
 
 

@@ -18,6 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
@@ -78,7 +79,9 @@ class _KernelCache(_NoCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         if not self._codec.check_cachable(result):
             return
-        path, code = self._path(signature, result.codegen), dumps(self._codec.reduce(result))
+        (name, form, (machine_code, _)), *others = self._codec.reduce(result)
+        library = name, form, (machine_code, _entry_point_alone(result))
+        path, code = self._path(signature, result.codegen), dumps((library, *others))
         try:
             self._codec.locator.ensure_cache_path()
             with replacing(path) as draft:
@@ -86,6 +89,17 @@ class _KernelCache(_NoCache):
         except OSError as error:
             if not os.access(path, os.R_OK):  # else another process has just stored it
                 _warn_once(error.strerror)
+
+
+def _entry_point_alone(result: Any) -> bytes:
+    """Bitcode that defines only the symbol which Python calls.
+
+    Numba would store all the kernel's bitcode, to link it into callers, and parse it at each load.
+    Other kernels call a copy of their own, so a load needs only to know that this symbol is there.
+    """
+    symbol = result.fndesc.llvm_cpython_wrapper_name
+    bitcode: bytes = llvm.parse_assembly(f'@"{symbol}" = global i8 0').as_bitcode()
+    return bitcode
 
 
 def _checksum(path: Path, code: bytes) -> bytes:
