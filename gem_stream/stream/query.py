@@ -1,6 +1,6 @@
 """What a caller asks of a stream, with the parts that were left out filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from glob import escape
 
 import msgspec
@@ -9,8 +9,8 @@ import numpy as np
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
 from gem_stream.events.header_and_end import Header
-from gem_stream.events.schema import Schema
-from gem_stream.events.selection import MessagePatterns, Patterns, Selection
+from gem_stream.events.schema import Schema, matcher
+from gem_stream.events.selection import MessagePatterns, Patterns, Selection, nearest_names
 
 
 def choose(
@@ -81,6 +81,17 @@ def classes_by_fields(schema: Schema) -> list[list[str]]:
     for name, members in zip(schema.classes, schema.members, strict=True):
         groups.setdefault(members, []).append(name)
     return list(groups.values())
+
+
+def unfit_modifiers(selection: Selection, names: Collection[str]) -> list[str]:
+    """A sentence for each pattern of modifiers that fits none of the names that occurred."""
+    sentences = []
+    for pattern in selection.modifiers if selection.must_match else ():
+        if pattern != "*" and not any(map(matcher([pattern]).match, names)):
+            nearest = nearest_names(pattern, sorted(names))
+            hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
+            sentences.append(f"no modifier that occurs in the source fits {pattern!r}.{hint}")
+    return sentences
 
 
 def check_recorded(selection: Selection, header: Header) -> list[str]:

@@ -16,7 +16,7 @@ from gem_stream.events.world import World
 from gem_stream.game.causes import Causes, unrecorded_events
 from gem_stream.game.keeper import selector
 from gem_stream.game_time import format_time
-from gem_stream.stream.query import check_recorded, without_fieldless_classes
+from gem_stream.stream.query import check_recorded, unfit_modifiers, without_fieldless_classes
 from gem_stream.stream.shared_heroes import WHO_DID_IT, SharedHeroes
 from gem_stream.stream.span import Span
 
@@ -30,9 +30,11 @@ class Reading:
 
     match: Match
 
-    def __init__(self, read: Read, selection: Selection, span: Span) -> None:
+    def __init__(self, read: Read, selection: Selection, span: Span, is_rereadable: bool) -> None:
         self._read, self._selection, self._span = read, selection, span
+        self._is_rereadable = is_rereadable
         self._remarks: list[str] = []
+        self._modifier_names: set[str] = set()  # of all that occurred, selected or not
 
     @property
     def warnings(self) -> list[str]:
@@ -58,6 +60,7 @@ class Reading:
         is_everything = self._selection.classes == combat.combat == ("*",)
         if not is_everything and (why := Causes(self.match).lacking(combat)):
             self._remarks.append(f"there are no combat entries: {why}")
+        self._check_modifiers()
 
     def state(self) -> Batch | None:
         """A keyframe of the span's last step. None if the source is cut short before its first."""
@@ -83,6 +86,7 @@ class Reading:
                     select = self._resolve(record, demand)
                 self.match = self.match.after(record)
                 if isinstance(record, Batch):
+                    self._modifier_names.update(record.modifier_names)
                     selected = select(record)
                     self._remarks += [w for w in malformed(selected) if w not in self._remarks]
                     yield selected
@@ -99,6 +103,22 @@ class Reading:
             return select
         shared = SharedHeroes(header.schema, demand, self._remarks)
         return lambda batch: shared.attach(batch, select(batch))
+
+    def _check_modifiers(self) -> None:
+        """A header does not list the modifiers, so only the whole source can fault a pattern."""
+        names, match, span = self._modifier_names, self.match, self._span
+        if not match.header.has_modifiers or not unfit_modifiers(self._selection, names):
+            return
+        if self._is_rereadable and (span.start_s is not None or span.has_stopped):
+            match = Match(match.header)
+            for record in self._read(Demand([Selection(modifiers="*")])):
+                match = match.after(record)
+                names.update(record.modifier_names if isinstance(record, Batch) else ())
+        unfit = unfit_modifiers(self._selection, names)
+        # An error would lose what a pipe gave, and a pattern may fit in a part that is missing.
+        if unfit and self._is_rereadable and not match.losses:
+            raise UsageError(unfit[0])
+        self._remarks += unfit
 
     def _forget_gaps(self) -> None:
         """A keyframe ends each gap, so one before the part that is wanted takes nothing from it."""

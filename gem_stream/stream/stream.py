@@ -169,7 +169,8 @@ class Stream:
         """For a front end that shows the warnings itself."""
         if until is not None and until_tick is not None:
             raise UsageError("give a time or a tick, not both")
-        return Reading(self.records, selection, Span(self.origin, start, until, until_tick))
+        span = Span(self.origin, start, until, until_tick)
+        return Reading(self.records, selection, span, self.origin.is_rereadable)
 
     def records(self, demand: Demand) -> Generator[Record, None, None]:
         """A header, batches with at least what is demanded, and an end."""
