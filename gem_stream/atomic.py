@@ -73,6 +73,19 @@ def replace_together(writers: Mapping[Path, Callable[[Path], None]]) -> None:
             file.unlink()
 
 
+@contextmanager
+def naming(path: Path, instead_of: Path | None = None) -> Iterator[None]:
+    """Put `path` into an OSError that names no file, or that names the file `instead_of`."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename in (None, instead_of and str(instead_of)):
+            error.filename = str(path)
+        if error.filename == str(path):
+            error.filename2 = None
+        raise
+
+
 def _behind_link(path: Path) -> Path:
     return Path(os.path.realpath(path)) if path.is_symlink() else path
 
@@ -87,14 +100,9 @@ def _draft_of(path: Path, folder: Path | None = None) -> Iterator[Path]:
     name = f".{path.name[:_DRAFT_NAME_CHARS]}.{os.urandom(4).hex()}.part"
     draft = (folder or path.parent) / name
     try:
-        if path.exists():
-            draft.touch(0o600)  # the older file may be private
-        yield draft
-    except OSError as error:
-        if error.filename in (None, str(draft)):  # name the file that the user knows
-            error.filename = str(path)
-        if error.filename == str(path):
-            error.filename2 = None
-        raise
+        with naming(path, instead_of=draft):
+            if path.exists():
+                draft.touch(0o600)  # the older file may be private
+            yield draft
     finally:
         draft.unlink(missing_ok=True)

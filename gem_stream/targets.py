@@ -15,7 +15,7 @@ from enum import Enum
 from pathlib import Path
 from typing import BinaryIO
 
-from gem_stream.atomic import check_folder, expand_home, make_folder, replacing
+from gem_stream.atomic import check_folder, expand_home, make_folder, naming, replacing
 from gem_stream.errors import UsageError
 from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.wire.ids import MAGIC, SIMULATION_MARK
@@ -57,8 +57,11 @@ _COMPRESSED = re.compile(rb"BZh[1-9]|\x1f\x8b|\x28\xb5\x2f\xfd|[P-_]\*M\x18")
 _HEAD_BYTES = 1024  # holds a replay's first frame, which names the server
 # Each set of keys is in OpenDota's own documents, and in none that `opendota` writes.
 _FETCHED_KEYS = {"match_id", "replay_url"}, {"match_id", "od_data"}, {"players", "patch"}
-_UNWRITTEN_ENDINGS = re.compile(
-    r"\.(bz2|t?gz|zstd?|xz|lz4|zip|7z|tar|xlsx?|ods|tsv|arrow|feather|sqlite|duckdb|pdf|png|svg)"
+_TABLE_FORMATS = ".csv", ".parquet"
+_OTHER_FORMATS = (
+    *(".bz2", ".gz", ".tgz", ".zst", ".zstd", ".xz", ".lz4", ".zip", ".7z", ".tar"),
+    *(".xlsx", ".xls", ".ods", ".tsv", ".arrow", ".feather", ".sqlite", ".duckdb"),
+    *(".pdf", ".png", ".svg"),
 )
 _REMEDY = "--force (in Python, force=True)"
 _NAMES_SHOWN = 3
@@ -85,8 +88,9 @@ class Target:
         self._descriptor = None if kind in _READ_BACK else _descriptor_named(self.path)
         if kind in _READ_BACK and str(given) == "-":
             raise UsageError(f"{kind.value} needs a file, and cannot go to standard output")
-        if _UNWRITTEN_ENDINGS.fullmatch(ending := self.path.suffix.lower()):
-            raise UsageError(f"cannot write {self.path}: gem-stream writes no {ending} files")
+        ending = self.path.suffix.lower()
+        if ending in _OTHER_FORMATS or (ending in _TABLE_FORMATS and kind is not FileKind.PLAIN):
+            raise UsageError(f"{self.path} would be no {ending} file. Choose another ending")
         if self._descriptor is not None:
             return
         check_folder(self.path.parent)
@@ -112,11 +116,10 @@ class Target:
         """Gives the file to write to. Unless it is a stream, it appears whole or not at all."""
         if self.is_standard_output:
             yield sys.stdout.buffer
-        elif self._descriptor is not None:  # opening it anew would empty a file behind `>>`
-            with os.fdopen(self._descriptor, "wb", closefd=False) as file:
-                yield file
         elif self.is_stream:
-            with self.path.open("wb") as file:
+            # To open a descriptor anew, by its name, would empty a file behind `>>`.
+            stream = self.path if self._descriptor is None else self._descriptor
+            with naming(self.path), open(stream, "wb", closefd=stream is self.path) as file:
                 yield file
         else:
             make_folder(self.path.parent)

@@ -8,7 +8,6 @@ and reports trouble by raising one of `gem_stream.errors`.
 import atexit
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -17,7 +16,7 @@ from typing import Annotated
 import typer
 
 from gem_stream.cli.console import messages_on_stderr, prepare_streams
-from gem_stream.cli.exits import ExitCode, explain
+from gem_stream.cli.exits import ExitCode, explain, interrupt_on_signals
 
 PROGRAM = "gem-stream"
 _YOUNG_OBJECTS = 50_000  # between collections
@@ -90,7 +89,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _prepare_process() -> None:
     """Settings for a process that is ours alone, and so not for a program that calls `main`."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it unwinds as Ctrl-C does
+    interrupt_on_signals()
     # NumPy would start a spinning thread for each core, for matrix work that we never do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Walking the objects that imports make would take a quarter of a short run.

@@ -1,8 +1,11 @@
 """How a command ends: its warnings or its error, and its exit code."""
 
 import contextlib
+import math
 import os
+import signal
 import sys
+import time
 import traceback
 from collections.abc import Iterable
 from enum import IntEnum
@@ -14,6 +17,8 @@ from gem_stream.cli.console import discard, say, warn
 from gem_stream.errors import GemStreamError, ReducerError, SourceError, UsageError
 
 TRACEBACK_VARIABLE = "GEM_STREAM_TRACEBACK"
+_ENDING_SIGNALS = "SIGTERM", "SIGHUP", "SIGBREAK"  # each system has two of them
+_REPEAT_S = 1.0
 
 
 class ExitCode(IntEnum):
@@ -23,6 +28,24 @@ class ExitCode(IntEnum):
     UNREADABLE = 3
     PARTIAL = 4
     INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+def interrupt_on_signals() -> None:
+    """Make `kill` or a closed terminal unwind as Ctrl-C does, so no unfinished file stays."""
+    last_s = -math.inf
+
+    def interrupt(*_: object) -> None:
+        nonlocal last_s
+        if time.monotonic() - last_s < _REPEAT_S:
+            return  # `timeout` signals twice, and the second would break off the clean-up
+        last_s = time.monotonic()
+        if not sys.stdout.isatty():
+            discard(sys.stdout)  # a reader that has stalled would keep the process alive
+        raise KeyboardInterrupt
+
+    for each in signal.Signals:
+        if each.name in _ENDING_SIGNALS and signal.getsignal(each) == signal.SIG_DFL:  # not nohup
+            signal.signal(each, interrupt)
 
 
 def finish(warnings: Iterable[str], *, complete: bool) -> None:
