@@ -47,6 +47,14 @@ _REPLACES = {
     FileKind.JSON: (FileKind.JSON,),
     FileKind.PLAIN: (FileKind.PLAIN, FileKind.JSON, FileKind.PAGE),
 }
+_ENDINGS = {
+    FileKind.LOG: (".gemlog",),
+    FileKind.CHECKPOINT: (".checkpoint",),
+    FileKind.SAMPLE: (".dem",),
+    FileKind.PAGE: (".html",),
+    FileKind.JSON: (".json",),
+    FileKind.PLAIN: (".csv", ".parquet", ".json"),
+}
 _READ_BACK = FileKind.LOG, FileKind.CHECKPOINT  # so neither can be added to a descriptor's file
 _MAGICS = {
     b"\x89GEMLOG\n": FileKind.LOG,
@@ -57,11 +65,10 @@ _COMPRESSED = re.compile(rb"BZh[1-9]|\x1f\x8b|\x28\xb5\x2f\xfd|[P-_]\*M\x18")
 _HEAD_BYTES = 1024  # holds a replay's first frame, which names the server
 # Each set of keys is in OpenDota's own documents, and in none that `opendota` writes.
 _FETCHED_KEYS = {"match_id", "replay_url"}, {"match_id", "od_data"}, {"players", "patch"}
-_TABLE_FORMATS = ".csv", ".parquet"
-_OTHER_FORMATS = (
+_KNOWN_FORMATS = (  # endings by which other programs would misread a file that holds something else
     *(".bz2", ".gz", ".tgz", ".zst", ".zstd", ".xz", ".lz4", ".zip", ".7z", ".tar"),
-    *(".xlsx", ".xls", ".ods", ".tsv", ".arrow", ".feather", ".sqlite", ".duckdb"),
-    *(".pdf", ".png", ".svg"),
+    *(".csv", ".parquet", ".xlsx", ".xls", ".ods", ".tsv", ".arrow", ".feather"),
+    *(".sqlite", ".duckdb", ".pdf", ".png", ".svg"),
 )
 _REMEDY = "--force (in Python, force=True)"
 _NAMES_SHOWN = 3
@@ -88,9 +95,11 @@ class Target:
         self._descriptor = None if kind in _READ_BACK else _descriptor_named(self.path)
         if kind in _READ_BACK and str(given) == "-":
             raise UsageError(f"{kind.value} needs a file, and cannot go to standard output")
-        ending = self.path.suffix.lower()
-        if ending in _OTHER_FORMATS or (ending in _TABLE_FORMATS and kind is not FileKind.PLAIN):
-            raise UsageError(f"{self.path} would be no {ending} file. Choose another ending")
+        ending, usual = self.path.suffix.lower(), _ENDINGS[kind]
+        if ending in _KNOWN_FORMATS and ending not in usual:
+            raise UsageError(
+                f"{self.path} would be no {ending} file: end it in {' or '.join(usual)}"
+            )
         if self._descriptor is not None:
             return
         check_folder(self.path.parent)
