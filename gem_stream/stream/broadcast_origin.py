@@ -24,12 +24,11 @@ def decode_broadcast(
     """`reject_body` is called when a body cannot be applied. A Rejoin should then come next."""
     decoder, problem, rejoins = Decoder(demand), None, _RejoinFilter()
     try:
-        for part in parts:
-            if isinstance(part, Rejoin):
+        for each in _decode_parts(parts, decoder, reject_body):
+            if isinstance(each, Rejoin):
                 rejoins.rejoin()
-            yield from filter(None, map(rejoins.take, _decode_part(part, decoder, reject_body)))
-            if decoder.has_stopped:
-                break
+            elif record := rejoins.take(each):
+                yield record
     except DamageError as error:
         if not rejoins.match:
             raise
@@ -65,17 +64,28 @@ class _RejoinFilter:
         return new
 
 
-def _decode_part(
-    part: Body | Rejoin, decoder: Decoder, reject_body: Callable[[str], None]
-) -> Iterator[Header | Batch]:
-    if isinstance(part, Rejoin):
-        decoder.rejoin(part.cause)
-        return
+def _decode_parts(
+    parts: Iterable[Body | Rejoin], decoder: Decoder, reject_body: Callable[[str], None]
+) -> Iterator[Header | Batch | Rejoin]:
+    """The batches that the decoder holds back come before a Rejoin, an error or the end."""
     try:
-        for frames in part.frames():
-            yield from decoder.feed(frames)
-    except MissingPackets as error:
-        reject_body(str(error))
+        for part in parts:
+            if isinstance(part, Rejoin):
+                yield from decoder.flush()
+                decoder.rejoin(part.cause)
+                yield part
+                continue
+            try:
+                for frames in part.frames():
+                    yield from decoder.feed(frames)
+            except MissingPackets as error:
+                reject_body(str(error))
+            if decoder.has_stopped:
+                break
+    except DamageError:
+        yield from decoder.flush()
+        raise
+    yield from decoder.flush()
 
 
 class BroadcastOrigin:
