@@ -12,13 +12,15 @@ import msgspec
 
 from gem_stream.errors import DamageError
 from gem_stream.sources.broadcast import ZERO_STOP, Body, read_body
+from gem_stream.sources.http import Blocked, Unavailable
 from gem_stream.sources.idle_timeout import IdleTimer
-from gem_stream.sources.relay import Relay, Unavailable
+from gem_stream.sources.relay import Relay
 
 PROTOCOL = 5
 FIRST_FRAGMENT = 1
 _FIRST_PAUSE_S = 0.05
 _LONGEST_POLL_S = 1.0  # for a fragment that is not there yet
+_LONGEST_RETRY_AFTER_S = 30
 _CHECK_EVERY_S = 10.0  # while a fragment is missing; a third of the idle timeout, if that is less
 _CHECKS_BEFORE_SKIP = 2  # fragments reach a relay out of order, and a cache may hold a 404
 _CHECKS_IF_LISTED = 6  # for a fragment that the relay's /sync says it has
@@ -103,6 +105,8 @@ class Fragments:
             began = time.monotonic()
             try:
                 return self._rewind(self._sync(FIRST_FRAGMENT), FIRST_FRAGMENT)
+            except Blocked as trouble:
+                raise DamageError(str(trouble)) from None
             except Unavailable as trouble:
                 is_unknown = trouble.status in (None, HTTPStatus.NOT_FOUND)
                 if is_unknown and self._timer.silent_s >= self._check_s:
@@ -209,4 +213,5 @@ class Fragments:
     def _pause(self, pause_s: float, trouble: Unavailable, began: float, reason: str) -> None:
         if trouble.status in _NOT_YET:
             pause_s = min(pause_s, _LONGEST_POLL_S)
-        self._timer.wait(max(pause_s, trouble.retry_after_s), reason, since=began)
+        asked_s = min(trouble.retry_after_s, _LONGEST_RETRY_AFTER_S)
+        self._timer.wait(max(pause_s, asked_s), reason, since=began)

@@ -4,30 +4,43 @@ import bz2
 import gzip
 import json
 import threading
+import time
+from contextlib import suppress
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from gem_stream.sources import download
+from gem_stream.sources import opendota
 from gem_stream.sources.match_ids import match_id_in
+from gem_stream.stream import download
 from gem_stream.zstd import zstd
+from tests.live.support import Clock
+from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.stream.scripted import scripted
 
 KEY = "00000000-1111-4222-8333-444444444444"
-REPLAY = bz2.compress(scripted())
 PAGE = b"<!DOCTYPE html><title>Error</title>"
 
 
-class Clock:
-    def __init__(self):
-        self.now_s, self.tick_s = 0.0, 0.0
+NOW_S = 1_800_000_000
+JOB, NO_JOB = b'{"id": 77, "jobId": 77}', b"null"
 
-    def monotonic(self):
-        self.now_s += self.tick_s
-        return self.now_s
 
-    def sleep(self, seconds):
-        self.now_s += seconds
+@cache
+def plain(match_id):
+    return scripted(match_id=match_id)
+
+
+REPLAY = bz2.compress(plain(1))
+UNSOUND = {
+    "cut": REPLAY[:-9],
+    "cut in its first block": REPLAY[:99],
+    "damaged": REPLAY[:500] + bytes(20) + REPLAY[520:],
+    "cut zstd": zstd.compress(plain(1))[:-9],
+    "cut before it was compressed": bz2.compress(plain(1)[:-200]),
+    "ending in zeros": plain(1)[:-2000] + bytes(2001),
+}
 
 
 def answer(status=200, body=b"", **headers):
@@ -46,9 +59,13 @@ def answer(status=200, body=b"", **headers):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.asked.append((self.path, dict(self.headers), self.server.clock.now_s))
+        self.server.asked.append((self.path, dict(self.headers), self.server.clock.now_s - NOW_S))
         answers = self.server.answers.get(self.path, [answer(404, b'{"error":"Not Found"}')])
         (answers.pop(0) if len(answers) > 1 else answers[0])(self)
+
+    def do_POST(self):
+        self.path = f"POST {self.path}"
+        self.do_GET()
 
     def log_message(self, *_):
         pass
@@ -64,21 +81,28 @@ class StandIn(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 
 
-def document(match_id, replay_url):
-    return answer(body=json.dumps({"match_id": match_id, "replay_url": replay_url}).encode())
+def document(match_id, replay_url, **more):
+    """As OpenDota does, it leaves out an address that it lacks."""
+    keys = {"match_id": match_id, "od_data": {}} | more
+    return answer(
+        body=json.dumps(keys | ({"replay_url": replay_url} if replay_url else {})).encode()
+    )
 
 
 @pytest.fixture(autouse=True)
 def servers(monkeypatch, tmp_path):
     """Every test here has it, so that none can reach the real service."""
     clock = Clock()
+    clock.now_s = NOW_S
     with StandIn(clock) as api, StandIn(clock) as host:
         for match_id in 1, 2, 3:
             api.answers[f"/api/matches/{match_id}"] = [document(match_id, f"{host.url}/{match_id}")]
-            host.answers[f"/{match_id}"] = [answer(body=REPLAY)]
-        monkeypatch.setenv(download.URL_VARIABLE, f"{api.url}/api/")
-        monkeypatch.delenv(download.KEY_VARIABLE, raising=False)
-        monkeypatch.setattr(download, "time", clock)
+            host.answers[f"/{match_id}"] = [answer(body=bz2.compress(plain(match_id)))]
+            api.answers[f"POST /api/request/{match_id}"] = [answer(body=b'{"job":{"jobId":77}}')]
+        api.answers["/api/request/77"] = [answer(body=NO_JOB)]
+        monkeypatch.setenv(opendota.URL_VARIABLE, f"{api.url}/api/")
+        monkeypatch.delenv(opendota.KEY_VARIABLE, raising=False)
+        monkeypatch.setattr(opendota, "time", clock)
         monkeypatch.chdir(tmp_path)
         yield api, host
         api.shutdown()
@@ -89,7 +113,7 @@ def names(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-@pytest.mark.parametrize("served", [REPLAY, zstd.compress(scripted())], ids=["bzip2", "zstd"])
+@pytest.mark.parametrize("served", [REPLAY, zstd.compress(plain(1))], ids=["bzip2", "zstd"])
 def test_both_files_are_saved_as_served(run, servers, tmp_path, served):
     _, host = servers
     host.answers["/1"] = [answer(body=served)]
@@ -97,7 +121,7 @@ def test_both_files_are_saved_as_served(run, servers, tmp_path, served):
     replay, saved = (tmp_path / line for line in done.out.splitlines())
     assert (done.code, done.err, replay.name, saved.name) == (0, "", "1.dem.bz2", "1.opendota.json")
     assert replay.read_bytes() == served and replay.parent == tmp_path / "new" / "folder"
-    assert json.loads(saved.read_bytes()) == {"match_id": 1, "replay_url": f"{host.url}/1"}
+    assert json.loads(saved.read_bytes())["replay_url"] == f"{host.url}/1"
 
 
 def test_what_is_there_is_not_asked_for(run, servers, tmp_path):
@@ -112,14 +136,14 @@ def test_what_is_there_is_not_asked_for(run, servers, tmp_path):
 
 @pytest.mark.parametrize(("key", "pause_s"), [("", 1), (KEY, 0.2)])
 def test_calls_keep_to_the_rate_limit(run, servers, monkeypatch, key, pause_s):
-    monkeypatch.setenv(download.KEY_VARIABLE, key)
+    monkeypatch.setenv(opendota.KEY_VARIABLE, key)
     assert run("fetch", 1, 2, 3).code == 0
-    assert [at for *_, at in servers[0].asked] == pytest.approx([0, pause_s, 2 * pause_s])
+    assert [at for *_, at in servers[0].asked] == pytest.approx([0, pause_s, 2 * pause_s], abs=1e-3)
 
 
 def test_the_key_goes_to_opendota_alone(run, servers, monkeypatch):
     api, host = servers
-    monkeypatch.setenv(download.KEY_VARIABLE, f" {KEY}\n")
+    monkeypatch.setenv(opendota.KEY_VARIABLE, f" {KEY}\n")
     monkeypatch.setenv("GEM_STREAM_TRACEBACK", "1")
     api.answers["/api/matches/2"] = [answer(302, Location=f"{host.url}/moved")]
     host.answers["/moved"] = [document(2, f"{host.url}/2")]
@@ -152,21 +176,98 @@ def test_the_daily_limit_ends_the_calls(run, servers):
     assert (done.code, len(api.asked), done.err.count("try again tomorrow")) == (3, 1, 2)
 
 
-def fails(run, folder, cause):
-    """Match 1 fails with one line and leaves nothing, and match 2 goes on."""
+def test_opendota_is_asked_to_parse_a_match_that_has_no_address(run, servers, tmp_path):
+    api, host = servers
+    api.answers["/api/matches/1"] = [document(1, None), document(1, f"{host.url}/1", version=22)]
+    api.answers["/api/request/77"][:0] = [answer(body=JOB)] * 2
+    done = run("fetch", 1)
+    assert [path.removeprefix("/api/") for path, *_ in api.asked] == [
+        "matches/1",
+        "POST /api/request/1",
+        *["request/77"] * 3,
+        "matches/1",
+    ]
+    assert done.code == 0 and done.err.count("1: waiting for OpenDota") == 3
+    assert json.loads((tmp_path / "1.opendota.json").read_bytes())["version"] == 22
+    assert (tmp_path / "1.dem.bz2").read_bytes() == REPLAY
+
+
+def test_a_match_that_opendota_has_not_heard_of_is_asked_for_too(run, servers):
+    servers[0].answers["/api/matches/1"][:0] = [answer(404)]
+    assert run("fetch", 1).code == 0
+
+
+def test_a_slow_parse_is_not_waited_out_once_the_address_is_there(run, servers):
+    api, _ = servers
+    api.answers["/api/matches/1"][:0] = [document(1, None)]
+    api.answers["/api/request/77"] = [answer(body=JOB)]
+    assert run("fetch", 1).code == 0 and 60 < api.asked[-1][2] < 80
+
+
+def test_the_wait_has_a_bound_and_a_later_run_completes_the_files(run, servers, tmp_path):
+    api, host = servers
+    api.answers["/api/matches/1"] = [document(1, None)]
+    api.answers["/api/request/77"] = [answer(body=JOB)]
+    done = run("fetch", 1)
+    assert (done.code, done.out) == (3, "1.opendota.json\n") and "still looking" in done.err
+    assert 300 <= api.asked[-1][2] < 305
+    api.answers["/api/matches/1"] = [document(1, f"{host.url}/1")]
+    assert run("fetch", 1).code == 0
+    assert b"replay_url" in (tmp_path / "1.opendota.json").read_bytes()
+
+
+def test_a_request_to_parse_counts_as_ten_calls(run, servers):
+    api, _ = servers
+    for match_id in range(1, 21):
+        api.answers[f"/api/matches/{match_id}"] = [document(match_id, None)]
+        api.answers[f"POST /api/request/{match_id}"] = api.answers["POST /api/request/1"]
+    run("fetch", *range(1, 21))
+    calls = [at for path, _, at in api.asked for _ in range(10 if "POST" in path else 1)]
+    assert len(calls) == 20 * 13
+    assert 50 < max(sum(start <= at < start + 60 for at in calls) for start in calls) <= 60
+
+
+def fails(run, folder, cause, has_document=True):
+    """Match 1 fails with one line and leaves no replay, and match 2 goes on."""
     done = run("fetch", 1, 2)
-    (error,) = [line for line in done.err.splitlines() if "trying again" not in line]
+    (error,) = [line for line in done.err.splitlines() if not line.startswith("1: ")]
     assert error.startswith("error: 1: ") and cause in error
-    assert (done.code, names(folder)) == (4, ["2.dem.bz2", "2.opendota.json"])
+    kept = [*["1.opendota.json"] * has_document, "2.dem.bz2", "2.opendota.json"]
+    assert (done.code, names(folder), done.out.split()) == (4, kept, kept)
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        (None, "finds no replay of it"),
+        ("file:///1.dem.bz2", "not http or https"),
+        ("ftp://127.0.0.1/1.dem.bz2", "not http or https"),
+    ],
+)
+def test_a_document_without_a_usable_address_is_saved(run, servers, tmp_path, url, cause):
+    servers[0].answers["/api/matches/1"] = [document(1, url)]
+    fails(run, tmp_path, cause)
+
+
+@pytest.mark.parametrize(
+    ("age_s", "cause"),
+    [
+        (200, "the replay is not there yet"),
+        (3 * 24 * 3600, "has expired or is not there yet"),
+        (20 * 24 * 3600, "fetch a newer match"),
+    ],
+)
+def test_a_missing_replay_is_explained_by_the_matchs_age(run, servers, tmp_path, age_s, cause):
+    api, host = servers
+    times = {"start_time": NOW_S - age_s - 2400, "duration": 2400}
+    api.answers["/api/matches/1"] = [document(1, f"{host.url}/none", **times)]
+    fails(run, tmp_path, cause)
 
 
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
         (answer(404), "knows no such match"),
-        (document(1, None), "no replay URL for it yet"),
-        (document(1, "file:///1.dem.bz2"), "not http or https"),
-        (document(1, "ftp://127.0.0.1/1.dem.bz2"), "not http or https"),
         (document(9, None), "not this match's document"),
         (answer(body=PAGE), "not this match's document"),
         (answer(429), "429 Too Many Requests: try again later"),
@@ -177,14 +278,16 @@ def fails(run, folder, cause):
 )
 def test_trouble_at_opendota(run, servers, tmp_path, given, cause):
     servers[0].answers["/api/matches/1"] = [given]
-    fails(run, tmp_path, cause)
+    fails(run, tmp_path, cause, has_document=False)
 
 
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        (answer(404), "has expired"),
-        (answer(502), "unless it has expired"),
+        (answer(502), "if the replay has expired"),
+        (answer(503), "503 Service Unavailable: try again later"),
+        *((answer(body=body), "damaged or broke off") for body in UNSOUND.values()),
+        (answer(body=bz2.compress(plain(9))), "sent the replay of match 9"),
         (answer(body=REPLAY[:99], Content_Length=len(REPLAY)), "broke off"),
         (answer(body=REPLAY[:-9], Content_Length=None), "broke off"),
         (answer(body=PAGE), "error page"),
@@ -202,27 +305,75 @@ def test_trouble_with_the_replay(run, servers, tmp_path, monkeypatch, given, cau
     fails(run, tmp_path, cause)
 
 
-def test_a_silent_download_stalls(run, servers, tmp_path, monkeypatch):
-    def hang(handler):
-        answer(body=REPLAY[:99], Content_Length=len(REPLAY))(handler)
-        handler.rfile.read(1)  # until the client gives up
+@pytest.mark.parametrize("drips", [0, 1000])
+def test_a_silent_or_trickling_download_stalls(run, servers, tmp_path, monkeypatch, drips):
+    def stall(handler):
+        answer(Content_Length=1000)(handler)
+        with suppress(ConnectionError):
+            for _ in range(drips):
+                handler.wfile.write(b"a")
+                time.sleep(0.02)
+            handler.rfile.read(1)  # until the client gives up
 
-    monkeypatch.setattr(download, "_STALL_S", 0.5)
-    servers[1].answers["/1"] = [hang]
-    fails(run, tmp_path, "stalls")
-
-
-def test_a_trickle_stalls(run, servers, tmp_path):
-    _, host = servers
-
-    def trickle(handler):
-        host.clock.tick_s = 31
-        answer(body=REPLAY[:99], Content_Length=len(REPLAY))(handler)
-        handler.rfile.read(1)
-
-    host.answers["/1"] = [trickle]
+    monkeypatch.setattr(download, "STALL_S", 0.2)
+    servers[1].answers["/1"] = [stall]
     done = run("fetch", 1)
-    assert (done.code, names(tmp_path)) == (3, []) and "the replay's server stalls" in done.err
+    assert (done.code, names(tmp_path)) == (3, ["1.opendota.json"])
+    assert "error: 1: the replay's server stalls" in done.err
+
+
+def test_a_whole_replay_is_kept_though_we_cannot_decode_it(run, servers, tmp_path):
+    servers[1].answers["/1"] = [answer(body=plain(1)[:30] + b"\xff" * 20 + plain(1)[50:])]
+    assert run("fetch", 1).code == 0 and run("info", "1.dem.bz2").code == 3
+
+
+@needs_real_data
+@pytest.mark.parametrize("path", [REPLAY_2015, REPLAY_2024])
+def test_a_real_replay_passes_the_check(run, servers, path):
+    api, host = servers
+    match_id = run("info", path, "--format", "json").json["match_id"] or 1
+    api.answers[f"/api/matches/{match_id}"] = [document(match_id, f"{host.url}/real")]
+    host.answers["/real"] = [answer(body=zstd.compress(path.read_bytes()))]
+    assert run("fetch", match_id).code == 0
+
+
+@pytest.mark.parametrize("kind", UNSOUND)
+def test_an_unsound_replay_that_is_there_gives_way_only_to_a_sound_one(
+    run, servers, tmp_path, kind
+):
+    (replay := tmp_path / "1.dem.bz2").write_bytes(UNSOUND[kind])
+    servers[1].answers["/1"][:0] = [answer(404)]
+    assert run("fetch", 1).code == 3 and replay.read_bytes() == UNSOUND[kind]
+    done = run("fetch", 1)
+    assert (done.code, replay.read_bytes()) == (0, REPLAY) and "is not whole" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("1.dem.bz2", bz2.compress(plain(9)), "is the replay of match 9"),
+        ("1.dem.bz2", plain(9)[:-200], "is the replay of match 9"),
+        ("1.dem.bz2", PAGE, "not a replay"),
+        ("1.opendota.json", b'{"match_id": 9, "od_data": {}}', "is of match 9"),
+        ("1.opendota.json", b'{"match_id": 1, "od_da', "not a whole document"),
+        ("1.opendota.json", b'{"match_id": 1, "version": 22}', "not from OpenDota's API"),
+    ],
+    ids=range(6),
+)
+def test_only_force_replaces_something_else(run, tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    done = run("fetch", 1)
+    assert done.code == 3 and cause in done.err and "--force" in done.err
+    assert (tmp_path / name).read_bytes() == content
+    assert run("fetch", 1, "--force").code == 0
+    assert run("fetch", 1).err.count("already there") == 2
+
+
+def test_a_tilde_is_the_home_folder(run, tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    assert run("fetch", 1, "--output=~/x").code == 0
+    assert names(tmp_path) == ["home"] and len(names(tmp_path / "home" / "x")) == 2
 
 
 def test_wrong_usage(run, tmp_path, monkeypatch):
@@ -230,7 +381,7 @@ def test_wrong_usage(run, tmp_path, monkeypatch):
     done = run("fetch", "abc", 1)
     assert done.code == 4 and "'abc' is no match id" in done.err and len(names(tmp_path)) == 2
     assert "needs a folder" in run("fetch", 2, "-o", "1.dem.bz2").err
-    monkeypatch.setenv(download.KEY_VARIABLE, "s\u00e9cret")
+    monkeypatch.setenv(opendota.KEY_VARIABLE, "s\u00e9cret")
     done = run("fetch", 2)
     assert done.code == 2 and "cret" not in done.err
 

@@ -70,6 +70,8 @@ class Clock:
     def monotonic(self):
         return self.now_s
 
+    time = monotonic
+
     def sleep(self, seconds):
         self.now_s += seconds
 

@@ -273,6 +273,26 @@ def test_a_broadcast_that_never_stops_ends_with_the_result_so_far():
     assert len(result["tables"]["draft"]) == 24
 
 
+@pytest.mark.parametrize("is_rejoined", [False, True])
+def test_an_event_that_waits_for_its_name_is_given_when_the_fragments_break_off(is_rejoined):
+    match = Match(ReplayWriter(full_packet_ticks=300))
+    match.run(seconds=1)
+    match.writer.combat("DAMAGE", inflictor="new_spell")
+    names = match.writer.table("CombatLogNames")
+    changed, names.changed = names.changed, set()
+    match.advance(100)
+    match.advance()
+    names.changed = changed
+    match.run(seconds=11)
+    held = cut_up(match.writer.to_bytes())
+    del held["2/delta"]
+    kept = {p: b for p, b in held.items() if is_rejoined or int(p.split("/")[0]) < 2}
+    with MockRelay(kept) as relay, pytest.warns(gs.ResultWarning):
+        events = list(gs.open(relay.url).events(kinds=["combat", "gap"], combat="DAMAGE"))
+    assert [event.kind for event in events] == ["combat", "gap"][: 1 + is_rejoined]
+    assert events[0].inflictor is None
+
+
 def test_a_token_redirect_and_numbers_as_strings():
     def interfere(request):
         request.name = request.name.removeprefix("s1t2/") if "/" in request.name else "sync"
