@@ -20,7 +20,7 @@ from gem_stream.cli.console import (
     write_lines,
 )
 from gem_stream.cli.exits import finish
-from gem_stream.cli.options import Format, FormatOption, ReducerOption, SourceArgument
+from gem_stream.cli.options import ForceOption, Format, FormatOption, ReducerOption, SourceArgument
 from gem_stream.limits import IDLE_TIMEOUT_S
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def tail(
         float, typer.Option(metavar="S", help="End after this many seconds of silence.")
     ] = IDLE_TIMEOUT_S,
     format: FormatOption = Format.TEXT,
+    force: ForceOption = False,
 ) -> None:
     """Follow a live match until it ends: a growing file, a pipe or a broadcast.
 
@@ -58,7 +59,7 @@ def tail(
     chosen, final = reducers or DEFAULT_REDUCERS, None
     with _Signals() as signals, ExitStack() as stack:
         on_update, on_status = _choose_output(format, stack)
-        follower = Tail(source, chosen, record, checkpoint, idle_timeout, on_status)
+        follower = Tail(source, chosen, record, checkpoint, idle_timeout, on_status, force)
         signals.on_first(follower.stop)
         stack.callback(gc.unfreeze)
         for count, update in enumerate(stack.enter_context(closing(follower.updates()))):

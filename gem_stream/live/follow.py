@@ -1,11 +1,10 @@
 """Follows a live source, and reports each change of the results."""
 
 import math
-import os
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from gem_stream.engine.reducer import Foldable
@@ -16,8 +15,9 @@ from gem_stream.limits import IDLE_TIMEOUT_S
 from gem_stream.live.feed import Feed, Throttle
 from gem_stream.live.storage import INTERRUPTED, StoredRun
 from gem_stream.live.update import Update
-from gem_stream.stream.opening import STANDARD_INPUT, Location
-from gem_stream.stream.recording import refuse_own_source
+from gem_stream.stream.opening import Location
+from gem_stream.targets import FileKind, Target
+from gem_stream.threads import Guarded
 
 _CAUGHT_UP_S = 1.0  # for this long after a wait, the tail is reported as 0 s behind
 
@@ -40,14 +40,17 @@ class Tail:
         checkpoint: Location | None = None,
         idle_timeout: float = IDLE_TIMEOUT_S,
         on_status: Callable[[Status], None] = lambda _: None,
+        force: bool = False,
     ) -> None:
         if not idle_timeout > 0:
             raise UsageError(f"the idle timeout must be above 0 seconds, not {idle_timeout:g}")
+        self._log = self._checkpoint = None
         if record:
-            name = "standard input" if source == STANDARD_INPUT else os.fspath(source)
-            refuse_own_source(name, Path(record))
+            self._log = Target(record, FileKind.LOG, force, [source], continues=True).path
+        if checkpoint:
+            self._checkpoint = Target(checkpoint, FileKind.CHECKPOINT, force, [source]).path
         self._source, self._reducers, self._idle_timeout = source, reducers, idle_timeout
-        self._record, self._checkpoint, self._on_status = record, checkpoint, on_status
+        self._on_status = on_status
         self._last: Update | None = None
         self.was_stopped = False
 
@@ -56,7 +59,7 @@ class Tail:
         self.was_stopped = True
 
     def updates(self) -> Generator[Update, None, None]:
-        stored, is_left_early = StoredRun(self._reducers, self._record, self._checkpoint), False
+        stored, is_left_early = StoredRun(self._reducers, self._log, self._checkpoint), False
         try:
             with closing(Feed(self._source, stored.demand, self._idle_timeout)) as feed:
                 yield from self._follow(feed, stored)
@@ -97,6 +100,21 @@ class Tail:
         return update
 
 
+class _Updates(Guarded[Update]):
+    """When a loop that is left drops it, the log and the checkpoint are closed before that returns.
+
+    Python tells `Guarded` first if it is the collector that drops it, and nothing waits then.
+    """
+
+    def __init__(self, updates: Generator[Update, None, None]) -> None:
+        super().__init__(updates)
+        self._owner = threading.get_ident()
+
+    def __del__(self) -> None:
+        if threading.get_ident() == self._owner:
+            self.close()
+
+
 def _status(feed: Feed, match: Match | None, waited_at: float) -> Status:
     if feed.waiting:
         return Status(match, 0.0, feed.timer.silent_s, feed.waiting.trouble)
@@ -119,6 +137,7 @@ def tail(
     record: Location | None = None,
     checkpoint: Location | None = None,
     idle_timeout: float = IDLE_TIMEOUT_S,
+    force: bool = False,
 ) -> Generator[Update, None, None]:
     """Follow a growing replay or log, a pipe or a broadcast, from its earliest moment to its end.
 
@@ -127,5 +146,6 @@ def tail(
     record: an event log to write, or to continue.
     checkpoint: a file that keeps the reducers' state. If it exists, the tail goes on from it.
     idle_timeout: seconds of silence after which the tail ends, with a partial result.
+    force: replace a file of another kind that `record` or `checkpoint` names.
     """
-    return Tail(source, reducers, record, checkpoint, idle_timeout).updates()
+    return _Updates(Tail(source, reducers, record, checkpoint, idle_timeout, force=force).updates())

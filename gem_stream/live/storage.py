@@ -15,20 +15,24 @@ from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.narrow import Narrower
 from gem_stream.log.writer import LogWriter
-from gem_stream.stream.opening import Location, find_origin
+from gem_stream.stream.opening import find_origin
 from gem_stream.stream.recording import continued_selection, log_selection, narrowed_header
+from gem_stream.targets import FileKind, kind_of
 
 INTERRUPTED = End("the tail was stopped before the match ended")
 
 
 class StoredRun:
-    """The source is read from its start each time. The run and the log each skip what they have."""
+    """The source is read from its start each time. The run and the log each skip what they have.
+
+    A file of another kind is replaced, so the caller checks both paths first.
+    """
 
     def __init__(
         self,
         reducers: Iterable[Foldable[Any] | str],
-        log: Location | None,
-        checkpoint: Location | None,
+        log: Path | None,
+        checkpoint: Path | None,
     ) -> None:
         if log and checkpoint and os.path.realpath(log) == os.path.realpath(checkpoint):
             raise UsageError("the log and the checkpoint need a file each")
@@ -36,11 +40,13 @@ class StoredRun:
         self._log: LogWriter | None = None
         self.is_unsaved = False
         self._save_failures: set[str] = set()  # each is warned of once
-        if checkpoint and Path(checkpoint).exists():
+        if checkpoint and kind_of(checkpoint) is FileKind.CHECKPOINT:
             self.run = Run.resume(checkpoint, reducers)
         else:
             self.run = Run(reducers)
             if checkpoint:  # a path that cannot be written shows now, before the match begins
+                if kind_of(checkpoint):
+                    checkpoint.resolve().unlink()
                 self.run.save(checkpoint)
         self.demand = self.run.demand
         if log:
@@ -89,15 +95,18 @@ class StoredRun:
             return narrowed_header(record, self._kept)
         return record if isinstance(record, End) else self._narrow(record)
 
-    def _open_log(self, path: Location) -> Header | None:
+    def _open_log(self, path: Path) -> Header | None:
         """Returns the header that it has already, if any.
 
         A kill may leave the log ahead, with steps that the source no longer offers.
         """
+        is_other = kind_of(path) not in (None, FileKind.LOG)
         with ExitStack() as on_error:
-            self._log = on_error.enter_context(LogWriter(path, "continue"))
+            self._log = on_error.enter_context(
+                LogWriter(path, "replace" if is_other else "continue")
+            )
             if self._log.recovered > self.run.position:
-                with closing(find_origin(Path(path)).read(self.run.demand)) as records:
+                with closing(find_origin(path).read(self.run.demand)) as records:
                     for record in records:
                         if not isinstance(record, End):
                             self.run.take(record)

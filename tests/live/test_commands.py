@@ -66,11 +66,11 @@ def test_a_pipe_that_stays_open_ends_with_the_line_that_analyze_prints():
 def test_a_silent_pipe_gives_plain_lines_the_result_so_far_and_code_4():
     data = replay().read_bytes()
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with start("tail", "-", "--idle-timeout", 1, **pipes) as tail:
+    with start("tail", "-", "--idle-timeout", 3, **pipes) as tail:
         with in_background(lambda: (tail.stdin.write(data[:-5000]), tail.stdin.flush())):
             text = tail.stdout.read().decode()
         assert tail.wait(PATIENCE_S) == 4
-    assert "  1:00  Net worth lead: " in text and "silent for 1 s" in text
+    assert "  1:00  Net worth lead: " in text and "silent for 3 s" in text
     assert "\x1b" not in text
 
 

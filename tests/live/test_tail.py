@@ -1,27 +1,34 @@
 """`gs.tail` on files that grow."""
 
 import errno
+import gc
 import os
 import random
+import threading
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
+from queue import Queue
 from types import SimpleNamespace
 
 import pytest
 
 import gem_stream as gs
+from gem_stream.cli import main
 from gem_stream.engine.run import Run
 from gem_stream.live import feed
 from gem_stream.live.follow import Status
+from gem_stream.live.storage import StoredRun
 from gem_stream.output.live import Narrator, page_lines, status_line
 from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
+from gem_stream.targets import FileKind, kind_of
 from gem_stream.wire.ids import PREAMBLE_BYTES
 from tests.live.support import (
     MINUTES,
+    PATIENCE_S,
     MockRelay,
     analyze,
     analyze_partial,
@@ -238,6 +245,47 @@ def test_wrong_files_are_refused_and_left_alone(tmp_path):
         with pytest.raises(gs.UsageError):
             last_update(live, **options)
     assert live.read_bytes() == before
+
+
+@pytest.mark.parametrize("option", ["record", "checkpoint"])
+def test_force_replaces_another_file_but_never_the_source(tmp_path, option):
+    (other := tmp_path / "other").write_bytes(b"a user's notes")
+    with pytest.raises(gs.UsageError, match="--force"):
+        last_update(replay(), **{option: other})
+    assert other.read_bytes() == b"a user's notes"
+    assert main(["tail", str(replay()), f"--{option}", str(other), "--force"]) == 0
+    assert kind_of(other) is (FileKind.LOG if option == "record" else FileKind.CHECKPOINT)
+    with pytest.raises(gs.UsageError, match="the source itself"):
+        last_update(other, **{option: other}, force=True)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    assert main(["tail", str(replay()), "--record=~/a.gemlog", "--checkpoint=~/b/a.saved"]) == 0
+    assert {path.as_posix() for path in Path().glob("*/*")} == {"home/a.gemlog", "home/b"}
+
+
+def test_a_dropped_tail_closes_its_log_at_once_but_the_collector_waits_for_nothing(
+    tmp_path, monkeypatch
+):
+    closers, close, live = Queue(), StoredRun.close, first_half(tmp_path)
+
+    def note_thread(*arguments):
+        close(*arguments)
+        closers.put(threading.current_thread())
+
+    monkeypatch.setattr(StoredRun, "close", note_thread)
+    for _ in gs.tail(live, record=tmp_path / "a.gemlog"):
+        break
+    assert closers.get_nowait() is threading.current_thread()
+    cycle = [gs.tail(live, record=tmp_path / "a.gemlog")]
+    cycle.append(cycle)
+    next(cycle[0])
+    del cycle
+    gc.collect()
+    assert closers.get(timeout=PATIENCE_S) is not threading.current_thread()
 
 
 def test_the_page_shows_the_match_and_fits_a_terminal():
