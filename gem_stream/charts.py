@@ -5,15 +5,27 @@ from typing import Any
 
 from gem_stream.extras import require
 
-_BUILT_IN = import_module("gem_stream.reducers.charts")
-__all__ = _BUILT_IN.__all__
+# Each loads on first use, as matplotlib is an extra. Type checkers read charts.pyi.
+_TOPICS = {
+    "death_map": "kills",
+    "draft": "draft",
+    "dwell_map": "lanes",
+    "fight_map": "fights",
+    "gold_by_source": "laning",
+    "lane_gaps": "laning",
+    "lane_sides": "laning",
+    "lane_timeline": "laning",
+    "lead": "ledger",
+    "ward_map": "wards",
+}
+__all__ = list(_TOPICS)
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"there is no chart {name!r}: choose from {', '.join(__all__)}")
     require("matplotlib", "charts", "a chart")
-    return getattr(_BUILT_IN, name)
+    return getattr(import_module(f"gem_stream.reducers.{_TOPICS[name]}.charts"), name)
 
 
 def __dir__() -> list[str]:

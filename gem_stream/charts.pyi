@@ -1,1 +1,10 @@
-from gem_stream.reducers.charts import *  # noqa: F403
+from gem_stream.reducers.draft.charts import draft as draft
+from gem_stream.reducers.fights.charts import fight_map as fight_map
+from gem_stream.reducers.kills.charts import death_map as death_map
+from gem_stream.reducers.lanes.charts import dwell_map as dwell_map
+from gem_stream.reducers.laning.charts import gold_by_source as gold_by_source
+from gem_stream.reducers.laning.charts import lane_gaps as lane_gaps
+from gem_stream.reducers.laning.charts import lane_sides as lane_sides
+from gem_stream.reducers.laning.charts import lane_timeline as lane_timeline
+from gem_stream.reducers.ledger.charts import lead as lead
+from gem_stream.reducers.wards.charts import ward_map as ward_map

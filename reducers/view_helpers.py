@@ -1,38 +1,58 @@
 """Words and filters that the views of several topics share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import NULL, clock, paragraph
+from gem_stream.views import NULL, Grid, Moment, Section, hero, side, side_of_slot
 
 Row = dict[str, Any]
 Tables = Mapping[str, gs.Table]
 
 SIDE_KEYS = "radiant", "dire"
 ENEMY = {"radiant": "dire", "dire": "radiant"}
+LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
+OPENDOTA_LANES = {1: "bottom", 2: "mid", 3: "top", 4: "Radiant jungle", 5: "Dire jungle"}
+_SHARED_COLUMNS = "time_s", "side", "slot", "x", "y"  # of a row and a moment
 
 
-def side_index(side: str) -> int:
+def side_index(key: str) -> int:
     """The place in `drawing.SIDES` of the side that a user names."""
-    if side not in SIDE_KEYS:
-        raise gs.UsageError(f"there is no side {side!r}: choose radiant or dire")
-    return SIDE_KEYS.index(side)
+    if key not in SIDE_KEYS:
+        raise gs.UsageError(f"there is no side {key!r}: choose radiant or dire")
+    return SIDE_KEYS.index(key)
 
 
-def timed(time_s: float | None, text: str = "") -> str:
-    """A line that starts with its time."""
-    return f"{clock(time_s):>6}  {text}"
+def moment_of(row: Row, kind: str, text: str, **fields: Any) -> Moment:
+    """A moment with the row's time, player and place, but for those that `fields` give."""
+    shared: Row = {name: row.get(name) for name in _SHARED_COLUMNS}
+    return Moment(kind, text, **shared | fields)
 
 
-def timed_paragraph(time_s: float | None, text: str) -> list[str]:
-    return paragraph(text, timed(time_s))
+def side_panels(
+    match: gs.Match, titles: Sequence[Any], cells: Callable[[int], Iterable[object]]
+) -> list[Section]:
+    """For the report: a panel for each side, in which a row is a hero and the cells of its slot."""
+    rows: dict[str, list[list[object]]] = {}
+    for player in match.players:
+        rows.setdefault(side(player.side), []).append([hero(player.hero), *cells(player.slot)])
+    return [Section(name, Grid(["", *titles], own)) for name, own in rows.items()]
 
 
-def new_rows(changed: Tables, dropped: Tables, table: str, key: str) -> Iterator[Row]:
-    """The rows that a tail has not told of yet. A row that only changed was also dropped."""
-    known = {row[key] for row in dropped.get(table, ())}
-    return (row for row in changed.get(table, ()) if row[key] not in known)
+def last_s(match: gs.Match) -> float | None:
+    """The game time at which the match ended, or the earlier one up to which it is known."""
+    return min((s for s in (match.details.duration_s, match.time_s) if s is not None), default=None)
+
+
+def for_radiant(slot: int, figure: int) -> int:
+    """A player's figure, as it counts towards Radiant's lead."""
+    return figure if side_of_slot(slot) == "Radiant" else -figure
+
+
+def net_worth_lead(rows: list[Row]) -> int | None:
+    if any(row["net_worth"] is None for row in rows):
+        return None
+    return sum(for_radiant(row["slot"], row["net_worth"]) for row in rows)
 
 
 def leader(lead: int | None) -> str:
@@ -44,3 +64,12 @@ def leader(lead: int | None) -> str:
 
 def percent(value: int | None) -> str:
     return NULL if value is None else f"{value}%"
+
+
+def opening(until_s: int) -> str:
+    """The stretch by which `Laning` chose the lanes, in words."""
+    return "the first six minutes" if until_s == 360 else f"0:00 to {gs.format_time(until_s)}"
+
+
+def camp_name(size: str | None) -> str:
+    return f"the {size} camp" if size else "a camp"

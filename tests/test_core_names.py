@@ -12,7 +12,8 @@ from gem_stream.engine.registry import BUILT_IN, registered
 from tests.many.support import small_match
 
 CORE = Path(__file__).parents[1] / "gem_stream"
-EXEMPT = "simulator"  # its truth is written in the reducers' terms, to be held against them
+# The simulator's truth is written in the reducers' terms, and `gs.charts` lists their charts.
+EXEMPT = "simulator", "charts.py", "charts.pyi"
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def namings(source, is_python, names, classes):
         texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
         for node in (n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)):
             line = ast.unparse(node)
-            if re.search(r"\breducers\b", line) and f"{BUILT_IN}.charts" not in line:
+            if re.search(r"\breducers\b", line):
                 yield line
     for text in texts:
         found = names & set(re.findall(r"\w+", text))
@@ -48,7 +49,7 @@ def test_the_core_names_no_built_in(names):
     found = [
         (file.relative_to(CORE).as_posix(), text)
         for file in files
-        if file.relative_to(CORE).parts[0] != EXEMPT
+        if file.relative_to(CORE).parts[0] not in EXEMPT
         for text in namings(file.read_text(encoding="utf-8"), "py" in file.suffix, *names)
     ]
     assert len(files) > 100 and found == []

@@ -29,23 +29,17 @@ def outcome(match: Match) -> str:
 
 
 def particulars(match: Match) -> list[str]:
-    """A late start is among them, as sums from the combat log then leave out what came before."""
-    summary, start_s = match.summary(), first_time_s(match) or 0
+    """The match's id, mode and build, and a late start, as sums then lack what came before."""
+    summary = match.summary()
     return [
         f"Match {summary['match_id']}" if summary["match_id"] else "Match with no id",
         *([game_mode(summary["game_mode"])] if summary["game_mode"] else []),
         *([f"build {summary['build']}"] if summary["build"] else []),
-        *([f"recorded from {clock(start_s)}"] if start_s >= 1 else []),
+        *([f"recorded from {clock(match.first_s)}"] if match.first_s else []),
     ]
 
 
-def first_time_s(match: Match) -> float | None:
-    """The game time at which the source starts."""
-    first_s, horn_s = match.first_raw_s, match.facts.horn_s
-    return None if first_s is None or horn_s is None else first_s - horn_s
-
-
 def team_name(match: Match, key: str) -> str:
-    """The tables speak of sides, so a team's name comes with its side."""
+    """Such as `Team Spirit (Radiant)`, or the side alone."""
     name = match.summary()[f"{key}_team"]
     return f"{name} ({side(key)})" if name else side(key)

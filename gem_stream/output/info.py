@@ -3,7 +3,7 @@
 from typing import Any
 
 from gem_stream.events.match import Match
-from gem_stream.output.headline import first_time_s, team_name
+from gem_stream.output.headline import team_name
 from gem_stream.output.text.grid import NULL, listing, paragraph
 from gem_stream.output.text.words import clock, game_mode, side
 from gem_stream.stream.opening import Origin
@@ -79,4 +79,6 @@ def info_lines(origin: Origin, match: Match) -> list[str]:
 def _game_time(match: Match) -> str:
     if match.time_s is None:
         return "ends before the horn"
-    return f"{clock(first_time_s(match))} to {clock(match.time_s)}"
+    first_s, horn_s = match.first_raw_s, match.facts.horn_s
+    start_s = None if first_s is None or horn_s is None else first_s - horn_s
+    return f"{clock(start_s)} to {clock(match.time_s)}"

@@ -1,28 +1,27 @@
 """A match in progress as text: a page that is redrawn, or lines that follow one another."""
 
-import math
-import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gem_stream.engine.results import Table
 from gem_stream.events.match import Match
-from gem_stream.game_time import parse_time
-from gem_stream.live.follow import Status
-from gem_stream.live.update import Update
+from gem_stream.output.moments import Moment, in_order
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import NULL, WIDTH, Column, grid, width_of
 from gem_stream.output.text.words import cell, clock, hero, number, player_name, side
-from gem_stream.output.view_set import BoundView, ViewSet, captioned
-from gem_stream.output.views import LivePage
+from gem_stream.output.view_set import BoundView, ViewSet
+from gem_stream.output.views import LivePage, View
+
+if TYPE_CHECKING:
+    from gem_stream.live.follow import Status
+    from gem_stream.live.update import Update
 
 _STAGES = {2: "Draft", 3: "Strategy time", 4: "Pre-game", 6: "Game over"}
 _LAYOUTS = (2, 16), (1, 16), (1, 12), (1, 8)  # the gap and the names' width, roomiest first
 _QUIET_S = 5  # a broadcast comes every 3 s
-_CLOCK = re.compile(r" *(-?[0-9]{1,6}:[0-5][0-9]) ")
+_OF_THE_DRAFT = "pick", "ban"  # kinds of moment that go by their turn, and not by the clock
 
 _PlayerColumn = tuple[Column, dict[int, str]]  # the heading, and the cells by slot
-_News = tuple[float, str]  # a line, with its time
 
 
 class _PagePart(NamedTuple):
@@ -33,7 +32,7 @@ class _PagePart(NamedTuple):
     below: list[str]
 
 
-def status_line(status: Status) -> str:
+def status_line(status: "Status") -> str:
     if status.match is None:
         return printable(f"Waiting for the source: {status.trouble or 'nothing has come yet'}")
     if status.behind_s is None:
@@ -49,8 +48,8 @@ def status_line(status: Status) -> str:
     return printable("  |  ".join(filter(None, [*parts, "SIMULATED" * match.header.simulated])))
 
 
-def page_lines(update: Update, news: Iterable[str] = ()) -> list[str]:
-    """With the status line and the default reducers, it fits 80 by 24."""
+def page_lines(update: "Update", news: Iterable[str] = ()) -> list[str]:
+    """The screen below its status line. With the default reducers, both fit 80 by 24."""
     parts, rest = ViewSet(update.analysis).show("its live page", _page_part)
     blocks = [
         [line for part in parts for line in part.above],
@@ -63,24 +62,17 @@ def page_lines(update: Update, news: Iterable[str] = ()) -> list[str]:
     return [line for block in blocks if block for line in ("", *block)]
 
 
-def screen_news(update: Update) -> list[str]:
-    """The news of the views that have no page of their own."""
-
-    def news(bound: BoundView) -> list[_News] | None:
-        return _news(bound, update) if bound.view.live() is None else None
-
-    return _in_order(ViewSet(update.analysis).show("its news", news)[0])
-
-
 class Narrator:
-    """For output that is no terminal: each view's news, each loss, and other tables' new rows."""
+    """Tells each moment once, and tells of one that is withdrawn."""
 
     def __init__(self) -> None:
+        self._told: dict[str, Moment] = {}
         self._told_losses: set[str] = set()
 
-    def lines(self, update: Update) -> Iterator[str]:
-        news, rest = ViewSet(update.analysis).show("its news", lambda each: _news(each, update))
-        yield from _in_order(news)
+    def lines(self, update: "Update") -> Iterator[str]:
+        """For output that is no terminal: the news, each loss, and the other tables' new rows."""
+        moments, rest = ViewSet(update.analysis).show("its moments", _moments)
+        yield from self._news(moments)
         losses = [loss for loss in update.match.losses if loss not in self._told_losses]
         self._told_losses.update(losses)
         yield from (printable(f"PARTIAL: {loss}") for loss in losses)
@@ -88,22 +80,32 @@ class Narrator:
             if name in rest:
                 yield from (printable(f"{_when(update.match):>6}  {name}: {row}") for row in table)
 
+    def screen_news(self, update: "Update") -> list[str]:
+        """The news of the views that have no page of their own."""
 
-def _news(bound: BoundView, update: Update) -> list[_News] | None:
-    """A line that starts with no time stays behind the line before it."""
-    lines = bound.view.news(bound.own(update.changed), bound.own(update.dropped))
-    if lines is None:
-        return None
-    news, time_s = [], -math.inf
-    for line in _safe(lines):
-        if clock_text := _CLOCK.match(line):
-            time_s = parse_time(clock_text[1])
-        news.append((time_s, captioned(line, bound.caption)))
-    return news
+        def moments(bound: BoundView) -> list[Moment]:
+            return bound.moments() if type(bound.view).live is View.live else []
+
+        return self._news(ViewSet(update.analysis).show("its moments", moments)[0])
+
+    def _news(self, moments: list[Moment]) -> list[str]:
+        before, self._told = self._told, {each.id: each for each in in_order(moments)}
+        withdrawn = [_line(m, "Withdrawn: ") for m in before.values() if m.id not in self._told]
+        return withdrawn + [_line(each) for each in self._told.values() if each.id not in before]
 
 
-def _in_order(news: list[_News]) -> list[str]:
-    return [line for _, line in sorted(news, key=lambda each: each[0])]
+def _line(moment: Moment, remark: str = "") -> str:
+    when = "Draft" if moment.kind in _OF_THE_DRAFT else clock(moment.known_s)
+    return printable(f"{when:>6}  {remark}{moment.text}")
+
+
+def _moments(bound: BoundView) -> list[Moment] | None:
+    return bound.moments() if _spares_its_rows(bound) else None
+
+
+def _spares_its_rows(bound: BoundView) -> bool:
+    """Whether a tail leaves out the rows of this view's tables."""
+    return bound.view.is_quiet or type(bound.view).moments is not View.moments
 
 
 def _when(match: Match) -> str:
@@ -119,7 +121,7 @@ def _safe(lines: Iterable[str]) -> list[str]:
 def _page_part(bound: BoundView) -> list[_PagePart] | None:
     page = bound.view.live()
     if page is None:
-        return None if bound.view.news({}, {}) is None else []
+        return [] if _spares_its_rows(bound) else None
     if not isinstance(page, LivePage):
         raise TypeError(f"live() gives a gs.views.LivePage, not {page!r:.60}")
     caption = [printable(f"{bound.caption}:")] if bound.caption else []

@@ -1,33 +1,37 @@
 """Keeps the page of a live match on the terminal."""
 
 from collections import deque
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from gem_stream.live.follow import Status
-from gem_stream.live.update import Update
-from gem_stream.output.live import page_lines, screen_news, status_line
+from gem_stream.output.live import Narrator, page_lines, status_line
+
+if TYPE_CHECKING:
+    from gem_stream.live.follow import Status
+    from gem_stream.live.update import Update
 
 _NEWS_LINES = 6
 
 
 class Screen:
-    """It is drawn when a status comes, and only if it would look different."""
+    """The screen is drawn when a status comes, and only if it would look different."""
 
     def __init__(self) -> None:
         self._live = Live(console=Console(), auto_refresh=False, transient=True)
         self._update: Update | None = None
+        self._narrator = Narrator()
         self._news: deque[str] = deque(maxlen=_NEWS_LINES)
         self._page: list[str] = []
         self._shown: list[str] = []
 
-    def take(self, update: Update) -> None:
+    def take(self, update: "Update") -> None:
         self._update = update
-        self._news += screen_news(update)
+        self._news += self._narrator.screen_news(update)
 
-    def draw(self, status: Status) -> None:
+    def draw(self, status: "Status") -> None:
         if self._update:
             self._page, self._update = page_lines(self._update, self._news), None
         lines = [status_line(status), *self._page]

@@ -42,7 +42,7 @@ class Mark(NamedTuple):
 
 
 class Line(NamedTuple):
-    """Something that happened: in the feed, or in another list of the state."""
+    """An entry of one of the state's lists, from its time on."""
 
     kind: str
     text: str

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from gem_stream.engine.analysis import PLAYERS, Analysis, given_name
@@ -10,6 +10,7 @@ from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable, reducer_error
 from gem_stream.engine.results import Result, Table
 from gem_stream.engine.window import Window
+from gem_stream.output.moments import Moment, in_order, with_ids
 from gem_stream.output.views import Row, Summary, View
 
 T = TypeVar("T")
@@ -23,9 +24,11 @@ class BoundView(NamedTuple):
     names: dict[str, str]  # the analysis' name for each of the view's tables
     caption: str = ""  # tells it from other views of its kind, if there are any
 
-    def own(self, tables: Mapping[str, Table]) -> dict[str, Table]:
-        """The view's tables among these, under its own names."""
-        return {own: tables[name] for own, name in self.names.items() if name in tables}
+    def moments(self) -> list[Moment]:
+        """The view's moments, each with its id and the caption."""
+        has_horn = self.view.match.facts.horn_s is not None
+        found = with_ids(self.view.moments(), self.caption or self.label, has_horn=has_horn)
+        return [each._replace(text=captioned(str(each.text), self.caption)) for each in found]
 
 
 class ViewSet:
@@ -37,7 +40,8 @@ class ViewSet:
         captions = _captions(list(zip(kinds, (each.label for each in found), strict=True)))
         self.views = [each._replace(caption=c) for each, c in zip(found, captions, strict=True)]
         for each in found:
-            each.view._others = [other.view for other in found if other is not each]
+            beside = (other.view for other in found if other is not each)
+            each.view.others = [view for view in beside if _stretch(view) == _stretch(each.view)]
 
     def show(
         self, where: str, show: Callable[[BoundView], Iterable[T] | None]
@@ -52,14 +56,16 @@ class ViewSet:
                     covered.update(each.names.values())
         return shown, {name: table for name, table in self._tables.items() if name not in covered}
 
+    def moments(self) -> list[Moment]:
+        return in_order(self.show("its moments", BoundView.moments)[0])
+
     def close(self) -> None:
-        """The views refer to each other, so their tables would wait for the garbage collector."""
+        """Unlinks the views, so that their tables are freed without the garbage collector."""
         for each in self.views:
-            each.view._others = ()
+            each.view.others = ()
 
     def _bind(self, label: str, result: Any, names: dict[str, str]) -> Iterator[BoundView]:
-        # A result from before there were views may have a field of that name.
-        if not (isinstance(result, Result) and callable(result.views)):
+        if not isinstance(result, Result):
             return
         tables = {own: self._tables[name] for own, name in names.items()}
         with _as_reducer_error(label, "to give its views"):
@@ -71,8 +77,29 @@ class ViewSet:
                 else:
                     own = _equal_tables(view.tables(), tables, names)
                 wanted = view.tables().keys() if view.for_tables is None else set(view.for_tables)
-                if wanted <= view.tables().keys():  # a subclass of its result may give others
+                if view.tables().keys() >= set(wanted if view.needs is None else view.needs):
                     yield BoundView(view, label, {n: own[n] for n in own if n in wanted})
+
+
+def moments_of(*results: Any) -> list[Moment]:
+    """All that has happened in these analyses, results or views, in order.
+
+    Those of an analysis have their ids, which go by its reducers' labels.
+    """
+    moments: list[Moment] = []
+    for each in results:
+        if isinstance(each, Analysis):
+            with closing(ViewSet(each)) as views:
+                moments += views.moments()
+        elif isinstance(each, Result):
+            moments += moments_of(*each.views())
+        elif isinstance(each, View):
+            moments += each.moments()
+    return in_order(moments)
+
+
+def _stretch(view: View[Any]) -> tuple[float | None, float | None]:
+    return view.match.first_raw_s, view.match.raw_s
 
 
 def _equal_tables(
@@ -87,7 +114,7 @@ def _equal_tables(
 
 
 def _captions(views: Sequence[tuple[type, str]]) -> Iterator[str]:
-    """For each kind and label: the label if its kind repeats, and a number if that repeats too."""
+    """A caption for each class and label: empty, the label if the class repeats, or numbered."""
     kinds = Counter(kind for kind, _ in views)
     for at, (kind, label) in enumerate(views):
         number = f" {views[: at + 1].count((kind, label))}" * (views.count((kind, label)) > 1)

@@ -1,18 +1,21 @@
 """Views: how a result is shown. A view says what to show, and the core lays it out safely."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, overload
 
 from gem_stream.engine.results import Result, Table, tables_of
 from gem_stream.events.facts import Player
-from gem_stream.events.match import Match
+from gem_stream.output.moments import Moment
 from gem_stream.output.scene import Shape
 from gem_stream.output.text.grid import Column
 
 if TYPE_CHECKING:
+    import typing_extensions
     from matplotlib.figure import Figure
 
-R = TypeVar("R", bound=Result, covariant=True)
+    R = typing_extensions.TypeVar("R", bound=Result, covariant=True, default=Result)
+else:
+    R = TypeVar("R")  # before Python 3.13, it cannot have a default
 Other = TypeVar("Other", bound=Result)
 Row = dict[str, Any]
 
@@ -79,13 +82,15 @@ class View(Generic[R]):
 
     place: ClassVar[int] = 100  # views with lower places come first
     for_tables: ClassVar[tuple[str, ...] | None] = None  # those that it stands for; None is all
+    needs: ClassVar[tuple[str, ...] | None] = None  # it is unused without these; None: for_tables
     long_tables: ClassVar[tuple[str, ...]] = ()  # the text only names these, and counts their rows
     names_players: ClassVar[bool] = False  # if its text does, the list of players is left out
+    is_quiet: ClassVar[bool] = False  # with no moments, a tail then prints no rows in their place
 
     def __init__(self, result: R) -> None:
         self.result, self.match = result, result.match
         self._tables: dict[str, Table] | None = None
-        self._others: Sequence[View[Any]] = ()
+        self.others: Sequence[View[Any]] = ()  # shown too, and of the same stretch of time
 
     def text(self) -> Iterable[Section] | None:
         """For the terminal, 80 columns wide."""
@@ -99,11 +104,9 @@ class View(Generic[R]):
         """For the screen of a tail."""
         return None
 
-    def news(
-        self, changed: Mapping[str, Table], dropped: Mapping[str, Table]
-    ) -> Iterable[str] | None:
-        """For a tail whose output is no terminal: a line for each thing that has just happened."""
-        return None
+    def moments(self) -> Iterable[Moment]:
+        """All that has happened so far: for the story, a tail's news, the feed and the charts."""
+        return ()
 
     def scene(self) -> Iterable[Shape] | None:
         """For `watch`: the whole match so far, of which it shows one moment."""
@@ -116,19 +119,24 @@ class View(Generic[R]):
         return self._tables
 
     def rows(self, table: str, /, **equal: Any) -> list[Row]:
-        """The rows of a table whose columns hold the values in `equal`."""
-        return [row for row in self.tables()[table] if equal.items() <= row.items()]
+        """The rows of a table whose columns hold the values in `equal`. An absent one has none."""
+        return [row for row in self.tables().get(table, ()) if equal.items() <= row.items()]
 
-    def find(self, kind: type[Other]) -> "View[Other] | None":
-        """The view of another result that is shown too, and covers the same stretch of time."""
-        for other in self._others:
-            if isinstance(other.result, kind) and same_stretch(other.match, self.match):
+    def gaps_s(self) -> dict[int, float]:
+        """When each gap of the source ended, by its tick, on the clock of the tables."""
+        zero_s = self.match.facts.horn_s or 0
+        return {gap.tick: gap.raw_s - zero_s for gap in self.match.gaps if gap.raw_s is not None}
+
+    @overload
+    def find(self, kind: type[Other]) -> "View[Other] | None": ...
+    @overload
+    def find(self, kind: str) -> "View[Any] | None": ...
+    def find(self, kind: type[Result] | str) -> "View[Any] | None":
+        """The first of `others` that has a table of this name, or a result of this class."""
+        for other in self.others:
+            if kind in other.tables() if isinstance(kind, str) else isinstance(other.result, kind):
                 return other
         return None
-
-
-def same_stretch(one: Match, other: Match) -> bool:
-    return (one.first_raw_s, one.raw_s) == (other.first_raw_s, other.raw_s)
 
 
 class Summary:

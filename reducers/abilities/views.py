@@ -7,16 +7,15 @@ from string import ascii_uppercase
 import gem_stream as gs
 from gem_stream.views import Grid, Section, View, hero, listing
 
-from ..view_helpers import Tables
-from .reducer import AbilitiesResult
-
 _TITLE = "Skill builds"
 _NOTE = "A letter for each point, in order. A star is a talent."
 _GROUP = 5  # letters between spaces, to count by
 
 
-class AbilitiesView(View[AbilitiesResult]):
+class AbilitiesView(View):
     place = 24
+    needs = ("ability_build",)
+    is_quiet = True
     long_tables = ("casts",)
 
     def text(self) -> Iterator[Section]:
@@ -39,10 +38,6 @@ class AbilitiesView(View[AbilitiesResult]):
         ]
         if panels:
             yield Section(_TITLE, panels)
-
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        """Skill points and casts are too many to tell."""
-        return []
 
     def _talents(self, key: str) -> Grid:
         talents = defaultdict(list)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from gem_stream.views import Mark, View, side
 
-from .reducer import BuildingsResult
 
+class BuildingsView(View):
+    needs = ("buildings",)
 
-class BuildingsView(View[BuildingsResult]):
     def scene(self) -> Iterator[Mark]:
         for row in self.rows("buildings"):
             text = f"{side(row['side'])} {row['kind']}"

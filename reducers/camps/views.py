@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from gem_stream.views import Section, View, hero, listing, side
+from gem_stream.views import Moment, Section, View, hero, listing, side
 
-from ..view_helpers import SIDE_KEYS, Tables, new_rows, timed
-from .reducer import CampsResult
-
-_WORDS = {"stacks": ("stack", "stacked"), "pulls": ("pull", "pulled")}
+from ..view_helpers import SIDE_KEYS, camp_name, moment_of
 
 
-class CampsView(View[CampsResult]):
+class CampsView(View):
     place = 61
 
     def text(self) -> Iterator[Section]:
@@ -24,11 +21,11 @@ class CampsView(View[CampsResult]):
             lines = [label + ", ".join(items) for label, items in self._counts()]
             yield Section("Camps", lines, joins="Runes")
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        for table, (key, verb) in _WORDS.items():
-            for row in new_rows(changed, dropped, table, key):
-                who = hero(row["hero"], side(row["side"]))
-                yield timed(row["time_s"], f"{who} {verb} {camp_name(row['camp'])}")
+    def moments(self) -> Iterator[Moment]:
+        for kind in "stack", "pull":
+            for row in self.rows(f"{kind}s"):
+                text = f"{hero(row['hero'], side(row['side']))} {kind}ed {camp_name(row['camp'])}"
+                yield moment_of(row, kind, text, weight="minor")
 
     def _counts(self) -> Iterator[tuple[str, list[str]]]:
         for table in self.tables():
@@ -36,7 +33,3 @@ class CampsView(View[CampsResult]):
                 heroes = Counter(row["hero"] for row in self.rows(table, side=team))
                 items = [f"{n} by {hero(name, 'unknown')}" for name, n in heroes.most_common()]
                 yield f"{side(team)} {table}: ", items or ["none"]
-
-
-def camp_name(size: str | None) -> str:
-    return f"the {size} camp" if size else "a camp"

@@ -1,42 +1,33 @@
 """The chat, line by line. The wheel's lines are only numbers, so they are counted."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-from gem_stream.views import Grid, Line, Section, View, clock, hero, numbers
+from gem_stream.views import Grid, Moment, Section, View, clock, hero, numbers, paragraph
 
-from ..view_helpers import Row, Tables, new_rows, timed, timed_paragraph
-from .reducer import ChatResult
+from ..view_helpers import Row, moment_of
 
 _MOST_LINES = 60
 
 
-class ChatView(View[ChatResult]):
+class ChatView(View):
     place = 90
     for_tables = ("chat",)
 
     def text(self) -> Iterator[Section]:
-        said = (timed_paragraph(row["time_s"], self._line(row)) for row in self._shown())
-        yield Section("Chat", *said, self._rest())
+        said = islice(self.moments(), _MOST_LINES)
+        lines = (paragraph(each.text, f"{clock(each.time_s):>6}  ") for each in said)
+        yield Section("Chat", *lines, self._rest())
 
     def report(self) -> Iterator[Section]:
-        if rows := [(clock(row["time_s"]), self._who(row), row["text"]) for row in self._shown()]:
+        said = self.rows("chat", kind="chat")[:_MOST_LINES]
+        if rows := [(clock(row["time_s"]), self._who(row), row["text"]) for row in said]:
             yield Section("Chat", Grid([*numbers("At"), "Who", "Said"], rows), self._rest())
 
-    def scene(self) -> Iterator[Line]:
+    def moments(self) -> Iterator[Moment]:
         for row in self.rows("chat", kind="chat"):
-            if row["time_s"] is not None:
-                yield Line("said", self._line(row), row["side"], row["time_s"])
-
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        for row in new_rows(changed, dropped, "chat", "line"):
-            if row["kind"] == "chat":
-                yield timed(row["time_s"], self._line(row))
-
-    def _line(self, row: Row) -> str:
-        return f"{self._who(row)}: {row['text']}"
-
-    def _shown(self) -> list[Row]:
-        return self.rows("chat", kind="chat")[:_MOST_LINES]
+            text = f"{self._who(row)}: {row['text']}"
+            yield moment_of(row, "chat", text, group="said", key=row["slot"])
 
     def _rest(self) -> list[str]:
         more = len(self.rows("chat", kind="chat")) - _MOST_LINES

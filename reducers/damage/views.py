@@ -6,12 +6,11 @@ from collections.abc import Iterator
 import gem_stream as gs
 from gem_stream.views import NULL, Grid, Section, View, hero, number, numbers, side_of_slot
 
-from ..view_helpers import Tables
-from .reducer import DamageResult
 
-
-class DamageView(View[DamageResult]):
+class DamageView(View):
     place = 70
+    needs = "damage", "damage_taken"
+    is_quiet = True
 
     def text(self) -> Iterator[Section]:
         dealt: list[Counter[str | None]] = [Counter() for _ in range(gs.SLOTS)]
@@ -28,10 +27,6 @@ class DamageView(View[DamageResult]):
         yield Section("Damage", Grid(["Hero", *titles, "Dealt mostly by"], rows, sides=sides))
 
     report = text
-
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        """Sums that grow all the time are no news."""
-        return []
 
 
 def _mostly(dealt: Counter[str | None]) -> str:

@@ -1,13 +1,14 @@
 """The draft as text, in the report and in a tail."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from gem_stream.views import (
     NULL,
     Line,
     Lineup,
     LivePage,
+    Moment,
     Overlay,
     Section,
     View,
@@ -16,19 +17,17 @@ from gem_stream.views import (
     side,
 )
 
-from .. import DraftResult
-from ..scoreboard.reducer import ScoreboardResult
-from ..view_helpers import Row, Tables
+from ..view_helpers import Row, moment_of
 
 _NO_PLAY = "The recording shows no play after the horn, so it has no maps, lanes or leads."
 
 
-class DraftView(View[DraftResult]):
+class DraftView(View):
     place = 20
     for_tables = ("draft",)
 
     def text(self) -> Iterator[Section]:
-        """What was first seen in one tick has no known order, and so no number."""
+        """Picks and bans that were first seen together have no known order, and so no number."""
         rows = self.rows("draft")
         seen_at = Counter(row["tick"] for row in rows)
         turns = [
@@ -42,7 +41,7 @@ class DraftView(View[DraftResult]):
 
         if (self.match.time_s or 0) > 0:
             yield Section("Draft", draft(self))
-        elif self.find(ScoreboardResult):
+        elif self.find("scoreboard"):
             yield Section("Draft", _NO_PLAY, draft(self))
         else:
             yield Section("Draft and players", _NO_PLAY, draft(self), Lineup(self.match.players))
@@ -53,38 +52,28 @@ class DraftView(View[DraftResult]):
         rows = self.rows("draft", is_pick=False) if has_heroes else self.rows("draft")
         return LivePage(above=list(_by_side([(r, _hero(r)) for r in rows], label_width=14)))
 
+    def moments(self) -> Iterator[Moment]:
+        for row in self.rows("draft"):
+            kind, name = _kind(row), _hero(row)
+            by_nobody = f"{name} is {'picked' if row['is_pick'] else 'banned'}"
+            text = f"{side(row['side'])} {kind}s {name}" if row["side"] else by_nobody
+            yield moment_of(row, kind, text, weight="minor", key=row["hero_id"])
+
     def scene(self) -> Iterator[Line | Overlay]:
+        """A turn with no time shows from the end of the gap that hid it, or else from the start."""
         yield Overlay("draft", "Draft", "turns", "picks_bans")
         for row in self.rows("draft"):
-            time_s = self._first_seen_s(row["tick"]) if row["time_s"] is None else row["time_s"]
-            yield Line(
-                "pick" if row["is_pick"] else "ban", _hero(row), row["side"], time_s, "picks_bans"
-            )
+            gaps_s = (end_s for tick, end_s in self.gaps_s().items() if tick <= row["tick"])
+            time_s = max(gaps_s, default=None) if row["time_s"] is None else row["time_s"]
+            yield Line(_kind(row), _hero(row), row["side"], time_s, "picks_bans")
 
-    def _first_seen_s(self, tick: int) -> float | None:
-        """What a gap hid is known from its end. None is from the start."""
-        ends = (gap.raw_s for gap in self.match.gaps if gap.tick <= tick and gap.raw_s is not None)
-        raw_s = max(ends, default=None)
-        return None if raw_s is None else raw_s - (self.match.facts.horn_s or 0)
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        """A row also changes when it moves up, which is no news, or when its side becomes known."""
-        now, before = _choices(changed.get("draft", ())), _choices(dropped.get("draft", ()))
-        still_taken = {(what, name) for _, what, name in now - before}
-        for team, what, name in (before - now).elements():
-            if (what, name) not in still_taken:
-                whose = "The" if team == NULL else f"{team}'s"
-                yield f" Draft  {whose} {what} of {name} is withdrawn"
-        for team, what, name in (now - before).elements():
-            yield f" Draft  {team} {what}s {name}"
+def _kind(row: Row) -> str:
+    return "pick" if row["is_pick"] else "ban"
 
 
 def _hero(row: Row) -> str:
     return hero(row["hero_name"], f"hero {row['hero_id']}")
-
-
-def _choices(rows: Iterable[Row]) -> Counter[tuple[str, str, str]]:
-    return Counter((side(r["team"]), "pick" if r["is_pick"] else "ban", _hero(r)) for r in rows)
 
 
 def _by_side(named: list[tuple[Row, str]], label_width: int) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """The larger fights: where, who won, and each player's part."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from gem_stream.views import (
     Grid,
+    Moment,
     Section,
     Span,
     View,
@@ -17,40 +19,20 @@ from gem_stream.views import (
 )
 
 from .. import area_at
-from ..objectives.story import Moment, is_told
-from ..view_helpers import SIDE_KEYS, Row, Tables, leader, timed
-from .reducer import FightsResult
+from ..view_helpers import SIDE_KEYS, Row, last_s, leader, moment_of
 
 LARGE = 3  # deaths
 _PARTS = {"damage": "Dealt", "damage_taken": "Taken", "healing": "Healed", "gold": "Gold"}
-_WHERE = {
-    "top": " in the top lane",
-    "mid": " in mid",
-    "bot": " in the bottom lane",
-    "jungle": " in the jungle",
-    "base": " in a base",
-}
+_WHERE = {"top": "the top lane", "bot": "the bottom lane", "jungle": "the jungle", "base": "a base"}
 
 
-class FightsView(View[FightsResult]):
+class FightsView(View):
     place = 27
     for_tables = "fights", "fight_players", "teamfights", "teamfight_players"
+    needs = "fights", "fight_players"
 
     def text(self) -> Iterator[Section]:
-        """Where the objectives tell the match's story, the fights are in it."""
-        if is_told(self):
-            return
-        rows = [
-            (
-                clock(row["first_death_s"]),
-                _place(row),
-                _outcome(row),
-                _gain(row, "gold"),
-                _gain(row, "xp"),
-                self._most_damage(row),
-            )
-            for row in _large(self)
-        ]
+        rows = list(map(self._cells, self._large()))
         grid = Grid([*numbers("At"), "Where", "Kills", "Gold", "XP", "Most damage"], rows, gap=1)
         yield Section("Fights", paragraph(self._summary()), ["", grid] if rows else [])
 
@@ -58,21 +40,43 @@ class FightsView(View[FightsResult]):
         from .charts import fight_map
 
         if self.rows("fights"):
-            panels = [self._account(row) for row in _large(self)]
+            panels = [self._account(row) for row in self._large()]
             yield Section("Fights", self._summary(), fight_map(self), panels)
 
+    def moments(self) -> Iterator[Moment]:
+        """Each fight with more than one death, once it is over."""
+        fighters = defaultdict(list)
+        for row in filter(_took_part, self.rows("fight_players")):
+            fighters[row["fight"]].append(row["slot"])
+        for row, end_s in self._ended():
+            if deaths(row) > 1:
+                yield moment_of(
+                    row,
+                    "fight",
+                    _story(row),
+                    time_s=row["first_death_s"],
+                    end_s=end_s,
+                    side=winner_of(row),
+                    others=tuple(fighters[row["fight"]]),
+                    weight="major" if deaths(row) >= LARGE else "minor",
+                )
+
     def scene(self) -> Iterator[Span]:
-        """A fight is marked once it is over, or the match is."""
-        for row in self.rows("fights"):
-            end_s = self.match.details.duration_s if row["end_s"] is None else row["end_s"]
-            if deaths(row) >= LARGE and end_s is not None:
-                text = f"Fight at {clock(row['first_death_s'])} ({_place(row)}): {_outcome(row)}"
+        for row, end_s in self._ended():
+            if deaths(row) >= LARGE:
+                text = f"{clock(row['first_death_s'])} {_story(row)}"
                 yield Span("fight", text, winner_of(row), row["start_s"], end_s)
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        for row in changed.get("fights", ()):
-            if row["end_s"] is not None and deaths(row) > 1:
-                yield timed(row["end_s"], f"Fight over ({_place(row)}): {_outcome(row)}")
+    def _ended(self) -> Iterator[tuple[Row, float]]:
+        """Each fight that is over, and its end. The end of the match or the source ends any."""
+        is_over = self.match.facts.over or self.match.end
+        for row in self.rows("fights"):
+            end_s = last_s(self.match) if row["end_s"] is None and is_over else row["end_s"]
+            if end_s is not None and row["first_death_s"] is not None:
+                yield row, end_s
+
+    def _large(self) -> list[Row]:
+        return [row for row in self.rows("fights") if deaths(row) >= LARGE]
 
     def _summary(self) -> str:
         winners = [winner_of(row) for row in self.rows("fights")]
@@ -81,20 +85,18 @@ class FightsView(View[FightsResult]):
         radiant, dire = map(winners.count, SIDE_KEYS)
         return (
             f"Counting lone kills, Radiant won {radiant} of {len(winners)} and Dire {dire}. "
-            f"Fights with {LARGE} or more deaths: {len(_large(self))}."
+            f"Fights with {LARGE} or more deaths: {len(self._large())}."
         )
 
-    def _most_damage(self, fight: Row) -> str:
+    def _cells(self, fight: Row) -> list[str]:
         best = max(self.rows("fight_players", fight=fight["fight"]), key=lambda row: row["damage"])
-        return hero(best["hero"] if best["damage"] else None)
+        what = clock(fight["first_death_s"]), _place(fight), _outcome(fight)
+        gains = _gain(fight, "gold"), _gain(fight, "xp")
+        return [*what, *gains, hero(best["hero"] if best["damage"] else None)]
 
     def _account(self, fight: Row) -> Section:
         title = f"Fight {fight['fight']}, {clock(fight['first_death_s'])}, {_place(fight)}: "
-        rows = [
-            row
-            for row in self.rows("fight_players", fight=fight["fight"])
-            if any(row[name] for name in ("kills", "deaths", "damage", "damage_taken", "healing"))
-        ]
+        rows = list(filter(_took_part, self.rows("fight_players", fight=fight["fight"])))
         shown = [name for name in _PARTS if name != "healing" or any(row[name] for row in rows)]
         cells = [
             (_name(row), f"{row['kills']}/{row['deaths']}", *(number(row[n]) for n in shown))
@@ -110,17 +112,16 @@ class FightsView(View[FightsResult]):
         )
 
 
-def fight_moments(fights: View[FightsResult]) -> Iterator[Moment]:
-    """Each larger fight in a sentence."""
-    for row in _large(fights):
-        winner, score = winner_of(row), _score(row)
-        what = f"{side(winner)} wins a fight {score}" if winner else f"A fight ends {score}"
-        told = f"{what}{_WHERE.get(_place(row), '')} (gold: {_gain(row, 'gold')})"
-        yield Moment(row["first_death_s"], winner, told)
+def _story(fight: Row) -> str:
+    winner, score = winner_of(fight), _score(fight)
+    what = f"{side(winner)} wins a fight {score}" if winner else f"A fight ends {score}"
+    if area := area_at(fight["x"], fight["y"]):
+        what += f" in {_WHERE.get(area, area)}"
+    return f"{what} (gold: {_gain(fight, 'gold')})"
 
 
-def _large(fights: View[FightsResult]) -> list[Row]:
-    return [row for row in fights.tables().get("fights", ()) if deaths(row) >= LARGE]
+def _took_part(player: Row) -> bool:
+    return any(player[name] for name in ("kills", "deaths", "damage", "damage_taken", "healing"))
 
 
 def deaths(fight: Row) -> int:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from gem_stream.views import Grid, Section, View, hero, number, numbers, side
 
-from ..view_helpers import SIDE_KEYS, Tables
-from .reducer import IncomeResult
+from ..view_helpers import SIDE_KEYS
 
 _GOLD = {
     "creep_kill": "Lane\ncreeps",
@@ -17,8 +16,10 @@ _XP = {"creep_kill": "Creeps", "hero_kill": "Heroes"}
 _GOLD_TITLE = "Gold by source, without passive income"
 
 
-class IncomeView(View[IncomeResult]):
+class IncomeView(View):
     place = 72
+    needs = ("gold_reasons",)
+    is_quiet = True
 
     def text(self) -> Iterator[Section]:
         """Experience has so few sources that a line says enough of it."""
@@ -36,10 +37,6 @@ class IncomeView(View[IncomeResult]):
         if self.rows("gold_reasons") or self.rows("xp_reasons"):
             gold = Section(_GOLD_TITLE, self._grid("gold_reasons", _GOLD))
             yield Section("Income", gold, Section("XP by source", self._grid("xp_reasons", _XP)))
-
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        """Sums that grow all the time are no news."""
-        return []
 
     def _grid(self, table: str, titles: dict[str, str]) -> Grid:
         rows = []

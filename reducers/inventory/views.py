@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import gem_stream as gs
 from gem_stream.views import Values, View
 
-from ..view_helpers import Tables
-from .reducer import InventoryResult
 
-
-class InventoryView(View[InventoryResult]):
+class InventoryView(View):
     place = 23
-    long_tables = ("inventory",)
+    is_quiet = True
+    needs = long_tables = ("inventory",)
 
     def scene(self) -> Iterator[Values]:
         """Each hero's six places, in the order in which they were filled."""
@@ -33,7 +31,3 @@ class InventoryView(View[InventoryResult]):
                 lists[time_s] = list(held.values())
             shown = [[names[item] for item in each] for each in lists.values()]
             yield Values(list(lists), {"items": list(lists.values()), "item_names": shown}, slot)
-
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        """`Items` tells of the purchases that matter."""
-        return []

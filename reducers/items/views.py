@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Section, View, clock, hero, listing, side
+from gem_stream.views import NULL, Moment, Section, View, clock, hero, listing
 
-from ..view_helpers import Row, Tables, timed
-from .reducer import ItemsResult
+from ..view_helpers import Row, moment_of, side_panels
 
 _MAJOR_PRICE = 1400  # from finished boots up
 _PARTS = {  # as costly, but bought only to make something else
@@ -19,38 +18,38 @@ _PARTS = {  # as costly, but bought only to make something else
 _TITLE = "Item timings"
 
 
-class ItemsView(View[ItemsResult]):
+class ItemsView(View):
     place = 23
+    needs = ("purchases",)
 
     def text(self) -> Iterator[Section]:
-        timings = [(hero(player.hero), items) for player, items in self._timings() if items]
+        timings = [(hero(p.hero), t) for p in self.match.players if (t := self._timings(p.slot))]
         width = max((len(name) for name, _ in timings), default=0) + 2
         lines = [listing(items, name.ljust(width)) for name, items in timings]
         none = f"No finished item of {_MAJOR_PRICE:,} gold or more was bought."
         yield Section(_TITLE, *lines, [] if lines else none)
 
     def report(self) -> Iterator[Section]:
-        # With spaces that do not break, a narrow page keeps an item and its time together.
-        sides: dict[str, list[tuple[str, str]]] = {}
-        for player, items in self._timings():
-            whole = ", ".join(item.replace(" ", "\N{NO-BREAK SPACE}") for item in items)
-            sides.setdefault(side(player.side), []).append((hero(player.hero), whole or NULL))
-        if any(items for _, items in self._timings()):
+        def cells(slot: int) -> list[str]:
+            # With spaces that do not break, a narrow page keeps an item and its time together.
+            items = (each.replace(" ", "\N{NO-BREAK SPACE}") for each in self._timings(slot))
+            return [", ".join(items) or NULL]
+
+        if any(self._timings(player.slot) for player in self.match.players):
             note = f"When each finished item of {_MAJOR_PRICE:,} gold or more was first bought."
-            yield Section(_TITLE, note, [Section(k, Grid(["", ""], v)) for k, v in sides.items()])
+            yield Section(_TITLE, note, side_panels(self.match, [""], cells))
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        for row in _major(changed.get("purchases", ())):
-            if row["time_s"] is not None:  # an earlier one is told once the horn gives its time
-                bought = f"{hero(row['hero'])} buys {gs.display_name(row['item'])}"
-                yield timed(row["time_s"], bought)
-
-    def _timings(self) -> list[tuple[gs.Player, list[str]]]:
-        first: dict[int, dict[str, str]] = {player.slot: {} for player in self.match.players}
+    def moments(self) -> Iterator[Moment]:
         for row in _major(self.rows("purchases")):
-            name = gs.display_name(row["item"])
-            first.get(row["slot"], {}).setdefault(name, f"{name} {clock(row['time_s'])}")
-        return [(p, list(first[p.slot].values())) for p in self.match.players]
+            if row["time_s"] is not None:  # an earlier one is told once the horn gives its time
+                text = f"{hero(row['hero'])} buys {gs.display_name(row['item'])}"
+                yield moment_of(row, "item", text, key=row["slot"])
+
+    def _timings(self, slot: int) -> list[str]:
+        first: dict[str, float | None] = {}
+        for row in _major(self.rows("purchases", slot=slot)):
+            first.setdefault(gs.display_name(row["item"]), row["time_s"])
+        return [f"{name} {clock(time_s)}" for name, time_s in first.items()]
 
 
 def _major(purchases: Iterable[Row]) -> Iterator[Row]:

@@ -1,13 +1,14 @@
-"""Kills and buybacks as text, in the report and in a tail."""
+"""Kills and buybacks, and what each hero's deaths cost."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from gem_stream.views import (
     Grid,
-    Line,
     Mark,
+    Moment,
     Section,
     View,
     clock,
@@ -18,53 +19,70 @@ from gem_stream.views import (
     unit,
 )
 
-from ..objectives.story import Moment, is_told
-from ..view_helpers import ENEMY, SIDE_KEYS, Row, Tables, new_rows, timed, timed_paragraph
-from .reducer import KillsResult
+from ..view_helpers import ENEMY, SIDE_KEYS, Row, last_s, moment_of
 
 _COSTS: list[Any] = ["Hero", *numbers("Deaths", "Gold\nlost", "Time\ndead"), "Most often to"]
 _MARKED_S = 60  # how long the viewer's map shows where a hero died
+_COUNTED_S = 1  # the game has counted a kill this long after it
 
 
-class KillsView(View[KillsResult]):
+class KillsView(View):
     place = 26
+    needs = ("kills",)
 
     def text(self) -> Iterator[Section]:
         costs = [[side(key), *row] for key in SIDE_KEYS for row in self._costs(key)]
-        grid = Grid(["Side", *_COSTS], costs) if costs else "No hero died."
-        untold = [] if is_told(self) else kill_moments(self)
-        lines = [line for at, _, what in untold for line in timed_paragraph(at, what)]
-        yield Section("Deaths", lines + [""] * bool(lines), grid)
+        yield Section("Deaths", Grid(["Side", *_COSTS], costs) if costs else "No hero died.")
 
     def report(self) -> Iterator[Section]:
         from .charts import death_map
 
         if self.rows("kills"):
-            untold = [] if is_told(self) else kill_moments(self)
-            lines = [f"{clock(at)} {what}." for at, _, what in untold]
             panels = [
                 Section("", death_map(self, side=key), Grid(_COSTS, self._costs(key)))
                 for key in SIDE_KEYS
             ]
-            yield Section("Deaths", lines, panels)
+            yield Section("Deaths", panels)
 
-    def scene(self) -> Iterator[Line | Mark]:
+    def moments(self) -> Iterator[Moment]:
+        """A death is the other side's kill, whoever struck last, as it is in the score."""
+        kills = self.rows("kills")
+        is_first_blood_told = any(row["is_first_blood"] for row in kills)
+        for row in kills:
+            if not is_first_blood_told and self._may_become_first_blood(row):
+                break
+            moment = moment_of(
+                row,
+                "kill",
+                _story(row),
+                side=ENEMY.get(row["victim_side"]),
+                slot=row["killer_slot"],
+                others=tuple(s for s in (row["victim_slot"], *row["assists"]) if s is not None),
+                group="kill",
+                key=row["victim_slot"],
+            )
+            if row["is_first_blood"]:
+                text = f"First blood: {moment.text}"
+                moment = moment._replace(kind="first_blood", text=text, weight="major")
+            yield moment
+        for row in self.rows("buybacks"):
+            text = f"{hero(row['hero'])} buys back"
+            text += f" for {row['cost']:,} gold" if row["cost"] else ""
+            yield moment_of(row, "buyback", text, weight="major", key=row["slot"])
+
+    def scene(self) -> Iterator[Mark]:
         for row in self.rows("kills"):
             if (time_s := row["time_s"]) is not None:
-                story, loser = _story(row), row["victim_side"]
-                first = "First blood: " if row["is_first_blood"] else ""
-                yield Line("kill", first + story, ENEMY.get(loser), time_s)
-                yield Mark("death", story, loser, row["x"], row["y"], time_s, time_s + _MARKED_S)
-        for row in self.rows("buybacks"):
-            if row["time_s"] is not None:
-                yield Line("buyback", f"{hero(row['hero'])} buys back", row["side"], row["time_s"])
+                where = row["victim_side"], row["x"], row["y"]
+                yield Mark("death", _story(row), *where, time_s, time_s + _MARKED_S)
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        # A row changes again when its hero respawns, or when its cost becomes known.
-        for row in new_rows(changed, dropped, "kills", "number"):
-            yield timed(row["time_s"], _story(row))
-        for row in new_rows(changed, dropped, "buybacks", "slot"):
-            yield timed(row["time_s"], f"{hero(row['hero'])} buys back")
+    def _may_become_first_blood(self, kill: Row) -> bool:
+        """The count that marks first blood can rise a packet late, so a live match waits for it."""
+        match, is_by_enemy = self.match, kill["killer_side"] == ENEMY.get(kill["victim_side"])
+        if match.end or match.first_s or match.gaps or not is_by_enemy:
+            return False
+        age_s = abs((match.raw_s or 0) - (kill["timestamp"] or math.inf))
+        return kill["is_first_blood"] is False and age_s < _COUNTED_S
 
     def _costs(self, key: str) -> list[list[Any]]:
         rows = []
@@ -79,20 +97,11 @@ class KillsView(View[KillsResult]):
     def _time_dead(self, deaths: list[Row]) -> float | None:
         """A hero that is seen to die, and not to return, is dead until now or the match's end."""
         spans, last = [row["dead_s"] for row in deaths], deaths[-1]
-        until_s = self.match.details.duration_s or self.match.time_s
+        until_s = last_s(self.match)
         is_open = spans[-1] is None and last["x"] is not None and not self.match.losses
         if is_open and until_s is not None and last["time_s"] is not None:
             spans[-1] = max(until_s - last["time_s"], 0)
         return None if None in spans else sum(spans)
-
-
-def kill_moments(kills: View[KillsResult]) -> Iterator[Moment]:
-    """First blood and each buyback."""
-    for row in kills.rows("kills", is_first_blood=True):
-        yield Moment(row["time_s"], row["killer_side"], f"First blood: {_story(row)}")
-    for row in kills.rows("buybacks"):
-        cost = f" for {row['cost']:,} gold" if row["cost"] else ""
-        yield Moment(row["time_s"], row["side"], f"{hero(row['hero'])} buys back{cost}")
 
 
 def _story(row: Row) -> str:

@@ -22,8 +22,7 @@ from gem_stream.drawing import (
 )
 from gem_stream.views import Key, hero, side_of_slot
 
-from ..view_helpers import Row
-from .views import LANE_NAMES
+from ..view_helpers import LANE_NAMES, Row
 
 _SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
 _GRID_UNITS = 64

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import gem_stream as gs
 from gem_stream.views import (
     NULL,
     Gallery,
@@ -17,11 +16,8 @@ from gem_stream.views import (
 )
 
 from .. import LanesResult, LaningResult, LedgerResult
-from ..scoreboard.reducer import ScoreboardResult
-from ..view_helpers import Row, Tables, percent
+from ..view_helpers import OPENDOTA_LANES, Row, opening, percent
 
-LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
-OPENDOTA_LANES = {1: "bottom", 2: "mid", 3: "top", 4: "Radiant jungle", 5: "Dire jungle"}
 _SHORT_LANES = {1: "bot", 2: "mid", 3: "top", 4: "jungle", 5: "jungle"}
 _ROLES = {1: "safe lane", 2: "mid lane", 3: "off lane", 4: "jungle", 5: "roaming"}
 _MAP_COLOURS = "Lanes are grey and jungles green."
@@ -29,6 +25,7 @@ _MAP_COLOURS = "Lanes are grey and jungles green."
 
 class LanesView(View[LanesResult]):
     place = 30
+    is_quiet = True
     for_tables = "lane_grid", "lane_roles"
     long_tables = ("lane_grid",)
 
@@ -37,7 +34,7 @@ class LanesView(View[LanesResult]):
         is_known = any(row["lane"] or row["zone_role"] for row in roles)
         titles: list[Any] = ["Side", "Hero", "Lane", "Role\n(OpenDota)", "Role\n(zones)"]
         rows = [_cells(row) for row in roles] if is_known else []
-        ledger, scoreboard = self.find(LedgerResult), self.find(ScoreboardResult)
+        ledger, scoreboard = self.find(LedgerResult), self.find("scoreboard")
         if ledger and scoreboard:  # the ledger then tells only the lead
             shares = {r["slot"]: r["lane_efficiency_pct"] for r in ledger.rows("lane_efficiency")}
             titles += numbers("Effi-\nciency")
@@ -59,7 +56,7 @@ class LanesView(View[LanesResult]):
             maps[player.side].append((chart, player.name or ""))
         hint = _MAP_COLOURS
         if laning:
-            rule = f"A hero's lane is where it spent most of {opening(laning.result)}"
+            rule = f"A hero's lane is where it spent most of {opening(laning.result.lanes_until_s)}"
             hint = f"{rule}, with its share of that time. {hint}"
         galleries = [Gallery(each) for each in maps.values()]
         yield Section(
@@ -75,15 +72,6 @@ class LanesView(View[LanesResult]):
             return LivePage()
         lanes = {row["slot"]: _SHORT_LANES.get(row["lane"]) for row in self.rows("lane_roles")}
         return LivePage(words={"Lane": lanes})
-
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        return []
-
-
-def opening(laning: LaningResult) -> str:
-    """The time by which `Laning` chose the lanes."""
-    until_s = laning.lanes_until_s
-    return "the first six minutes" if until_s == 360 else f"0:00 to {gs.format_time(until_s)}"
 
 
 def _cells(row: Row) -> list[str]:

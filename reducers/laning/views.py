@@ -23,11 +23,17 @@ from gem_stream.views import (
 )
 
 from .. import LanesResult, LaningResult, LedgerResult, area_at, lane_for_cell, summarize_gaps
-from ..camps.reducer import CampsResult
-from ..camps.views import camp_name
-from ..lanes.views import LANE_NAMES, OPENDOTA_LANES, opening
-from ..ledger.views import net_worth_lead
-from ..view_helpers import SIDE_KEYS, Row, Tables, leader
+from ..view_helpers import (
+    LANE_NAMES,
+    OPENDOTA_LANES,
+    SIDE_KEYS,
+    Row,
+    Tables,
+    camp_name,
+    leader,
+    net_worth_lead,
+    opening,
+)
 
 _FIGURES = {
     "net_worth": "Net\nworth",
@@ -56,6 +62,8 @@ _SCATTER_LEGEND = (
 class LaningView(View[LaningResult]):
     place = 50
     for_tables = "hero_lanes", "lane_table", "lane_events", "lane_gaps"
+    needs = "hero_lanes", "lane_table", "lane_events"
+    is_quiet = True
 
     def text(self) -> list[Section]:
         heroes, events = self.rows("hero_lanes"), self.rows("lane_events")
@@ -93,9 +101,6 @@ class LaningView(View[LaningResult]):
         below = listing(leads, "Among laners:   ") if leads else []
         return LivePage(words={"Lane": lanes}, below=below)
 
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        return []
-
     def _lane(self, lane: str) -> Section:
         parts: list[object] = []
         for team in SIDE_KEYS:
@@ -108,7 +113,7 @@ class LaningView(View[LaningResult]):
         return Section(lane_title(lane), parts)
 
     def _events(self, lane: str) -> list[Row]:
-        camps = self.find(CampsResult)
+        camps = self.find("stacks") or self.find("pulls")
         return events_in(lane, {**(camps.tables() if camps else {}), **self.tables()})
 
     def _disagreements(self) -> Iterator[str]:
@@ -121,10 +126,8 @@ class LaningView(View[LaningResult]):
             other = theirs.get(row["slot"])
             if other and row["top"] is not None and other != LANE_NAMES.get(row["lane"]):
                 samples = _opendota_areas(lanes.result, row["slot"])
-                yield from (
-                    "",
-                    *paragraph(_disagreement(row, opening(self.result), other, samples)),
-                )
+                period = opening(self.result.lanes_until_s)
+                yield from ("", *paragraph(_disagreement(row, period, other, samples)))
 
 
 class GapsView(Summary):
@@ -150,7 +153,7 @@ def lane_title(lane: str) -> str:
 
 
 def events_in(lane: str, tables: Tables) -> list[Row]:
-    """Its `lane_events`, and the stacks and pulls of its heroes if `Camps` ran too."""
+    """A lane's rows of `lane_events`, and the stacks and pulls of its heroes if `Camps` ran too."""
     events = [row for row in tables["lane_events"] if row["lane"] == lane]
     lanes = {row["slot"]: row["lane"] for row in tables.get("hero_lanes", ())}
     for kind in "stack", "pull":
@@ -222,7 +225,7 @@ def _happenings(events: list[Row]) -> list[str]:
 
 
 def _story(row: Row) -> str:
-    """`from_lane` is the killer's lane for a death, and otherwise the hero's own."""
+    """An event in words. `from_lane` is the killer's lane for a death, or else the hero's own."""
     name, lane = hero(row["hero"], "An unknown hero"), row["lane"]
     team = side(row["side"]) if row["side"] else "side unknown"
     came_from = LANE_NAMES.get(row["from_lane"]) if row["from_lane"] != lane else None

@@ -24,9 +24,9 @@ from gem_stream.drawing import (
     rows_of,
     styled,
 )
+from gem_stream.views import moments_of
 
-from ..view_helpers import ENEMY, SIDE_KEYS, Row
-from .views import for_radiant
+from ..view_helpers import SIDE_KEYS, Row, for_radiant
 
 _TITLES = {"net_worth": "Net-worth lead", "xp": "XP lead"}
 _MARKS = {  # by kind: its label, its marker, and how far from the plot's edge it lies
@@ -80,13 +80,11 @@ def _limits(leads: NDArray[np.float64], margin: float) -> tuple[float, float]:
 
 
 def _taken(results: Iterable[HasTables]) -> Taken:
-    tables = {name: table for result in results for name, table in result.tables().items()}
-    found = [("kill", ENEMY.get(r["victim_side"]), r["time_s"]) for r in tables.get("kills", ())]
-    found += [(r["kind"], r["side"], r["time_s"]) for r in tables.get("objectives", ())]
     taken = defaultdict(list)
-    for kind, side, time_s in found:
-        if kind in _MARKS and side in SIDE_KEYS and time_s is not None:
-            taken[kind, side].append(max(time_s, 0) / 60)
+    for moment in moments_of(*results):
+        kind = moment.kind if moment.kind in _MARKS else moment.group
+        if kind in _MARKS and moment.side in SIDE_KEYS and moment.time_s is not None:
+            taken[kind, moment.side].append(max(moment.time_s, 0) / 60)
     return taken
 
 

@@ -1,11 +1,13 @@
 """Gold and experience as text, in the report and in a tail."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 
 from gem_stream.views import (
     NULL,
     Grid,
     LivePage,
+    Moment,
     Section,
     View,
     clock,
@@ -16,10 +18,7 @@ from gem_stream.views import (
 )
 
 from .. import LedgerResult
-from ..kills.reducer import KillsResult
-from ..objectives.reducer import ObjectivesResult
-from ..scoreboard.reducer import ScoreboardResult
-from ..view_helpers import Row, Tables, leader, percent, timed
+from ..view_helpers import Row, leader, net_worth_lead, percent
 
 _TOTALS = {
     "net_worth": "Net\nworth",
@@ -37,10 +36,11 @@ _MOST_BARS = 12
 class LedgerView(View[LedgerResult]):
     place = 21
     for_tables = "ledger", "totals", "lane_efficiency"
+    needs = ("ledger",)
 
     def text(self) -> Iterator[Section]:
         """A scoreboard has the totals, so beside it only the lead is told."""
-        if self.find(ScoreboardResult):
+        if self.find("scoreboard"):
             if (bars := self._bars()).rows:
                 yield Section("Net worth lead", bars)
             return
@@ -56,8 +56,7 @@ class LedgerView(View[LedgerResult]):
         from .charts import lead
 
         if (self.match.time_s or 0) > 0:
-            marks = filter(None, [self.find(KillsResult), self.find(ObjectivesResult)])
-            yield Section("Lead", lead(self, *marks), lead(self, of="xp"), joins="Draft")
+            yield Section("Lead", lead(self, *self.others), lead(self, of="xp"), joins="Draft")
 
     def live(self) -> LivePage:
         totals = self.rows("totals")
@@ -66,18 +65,25 @@ class LedgerView(View[LedgerResult]):
             below=[f"Net worth lead: {leader(net_worth_lead(totals))}"] if totals else [],
         )
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        fresh = _worths(changed.get("ledger", ())) - _worths(dropped.get("ledger", ()))
-        for minute in sorted({minute for minute, *_ in fresh}):
-            lead = net_worth_lead(self.rows("ledger", minute=minute))
-            yield timed(60 * minute, f"Net worth lead: {leader(lead)}")
+    def moments(self) -> Iterator[Moment]:
+        for minute, lead in self._leads().items():
+            ahead = ("radiant" if lead > 0 else "dire") if lead else None
+            text = f"Net worth lead: {leader(lead)}"
+            yield Moment("lead", text, 60 * minute, ahead, weight="minor")
+
+    def _leads(self) -> dict[int, int | None]:
+        """Radiant's lead in net worth, by minute."""
+        by_minute = defaultdict(list)
+        for row in self.rows("ledger"):
+            by_minute[row["minute"]].append(row)
+        return {minute: net_worth_lead(rows) for minute, rows in sorted(by_minute.items())}
 
     def _bars(self) -> Grid:
         """A bar for every few minutes and for the last. Dire's point left, Radiant's right."""
-        minutes = sorted({row["minute"] for row in self.rows("ledger")} - {0})
+        leads = self._leads()
+        minutes = [minute for minute in leads if minute]
         step = next(n for n in (1, 2, 5, 10, 60) if len(minutes) <= n * _MOST_BARS or n == 60)
-        shown = [minute for minute in minutes if minute % step == 0 or minute == minutes[-1]]
-        leads = {minute: net_worth_lead(self.rows("ledger", minute=minute)) for minute in shown}
+        leads = {m: leads[m] for m in minutes if m % step == 0 or m == minutes[-1]}
         most = max((abs(lead) for lead in leads.values() if lead), default=1)
         rows = []
         for minute, lead in leads.items():
@@ -85,21 +91,6 @@ class LedgerView(View[LedgerResult]):
             bar = f"{'#' * -size:>{_BAR_WIDTH}}|{'#' * size:<{_BAR_WIDTH}}"
             rows.append([clock(60 * minute), bar, leader(lead)])
         return Grid([*numbers("At"), f"{'Dire ':>{_BAR_WIDTH}}| Radiant", ""], rows)
-
-
-def for_radiant(slot: int, figure: int) -> int:
-    """A player's figure, as it counts towards Radiant's lead."""
-    return figure if side_of_slot(slot) == "Radiant" else -figure
-
-
-def net_worth_lead(rows: list[Row]) -> int | None:
-    if any(row["net_worth"] is None for row in rows):
-        return None
-    return sum(for_radiant(row["slot"], row["net_worth"]) for row in rows)
-
-
-def _worths(rows: Iterable[Row]) -> set[tuple[int, int, int | None]]:
-    return {(row["minute"], row["slot"], row["net_worth"]) for row in rows}
 
 
 def _by_minute(ledger: list[Row]) -> Grid:

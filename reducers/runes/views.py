@@ -2,43 +2,38 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, hero, listing, numbers, side
+from gem_stream.views import Moment, Section, View, hero, listing, numbers, side
 
-from ..view_helpers import SIDE_KEYS, Tables, new_rows, timed
-from .reducer import RunesResult
+from ..view_helpers import SIDE_KEYS, moment_of, side_panels
 
 _OWN_COLUMN = "bounty", "water", "wisdom"  # the others are power runes
 _KINDS = "power", *_OWN_COLUMN
 
 
-class RunesView(View[RunesResult]):
+class RunesView(View):
     place = 60
+    needs = ("runes",)
 
     def text(self) -> Iterator[Section]:
-        if "runes" in self.tables():
-            lines = []
-            for key in SIDE_KEYS:
-                counts = [f"{n} {kind}" for kind, n in self._counts(side=key).items() if n]
-                lines += listing(counts or ["none"], f"{side(key):9}")
-            yield Section("Runes", lines)
+        lines = []
+        for key in SIDE_KEYS:
+            counts = [f"{n} {kind}" for kind, n in self._counts(side=key).items() if n]
+            lines += listing(counts or ["none"], f"{side(key):9}")
+        yield Section("Runes", lines)
 
     def report(self) -> Iterator[Section]:
-        if self.tables().get("runes"):
-            sides: dict[str, list[Any]] = {}
-            for player in self.match.players:
-                cells = hero(player.hero), *self._counts(slot=player.slot).values()
-                sides.setdefault(side(player.side), []).append(cells)
-            titles: list[Any] = ["", *numbers(*map(str.title, _KINDS))]
-            yield Section("Runes", [Section(k, Grid(titles, rows)) for k, rows in sides.items()])
+        if self.rows("runes"):
+            titles = numbers(*map(str.title, _KINDS))
+            panels = side_panels(self.match, titles, lambda at: self._counts(slot=at).values())
+            yield Section("Runes", panels)
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        for row in new_rows(changed, dropped, "runes", "number"):
+    def moments(self) -> Iterator[Moment]:
+        for row in self.rows("runes"):
             if row["rune"] not in (*_OWN_COLUMN, None):
                 rune = f"{gs.display_name(row['rune'])} rune {row['fate']}"
-                yield timed(row["time_s"], f"{rune} by {hero(row['hero'], 'someone')}")
+                yield moment_of(row, "rune", f"{rune} by {hero(row['hero'], 'someone')}")
 
     def _counts(self, **whose: object) -> dict[str, int]:
         runes = (row["rune"] for row in self.rows("runes", **whose) if row["fate"] != "denied")

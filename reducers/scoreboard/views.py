@@ -17,8 +17,7 @@ from gem_stream.views import (
     side,
 )
 
-from ..view_helpers import SIDE_KEYS, Row, Tables
-from .reducer import ScoreboardResult
+from ..view_helpers import SIDE_KEYS, Row
 
 _KDA = "kills", "deaths", "assists"
 _NUMBERS = {
@@ -32,8 +31,10 @@ _SHORT_HEADINGS = numbers("Lvl", "K/D/A", "LH/DN", "Worth", "GPM", "XPM", "Dmg")
 _NAMES_WIDTH = 31  # what the figures leave of a line, for a hero and its player
 
 
-class ScoreboardView(View[ScoreboardResult]):
+class ScoreboardView(View):
     place = 10
+    needs = ("scoreboard",)
+    is_quiet = True
     names_players = True
 
     def text(self) -> Iterator[Section]:
@@ -69,10 +70,6 @@ class ScoreboardView(View[ScoreboardResult]):
             words={"K/D/A": {row["slot"]: _joined(row, *_KDA) for row in rows}},
             figures={"Lvl": {row["slot"]: row["level"] for row in rows}},
         )
-
-    def news(self, changed: Tables, dropped: Tables) -> list[str]:
-        """Its figures change all the time, and `Kills` tells of each death."""
-        return []
 
     def _sides(self) -> list[tuple[str, list[Row]]]:
         found = ((side(key), self.rows("scoreboard", side=key)) for key in SIDE_KEYS)

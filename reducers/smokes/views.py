@@ -3,38 +3,35 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, side
+from gem_stream.views import NULL, Grid, Moment, Section, View, clock, hero, numbers, side
 
-from ..view_helpers import Tables, new_rows, timed
-from .reducer import SmokesResult
+from ..view_helpers import Row, moment_of
 
 _ENDS = {True: "broke", False: "ran out", None: "ended"}
 
 
-class SmokesView(View[SmokesResult]):
+class SmokesView(View):
     place = 62
     for_tables = "smokes", "smoke_members"
+    needs = ("smokes",)
 
     def text(self) -> Iterator[Section]:
-        rows = [
-            (
-                clock(row["time_s"]),
-                f"{hero(row['hero'])} ({side(row['side'])})",
-                len(row["members"]),
-                NULL
-                if row["end_s"] is None
-                else f"{_ENDS[row['is_broken']]}, {clock(row['end_s'])}",
-                "no" if row["fight"] is None else "yes",
-            )
-            for row in self.rows("smokes")
-        ]
+        smokes = self.rows("smokes")
         titles: list[Any] = [*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"]
-        grid = Grid(titles, rows, sides=[row["side"] for row in self.rows("smokes")])
-        yield Section("Smokes", grid if rows else "No smoke was used.")
+        grid = Grid(titles, list(map(_cells, smokes)), sides=[row["side"] for row in smokes])
+        yield Section("Smokes", grid if smokes else "No smoke was used.")
 
     def report(self) -> Iterator[Section]:
         return self.text() if self.rows("smokes") else iter(())
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        for row in new_rows(changed, dropped, "smokes", "smoke"):
-            yield timed(row["time_s"], f"{hero(row['hero'], 'Someone')} used a smoke")
+    def moments(self) -> Iterator[Moment]:
+        for row in self.rows("smokes"):
+            others = tuple(slot for slot in row["members"] if slot != row["slot"])
+            text = f"{hero(row['hero'], 'Someone')} used a smoke"
+            yield moment_of(row, "smoke", text, others=others)
+
+
+def _cells(row: Row) -> list[object]:
+    end = NULL if row["end_s"] is None else f"{_ENDS[row['is_broken']]}, {clock(row['end_s'])}"
+    user = f"{hero(row['hero'])} ({side(row['side'])})"
+    return [clock(row["time_s"]), user, len(row["members"]), end, row["fight"] is not None]

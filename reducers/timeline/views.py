@@ -10,23 +10,33 @@ import gem_stream as gs
 from gem_stream.views import Curve, Overlay, Shape, Values, View, hero
 
 from ..lanes.rules import AREAS, areas_of
-from .reducer import SAMPLED, Change, TimelineResult
-from .score import ScoreResult
+from ..view_helpers import Row
 
+Floats = NDArray[np.float64]
+
+_SAMPLED = "x", "y", "health", "max_health", "net_worth", "last_hits", "denies"
+_CHANGING = "hero", "level", "kills", "deaths", "assists", "alive"
 _LANES = "top", "mid", "bot"  # of equals, the first
 _LANES_UNTIL_S = 360  # as in the laning report
 _SIGNS = np.repeat((1, -1), gs.SLOTS // 2)  # by slot: Radiant less Dire
 
 
-class TimelineView(View[TimelineResult]):
+class TimelineView(View):
     place = 21
+    needs = ("hero_samples",)
 
     def scene(self) -> Iterator[Shape]:
-        times_s, samples = self.result.times_s, self.result.samples
+        """`hero_samples` has a row for each slot at each time, so its columns fold into grids."""
+        table, changes = self.tables()["hero_samples"], self.rows("hero_changes")
+        times_s, *grids = (
+            np.ma.filled(table.to_numpy(name).astype(float), math.nan).reshape(-1, gs.SLOTS)
+            for name in ("time_s", *_SAMPLED)
+        )
+        times_s, samples = times_s[:, 0], dict(zip(_SAMPLED, grids, strict=True))
         for slot in range(gs.SLOTS):
-            yield Values(times_s, dict(zip(SAMPLED, samples[:, slot].T, strict=True)), slot)
-            yield _changes([each for each in self.result.changes if each.slot == slot], slot)
-        shares = samples[..., SAMPLED.index("net_worth")] * _SIGNS
+            yield Values(times_s, {name: grid[:, slot] for name, grid in samples.items()}, slot)
+            yield _changes([row for row in changes if row["slot"] == slot], slot)
+        shares = samples["net_worth"] * _SIGNS
         empty_slots = [*set(range(gs.SLOTS)) - {player.slot for player in self.match.players}]
         shares[:, empty_slots] = 0 if self.match.players else math.nan
         yield Curve("lead", "Net worth lead", times_s, shares.sum(axis=1))
@@ -36,22 +46,19 @@ class TimelineView(View[TimelineResult]):
         yield Overlay("lanes", "Lanes", "groups", "lane")
 
 
-def _changes(changes: list[Change], slot: int) -> Values:
-    columns = {name: [getattr(each, name) for each in changes] for name in Change._fields}
+def _changes(changes: list[Row], slot: int) -> Values:
+    columns = {name: [row[name] for row in changes] for name in _CHANGING}
     names = {each: each and hero(each) for each in set(columns["hero"])}
     columns["hero_name"] = [names[each] for each in columns["hero"]]
-    del columns["slot"]
-    return Values(columns.pop("time_s"), columns, slot)
+    return Values([row["time_s"] for row in changes], columns, slot)
 
 
-def _lanes(
-    times_s: NDArray[np.float64], samples: NDArray[np.float32], shares: NDArray[np.float64]
-) -> Iterator[Values]:
+def _lanes(times_s: Floats, samples: dict[str, Floats], shares: Floats) -> Iterator[Values]:
     """A hero's lane is where it has spent most time so far. From 6:00 on, that stands."""
     start, stop = times_s.searchsorted((0, _LANES_UNTIL_S))
     if start == stop:
         return
-    areas = areas_of(samples[start:stop, :, :2])
+    areas = areas_of(np.dstack([samples[axis][start:stop] for axis in "xy"]).astype(np.float32))
     seconds = (areas[..., None] == [AREAS.index(lane) for lane in _LANES]).cumsum(axis=0)
     lanes = np.where(seconds.any(axis=-1), seconds.argmax(axis=-1), len(_LANES))
     names = np.array([*_LANES, None])[lanes]
@@ -62,7 +69,9 @@ def _lanes(
     yield Values(times_s[start:], {"lane_leads": leads})
 
 
-class ScoreView(View[ScoreResult]):
+class ScoreView(View):
+    needs = ("score_changes",)
+
     def scene(self) -> Iterator[Values]:
         rows = [row for row in self.rows("score_changes") if row["time_s"] is not None]
         score = {side: [row[side] for row in rows] for side in ("radiant", "dire")}

@@ -8,6 +8,7 @@ from gem_stream.views import (
     NULL,
     Grid,
     Mark,
+    Moment,
     Section,
     View,
     hero,
@@ -18,13 +19,12 @@ from gem_stream.views import (
 )
 
 from .. import area_at
-from ..view_helpers import SIDE_KEYS, Tables, timed
-from .reducer import WardsResult
+from ..view_helpers import SIDE_KEYS, moment_of
 
 _HEADINGS = "Observers", "Sentries", "Lost", "Dewards"
 
 
-class WardsView(View[WardsResult]):
+class WardsView(View):
     place = 25
     for_tables = ("wards",)
 
@@ -45,11 +45,12 @@ class WardsView(View[WardsResult]):
             yield Section("Wards", legend, panels)
 
     def scene(self) -> Iterator[Mark]:
-        """What a gap hid shows from the end of the gap, or of the last one that it can be."""
-        rows, horn_s = self.rows("wards"), self.match.facts.horn_s or 0
-        gaps_s = [gap.raw_s - horn_s for gap in self.match.gaps if gap.raw_s is not None]
-        next_placed_s = math.inf
-        for row in reversed(rows):
+        """A ward that was placed in a gap shows from that gap's end, and likewise goes.
+
+        Of several gaps, it is placed in the last that fits, so that it never shows too early.
+        """
+        gaps_s, next_placed_s = self.gaps_s().values(), math.inf
+        for row in reversed(self.rows("wards")):
             start_s, end_s = row["time_s"], row["end_s"]
             if start_s is None:
                 latest_s = min(next_placed_s, math.inf if end_s is None else end_s)
@@ -62,16 +63,22 @@ class WardsView(View[WardsResult]):
             text = f"{hero(row['hero'], side(row['side']))}'s {row['kind']} ward"
             yield Mark(row["kind"], text, row["side"], row["x"], row["y"], start_s, end_s)
 
-    def news(self, changed: Tables, dropped: Tables) -> Iterator[str]:
-        known, news = {row["ward"] for row in dropped.get("wards", ())}, []
-        for row in changed.get("wards", ()):
+    def moments(self) -> Iterator[Moment]:
+        sides = {player.slot: player.side for player in self.match.players}
+        for row in self.rows("wards"):
             ward = f"{side(row['side'])} {row['kind']} ({area_at(row['x'], row['y']) or 'edge'})"
-            if row["ward"] not in known:
-                news.append((row["time_s"], f"{hero(row['hero'], 'Someone')} placed a {ward}"))
-            if row["fate"] == "killed":
-                news.append((row["end_s"], f"A {ward} was killed by {unit(row['killer'])}"))
-        for time_s, line in sorted(each for each in news if each[0] is not None):
-            yield timed(time_s, line)
+            text = f"{hero(row['hero'], 'Someone')} placed a {ward}"
+            placed = moment_of(row, "ward", text, weight="minor", key=row["handle"])
+            if row["time_s"] is not None:
+                yield placed
+            if row["fate"] == "killed" and row["end_s"] is not None:
+                yield placed._replace(
+                    kind="deward",
+                    text=f"A {ward} was killed by {unit(row['killer'])}",
+                    time_s=row["end_s"],
+                    side=sides.get(row["killer_slot"]),
+                    slot=row["killer_slot"],
+                )
 
     def _story(self, key: str) -> str:
         wards = self.rows("wards", side=key)

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 import gem_stream as gs
+from gem_stream.output.live import Narrator
 from tests.real_data import needs_real_data
 from tests.reducers import reenacted
 from tests.reducers.player_cases import (
@@ -103,11 +104,9 @@ def test_what_a_gap_or_the_build_hides_is_null():
 def test_a_tail_tells_of_a_death_once_though_its_row_changes():
     script = axe_dies(with_counters(), 10, LINA).at(12).combat("BUYBACK", value=0)
     script.at(13).update(1, {"m_lifeState": 0})
-    run, update, lines = gs.Run(["kills"]), None, []
+    run, narrator, lines = gs.Run(["kills"]), Narrator(), []
     for record in script._records():
         run.take(record)
         if isinstance(record, gs.Batch):
-            update = gs.Update(run.analysis(), update)
-            for view in update.results[0].views():
-                lines += view.news(update.changed, update.dropped)
+            lines += narrator.lines(gs.Update(run.analysis(), None))
     assert lines == ["  0:10  Lina kills Axe", "  0:12  Axe buys back"]

@@ -1,15 +1,21 @@
 """What the built-in views say of unusual rows."""
 
+import ast
+import re
+from pathlib import Path
+
 import pytest
 from gem_stream.reducers import Lanes, Laning
-from gem_stream.reducers.draft.views import DraftView
 from gem_stream.reducers.laning.views import LaningView
 
 import gem_stream as gs
-from gem_stream.output.live import page_lines
+from gem_stream.engine.registry import ALL_REDUCERS, WATCH_REDUCERS
+from gem_stream.output.live import Narrator, page_lines
 from gem_stream.output.text.analysis import analysis_lines
 from gem_stream.output.text.sections import body_lines
+from gem_stream.output.view_set import ViewSet
 from gem_stream.simulator import Match
+from tests.simulated import simulated
 
 TOP, BOTTOM = (10_000, 20_000), (22_000, 10_500)
 AXE, LINA = "npc_dota_hero_axe", "npc_dota_hero_lina"
@@ -22,6 +28,15 @@ class Given(gs.Result):
 
     def tables(self):
         return self.given
+
+
+class Viewed(Given):
+    """Such a result, shown by the class of another result's view."""
+
+    view: object
+
+    def views(self):
+        return [type(self.view)(self)]
 
 
 @pytest.fixture(scope="module")
@@ -105,22 +120,32 @@ def test_events_in_a_base_before_the_horn_and_of_unknown_heroes(laning):
     assert plot.get_xlim() == (-120, 600)
 
 
-@pytest.mark.parametrize(
-    ("changed", "dropped", "lines"),
-    [
-        (
-            [(0, 2, LINA)],
-            [(0, 2, AXE)],
-            ["Radiant's pick of Axe is withdrawn", "Radiant picks Lina"],
-        ),
-        ([(0, 3, LINA)], [(0, 0, AXE), (1, 3, LINA)], ["The pick of Axe is withdrawn"]),
-        ([(0, 3, AXE)], [(0, 0, AXE)], ["Dire picks Axe"]),
-    ],
-)
-def test_a_tail_tells_of_a_withdrawn_pick(laning, changed, dropped, lines):
-    def table(rows):
-        columns = {"order": int, "team": int, "hero_name": str, "is_pick": bool, "hero_id": int}
-        return {"draft": gs.Table(columns, [(*row, True, 1) for row in rows])}
+@pytest.fixture(scope="module")
+def results():
+    return gs.fold(simulated(3).path, *{*ALL_REDUCERS, *WATCH_REDUCERS, "vision", "positions"})
 
-    news = DraftView(Given(match=laning.match, given={})).news(table(changed), table(dropped))
-    assert [line.removeprefix(" Draft  ") for line in news] == lines
+
+def test_each_view_copes_with_any_table_absent(results):
+    views = [view for result in results for view in result.views()]
+    assert len(views) > 20
+    for view in views:
+        tables = view.tables()
+        for kept in {}, *({n: t for n, t in tables.items() if n != absent} for absent in tables):
+            result = Viewed(match=view.match, given=kept, view=view)
+            analysis = gs.Analysis(view.match, [result], [], [("given", result)])
+            said = "\n".join(analysis_lines(analysis))
+            assert kept or "-\nNo " not in said  # such as "No hero died"
+            update = gs.Update(analysis, None)
+            page_lines(update), list(Narrator().lines(update))
+            ViewSet(analysis).show("a scene", lambda each: each.view.scene())
+
+
+def test_no_topics_views_import_anothers():
+    crossing = [
+        (file, ast.unparse(node))
+        for file in (Path(__file__).parents[2] / "reducers").glob("*/*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        and re.search(r"(\.\.|reducers\.)\w+\b.*\b(views|charts)\b", ast.unparse(node))
+    ]
+    assert crossing == []

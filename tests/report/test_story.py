@@ -7,7 +7,7 @@ import gem_stream as gs
 from gem_stream.drawing import RADIANT
 from gem_stream.engine.registry import ALL_REDUCERS
 from gem_stream.game_time import parse_time
-from gem_stream.output.live import Narrator, page_lines, screen_news
+from gem_stream.output.live import Narrator, page_lines
 from gem_stream.output.text.analysis import analysis_lines
 from gem_stream.output.text.grid import width_of
 from tests.cli.test_analyze import sections
@@ -46,17 +46,24 @@ def test_the_story_has_each_turning_point_once_and_in_order(analysis, truth):
     assert text.count("First blood") == 1 and told[-1].endswith("'s Ancient")
 
 
-def test_without_objectives_the_kills_and_fights_tell_their_own():
+def test_without_objectives_the_story_has_the_kills_and_fights():
     said = sections("\n".join(analysis_lines(gs.analyze(simulated().path, ["kills", "fights"]))))
-    assert "First blood" in said["Deaths"] and "buys back" in said["Deaths"]
+    assert all(each in said["How the match went"] for each in ("First blood", "buys back", "fight"))
     assert "Fights with 3 or more deaths: 1." in " ".join(said["Fights"].split())
+
+
+def test_the_objectives_are_counted_by_side(analysis, truth):
+    said = sections("\n".join(analysis_lines(analysis)))["Objectives"]
+    towers = [r["side"] for r in truth["objectives"] if r["kind"] == "tower"]
+    assert f"Radiant  Towers {towers.count('radiant')}," in said
+    assert f"Dire     Towers {towers.count('dire')}," in said
 
 
 def test_a_tail_tells_the_news_in_order_and_its_screen_dumps_no_table(analysis):
     first = gs.Update(analysis, None)
     times = [line.split()[0] for line in Narrator().lines(first) if "Draft" not in line]
     assert len(times) > 20 and times == sorted(times, key=parse_time)
-    news = screen_news(first)
+    news = Narrator().screen_news(first)
     assert any(" kills " in line for line in news) and not any("worth" in line for line in news)
     page = page_lines(first, news[-1:])
     assert page[-1] == news[-1] and max(map(width_of, page[:-1])) <= 80

@@ -152,13 +152,13 @@ class Hostile(View):
     def live(self):
         return LivePage([HOSTILE], {HOSTILE: {0: HOSTILE}}, {HOSTILE: {}}, [HOSTILE])
 
-    def news(self, changed, dropped):
-        yield HOSTILE
+    def moments(self):
+        yield Moment(HOSTILE, HOSTILE, 0, weight="major")
 """
 
 
 @pytest.mark.parametrize(
-    ("where", "count"), {"text": 4, "report": 11, "live": 5, "news": 1}.items()
+    ("where", "count"), {"text": 5, "report": 12, "live": 5, "news": 1}.items()
 )
 def test_whatever_a_view_gives_stays_text(shown, mine, replay, where, count):
     output = shown(where, replay, mine(HOSTILE_VIEW, views="[Hostile(self)]"))
@@ -172,6 +172,7 @@ def test_whatever_a_view_gives_stays_text(shown, mine, replay, where, count):
         ("analyze", "def text(self): yield 1 / 0", "to show its text: ZeroDivisionError"),
         ("analyze", "def text(self): return ['a']", "gs.views.Section, not 'a'"),
         ("analyze", "def text(self): yield Section('a', Grid('ab', [[1]]))", "needs 2 cells"),
+        ("analyze", "def moments(self): yield 'a'", "gs.views.Moment, not 'a'"),
         ("report", "def report(self): yield Section('a', 1)", "a part of type int"),
         ("report", """def report(self): yield Section('a', Key('', {'': ['">']}))""", "Invalid"),
     ],
@@ -186,11 +187,6 @@ def test_a_views_fault_is_blamed_on_its_reducer(
     assert last.startswith("error: the reducer mine failed") and cause in last
     assert "1 / 0" not in method or "mine.py" in traceback[1]
     assert not (tmp_path / "a.html").exists()
-
-
-def test_a_result_may_have_a_field_called_views(shown, mine, replay):
-    more = "class Old(Result):\n    views: int = 3\nResult = Old"
-    assert "kept" in shown("text", replay, mine(more, tables="dict(kept=[1])"))
 
 
 HALVES = """

@@ -92,6 +92,15 @@ def test_a_kill_shows_from_its_own_packet_on(client, truth):
         assert sum(after["score"].values()) == count + 1
 
 
+def test_the_feed_has_each_moments_id_and_its_specific_kind(client, truth):
+    feed = state(client)["feed"]
+    assert len({each["id"] for each in feed}) == len(feed)
+    kinds = [each["event"] for each in where(feed, kind="kill")]
+    assert kinds == ["first_blood"] + ["kill"] * (len(truth["kills"]) - 1)
+    taken = [row["kind"] for row in truth["objectives"] if row["kind"] not in ("glyph", "scan")]
+    assert [each["event"] for each in where(feed, kind="objective")] == taken
+
+
 def test_the_last_state_is_the_matchs_end(client, truth):
     last, match = state(client), simulated().truth["match"]
     names = "hero", "level", "kills", "deaths", "assists", "net_worth"

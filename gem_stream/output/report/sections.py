@@ -16,7 +16,8 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.results import Table
 from gem_stream.output.grids import grid_of_table, spelt_out
 from gem_stream.output.safe import printable
-from gem_stream.output.view_set import BoundView, ViewSet, captioned, show_summaries
+from gem_stream.output.story import views_with_story
+from gem_stream.output.view_set import BoundView, captioned, show_summaries
 from gem_stream.output.views import Gallery, Grid, Key, Lineup, Row, Section, Sides
 
 _TALL_IN = 3.3  # a chart of this height has room for two others beside it, one above the other
@@ -48,7 +49,7 @@ class PageSection(NamedTuple):
 
 
 class SectionWriter:
-    """One for each page. Views draw in our style, whether they ask for it or not."""
+    """Writes the sections of one page, and numbers its charts. Views draw in our style."""
 
     def __init__(self) -> None:
         self._chart_numbers = itertools.count()
@@ -59,7 +60,7 @@ class SectionWriter:
             sections = bound.view.report()
             return None if sections is None else self._written(sections, bound.caption)
 
-        sections, rest = ViewSet(analysis).show("its part of the report", of_view)
+        sections, rest = views_with_story(analysis).show("its part of the report", of_view)
         return _joined(sections) + self._written(Section(*each) for each in rest.items())
 
     @styled
@@ -115,7 +116,7 @@ class SectionWriter:
                 raise TypeError(f"the report cannot show a part of type {type(part).__name__}")
 
     def _inline(self, chart: Figure) -> Markup:
-        """A page has one space of ids for all its charts, and sizes them itself."""
+        """The chart as SVG with no size of its own, and with ids that no other chart has."""
         with warnings.catch_warnings():  # the browser draws the letters, in its own fonts
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             svg, number = svg_of(chart), next(self._chart_numbers)

@@ -8,10 +8,11 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.events.match import Match
 from gem_stream.output.headline import outcome, particulars, score_line
 from gem_stream.output.safe import printable
+from gem_stream.output.story import views_with_story
 from gem_stream.output.text.grid import NULL, paragraph
 from gem_stream.output.text.sections import body_lines, section_lines
 from gem_stream.output.text.words import hero, side
-from gem_stream.output.view_set import BoundView, ViewSet, captioned, show_summaries
+from gem_stream.output.view_set import BoundView, captioned, show_summaries
 from gem_stream.output.views import Grid, Row, Section, Summary
 
 _WHERE = "Every row and column is in --format json, or in the files of -o DIR."
@@ -19,7 +20,7 @@ _WHERE = "Every row and column is in --format json, or in the files of -o DIR."
 
 def analysis_lines(analysis: Analysis) -> list[str]:
     """The warnings are left out, as they belong on standard error."""
-    views, tables = ViewSet(analysis), analysis.tables()
+    views, tables = views_with_story(analysis), analysis.tables()
     shown, rest = views.show("its text", _blocks)
     long = [each.names.get(name) for each in views.views for name in each.view.long_tables]
     blocks = [_heading(analysis.match)]

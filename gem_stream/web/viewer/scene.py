@@ -1,4 +1,4 @@
-"""Gathers the shapes of all views into one scene, in raw time."""
+"""Gathers the shapes and moments of all views into one scene, in raw time."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -11,6 +11,7 @@ import numpy as np
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.run import Run
+from gem_stream.output.moments import Moment
 from gem_stream.output.scene import Curve, Line, Mark, Overlay, Span, Values
 from gem_stream.output.view_set import BoundView, ViewSet
 from gem_stream.web.viewer.clock import NO_CLOCK, Clock, Floats
@@ -83,7 +84,8 @@ class SceneBuilder:
         view, match = bound.view, bound.view.match
         name, basis = (bound.label, type(view)), (view.tables(), match.facts, match.gaps, match.end)
         if name not in self._kept or self._kept[name][0] != basis:
-            self._kept[name] = basis, list(_parts(view.scene() or (), match.facts.horn_s, clock))
+            shapes = *(view.scene() or ()), *(m for m in bound.moments() if m.weight != "minor")
+            self._kept[name] = basis, list(_parts(shapes, match.facts.horn_s, clock))
         return self._kept[name][1]
 
 
@@ -106,6 +108,10 @@ def _parts(shapes: Any, horn_s: Any, clock: Clock) -> Iterator[Part]:
     def elapsed(time_s: float | None) -> float:
         return round(float(clock.last_at(raw(time_s))), 3) if time_s is not None else 0.0
 
+    def entry(key: str, time_s: float | None, json: Json) -> Item:
+        when = {"time_s": clock.game_time(raw(time_s)), "elapsed_s": elapsed(time_s)}
+        return Item(key, raw(time_s), math.inf, json | when)
+
     for shape in shapes:
         match shape:
             case Values(times_s, columns, slot):
@@ -117,8 +123,12 @@ def _parts(shapes: Any, horn_s: Any, clock: Clock) -> Iterator[Part]:
                     json = _label(shape) | {"x": float(x), "y": float(y)}
                     yield Item("marks", raw(start_s), raw(end_s, math.inf), json)
             case Line(_, _, _, time_s, key):
-                when = {"time_s": clock.game_time(raw(time_s)), "elapsed_s": elapsed(time_s)}
-                yield Item(key, raw(time_s), math.inf, _label(shape) | when)
+                yield entry(key, time_s, _label(shape))
+            case Moment(kind=kind, group=group, known_s=float() | int() as time_s):
+                names = {"kind": group or kind, "event": kind, "id": shape.id}
+                yield entry("feed", time_s, _label(shape) | names)
+            case Moment():
+                pass  # with no time, it would show from the start, before it happened
             case Span(_, _, _, start_s, end_s):
                 json = _label(shape) | {"from_s": elapsed(start_s), "to_s": elapsed(end_s)}
                 yield Item("spans", raw(end_s), math.inf, json)
@@ -128,5 +138,5 @@ def _parts(shapes: Any, horn_s: Any, clock: Clock) -> Iterator[Part]:
                 raise TypeError(f"scene() gives the shapes of gem_stream.views, not {shape!r:.80}")
 
 
-def _label(shape: Mark | Line | Span) -> Json:
+def _label(shape: Mark | Line | Span | Moment) -> Json:
     return {"kind": shape.kind, "text": str(shape.text), "side": shape.side}
