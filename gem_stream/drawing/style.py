@@ -54,7 +54,7 @@ _STYLE: dict[Any, Any] = {
 
 
 class Side(NamedTuple):
-    """Blue and orange survive colour blindness, and the hatching survives a grey print."""
+    """How a side is drawn. Blue and orange survive colour blindness, and hatching a grey print."""
 
     key: str
     team: int

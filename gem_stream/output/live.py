@@ -141,7 +141,7 @@ def _figure(value: float | None) -> str:
 
 
 def _players(match: Match, columns: list[_PlayerColumn]) -> list[str]:
-    """A row a player. The views' words come before their figures."""
+    """The table of players, in which the views' words come before their figures."""
     columns = sorted(columns, key=lambda column: column[0].is_number)
     headings = [*map(Column, ("Side", "Hero", "Player")), *(each for each, _ in columns)]
     for gap, name_width in _LAYOUTS:

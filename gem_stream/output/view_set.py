@@ -105,7 +105,7 @@ def _stretch(view: View[Any]) -> tuple[float | None, float | None]:
 def _equal_tables(
     of_part: Mapping[str, Table], of_whole: Mapping[str, Table], names: Mapping[str, str]
 ) -> dict[str, str]:
-    """A composition may pass a part's tables on under any names, so they are found by content."""
+    """The analysis' names for a part's tables, found by content: a composition may rename them."""
     found = {}
     for own, table in of_part.items():
         if equal := [name for name, other in of_whole.items() if other == table]:

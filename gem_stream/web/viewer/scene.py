@@ -56,7 +56,7 @@ Part = Track | Plot | Item | Json
 
 
 class SceneBuilder:
-    """A view is asked again only if its tables have changed, or what is known of the match."""
+    """Builds scenes. It asks a view again only if its tables or the match's facts have changed."""
 
     def __init__(self) -> None:
         self._kept: dict[tuple[str, type], tuple[Any, list[Part]]] = {}

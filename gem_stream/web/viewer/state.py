@@ -41,7 +41,7 @@ class Recording(NamedTuple):
 
 
 def empty_state() -> Json:
-    """Before the first packet."""
+    """The state before the first packet."""
     unknown = "time_s", "elapsed_s", "score", "lead", "winner", "gap", "match", "chosen"
     lists: Json = {key: [] for key in ("players", "marks", "feed", "spans", "curves")}
     return dict.fromkeys(unknown) | {"paused": False, "over": False} | lists
@@ -89,7 +89,7 @@ def state_at(recording: Recording, elapsed_s: float, slot: int | None = None) ->
 
 
 def _row(columns: Mapping[str, Any], at: int) -> Json:
-    """Nulls for the row before the first."""
+    """The columns' values in row `at`. They are null for -1, which is before the first."""
     return {
         key: _row(column, at) if isinstance(column, Mapping) else _cell(column, at)
         for key, column in columns.items()
@@ -102,7 +102,7 @@ def _cell(column: Any, at: int) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """An array with nulls holds whole numbers as floats."""
+    """The value for JSON. An array with nulls holds floats: a whole one becomes an int again."""
     if isinstance(value, float):
         return int(value) if value.is_integer() else value if math.isfinite(value) else None
     return value
