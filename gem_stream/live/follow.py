@@ -50,7 +50,7 @@ class Tail:
         if checkpoint:
             self._checkpoint = Target(checkpoint, FileKind.CHECKPOINT, force, [source]).path
         self._source, self._reducers, self._idle_timeout = source, reducers, idle_timeout
-        self._on_status = on_status
+        self._on_status, self._force = on_status, force
         self._last: Update | None = None
         self.was_stopped = False
 
@@ -59,7 +59,8 @@ class Tail:
         self.was_stopped = True
 
     def updates(self) -> Generator[Update, None, None]:
-        stored, is_left_early = StoredRun(self._reducers, self._log, self._checkpoint), False
+        stored = StoredRun(self._reducers, self._log, self._checkpoint, self._force)
+        is_left_early = False
         try:
             with closing(Feed(self._source, stored.demand, self._idle_timeout)) as feed:
                 yield from self._follow(feed, stored)

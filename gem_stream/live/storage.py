@@ -25,7 +25,7 @@ INTERRUPTED = End("the tail was stopped before the match ended")
 class StoredRun:
     """The source is read from its start each time. The run and the log each skip what they have.
 
-    A file of another kind is replaced, so the caller checks both paths first.
+    With `force`, a file of another kind is replaced.
     """
 
     def __init__(
@@ -33,6 +33,7 @@ class StoredRun:
         reducers: Iterable[Foldable[Any] | str],
         log: Path | None,
         checkpoint: Path | None,
+        force: bool,
     ) -> None:
         if log and checkpoint and os.path.realpath(log) == os.path.realpath(checkpoint):
             raise UsageError("the log and the checkpoint need a file each")
@@ -45,12 +46,12 @@ class StoredRun:
         else:
             self.run = Run(reducers)
             if checkpoint:  # a path that cannot be written shows now, before the match begins
-                if kind_of(checkpoint):
+                if force and kind_of(checkpoint):
                     checkpoint.resolve().unlink()
                 self.run.save(checkpoint)
         self.demand = self.run.demand
         if log:
-            header = self._open_log(log)
+            header = self._open_log(log, force)
             self._kept = continued_selection(header) if header else log_selection()
             self.demand = Demand([self._kept, *self.run.demand.selections])
 
@@ -95,12 +96,12 @@ class StoredRun:
             return narrowed_header(record, self._kept)
         return record if isinstance(record, End) else self._narrow(record)
 
-    def _open_log(self, path: Path) -> Header | None:
+    def _open_log(self, path: Path, force: bool) -> Header | None:
         """Returns the header that it has already, if any.
 
         A kill may leave the log ahead, with steps that the source no longer offers.
         """
-        is_other = kind_of(path) not in (None, FileKind.LOG)
+        is_other = force and kind_of(path) not in (None, FileKind.LOG)
         with ExitStack() as on_error:
             self._log = on_error.enter_context(
                 LogWriter(path, "replace" if is_other else "continue")

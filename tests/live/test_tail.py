@@ -249,7 +249,10 @@ def test_wrong_files_are_refused_and_left_alone(tmp_path):
 
 @pytest.mark.parametrize("option", ["record", "checkpoint"])
 def test_force_replaces_another_file_but_never_the_source(tmp_path, option):
+    unstarted = gs.tail(replay(), **{option: tmp_path / "other"})
     (other := tmp_path / "other").write_bytes(b"a user's notes")
+    with pytest.raises(gs.UsageError):
+        next(unstarted)
     with pytest.raises(gs.UsageError, match="--force"):
         last_update(replay(), **{option: other})
     assert other.read_bytes() == b"a user's notes"
