@@ -18,6 +18,8 @@ class Header(msgspec.Struct, frozen=True):
     has_messages: bool = True  # False for a log from before they were recorded
     omitted_messages: tuple[int, ...] = ()  # the ids that a log leaves out
     has_modifiers: bool = True
+    combat_types: tuple[str, ...] | None = None  # those that the source can give; None is all
+    message_types: tuple[str, ...] | None = None  # likewise
 
 
 class PickBan(msgspec.Struct, frozen=True):

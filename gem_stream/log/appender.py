@@ -1,7 +1,7 @@
 """Adds records to a log's file, after those that it holds already."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import msgspec
 
@@ -11,7 +11,7 @@ from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.selection import Selection
 from gem_stream.log import stored
-from gem_stream.log.batches import BatchUnpacker, pack_batch
+from gem_stream.log.batches import BatchPacker, BatchUnpacker
 from gem_stream.log.file import LogFile
 from gem_stream.log.framing import (
     FIRST_OFFSET,
@@ -21,10 +21,11 @@ from gem_stream.log.framing import (
     frame_bytes,
     preamble,
 )
+from gem_stream.log.header import pack_header
 from gem_stream.log.index import index_entry
-from gem_stream.log.parts import pack_parts
+from gem_stream.log.parts import pack_payload
 from gem_stream.log.reader import errors_at, load_end, read_header
-from gem_stream.log.translate import encodable, store_header, translate
+from gem_stream.log.stored import encodable, translate
 
 
 class Appender:
@@ -36,6 +37,8 @@ class Appender:
         self.is_finished = False  # by an end without a problem
         self._file, self._size, self._is_cut = file, 0, False
         self._keyframes: list[stored.Keyframe] = []
+        self._packer: BatchPacker | None = None  # of the record in the making
+        self._first_tick = 0  # likewise
 
     def recover(self) -> Iterator[tuple[int, Batch]]:
         """Read the file's records, so that more can follow. Gives each batch with its kind.
@@ -43,7 +46,7 @@ class Appender:
         A kill leaves at most a torn last frame. Any other damage is refused, because cutting the
         file there would destroy what lies after it.
         """
-        frames = FrameReader(file_pieces(self._file.raw, 0))
+        frames = FrameReader(file_pieces(self._file.raw))
         try:
             self.header = read_header(frames)
             yield from self._recover_batches(frames, self.header)
@@ -65,38 +68,53 @@ class Appender:
                 return
             if frame.kind in (Kind.BATCH, Kind.SNAPSHOT):
                 with errors_at(frame):
-                    batch = unpack(frame.payload)
+                    batch = unpack(frame)
                 self._note(frame.offset, batch)
                 yield frame.kind, batch
             if frame.kind != Kind.INDEX:
                 self._size = frame.stop
 
     def add_header(self, header: Header) -> None:
-        payload = pack_parts([store_header(header)])
-        self._write(preamble() + frame_bytes(Kind.HEADER, FIRST_OFFSET, payload))
+        self._write(preamble() + frame_bytes(Kind.HEADER, FIRST_OFFSET, pack_header(header)))
         self.header = header
 
     def add_snapshot(self, snapshot: Batch) -> None:
         with suppress(DamageError):  # the world is too large for a record, so seeks start earlier
-            self._add(Kind.SNAPSHOT, snapshot)
+            packer = BatchPacker(snapshot.schema)
+            packer.add(snapshot)
+            self._write_record(Kind.SNAPSHOT, packer)
 
     def add_batch(self, batch: Batch) -> None:
-        try:
-            self._add(Kind.BATCH, batch)
-        except DamageError as error:
-            tick = batch.steps.tick[0]
-            raise DamageError(f"the batch at tick {tick} does not fit a log: {error}") from None
+        """It joins the batches before it, and is written with them by `end_record`."""
+        if self._packer is None:
+            self._packer, self._first_tick = BatchPacker(batch.schema), batch.steps.tick[0]
+        with self._naming_the_tick():
+            self._packer.add(batch)
+
+    def end_record(self) -> None:
+        packer, self._packer = self._packer, None
+        if packer:
+            with self._naming_the_tick():
+                self._write_record(Kind.BATCH, packer)
 
     def add_end(self, end: End) -> None:
         end = msgspec.structs.replace(end, problem=end.problem and encodable(end.problem))
         index = stored.Index(self.last.facts.horn_s if self.last else None, self._keyframes)
         for kind, contents in (Kind.INDEX, index), (Kind.END, translate(end, stored.End)):
-            self._write(frame_bytes(kind, self._size, pack_parts([contents])))
+            self._write(frame_bytes(kind, self._size, pack_payload(contents)))
         self.is_finished = end.problem is None
 
-    def _add(self, kind: Kind, batch: Batch) -> None:
-        offset = self._size
-        self._write(frame_bytes(kind, offset, pack_batch(batch, self.last)))
+    @contextmanager
+    def _naming_the_tick(self) -> Iterator[None]:
+        try:
+            yield
+        except DamageError as error:
+            problem = f"the batch at tick {self._first_tick} does not fit a log: {error}"
+            raise DamageError(problem) from None
+
+    def _write_record(self, kind: Kind, packer: BatchPacker) -> None:
+        offset, (batch, payload, sections) = self._size, packer.pack(self.last)
+        self._write(frame_bytes(kind, offset, payload, sections))
         self._note(offset, batch)
 
     def _note(self, offset: int, batch: Batch) -> None:
@@ -106,6 +124,8 @@ class Appender:
 
     def _write(self, data: bytes) -> None:
         if not self._is_cut:
+            if self._size:  # a log of version 1 keeps its records, and goes on in this version
+                self._file.overwrite_start(preamble())
             self._file.cut(self._size)
             self._is_cut = True
         self._file.append(data)

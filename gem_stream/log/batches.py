@@ -1,20 +1,17 @@
-"""A batch as the payload of a frame, and back."""
-
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+"""Batches as a record and its sections, and back."""
 
 import msgspec
 import numpy as np
 
 from gem_stream.errors import DamageError
-from gem_stream.events import combat, entities, messages, modifiers
-from gem_stream.events.batch import Batch
+from gem_stream.events import entities
+from gem_stream.events.batch import Batch, join
 from gem_stream.events.columns import Columns, Steps, freeze
-from gem_stream.events.demand import Demand, wanted_messages, wants_modifiers
+from gem_stream.events.demand import Demand, wanted_combat, wanted_messages, wants_modifiers
 from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
-from gem_stream.events.facts import MESSAGES, MODIFIER_TABLE, RADIANT, TEAM_SIZE, Facts, SetAside
+from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
 from gem_stream.events.header_and_end import Header
-from gem_stream.events.kinds import KINDS, Kind, count_rows
+from gem_stream.events.kinds import count_rows
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 from gem_stream.limits import (
@@ -24,72 +21,83 @@ from gem_stream.limits import (
     MAX_TABLE_BYTES,
     MAX_TABLE_ROWS,
 )
-from gem_stream.log import stored
-from gem_stream.log.blocks import Blocks, Column, differences, is_within, pack_block, too_many_rows
-from gem_stream.log.combat_sections import CombatUnpacker, pack_combat
-from gem_stream.log.entity_packing import pack_entities
-from gem_stream.log.entity_unpacking import EntityUnpacker
-from gem_stream.log.message_sections import MessageUnpacker, pack_messages
-from gem_stream.log.modifier_sections import ModifierUnpacker, pack_modifiers
-from gem_stream.log.parts import Parts, pack_parts
-from gem_stream.log.sections import Unpacker
-from gem_stream.log.translate import encodable, translate
+from gem_stream.log import stored, version_1
+from gem_stream.log.blocks import (
+    Column,
+    columns_of,
+    differences,
+    is_within,
+    pack_block,
+    text_of,
+    too_many_rows,
+)
+from gem_stream.log.combat_sections import pack_combat, unpack_combat
+from gem_stream.log.entity_packing import EntityPacker
+from gem_stream.log.entity_unpacking import (
+    StoredEntities,
+    field_rules,
+    unpack_entities,
+    wanted_fields,
+)
+from gem_stream.log.framing import Frame
+from gem_stream.log.message_sections import pack_messages, unpack_messages
+from gem_stream.log.modifier_sections import pack_modifiers, unpack_modifiers
+from gem_stream.log.parts import load_payload, pack_payload
+from gem_stream.log.sections import SectionWriter, read_sections, wanted_keys
+from gem_stream.log.stored import encodable, translate
+from gem_stream.log.tracks import EntityTable, Tracks
 
 _TICKS = 1 << 32
-_TIME_COLUMNS = 4  # of the steps' block; each kind's count of events by step comes after them
-_FIRST_COLUMNS = _TIME_COLUMNS + 2  # that every writer has had
+_TIME_COLUMNS = len(Steps._fields)  # of the steps' block; a count for each kind comes after them
 
 Names = tuple[str, ...]
 
 
-class _Storage(NamedTuple):
-    """How a frame holds one kind of event."""
+class BatchPacker:
+    """Makes one record of consecutive batches. It keeps their entity events in a smaller form."""
 
-    sections: str  # the attribute of `stored.Batch` that lists them
-    pack: Callable[[Batch], Iterable[tuple[bytes, stored.Block]]]  # each section's keys and block
-    unpacker: Callable[[Schema], Unpacker]
+    def __init__(self, schema: Schema) -> None:
+        self._entities, self._rows = EntityPacker(schema), 0
+        self._rest: list[Batch] = []
 
+    def add(self, batch: Batch) -> None:
+        self._rows += count_rows(batch)
+        if self._rows > MAX_LOG_ROWS:
+            raise too_many_rows()
+        self._entities.add(batch)
+        self._rest.append(msgspec.structs.replace(batch, **entities.empty(batch.schema)))
 
-# In the order of their columns in the steps' block.
-_STORAGE: dict[Kind, _Storage] = {
-    entities: _Storage("entity_sections", pack_entities, EntityUnpacker),
-    combat: _Storage("combat_sections", pack_combat, CombatUnpacker),
-    messages: _Storage("message_sections", pack_messages, MessageUnpacker),
-    modifiers: _Storage("modifier_sections", pack_modifiers, ModifierUnpacker),
-}
+    def pack(self, before: Batch | None) -> tuple[Batch, bytes, bytes]:
+        """Returns the batch without its entity events, the record's payload, and its sections.
 
-
-def pack_batch(batch: Batch, before: Batch | None) -> bytes:
-    """Names are stored as changes to those of `before`, except where a reader may start."""
-    if count_rows(batch) > MAX_LOG_ROWS:
-        raise too_many_rows()
-    blocks: list[stored.Block] = []
-    sections: dict[str, list[stored.Section]] = {}
-    for kind in KINDS:
-        listed = sections[_STORAGE[kind].sections] = []
-        for keys, block in _STORAGE[kind].pack(batch):
-            blocks.append(block)
-            listed.append(stored.Section(len(blocks), keys))
-    base, gap = None if batch.is_keyframe else before, batch.gap
-    contents = stored.Batch(
-        steps=_pack_steps(batch),
-        **sections,
-        facts=translate(batch.facts, stored.Facts),
-        combat_names=_pack_names(batch.combat_names, base.combat_names if base else ()),
-        entity_names=_pack_names(batch.entity_names, base.entity_names if base else ()),
-        gap=stored.Gap(gap.from_raw_s, encodable(gap.cause)) if gap else None,
-        keyframe=batch.is_keyframe,
-        horn=any(isinstance(notice, Horn) for notice in batch.notices),
-        roster_change=any(isinstance(notice, RosterChange) for notice in batch.notices),
-    )
-    return pack_parts([contents, *blocks])
+        Names are stored as changes to those of `before`, except where a reader may start.
+        """
+        batch, sections = join(self._rest), SectionWriter()
+        base, gap = None if batch.is_keyframe else before, batch.gap
+        contents = stored.Batch(
+            steps=_pack_steps(batch, self._entities.passes_per_step()),
+            entities=self._entities.table(),
+            entity_sections=sections.add(self._entities.sections()),
+            combat_sections=sections.add(pack_combat(batch.combat)),
+            message_sections=sections.add(pack_messages(batch.messages)),
+            modifier_sections=sections.add(pack_modifiers(batch)),
+            facts=translate(batch.facts, stored.Facts),
+            combat_names=_pack_names(batch.combat_names, base.combat_names if base else ()),
+            entity_names=_pack_names(batch.entity_names, base.entity_names if base else ()),
+            gap=stored.Gap(gap.from_raw_s, encodable(gap.cause)) if gap else None,
+            keyframe=batch.is_keyframe,
+            horn=any(isinstance(notice, Horn) for notice in batch.notices),
+            roster_change=any(isinstance(notice, RosterChange) for notice in batch.notices),
+        )
+        return batch, pack_payload(contents), sections.to_bytes()
 
 
-def _pack_steps(batch: Batch) -> stored.Block:
+def _pack_steps(batch: Batch, passes: Column) -> stored.Block:
     tick, net_tick, raw_s, paused = batch.steps
     clocks = map(differences, (tick, net_tick, raw_s.view(np.int64)))
-    counts = (np.bincount(kind.steps(batch), minlength=len(batch)) for kind in _STORAGE)
-    return pack_block([*clocks, paused, *counts])
+    others = batch.combat, batch.messages, batch.modifiers
+    counts = (np.bincount(events.step, minlength=len(batch)) for events in others)
+    return pack_block([*clocks, paused, passes, *counts])
 
 
 def _pack_names(names: Names, before: Names) -> stored.Names:
@@ -101,65 +109,65 @@ class BatchUnpacker:
     """Takes a log's batch frames in order, and gives what `demand` selects at that time."""
 
     def __init__(self, header: Header, demand: Demand) -> None:
-        self._header, self._demand, self._schema = header, demand, header.schema
-        self._set_aside: dict[str, SetAside] = {}
-        self._unpackers = {kind: _STORAGE[kind].unpacker(header.schema) for kind in KINDS}
+        self._demand, self._schema = demand, header.schema
+        self._rules = field_rules(header.schema)
+        self._old = version_1.Batches(header, demand)
         self._selections: tuple[Selection, ...] | None = None
         self._combat_names: Names = ()
         self._entity_names: Names = ()
 
-    def __call__(self, payload: memoryview) -> Batch:
-        if (selections := self._demand.selections) is not self._selections:
-            self._selections = selections
-            for unpacker in self._unpackers.values():
-                unpacker.want([part for each in selections for part in each.needs()])
-        parts = Parts(payload)
-        contents, blocks = parts.read(0, stored.Batch), Blocks(parts)
-        columns = _step_columns(blocks, contents.steps)
-        steps, facts = _load_steps(columns), _load_facts(contents.facts)
-        self._note_missing_kinds(contents, int(steps.tick[0]))
-        if self._set_aside:
-            facts = msgspec.structs.replace(
-                facts, set_aside=(*facts.set_aside, *self._set_aside.values())
-            )
+    def __call__(self, frame: Frame) -> Batch:
+        if self._demand.selections is not self._selections:
+            self._want(self._demand.selections)
+        if (data := frame.sections) is None:
+            contents, data = self._old.upgrade(frame.payload)
+        else:
+            contents = load_payload(frame.payload, stored.Batch)
+        steps, (passes, entries, said, borne) = _load_steps(contents.steps)
+        facts = self._old.with_losses(_load_facts(contents.facts))
         self._combat_names = _load_names(contents.combat_names, self._combat_names)
         self._entity_names = _load_names(contents.entity_names, self._entity_names)
-        events: Columns = {}
-        for kind, per_step in zip(_STORAGE, columns[_TIME_COLUMNS:], strict=True):
-            sections = getattr(contents, _STORAGE[kind].sections) or []
-            events |= self._unpackers[kind].unpack(blocks, sections, per_step, self._combat_names)
+        tracks = read_sections(data, contents.entity_sections, self._fields)
+        combat = read_sections(data, contents.combat_sections, self._combat)
+        messages = read_sections(data, contents.message_sections, self._messages)
+        modifiers = read_sections(data, contents.modifier_sections, self._modifiers)
         return Batch(
-            self._schema,
-            steps,
-            **events,
+            schema=self._schema,
+            steps=steps,
+            **self._entities(contents, tracks, passes, is_old=frame.sections is None),
+            combat=unpack_combat(combat, entries, len(self._combat_names)),
+            messages=unpack_messages(messages, said),
+            **unpack_modifiers(modifiers, borne),
             facts=facts,
             combat_names=self._combat_names,
             entity_names=self._entity_names,
             notices=_notices(contents, steps, facts),
         )
 
-    def _note_missing_kinds(self, contents: stored.Batch, tick: int) -> None:
-        """An earlier release can continue a log, without the kinds that its header promises."""
-        header, selections = self._header, self._demand.selections
-        missing: dict[str, tuple[bool, str]] = {}
-        if header.has_messages and contents.message_sections is None:
-            missing[MESSAGES] = bool(wanted_messages(selections).any()), "messages"
-        if header.has_modifiers and contents.modifier_sections is None:
-            missing[MODIFIER_TABLE] = wants_modifiers(selections), "modifiers"
-        for name, (is_wanted, what) in missing.items():
-            if is_wanted:
-                reason = f"an earlier release continued this log at tick {tick}, without {what}"
-                self._set_aside.setdefault(name, SetAside(name, reason))
+    def _want(self, selections: tuple[Selection, ...]) -> None:
+        self._selections = selections
+        self._fields = wanted_fields(selections, self._schema)
+        self._combat = wanted_keys(wanted_combat(selections))
+        self._messages = wanted_keys(wanted_messages(selections))
+        self._modifiers = wanted_keys(np.array([wants_modifiers(selections)]))
+
+    def _entities(
+        self, contents: stored.Batch, blocks: list[stored.Block], passes: Column, is_old: bool
+    ) -> Columns:
+        if not blocks or not self._fields:
+            return entities.empty(self._schema)
+        if is_old:
+            found = self._old.entities(blocks)
+        else:
+            table = EntityTable._make(columns_of([contents.entities], len(EntityTable._fields)))
+            tracks = Tracks._make(columns_of(blocks, len(Tracks._fields)))
+            found = StoredEntities(table, tracks, text_of(blocks))
+        return unpack_entities(found, passes, self._schema, self._rules, self._fields)
 
 
-def _step_columns(blocks: Blocks, block: stored.Block) -> list[Column]:
-    """An earlier writer knew fewer kinds, and so counts none of the later ones."""
-    wanted = _TIME_COLUMNS + len(KINDS)
-    columns = blocks.columns(block, max(min(len(block.counts), wanted), _FIRST_COLUMNS))
-    return columns + [np.zeros_like(columns[0])] * (wanted - len(columns))
-
-
-def _load_steps(columns: list[Column]) -> Steps:
+def _load_steps(block: stored.Block) -> tuple[Steps, list[Column]]:
+    """The steps, and how many passes, combat entries, messages and modifier events each has."""
+    columns = columns_of([block], stored.STEP_COLUMNS)
     if len(set(map(len, columns))) != 1 or not 0 < len(columns[0]) <= MAX_LOG_STEPS:
         raise DamageError(f"it has no steps, or more than the limit of {MAX_LOG_STEPS}")
     *clocks, paused = columns[:_TIME_COLUMNS]
@@ -171,7 +179,8 @@ def _load_steps(columns: list[Column]) -> Steps:
     counts = np.concatenate(columns[_TIME_COLUMNS:])
     if not is_within(counts, MAX_LOG_ROWS + 1) or counts.sum() > MAX_LOG_ROWS:
         raise too_many_rows()
-    return Steps(freeze(tick), freeze(net_tick), freeze(raw_s), freeze(paused != 0))
+    steps = Steps(freeze(tick), freeze(net_tick), freeze(raw_s), freeze(paused != 0))
+    return steps, columns[_TIME_COLUMNS:]
 
 
 def _load_facts(facts: stored.Facts) -> Facts:

@@ -1,9 +1,10 @@
 """Columns of numbers as byte planes: all their lowest bytes, then all the next ones, and so on.
 
-A plane of zeros is left out, so small numbers take little room with no type to declare.
+A plane of zeros is left out, so small numbers take little room with no type to declare. A record
+has hundreds of blocks, so each function here takes many at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -14,79 +15,109 @@ from gem_stream.errors import DamageError
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_LOG_ROWS
 from gem_stream.log import stored
-from gem_stream.log.parts import Parts
 
 Column = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
+Cut = tuple[NDArray[Any], Column]  # an array, and the bounds between the blocks' shares of it
 
 _PLANES = 8
 _MOST_CELLS = 8 * MAX_LOG_ROWS  # no row has more columns
 
 
 @kernel
-def _split(column: Column, planes: Bytes, used: int) -> tuple[int, int]:
-    """Adds to the `used` bytes of `planes`. Returns the mask, and the bytes that are used then."""
-    bits = mask = 0
-    for row in range(len(column)):
-        bits |= column[row]
-    for plane in range(_PLANES):
-        if bits >> 8 * plane & 0xFF:
-            mask |= 1 << plane
-            target = planes[used : used + len(column)]
-            for row in range(len(column)):
-                target[row] = column[row] >> 8 * plane & 0xFF
-            used += len(column)
-    return mask, used
-
-
-@kernel
-def _merge(planes: Bytes, counts: Column, masks: Bytes, cells: Column) -> None:
-    start = used = 0
-    for place in range(len(counts)):
-        column = cells[start : start + counts[place]]
+def _split(column: Column, bounds: Column, planes: Bytes, masks: Column, stops: Column) -> None:
+    """Gives each block's mask, and where its planes stop."""
+    used = 0
+    for block in range(len(masks)):
+        cells, bits, mask = column[bounds[block] : bounds[block + 1]], 0, 0
+        for row in range(len(cells)):
+            bits |= cells[row]
         for plane in range(_PLANES):
-            if masks[place] >> plane & 1:
-                source = planes[used : used + len(column)]
-                for row in range(len(column)):
-                    column[row] |= np.int64(source[row]) << 8 * plane
-                used += len(column)
-        start += len(column)
+            if bits >> 8 * plane & 0xFF:
+                mask |= 1 << plane
+                target = planes[used : used + len(cells)]
+                for row in range(len(cells)):
+                    target[row] = cells[row] >> 8 * plane & 0xFF
+                used += len(cells)
+        masks[block], stops[block] = mask, used
+
+
+def _split_column(column: NDArray[Any], bounds: Column) -> Iterator[tuple[int, int, memoryview]]:
+    """Each block's count, mask and planes."""
+    planes = np.empty(_PLANES * len(column), np.uint8)
+    masks, stops = np.empty((2, len(bounds) - 1), np.int64)
+    _split(np.require(column, np.int64, ("C", "W")), bounds, planes, masks, stops)
+    return zip(np.diff(bounds).tolist(), masks.tolist(), _shares(planes, [0, *stops]), strict=True)
+
+
+def _shares(data: Bytes, bounds: Sequence[int] | Column) -> Iterator[memoryview]:
+    whole = data.data
+    return (whole[start:stop] for start, stop in pairwise(bounds))
+
+
+def pack_blocks(columns: Sequence[Cut], text: Cut | None = None) -> Iterator[stored.Block]:
+    texts = _shares(*text or (np.empty(0, np.uint8), [0] * len(columns[0][1])))
+    for own_text, *shares in zip(texts, *(_split_column(*each) for each in columns), strict=True):
+        counts, masks, planes = zip(*shares, strict=True)
+        yield stored.Block(list(counts), bytes(masks), memoryview(b"".join(planes)), own_text)
 
 
 def pack_block(columns: Sequence[NDArray[Any]], text: bytes = b"") -> stored.Block:
-    counts = [len(column) for column in columns]
-    masks, planes, used = bytearray(), np.empty(_PLANES * sum(counts), np.uint8), 0
-    for column in columns:
-        mask, used = _split(np.require(column, np.int64, ("C", "W")), planes, used)
-        masks.append(mask)
-    return stored.Block(counts, bytes(masks), planes[:used].data, memoryview(text))
+    whole = [(each, np.array([0, len(each)])) for each in (*columns, np.frombuffer(text, np.uint8))]
+    return next(pack_blocks(whole[:-1], whole[-1]))
 
 
-class Blocks:
-    """The blocks of one record. Planes of zeros cost no bytes, so cells have a limit too."""
+@kernel
+def _merge(
+    planes: Bytes, stops: Column, counts: Column, masks: Bytes, places: Column, cells: Column
+) -> bool:
+    """Returns False if a block lacks planes. `places` is where each column starts in `cells`."""
+    used, width = 0, len(places)
+    for block in range(len(stops)):
+        for number in range(width):
+            count, mask = counts[block * width + number], masks[block * width + number]
+            column = cells[places[number] : places[number] + count]
+            places[number] += count
+            for row in range(len(column)):
+                column[row] = 0
+            for plane in range(_PLANES):
+                if mask >> plane & 1:
+                    if used + count > stops[block]:
+                        return False
+                    source = planes[used : used + count]
+                    for row in range(len(column)):
+                        column[row] |= np.int64(source[row]) << 8 * plane
+                    used += count
+        used = stops[block]
+    return True
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._room = parts, _MOST_CELLS
 
-    def read(self, section: stored.Section) -> stored.Block:
-        return self._parts.read(section.part, stored.Block)
+def columns_of(blocks: Sequence[stored.Block], width: int) -> list[Column]:
+    """The first `width` columns, each with every block's cells. A later writer may add more."""
+    counts = [count for block in blocks for count in block.counts[:width]]
+    masks = b"".join([block.masks[:width] for block in blocks])
+    if not len(counts) == len(masks) == width * len(blocks):
+        raise DamageError("a block lacks columns")
+    lengths = [sum(counts[number::width]) for number in range(width)]
+    if max(lengths) > MAX_LOG_ROWS or sum(lengths) > _MOST_CELLS:  # zeros cost a file no bytes
+        raise too_many_rows()
+    planes, bounds = [block.planes for block in blocks], [0, *accumulate(lengths)]
+    cells = np.empty(bounds[-1], np.int64)
+    is_sound = _merge(
+        np.frombuffer(b"".join(planes), np.uint8),
+        np.array([*accumulate(map(len, planes))], np.int64),
+        np.array(counts, np.int64),
+        np.frombuffer(masks, np.uint8),
+        np.array(bounds[:-1], np.int64),
+        cells,
+    )
+    if not is_sound:
+        raise DamageError("a block's planes do not fit its columns")
+    return [cells[start:stop] for start, stop in pairwise(bounds)]
 
-    def columns(self, block: stored.Block, wanted: int) -> list[Column]:
-        """The first `wanted` columns: a later writer may add more."""
-        counts, masks = block.counts, block.masks
-        if not wanted <= len(counts) == len(masks):
-            raise DamageError("a block lacks columns")
-        size = sum(count * mask.bit_count() for count, mask in zip(counts, masks, strict=True))
-        if size != len(block.planes):
-            raise DamageError("a block's planes do not fit its columns")
-        bounds = [0, *accumulate(counts[:wanted])]
-        self._room -= bounds[-1]
-        if self._room < 0:
-            raise too_many_rows()
-        cells = np.zeros(bounds[-1], np.int64)
-        planes, kept = np.frombuffer(block.planes, np.uint8), np.array(counts[:wanted], np.int64)
-        _merge(planes, kept, np.frombuffer(masks, np.uint8), cells)
-        return [cells[start:stop] for start, stop in pairwise(bounds)]
+
+def text_of(blocks: Sequence[stored.Block]) -> bytes:
+    return b"".join([block.text for block in blocks])
 
 
 def too_many_rows() -> DamageError:
@@ -100,6 +131,23 @@ def differences(column: NDArray[Any]) -> Column:
     return changes
 
 
+def bounds_of(sizes: NDArray[Any]) -> Column:
+    """Where each of some consecutive things starts, and where the last stops."""
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=bounds[1:])
+    return bounds
+
+
+def summed_within(column: Column, sizes: Column) -> Column:
+    """The running sum, which starts anew for each group of consecutive cells."""
+    sums = bounds_of(column)
+    return sums[1:] - sums[bounds_of(sizes)[:-1]].repeat(sizes)
+
+
 def is_within(column: Column, stop: int) -> bool:
     """Whether all are from 0 up to, but not including, `stop`."""
     return not len(column) or int(column.view(np.uint64).max()) < stop
+
+
+def add_up_to(sizes: Column, total: int) -> bool:
+    return is_within(sizes, total + 1) and int(sizes.sum()) == total

@@ -1,4 +1,4 @@
-"""Entity events to sections. An entity's events lie together, as they resemble each other."""
+"""Entity events to tracks, and tracks to sections. `tracks.py` explains the terms."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,108 +7,203 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.batch import Batch
-from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Entities, Writes
+from gem_stream.events.columns import SPAN_BITS, SPAN_MASK, Change, Entities, Writes
+from gem_stream.events.schema import Schema
 from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
+from gem_stream.limits import MAX_ENTITIES, MAX_LOG_ROWS
 from gem_stream.log import stored
-from gem_stream.log.blocks import Column, pack_block
-from gem_stream.log.sections import group_by_key
-from gem_stream.log.values import stored_kinds, to_number, zigzag
+from gem_stream.log.blocks import Bytes, Column, bounds_of, pack_block, pack_blocks
+from gem_stream.log.parts import check_size
+from gem_stream.log.sections import Section, section_starts
+from gem_stream.log.tracks import (
+    ENTITY_SHIFT,
+    NONE,
+    RUN_SHIFT,
+    EntityTable,
+    Tracks,
+    field_kinds,
+    to_number,
+    zigzag,
+)
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
+
+_BUCKET_BITS = 17
+_SPREAD = 0x2545F4914F6CDD1D  # any odd number with mixed bits
+_TRACK = record_type("key element next_in_bucket cells")
+_COUNTS = record_type("entities tracks cells passes text_bytes")
 
 
-class EntityColumns(NamedTuple):
-    """A section's block. A run is some events of one entity."""
+class _Draft(NamedTuple):
+    """A record's cells in the order in which they happened. Only the rows in use take memory."""
 
-    class_id: Column  # by run
-    index: Column  # type: ignore[assignment]
-    serial: Column
-    events: Column
-    row: Column  # by event: its place in the record, less that of the one before in its run
-    change: Column
-    writes: Column
-    field: Column  # by write
-    element: Column
-    value: Column  # by write too, but in the order of their fields
-
-
-@kernel
-def _pack_events(entities: Entities, rows: NDArray[np.intp], out: EntityColumns) -> int:
-    """Returns the count of runs."""
-    run, before = -1, 0
-    for event in range(len(rows)):
-        row = rows[event]
-        class_id, index, serial = entities.class_id[row], entities.index[row], entities.serial[row]
-        if (
-            run < 0
-            or out.index[run] != index
-            or out.serial[run] != serial
-            or out.class_id[run] != class_id
-        ):
-            run, before = run + 1, 0
-            out.class_id[run], out.index[run], out.serial[run] = class_id, index, serial
-            out.events[run] = 0
-        out.events[run] += 1
-        out.row[event], before = row - before, row
-        out.change[event] = entities.change[row]
-        out.writes[event] = entities.first_write[row + 1] - entities.first_write[row]
-    return run + 1
+    entities: EntityTable
+    entity_of_index: NDArray[np.int32]  # the latest
+    tracks: RecordArray
+    buckets: NDArray[np.int32]  # the first track of each hash chain
+    track_of_cell: NDArray[np.int32]
+    value_of_cell: Column
+    pass_stops: NDArray[np.int32]  # by pass: the cells up to its end
+    counts: RecordArray  # one record
 
 
 @kernel
-def _sort_writes(
-    first_write: NDArray[np.int32],
-    writes: Writes,
-    order: NDArray[np.intp],
-    places: NDArray[np.int32],
-    out: NDArray[np.int64],
+def _entity_of(draft: _Draft, counts: ArrayRow, events: Entities, event: int) -> int:
+    index, class_id, serial = events.index[event], events.class_id[event], events.serial[event]
+    entity, table = int(draft.entity_of_index[index]), draft.entities
+    if entity == NONE or table.serial[entity] != serial or table.class_id[entity] != class_id:
+        entity = draft.entity_of_index[index] = counts.entities
+        table.class_id[entity], table.index[entity], table.serial[entity] = class_id, index, serial
+        counts.entities += 1
+    return entity
+
+
+@kernel
+def _track_of(draft: _Draft, counts: ArrayRow, key: int, element: int) -> int:
+    bucket = (key + element * 65599) * _SPREAD >> 64 - _BUCKET_BITS & (1 << _BUCKET_BITS) - 1
+    track = int(draft.buckets[bucket])
+    while track != NONE:
+        row = draft.tracks[track]
+        if row.key == key and row.element == element:
+            return track
+        track = row.next_in_bucket
+    track, row = int(counts.tracks), draft.tracks[counts.tracks]
+    row.key, row.element, row.cells = key, element, 0
+    row.next_in_bucket, draft.buckets[bucket] = draft.buckets[bucket], track
+    counts.tracks += 1
+    return track
+
+
+@kernel
+def _add_cell(draft: _Draft, cell: int, key: int, element: int, value: int) -> int:
+    track = _track_of(draft, draft.counts[0], key, element)
+    draft.tracks[track].cells += 1
+    draft.track_of_cell[cell], draft.value_of_cell[cell] = track, value
+    return cell + 1
+
+
+@kernel
+def _add_events(
+    draft: _Draft, events: Entities, writes: Writes, text_offset: int, passes_per_step: Column
 ) -> None:
-    """Into rows of field, element and value. Reading in their own order misses the cache less."""
-    count = 0
-    for row in order:
-        places[row] = count
-        count += first_write[row + 1] - first_write[row]
-    for row in range(len(order)):
-        shift = places[row] - first_write[row]
-        for write in range(first_write[row], first_write[row + 1]):
-            place = write + shift
-            out[0, place], out[1, place] = writes.field[write], writes.element[write]
-            out[2, place] = writes.value[write]
+    counts, change_field = draft.counts[0], len(writes.kind_of_field)
+    cell, step, index = counts.cells, NONE, NONE
+    for event in range(len(events.step)):
+        if events.step[event] != step or events.index[event] <= index:
+            passes_per_step[events.step[event]] += 1
+            counts.passes += 1
+        step, index = int(events.step[event]), int(events.index[event])
+        key = _entity_of(draft, counts, events, event) << ENTITY_SHIFT
+        first, stop = events.first_write[event], events.first_write[event + 1]
+        if events.change[event] != Change.UPDATED or first == stop:
+            cell = _add_cell(draft, cell, key | change_field, 0, int(events.change[event]))
+        field = NONE
+        for write in range(first, stop):
+            key += int(writes.field[write] <= field) << RUN_SHIFT
+            field, value = int(writes.field[write]), writes.value[write]
+            if is_text(writes.kind_of_field[field]):
+                counts.text_bytes += value & SPAN_MASK
+                value += text_offset << SPAN_BITS
+            cell = _add_cell(draft, cell, key | field, writes.element[write], value)
+        draft.pass_stops[counts.passes - 1] = cell
+    counts.cells = cell
 
 
 @kernel
-def _pack_values(
-    values: Column, kinds: NDArray[np.uint8], places: Column, last: Column, out: EntityColumns
-) -> int:
-    """`places` is where each field's values start. Moves the texts' spans up, and counts them."""
-    texts = 0
-    for write in range(len(values)):
-        field, value = out.field[write], values[write]
-        if is_text(kinds[field]):
-            values[texts], value = value, value & SPAN_MASK
-            texts += value > 0
-        number = to_number(value, kinds[field])
-        out.value[places[field]], last[field] = zigzag(number - last[field]), number
-        places[field] += 1
-    return texts
+def _sort_cells(draft: _Draft, places: NDArray[np.int32], out: Tracks) -> None:
+    """`places` is where each of the draft's tracks starts in `out`."""
+    start = 0
+    for number in range(draft.counts[0].passes):
+        for cell in range(start, draft.pass_stops[number]):
+            track = draft.track_of_cell[cell]
+            place = places[track]
+            out.passes[place], out.values[place] = number, draft.value_of_cell[cell]
+            places[track] = place + 1
+        start = int(draft.pass_stops[number])
 
 
-def pack_entities(batch: Batch) -> Iterator[tuple[bytes, stored.Block]]:
-    """Each section's class ids and block."""
-    entities, writes = batch.entities, batch.writes
-    sizes, by_entity = np.diff(entities.first_write), np.argsort(entities.index, kind="stable")
-    kinds, text = stored_kinds(batch.schema), writes.text.tobytes()
-    sections = list(group_by_key(entities.class_id, sizes, by_entity))
-    order = np.concatenate([by_entity[:0], *(rows for _, rows in sections)])
-    unpacked = np.empty((4, len(writes.field)), np.int64)
-    _sort_writes(entities.first_write, writes, order, np.empty(len(order), np.int32), unpacked)
-    for class_ids, rows in sections:
-        by_event = np.empty((7, len(rows)), np.int64)
-        (field, element, values, packed), unpacked = np.hsplit(unpacked, [sizes.take(rows).sum()])
-        by_write = field, element, packed
-        out = EntityColumns._make([*by_event, *by_write])
-        per_field, last = np.bincount(field, minlength=len(kinds)), np.zeros(len(kinds), np.int64)
-        runs = _pack_events(entities, rows, out)
-        texts = _pack_values(values, kinds, per_field.cumsum() - per_field, last, out)
-        spans = ((span >> SPAN_BITS, span & SPAN_MASK) for span in values[:texts].tolist())
-        used = b"".join(text[start : start + size] for start, size in spans)
-        yield class_ids, pack_block([*by_event[:4, :runs], *by_event[4:], *by_write], used)
+@kernel
+def _encode(tracks: Tracks, kinds: Bytes, source: Bytes, text: Bytes, text_bounds: Column) -> None:
+    """Turns the cells into differences, and copies their texts in turn."""
+    start = used = text_bounds[0] = 0
+    for track in range(len(tracks.field)):
+        kind, last_pass, last = kinds[tracks.field[track]], 0, 0
+        for cell in range(start, start + tracks.cells[track]):
+            value = tracks.values[cell]
+            if is_text(kind):
+                offset, value = value >> SPAN_BITS, value & SPAN_MASK
+                for place in range(value):
+                    text[used + place] = source[offset + place]
+                used += value
+            number = to_number(value, kind)
+            tracks.values[cell], last = zigzag(number - last), number
+            tracks.passes[cell], last_pass = tracks.passes[cell] - last_pass, tracks.passes[cell]
+        start += tracks.cells[track]
+        text_bounds[track + 1] = used
+
+
+class EntityPacker:
+    """Takes the batches of one record, which together have at most MAX_LOG_ROWS rows."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._kinds, self._text = field_kinds(schema), bytearray()
+        self._passes_per_step: list[Column] = []
+        self._draft = _Draft(
+            EntityTable._make(np.empty(MAX_LOG_ROWS, np.int64) for _ in EntityTable._fields),
+            np.full(MAX_ENTITIES, NONE, np.int32),
+            np.empty(MAX_LOG_ROWS, _TRACK),
+            np.full(1 << _BUCKET_BITS, NONE, np.int32),
+            np.empty(MAX_LOG_ROWS, np.int32),
+            np.empty(MAX_LOG_ROWS, np.int64),
+            np.empty(MAX_LOG_ROWS, np.int32),
+            np.zeros(1, _COUNTS),
+        )
+
+    def add(self, batch: Batch) -> None:
+        self._passes_per_step.append(passes := np.zeros(len(batch), np.int64))
+        _add_events(self._draft, batch.entities, batch.writes, len(self._text), passes)
+        self._text += batch.writes.text.data
+
+    def passes_per_step(self) -> Column:
+        return np.concatenate(self._passes_per_step)
+
+    def table(self) -> stored.Block:
+        count = self._draft.counts[0].entities
+        return pack_block([column[:count] for column in self._draft.entities])
+
+    def sections(self) -> Iterator[Section]:
+        counts = self._draft.counts[0]
+        if not counts.tracks:
+            return
+        check_size(counts.text_bytes)
+        tracks, classes = self._sorted_tracks()
+        text, text_bounds = np.empty(counts.text_bytes, np.uint8), np.empty(counts.tracks + 1, "i8")
+        _encode(tracks, self._kinds, np.frombuffer(self._text, np.uint8), text, text_bounds)
+        cell_bounds = bounds_of(tracks.cells)
+        bounds = _section_bounds(tracks.field << 16 | classes, cell_bounds)
+        cuts = [bounds] * 5 + [cell_bounds[bounds]] * 2
+        blocks = pack_blocks([*zip(tracks, cuts, strict=True)], (text, text_bounds[bounds]))
+        firsts, lasts = bounds[:-1], bounds[1:] - 1
+        lowest, highest = np.minimum.reduceat(classes, firsts), np.maximum.reduceat(classes, firsts)
+        yield from map(Section, blocks, tracks.field[firsts], tracks.field[lasts], lowest, highest)
+
+    def _sorted_tracks(self) -> tuple[Tracks, NDArray[np.uint16]]:
+        """The tracks by field and then by class, and the class of each."""
+        draft, counts = self._draft, self._draft.counts[0]
+        found = draft.tracks[: counts.tracks].view(np.ndarray)
+        classes = draft.entities.class_id.take(found["key"] >> ENTITY_SHIFT).astype(np.uint16)
+        order = np.lexsort((classes, found["key"].astype(np.uint16)))
+        keys, elements, cells = (found[name].take(order) for name in ("key", "element", "cells"))
+        field, run = keys & (1 << RUN_SHIFT) - 1, (keys & (1 << ENTITY_SHIFT) - 1) >> RUN_SHIFT
+        passes, values = np.empty((2, counts.cells), np.int64)
+        tracks = Tracks(field, keys >> ENTITY_SHIFT, elements, run, cells, passes, values)
+        places = np.empty(len(order), np.int32)
+        places[order] = bounds_of(cells)[:-1]
+        _sort_cells(draft, places, tracks)
+        return tracks, classes.take(order)
+
+
+def _section_bounds(keys: Column, cell_bounds: Column) -> Column:
+    """Between the tracks. Those of one key stay together."""
+    bounds = np.flatnonzero(np.diff(keys, prepend=NONE, append=NONE))
+    return bounds.compress(np.append(section_starts(np.diff(cell_bounds[bounds])), True))

@@ -1,111 +1,276 @@
-"""Sections to entity events: those that are wanted, in the order in which they happened."""
+"""Tracks to entity events: those that are wanted, checked and in the order of their happening."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import DamageError
 from gem_stream.events.columns import (
+    ELEMENT_BITS,
+    SPAN_BITS,
+    Change,
     Columns,
     Entities,
     WriteBuffer,
     entity_buffer,
     freeze_entities,
     freeze_writes,
+    hand_over,
     write_buffer,
 )
-from gem_stream.events.schema import Schema
+from gem_stream.events.schema import ANY_INDEX, FieldKind, Schema
 from gem_stream.events.selection import Selection
+from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
-from gem_stream.limits import MAX_LOG_ROWS
-from gem_stream.log import stored
-from gem_stream.log.blocks import Blocks, Column, too_many_rows
-from gem_stream.log.entity_packing import EntityColumns
-from gem_stream.log.entity_staging import (
-    ABSENT,
-    ALL_FIELDS,
-    BAD_COUNT,
-    FAULTS,
-    NOTHING,
-    SOME_FIELDS,
-    Staging,
-    field_rules,
-    stage_section,
-    staging,
+from gem_stream.limits import (
+    MAX_ARRAY_LENGTH,
+    MAX_ARRAY_NESTING,
+    MAX_ENTITIES,
+    MAX_LOG_ROWS,
+    MAX_STRING_BYTES,
 )
-from gem_stream.log.sections import choose
+from gem_stream.log.blocks import Column
+from gem_stream.log.sections import Wanted
+from gem_stream.log.tracks import (
+    ENTITY_SHIFT,
+    MAX_INT64,
+    NONE,
+    RUN_SHIFT,
+    EntityTable,
+    Tracks,
+    field_kinds,
+    from_number,
+    unzigzag,
+)
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
-_COLUMNS = len(EntityColumns._fields)
+_BAD_COUNT, _BAD_ENTITY, _BAD_PLACE, _BAD_FIELD, _BAD_VALUE = range(-5, 0)
+_FAULTS = {
+    _BAD_COUNT: "a section's counts do not fit its columns",
+    _BAD_ENTITY: "an entity's class, index or serial is out of range",
+    _BAD_PLACE: "an entity event is out of place",
+    _BAD_FIELD: "a write is to a field or an element that does not exist, or to part of a vector",
+    _BAD_VALUE: "a value does not fit its field",
+}
+
+_SERIALS = 1 << 31
+_BITS = 63  # of `Wanted`. Further selections share them, which only gives more than is wanted.
+_HIGHEST = {
+    FieldKind.BOOL: 1,
+    FieldKind.TEXT: MAX_STRING_BYTES,
+    FieldKind.BYTES: MAX_STRING_BYTES,
+    FieldKind.LENGTH: MAX_ARRAY_LENGTH,
+    FieldKind.POINTER: 256,
+}
+
+# A vector's components are written together: `after` is the field whose write must come just
+# before, and `awaited` is the same for the next write.
+_RULE = record_type("kind after awaited elements lowest highest")
+
+
+class StoredEntities(NamedTuple):
+    """Some of a record's tracks, not yet checked."""
+
+    table: EntityTable
+    tracks: Tracks
+    text: bytes
+
+
+class _Kept(NamedTuple):
+    """The wanted tracks."""
+
+    track: Column
+    first_cell: Column
+    key: Column  # it sorts them as their cells lie within a pass
+    pass_bounds: NDArray[np.int32]  # by pass: first a count of the cells, and then their place
+
+
+def wanted_fields(selections: Iterable[Selection], schema: Schema) -> Wanted | None:
+    """The change field is wanted of every class that is selected."""
+    fields, classes = np.zeros(len(schema.fields) + 1, "i8"), np.zeros(len(schema.classes), "i8")
+    needs = dict.fromkeys(part for each in selections for part in each.needs() if part.classes)
+    for place, need in enumerate(needs):
+        fields[:-1][need.field_mask(schema)] |= 1 << place % _BITS
+        classes[schema.class_mask(*need.classes)] |= 1 << place % _BITS
+    fields[-1] = MAX_INT64
+    return Wanted(fields, classes) if classes.any() else None
+
+
+@lru_cache(4)
+def field_rules(schema: Schema) -> RecordArray:
+    """By field id: what a write to it may be."""
+    kinds = field_kinds(schema)
+    rules, ids = np.zeros(len(kinds), _RULE), np.arange(len(kinds))
+    shapes = [(f.component, f.components, f.name.count(ANY_INDEX)) for f in schema.fields]
+    component, components, indexes = np.array([*shapes, (0, 1, 0)], np.int64).T
+    is_written = (indexes <= MAX_ARRAY_NESTING) & (kinds != FieldKind.ARRAY)
+    rules["kind"], rules["after"] = kinds, np.where(component > 0, ids - 1, NONE)
+    rules["awaited"] = np.where(component + 1 < components, ids, NONE)
+    rules["elements"][is_written] = 1 << ELEMENT_BITS * indexes[is_written]
+    rules["lowest"], rules["highest"] = ~MAX_INT64, MAX_INT64
+    for kind, highest in _HIGHEST.items():
+        rules["lowest"][kinds == kind], rules["highest"][kinds == kind] = 0, highest
+    rules["lowest"][-1], rules["highest"][-1] = 0, max(Change)
+    return rules
 
 
 @kernel
-def _put_in_order(staged: Staging, per_step: Column, events: Entities, out: WriteBuffer) -> None:
-    row = count = written = 0
-    for step in range(len(per_step)):
-        for place in staged.place_of_row[row : row + per_step[step]]:
-            if place == ABSENT:
-                continue
-            event = staged.events[place]
-            for at in range(event["start"], event["stop"]):
-                write = staged.writes[at]
-                out.field[written], out.element[written] = write.field, write.element
-                out.value[written] = write.value
-                written += 1
-            events.step[count], events.change[count] = step, event["change"]
-            events.index[count], events.serial[count] = event["index"], event["serial"]
-            events.class_id[count], events.first_write[count + 1] = event["class_id"], written
+def _is_sound(table: EntityTable, classes: int) -> bool:
+    for entity in range(len(table.index)):
+        is_known = 0 <= table.class_id[entity] < classes and 0 <= table.index[entity] < MAX_ENTITIES
+        if not is_known or not 0 <= table.serial[entity] < _SERIALS:
+            return False
+    return True
+
+
+@kernel
+def _decode_values(values: Column, rule: ArrayRow, text_used: int) -> int:
+    """In place. Returns the text that is used then, or a fault."""
+    kind, lowest, highest, number = rule.kind, rule.lowest, rule.highest, 0
+    for cell in range(len(values)):
+        number += unzigzag(values[cell])
+        value = from_number(number, kind)
+        if not lowest <= value <= highest:
+            return _BAD_VALUE
+        if is_text(kind):
+            value, text_used = text_used << SPAN_BITS | value, text_used + value
+        values[cell] = value
+    return text_used
+
+
+@kernel
+def _decode_passes(passes: Column, cells_per_pass: NDArray[np.int32]) -> bool:
+    """In place. Returns whether they all exist."""
+    number = 0
+    for cell in range(len(passes)):
+        number += passes[cell]
+        if not 0 <= number < len(cells_per_pass):
+            return False
+        passes[cell] = number
+        cells_per_pass[number] += 1
+    return True
+
+
+@kernel
+def _decode(
+    table: EntityTable, tracks: Tracks, text: int, rules: RecordArray, wanted: Wanted, kept: _Kept
+) -> int:
+    """Checks the tracks, and decodes those that are wanted. Returns their count, or a fault."""
+    if not _is_sound(table, len(wanted.class_bits)):
+        return _BAD_ENTITY
+    count = stop = text_used = 0
+    for track in range(len(tracks.field)):
+        field, entity, run = tracks.field[track], tracks.entity[track], tracks.run[track]
+        if not 0 <= tracks.cells[track] <= len(tracks.values) - stop:
+            return _BAD_COUNT
+        if not 0 <= field < len(rules) or not 0 <= tracks.element[track] < rules[field].elements:
+            return _BAD_FIELD
+        if not 0 <= entity < len(table.index) or not 0 <= run < MAX_LOG_ROWS:
+            return _BAD_PLACE
+        start, stop = stop, stop + tracks.cells[track]
+        is_wanted = wanted.key_bits[field] & wanted.class_bits[table.class_id[entity]] != 0
+        if is_wanted or is_text(rules[field].kind):
+            text_used = _decode_values(tracks.values[start:stop], rules[field], text_used)
+            if text_used < 0:
+                return text_used
+        if is_wanted:
+            if not _decode_passes(tracks.passes[start:stop], kept.pass_bounds[1:]):
+                return _BAD_PLACE
+            kept.track[count], kept.first_cell[count] = track, start
+            kept.key[count] = table.index[entity] << ENTITY_SHIFT | run << RUN_SHIFT | field
             count += 1
-        row += per_step[step]
+    return count if stop == len(tracks.values) and text_used == text else _BAD_COUNT
 
 
-class EntityUnpacker:
-    def __init__(self, schema: Schema) -> None:
-        self._schema, self._rules = schema, field_rules(schema)
-        self._needs = np.full(len(schema.classes), NOTHING, np.int64)
-        self._field_masks: dict[Selection, NDArray[np.bool_]] = {}
-
-    def want(self, selections: Sequence[Selection]) -> None:
-        whole = [each for each in selections if "*" in each.fields]
-        partial = [each for each in selections if each.classes and "*" not in each.fields]
-        self._needs[:] = NOTHING
-        for need, group in (SOME_FIELDS, partial), (ALL_FIELDS, whole):
-            for each in group:  # one at a time, as the schema remembers those that it has matched
-                self._needs[self._schema.class_mask(*each.classes)] = need
-        self._rules["is_wanted"] = 0
-        for each in partial:
-            if each not in self._field_masks:
-                self._field_masks[each] = each.field_mask(self._schema)
-            self._rules["is_wanted"] |= self._field_masks[each]
-
-    def unpack(
-        self, blocks: Blocks, sections: list[stored.Section], per_step: Column, names: Sequence[str]
-    ) -> Columns:
-        chosen = [blocks.read(each) for each in choose(sections, self._needs != NOTHING)]
-        shapes = [_shape(block) for block in chosen]
-        events, writes = sum(shape[0] for shape in shapes), sum(shape[1] for shape in shapes)
-        if events + writes > MAX_LOG_ROWS:
-            raise too_many_rows()
-        staged, text_size = staging(per_step.sum(), events, writes), 0
-        for block in chosen:
-            section = EntityColumns._make(blocks.columns(block, _COLUMNS))
-            fault = stage_section(section, self._needs, self._rules, staged)
-            text_size += len(block.text)
-            if fault or staged.cursor["text"][0] != text_size:
-                raise DamageError(FAULTS[fault or BAD_COUNT])
-        events, writes = int(staged.cursor["kept"][0]), int(staged.cursor["kept_writes"][0])
-        ordered, values = entity_buffer(events), write_buffer(writes)
-        if events:
-            _put_in_order(staged, per_step, ordered, values)
-        text = np.frombuffer(b"".join(block.text for block in chosen), np.uint8)
-        frozen = freeze_writes(values, writes, text, self._schema.kinds)
-        return {"entities": freeze_entities(ordered, events), "writes": frozen}
+@kernel
+def _interleave(
+    tracks: Tracks, kept: _Kept, order: Column, track_of_cell: NDArray[np.int32], values: Column
+) -> None:
+    """Leaves each pass's bound where the pass stops."""
+    for place in order:
+        track, first = kept.track[place], kept.first_cell[place]
+        for cell in range(first, first + tracks.cells[track]):
+            number = tracks.passes[cell]
+            target = kept.pass_bounds[number]
+            track_of_cell[target], values[target] = track, tracks.values[cell]
+            kept.pass_bounds[number] = target + 1
 
 
-def _shape(block: stored.Block) -> tuple[int, int]:
-    """How many events and writes a section has, if its columns agree."""
-    if len(counts := block.counts[:_COLUMNS]) == _COLUMNS:
-        runs, events, writes = counts[0], counts[4], counts[7]
-        if counts == [runs] * 4 + [events] * 3 + [writes] * 3 and runs <= events:
-            return events, writes
-    raise DamageError(FAULTS[BAD_COUNT])
+@kernel
+def _make_events(
+    table: EntityTable,
+    tracks: Tracks,
+    rules: RecordArray,
+    step_of_pass: Column,
+    pass_stops: NDArray[np.int32],
+    track_of_cell: NDArray[np.int32],
+    events: Entities,
+    out: WriteBuffer,
+) -> int:
+    """Returns their count, or a fault. `out.value` comes by cell, and leaves by write."""
+    count = written = start = 0
+    awaited, change_field = NONE, len(rules) - 1
+    for number in range(len(step_of_pass)):
+        entity = NONE
+        for cell in range(start, pass_stops[number]):
+            track = track_of_cell[cell]
+            field = tracks.field[track]
+            if tracks.entity[track] != entity:
+                if awaited != NONE:
+                    return _BAD_FIELD
+                entity = tracks.entity[track]
+                events.step[count], events.change[count] = step_of_pass[number], Change.UPDATED
+                events.index[count], events.serial[count] = (
+                    table.index[entity],
+                    table.serial[entity],
+                )
+                events.class_id[count], events.first_write[count] = table.class_id[entity], written
+                count += 1
+            if rules[field].after != awaited:
+                return _BAD_FIELD
+            awaited = rules[field].awaited
+            if field == change_field:
+                events.change[count - 1] = out.value[cell]
+            else:
+                out.field[written], out.element[written] = field, tracks.element[track]
+                out.value[written] = out.value[cell]
+                written += 1
+        start = int(pass_stops[number])
+    events.first_write[count] = written
+    return count if awaited == NONE else _BAD_FIELD
+
+
+def unpack_entities(
+    found: StoredEntities,
+    passes_per_step: Column,
+    schema: Schema,
+    rules: RecordArray,
+    wanted: Wanted,
+) -> Columns:
+    table, tracks, text = found
+    if any(len(set(map(len, columns))) > 1 for columns in (table, tracks[:5], tracks[5:])):
+        raise DamageError(_FAULTS[_BAD_COUNT])
+    step_of_pass = np.arange(len(passes_per_step)).repeat(passes_per_step)
+    bounds = np.zeros(len(step_of_pass) + 1, np.int32)
+    kept = _Kept._make([*np.empty((3, len(tracks.field)), np.int64), bounds])
+    count = _sound(_decode(table, tracks, len(text), rules, wanted, kept))
+    cells = int(bounds.cumsum(out=bounds)[-1])
+    events, writes, track_of_cell = entity_buffer(cells), write_buffer(cells), np.empty(cells, "i4")
+    _interleave(tracks, kept, kept.key[:count].argsort(), track_of_cell, writes.value)
+    count = _sound(
+        _make_events(table, tracks, rules, step_of_pass, bounds, track_of_cell, events, writes)
+    )
+    written, texts = int(events.first_write[count]), np.frombuffer(text, np.uint8)
+    return {
+        "entities": freeze_entities(events, count, hand_over),
+        "writes": freeze_writes(writes, written, texts, schema.kinds, hand_over),
+    }
+
+
+def _sound(count: int) -> int:
+    if count < 0:
+        raise DamageError(_FAULTS[count])
+    return count

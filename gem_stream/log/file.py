@@ -14,17 +14,19 @@ from gem_stream.atomic import make_folder
 from gem_stream.errors import UsageError
 
 
+def _creating(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_CREAT, 0o666)
+
+
 class LogFile:
     """Opening it creates the file if it is missing, and changes nothing else."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        if path.is_dir():
-            raise UsageError(f"{path} is a folder. Name the log, such as {path / 'match.gemlog'}")
         make_folder(path.parent)
         with ExitStack() as stack:
             # Unbuffered: what is written survives this process, and a failure shows at once.
-            self.raw: BinaryIO = stack.enter_context(path.open("a+b", buffering=0))
+            self.raw: BinaryIO = stack.enter_context(open(path, "r+b", 0, opener=_creating))
             self._is_regular = stat.S_ISREG(os.fstat(self.raw.fileno()).st_mode)
             if self._is_regular and self._is_locked_by_another(stack):
                 raise self._taken()
@@ -46,10 +48,16 @@ class LogFile:
     def size(self) -> int:
         return os.fstat(self.raw.fileno()).st_size
 
+    def overwrite_start(self, data: bytes) -> None:
+        self.raw.seek(0)
+        self.append(data)
+        self.sync()
+
     def cut(self, size: int) -> None:
+        """What is appended next goes there."""
         if self._is_regular:
             with self._changing():
-                self.raw.truncate(size)
+                self.raw.truncate(self.raw.seek(size))
 
     def append(self, data: bytes) -> None:
         rest = memoryview(data)

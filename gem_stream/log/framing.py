@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import IntEnum
 from typing import BinaryIO, NamedTuple
 from zlib import crc32
@@ -10,7 +11,7 @@ from gem_stream.errors import DamageError, SourceError
 from gem_stream.limits import MAX_LOG_RECORD_BYTES
 
 MAGIC = b"\x89GEMLOG\n"
-VERSION = 1
+VERSION = 2
 
 _WORD = struct.Struct("<I")
 _HEAD = struct.Struct("<IIQ")  # the kind, the payload's length and the frame's own offset
@@ -25,16 +26,30 @@ class Kind(IntEnum):
     SNAPSHOT = 3  # a keyframe for readers that seek; others skip it
     INDEX = 4
     END = 5
+    SECTIONS = 6  # the events of the batch or the snapshot in the next frame
+
+
+class FileSpan:
+    """Bytes of a file that are read only as they are sliced."""
+
+    def __init__(self, file: BinaryIO, offset: int, size: int) -> None:
+        self._file, self._offset, self._size = file, offset, size
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, part: slice) -> bytes:
+        return _read_at(self._file, self._offset + part.start, part.stop - part.start)
 
 
 class Frame(NamedTuple):
+    """A record's frame, together with the frame of its sections if one comes before it."""
+
     kind: int
     offset: int
+    stop: int
     payload: memoryview
-
-    @property
-    def stop(self) -> int:
-        return self.offset + _HEAD_BYTES + len(self.payload) + _TAIL.size
+    sections: memoryview | FileSpan | None
 
 
 def _checked(data: bytes) -> bytes:
@@ -48,13 +63,18 @@ def preamble(version: int = VERSION) -> bytes:
 FIRST_OFFSET = len(preamble())
 
 
-def frame_bytes(kind: int, offset: int, payload: bytes) -> bytes:
+def frame_bytes(kind: int, offset: int, payload: bytes, sections: bytes | None = None) -> bytes:
+    pieces = [] if sections is None else _framed(Kind.SECTIONS, offset, sections)
+    return b"".join(pieces + _framed(kind, offset + sum(map(len, pieces)), payload))
+
+
+def _framed(kind: int, offset: int, payload: bytes) -> list[bytes]:
     head = _checked(_HEAD.pack(kind, len(payload), offset))
-    return b"".join([head, payload, _TAIL.pack(crc32(payload), len(payload))])
+    return [head, payload, _TAIL.pack(crc32(payload), len(payload))]
 
 
 class FrameReader:
-    """Takes pieces of any size, and asks for one only when it cannot go on without."""
+    """Checks every byte. It takes pieces of any size, and asks for one only when it must."""
 
     def __init__(self, pieces: Iterable[bytes], offset: int = 0) -> None:
         self.offset = offset  # of the next frame
@@ -78,6 +98,18 @@ class FrameReader:
         self.offset = FIRST_OFFSET
 
     def read(self) -> Frame:
+        offset, sections = self.offset, None
+        kind, size = self._read_head()
+        if kind == Kind.SECTIONS:
+            sections = self._read_sections(size)
+            kind, size = self._read_head()
+        payload = self._read_payload(size)
+        return Frame(kind, offset, self.offset, payload, sections)
+
+    def has_more(self) -> bool:
+        return len(self._take(1)) > 0
+
+    def _read_head(self) -> tuple[int, int]:
         head = self._take_whole(_HEAD_BYTES)
         kind, size, offset = _HEAD.unpack_from(head)
         # The head has a checksum of its own, so a wrong length is not taken for a torn frame.
@@ -88,14 +120,17 @@ class FrameReader:
                 f"the log's record at byte {offset} is past the limit of "
                 f"{MAX_LOG_RECORD_BYTES >> 20} MiB"
             )
-        frame = Frame(kind, offset, self._take_whole(size))
-        if self._take_whole(_TAIL.size) != _TAIL.pack(crc32(frame.payload), size):
-            raise DamageError(f"the log's record at byte {offset} is damaged (wrong checksum)")
-        self.offset = frame.stop
-        return frame
+        return kind, size
 
-    def has_more(self) -> bool:
-        return len(self._take(1)) > 0
+    def _read_sections(self, size: int) -> memoryview | FileSpan:
+        return self._read_payload(size)
+
+    def _read_payload(self, size: int) -> memoryview:
+        payload = self._take_whole(size)
+        if self._take_whole(_TAIL.size) != _TAIL.pack(crc32(payload), size):
+            raise DamageError(f"the log's record at byte {self.offset} is damaged (wrong checksum)")
+        self.offset += _HEAD_BYTES + size + _TAIL.size
+        return payload
 
     def _take_whole(self, size: int) -> memoryview:
         data = self._take(size)
@@ -117,23 +152,44 @@ class FrameReader:
         return memoryview(b"".join([*parts, last])) if parts else last
 
 
-def file_pieces(file: BinaryIO, offset: int) -> Iterator[bytes]:
+class SkippingFrameReader(FrameReader):
+    """Leaves the sections in their buffered file, to be read and checked one by one."""
+
+    def __init__(self, file: BinaryIO, offset: int = 0) -> None:
+        super().__init__((), offset)
+        self._file, self._position = file, offset
+
+    def _read_sections(self, size: int) -> FileSpan:
+        sections = FileSpan(self._file, self._position, size)
+        self.offset = self._position = self._position + size + _TAIL.size
+        return sections
+
+    def _take(self, size: int) -> memoryview:
+        data = _read_at(self._file, self._position, size)
+        self._position += len(data)
+        return memoryview(data)
+
+
+def _read_at(file: BinaryIO, offset: int, size: int) -> bytes:
     try:
         file.seek(offset)
-        while piece := file.read(_PIECE_BYTES):
-            yield piece
+        return file.read(size)
     except OSError as error:
         raise DamageError(f"the log cannot be read ({error.strerror or error})") from None
 
 
+def file_pieces(file: BinaryIO, offset: int = 0) -> Iterator[bytes]:
+    while piece := _read_at(file, offset, _PIECE_BYTES):
+        offset += len(piece)
+        yield piece
+
+
 def frame_before(file: BinaryIO, stop: int) -> Frame | None:
     """The sound frame that ends at byte `stop`, if there is one."""
-    try:
-        length = next(file_pieces(file, max(stop - _WORD.size, 0)), b"")[: _WORD.size]
+    with suppress(DamageError):
+        length = _read_at(file, max(stop - _WORD.size, 0), _WORD.size)
         offset = stop - _TAIL.size - int.from_bytes(length, "little") - _HEAD_BYTES
-        if offset < FIRST_OFFSET:
-            return None
-        frame = FrameReader(file_pieces(file, offset), offset).read()
-    except DamageError:
-        return None
-    return frame if frame.stop == stop else None
+        if offset >= FIRST_OFFSET:
+            frame = SkippingFrameReader(file, offset).read()
+            return frame if frame.stop == stop else None
+    return None

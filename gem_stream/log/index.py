@@ -10,7 +10,7 @@ from gem_stream.events.event_types import moment
 from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.log import stored
 from gem_stream.log.framing import Kind, frame_before
-from gem_stream.log.parts import Parts
+from gem_stream.log.parts import load_payload
 
 
 def index_entry(offset: int, keyframe: Batch) -> stored.Keyframe:
@@ -45,7 +45,7 @@ def _read_index(file: BinaryIO, size: int) -> stored.Index:
     frame = end and frame_before(file, end.offset)
     try:
         if frame and frame.kind == Kind.INDEX:
-            return Parts(frame.payload).read(0, stored.Index)
+            return load_payload(frame.payload, stored.Index)
     except DamageError:
         pass
     return stored.Index(None, [])

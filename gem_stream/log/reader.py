@@ -7,21 +7,25 @@ from typing import BinaryIO
 import msgspec
 
 from gem_stream.errors import DamageError, SourceError
-from gem_stream.events.batch import Record
+from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End, Header
+from gem_stream.events.kinds import count_rows
 from gem_stream.log import stored
 from gem_stream.log.batches import BatchUnpacker
-from gem_stream.log.framing import Frame, FrameReader, Kind, file_pieces
+from gem_stream.log.framing import Frame, FrameReader, Kind, SkippingFrameReader, file_pieces
+from gem_stream.log.header import load_header
 from gem_stream.log.index import find_keyframe
-from gem_stream.log.parts import Parts
-from gem_stream.log.translate import load_header, translate
+from gem_stream.log.parts import load_payload
+from gem_stream.log.stored import translate
+
+_BATCH_ROWS = 1 << 19  # a reader may make an object of each, so a large record comes in pieces
 
 
 def read_log(
     pieces: Iterable[bytes], demand: Demand, is_live: bool = False
 ) -> Generator[Record, None, None]:
-    """From the start, in pieces of any size. A live log is not read past its end record."""
+    """From the start, checking every byte. A live log is not read past its end record."""
     frames = FrameReader(pieces)
     header = read_header(frames)
     yield header
@@ -29,15 +33,20 @@ def read_log(
 
 
 def seek_log(file: BinaryIO, demand: Demand) -> Generator[Record, None, None]:
-    """From the last keyframe before the demand's moment, if the log's index knows of one."""
+    """From the last keyframe before the demand's moment, if the log's index knows of one.
+
+    It reads only the sections that are wanted. A demand for every entity from the start, as that
+    of `info` or of `record`, has every byte checked.
+    """
     offset = find_keyframe(file, demand)
-    if offset is None:
-        yield from read_log(file_pieces(file, 0), demand)
+    if offset is None and any(each.classes == each.fields == ("*",) for each in demand.selections):
+        yield from read_log(file_pieces(file), demand)
         return
-    header = read_header(FrameReader(file_pieces(file, 0)))
+    frames = SkippingFrameReader(file)
+    header = read_header(frames)
     yield header
-    frames = FrameReader(file_pieces(file, offset), offset)
-    yield from _read_rest(frames, BatchUnpacker(header, demand), needs_keyframe=True)
+    frames = SkippingFrameReader(file, frames.offset if offset is None else offset)
+    yield from _read_rest(frames, BatchUnpacker(header, demand), needs_keyframe=offset is not None)
 
 
 @contextmanager
@@ -57,14 +66,14 @@ def read_header(frames: FrameReader) -> Header:
         with errors_at(frame := frames.read()):
             if frame.kind != Kind.HEADER:
                 raise DamageError("it is no header")
-            return load_header(Parts(frame.payload).read(0, stored.Header))
+            return load_header(frame.payload)
     except DamageError as error:
         raise SourceError(f"{error}, before the end of its header") from None
 
 
 def load_end(frame: Frame) -> End:
     with errors_at(frame):
-        return translate(Parts(frame.payload).read(0, stored.End), End)
+        return translate(load_payload(frame.payload, stored.End), End)
 
 
 def _read_rest(
@@ -75,11 +84,11 @@ def _read_rest(
         while (frame := frames.read()).kind != Kind.END:
             if frame.kind == Kind.BATCH or needs_keyframe:
                 with errors_at(frame):
-                    batch = unpack(frame.payload)
+                    batch = unpack(frame)
                     if needs_keyframe and not batch.is_keyframe:
                         raise DamageError("the index takes it for a keyframe")
                 needs_keyframe, last_tick = False, int(batch.steps.tick[-1])
-                yield batch
+                yield from _pieces(batch)
         if needs_keyframe:
             raise DamageError("the log's index takes its end for a keyframe")
         end = load_end(frame)
@@ -88,6 +97,12 @@ def _read_rest(
         yield End(f"{error}{where}")
     else:
         yield end if is_live else _with_leftovers(end, frames)
+
+
+def _pieces(batch: Batch) -> Iterator[Batch]:
+    count = min(count_rows(batch) // _BATCH_ROWS + 1, len(batch))
+    for piece in range(count):
+        yield batch.cut(len(batch) * piece // count, len(batch) * (piece + 1) // count)
 
 
 def _with_leftovers(end: End, frames: FrameReader) -> End:

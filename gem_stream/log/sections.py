@@ -1,68 +1,162 @@
-"""A record's events lie in sections, by class or by combat type, for a reader to choose from."""
+"""A record's events lie in sections, in the order of their keys, for a reader to choose from.
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+A key is a field, a combat type or a message's id. A large field has a section for each class.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import DamageError
-from gem_stream.events.columns import Columns
-from gem_stream.events.selection import Selection
+from gem_stream.jit import kernel
 from gem_stream.log import stored
-from gem_stream.log.blocks import Blocks, Column
+from gem_stream.log.blocks import Column, bounds_of, differences, is_within, summed_within
+from gem_stream.log.framing import FileSpan
+from gem_stream.log.parts import PartPacker, check_size, load_parts
+from gem_stream.log.stored import DIRECTORY_COLUMNS
 
-# A section costs a reader as much time as a few thousand rows do, so small keys share one.
-_SECTION_ROWS = 8192
-
-
-class Unpacker(Protocol):
-    """Reads the sections of one kind of event."""
-
-    def want(self, selections: Sequence[Selection]) -> None:
-        """From now on, give at least the events that these select."""
-
-    def unpack(
-        self, blocks: Blocks, sections: list[stored.Section], per_step: Column, names: Sequence[str]
-    ) -> Columns:
-        """`per_step` counts each step's events in all the sections. `names` is the combat log's."""
+# A section costs a reader about as much as this many cells do, so small keys share one.
+_SECTION_CELLS = 2048
 
 
-def group_by_key(
-    keys: NDArray[np.uint16], children: NDArray[np.int32], order: NDArray[np.intp]
-) -> Iterator[tuple[bytes, NDArray[np.intp]]]:
-    """Each section's keys and events. Events keep the `order` that they have within a key.
+class Section(NamedTuple):
+    """The bounds of keys and classes are inclusive."""
 
-    `keys` and `children` are by event: its class or type, and how many values it has.
-    """
-    weights = np.bincount(keys, children + 1)
-    present = np.flatnonzero(weights)
-    section_of_key = np.zeros(len(weights), np.uint16)
-    groups: list[list[int]] = []
-    shared, shared_rows = 0, _SECTION_ROWS
-    for key, weight in zip(present.tolist(), weights[present].tolist(), strict=True):
-        is_small = weight < _SECTION_ROWS
-        if not is_small or shared_rows >= _SECTION_ROWS:
-            groups.append([])
-            if is_small:
-                shared, shared_rows = len(groups) - 1, 0
-        shared_rows += weight if is_small else 0
-        section_of_key[key] = section = shared if is_small else len(groups) - 1
-        groups[section].append(key)
-    sections = section_of_key.take(keys).take(order)
-    order = order.take(np.argsort(sections, kind="stable"))
-    stops = np.cumsum(np.bincount(sections)).tolist()
-    for group, start, stop in zip(groups, [0, *stops], stops, strict=False):
-        yield np.array(group, "<u2").tobytes(), order[start:stop]
+    block: stored.Block
+    first_key: int = 0
+    last_key: int = 0
+    first_class: int = 0
+    last_class: int = 0
 
 
-def choose(sections: list[stored.Section], wanted: NDArray[np.bool_]) -> list[stored.Section]:
-    """Those that hold a wanted key."""
-    sizes = [len(section.keys) for section in sections]
-    if any(size % 2 for size in sizes):
-        raise DamageError("a section's keys are malformed")
-    keys = np.frombuffer(b"".join(section.keys for section in sections), "<u2")
-    if len(keys) and keys.max() >= len(wanted):
-        raise DamageError("a section holds a class or a type that does not exist")
-    holders = np.searchsorted(np.cumsum(sizes), 2 * np.flatnonzero(wanted[keys]), "right")
-    return [sections[place] for place in dict.fromkeys(holders.tolist())]
+# A directory has a row of uint32 for each section: where it lies, its size once decompressed, and
+# then the bounds in `Section`.
+_START, _STOP, _SIZE, _FIRST_KEY, _LAST_KEY, _FIRST_CLASS, _LAST_CLASS = range(DIRECTORY_COLUMNS)
+
+
+class Wanted(NamedTuple):
+    """A key is wanted of a class if their bits overlap. Only entities have more than one class."""
+
+    key_bits: Column
+    class_bits: Column
+
+
+def wanted_keys(mask: NDArray[np.bool_]) -> Wanted | None:
+    return Wanted(mask.astype(np.int64), np.ones(1, np.int64)) if mask.any() else None
+
+
+def section_starts(weights: NDArray[Any]) -> NDArray[np.bool_]:
+    """By key, in order: whether a section starts there. A key's weight is its count of cells."""
+    filled = bounds_of(weights)[:-1] // _SECTION_CELLS
+    starts: NDArray[np.bool_] = (weights >= _SECTION_CELLS) | (np.diff(filled, prepend=-1) > 0)
+    return starts
+
+
+class Grouping:
+    """Sorts a record's combat entries or its messages into sections."""
+
+    def __init__(self, keys: NDArray[np.uint16], sizes: NDArray[np.integer]) -> None:
+        """Both are by event: its key, and how many values it has."""
+        weights = np.bincount(keys, sizes + 1).astype(np.int64)
+        self._keys = np.flatnonzero(weights)
+        starts = section_starts(weights[self._keys])
+        self._key_bounds = [*np.flatnonzero(starts), len(starts)]
+        section_of_key = np.zeros(len(weights), np.uint16)
+        section_of_key[self._keys] = starts.cumsum() - 1
+        sections = section_of_key.take(keys)
+        self.rows = np.argsort(sections, kind="stable")  # the events, section after section
+        self.bounds = bounds_of(np.bincount(sections))
+
+    def row_column(self) -> Column:
+        """Each row less the one before it in its section."""
+        column, firsts = differences(self.rows), self.bounds[:-1]
+        column[firsts] = self.rows[firsts]
+        return column
+
+    def sections(self, blocks: Iterable[stored.Block]) -> Iterator[Section]:
+        for block, (start, stop) in zip(blocks, pairwise(self._key_bounds), strict=True):
+            yield Section(block, self._keys[start], self._keys[stop - 1])
+
+
+def in_order(
+    row_column: Column, blocks: list[stored.Block], per_step: Column, what: str
+) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """Undoes a `Grouping`. Returns the order in which the events happened, and then their steps."""
+    ends = per_step.cumsum()
+    rows = summed_within(row_column, np.array([block.counts[0] for block in blocks]))
+    order = rows.argsort(kind="stable")
+    rows = rows[order]
+    if not is_within(rows, ends[-1]) or (rows[1:] == rows[:-1]).any():
+        raise DamageError(f"its {what} are out of place")
+    return order, ends.searchsorted(rows, "right").astype(np.int32)
+
+
+class SectionWriter:
+    """Gathers the sections of one record."""
+
+    def __init__(self) -> None:
+        self._packer, self._data = PartPacker(), bytearray()
+
+    def add(self, sections: Iterable[Section]) -> bytes:
+        """Returns their directory."""
+        rows = []
+        for block, *bounds in sections:
+            part, size = self._packer.pack(block)
+            rows.append((len(self._data), len(self._data) + len(part), size, *bounds))
+            self._data += part
+        return directory_of(rows)
+
+    def to_bytes(self) -> bytes:
+        return bytes(self._data)
+
+
+def directory_of(rows: list[Any]) -> bytes:
+    return np.array(rows, "<u4").tobytes()
+
+
+@kernel
+def _bits_between(bits: Column, first: int, last: int) -> int:
+    found, some = 0, bits[first : last + 1]
+    for place in range(len(some)):
+        found |= some[place]
+    return found
+
+
+@kernel
+def _choose(directory: NDArray[np.uint32], wanted: Wanted, is_chosen: NDArray[np.bool_]) -> None:
+    for section in range(len(directory)):
+        row = directory[section]
+        bits = _bits_between(wanted.key_bits, row[_FIRST_KEY], row[_LAST_KEY])
+        if bits:
+            bits &= _bits_between(wanted.class_bits, row[_FIRST_CLASS], row[_LAST_CLASS])
+        is_chosen[section] = bits != 0
+
+
+def read_sections(
+    data: memoryview | FileSpan, directory: bytes, wanted: Wanted | None
+) -> list[stored.Block]:
+    """The blocks that may hold something that is wanted."""
+    if wanted is None or not directory:
+        return []
+    if len(directory) % (4 * DIRECTORY_COLUMNS):
+        raise DamageError("a directory of sections is malformed")
+    rows = np.frombuffer(directory, "<u4").reshape(-1, DIRECTORY_COLUMNS)
+    is_chosen = np.empty(len(rows), np.bool_)
+    _choose(rows, wanted, is_chosen)
+    chosen = rows[is_chosen, : _SIZE + 1].tolist()
+    if not chosen:
+        return []
+    spans: list[list[int]] = []  # neighbours are read as one
+    for start, stop, _ in chosen:
+        if not start <= stop <= len(data):
+            raise DamageError("a section lies outside its frame")
+        if spans and spans[-1][_STOP] == start:
+            spans[-1][_STOP] = stop
+        else:
+            spans.append([start, stop])
+    check_size(sum(stop - start for start, stop in spans))
+    pieces, size = (data[start:stop] for start, stop in spans), sum(row[_SIZE] for row in chosen)
+    return load_parts(pieces, len(chosen), size, list[stored.Block])

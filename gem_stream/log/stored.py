@@ -4,13 +4,18 @@ They repeat the event types on purpose, so that a change to those cannot change 
 bounds are checked as a part is decoded, a list's before any of it is.
 """
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, ValidationError, convert
 
 from gem_stream import limits
+from gem_stream.errors import DamageError
 from gem_stream.limits import LONGEST_MATCH_S
 
+T = TypeVar("T")
+
+STEP_COLUMNS = 8
+DIRECTORY_COLUMNS = 7
 _MOST_NOTES = limits.MAX_FIELDS
 _MOST_COLUMNS = 64
 _MOST_COMPONENTS = 4
@@ -44,7 +49,6 @@ class Schema(Struct):
 
 
 class Header(Struct):
-    schema: Schema
     build: int | None
     game_build: int | None
     map: str
@@ -56,6 +60,8 @@ class Header(Struct):
     has_messages: bool = False
     omitted_messages: Annotated[tuple[MessageId, ...], Meta(max_length=_MESSAGE_IDS)] = ()
     has_modifiers: bool = False
+    combat_types: Notes | None = None
+    message_types: Notes | None = None
 
 
 class Player(Struct):
@@ -109,18 +115,10 @@ class Block(Struct):
     text: memoryview
 
 
-class Section(Struct, array_like=True):
-    part: Count
-    keys: bytes  # the class ids, combat types or message ids in it, as little-endian uint16
+class BatchBase(Struct):
+    """What a batch has in every version."""
 
-
-Sections = Annotated[list[Section], Meta(max_length=limits.MAX_LOG_PARTS)]
-
-
-class Batch(Struct):
     steps: Block
-    entity_sections: Sections
-    combat_sections: Sections
     facts: Facts
     combat_names: Names
     entity_names: Names
@@ -128,8 +126,17 @@ class Batch(Struct):
     keyframe: bool
     horn: bool
     roster_change: bool
-    message_sections: Sections | None = None  # None if the writer did not know the kind
-    modifier_sections: Sections | None = None
+
+
+Directory = Annotated[bytes, Meta(max_length=4 * DIRECTORY_COLUMNS * limits.MAX_LOG_PARTS)]
+
+
+class Batch(BatchBase):
+    entities: Block
+    entity_sections: Directory
+    combat_sections: Directory
+    message_sections: Directory
+    modifier_sections: Directory
 
 
 class Keyframe(Struct, array_like=True):
@@ -176,3 +183,16 @@ class FileInfo(Struct):
 class End(Struct):
     problem: str | None
     file_info: FileInfo | None
+
+
+def translate(value: object, target: type[T]) -> T:
+    """Copies by attribute, to or from these structs. So we never write past a reader's bounds."""
+    try:
+        return convert(value, target, from_attributes=True)
+    except ValidationError as error:
+        raise DamageError(str(error)) from None
+
+
+def encodable(message: str) -> str:
+    """A message may hold a path that is not valid Unicode."""
+    return message.encode("utf-8", "replace").decode()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from gem_stream.errors import UsageError
-from gem_stream.events.batch import Batch, Record, join
+from gem_stream.events.batch import Batch, Record
 from gem_stream.events.event_types import moment
 from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
@@ -19,7 +19,7 @@ from gem_stream.log.framing import Kind
 from gem_stream.log.gathering import Gatherer
 from gem_stream.log.snapshots import Snapshots
 
-_WAITING_RECORDS = 1
+_WAITING_TASKS = 1
 _HORN_SLACK_S = 1.0  # the combat log and the game rules may time the horn a tick apart
 
 
@@ -41,8 +41,6 @@ class LogWriter:
     ) -> None:
         self.path = Path(path)
         self._is_new = not self.path.exists()
-        if not self._is_new and existing == "refuse" and self.path.stat().st_size:
-            raise self._in_the_way()
         self._file = LogFile(self.path)
         self._appender = log = Appender(self._file)
         self._snapshots = Snapshots()
@@ -51,7 +49,7 @@ class LogWriter:
             if existing == "continue":
                 self._recover()
             elif existing == "refuse" and self._file.size:  # another writer was quicker
-                raise self._in_the_way()
+                raise UsageError(f"{path} exists. Choose another name, or replace it with --force")
         except BaseException:
             self._file.close()
             raise
@@ -122,28 +120,28 @@ class LogWriter:
             if self._is_finished and new.gap and not (self._facts.match_id and new.facts.match_id):
                 raise self._of_another_match("the source starts after the log's end")
             self._is_finished = False
-            for batches in self._gatherer.add(new):
-                self._send(batches)
+            for starts_record, piece in self._gatherer.add(new):
+                self._send(piece, starts_record)
 
     def _write_end(self, end: End) -> None:
         if end.problem is None and self._skipper.is_behind:
             raise self._of_another_match("the source ends before the log does")
-        self._send(self._gatherer.take())
+        self._drain()
         self._submit(lambda: self._appender.add_end(end))
         self._drain()
 
-    def _send(self, batches: list[Batch]) -> None:
-        """Joining and snapshots stay on this thread, which gives the two about equal work."""
-        if batches:
-            batch = join(batches)
+    def _send(self, batch: Batch, starts_record: bool) -> None:
+        """The snapshots are made on this thread, and packed on the other."""
+        if starts_record:
+            self._submit(self._appender.end_record)
             if snapshot := self._snapshots.take_before(batch):
                 self._submit(lambda: self._appender.add_snapshot(snapshot))
-            self._submit(lambda: self._appender.add_batch(batch))
-            self._snapshots.apply(batch)
+        self._submit(lambda: self._appender.add_batch(batch))
+        self._snapshots.apply(batch)
 
     def _submit(self, task: Callable[[], None]) -> None:
         self._waiting.append(self._thread.submit(self._run, task))
-        self._wait(_WAITING_RECORDS)
+        self._wait(_WAITING_TASKS)
 
     def _run(self, task: Callable[[], None]) -> None:
         """Nothing is written after a failure, or the log would have a hole that it hides."""
@@ -154,7 +152,9 @@ class LogWriter:
             self._failure = error
 
     def _drain(self) -> None:
-        self._send(self._gatherer.take())
+        if self._gatherer.has_begun:
+            self._gatherer.end_record()
+            self._submit(self._appender.end_record)
         self._wait(0)
 
     def _wait(self, most: int) -> None:
@@ -162,9 +162,6 @@ class LogWriter:
             self._waiting.popleft().result()
         if self._failure is not None:
             raise self._failure
-
-    def _in_the_way(self) -> UsageError:
-        return UsageError(f"{self.path} exists. Choose another name, or replace it with --force")
 
     def _of_another_match(self, cause: str) -> UsageError:
         return UsageError(f"{self.path} is the log of another match: {cause}")

@@ -3,17 +3,21 @@
 import os
 from collections.abc import Generator
 from pathlib import Path
+from typing import TypeVar
 
 from gem_stream.errors import SourceError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
 from gem_stream.log.reader import read_log, seek_log
 from gem_stream.sources.content import Content
+from gem_stream.sources.files import StoredFile
 from gem_stream.stream.ahead import decode_ahead
+
+T = TypeVar("T")
 
 
 class LogOrigin:
-    """A plain file, which can be read from any of its keyframes."""
+    """A plain file, which can be read from any of its keyframes, and only in part."""
 
     kind, is_rereadable = "log", True
 
@@ -28,7 +32,7 @@ class LogOrigin:
 
     def _read(self, demand: Demand) -> Generator[Record, None, None]:
         try:
-            file = self._path.open("rb", buffering=0)
+            file = self._path.open("rb")
         except OSError as error:
             raise SourceError(f"{self.name} cannot be read ({error.strerror})") from None
         with file:
@@ -52,3 +56,10 @@ class SequentialLogOrigin:
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
         return self._content.records(lambda pieces: read_log(pieces, demand, self._content.is_live))
+
+
+def checking_every_byte(origin: T) -> T | SequentialLogOrigin:
+    """The same source, read so that a log's damage shows in the parts that nobody selects too."""
+    if isinstance(origin, LogOrigin):
+        return SequentialLogOrigin(Content(StoredFile(Path(origin.name))))
+    return origin

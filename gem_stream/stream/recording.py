@@ -1,11 +1,8 @@
 """Stores a source's stream as an event log."""
 
-import os
-import sys
 import warnings
 from contextlib import closing
 from itertools import compress
-from pathlib import Path
 from typing import cast
 
 import msgspec
@@ -22,7 +19,8 @@ from gem_stream.events.selection import MessagePatterns, Patterns, Selection
 from gem_stream.game.causes import unrecorded_events
 from gem_stream.log.writer import LogWriter
 from gem_stream.stream import stream
-from gem_stream.stream.opening import Location
+from gem_stream.stream.opening import STANDARD_INPUT, Location
+from gem_stream.targets import FileKind, Target
 
 # Voice, sounds and particles are about half of a replay's bytes, and tell nothing of the match.
 _USUAL_MESSAGES = "*", "!Voice[DI]*", "!Sounds", "!StopSound", "!Sos*", "!*ParticleManager"
@@ -44,7 +42,7 @@ def record(
 
     A source that is cut short or damaged gives a log that says so, and a ResultWarning.
     """
-    match = write_log(stream.open(source), Path(log), classes, force, messages)
+    match = write_log(stream.open(source), log, classes, force, messages)
     if match.losses:
         warnings.warn(f"the log is partial: {'; '.join(match.losses)}", ResultWarning, stacklevel=2)
     return match
@@ -68,12 +66,17 @@ def continued_selection(header: Header) -> Selection:
 
 
 def write_log(
-    source: stream.Stream, log: Path, classes: Patterns, force: bool, messages: MessagePatterns = ()
+    source: stream.Stream,
+    log: Location,
+    classes: Patterns,
+    force: bool,
+    messages: MessagePatterns = (),
 ) -> Match:
-    refuse_own_source(source.origin.name, log)
+    own = STANDARD_INPUT if source.origin.name == "standard input" else source.origin.name
+    target = Target(log, FileKind.LOG, force, [own])
     selection = log_selection(classes, messages)
     with (
-        LogWriter(log, "replace" if force else "refuse") as writer,
+        LogWriter(target.path, "replace" if force else "refuse") as writer,
         closing(source.records(Demand([selection], busy_threads=1))) as records,
     ):
         header = next(records)
@@ -91,18 +94,6 @@ def write_log(
             writer.write(End("the recording was interrupted"))
             raise
     return match
-
-
-def refuse_own_source(source_name: str, log: Path) -> None:
-    """Compares files and not names, so it also catches a link or a redirected standard input."""
-    try:
-        is_piped = source_name == "standard input"
-        source = os.fstat(sys.stdin.fileno()) if is_piped else Path(source_name).stat()
-        is_same = os.path.samestat(source, log.stat())
-    except (OSError, ValueError):  # there is no log yet, or the source is no file
-        return
-    if is_same:
-        raise UsageError(f"{log} is the source itself. Choose another name for the log")
 
 
 def narrowed_header(header: Header, selection: Selection) -> Header:

@@ -1,4 +1,4 @@
-"""Damages a log at one of its layers, and reads it with all that trusts the reader."""
+"""Damages one layer of a log of either version, and reads it with all that trusts the reader."""
 
 import functools
 import io
@@ -14,14 +14,23 @@ from gem_stream.events.event_types import ALL_KINDS
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
 from gem_stream.log.framing import Kind
-from gem_stream.log.parts import pack_parts
+from gem_stream.log.parts import pack_payload
 from gem_stream.log.reader import seek_log
 from gem_stream.output.json_lines import event_lines
 from gem_stream.zstd import zstd
 from tests.fuzz.mutate import mutate
 from tests.fuzz.replays import Borne
 from tests.log.independent import columns as columns_of
-from tests.log.streams import assemble, block_of, frames, open_parts, small_log
+from tests.log.streams import (
+    DIRECTORIES,
+    FIXTURES,
+    assemble,
+    block_of,
+    close_record,
+    contents,
+    open_record,
+    small_log,
+)
 
 EDGES = [0, 1, 2, 4, 5, 9, 255, 256, 2**14, 2**16, 2**21, 2**31, 2**32, 2**48, 2**63 - 1, 2**64 - 1]
 ODDITIES = [None, True, -1, "", "*", "a.*.*.*.*", b"", b"\xff\xff", [], {}, 1e5, -1e5, float("nan")]
@@ -36,8 +45,10 @@ NARROW = gs.Selection(
 
 
 @functools.cache
-def sound_payloads():
-    return [(frame.kind, bytes(frame.payload)) for frame in frames(small_log())]
+def sound_log(version):
+    return (
+        small_log() if version == 2 else (FIXTURES / "version-1-odd-messages.gemlog").read_bytes()
+    )
 
 
 def damage_value(holder, rng):
@@ -68,40 +79,53 @@ def damage_cells(block, rng):
     return block_of(columns, block["text"])
 
 
-def damage_payload(kind, payload, rng):
+def damage_block(parts, has_sections, rng):
+    """Version 1 has its blocks as further parts."""
+    places = [(parts[0], "steps"), *((parts, place) for place in range(1, len(parts)))]
+    if has_sections:
+        places += [(each, 0) for key in DIRECTORIES for each in parts[0][key]]
+        places += [(each, 0) for each in parts[0]["entity_sections"]] + [(parts[0], "entities")]
+    holder, key = rng.choice([each for each in places if any(each[0][each[1]]["counts"])])
+    if rng.random() < 0.2:
+        damage_value(holder[key], rng)
+    else:
+        holder[key] = damage_cells(holder[key], rng)
+
+
+def damage_record(kind, payload, sections, rng):
     layer = rng.randrange(10)
     if layer == 0:
-        return mutate(payload, rng)
+        if sections and rng.random() < 0.5:
+            return payload, mutate(sections, rng)
+        return mutate(payload, rng), sections
     if layer == 1:
         packed = msgpack.decode(payload)
         place = rng.randrange(len(packed))
         packed[place] = zstd.compress(mutate(zstd.decompress(packed[place]), rng))
-        return msgpack.encode(packed)
-    parts = open_parts(payload)
-    place = rng.randrange(len(parts))
-    if layer < 5 or kind not in (Kind.BATCH, Kind.SNAPSHOT):
-        holder = parts[place]
-        damage_value(holder["schema"] if kind == Kind.HEADER and layer > 3 else holder, rng)
-    elif place:
-        parts[place] = damage_cells(parts[place], rng)
-    else:
-        parts[0]["steps"] = damage_cells(parts[0]["steps"], rng)
-    return pack_parts(parts)
+        return msgpack.encode(packed), sections
+    if layer < 4 or kind not in (Kind.BATCH, Kind.SNAPSHOT):
+        parts = open_record(payload, None)
+        damage_value(rng.choice(parts), rng)
+        return pack_payload(*parts), sections
+    parts = open_record(payload, sections)
+    damage_block(parts, sections is not None, rng)
+    return close_record(parts, sections is not None)
 
 
 def damaged_log(rng):
-    payloads, layer = list(sound_payloads()), rng.randrange(20)
+    log, layer = sound_log(rng.choice((1, 2, 2))), rng.randrange(20)
     if layer == 0:
-        return mutate(small_log(), rng)
-    place = 0 if layer < 4 else rng.randrange(len(payloads))
-    kind, payload = payloads[place]
+        return mutate(log, rng)
+    records = contents(log)
+    place = 0 if layer < 4 else rng.randrange(len(records))
+    kind, *rest = records[place]
     if layer == 4:
-        payloads.insert(rng.randrange(len(payloads)), payloads.pop(place))
+        records.insert(rng.randrange(len(records)), records.pop(place))
     elif layer == 5:
-        payloads[place] = rng.randrange(7), payload
+        records[place] = rng.randrange(8), *rest
     else:
-        payloads[place] = kind, damage_payload(kind, payload, rng)
-    return assemble(payloads)
+        records[place] = kind, *damage_record(kind, *rest, rng)
+    return assemble(records)
 
 
 def run_case(seed: int) -> None:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from msgspec import msgpack
 
 import gem_stream as gs
 from gem_stream.events.columns import SPAN_BITS, SPAN_MASK
@@ -16,14 +15,19 @@ from gem_stream.events.schema import FieldKind
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.log.blocks import pack_block
 from gem_stream.log.framing import FrameReader, Kind, frame_bytes, preamble
+from gem_stream.log.parts import pack_payload
 from gem_stream.log.reader import read_log
+from gem_stream.log.sections import Section, SectionWriter
 from gem_stream.log.writer import LogWriter
 from gem_stream.simulator import Field, Match, ReplayWriter, own_schema
 from gem_stream.simulator.modifiers import Modifiers
 from gem_stream.stream.recording import log_selection, narrowed_header
 from gem_stream.stream.replay_origin import decode_replay
-from gem_stream.zstd import zstd
+from tests.log import independent
 from tests.simulated import simulated
+
+FIXTURES = Path(__file__).with_name("fixtures")
+DIRECTORIES = "entity_sections", "combat_sections", "message_sections", "modifier_sections"
 
 
 def decoded(path):
@@ -170,16 +174,45 @@ def frames(data):
     return found
 
 
-def assemble(payloads):
-    """A log of these kinds and payloads, with true offsets and checksums."""
+def contents(data):
+    """Each record's kind, payload and sections."""
+    return [
+        (each.kind, bytes(each.payload), None if each.sections is None else bytes(each.sections))
+        for each in frames(data)
+    ]
+
+
+def assemble(records):
+    """A log of such records, with true offsets and checksums."""
     data = preamble()
-    for kind, payload in payloads:
-        data += frame_bytes(kind, len(data), payload)
+    for kind, *rest in records:
+        data += frame_bytes(kind, len(data), *rest)
     return data
 
 
-def open_parts(payload):
-    return [msgpack.decode(zstd.decompress(part)) for part in msgpack.decode(payload)]
+def open_record(payload, sections):
+    """Its parts as plain values. Each directory becomes a list of blocks with their bounds."""
+    parts = independent.parts_of(payload)
+    for key in DIRECTORIES if sections is not None else ():
+        parts[0][key] = list(independent.sections_of(parts[0][key], sections))
+    return parts
+
+
+def close_record(parts, has_sections):
+    """The payload and the sections again."""
+    writer = SectionWriter()
+    for key in DIRECTORIES if has_sections else ():
+        parts[0][key] = writer.add(Section(*each) for each in parts[0][key])
+    return pack_payload(*parts), writer.to_bytes() if has_sections else None
+
+
+def changed(data, place, change):
+    """The log, with `change` called on the parts of one of its records."""
+    records = contents(data)
+    kind, payload, sections = records[place]
+    change(parts := open_record(payload, sections))
+    records[place] = kind, *close_record(parts, sections is not None)
+    return assemble(records)
 
 
 def block_of(columns, text):

@@ -82,7 +82,7 @@ def test_snapshots_after_a_restart_hold_the_whole_world(log):
     write(log, [match()[0], *part(match(), 0, 4000)], "replace")
     data = write(log, joined_late(match(), 3000), "continue")
     assert steps(read(data)) == steps(match())
-    assert sum(frame.kind == Kind.SNAPSHOT for frame in frames(data)) >= 3
+    assert sum(frame.kind == Kind.SNAPSHOT for frame in frames(data)) >= 2
     assert gs.open(log).state("10:30") == listed(match()).state("10:30")
 
 

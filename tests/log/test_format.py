@@ -1,24 +1,38 @@
-"""Version 1 is a promise. Its fixtures are simulated, were written once, and must never change.
+"""Each version is a promise. The fixtures are simulated, were written once, and must never change.
 
 `version-1.gemlog` is `write_sample(minutes=1, seed=0)`, and the JSON beside it is part of that
-simulation's truth. `version-1-odd.gemlog` is `small_replay()`, whose script gives the values here.
-`version-1-signed.gemlog` was recorded by the first release, which read its signed fields as
-unsigned and a modifier's names as numbers.
+simulation's truth. `odd.dem` is `small_replay()`, whose script gives the values here. Of its logs,
+`version-1-odd` is the first release's, `-messages` the second's, and `-continued` was begun by the
+second and continued by the first. `version-1-signed.gemlog` was recorded by the first release,
+which read its signed fields as unsigned and a modifier's names as numbers.
 """
 
 import json
-from pathlib import Path
 
 import pytest
 from gem_stream.reducers import Draft, Lanes, Ledger
 
 import gem_stream as gs
 from gem_stream.events.world import World
+from gem_stream.log.framing import Kind, preamble
+from tests.events.whole_match import Buffs, Lines
 from tests.log import independent
-from tests.log.streams import batches, decoded, match, small, small_log, write
+from tests.log.streams import (
+    FIXTURES,
+    batches,
+    decoded,
+    frames,
+    match,
+    small,
+    small_log,
+    steps,
+    write,
+)
 from tests.real_data import REPLAY_2024, needs_real_data
 
-FIXTURES = Path(__file__).with_name("fixtures")
+ODD_REPLAY = FIXTURES / "odd.dem"
+WITH_MESSAGES = FIXTURES / "version-1-odd-messages.gemlog"
+CONTINUED = FIXTURES / "version-1-odd-continued.gemlog"
 MATCH, ODD = FIXTURES / "version-1.gemlog", FIXTURES / "version-1-odd.gemlog"
 TRUTH = json.loads((FIXTURES / "version-1.json").read_bytes())
 KINDS = ["updated", "left", "created", "deleted"]
@@ -69,13 +83,58 @@ def test_a_version_1_log_gives_the_signs_and_names_that_its_writer_did_not_know(
         "modifier_ability": "axe_battle_hunger",
     }
     gs.record(old, new)
-    headers = [next(independent.records(path.read_bytes()))[2][0] for path in (old, new)]
-    assert headers[0]["schema"] == headers[1]["schema"]
     assert list(gs.open(new).events()) == [created, updated, entry]
 
 
+@pytest.mark.parametrize("log", [WITH_MESSAGES, FIXTURES / "version-2-odd.gemlog"])
+def test_a_stored_log_gives_the_events_of_its_replay(log):
+    assert steps(decoded(log)) == steps(decoded(ODD_REPLAY))
+    assert decoded(log)[-1] == decoded(ODD_REPLAY)[-1]
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+@pytest.mark.parametrize("old", [MATCH, ODD, WITH_MESSAGES, CONTINUED], ids=lambda path: path.stem)
+def test_record_rewrites_a_version_1_log(old, tmp_path):
+    gs.record(old, new := tmp_path / "new.gemlog")
+    assert steps(decoded(new)) == steps(decoded(old))
+    assert (decoded(new)[0], decoded(new)[-1]) == (decoded(old)[0], decoded(old)[-1])
+    assert list(as_the_page_tells(new.read_bytes())) == list(as_decoded(decoded(old)))
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+@pytest.mark.parametrize("share", [0.4, 0.6, 0.9])
+@pytest.mark.parametrize("old", [ODD, WITH_MESSAGES], ids=lambda path: path.stem)
+def test_a_tail_that_continues_a_version_1_log_loses_nothing(old, share, tmp_path):
+    data, log = old.read_bytes(), tmp_path / "log"
+    log.write_bytes(torn := data[: int(share * len(data))])
+    *_, last = gs.tail(ODD_REPLAY, Lines(), record=log)
+    kept = max(frame.stop for frame in frames(data) if frame.stop <= len(torn))
+    assert log.read_bytes().startswith(preamble() + data[len(preamble()) : kept])
+    assert gs.open(log).header == gs.open(old).header
+    assert steps(decoded(log)) == steps(decoded(old))
+    for at in 100, 250, 400:
+        assert gs.open(log).state(at) == gs.open(ODD_REPLAY).state(at)
+    assert any("Record it again" in warning for warning in last.warnings) == (old == ODD)
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+def test_a_tail_leaves_a_finished_version_1_log_as_it_is(tmp_path):
+    (log := tmp_path / "log").write_bytes(WITH_MESSAGES.read_bytes())
+    list(gs.tail(ODD_REPLAY, record=log))
+    assert log.read_bytes() == WITH_MESSAGES.read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+def test_a_log_that_the_first_release_continued_says_so():
+    assert not gs.analyze(CONTINUED, ["ledger"]).match.facts.set_aside
+    match = gs.analyze(CONTINUED, [Lines(), Buffs()]).match
+    for selection in Lines.selection, gs.MODIFIERS:
+        assert "an earlier release continued" in gs.Causes(match).lacking(selection)
+
+
 def test_the_snapshots_of_a_version_1_log_hold_its_state():
-    (*_, (_, _, [index]), _) = independent.records(ODD.read_bytes())
+    (index,) = (frame.payload for frame in frames(ODD.read_bytes()) if frame.kind == Kind.INDEX)
+    (index,) = independent.parts_of(index)
     assert len(index["keyframes"]) >= 2
     for _, tick, _ in index["keyframes"]:
         world = World()
@@ -88,7 +147,7 @@ def test_the_snapshots_of_a_version_1_log_hold_its_state():
 
 def as_the_page_tells(data):
     """The independent reader's events, with a vector's components side by side."""
-    for tick, _, _, names, events, entries in independent.steps(data):
+    for tick, _, names, events, entries, *_ in independent.steps(data):
         for change, *who, writes in events:
             values = [
                 (n, v.decode(errors="replace") if k == 4 else v) for n, k, v in writes if k < 6
@@ -115,7 +174,6 @@ def test_the_page_suffices_to_read_a_log(tmp_path):
     for data, records in (
         (small_log(), small()),
         (write(tmp_path / "log", match(2)), match(2)),
-        (ODD.read_bytes(), decoded(ODD)),
     ):
         assert list(as_the_page_tells(data)) == list(as_decoded(records))
     times = [raw_s for batch in batches(small()) for raw_s in batch.steps.raw_s]
@@ -124,11 +182,11 @@ def test_the_page_suffices_to_read_a_log(tmp_path):
 
 def test_the_page_suffices_to_read_messages_and_modifiers():
     """The expected values are those that `small_replay` writes."""
-    found = list(independent.later_kinds(small_log()))
-    said = [message for _, messages, _ in found for message in messages]
+    found = list(independent.steps(small_log()))
+    said = [message for *_, messages, _ in found for message in messages]
     assert said[1::2] == [(5000 + turn, bytes(turn)) for turn in range(7)]
     assert said[2] == (612, b"\x08\x01\x1a\x02" + "é".encode())
-    borne = [event for _, _, events in found for event in events]
+    borne = [event for *_, events in found for event in events]
     changes = [(change, name, duration) for change, name, *_, duration in borne]
     brief = [each for each in changes if each[1] != "modifier_kept"]
     assert brief == [

@@ -12,12 +12,14 @@ from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.events import world
+from gem_stream.events.batch import join
+from gem_stream.events.columns import entity_buffer, freeze_entities, freeze_writes, write_buffer
 from gem_stream.events.demand import Demand
 from gem_stream.events.event_types import BATCH_KINDS
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.log import gathering, parts
+from gem_stream.log import gathering, reader, sections
 from gem_stream.log.framing import Kind
 from gem_stream.log.reader import read_log, seek_log
 from gem_stream.log.writer import LogWriter
@@ -25,6 +27,7 @@ from gem_stream.testing import Script
 from tests.log.streams import (
     assemble,
     batches,
+    contents,
     decoded,
     frames,
     match,
@@ -46,11 +49,14 @@ def match_log(tmp_path_factory):
 
 @pytest.fixture
 def opened_parts(monkeypatch):
-    """The sizes of the parts that are decompressed."""
-    sizes, inflate = [], parts.Parts._inflate
-    monkeypatch.setattr(
-        parts.Parts, "_inflate", lambda self, part: sizes.append(len(part)) or inflate(self, part)
-    )
+    """The sizes of the sections that are read."""
+    sizes, load = [], sections.load_parts
+
+    def counting(pieces, *others):
+        sizes.append(len(data := b"".join(pieces)))
+        return load([data], *others)
+
+    monkeypatch.setattr(sections, "load_parts", counting)
     return sizes
 
 
@@ -109,16 +115,74 @@ def test_single_steps_are_gathered_into_the_records_that_whole_batches_give(tmp_
     assert list(map(len, batches(gathered))) == list(map(len, batches(whole)))
 
 
-def test_a_record_spans_under_a_minute(match_log):
+def test_a_record_spans_under_two_minutes(match_log):
     spans = [np.ptp(batch.steps.net_tick) for batch in batches(read(match_log))]
-    assert 1700 < max(spans) < 1800
+    assert 3500 < max(spans) < 3600
 
 
 def test_a_record_holds_a_bounded_count_of_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(gathering, "_RECORD_ROWS", 5000)
+    monkeypatch.setattr(gathering, "MAX_LOG_ROWS", 5000)
     records = read(write(tmp_path / "log", match(2)))
     assert_same(records, match(2))
     assert max(gathering.count_rows(b) for b in batches(records) if len(b) > 1) in range(4900, 5001)
+
+
+def test_a_record_holds_a_bounded_size_of_messages(tmp_path, monkeypatch):
+    monkeypatch.setattr(gathering, "_RECORD_TEXT_BYTES", 1000)
+    script = Script().create(1, "CThing")
+    for second in range(10):
+        script.at(second).message(3000, bytes([second]) * 300)
+    gs.record(script.stream(), tmp_path / "log")
+    assert [len(b.messages.data) for b in batches(decoded(tmp_path / "log"))] == [900] * 3 + [300]
+
+
+def test_a_large_record_is_read_in_pieces(match_log, monkeypatch):
+    monkeypatch.setattr(reader, "_BATCH_ROWS", 5000)
+    records = read(match_log)
+    assert_same(records, match())
+    assert max(gathering.count_rows(b) for b in batches(records)[5:]) < 10_000
+
+
+EVENTS = st.tuples(
+    st.integers(0, 3),  # the step
+    st.integers(0, 4),  # the change
+    st.integers(0, 2),  # the index
+    st.integers(0, 1),  # the serial
+    st.lists(st.tuples(st.booleans(), st.integers(0, 2), st.integers(-(2**63), 2**63 - 1))),
+)
+
+
+@given(st.lists(EVENTS))
+def test_events_and_writes_come_back_in_any_order_that_they_had(tmp_path_factory, events):
+    events.sort(key=lambda event: event[0])
+    header, model = small()[0], join(part(small(), 1, 5))
+    plain, array = (header.schema.ids_by_name[name][0] for name in ("m_signed", "m_list.*"))
+    written = [
+        (array, element, value) if is_array else (plain, 0, value)
+        for *_, writes in events
+        for is_array, element, value in writes
+    ]
+    entities, writes = entity_buffer(len(events)), write_buffer(len(written))
+    for row, (*event, own) in enumerate(events):
+        entities.step[row], entities.change[row], entities.index[row], entities.serial[row] = event
+        entities.class_id[row], entities.first_write[row + 1] = (
+            0,
+            entities.first_write[row] + len(own),
+        )
+    for row, each in enumerate(written):
+        writes.field[row], writes.element[row], writes.value[row] = each
+    batch = msgspec.structs.replace(
+        model,
+        entities=freeze_entities(entities, len(events)),
+        writes=freeze_writes(writes, len(written), model.writes.text, header.schema.kinds),
+    )
+    data = write(tmp_path_factory.getbasetemp() / "any.gemlog", [header, batch], "replace")
+    assert steps(read(data)) == steps([batch])
+
+
+def test_a_header_keeps_what_the_source_can_give(tmp_path):
+    header = msgspec.structs.replace(small()[0], combat_types=("DEATH",), message_types=())
+    assert read(write(tmp_path / "log", [header]))[0] == header != small()[0]
 
 
 def test_a_renamed_row_does_not_rename_earlier_entries(tmp_path):
@@ -184,9 +248,29 @@ def test_a_selection_gets_all_that_it_asks_for(match_log, selection):
         assert steps(map(narrow, batches(read_log([match_log], Demand(selections))))) == expected
 
 
-def test_what_nobody_selected_is_not_decompressed(match_log, opened_parts):
-    read(match_log, gs.Selection("CDOTA_Data*"))
-    assert sum(opened_parts) < len(match_log) / 3
+@pytest.mark.parametrize(
+    "selection",
+    [
+        gs.Selection("CDOTA_Unit_Hero_*", "m_lifeState"),
+        gs.Selection("CDOTA_Unit_Hero_Axe", "*m_vecX", must_match=False),
+        gs.Selection(combat="DEATH", messages="ChatMessage"),
+    ],
+)
+def test_what_nobody_selected_is_not_read(match_log, opened_parts, selection):
+    read(match_log, selection)
+    assert sum(opened_parts) < len(match_log) / 10
+
+
+def test_each_selection_gets_its_own_fields_of_its_own_classes(match_log):
+    wanted = {"CDOTA_Unit_Hero_": "m_iHealth", "CDOTATeam": "m_iTeamNum"}
+    demand = Demand(gs.Selection(f"{name}*", field) for name, field in wanted.items())
+    found = {
+        (event.class_name[:16], field)
+        for batch in batches(read_log([match_log], demand))
+        for event in batch.events(["created", "updated"])
+        for field in event.fields
+    }
+    assert found == set(wanted.items())
 
 
 def test_a_demand_that_shrinks_is_followed(match_log):
@@ -215,7 +299,7 @@ def test_a_seek_starts_at_the_true_state_shortly_before(match_log, start_s):
     assert state(part(found, 0, 1)) == state(part(match(), 0, skipped + 1))
     assert first.is_keyframe == (skipped > 0)
     wanted_s = min(start_s + last.facts.horn_s, last.steps.raw_s[-1])
-    assert 0 < wanted_s - first.steps.raw_s[0] < 240
+    assert 0 < wanted_s - first.steps.raw_s[0] < 300
 
 
 def test_a_seek_never_starts_at_the_moment_itself(match_log):
@@ -235,7 +319,7 @@ def test_a_seek_reads_only_what_it_needs(match_log, tmp_path, opened_parts):
 
 
 def test_the_index_is_only_a_convenience(match_log, tmp_path):
-    kept = [(f.kind, bytes(f.payload)) for f in frames(match_log) if f.kind != Kind.INDEX]
+    kept = [each for each in contents(match_log) if each[0] != Kind.INDEX]
     (tmp_path / "bare").write_bytes(assemble(kept))
     (tmp_path / "log").write_bytes(match_log)
     replay, *logs = map(gs.open, (simulated().path, tmp_path / "log", tmp_path / "bare"))
@@ -248,5 +332,5 @@ def test_the_index_is_only_a_convenience(match_log, tmp_path):
 
 
 def test_a_reading_from_the_start_shows_no_snapshot(match_log):
-    assert sum(frame.kind == Kind.SNAPSHOT for frame in frames(match_log)) >= 3
+    assert sum(frame.kind == Kind.SNAPSHOT for frame in frames(match_log)) >= 2
     assert not any(batch.is_keyframe for batch in batches(read(match_log)))

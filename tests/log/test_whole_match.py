@@ -6,20 +6,14 @@ import pytest
 
 import gem_stream as gs
 from gem_stream.cli import main
-from gem_stream.log.framing import Kind
-from gem_stream.log.parts import pack_parts
 from gem_stream.simulator import Match
 from gem_stream.testing import Script
 from tests.events.whole_match import LINES, Buffs, Lines, opened, replay
 from tests.live.support import MockRelay, cut_up, fulls
-from tests.log.streams import assemble, frames, open_parts
+from tests.log.streams import changed
 from tests.log.test_format import MATCH as OLD_LOG
 
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
-NEW_KEYS = {
-    Kind.HEADER: ("has_messages", "omitted_messages", "has_modifiers"),
-    Kind.BATCH: ("message_sections", "modifier_sections"),
-}
 
 
 @pytest.fixture
@@ -42,15 +36,10 @@ def types(source):
     return {each.type for each in gs.open(source).events(messages="*")}
 
 
-def without_new_keys(log, places, count=None):
-    """The log's first `count` frames, with those at `places` as the first release wrote them."""
-    payloads = []
-    for place, frame in enumerate(frames(log.read_bytes())[:count]):
-        parts = open_parts(frame.payload)
-        for key in NEW_KEYS.get(frame.kind, ()) if place in places else ():
-            del parts[0][key]
-        payloads.append((frame.kind, pack_parts(parts)))
-    log.write_bytes(assemble(payloads))
+def without_new_keys(log, _places=None):
+    """Gives the log a header that promises what the first release's did."""
+    promise = {"has_messages": False, "omitted_messages": [], "has_modifiers": False}
+    log.write_bytes(changed(log.read_bytes(), 0, lambda parts: parts[0].update(promise)))
 
 
 def test_a_log_keeps_all_but_voice_unless_that_is_asked_for(dem, log, tmp_path):
@@ -91,28 +80,12 @@ def test_the_view_of_an_old_log_does_not_know_the_modifiers():
 
 
 def test_a_checkpoint_made_from_an_old_log_keeps_its_warning(dem, log, tmp_path):
-    without_new_keys(log, range(100))
+    without_new_keys(log)
     run = gs.Run([Lines()])
     gs.analyze(log, run, until=60)
     run.save(tmp_path / "saved")
     resumed = gs.analyze(dem, gs.Run.resume(tmp_path / "saved", [Lines()]))
     assert any("Record it again" in warning for warning in resumed.warnings)
-
-
-def test_a_tail_that_continues_an_old_log_claims_nothing_new_for_it(dem, log):
-    without_new_keys(log, range(4), count=4)
-    *_, last = gs.tail(dem, Lines(), record=log)
-    assert any("Record it again" in warning for warning in last.warnings)
-    analysis = gs.analyze(log, [Lines()])
-    assert analysis.match.complete and list(analysis.tables()) == ["players"]
-
-
-def test_a_log_that_an_old_release_continued_says_so(log):
-    without_new_keys(log, range(4, 100))
-    assert gs.analyze(log, ["ledger"]).match.complete
-    match = gs.analyze(log, [Lines(), Buffs()]).match
-    for selection in Lines.selection, gs.MODIFIERS:
-        assert "an earlier release continued" in gs.Causes(match).lacking(selection)
 
 
 def test_a_tail_gives_both_kinds_and_records_as_record_does(dem, log, tmp_path):

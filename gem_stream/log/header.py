@@ -1,6 +1,6 @@
-"""Converts the stream's structs to those of `stored`, and back."""
+"""A log's header as the payload of a frame, and back."""
 
-from typing import TypeVar
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -9,44 +9,31 @@ from gem_stream.errors import DamageError
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.schema import ANY_INDEX, NO_PARENT, FieldKind, Schema
 from gem_stream.limits import MAX_MEMBERS, MAX_PATH_DEPTH
-from gem_stream.log import stored
-
-T = TypeVar("T")
+from gem_stream.log import stored, version_1
+from gem_stream.log.parts import load_part, pack_payload, parts_of
+from gem_stream.log.stored import translate
 
 _HOLDERS = FieldKind.LENGTH, FieldKind.POINTER, FieldKind.ARRAY
 
 
-def translate(value: object, target: type[T]) -> T:
-    """Copy by attribute. It checks the reader's bounds, so that we never write past them."""
-    try:
-        return msgspec.convert(value, target, from_attributes=True)
-    except msgspec.ValidationError as error:
-        raise DamageError(str(error)) from None
+def pack_header(header: Header) -> bytes:
+    return pack_payload(translate(header, stored.Header), translate(header.schema, stored.Schema))
 
 
-def encodable(message: str) -> str:
-    """A message may hold a path that is not valid Unicode."""
-    return message.encode("utf-8", "replace").decode()
+def load_header(payload: memoryview) -> Header:
+    first, *others = parts_of(payload)
+    schema = _load_schema(bytes(others[0] if others else first), is_old=not others)
+    return Header(schema=schema, **msgspec.structs.asdict(load_part(first, stored.Header)))
 
 
-def load_header(kept: stored.Header) -> Header:
-    header = translate(kept, Header)
-    _check_fields(header.schema)
-    _check_members(header.schema)
-    return _with_zigzag_fields_as(FieldKind.INT, header)
-
-
-def store_header(header: Header) -> stored.Header:
-    return translate(_with_zigzag_fields_as(FieldKind.UINT, header), stored.Header)
-
-
-def _with_zigzag_fields_as(kind: FieldKind, header: Header) -> Header:
-    """A log calls some signed fields unsigned, so that all releases agree on what it holds."""
-    fields = list(header.schema.fields)
-    for field_id in np.flatnonzero(header.schema.stored_as_zigzag).tolist():
-        fields[field_id] = msgspec.structs.replace(fields[field_id], kind=kind)
-    schema = Schema(header.schema.classes, tuple(fields), header.schema.members)
-    return msgspec.structs.replace(header, schema=schema)
+@lru_cache(4)
+def _load_schema(part: bytes, is_old: bool) -> Schema:
+    """The logs of one build share a schema, and with it all the names that it has matched."""
+    kept = version_1.schema_in(part) if is_old else load_part(part, stored.Schema)
+    schema = translate(kept, Schema)
+    _check_fields(schema)
+    _check_members(schema)
+    return schema
 
 
 def _check_fields(schema: Schema) -> None:
