@@ -1,23 +1,26 @@
 """`gem-stream analyze`"""
 
-from collections.abc import Callable
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gem_stream.cli.console import write_json, write_lines
 from gem_stream.cli.exits import finish
-from gem_stream.cli.options import ReducerOption, SourceArgument, UntilOption
+from gem_stream.cli.options import ForceOption, ReducerOption, SourceArgument, UntilOption
 from gem_stream.cli.progress import progress_bar
 from gem_stream.errors import UsageError
 from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
     from gem_stream.engine.analyze import Analysis
-
-T = TypeVar("T")
+    from gem_stream.engine.reducer import Foldable
+    from gem_stream.output.match_folder import MatchFolder
+    from gem_stream.stream.stream import Stream
 
 
 class ResultFormat(StrEnum):
@@ -46,6 +49,7 @@ def analyze(
         Path | None,
         typer.Option("--output", "-o", metavar="DIR", help="Write a file for each table here."),
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Show what happened in a match, or write its tables."""
     format = format or (ResultFormat.CSV if folder else ResultFormat.TEXT)
@@ -54,39 +58,31 @@ def analyze(
     if folder is not None and format not in _FILE_FORMATS:
         raise UsageError(f"-o takes --format csv or parquet. To save {format}, redirect it with >")
     if folder is not None:
-        _write_folder(source, reducers, until, folder, format)
+        from gem_stream.output.match_folder import MatchFolder
+
+        _write_folder(source, reducers, until, MatchFolder(folder, format, force))
         return
     from gem_stream.engine.analyze import run_over
 
-    show(_fold(run_over, source, reducers, until), as_json=format is ResultFormat.JSON)
+    with _reading(source, reducers) as (opened, loaded):
+        analysis = run_over(opened, loaded, until)
+    show(analysis, as_json=format is ResultFormat.JSON)
 
 
 def _write_folder(
-    source: str, specs: list[str] | None, until: float | None, folder: Path, format: str
+    source: str, specs: list[str] | None, until: float | None, folder: "MatchFolder"
 ) -> None:
-    from gem_stream.engine.table import Table, with_constants
-    from gem_stream.many.copies import analyze_copy, matches_table
-    from gem_stream.output.files import check_target, files_of_other_matches, write_tables
+    from gem_stream.many.contents import Reading
+    from gem_stream.many.copies import analyze_copy
+    from gem_stream.many.recipe import makers_by_table, makers_of
 
-    check_target(folder, format)
-    analysis, copy = _fold(analyze_copy, source, specs, until)
-    match, tables, warnings = analysis.match, analysis.tables(), list(analysis.warnings)
-    match_key = Table({"match_key": str}, [[copy.identity.key]])
-    added = {
-        "warnings": Table({"warning": str}, zip(dict.fromkeys(warnings))),
-        "matches": with_constants(matches_table(match), match_key),  # last: it marks a whole folder
-    }
-    taken = {name.casefold() for name in tables}
-    tables |= {f"_{name}" if name in taken else name: table for name, table in added.items()}
-    match_id = Table({"match_id": int}, [[match.match_id]])
-    paths = write_tables(
-        {n: with_constants(t, match_id) for n, t in tables.items()}, folder, format
-    )
-    others = files_of_other_matches(folder, format, match.match_id)
-    if names := ", ".join(path.name for path in others if path not in paths):
-        warnings.append(f"{folder} also holds tables of another match: {names}")
+    with _reading(source, specs) as (opened, reducers):
+        makers = makers_of(reducers)
+        analysis, copy = analyze_copy(opened, reducers, until)
+    reading = Reading.of(os.fsencode(opened.origin.name), "", copy, analysis)
+    paths = folder.write(analysis, reading, makers_by_table(analysis, makers))
     write_lines(printable(str(path)) for path in paths)
-    finish(warnings, complete=match.complete)
+    finish([*analysis.warnings, *folder.warnings], complete=analysis.match.complete)
 
 
 def show(analysis: "Analysis", as_json: bool = False) -> None:
@@ -100,7 +96,10 @@ def show(analysis: "Analysis", as_json: bool = False) -> None:
     finish(analysis.warnings, complete=analysis.match.complete)
 
 
-def _fold(read: Callable[..., T], source: str, specs: list[str] | None, until: float | None) -> T:
+@contextmanager
+def _reading(
+    source: str, specs: list[str] | None
+) -> "Iterator[tuple[Stream, list[Foldable[Any]]]]":
     from gem_stream.engine.loading import load_reducers
     from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.stream import stream
@@ -108,4 +107,4 @@ def _fold(read: Callable[..., T], source: str, specs: list[str] | None, until: f
     opened = stream.open(source)
     reducers = load_reducers(specs or DEFAULT_REDUCERS)
     with progress_bar("Reading", opened.origin.progress):
-        return read(opened, reducers, until)
+        yield opened, reducers

@@ -11,7 +11,7 @@ import typer
 from gem_stream.atomic import expand_home
 from gem_stream.cli.console import say, warn, write_lines
 from gem_stream.cli.exits import finish
-from gem_stream.cli.options import ReducerOption
+from gem_stream.cli.options import ForceOption, ReducerOption
 from gem_stream.cli.progress import progress_bar
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
@@ -40,6 +40,7 @@ def batch(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Write many matches as Parquet tables. Run again, it skips what is done."""
     require("pyarrow", "tables", "a batch")
@@ -51,8 +52,7 @@ def batch(
 
     workers, inputs = choose_workers(jobs, scheduler, None), find_inputs(paths)
     recipe = Recipe.of(reducers or DEFAULT_REDUCERS)
-    run = BatchRun(inputs.files, folder, recipe)
-    total = len(inputs.files)
+    run = BatchRun(inputs.files, folder, recipe, force)
     if others := [each.name for each in inputs.passed_over]:
         more = f" and {len(others) - _NAMES_SHOWN:,} more" if others[_NAMES_SHOWN:] else ""
         say(f"Passed over, as no replay or log: {', '.join(others[:_NAMES_SHOWN])}{more}")
@@ -61,17 +61,21 @@ def batch(
         if outcome.problem:
             kind = "error" if outcome.status == "failed" else "warning"
             say(f"{kind}: {outcome.path}: {outcome.problem}")
-        is_due = run.finished > run.skipped and run.finished % -(-total // _PROGRESS_LINES) == 0
+        is_due = run.finished > run.skipped and run.finished % -(-run.total // _PROGRESS_LINES) == 0
         if is_due and not sys.stderr.isatty():
-            say(f"{run.finished:,} of {total:,} done")
+            say(f"{run.finished:,} of {run.total:,} done")
 
-    with progress_bar(f"Reading {total:,} files", lambda: run.finished / total):
+    with progress_bar(f"Reading {run.total:,} files", lambda: run.finished / run.total):
         outcomes = run.finish(workers, announce)
     write_lines([_tally(outcomes, run.skipped, folder)])
+    if run.read_again:
+        say(
+            f"Read {len(run.read_again):,} earlier inputs again, as other code had made their rows."
+        )
     write_lines(_summary(outcomes, expand_home(folder), recipe))
     if count := sum(outcome.warnings is not None for outcome in outcomes):
-        warn(f"null, absent or old rows in {count:,} of the inputs: the table outcomes says why")
-    finish(run.warnings, complete=not any(outcome.problem for outcome in outcomes))
+        warn(f"null or absent rows in {count:,} of the inputs: the table outcomes says why")
+    finish(run.warnings, complete=not any(each.problem for each in (*outcomes, *run.read_again)))
 
 
 def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:

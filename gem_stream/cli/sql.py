@@ -1,19 +1,24 @@
 """`gem-stream sql`"""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+import json
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gem_stream.cli.console import say, write_lines
+from gem_stream.cli.console import has_reader_left, say, write_lines
 from gem_stream.cli.destination import EVENT_FORMATS, Destination, FileOption, format_option
 from gem_stream.cli.exits import ExitCode, finish
+from gem_stream.cli.options import ForceOption
 from gem_stream.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from gem_stream.engine.table import Table
 
 _FORMATS = "text", *EVENT_FORMATS
+_TEXT_ROWS = 2048  # that are Python objects at a time
 
 
 def sql(
@@ -42,6 +47,7 @@ def sql(
         int | None,
         typer.Option("--jobs", "-j", metavar="N", help="Local workers. Default: one a core."),
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Answer an SQL query over the tables of one match or many.
 
@@ -54,7 +60,7 @@ def sql(
     from gem_stream.queries.database import QueryError
     from gem_stream.queries.query import Query
 
-    destination = Destination(file, format, _FORMATS)
+    destination = Destination(file, format, _FORMATS, force, sources or ())
     try:
         with Query(query, sources or (), reducers or (), jobs) as asked:
             with progress_bar("Reading", asked.progress):
@@ -62,7 +68,8 @@ def sql(
             for line in asked.report.problems:
                 say(line)
             if destination.format == "text":
-                _write_text(asked.pieces(), destination, is_printed=file is None)
+                with closing(_text_lines(asked.pieces(), asked.scratch / "text")) as lines:
+                    _write_text(lines, destination, is_printed=file is None)
             else:
                 destination.write_table(asked.pieces())
     except QueryError as error:
@@ -74,17 +81,43 @@ def sql(
     finish(asked.report.warnings, complete=not asked.report.problems)
 
 
-def _write_text(pieces: "Iterable[Table]", destination: Destination, is_printed: bool) -> None:
-    """Every row and column, with the values as a query would name them."""
-    from gem_stream.engine.table import joined, short_text
-    from gem_stream.output.safe import printable
-    from gem_stream.output.text.grid import NULL, Column, grid
+def _text_lines(pieces: "Iterable[Table]", spool: Path) -> Generator[list[str], None, None]:
+    """Every row and column, with the values as a query would name them, some lines at a time.
 
-    table = joined(list(pieces))
-    columns = [Column(printable(n), kind in (int, float)) for n, kind in table.columns.items()]
-    rows = [[NULL if value is None else short_text(value) for value in row] for row in table.rows]
-    lines = grid(columns, rows) or ["  ".join(each.title for each in columns), "(no rows)"]
-    if is_printed:  # in the console's own encoding
-        write_lines(lines)
-    else:
-        destination.write(["".join(f"{line}\n" for line in lines).encode()])
+    The cells wait in the file `spool` until the columns' widths are known.
+    """
+    from gem_stream.engine.table import short_text
+    from gem_stream.output.safe import printable
+    from gem_stream.output.text.grid import NULL, Column, grid, width_of
+
+    def text(value: Any) -> str:
+        plain = list(value) if isinstance(value, tuple) else value
+        return NULL if value is None else printable(short_text(plain))
+
+    with spool.open("w+", encoding="ascii") as file:
+        widths: list[int] = []
+        for table in pieces:
+            columns = [Column(printable(n), k in (int, float)) for n, k in table.columns.items()]
+            for start in range(0, len(table), _TEXT_ROWS):
+                parts = (each.take(slice(start, start + _TEXT_ROWS)).cells() for each in table.data)
+                cells = [list(map(text, each)) for each in parts]
+                found = [max(map(width_of, each)) for each in cells]
+                widths = list(map(max, widths or found, found))
+                print(json.dumps(cells), file=file)
+        if not widths:
+            yield ["  ".join(each.title for each in columns), "(no rows)"]
+        file.seek(0)
+        widest = [" " * width for width in widths]  # a last row, which stretches every part alike
+        for place, line in enumerate(file):
+            rows = [*zip(*json.loads(line), strict=True), widest]
+            yield grid(columns, rows)[bool(place) : -1]
+
+
+def _write_text(lines: Iterable[list[str]], destination: Destination, is_printed: bool) -> None:
+    if not is_printed:
+        destination.write("".join(f"{line}\n" for line in part).encode() for part in lines)
+        return
+    for part in lines:  # in the console's own encoding
+        write_lines(part)
+        if has_reader_left():
+            break

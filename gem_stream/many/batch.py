@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from pathlib import Path
 from typing import Any
 
 from gem_stream.engine.reducer import Foldable
@@ -25,6 +24,7 @@ def batch(
     jobs: int | None = None,
     scheduler: str | None = None,
     executor: Executor | None = None,
+    force: bool = False,
 ) -> list[Outcome]:
     """Write `output/<table>/*.parquet` for files, folders and patterns, skipping what is done.
 
@@ -32,6 +32,8 @@ def batch(
     jobs: the number of local workers (default: one a core), or of the executor's.
     scheduler: the address of a Dask scheduler, to use its workers instead.
     executor: any other executor. It is left running.
+    force: replace files that the folder's record does not name, and set aside rows of other code
+        even if their replays are gone.
 
     Returns an outcome for each input. One that fails or is partial also raises a ResultWarning.
     """
@@ -40,9 +42,9 @@ def batch(
 
     workers = choose_workers(jobs, scheduler, executor)
     files = find_inputs([paths] if isinstance(paths, str | os.PathLike) else paths).files
-    run = BatchRun(files, Path(output), Recipe.of(reducers))
+    run = BatchRun(files, output, Recipe.of(reducers), force)
     outcomes = run.finish(workers)
-    problems = [f"{outcome.path}: {outcome.problem}" for outcome in outcomes if outcome.problem]
+    problems = [f"{o.path}: {o.problem}" for o in (*outcomes, *run.read_again) if o.problem]
     for warning in *problems, *run.warnings:
         warnings.warn(warning, ResultWarning, stacklevel=2)
     return outcomes

@@ -1,11 +1,12 @@
-"""Tells copies of one match from different matches. The id alone cannot: some have none."""
+"""Tells copies of one match from different matches, and which copy is the best."""
 
 import hashlib
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from gem_stream.engine.analyze import Analysis, run_over
 from gem_stream.engine.reducer import Foldable
@@ -14,6 +15,9 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.facts import TEAM_SIZE, Facts
 from gem_stream.events.match import Match
 from gem_stream.stream.stream import Source
+
+KEY_PATTERN = r"\d+-[0-9a-f]{12}"  # of a match's key
+MATCHES = "matches"  # the table that says which match the others are of
 
 _MATCH_COLUMNS = {
     "build": int,
@@ -37,7 +41,7 @@ _MATCH_COLUMNS = {
 
 
 class MatchIdentity(msgspec.Struct):
-    """What all copies of a match agree on. None is what a copy did not see."""
+    """What all copies of a match agree on, as some have no id. None is what a copy did not see."""
 
     match_id: int | None = None
     names: list[str | None] | None = None  # when all ten had first joined
@@ -58,26 +62,38 @@ class MatchIdentity(msgspec.Struct):
         return all(agreements) if agreements else self == other
 
 
+class Coverage(NamedTuple):
+    """How much of its match a copy has. Greater is more, and the fields count in their order."""
+
+    play_s: int  # between the horn and the end, less gaps
+    is_readable: bool  # no class was set aside
+    length_s: int  # with the draft and what follows the end, less gaps
+    complete: bool
+
+
 class Copy(msgspec.Struct, frozen=True):
     """One recording of a match."""
 
     identity: MatchIdentity
-    complete: bool
-    length_s: float
-    has_all_classes: bool
-    has_messages: bool = False  # a journal of version 0.1.0 lacks it, and that version read none
+    coverage: Coverage
+    first_s: float | None = None  # if it starts after the horn
+    has_all_classes: bool = False
+    has_messages: bool = False
+    has_modifiers: bool = False
 
     def is_better_than(self, other: "Copy") -> bool:
+        """The one rule for the best copy: what it covers, and then what it recorded."""
         return self._rank() > other._rank()
 
-    def _rank(self) -> tuple[bool, float, bool, bool]:
-        return self.complete, self.length_s, self.has_all_classes, self.has_messages
+    def _rank(self) -> tuple[Coverage, bool, bool, bool]:
+        return self.coverage, self.has_all_classes, self.has_messages, self.has_modifiers
 
 
-class _IdentityReader:
+class _CopyReader:
     def __init__(self) -> None:
         self.identity = MatchIdentity()
         self._before: Facts | None = None
+        self._played_to_s = 0.0  # the last raw time before the match was over
 
     def read(self, batch: Batch) -> None:
         identity, facts = self.identity, batch.facts
@@ -90,7 +106,35 @@ class _IdentityReader:
         if facts.over and self._before and not self._before.over and not batch.gap:
             raw_s = float(batch.steps.raw_s[0])
             identity.over_s = None if math.isnan(raw_s) else raw_s
+        if not facts.over:
+            self._played_to_s = float(np.nanmax(batch.steps.raw_s, initial=self._played_to_s))
         self._before = facts
+
+    def copy(self, match: Match) -> Copy:
+        identity = msgspec.structs.replace(self.identity, match_id=match.match_id)
+        horn_s, header = match.facts.horn_s, match.header
+        end_s = identity.over_s or self._played_to_s
+        coverage = Coverage(
+            0 if horn_s is None else _seconds_seen(match, horn_s, end_s),
+            not match.facts.set_aside,
+            _seconds_seen(match, -math.inf, math.inf),
+            match.complete,
+        )
+        recorded = header.recorded_classes is None, header.has_messages, header.has_modifiers
+        return Copy(identity, coverage, match.first_s, *recorded)
+
+
+def _seconds_seen(match: Match, start_s: float, end_s: float) -> int:
+    """How much of the stretch between two raw times the source has."""
+    if match.first_raw_s is None or match.raw_s is None:
+        return 0
+    start_s, end_s = max(start_s, match.first_raw_s), min(end_s, match.raw_s)
+    lost_s = sum(
+        max(0, min(end_s, gap.raw_s) - max(start_s, gap.from_raw_s))
+        for gap in match.gaps
+        if gap.raw_s is not None and gap.from_raw_s is not None
+    )
+    return round(max(0, end_s - start_s - lost_s))
 
 
 def matches_table(match: Match) -> Table:
@@ -103,10 +147,6 @@ def analyze_copy(
     source: Source, reducers: Iterable[Foldable[Any]], until: float | None = None
 ) -> tuple[Analysis, Copy]:
     """Analyze a source, and note on the way which match it is a copy of."""
-    reader = _IdentityReader()
+    reader = _CopyReader()
     analysis = run_over(source, reducers, until, on_batch=reader.read)
-    match = analysis.match
-    reader.identity.match_id = match.match_id
-    length_s = (match.raw_s or 0) - (match.first_raw_s or 0)
-    contents = match.header.recorded_classes is None, match.header.has_messages
-    return analysis, Copy(reader.identity, match.complete, length_s, *contents)
+    return analysis, reader.copy(analysis.match)

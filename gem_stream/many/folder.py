@@ -1,169 +1,316 @@
-"""A batch's output. One process writes it, so that copies of a match cannot race."""
+"""A batch's output. One process writes it, so that copies of a match cannot race.
+
+It changes only files that its record names. A file leaves before the record stops naming it, and
+comes after the record has named it. So a kill can leave a file missing, which every reader of the
+record sees, but never a row twice, or a file that is not what the record says.
+"""
 
 import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from gem_stream.atomic import make_folder
-from gem_stream.engine.results import Table
+from gem_stream.engine.table import Table
 from gem_stream.errors import UsageError
-from gem_stream.many.inputs import Outcome, Status, without_name
-from gem_stream.many.journal import FILE_NAME, Journal, SeenInput, StoredMatch
-from gem_stream.many.parquet import DRAFTS, TableFolder, encode, storable_id
-from gem_stream.many.work import MATCHES, OUTCOMES, MatchFiles
+from gem_stream.many import old_batches
+from gem_stream.many.contents import (
+    COMMON_TABLES,
+    OUTCOMES,
+    Maker,
+    Reading,
+    StoredMatch,
+    StoredTable,
+    as_text,
+    stamp_of,
+)
+from gem_stream.many.copies import KEY_PATTERN, MATCHES
+from gem_stream.many.inputs import Outcome, without_name
+from gem_stream.many.parquet import TableFolder, encode, with_key, write_file
+from gem_stream.many.record import FILE_NAME, OUTDATED, Record
+from gem_stream.many.work import MatchFiles
+from gem_stream.targets import check_unrecorded
 
-_OUTDATED = ".outdated"  # hidden, so that no reader of the tables finds it
-
-_COMMON_TABLES = {MATCHES, "players"}  # every recipe writes them
-_BETTER_COPY_FAILED = "a better copy of its match failed. Run the batch again to store this one."
+_DRAFT = re.compile(rf"\.({KEY_PATTERN}|{OUTCOMES})\.")
+_UNREAD = "the batch was stopped before it had read this. Run it again."
+_BY_A_WORSE_COPY = "they are from a copy that has less of the match"
+_BY_OTHER_CODE = "they are from other reducers, parameters or code"
 
 
 class Folder:
-    def __init__(self, root: Path, recipe: str) -> None:
-        if not (root / FILE_NAME).exists() and any(root.glob("players/*.parquet")):
-            raise UsageError(
-                f"{root} holds tables but no {FILE_NAME}, so rows could be written twice. "
-                "Write to another folder."
-            )
+    def __init__(self, root: Path, makers: tuple[Maker, ...], force: bool = False) -> None:
         make_folder(root)
-        self._root, self._recipe = root, recipe
-        self._journal = Journal(root)
+        self.root, self._makers, self._force = root, makers, force
+        self._record = Record(root)
+        self.contents = self._record.contents
         self._tables: dict[str, TableFolder] = {}
-        self._outdated: dict[str, list[str]] = {}  # by match key
-        self._journal.forget_missing_failures()
-        for draft in root.glob(DRAFTS):  # of a batch that was killed
-            draft.unlink()
+        self._written: dict[str, Maker] = {}  # by table, in this run
+        self._earlier: dict[bytes, Reading | None] = {}  # what `expect` replaced
+        self._set_aside: dict[tuple[str, str], str] = {}  # by key and table: why
+        try:
+            self._prepare()
+        except BaseException:
+            self._record.close()
+            raise
+
+    def _prepare(self) -> None:
+        if not self.contents.readings:
+            found = old_batches.from_files(self.root)
+            if found.matches and not self._force:
+                raise UsageError(
+                    f"{self.root} holds a batch's tables, but its record {FILE_NAME} is lost, so "
+                    "rows could be written twice. Add --force to make one from the files."
+                )
+            check_unrecorded([self._outcomes_file], self._force)
+            self._record.note(found.readings.values(), found.matches.values())
+        for file in self.root.glob(".*.part"):  # of a batch that was killed
+            if _DRAFT.match(file.name):
+                file.unlink()
+
+    @property
+    def _outcomes_file(self) -> Path:
+        return self.root / OUTCOMES / f"{OUTCOMES}.parquet"
 
     def close(self) -> None:
         try:
-            rows = [self._outcome(seen) for seen in self._journal.inputs()]
-            rows = [msgspec.structs.replace(row, path=_as_text(row.path)) for row in rows]
-            self._table(OUTCOMES).write(OUTCOMES, encode(Table.of(Outcome, rows).to_arrow()))
+            if rows := self.contents.outcomes():
+                write_file(self._outcomes_file, encode(Table.of(Outcome, rows).to_arrow()))
         finally:
-            self._journal.close()
+            self._record.close()
 
-    def stamp(self, path: Path) -> str:
-        """Take it before the input is read: one that grows meanwhile is then read again."""
-        try:
-            status = path.stat()
-        except OSError:
-            return ""
-        return f"{status.st_size} {status.st_mtime_ns} {self._recipe}"
-
-    def is_done(self, path: Path, stamp: str) -> bool:
-        seen = self._journal.input(path)
-        if seen is None or seen.identity is None or seen.stamp != stamp:
+    def is_done(self, path: Path) -> bool:
+        """Whether reading it again would change nothing."""
+        last = self.contents.readings.get(bytes(path))
+        match = last and last.stamp == stamp_of(path) and self.contents.match_of(last)
+        if not last or not match or not set(self._makers) <= set(last.makers):
             return False
-        return any(map(self._is_current, self._journal.copies_of(seen.identity)[:1]))
+        wanted = {n: t for n, t in match.tables.items() if t.maker in (Maker(), *self._makers)}
+        for name in wanted:
+            self._table(name)  # this ends a widening that a kill broke off
+        has_files = all(map(self._has_file, wanted.values()))
+        is_whole = has_files and set(self._makers) <= set(match.makers)
+        return is_whole or _covers_less(last, match)
+
+    def expect(self, paths: Iterable[Path]) -> None:
+        """Note the inputs that are new or changed, so that a kill cannot hide that they are unread.
+
+        A bad file that has been removed, or a mistyped name, is no longer worth a row.
+        """
+        readings = self.contents.readings
+        missing = [r for r in readings.values() if not r.copy and not os.path.isfile(r.path)]  # noqa: PTH113
+        for path in paths:
+            last = readings.get(bytes(path))
+            if last is None or last.stamp != stamp_of(path):
+                self._earlier[bytes(path)] = last
+        self._record.note(Reading(path, "", problem=_UNREAD) for path in self._earlier)
+        self._record.forget(each for each in missing if each.path not in self._earlier)
+
+    def expect_no_more(self) -> None:
+        """Take back `expect` for what is still unread."""
+        unread = [r for r in map(self.contents.readings.get, self._earlier) if r and _is_unread(r)]
+        self._record.forget(unread)
+        self._record.note(filter(None, (self._earlier[each.path] for each in unread)))
 
     def outcome(self, path: Path) -> Outcome:
-        seen = self._journal.input(path)
-        assert seen, "every input is added or failed"
-        return self._outcome(seen)
+        return self.contents.outcome(self.contents.readings[bytes(path)])
 
     def fail(self, path: Path, problem: str) -> None:
-        problem = without_name(problem, str(path))
-        self._journal.note(SeenInput(bytes(path), "", problem=_as_text(problem)))
+        problem = as_text(without_name(problem, str(path)))
+        self._record.note([Reading(bytes(path), stamp_of(path), problem=problem)])
 
-    def add(self, path: Path, stamp: str, answer: MatchFiles) -> None:
-        """Store the match, unless a copy that is as good is here already."""
-        problem, warnings = answer.problem, [*map(_as_text, answer.warnings)]
-        identity = answer.copy.identity
-        seen = SeenInput(bytes(path), stamp, identity, problem and _as_text(problem), warnings)
-        copies = self._journal.copies_of(identity)
-        earlier = next((old.recipes() for old in copies if old.key == identity.key), {})
-        new = StoredMatch(answer.copy, bytes(path), self._recipe, [*answer.tables], earlier)
-        if any(self._is_kept(old, new) for old in copies):
-            self._journal.note(seen)
+    def outdated_by(self, answer: MatchFiles) -> dict[str, list[str]]:
+        """By key, the tables whose rows are of other code than this answer would put there."""
+        names = [name for name in answer.makers if name not in self._written]
+        rivals = self.contents.copies_of(answer.copy.identity)
+        if not names or any(_covers_less(answer.reading, rival) for rival in rivals):
+            return {}
+        outdated = defaultdict(list)
+        for match in self.contents.matches.values():
+            for name in match.tables.keys() & names:
+                if match.tables[name].maker != answer.makers[name]:
+                    outdated[match.key].append(name)
+        return outdated
+
+    def add(self, answer: MatchFiles) -> None:
+        """Store each table that is better than the one here, and set aside what is stale."""
+        reading = answer.reading
+        last = self.contents.readings.get(reading.path)
+        earlier = last.makers if last and last.is_of_same_file(reading) else ()
+        noted = replace(reading, makers=_latest(earlier, self._makers))
+        rivals = self.contents.copies_of(answer.copy.identity)
+        if any(_covers_less(reading, rival) for rival in rivals):
+            self._record.note([noted])
             return
         try:
-            files = {name: self._table(name).fit(each) for name, each in answer.tables.items()}
+            self._check(answer)
+            self._clear_other_code(answer)
+            self._store(answer, noted)
         except UsageError as error:
-            self.fail(path, str(error))
-            return
-        # In this order, a kill at any point leaves no row twice, and no file that the journal
-        # does not know. It may leave files missing, which `is_done` sees.
-        for old in copies:
-            for name in new.tables if old.key == new.key else ["*"]:
-                for file in self._root.glob(f"{name}/{old.key}.parquet"):
-                    file.unlink()
-        self._journal.note(seen, new, gone=copies)
-        for name, content in files.items():
-            self._table(name).write(new.key, content)
-            (self._root / _OUTDATED / name / f"{new.key}.parquet").unlink(missing_ok=True)
+            self.fail(reading.file, str(error))
 
-    def settle_outdated(self) -> list[str]:
-        """Deal with rows from other reducers in the tables that these reducers have written.
+    def _check(self, answer: MatchFiles) -> None:
+        for name, maker in answer.makers.items():
+            if (other := self._written.get(name, maker)) != maker:
+                raise UsageError(
+                    f"{maker.name} gives the table {name} here, and {other.name} gives it for "
+                    "other matches. Give one of the tables another name."
+                )
 
-        If their match was read again, and failed or no longer gives the table, they are moved out.
-        The others cannot be made anew, so they stay, and the warnings that are returned say so.
-        """
-        matches = self._journal.matches()
-        written = {name for m in matches for name, by in m.recipes().items() if by == self._recipe}
-        for match in matches:
-            outdated = [
-                name
-                for name in sorted(written - _COMMON_TABLES)
-                if match.recipes().get(name) != self._recipe
-                and self._table(name).path(match.key).exists()
+    def _clear_other_code(self, answer: MatchFiles) -> None:
+        """Before a table gets its first rows of new code, all those of old code leave it."""
+        changed = []
+        for key, names in self.outdated_by(answer).items():
+            match = self.contents.matches[key]
+            self._move_out(match, names, _BY_OTHER_CODE)
+            gone = {match.tables[name].maker for name in names}
+            tables = {name: each for name, each in match.tables.items() if name not in names}
+            changed.append(
+                StoredMatch(key, tables, tuple(m for m in match.makers if m not in gone))
+            )
+            for name in names:
+                self._tables.pop(name, None)  # the new rows may have other columns
+        if changed:
+            self._record.note(matches=changed)
+        self._written |= answer.makers
+
+    def _store(self, answer: MatchFiles, noted: Reading) -> None:
+        copy, rivals = answer.copy, self.contents.copies_of(answer.copy.identity)
+        # A copy that covers just as much shares the match with the one that is here.
+        peer = next((each for each in rivals if each.copy.coverage >= copy.coverage), None)
+        key = peer.key if peer else copy.identity.key
+        old = peer.tables if peer else {}
+        kept = {name: each for name, each in old.items() if each.copy.coverage >= copy.coverage}
+        names = [name for name in answer.tables if self._is_wanted(noted, kept.get(name))]
+        if names:
+            names += [
+                n for n in COMMON_TABLES if n in kept and not kept[n].copy.is_better_than(copy)
             ]
-            seen = self._journal.input(Path(os.fsdecode(match.path)))
-            if outdated and seen and (seen.identity is None or match.recipe == self._recipe):
-                self._move_out(match, outdated, seen)
-            elif outdated:
-                self._outdated[match.key] = outdated
-        if not self._outdated:
-            return []
-        names = ", ".join(sorted({name for each in self._outdated.values() for name in each}))
-        return [
-            f"{len(self._outdated):,} of the {len(matches):,} matches in {self._root} were not "
-            f"read again, so their rows in {names} are from other reducers, parameters or code. "
-            "The table outcomes names them: give the batch those inputs too."
-        ]
+        new = {
+            name: StoredTable(
+                f"{name}/{key}.parquet", answer.makers.get(name, Maker()), answer.reading
+            )
+            for name in sorted({*names} & answer.tables.keys(), key=lambda name: name == MATCHES)
+        }
+        ours = {table.file for rival in rivals for table in rival.tables.values()}
+        check_unrecorded(
+            (self.root / t.file for t in new.values() if t.file not in ours), self._force
+        )
+        files = {name: answer.tables[name] for name in new}
+        if key != copy.identity.key:
+            files = {name: with_key(content, key) for name, content in files.items()}
+        files = {name: self._table(name).fit(content) for name, content in files.items()}
+        for rival in rivals:
+            leaving = [n for n in rival.tables if rival is not peer or n in new or n not in kept]
+            self._move_out(rival, leaving, _BY_A_WORSE_COPY)
+        match = StoredMatch(key, kept | new, _latest(peer.makers if peer else (), self._makers))
+        self._record.note([noted], [match], gone=rivals)
+        self._follow_key(rivals, key)
+        for name, content in files.items():
+            write_file(self.root / new[name].file, content)
+        for name in new:
+            self._set_aside.pop((key, name), None)
+            for each in {key, *(rival.key for rival in rivals)}:
+                (self.root / OUTDATED / name / f"{each}.parquet").unlink(missing_ok=True)
 
-    def _move_out(self, match: StoredMatch, tables: list[str], seen: SeenInput) -> None:
-        """A match that has no table of a reducer left leaves the folder."""
-        files = {file.parent.name: file for file in self._root.glob(f"*/{match.key}.parquet")}
-        is_gone = seen.identity is None and files.keys() <= {*tables, *_COMMON_TABLES}
-        for name in files if is_gone else tables:
-            make_folder(self._root / _OUTDATED / name)
-            files[name].replace(self._root / _OUTDATED / name / files[name].name)
-        if is_gone:
-            self._journal.note(seen, gone=[match])
-
-    def _is_kept(self, old: StoredMatch, new: StoredMatch) -> bool:
-        if old.copy.is_better_than(new.copy):
+    def _is_wanted(self, reading: Reading, old: StoredTable | None) -> bool:
+        """Of two equal copies the first stays, so that a rerun changes nothing."""
+        if old is None or not self._has_file(old) or old.reading.is_of_same_file(reading):
             return True
-        is_equal_copy = old.path != new.path and not new.copy.is_better_than(old.copy)
-        return is_equal_copy and self._is_current(old)
+        assert reading.copy
+        if old.reading.path == reading.path:
+            return not old.copy.is_better_than(reading.copy)
+        return reading.copy.is_better_than(old.copy)
 
-    def _is_current(self, match: StoredMatch) -> bool:
-        has_files = all(self._table(name).path(match.key).exists() for name in match.tables)
-        return has_files and match.recipe == self._recipe
+    def _follow_key(self, rivals: list[StoredMatch], key: str) -> None:
+        """A better copy may give its match another key."""
+        if old_keys := {rival.key for rival in rivals} - {key}:
+            self._set_aside = {
+                (key if old in old_keys else old, name): why
+                for (old, name), why in self._set_aside.items()
+            }
+
+    def _move_out(self, match: StoredMatch, names: Iterable[str], why: str) -> None:
+        """`matches` leaves first and comes last, so a reader without the record is not misled."""
+        for name in sorted(names, key=lambda name: name != MATCHES):
+            file = match.tables[name].file
+            if (self.root / file).exists():
+                make_folder((self.root / OUTDATED / file).parent)
+                (self.root / file).replace(self.root / OUTDATED / file)
+                self._set_aside.setdefault((match.key, name), why)
+
+    def settle(self, inputs: Iterable[Path]) -> list[str]:
+        """End the run: a match that has lost its last table leaves. Returns the warnings."""
+        for key in {key for key, _ in self._set_aside}:
+            match = self.contents.matches[key]
+            if not match.makers and match.tables.keys() <= {*COMMON_TABLES}:
+                self._move_out(match, match.tables, _BY_OTHER_CODE)
+                self._record.note(gone=[match])
+        for folder in *(self.root / OUTDATED).glob("*"), self.root / OUTDATED:
+            with suppress(OSError):  # it is not empty
+                folder.rmdir()
+        return [*self._what_is_set_aside(), *self._worse_copies(inputs), *self._foreign_files()]
+
+    def _what_is_set_aside(self) -> Iterable[str]:
+        for why in _BY_A_WORSE_COPY, _BY_OTHER_CODE:
+            if moved := [each for each, reason in self._set_aside.items() if reason == why]:
+                keys, names = (sorted(set(each)) for each in zip(*moved, strict=True))
+                matches = f"match {keys[0]}" if len(keys) == 1 else f"{len(keys):,} matches"
+                yield (
+                    f"the rows of {matches} in {', '.join(names)} are set aside in "
+                    f"{self.root / OUTDATED}, as {why}. To have them again, run the batch with "
+                    "their reducers on the best copy."
+                )
+
+    def _worse_copies(self, inputs: Iterable[Path]) -> Iterable[str]:
+        readings = (self.contents.readings[bytes(path)] for path in inputs)
+        if better := [
+            match.tables[MATCHES].reading.file
+            for reading in readings
+            if (match := self.contents.match_of(reading)) and _covers_less(reading, match)
+            if not {*self._makers} <= {*match.makers}
+        ]:
+            yield (
+                f"{len(better):,} of the inputs added no tables, as the folder has their matches "
+                f"from copies that cover more, such as {better[0]}. Run the batch on those."
+            )
+
+    def _foreign_files(self) -> Iterable[str]:
+        for name in sorted(self._tables):
+            ours = {*self._files_of(name)}
+            if others := sorted({*(self.root / name).glob("[!._]*.parquet")} - ours):
+                yield (
+                    f"{others[0]} is not from this batch. It is left as it is and `sql` passes "
+                    f"over it, but other programs will read it as part of {name}."
+                )
+
+    def _has_file(self, table: StoredTable) -> bool:
+        return (self.root / table.file).exists()
+
+    def _files_of(self, name: str) -> list[Path]:
+        tables = (match.tables.get(name) for match in self.contents.matches.values())
+        return sorted(self.root / each.file for each in tables if each and self._has_file(each))
 
     def _table(self, name: str) -> TableFolder:
         if name not in self._tables:
-            self._tables[name] = TableFolder(self._root, name)
+            self._tables[name] = TableFolder(self.root / name, lambda: self._files_of(name))
         return self._tables[name]
 
-    def _outcome(self, seen: SeenInput) -> Outcome:
-        path, warnings = os.fsdecode(seen.path), "\n".join(seen.warnings) or None
-        copies = self._journal.copies_of(seen.identity) if seen.identity else []
-        if not copies:
-            problem = _BETTER_COPY_FAILED if seen.identity else seen.problem
-            return Outcome(path, "failed", None, None, problem, warnings)
-        stored = copies[0]
-        if outdated := ", ".join(self._outdated.get(stored.key, ())):
-            note = f"its rows in {outdated} are from other reducers, parameters or code"
-            warnings = "\n".join([*seen.warnings, note])
-        status: Status = "written" if stored.copy.complete else "partial"
-        if stored.path != seen.path or stored.copy.identity != seen.identity:
-            status = "duplicate"
-        match_id = storable_id(stored.copy.identity.match_id)
-        return Outcome(path, status, match_id, stored.key, seen.problem, warnings)
+
+def _covers_less(reading: Reading, match: StoredMatch) -> bool:
+    """The match's own source never does, though other reducers may find damage in it."""
+    assert reading.copy
+    is_source = match.tables[MATCHES].reading.is_of_same_file(reading)
+    return not is_source and reading.copy.coverage < match.copy.coverage
 
 
-def _as_text(text: str) -> str:
-    """A file's name may hold bytes that are no UTF-8, which Parquet refuses."""
-    return text.encode(errors="backslashreplace").decode()
+def _is_unread(reading: Reading) -> bool:
+    return reading.problem == _UNREAD
+
+
+def _latest(earlier: Iterable[Maker], later: Iterable[Maker]) -> tuple[Maker, ...]:
+    """A reducer takes the place of an earlier one of its name."""
+    return tuple({each.name or each.digest: each for each in (*earlier, *later)}.values())

@@ -62,6 +62,13 @@ def find_inputs(paths: Iterable[Location]) -> Inputs:
     return inputs
 
 
+def folders_named_by(given: Location) -> list[Path]:
+    """Each folder that a path or a pattern names, and those inside it."""
+    path = expand_home(given)
+    tops = [path] if os.path.lexists(path) else _matches(path)
+    return [Path(folder) for top in tops for folder in _folders_under(top)]
+
+
 def why_no_file(path: Path) -> str | None:
     """For an input that is not a file to read."""
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that is barred)
@@ -119,10 +126,10 @@ def _folders_under(top: Path) -> Iterator[str]:
 
 def _looks_like_a_match(file: Path) -> bool:
     """A file that is named like a replay counts whatever it holds: its owner should hear of it."""
-    return any(suffix.lower() in _SUFFIXES for suffix in file.suffixes) or holds_a_match(file)
+    return any(suffix.lower() in _SUFFIXES for suffix in file.suffixes) or _holds_a_match(file)
 
 
-def holds_a_match(file: Path) -> bool:
+def _holds_a_match(file: Path) -> bool:
     try:
         return Content(StoredFile(file)).head.startswith((REPLAY_MAGIC, LOG_MAGIC))
     except SourceError:

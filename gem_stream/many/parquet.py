@@ -1,22 +1,16 @@
 """Keeps all files of a table to one schema, which is what lets any reader take the folder whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gem_stream.atomic import replacing
+from gem_stream.atomic import make_folder, replacing
 from gem_stream.engine.results import Table
 from gem_stream.errors import UsageError
-
-DRAFTS = ".*.parquet.*.part"  # in the root folder, where no reader of a table looks
-
-
-def storable_id(match_id: int | None) -> int | None:
-    """Only damage gives an id that overflows the column."""
-    return match_id if match_id is None or match_id < 1 << 63 else None
+from gem_stream.many.contents import storable_id
 
 
 def to_parquet(table: Table, match_id: int | None, match_key: str) -> bytes:
@@ -40,11 +34,42 @@ def encode(arrow: Any) -> bytes:
     return bytes(sink.getvalue())
 
 
+def with_key(content: bytes, match_key: str) -> bytes:
+    """The same rows, under the key that another copy gave their match."""
+    arrow = _decode(content)
+    return encode(_with_constant(arrow, "match_key", pa.scalar(match_key)))
+
+
+def set_column(file: Path, name: str, value: float | None) -> None:
+    arrow = _with_constant(_decode(_content(file)), name, pa.scalar(value, pa.float64()))
+    write_file(file, encode(arrow))
+
+
+def _with_constant(arrow: Any, name: str, value: Any) -> Any:
+    columns = dict(zip(arrow.column_names, arrow.columns, strict=True))
+    return pa.table(columns | {name: pa.repeat(value, len(arrow))})
+
+
+def write_file(file: Path, content: bytes) -> None:
+    """A file in a table's folder. It appears whole, from a draft where no reader looks."""
+    make_folder(file.parent)
+    with replacing(file, drafts=file.parent.parent) as draft:
+        draft.write_bytes(content)
+
+
+def has_one_schema(files: Sequence[Path]) -> bool:
+    """Of one table's files, in order. They are widened in order, so only the ends need a look."""
+    return bool(_schema(_content(files[0])) == _schema(_content(files[-1])))
+
+
 def stored_rows(root: Path, table: str, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
     """A table's rows for those of the matches that have it."""
-    for key in keys:
-        if (file := root / table / f"{key}.parquet").exists():
-            yield from _decode(_content(file)).to_pylist()
+    return rows_in(filter(Path.exists, (root / table / f"{key}.parquet" for key in keys)))
+
+
+def rows_in(files: Iterable[Path]) -> Iterator[dict[str, Any]]:
+    for file in files:
+        yield from _decode(_content(file)).to_pylist()
 
 
 def _decode(content: bytes, columns: list[str] | None = None) -> Any:
@@ -65,19 +90,17 @@ def _content(file: Path) -> bytes:
 
 
 class TableFolder:
-    """`root/name/*.parquet`. When a match brings a new column, the older files get it as nulls."""
+    """One table's files. When a match brings a new column, the older files get it as nulls."""
 
-    def __init__(self, root: Path, name: str) -> None:
-        self._root, self._folder = root, root / name
+    def __init__(self, folder: Path, files: Callable[[], list[Path]]) -> None:
+        """`files` gives those that are ours, in order."""
+        self._folder, self._files = folder, files
         self._schema = None
-        if files := self._files():
+        if ours := files():
             # Files are widened in order, so the ends differ if that was interrupted.
-            first, last = (_schema(_content(files[end])) for end in (0, -1))
+            first, last = (_schema(_content(ours[end])) for end in (0, -1))
             self._schema = last
             self._widen(first)
-
-    def path(self, key: str) -> Path:
-        return self._folder / f"{key}.parquet"
 
     def fit(self, content: bytes) -> bytes:
         """Bring a new file and the folder to one schema."""
@@ -99,22 +122,13 @@ class TableFolder:
         self._widen(pa.schema(types))
         return encode(_conform(arrow, self._schema))
 
-    def write(self, key: str, content: bytes) -> None:
-        """The file appears whole or not at all."""
-        self._folder.mkdir(exist_ok=True)
-        with replacing(self.path(key), drafts=self._root) as draft:
-            draft.write_bytes(content)
-
-    def _files(self) -> list[Path]:
-        return sorted(self._folder.glob("*.parquet"))
-
     def _columns(self, name: str) -> Iterator[Any]:
         return (_decode(_content(file), [name])[name] for file in self._files())
 
     def _widen(self, schema: Any) -> None:
         if schema != self._schema:
             for file in self._files():
-                self.write(file.stem, encode(_conform(_decode(_content(file)), schema)))
+                write_file(file, encode(_conform(_decode(_content(file)), schema)))
             self._schema = schema
 
 

@@ -1,16 +1,16 @@
 """One run of a batch: skip what is done, hand the rest to workers, and store what comes back."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from pathlib import Path
 
-from gem_stream.atomic import expand_home
-from gem_stream.errors import SourceError
+from gem_stream.errors import SourceError, UsageError
+from gem_stream.many.contents import Reading, stamp_of
 from gem_stream.many.folder import Folder
 from gem_stream.many.inputs import Outcome, why_no_file
 from gem_stream.many.recipe import Recipe
+from gem_stream.many.record import OUTDATED
 from gem_stream.many.work import (
     MatchFiles,
     Task,
@@ -19,75 +19,147 @@ from gem_stream.many.work import (
     import_reducers,
     read_input,
 )
-from gem_stream.many.workers import Workers, dispatch, submit
+from gem_stream.many.workers import Pool, Workers, dispatch, submit
+from gem_stream.stream.opening import Location
+from gem_stream.targets import target_folder
 
-_TASKS_PER_WORKER = 2  # one running and one waiting; more would only hold memory
 _WARM_UP_TRIES = 3  # the first inputs may be bad files
 _DEATH = "the worker died, and so did a second one. It may have run out of memory."
 
 
 class BatchRun:
-    def __init__(self, files: Sequence[Path], output: Path, recipe: Recipe) -> None:
+    def __init__(
+        self, files: Sequence[Path], output: Location, recipe: Recipe, force: bool = False
+    ) -> None:
         if all(map(why_no_file, files)):
             reason = f"{files[0]}: {why_no_file(files[0])}" if files else "no input was given"
             raise SourceError(reason)
-        self._files, self._output, self._recipe = files, expand_home(output), recipe
-        self.skipped = 0  # done in an earlier run
-        self.finished = 0  # the skipped included
+        self._files, self._recipe, self._force = files, recipe, force
+        self._output = target_folder(output)
+        self._unread: set[Path] = set()
+        self._read: set[Path] = set()
+        self._skipped: set[Path] = set()
+        self._identified: dict[Path, Reading | None] = {}
+        self.read_again: list[Outcome] = []  # inputs of earlier runs, whose rows were outdated
         self.warnings: list[str] = []  # about the folder as a whole
+
+    @property
+    def skipped(self) -> int:
+        """The inputs that an earlier run had done."""
+        return len(self._skipped)
+
+    @property
+    def finished(self) -> int:
+        return len(self._read) + self.skipped
+
+    @property
+    def total(self) -> int:
+        return max(len(self._files), self.finished + len(self._unread))
 
     def finish(
         self, workers: Workers, on_outcome: Callable[[Outcome], object] = lambda outcome: None
     ) -> list[Outcome]:
         """`on_outcome` is called as each input ends. A later copy may yet make it a duplicate."""
-
-        def report(path: Path) -> None:
-            self.finished += 1
-            on_outcome(folder.outcome(path))
-
-        with closing(Folder(self._output, self._recipe.digest)) as folder:
-            stamps = {}
+        with closing(Folder(self._output, self._recipe.makers, self._force)) as folder:
+            self._skipped = set(filter(folder.is_done, self._files))
+            folder.expect(path for path in self._files if path not in self._skipped)
             for path in self._files:
-                if reason := why_no_file(path):
+                if path in self._skipped:
+                    on_outcome(folder.outcome(path))
+                elif reason := why_no_file(path):
                     folder.fail(path, reason)
-                elif folder.is_done(path, stamp := folder.stamp(path)):
-                    self.skipped += 1
+                    self._read.add(path)
+                    on_outcome(folder.outcome(path))
                 else:
-                    stamps[path] = stamp
-                    continue
-                report(path)
-            tasks = [Task(str(path), self._recipe, os.getpid()) for path in stamps]
-            if tasks:
-                with workers(len(tasks)) as (executor, count):
-                    _warm_up(executor, count, tasks)
-                    window = _TASKS_PER_WORKER * count
-                    with closing(dispatch(executor, read_input, tasks, window)) as answers:
-                        for task, answer in answers:
-                            _store(folder, Path(task.path), stamps[Path(task.path)], answer)
-                            report(Path(task.path))
-            self.warnings = folder.settle_outdated()
+                    self._unread.add(path)
+            if self._unread:
+                with workers(len(self._unread)) as pool:
+                    _warm_up(pool, self._tasks())
+                    while self._unread:
+                        self._read_unread(pool, folder, on_outcome)
+            self.warnings = folder.settle(self._files)
+            self.read_again = [folder.outcome(p) for p in sorted(self._read - {*self._files})]
             return [folder.outcome(path) for path in self._files]
 
+    def _tasks(self) -> list[Task]:
+        """In the order that they were given."""
+        paths = dict.fromkeys([*self._files, *sorted(self._unread)])
+        return [Task.of(path, self._recipe) for path in paths if path in self._unread]
 
-def _warm_up(executor: Executor, count: int, tasks: list[Task]) -> None:
+    def _read_unread(
+        self, pool: Pool, folder: Folder, on_outcome: Callable[[Outcome], object]
+    ) -> None:
+        with closing(dispatch(pool.executor, read_input, self._tasks(), pool.window)) as answers:
+            for task, answer in answers:
+                path = Path(task.path)
+                if isinstance(answer, MatchFiles):
+                    self._plan_renewal(pool, folder, answer)
+                    folder.add(answer)
+                else:
+                    folder.fail(path, _problem(answer))
+                self._unread.remove(path)
+                self._read.add(path)
+                on_outcome(folder.outcome(path))
+
+    def _plan_renewal(self, pool: Pool, folder: Folder, answer: MatchFiles) -> None:
+        """Rows of other code are about to leave their tables: queue the inputs to renew them."""
+        if not (outdated := folder.outdated_by(answer)):
+            return
+        contents, lost = folder.contents, dict(outdated)
+        self._identified[answer.reading.file] = answer.reading
+
+        def take(readings: Iterable[Reading | None]) -> None:
+            for reading in filter(None, readings):
+                assert reading.copy
+                for match in contents.copies_of(reading.copy.identity):
+                    tables = [match.tables[name] for name in lost.get(match.key, ())]
+                    if tables and all(table.can_be_made_from(reading) for table in tables):
+                        del lost[match.key]
+                        self._unread |= {reading.file} - self._read
+                        self._skipped.discard(reading.file)
+
+        sources = (contents.matches[k].tables[n].reading for k in outdated for n in outdated[k])
+        known = {id(r): r for r in (*sources, *contents.readings.values()) if r.copy}.values()
+        unchanged = [each for each in known if each.stamp and each.stamp == stamp_of(each.file)]
+        take([answer.reading, *unchanged])
+        if lost:  # their replays may have been moved, or touched, or recorded as logs
+            others = {each.file for each in known} | self._unread
+            others -= {each.file for each in unchanged}
+            take(self._identify(pool, [path for path in others if not why_no_file(path)]))
+        if lost and not self._force:
+            folder.expect_no_more()
+            names = ", ".join(sorted({name for each in lost.values() for name in each}))
+            key = min(lost)
+            example = contents.matches[key].tables[lost[key][0]].reading.file
+            raise UsageError(
+                f"{folder.root} has rows in {names} from other reducers, parameters or code, and "
+                f"the replays of {len(lost):,} of their matches are gone, such as {example}. "
+                "Give those too, or write to another folder: `sql` takes several. "
+                f"With --force, those rows move to {OUTDATED}."
+            )
+
+    def _identify(self, pool: Pool, paths: list[Path]) -> list[Reading | None]:
+        """Which match each is a copy of, found by reading it with no reducer."""
+        bare = Recipe.of([])
+        tasks = [Task.of(path, bare) for path in sorted(paths) if path not in self._identified]
+        for task, answer in dispatch(pool.executor, read_input, tasks, pool.window):
+            found = answer.reading if isinstance(answer, MatchFiles) else None
+            self._identified[Path(task.path)] = found
+        return [self._identified[path] for path in sorted(paths)]
+
+
+def _warm_up(pool: Pool, tasks: list[Task]) -> None:
     """Have the kernels compiled once, and not by every worker at the same time."""
-    if min(count, len(tasks)) == 1:
+    if min(pool.size(), len(tasks)) <= 1:
         return
-    for _ in range(count - 1):
-        submit(executor, import_reducers, tasks[0])
+    for _ in range(pool.size() - 1):
+        submit(pool.executor, import_reducers, tasks[0])
     for task in tasks[:_WARM_UP_TRIES]:
-        if all(
-            answer is True for _, answer in dispatch(executor, compile_kernels, [task], window=1)
-        ):
+        if all(done is True for _, done in dispatch(pool.executor, compile_kernels, [task])):
             return
 
 
-def _store(
-    folder: Folder, path: Path, stamp: str, answer: MatchFiles | str | BaseException
-) -> None:
-    if isinstance(answer, MatchFiles):
-        folder.add(path, stamp, answer)
-    elif isinstance(answer, BaseException):
-        folder.fail(path, _DEATH if isinstance(answer, BrokenExecutor) else describe(answer))
-    else:
-        folder.fail(path, answer)
+def _problem(answer: str | BaseException) -> str:
+    if isinstance(answer, BaseException):
+        return _DEATH if isinstance(answer, BrokenExecutor) else describe(answer)
+    return answer

@@ -9,26 +9,30 @@ from typing import NamedTuple
 from gem_stream.engine.analyze import Analysis, run_over
 from gem_stream.engine.results import Table
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
-from gem_stream.many.copies import Copy, analyze_copy, matches_table
+from gem_stream.many.contents import OUTCOMES, Maker, Reading, stamp_of
+from gem_stream.many.copies import MATCHES, Copy, analyze_copy, matches_table
 from gem_stream.many.parquet import to_parquet
-from gem_stream.many.recipe import Recipe
-
-MATCHES, OUTCOMES = "matches", "outcomes"  # the tables that a batch adds
+from gem_stream.many.recipe import Recipe, makers_by_table
 
 _WARM_UP_S = 5  # of game time: by then the decoder and the reducers have run their kernels
 
 
 class Task(NamedTuple):
     path: str
+    stamp: str  # taken by the caller, as another machine may round a file's time
     recipe: Recipe
     caller_pid: int
+
+    @classmethod
+    def of(cls, path: Path, recipe: Recipe) -> "Task":
+        return cls(str(path), stamp_of(path), recipe, os.getpid())
 
 
 class MatchFiles(NamedTuple):
     copy: Copy
+    reading: Reading
     tables: dict[str, bytes]  # each a Parquet file
-    problem: str | None  # why it is partial
-    warnings: list[str]
+    makers: dict[str, Maker]  # of all but the common tables
 
 
 def read_input(task: Task) -> MatchFiles | str:
@@ -41,9 +45,9 @@ def read_input(task: Task) -> MatchFiles | str:
         tables = {name: to_parquet(table, *keys) for name, table in kept.items()}
     except Exception as error:  # as text, since not every exception survives the way back
         return describe(error)
-    losses = analysis.match.losses
-    warnings = [each for each in analysis.warnings if each not in losses]
-    return MatchFiles(copy, tables, "; ".join(losses) or None, warnings)
+    reading = Reading.of(os.fsencode(task.path), task.stamp, copy, analysis)
+    makers = makers_by_table(analysis, task.recipe.makers)
+    return MatchFiles(copy, reading, tables, {n: makers[n] for n in tables if n in makers})
 
 
 def compile_kernels(task: Task) -> bool:

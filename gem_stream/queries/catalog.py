@@ -15,10 +15,10 @@ from gem_stream.errors import GemStreamError
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.schema import Schema
-from gem_stream.many.copies import matches_table
+from gem_stream.many.contents import OUTCOMES
+from gem_stream.many.copies import MATCHES, matches_table
 from gem_stream.many.inputs import Outcome
 from gem_stream.many.parquet import with_match_columns
-from gem_stream.many.work import MATCHES, OUTCOMES
 from gem_stream.queries.event_tables import Combat, Messages
 
 _UNREAD = Match(Header(Schema((), (), ())))
@@ -49,6 +49,9 @@ class Catalog:
     def may_come(self, name: str) -> bool:
         """Whether a table that is not listed may yet be one of the caller's own reducers'."""
         return bool(self._own) and name not in self.empty
+
+    def can_give(self, name: str) -> bool:
+        return name in self.empty or self.may_come(name)
 
     def tables_of(self, label: str) -> list[str]:
         return [name for name, giver in self._givers.items() if giver.label() == label]

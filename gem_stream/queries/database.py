@@ -3,17 +3,22 @@
 import glob
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import stat
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
 
 from gem_stream.engine.table import Table
 from gem_stream.errors import UsageError
+from gem_stream.many.parquet import has_one_schema
 from gem_stream.queries.results import plain_columns, table_of_arrow
+
+T = TypeVar("T")
 
 _SETTINGS = {
     "autoinstall_known_extensions": False,
@@ -21,6 +26,8 @@ _SETTINGS = {
     "enable_external_file_cache": False,  # it would grow with the number of matches
 }
 _PIECE_ROWS = 1 << 14
+_POLL_S = 0.1
+_QUOTED = re.compile(r"""(?<=['"$])[^'"$]+(?=['"$])""")
 _QUERIES = {"SELECT", "MULTI"}  # the second is a PIVOT
 # Table functions that take a table's name, or a query, as an argument.
 _TAKE_NAMES = {
@@ -46,6 +53,7 @@ class Database:
 
     def __init__(self, query: str, scratch: Path) -> None:
         self._query = query
+        self._reads_a_pipe = any(map(_is_a_pipe, _QUOTED.findall(query)))
         self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch)})
         self._connection.execute("SET python_enable_replacements = false")  # our own variables
         self._connection.execute("SET enable_progress_bar = false")
@@ -67,13 +75,13 @@ class Database:
     def words(self) -> set[str]:
         return set(re.findall(r"\w+", self._query.lower()))
 
-    def add_empty(self, name: str, arrow: Any) -> None:
+    def add_arrow(self, name: str, arrow: Any) -> None:
         self._connection.from_arrow(arrow).create_view(name)
 
     def add_files(self, name: str, files: Sequence[Path]) -> None:
         """DuckDB takes each path for a pattern, and a folder such as `a=b` for a column."""
         paths = [glob.escape(str(file)) for file in files]
-        is_mixed = len({file.parent for file in files}) > 1  # one folder's files have one schema
+        is_mixed = len({file.parent for file in files}) > 1 or not has_one_schema(files)
         with _errors_as_ours():
             rows = self._connection.read_parquet(
                 paths, union_by_name=is_mixed, hive_partitioning=False
@@ -85,24 +93,64 @@ class Database:
 
     def check(self) -> None:
         """Refuse a name that no table has. The query is not run."""
-        with _errors_as_ours():
-            _ = self._connection.sql(self._query).columns
+        if not self._reads_a_pipe:
+            with _errors_as_ours():
+                self._interruptibly(lambda: self._connection.sql(self._query).columns)
 
-    def pieces(self) -> Iterator[Table]:
+    def pieces(self) -> Generator[Table, None, None]:
         """The answer, in one piece or more."""
-        with _errors_as_ours():
-            answer = self._connection.sql(self._query)
-            plain, columns = plain_columns(answer)
-            reader = plain.to_arrow_reader(_PIECE_ROWS)
-            is_empty = True
+        with _errors_as_ours(), closing(self._run()) as answer:
             try:
-                for piece in reader:
-                    is_empty = False
-                    yield table_of_arrow(columns, piece)
+                while (piece := self._interruptibly(lambda: next(answer, None))) is not None:
+                    yield piece
             except (OSError, pa.ArrowException) as error:  # DuckDB's, as Arrow passes it on
                 raise QueryError(str(error)) from None
-            if is_empty:
-                yield table_of_arrow(columns, reader.schema.empty_table())
+
+    def _run(self) -> Generator[Table, None, None]:
+        answer = self._run_once() if self._reads_a_pipe else self._connection.sql(self._query)
+        plain, columns = plain_columns(answer, self._keep)
+        reader, is_empty = plain.to_arrow_reader(_PIECE_ROWS), True
+        for piece in reader:
+            is_empty = False
+            yield table_of_arrow(columns, piece)
+        if is_empty:
+            yield table_of_arrow(columns, reader.schema.empty_table())
+
+    def _run_once(self) -> Any:
+        """`sql` opens a query's files for their columns, and again for their rows. A pipe has lost
+        its start by then, so the rows go into a table with `execute`, which opens them once.
+        """
+        *earlier, last = self._connection.extract_statements(self._query)
+        for statement in earlier:
+            self._connection.execute(statement)
+        text = last.query.encode()  # the places of its tokens count bytes
+        end = next((at for at, _ in duckdb.tokenize(last.query) if text[at] == ord(";")), None)
+        self._connection.execute(f"CREATE TABLE _piped AS FROM ({text[:end].decode()}\n)")
+        return self._connection.table("_piped")
+
+    def _keep(self, relation: Any) -> Any:
+        relation.to_table("_kept")
+        return self._connection.table("_kept")
+
+    def _interruptibly(self, work: Callable[[], T]) -> T:
+        """DuckDB often misses Ctrl-C, so it works on another thread while this one waits."""
+        with ThreadPoolExecutor(1) as thread:
+            future = thread.submit(work)
+            try:
+                while not wait([future], _POLL_S).done:  # Windows has no Ctrl-C during a wait
+                    pass
+            finally:
+                while not future.done():
+                    self._connection.interrupt()
+                    wait([future], _POLL_S)
+        return future.result()
+
+
+def _is_a_pipe(name: str) -> bool:
+    with suppress(OSError, ValueError):
+        mode = Path(name).stat().st_mode
+        return not stat.S_ISREG(mode) and not stat.S_ISDIR(mode)
+    return False
 
 
 def _tables_in(node: Any, defined: frozenset[str]) -> Iterator[str]:

@@ -1,76 +1,164 @@
-"""Batches' folders as a query sees them: their files, and what to say of their matches."""
+"""Batches' folders as a query sees them: the best copy of each match, and what is not whole."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gem_stream.errors import SourceError
-from gem_stream.many.journal import FILE_NAME
-from gem_stream.many.parquet import stored_rows
-from gem_stream.many.work import MATCHES, OUTCOMES
+from msgspec.structs import replace
 
-Files = dict[str, list[Path]]  # by table, in lower case
+from gem_stream.errors import SourceError
+from gem_stream.many.contents import OUTCOMES, Contents, Reading, StoredMatch, StoredTable, stamp_of
+from gem_stream.many.copies import MATCHES
+from gem_stream.many.parquet import rows_in
+from gem_stream.many.record import FILE_NAME
+
+_REMEDY = "Run the batch again with its reducer, or give the query the replays too."
 
 
 @dataclass
 class Report:
-    problems: list[str] = field(default_factory=list)  # each input that failed or is partial
+    problems: list[str] = field(default_factory=list)  # why the answer is partial
     warnings: list[str] = field(default_factory=list)
     matches: int = 0
     simulated: int = 0
 
 
-def is_of_a_batch(path: Path) -> bool:
-    """A copy of the folder may lack the hidden journal."""
-    return any(map(os.path.exists, [path / FILE_NAME, path / OUTCOMES / f"{OUTCOMES}.parquet"]))
+def may_be_a_batch(folder: Path) -> bool:
+    """A copy of the folder may lack the hidden record."""
+    marks = folder / FILE_NAME, folder / OUTCOMES / f"{OUTCOMES}.parquet"
+    return any(map(os.path.exists, marks))
 
 
-def table_files(folders: list[Path]) -> Files:
-    """A file is named by its match's key, so a match that is in several folders counts once."""
-    found: dict[str, dict[object, Path]] = {}
-    for folder in folders:
-        for file in sorted(folder.glob("[!.]*/[!.]*.parquet")):
-            name = file.parent.name.lower()
-            found.setdefault(name, {}).setdefault(file if name == OUTCOMES else file.name, file)
-    return {name: list(files.values()) for name, files in found.items()}
+class BestCopies:
+    """The matches of several folders, each once. Of equal copies, the earlier folder's is taken.
 
+    Here a table's name is in lower case, and its `file` is a whole path.
+    """
 
-def report_on(folders: Sequence[Path], named: Files) -> Report:
-    """`named` are the files of the tables that the query names."""
-    report = Report()
-    paths_of_warning: dict[str, list[str]] = defaultdict(list)
-    is_simulated: dict[str, bool] = {}  # by key
-    for folder in folders:
-        for outcome in stored_rows(folder, OUTCOMES, [OUTCOMES]):
-            if outcome["problem"]:
-                fate = "is left out" if outcome["status"] == "failed" else "is partial"
-                report.problems.append(f"{outcome['path']} {fate}: {outcome['problem']}")
-            for warning in (outcome["warnings"] or "").splitlines():
-                paths_of_warning[warning].append(outcome["path"])
-        keys = [file.stem for file in (folder / MATCHES).glob("*.parquet")]
-        own = {row["match_key"]: row["simulated"] for row in stored_rows(folder, MATCHES, keys)}
-        report.warnings += _doubles(own.keys() - is_simulated.keys(), is_simulated)
-        is_simulated |= own
-    if report.problems and not is_simulated:
-        more = f" (and {len(report.problems) - 1:,} more)" if report.problems[1:] else ""
-        raise SourceError(f"no match could be read. {report.problems[0]}{more}")
-    for warning, (first, *others) in paths_of_warning.items():
-        report.warnings.append(f"{first}{f' and {len(others):,} more' * bool(others)}: {warning}")
-    report.matches, report.simulated = len(is_simulated), sum(is_simulated.values())
-    for name, files in sorted(named.items()):
-        if name != OUTCOMES and (lacking := report.matches - len(files)) > 0:
-            report.warnings.append(
-                f"{lacking:,} of {report.matches:,} matches have no table {name}"
+    def __init__(self, folders: Mapping[Path, Contents]) -> None:
+        self.contents = Contents()
+        self.names = {OUTCOMES} if folders else set[str]()  # of the tables
+        for folder, contents in folders.items():
+            self.contents.readings = contents.readings | self.contents.readings
+            matches = [_located(match, folder) for match in contents.matches.values()]
+            self.names.update(name for match in matches for name in match.tables)
+            # Within a folder each match is there once, so only earlier folders have rivals.
+            rivals = [self.contents.copies_of(each.copy.identity, each.key) for each in matches]
+            for match, others in zip(matches, rivals, strict=True):
+                self._take(match, [self.contents.matches.get(each.key) for each in others])
+
+    def _take(self, match: StoredMatch, rivals: Iterable[StoredMatch | None]) -> None:
+        for rival in filter(None, rivals):
+            self.contents.drop(rival)
+            best, other = (
+                (match, rival) if match.copy.is_better_than(rival.copy) else (rival, match)
             )
-    return report
+            match = best
+            if other.key == best.key and other.copy.coverage == best.copy.coverage:
+                tables = other.tables | best.tables
+                tables |= {n: t for n, t in other.tables.items() if not _exists(tables[n])}
+                match = StoredMatch(best.key, tables, best.makers + other.makers)
+        self.contents.put(match)
+
+    def files(self, name: str) -> list[Path]:
+        return sorted(Path(table.file) for table in self._tables(name).values())
+
+    def _tables(self, name: str) -> dict[str, StoredTable]:
+        """By key, where the file is there."""
+        tables = {key: match.tables.get(name) for key, match in self.contents.matches.items()}
+        return {key: table for key, table in tables.items() if table and _exists(table)}
+
+    def has_read(self, file: Path, names: Iterable[str]) -> bool:
+        """Whether reading that input would add nothing to those tables."""
+        last = self.contents.readings.get(bytes(file))
+        match = last and last.stamp == stamp_of(file) and self.contents.match_of(last)
+        return bool(match and all(n in match.tables and _exists(match.tables[n]) for n in names))
+
+    def require_a_match(self) -> None:
+        if not self.contents.matches:
+            first, *others = self._failures()
+            more = f" (and {len(others):,} more)" if others else ""
+            raise SourceError(f"no match could be read. {first}{more}")
+
+    def _failures(self, used: Iterable[Reading] = ()) -> list[str]:
+        """An input that failed under other reducers is no loss, if its rows here are `used`."""
+        sources = {(each.path, each.stamp) for each in used}
+        readings = (r for r in self.contents.readings.values() if (r.path, r.stamp) not in sources)
+        outcomes = (
+            each for each in map(self.contents.outcome, readings) if each.status == "failed"
+        )
+        return [f"{each.path} is left out: {each.problem}" for each in outcomes]
+
+    def report(self, names: Collection[str], tried: Collection[tuple[str, str]]) -> Report:
+        """What to say of an answer from those tables.
+
+        tried: by key and table, what was computed for this very query, whether or not it gave rows.
+        """
+        self.require_a_match()
+        report, matches = Report(matches=len(self.contents.matches)), self.contents.matches
+        tables = {name: self._tables(name) for name in sorted({*names} - {OUTCOMES} or {MATCHES})}
+        used = {id(t.reading): t.reading for each in tables.values() for t in each.values()}
+        report.problems = self._failures(used.values())
+        for name, found in tables.items():
+            lacking = [match for key, match in matches.items() if key not in found]
+            _report_table(report, name, found.values(), lacking, tried)
+            used |= {id(r): r for r in (match.tables[MATCHES].reading for match in lacking)}
+        _report_readings(report, used.values())
+        if late := [key for key, match in matches.items() if match.copy.first_s]:
+            report.warnings.append(
+                f"{len(late):,} of {len(matches):,} matches, such as {late[0]}, are recorded from "
+                "after the horn, and lack what came before: see first_s in matches"
+            )
+        report.simulated = sum(row["simulated"] for row in rows_in(self.files(MATCHES)))
+        return report
 
 
-def _doubles(keys: Iterable[str], earlier: Iterable[str]) -> list[str]:
-    """Within a folder a match is stored once. A part of it in another folder has another key."""
-    ids, earlier_ids = ({key.partition("-")[0] for key in each} for each in (keys, earlier))
-    return [
-        f"match {each} may count twice: two of the sources have different copies with that id"
-        for each in sorted(ids & earlier_ids - {"0"})
-    ]
+def _report_table(
+    report: Report,
+    name: str,
+    found: Collection[StoredTable],
+    lacking: Iterable[StoredMatch],
+    tried: Collection[tuple[str, str]],
+) -> None:
+    makers = {table.maker for table in found}
+    if len({maker.digest for maker in makers}) > 1:
+        report.warnings.append(f"{name} has rows from different reducers, parameters or code")
+    unmade: list[StoredMatch] = []
+    ungiven: list[StoredMatch] = []  # the source lacks what the table needs
+    for match in lacking:
+        was_tried = (match.key, name) in tried or makers & {*match.makers}
+        (ungiven if was_tried and name not in match.tables else unmade).append(match)
+    if ungiven:
+        report.warnings.append(
+            f"{len(ungiven):,} of {report.matches:,} matches have no table {name}"
+        )
+    if unmade:
+        report.problems.append(
+            f"{len(unmade):,} of {report.matches:,} matches are left out of {name}, such as "
+            f"that of {unmade[0].tables[MATCHES].reading.file}: the table is not stored for their "
+            f"best copy. {_REMEDY}"
+        )
+
+
+def _report_readings(report: Report, readings: Iterable[Reading]) -> None:
+    problems: dict[str, None] = {}
+    files_of_warning: dict[str, dict[Path, None]] = defaultdict(dict)
+    for reading in sorted(readings, key=lambda each: each.path):
+        if reading.problem:
+            problems[f"{reading.file} is partial: {reading.problem}"] = None
+        for warning in reading.warnings:
+            files_of_warning[warning][reading.file] = None
+    report.problems += problems
+    for warning, (first, *others) in files_of_warning.items():
+        report.warnings.append(f"{first}{f' and {len(others):,} more' * bool(others)}: {warning}")
+
+
+def _located(match: StoredMatch, folder: Path) -> StoredMatch:
+    tables = {n.lower(): replace(t, file=f"{folder}/{t.file}") for n, t in match.tables.items()}
+    return replace(match, tables=tables)
+
+
+def _exists(table: StoredTable) -> bool:
+    return os.path.exists(table.file)  # noqa: PTH110 (a Path for each file would take longer)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,13 +13,15 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.table import Table
 from gem_stream.errors import UsageError
 from gem_stream.events.selection import nearest_names
-from gem_stream.many.inputs import find_inputs
+from gem_stream.many.contents import OUTCOMES, Contents
+from gem_stream.many.inputs import Outcome, find_inputs, folders_named_by, why_no_file
 from gem_stream.many.recipe import Recipe
+from gem_stream.many.record import read_contents
 from gem_stream.many.run import BatchRun
-from gem_stream.many.workers import choose_workers
+from gem_stream.many.workers import InThisThread, choose_workers
 from gem_stream.queries.catalog import Catalog
 from gem_stream.queries.database import Database, QueryError
-from gem_stream.queries.folders import Files, Report, is_of_a_batch, report_on, table_files
+from gem_stream.queries.folders import BestCopies, Report, may_be_a_batch
 from gem_stream.stream.opening import Location
 
 # DuckDB offers no names for a column that follows an alias, or is in a USING or an EXCLUDE.
@@ -44,19 +45,31 @@ class Query:
     ) -> None:
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises if the text is long)
             raise UsageError(f"{text} is a file. Give the query's own text first, then the sources")
-        paths = list(_paths(sources))
-        folders = [path for path in map(expand_home, paths) if is_of_a_batch(path)]
-        self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
-        self._inputs = [path for path in paths if expand_home(path) not in folders]
-        self._text, self._catalog, self._jobs = text, Catalog(reducers), jobs
+        self._own = list(reducers)
+        self._folders: dict[Path, Contents] = {}  # of batches
+        self._given: set[Path] = set()  # those that were named, and not found inside another
+        self._inputs: dict[Path, None] = {}
+        for path in _paths(sources):
+            self._add_source(path)
+        self._text, self._catalog, self._jobs = text, Catalog(self._own), jobs
         self._workers = choose_workers(jobs, None, None)
         self._share: Callable[[], float] = lambda: 0.0
         self.report = Report()
 
+    def _add_source(self, path: Location) -> None:
+        """A folder may hold both batches and replays."""
+        folders = (each.resolve() for each in folders_named_by(path) if may_be_a_batch(each))
+        batches = {each: read_contents(each) for each in folders}
+        batches = {each: contents for each, contents in batches.items() if contents.readings}
+        self._folders |= batches
+        self._given |= {expand_home(path).resolve()} & batches.keys()
+        files = find_inputs([path]).files
+        self._inputs |= dict.fromkeys(f for f in files if not (batches and why_no_file(f)))
+
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self._scratch = Path(stack.enter_context(TemporaryDirectory(prefix="gem-stream-")))
-            self._database = stack.enter_context(closing(Database(self._text, self._scratch)))
+            self.scratch = Path(stack.enter_context(TemporaryDirectory(prefix="gem-stream-")))
+            self._database = stack.enter_context(closing(Database(self._text, self.scratch)))
             self._cleanup = stack.pop_all()
         return self
 
@@ -69,8 +82,8 @@ class Query:
     def read(self) -> None:
         """Whatever is wrong with the query is refused before a match is read, if it can be told."""
         catalog, database = self._catalog, self._database
-        stored = table_files(self._folders)
-        listed = {*stored} if self._folders and not self._inputs else {*catalog.empty, *stored}
+        stored = BestCopies(self._folders)
+        listed = stored.names | ({*catalog.empty} if self._inputs or not self._folders else set())
         if (names := database.tables_read()) is None:
             # It may name any of its words. Which columns a PIVOT has depends on the rows.
             names = {word for word in database.words() if word in listed or catalog.may_come(word)}
@@ -78,24 +91,40 @@ class Query:
         else:
             self._add(stored, listed)
             names = {name for name in names if "." not in name}  # those are files, such as a CSV
-            self._check_stored(names & {*catalog.empty, *stored})
+            if lacking := names & catalog.empty.keys() - listed:
+                stored.require_a_match()
+                raise UsageError(
+                    f"the batch in {next(iter(self._folders))} has no table {min(lacking)}. Run it "
+                    "again with the reducer that gives it, or query the replays themselves."
+                )
             self._check(names, listed)
-        if names:
-            if not self._folders and not self._inputs:
-                raise UsageError("the query needs matches: name a replay, a log or a folder")
-            folders = [*self._folders, self._compute(names)] if self._inputs else self._folders
-            files = table_files(folders)
-            self.report = report_on(folders, {name: files.get(name, []) for name in names & listed})
-            self._add(files)
+        if not names:
+            return
+        if not self._folders and not self._inputs:
+            raise UsageError("the query needs matches: name a replay, a log or a folder")
+        computed = Contents()
+        if files := self._unread(names):
+            computed = read_contents(folder := self._compute(files, names))
+            stored = BestCopies({folder: computed, **self._folders})
+            self._add(stored, names & {*listed, *stored.names})
+        known = {name for name in names if name in listed or name in stored.names}
+        tried = {
+            (key, name) for key in computed.matches for name in known if catalog.can_give(name)
+        }
+        self.report = stored.report(known, tried)
 
     def pieces(self) -> Iterator[Table]:
-        return self._database.pieces()
+        return self._cleanup.enter_context(closing(self._database.pieces()))
 
-    def _add(self, files: Files, empty: Iterable[str] = ()) -> None:
-        for name in set(empty) - files.keys():
-            self._database.add_empty(name, self._catalog.empty[name])
-        for name, paths in files.items():
-            self._database.add_files(name, paths)
+    def _add(self, stored: BestCopies, names: Iterable[str]) -> None:
+        for name in names:
+            if name == OUTCOMES:
+                rows = Table.of(Outcome, stored.contents.outcomes())
+                self._database.add_arrow(name, rows.to_arrow())
+            elif files := stored.files(name):
+                self._database.add_files(name, files)
+            elif name in self._catalog.empty:
+                self._database.add_arrow(name, self._catalog.empty[name])
 
     def _check(self, names: set[str], listed: set[str]) -> None:
         catalog, database = self._catalog, self._database
@@ -117,24 +146,19 @@ class Query:
                     raise QueryError(f"{error}\nDid you mean {', '.join(nearest)}?") from None
             raise
 
-    def _check_stored(self, names: set[str]) -> None:
-        for folder in self._folders:
-            if lacking := names - {each.name.lower() for each in folder.iterdir()}:
-                raise UsageError(
-                    f"the batch in {folder} has no table {min(lacking)}. Run it again with the "
-                    "reducer that gives it, or query the replays themselves."
-                )
+    def _unread(self, names: set[str]) -> list[Path]:
+        """The inputs, but for those whose tables a batch that was named has stored."""
+        stored = BestCopies({each: self._folders[each] for each in self._given if not self._own})
+        wanted = [name for name in names - {OUTCOMES} if self._catalog.can_give(name)]
+        return [file for file in self._inputs if not stored.has_read(file, wanted)]
 
-    def _compute(self, names: set[str]) -> Path:
+    def _compute(self, files: list[Path], names: set[str]) -> Path:
         """A batch of those tables alone. Returns its folder."""
-        files, folder = find_inputs(self._inputs).files, self._scratch / "tables"
+        folder = self.scratch / "tables"
         run = BatchRun(files, folder, Recipe.of(self._catalog.reducers_for(names), only=names))
-        self._share = lambda: run.finished / len(files)
-        if len(files) > 1 and self._jobs != 1:
-            run.finish(self._workers)
-        else:
-            with ThreadPoolExecutor(1) as here:  # a worker's start takes longer than a match
-                run.finish(choose_workers(1, None, here))
+        self._share = lambda: run.finished / run.total
+        is_alone = len(files) == 1 or self._jobs == 1  # a worker's start takes longer than a match
+        run.finish(choose_workers(1, None, InThisThread()) if is_alone else self._workers)
         return folder
 
 

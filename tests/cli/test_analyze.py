@@ -5,7 +5,6 @@ import json
 import re
 import sys
 import textwrap
-from pathlib import Path
 
 import pyarrow.csv
 import pyarrow.parquet
@@ -163,7 +162,7 @@ def test_files_hold_what_json_holds_and_the_match_id(run, tmp_path):
     result = run("analyze", path, "--format", "json").json
     listed = run("analyze", path, "-o", tmp_path / "new" / "csv").out.splitlines()
     assert run("analyze", path, "-o", tmp_path, "--format", "parquet").code == 0
-    assert sorted(listed) == sorted(map(str, (tmp_path / "new" / "csv").iterdir()))
+    assert sorted(listed) == sorted(map(str, (tmp_path / "new" / "csv").glob("*.csv")))
     for name, rows in result["tables"].items():
         rows = [{"match_id": result["match"]["match_id"], **row} for row in rows]
         assert pyarrow.parquet.read_table(tmp_path / f"{name}.parquet").to_pylist() == rows
@@ -176,60 +175,9 @@ def test_files_hold_what_json_holds_and_the_match_id(run, tmp_path):
         assert read_csv(tmp_path / "new" / "csv" / f"{name}.csv") == as_text
 
 
-def test_a_failed_write_leaves_the_older_file_and_no_other(run, replay, tmp_path, monkeypatch):
-    def fill_the_disk(table, path):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "players.csv").write_text("older")
-    monkeypatch.setattr(files, "_write_csv", fill_the_disk)
-    outcome = run("analyze", replay, "-o", tmp_path)
-    assert outcome == (1, "", f"error: {tmp_path / 'players.csv'}: No space left on device\n")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
-
-
-@pytest.mark.parametrize("step", ["write", "move the old", "move the new"])
-def test_a_failure_part_way_leaves_the_older_match_whole(run, replay, tmp_path, monkeypatch, step):
-    def failing(real, fails):
-        def call(first, second):
-            if fails(first, second):
-                raise PermissionError(13, "Permission denied")
-            return real(first, second)
-
-        return call
-
-    folder = tmp_path / "out"
-    run("analyze", simulated().path, "-o", folder, "-r", "ledger")
-    before = {path: path.read_bytes() for path in folder.iterdir()}
-    owner, name, fails = {
-        "write": (files, "_write_csv", lambda table, path: "totals" in path.name),
-        "move the old": (Path, "replace", lambda old, new: old.name == "ledger.csv"),
-        "move the new": (Path, "replace", lambda old, new: old.match(".matches.*.part")),
-    }[step]
-    monkeypatch.setattr(owner, name, failing(getattr(owner, name), fails))
-    outcome = run("analyze", replay, "-o", folder)
-    assert outcome.code == 1 and "Permission denied" in outcome.err
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
-
-
-@pytest.mark.parametrize("format", ["csv", "parquet"])
-def test_a_folder_says_what_is_partial_and_what_is_of_another_match(run, replay, tmp_path, format):
-    whole, folder = simulated().path.read_bytes(), tmp_path / "out"
-    (tmp_path / "cut.dem").write_bytes(whole[: len(whole) // 2])
-    options = "-o", folder, "--format", format
-    run("analyze", replay, "-r", "positions", *options)
-    (folder / f"notes.{format}").write_bytes(b"\xff mine")
-    outcome = run("analyze", tmp_path / "cut.dem", "-r", "ledger", *options)
-    assert outcome.code == 4
-    assert f"also holds tables of another match: positions.{format}\n" in outcome.err
-    read = pyarrow.csv.read_csv if format == "csv" else pyarrow.parquet.read_table
-    assert read(folder / f"matches.{format}")["complete"].to_pylist() == [False]
-    assert "cut short" in str(read(folder / f"warnings.{format}")["warning"].to_pylist())
-
-
 def test_lists_in_csv_are_json_and_no_formula(tmp_path):
     table = gs.Table({"n": list[int], "said": list[str]}, [([-1, 2], ["=1", "\x9b"]), ([], None)])
-    (path,) = files.write_tables({"lists": table}, tmp_path, "csv")
+    files.write_table(table, path := tmp_path / "lists.csv", "csv")
     assert read_csv(path) == [
         {"n": "[-1, 2]", "said": r'["=1", "\\x9b"]'},
         {"n": "[]", "said": ""},

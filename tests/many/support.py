@@ -13,6 +13,7 @@ import gem_stream as gs
 from gem_stream.simulator import Match
 
 PATIENCE_S = 120  # enough for a first compilation on a busy machine
+WORTHS = "SELECT match_id, net_worth FROM totals WHERE slot = 0 ORDER BY 1"
 
 
 def small_match(path, match_id=1, *, horn_after_s=2, worth=700, **options):
@@ -38,11 +39,11 @@ def cut_copy(whole, path, share=0.8):
     return path
 
 
-def batch_here(paths, output, reducers=("ledger",)):
+def batch_here(paths, output, reducers=("ledger",), **options):
     """A batch on one thread, which spares a test the start of a process."""
     with ThreadPoolExecutor(1) as executor, warnings.catch_warnings():
         warnings.simplefilter("ignore", gs.ResultWarning)
-        return gs.batch(paths, output, reducers, executor=executor, jobs=1)
+        return gs.batch(paths, output, reducers, executor=executor, jobs=1, **options)
 
 
 def statuses(outcomes):
@@ -51,6 +52,12 @@ def statuses(outcomes):
 
 def rows(output, table):
     return pq.read_table(output / table).to_pylist()
+
+
+def files_in(folder):
+    """The content of each file at any depth, by its path from the folder."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def worths(output):

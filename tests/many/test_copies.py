@@ -66,13 +66,6 @@ def test_the_whole_copy_wins_in_any_order(tmp_path, order):
     assert [bool(outcome.problem) for outcome in outcomes] == [False, True, True]
 
 
-def test_other_reducers_do_not_let_a_partial_copy_in(tmp_path):
-    whole, output = simulated(minutes=2).path, tmp_path / "out"
-    batch_here(whole, output, ["draft"])
-    assert statuses(batch_here(cut_copy(whole, tmp_path / "cut.dem"), output)) == ["duplicate"]
-    assert [row["complete"] for row in rows(output, "matches")] == [True]
-
-
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_replay_wins_over_its_log_from_before_messages(tmp_path, step):
     replay, log = small_match(tmp_path / "a.dem"), tmp_path / "old.gemlog"

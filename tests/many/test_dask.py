@@ -49,7 +49,8 @@ class Cluster(ExitStack):
         file = self._folder / "scheduler.json"
         self.scheduler = self.dask("scheduler", "--port", "0", "--scheduler-file", str(file))
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
+        told = json.loads(file.read_text())
+        self.address, self.dashboard_port = told["address"], told["services"]["dashboard"]
 
     def start_worker(self):
         scratch = "--local-directory", str(self._folder)
@@ -109,6 +110,35 @@ def test_a_scheduler_without_workers(tmp_path, cluster, monkeypatch, capsys):
     replay = str(small_match(tmp_path / "a.dem"))
     assert main(["batch", replay, "-o", str(tmp_path / "o"), "--scheduler", cluster.address]) == 2
     assert f"dask worker {cluster.address}" in capsys.readouterr().err
+
+
+def test_workers_that_join_later_get_work(tmp_path, cluster):
+    """Each match waits until three are being read at once. One worker is given only two."""
+    waiting = """
+    (HERE / f"busy-{os.getpid()}").touch()
+    while match.end and len(list(HERE.glob("busy-*"))) < 3:
+        time.sleep(0.02)
+    return [{"pid": os.getpid()}]
+    """
+    mine, output = reducer_file(tmp_path, waiting), tmp_path / "out"
+    cluster.start_worker()
+    batch = cluster.start_batch(*small_matches(tmp_path / "in", 8), "-o", output, "-r", mine)
+    wait_until(lambda: list(tmp_path.glob("busy-*")))
+    cluster.start_worker(), cluster.start_worker()
+    _, errors = batch.communicate(timeout=PATIENCE_S)
+    assert batch.returncode == 0, errors
+    assert len({row["pid"] for row in rows(output, "mine")}) == 3
+
+
+def test_the_dashboard_s_port_and_tls_without_settings(tmp_path, cluster, monkeypatch, capsys):
+    monkeypatch.setattr(workers, "_CONNECT_S", 0.5)
+    replay = str(small_match(tmp_path / "a.dem"))
+    for address, cause in (
+        (f"127.0.0.1:{cluster.dashboard_port}", "no scheduler's answer"),
+        (cluster.address.replace("tcp", "tls"), "TLS needs the settings"),
+    ):
+        assert main(["batch", replay, "-o", str(tmp_path / "o"), "--scheduler", address]) == 2
+        assert cause in capsys.readouterr().err
 
 
 def test_an_unreachable_scheduler(tmp_path, capsys):

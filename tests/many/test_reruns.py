@@ -1,19 +1,16 @@
 """A second run does only what the first did not."""
 
 import shutil
-import sqlite3
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from pathlib import Path
 
 import gem_stream.reducers
 import pytest
 from gem_stream.reducers import Laning
 
 import gem_stream as gs
-from gem_stream.many.journal import FILE_NAME, Journal
 from gem_stream.many.recipe import Recipe
+from gem_stream.many.run import BatchRun
+from gem_stream.many.workers import InThisThread, choose_workers
 from tests.many.support import (
     batch_here,
     cut_copy,
@@ -120,29 +117,6 @@ def test_a_damaged_file_is_named_and_written_again_once_removed(tmp_path):
     assert worths(output) == [(1, 700)]
 
 
-def test_two_batches_cannot_share_a_folder(tmp_path):
-    replay = small_match(tmp_path / "a.dem")
-    with closing(Journal(tmp_path)), pytest.raises(gs.UsageError, match="another batch"):
-        batch_here(replay, tmp_path)
-    assert statuses(batch_here(replay, tmp_path)) == ["written"]
-
-
-def test_a_folder_whose_journal_is_unusable_is_refused_and_left_alone(tmp_path):
-    replay, output = small_match(tmp_path / "a.dem"), tmp_path / "out"
-    batch_here(replay, output)
-    with closing(sqlite3.connect(output / FILE_NAME)) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(gs.UsageError, match="a later gem-stream"):
-        batch_here(replay, output)
-    (output / FILE_NAME).write_text("not a database at all")
-    with pytest.raises(gs.UsageError, match="cannot use"):
-        batch_here(replay, output)
-    (output / FILE_NAME).unlink()
-    with pytest.raises(gs.UsageError, match="rows could be written twice"):
-        batch_here(replay, output)
-    assert worths(output) == [(1, 700)]
-
-
 class Asks(gs.Reducer):
     def __init__(self, ask):
         self.ask = ask
@@ -163,30 +137,24 @@ def answers(output):
     return sorted((row["match_id"], row["answer"]) for row in rows(output, "asks"))
 
 
-def test_what_a_callable_holds_is_noticed(tmp_path):
+def test_a_reducer_with_a_function_among_its_parameters_is_always_run_anew(tmp_path):
+    replay, output, calls = small_match(tmp_path / "a.dem"), tmp_path / "out", tmp_path / "calls"
+    calls.mkdir()
+    reducer = Asks(lambda _: [{"answer": len(list(calls.iterdir()))}])
+    for count in 0, 1:
+        batch_here(replay, output, [reducer])
+        assert answers(output) == [(1, count)]
+        (calls / str(count)).touch()
+
+
+def test_each_table_is_judged_by_its_own_reducer(tmp_path):
     replay, output = small_match(tmp_path / "a.dem"), tmp_path / "out"
-    files = []
-    for answer in 1, 2, 2:
-        batch_here(replay, output, [answering(answer)])
-        assert answers(output) == [(1, answer)]
-        files += [file.stat().st_mtime_ns for file in output.glob("asks/*")]
-    assert files[0] != files[1] == files[2]
-
-
-def test_a_reducer_that_cannot_be_compared_is_never_current():
-    reducer = Asks(lambda match_id: globals()["COUNTING"])
-    assert Recipe.of([reducer]).digest != Recipe.of([reducer]).digest
-
-
-def test_an_edit_to_any_of_our_files_is_noticed(tmp_path, monkeypatch):
-    for package in gs, gem_stream.reducers:
-        before = Recipe.of(["draft"]).digest
-        folders = [*package.__path__, str(tmp_path)]
-        monkeypatch.setattr(package.__spec__, "submodule_search_locations", folders)
-        (tmp_path / "rules.py").write_text("MINUTE = 0")
-        first = Recipe.of(["draft"]).digest
-        (tmp_path / "rules.py").write_text("MINUTE = 1")
-        assert len({before, first, Recipe.of(["draft"]).digest}) == 3
+    counting = reducer_file(tmp_path, COUNTING)
+    batch_here(replay, output, ["ledger", counting])
+    batch_here(replay, output, [Laning([60])])
+    assert reads(tmp_path) == [1]
+    batch_here(replay, output, [counting])
+    assert reads(tmp_path) == []
 
 
 def test_a_match_that_fails_under_new_code_loses_its_place_but_not_its_rows(tmp_path):
@@ -219,29 +187,53 @@ def test_a_table_that_a_match_no_longer_gives_drops_its_old_rows(tmp_path):
     assert answers(output) == [(1, "new")]
 
 
-def test_old_rows_that_were_not_read_again_stay_with_a_warning(tmp_path):
+def edited(folder, answer):
+    return [reducer_file(folder, f'return {{"asks": [{{"answer": {answer!r}}}]}}')]
+
+
+def test_new_code_renews_the_rows_of_earlier_inputs_even_in_another_type(tmp_path):
+    paths, output = small_matches(tmp_path / "in", 3), tmp_path / "out"
+    batch_here(paths[:2], output, edited(tmp_path, 1))
+    assert statuses(batch_here(paths[2], output, edited(tmp_path, "new"))) == ["written"]
+    assert answers(output) == [(n, "new") for n in (1, 2, 3)]
+    assert not (output / ".outdated").exists()
+
+
+def test_old_rows_that_cannot_be_renewed_leave_only_with_force(tmp_path):
     paths, output = small_matches(tmp_path / "in", 2), tmp_path / "out"
-    batch_here(paths, output, [answering("old")])
-    warns = pytest.warns(
-        gs.ResultWarning, match="1 of the 2 matches .* rows in asks are from other"
-    )
-    with ThreadPoolExecutor(1) as executor, warns:
-        gs.batch(paths[0], output, [answering("new")], executor=executor)
-    assert answers(output) == [(1, "new"), (2, "old")]
-    assert ["rows in asks" in (r["warnings"] or "") for r in rows(output, "outcomes")] == [0, 1]
+    batch_here(paths, output, edited(tmp_path, "old"))
+    paths[1].unlink()
+    with pytest.raises(gs.UsageError, match=r"rows in asks .* are gone, such as .*002\.dem"):
+        batch_here(paths[0], output, edited(tmp_path, "new"))
+    assert answers(output) == [(1, "old"), (2, "old")]
+    with ThreadPoolExecutor(1) as executor, pytest.warns(gs.ResultWarning, match="are set aside"):
+        gs.batch(paths[0], output, edited(tmp_path, "new"), executor=executor, force=True)
+    assert (answers(output), answers(output / ".outdated")) == ([(1, "new")], [(2, "old")])
 
 
-def test_a_folder_of_the_first_release_goes_on(tmp_path):
-    """Commit 8551473 made the fixture: `small_matches(2)`, and a batch of the default reducers."""
-    with tarfile.open(Path(__file__).with_name("fixtures") / "version-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    output, reducers = tmp_path / "out", ["draft", "lanes", "ledger", "laning"]
-    assert statuses(batch_here(small_match(tmp_path / "c.dem", 3), output, reducers)) == ["written"]
-    assert worths(output) == [(1, 1), (2, 2), (3, 700)]
-    assert sum("other reducers" in (r["warnings"] or "") for r in rows(output, "outcomes")) == 2
-    assert statuses(batch_here(tmp_path / "in", output, reducers)) == ["written"] * 2
-    assert worths(output) == [(1, 1), (2, 2), (3, 700)]
-    assert not any("other reducers" in (r["warnings"] or "") for r in rows(output, "outcomes"))
+def test_a_log_can_stand_in_for_a_replay_that_is_gone(tmp_path):
+    paths, output = small_matches(tmp_path / "in", 2), tmp_path / "out"
+    batch_here(paths, output, edited(tmp_path, "old"))
+    gs.record(paths[1], tmp_path / "in" / "002.gemlog")
+    paths[1].unlink()
+    batch_here(tmp_path / "in", output, edited(tmp_path, "new"))
+    assert answers(output) == [(1, "new"), (2, "new")]
+
+
+def test_a_run_that_is_stopped_leaves_no_table_with_old_and_new_rows(tmp_path):
+    def stop(outcome):
+        raise KeyboardInterrupt
+
+    paths, output = small_matches(tmp_path / "in", 2), tmp_path / "out"
+    batch_here(paths, output, edited(tmp_path, "old"))
+    run = BatchRun(paths, output, Recipe.of(edited(tmp_path, "new")))
+    with pytest.raises(KeyboardInterrupt):
+        run.finish(choose_workers(1, None, InThisThread()), stop)
+    assert [answer for _, answer in answers(output)] == ["new"]
+    with pytest.warns(gs.ResultWarning, match="1 of 2 matches are left out of asks"):
+        gs.sql("FROM asks", output)
+    batch_here(paths, output, edited(tmp_path, "new"))
+    assert answers(output) == [(1, "new"), (2, "new")] and not (output / ".outdated").exists()
 
 
 def test_lists_share_a_schema_though_the_first_are_empty(tmp_path):

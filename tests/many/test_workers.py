@@ -125,7 +125,9 @@ def test_a_script_needs_no_main_guard_and_may_define_its_reducer(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
-@pytest.mark.parametrize(("name", "exit_code"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(
+    ("name", "exit_code"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)]
+)
 def test_an_interrupted_batch_leaves_whole_files_and_no_worker(tmp_path, name, exit_code):
     mine = reducer_file(
         tmp_path,
@@ -148,6 +150,10 @@ def test_an_interrupted_batch_leaves_whole_files_and_no_worker(tmp_path, name, e
     assert process.returncode == exit_code
     wait_until(lambda: has_ended(worker))
     assert all(pq.read_table(file).num_columns for file in output.glob("*/*"))
+    assert not list(output.glob(".*.part"))
+    with pytest.warns(gs.ResultWarning) as told:
+        assert len(gs.sql("FROM mine", output)) == 2
+    assert sum("stopped before it had read this" in str(each.message) for each in told) == 2
     (tmp_path / "go").touch()
     assert statuses(batch_here(paths, output, ["ledger", mine])) == ["written"] * 4
     assert worths(output) == [(n, n) for n in (1, 2, 3, 4)]
@@ -175,7 +181,7 @@ def test_only_a_window_of_tasks_is_ever_pending():
             yield number
 
     with ThreadPoolExecutor(2) as executor:
-        for done, (task, answer) in enumerate(dispatch(executor, str, tasks(), window=4)):
+        for done, (task, answer) in enumerate(dispatch(executor, str, tasks(), window=lambda: 4)):
             assert answer == str(task)
             assert len(handed_out) - done <= 4
     assert done == 49

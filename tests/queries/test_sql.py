@@ -3,7 +3,6 @@
 import csv
 import io
 import shutil
-import tarfile
 import tempfile
 from pathlib import Path
 
@@ -14,12 +13,18 @@ import gem_stream as gs
 from gem_stream.engine.run import Run
 from gem_stream.simulator import Match
 from tests.cli.conftest import run  # noqa: F401
-from tests.many.support import batch_here, cut_copy, reducer_file, small_match, small_matches
+from tests.many.support import (
+    WORTHS,
+    batch_here,
+    cut_copy,
+    reducer_file,
+    small_match,
+    small_matches,
+)
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")  # of short matches
 
-WORTHS = "SELECT match_id, net_worth FROM totals WHERE slot = 0 ORDER BY 1"
 HOSTILE = "=cmd|'); DROP TABLE players; --\x1b[2J"
 
 
@@ -214,20 +219,6 @@ def test_a_folder_and_replays_together(season, three):
     assert gs.sql(WORTHS, season, three, jobs=1).rows == [(1, 1), (2, 2), (3, 3)]
 
 
-def test_a_part_of_a_folder_s_match_is_warned_of(season, one, tmp_path):
-    with pytest.warns(gs.ResultWarning) as told:
-        gs.sql(WORTHS, season, cut_copy(one, tmp_path / "cut.dem"))
-    assert any("match 1 may count twice" in str(each.message) for each in told)
-
-
-def test_a_folder_of_the_first_release(tmp_path):
-    with tarfile.open(Path(__file__).parents[1] / "many/fixtures/version-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    (players,) = tmp_path.rglob("players")
-    stored = pq.read_table(players)
-    assert gs.sql("SELECT count(*) FROM players", players.parent).rows == [(len(stored),)]
-
-
 def test_names_stay_text(run, one, tmp_path):
     names = [HOSTILE, *(f"p{slot}" for slot in range(1, 10))]
     source = small_match(tmp_path / "x'); SELECT 1; -- [1].dem", names=names)
@@ -253,6 +244,16 @@ def test_every_type_becomes_one_of_a_table_s():
     kinds = int, float, list[int], str, str, float, bool, int
     assert answer.columns == dict(zip(["a", "a_1", *"bcdefg"], kinds, strict=True))
     assert answer.rows == [(2, 1.5, [1, None], '{"x":1}', "2026-01-02", None, None, 2**64 - 1)]
+
+
+def test_an_integer_of_over_64_bits_keeps_every_digit():
+    query = "SELECT sum(x) a, [sum(x)] b, sum(1) c FROM (VALUES (9223372036854775807), (3)) t(x)"
+    assert gs.sql(query).rows == [(str(2**63 + 2), [str(2**63 + 2)], 2)]
+
+
+def test_text_is_lined_up_across_its_pieces(run):
+    lines = run("sql", "SELECT i, [i, 1] AS pair FROM range(20000) t(i)").out.splitlines()
+    assert lines == ["    i  pair", *(f"{i:5}  {i}, 1" for i in range(20000))]
 
 
 def test_a_long_answer_keeps_its_order_and_an_empty_one_its_columns(run, tmp_path):

@@ -3,7 +3,7 @@ import csv
 from gem_stream.reducers import Chat
 
 import gem_stream as gs
-from gem_stream.output.files import write_tables
+from gem_stream.output.files import write_table
 from gem_stream.output.text.analysis import analysis_lines
 from tests.real_data import needs_real_data
 from tests.reducers import reenacted
@@ -38,7 +38,7 @@ def test_chat_stays_text_in_every_output(tmp_path):
     assert analysis.to_json()["tables"]["chat"][0]["text"] == said.decode(errors="replace")
     text = "".join(analysis_lines(analysis))
     assert r"\x1b[2J" in text and text.isprintable()
-    write_tables(analysis.tables(), tmp_path, "csv")
+    write_table(analysis.tables()["chat"], tmp_path / "chat.csv", "csv")
     with (tmp_path / "chat.csv").open(encoding="utf-8") as file:
         (row,) = csv.DictReader(file)
     assert row["text"].startswith("'=1+1") and row["text"].isprintable()
