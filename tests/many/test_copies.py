@@ -70,6 +70,6 @@ def test_the_whole_copy_wins_in_any_order(tmp_path, order):
 def test_a_replay_wins_over_its_log_from_before_messages(tmp_path, step):
     replay, log = small_match(tmp_path / "a.dem"), tmp_path / "old.gemlog"
     gs.record(replay, log)
-    without_new_keys(log, range(1000))
+    without_new_keys(log)
     outcomes = batch_here([log, replay][::step], tmp_path / "out")
     assert statuses(outcomes)[::step] == ["duplicate", "written"]
