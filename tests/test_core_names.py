@@ -14,6 +14,7 @@ from tests.many.support import small_match
 CORE = Path(__file__).parents[1] / "gem_stream"
 # The simulator's truth is written in the reducers' terms, and `gs.charts` lists their charts.
 EXEMPT = "simulator", "charts.py", "charts.pyi"
+MIGRATION = "old_match_folders.py"  # it lists the tables of past releases, which cannot change
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +50,7 @@ def test_the_core_names_no_built_in(names):
     found = [
         (file.relative_to(CORE).as_posix(), text)
         for file in files
-        if file.relative_to(CORE).parts[0] not in EXEMPT
+        if file.relative_to(CORE).parts[0] not in EXEMPT and file.name != MIGRATION
         for text in namings(file.read_text(encoding="utf-8"), "py" in file.suffix, *names)
     ]
     assert len(files) > 100 and found == []
