@@ -15,12 +15,11 @@ from typing import Annotated
 
 import typer
 
-from gem_stream.cli.console import messages_on_stderr, prepare_streams
-from gem_stream.cli.exits import ExitCode, explain, interrupt_on_signals
+from gem_stream.cli.console import discard, messages_on_stderr, prepare_streams
+from gem_stream.cli.exits import ExitCode, Terminated, explain, interrupt_on_signals
 
 PROGRAM = "gem-stream"
-_YOUNG_OBJECTS = 50_000  # between collections
-_IMPORTED_OBJECTS = 400_000  # before the first: more than the imports of any command make
+_YOUNG_OBJECTS = 250_000  # between collections; more than the imports of a command make
 COMMANDS = (  # in the order of the help
     "demo",
     "fetch",
@@ -93,8 +92,7 @@ def _prepare_process() -> None:
     # NumPy would start a spinning thread for each core, for matrix work that we never do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Walking the objects that imports make would take a quarter of a short run.
-    gc.set_threshold(_IMPORTED_OBJECTS)
-    gc.callbacks.append(lambda phase, details: gc.set_threshold(_YOUNG_OBJECTS))
+    gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)
 
 
@@ -109,6 +107,9 @@ def _run(arguments: list[str]) -> int:
             program.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code
+    except Terminated:
+        discard(sys.stdout)  # a reader that has stalled would keep the process alive
+        raise
     finally:
         sys.stdout.flush()  # a full disk shows here, not at the interpreter's exit
     return ExitCode.DONE

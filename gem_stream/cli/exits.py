@@ -30,6 +30,10 @@ class ExitCode(IntEnum):
     INTERRUPTED = 130  # as shells report Ctrl-C
 
 
+class Terminated(KeyboardInterrupt):
+    """A signal other than Ctrl-C has asked the process to end."""
+
+
 def interrupt_on_signals() -> None:
     """Make `kill` or a closed terminal unwind as Ctrl-C does, so no unfinished file stays."""
     last_s = -math.inf
@@ -39,9 +43,7 @@ def interrupt_on_signals() -> None:
         if time.monotonic() - last_s < _REPEAT_S:
             return  # `timeout` signals twice, and the second would break off the clean-up
         last_s = time.monotonic()
-        if not sys.stdout.isatty():
-            discard(sys.stdout)  # a reader that has stalled would keep the process alive
-        raise KeyboardInterrupt
+        raise Terminated
 
     for each in signal.Signals:
         if each.name in _ENDING_SIGNALS and signal.getsignal(each) == signal.SIG_DFL:  # not nohup

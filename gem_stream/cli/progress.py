@@ -48,4 +48,5 @@ def _draw(label: str, share: Share, is_over: threading.Event) -> None:
         task = bar.add_task(label, total=None)
         while not is_over.wait(_REFRESH_S):
             done = share()
-            bar.update(task, total=None if done is None else 1, completed=done or 0, refresh=True)
+            bar.tasks[task].total = None if done is None else 1  # `update` would ignore a None
+            bar.update(task, completed=done or 0, refresh=True)
