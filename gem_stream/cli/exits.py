@@ -5,11 +5,13 @@ import math
 import os
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Iterable
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -19,6 +21,7 @@ from gem_stream.errors import GemStreamError, ReducerError, SourceError, UsageEr
 TRACEBACK_VARIABLE = "GEM_STREAM_TRACEBACK"
 _ENDING_SIGNALS = "SIGTERM", "SIGHUP", "SIGBREAK"  # each system has two of them
 _REPEAT_S = 1.0
+_interruption_was_swallowed = threading.Event()
 
 
 class ExitCode(IntEnum):
@@ -48,6 +51,18 @@ def interrupt_on_signals() -> None:
     for each in signal.Signals:
         if each.name in _ENDING_SIGNALS and signal.getsignal(each) == signal.SIG_DFL:  # not nohup
             signal.signal(each, interrupt)
+    sys.unraisablehook = _repeat_interruption
+
+
+def _repeat_interruption(unraisable: Any) -> None:
+    """Python swallows what is raised in a finalizer or in a callback from C, such as LLVM's."""
+    if not issubclass(unraisable.exc_type, KeyboardInterrupt):
+        sys.__unraisablehook__(unraisable)
+        return
+    _interruption_was_swallowed.set()
+    again = threading.Timer(_REPEAT_S, signal.raise_signal, [signal.SIGTERM])
+    again.daemon = True
+    again.start()
 
 
 def finish(warnings: Iterable[str], *, complete: bool) -> None:
@@ -63,6 +78,8 @@ def explain(error: BaseException) -> ExitCode:
     """Say what went wrong in a line or two, and choose the exit code."""
     if os.environ.get(TRACEBACK_VARIABLE):
         _show_traceback(error)
+    if _interruption_was_swallowed.is_set():  # the error comes of the callback that it broke off
+        error = KeyboardInterrupt()
     match error:
         case KeyboardInterrupt():
             say("interrupted")

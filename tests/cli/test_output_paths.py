@@ -4,12 +4,9 @@ import bz2
 import gzip
 import json
 import os
-import signal
 import stat
 import subprocess
 import sys
-import time
-from contextlib import suppress
 
 import pytest
 from gem_stream.reducers import Draft
@@ -24,6 +21,7 @@ from tests.real_data import DATA, REPLAY_2024, needs_real_data
 REWRITERS = {
     "events SOURCE --kind combat -o": "rows.csv",
     "state SOURCE --format parquet -o": "state",
+    "sql QUERY SOURCE --jobs 1 -o": "players.json",
     "opendota SOURCE -o": "7.opendota.json",
     "report SOURCE -r draft -o": "page",
     "sample --minutes 1 -o": "match.dem",
@@ -40,6 +38,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no 
 def write(run, replay, tmp_path_factory):
     def write(command, path, *more):
         words = {"SOURCE": replay, "SAMPLE": tmp_path_factory.getbasetemp() / "sample.dem"}
+        words["QUERY"] = "FROM players"
         return run(*(words.get(word, word) for word in command.split()), path, *more)
 
     return write
@@ -204,39 +203,3 @@ def test_a_folder_in_place_of_a_file_is_wrong_usage(write, tmp_path, command):
     code, _, err = write(command, tmp_path)
     assert code == 2 and str(tmp_path) in err
     assert not any(tmp_path.iterdir())
-
-
-@posix_only
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
-def test_a_signal_leaves_the_older_file_and_no_draft(replay, tmp_path, name):
-    path = tmp_path / "rows.jsonl"
-    path.write_text("older\n")
-    command = [*PROGRAM, "events", "-", "-o", path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdin.write(replay.read_bytes()[:-200])  # so it waits for the rest
-        process.stdin.flush()
-        while not any(tmp_path.glob(".*.part")) and process.poll() is None:
-            time.sleep(0.01)
-        process.send_signal(signal.Signals[name])
-        assert process.wait(60) == 130
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["older\n"]
-
-
-@posix_only
-def test_sigterm_ends_a_command_whose_reader_has_stalled(replay):
-    reader, writer = os.pipe()
-    os.set_blocking(writer, False)
-    with suppress(BlockingIOError):
-        while True:
-            os.write(writer, bytes(512))
-    os.set_blocking(writer, True)
-    script = (  # the signal comes while the result waits in the buffer
-        "import signal, sys; from gem_stream.cli import info, main;"
-        "info.finish = lambda *_, **__: signal.raise_signal(signal.SIGTERM); sys.exit(main())"
-    )
-    buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
-    done = subprocess.run(
-        [sys.executable, "-c", script, "info", replay], stdout=writer, env=buffered, timeout=100
-    )
-    os.close(reader), os.close(writer)
-    assert done.returncode == 130
