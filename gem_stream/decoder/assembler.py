@@ -12,7 +12,6 @@ from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.layout import Expanded
 from gem_stream.decoder.entities.packet import has_sizes
 from gem_stream.decoder.entities.reader import EntityReader, Fault
-from gem_stream.decoder.entities.state import EVERYTHING
 from gem_stream.decoder.messages import read_messages
 from gem_stream.decoder.modifiers import ModifierReader
 from gem_stream.decoder.names import COMBAT_NAMES, Names
@@ -22,7 +21,7 @@ from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Steps, freeze
 from gem_stream.events.combat import NO_COMBAT, CombatType, build_combat
-from gem_stream.events.demand import Demand, wanted_classes, wanted_combat, wanted_messages
+from gem_stream.events.demand import Demand, wanted_combat, wanted_messages
 from gem_stream.events.facts import Facts
 from gem_stream.events.modifiers import STEP, Cells
 from gem_stream.events.selection import Selection
@@ -57,8 +56,7 @@ class Assembler:
         selections = self._demand.selections
         if selections is not self._selections:
             self._selections = selections
-            selected = wanted_classes(selections, self._schema)
-            self.entities.want(np.where(selected, np.uint8(EVERYTHING), self._tracker.needs))
+            self.entities.want(self._tracker.wanted_beside(selections))
             self._combat_types = wanted_combat(selections)
             self._combat_types[CombatType.GAME_STATE] = True
             self._message_ids = wanted_messages(selections)

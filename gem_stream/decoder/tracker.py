@@ -1,6 +1,6 @@
 """Follows the few fields that the facts come from, and cuts batches where the facts change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gem_stream.decoder.clock import RULES_CLASS, RULES_FIELDS, Clock, find_disagreement
 from gem_stream.decoder.combat_log import NOWHERE
-from gem_stream.decoder.entities.state import EVERYTHING, LIFETIME, SKIP
+from gem_stream.decoder.entities.wanted import LIFETIME, SKIP, Wanted, find_wanted
 from gem_stream.decoder.roster import (
     HERO_CLASSES,
     HERO_FIELDS,
@@ -26,6 +26,7 @@ from gem_stream.events.combat import CombatType
 from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import Facts, SetAside
 from gem_stream.events.schema import FieldKind, Schema
+from gem_stream.events.selection import Selection
 from gem_stream.jit import kernel
 from gem_stream.wire.parse import text
 
@@ -82,12 +83,16 @@ class Tracker:
     def __init__(self, schema: Schema) -> None:
         self._schema, self._clock, self._roster = schema, Clock(schema), Roster(schema)
         self._role_of_field = _roles_of_fields(schema)
-        self.needs = np.full(len(schema.classes), SKIP, np.uint8)
-        self.needs[schema.class_mask(*HERO_CLASSES)] = LIFETIME
-        self.needs[schema.class_mask(RULES_CLASS, PLAYERS_CLASS)] = EVERYTHING
+        self._needs = self.wanted_beside(()).need
         self._facts = Facts()
         self._has_combat_log = self._had_gap = self._is_roster_stale = False
         self._last_raw_s: float | None = None
+
+    def wanted_beside(self, selections: Iterable[Selection]) -> Wanted:
+        """What they select, and what the facts come from."""
+        own = Selection(RULES_CLASS, [*RULES_FIELDS]), Selection(PLAYERS_CLASS, [*PLAYER_FIELDS])
+        heroes = Selection(HERO_CLASSES, [*HERO_FIELDS])
+        return find_wanted(self._schema, [*selections, *own], lifetimes=heroes)
 
     def complete(self, batch: Batch, notes: Notes) -> Iterator[Batch]:
         """Give a batch its clock, facts and notices."""
@@ -157,7 +162,7 @@ class Tracker:
     def _items(self, batch: Batch, first_entry_step: int) -> list[tuple[int, int, int, int]]:
         entities, combat = batch.entities, batch.combat
         found = np.empty((len(entities.step) + len(batch.writes.field), 2), np.int32)
-        count = _find_watched(entities, batch.writes, self.needs, self._role_of_field, found)
+        count = _find_watched(entities, batch.writes, self._needs, self._role_of_field, found)
         steps = entities.step[found[:count, 0]].tolist()
         pairs = zip(steps, found[:count].tolist(), strict=True)
         items = [(step, _ENTITY, event, write) for step, (event, write) in pairs]

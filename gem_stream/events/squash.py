@@ -123,6 +123,16 @@ def _close_holes(rows: WriteBuffer, start: int, stop: int) -> int:
 
 
 @kernel
+def keep_wanted(rows: WriteBuffer, start: int, stop: int, wanted: NDArray[np.bool_]) -> int:
+    """Drop in place the rows of fields that are not wanted, and return their new end."""
+    kept = start
+    for row in range(start, stop):
+        _move(rows, row, kept)
+        kept += wanted[rows.field[row]]
+    return kept
+
+
+@kernel
 def _move(rows: WriteBuffer, row: int, place: int) -> None:
     rows.field[place] = rows.field[row]
     rows.element[place] = rows.element[row]

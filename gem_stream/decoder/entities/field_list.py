@@ -78,6 +78,7 @@ def read_field_list(
     # A polymorphic pointer's value says where the paths after it lead, so they are followed again.
     for _ in range(MAX_VARIANT_POINTERS + 1):
         count, values_at = _list_fields(data, start, stop, layout, class_id, variants, scratch)
+        tally.values_at = values_at
         at, is_redirected = at if done else values_at, False
         while done < count and not is_redirected:
             listed = scratch.listed[done]
@@ -88,7 +89,7 @@ def read_field_list(
             node = layout.nodes[field]
             if row + MOST_COMPONENTS > len(writes.field):
                 return faults.NO_ROOM, row, text_used
-            if node.is_number:
+            if node.is_numbers and node.components == 1:
                 writes.value[row], at = read_number(data, at, node)
                 writes.field[row], writes.element[row] = field, element
                 row += 1

@@ -31,7 +31,7 @@ def _read_quantized(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
         if is_zero:
             return F32(0), at
     step, at = read_bits(data, at, node.bits)
-    return node.low + (node.high - node.low) * (F32(step) * node.step_share), at
+    return node.low + (node.high - node.low) * (F32(step) * node.step), at
 
 
 @kernel
@@ -60,7 +60,7 @@ def read_float(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
     if wire == Wire.COORD or wire == Wire.FLAGGED_COORDS:
         return _read_coord(data, at, node)
     step, at = read_bits(data, at, node.bits)
-    return F32(step if wire == Wire.WHOLE_FLOAT else step * 360 / (1 << node.bits)), at
+    return F32(step * np.float64(node.step)), at
 
 
 @kernel

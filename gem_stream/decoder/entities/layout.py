@@ -27,11 +27,13 @@ KNOWN, UNKNOWN_TYPE, TOO_NESTED, UNKNOWN_ENCODER = range(4)
 NO_VARIANTS = -1
 
 # One a field id. An array's elements have the next id; a table's members are in list `members`,
-# and those of a polymorphic pointer's other serializers in the lists after it.
+# and those of a polymorphic pointer's other serializers in the lists after it. Which of those a
+# path leads into `depends_on_entity`. A field `is_numbers` if each component is a number that can
+# be read on its own.
 NODE = record_type(
     "model doubt capacity members variants variant_slot "
-    "wire components sent bits fraction_bits range_flags is_number",
-    floats="low high step_share",
+    "wire components sent bits fraction_bits range_flags is_numbers depends_on_entity",
+    floats="low high step",
 )
 
 
@@ -78,8 +80,10 @@ def _varint_types() -> frozenset[str]:
 
 
 @cache
-def _step_share(bits: int) -> float:
-    """How much of a quantized float's range one step is."""
+def _step(wire: Wire, bits: int) -> float:
+    """The size of one step of a float. A quantized one's is a share of its range."""
+    if wire is not Wire.QUANTIZED:
+        return 1 if wire is Wire.WHOLE_FLOAT else 360 / (1 << bits)
     return float(np.float32(1) / np.float32(max((1 << bits) - 1, 1)))
 
 
@@ -122,6 +126,7 @@ class _Tree:
         self.nodes: list[tuple[Any, ...]] = []
         self.declarations: list[Declaration] = []
         self.lists: list[list[int]] = []
+        self.of_variants: set[int] = set()  # polymorphic pointers, and all under them
         self.variant_pointers = self.member_count = 0
 
     def count_members(self, more: int) -> None:
@@ -172,11 +177,17 @@ class _Tree:
             doubt = TOO_NESTED if name.count(ANY_INDEX) > MAX_ARRAY_NESTING else KNOWN
         members = self.class_count + len(self.lists)
         shape = model, doubt, declaration.capacity, members, variants, variant_slot
-        is_number = wire <= Wire.WHOLE_FLOAT and components == 1 and doubt < TOO_NESTED
-        scale = low, high, _step_share(bits)
-        node = (*shape, wire, components, sent, bits, fraction_bits, flags, is_number, *scale)
+        if wire is Wire.VARIANT_POINTER or parent in self.of_variants:
+            self.of_variants.add(len(self.fields))
+        traits = (
+            wire <= Wire.WHOLE_FLOAT and doubt < TOO_NESTED,
+            len(self.fields) in self.of_variants,
+        )
+        rest = fraction_bits, flags, *traits, low, high, _step(wire, bits)
         kind = _KINDS.get(wire, FieldKind.FLOAT)
         for component in range(components):
             self.fields.append(Field(name, declaration.type, kind, parent, component, components))
-            self.nodes.append(node)
+            if component == sent:  # the others are 0, and take no bits
+                wire, bits = Wire.WHOLE_FLOAT, 0
+            self.nodes.append((*shape, wire, components, sent, bits, *rest))
             self.declarations.append(declaration)

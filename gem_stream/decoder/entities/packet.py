@@ -3,50 +3,25 @@
 A packet is read whole and then applied, so a fault leaves no trace of it in the output or slots.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.field_list import note_variant, read_field_list
-from gem_stream.decoder.entities.layout import Layout
-from gem_stream.decoder.entities.state import (
-    EVERYTHING,
-    LIFETIME,
-    NONE,
-    UNREADABLE,
-    Baselines,
-    Output,
-    Scratch,
-    Slots,
-)
+from gem_stream.decoder.entities.memo import remember
+from gem_stream.decoder.entities.state import NONE, UNREADABLE, Baselines, Job
+from gem_stream.decoder.entities.updates import read_known_updates
+from gem_stream.decoder.entities.wanted import EVERYTHING, LIFETIME
 from gem_stream.decoder.packets import ALTERNATE_BASELINE
 from gem_stream.events.columns import Change
-from gem_stream.events.squash import append_writes, squash
+from gem_stream.events.squash import append_writes, keep_wanted, squash
 from gem_stream.jit import kernel
-from gem_stream.wire.bits import Bytes, read_bit_varint, read_bits, read_varint
+from gem_stream.wire.bits import read_bit_varint, read_bits, read_varint
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
 from gem_stream.wire.protobuf import find_field, read_field
-from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
+from gem_stream.wire.record_arrays import ArrayRow, RecordArray
 
 _NO_LIST, _VISIBLE = 1, 2  # the visibility bits of an update
 _DELETION_LIST_BITS = 12  # the least that a list with one deletion takes; padding takes less
-
-# How far a packet has been read: the counts so far, and the current entity's record
-CURSOR = record_type("step events writes text changes sizes_at index class_id serial")
-
-
-class Job(NamedTuple):
-    data: Bytes
-    layout: Layout
-    wanted: NDArray[np.uint8]  # by class
-    slots: Slots
-    baselines: Baselines
-    scratch: Scratch
-    out: Output
-    cursor: RecordArray  # one record
-    trusts_guesses: bool  # baselines have no lengths, but their caller checks where they end
 
 
 @kernel
@@ -60,7 +35,7 @@ def has_sizes(packet: ArrayRow) -> bool:
 
 @kernel
 def _emit(job: Job, cursor: ArrayRow, change: int, least_wanted: int) -> None:
-    if job.wanted[cursor.class_id] >= least_wanted:
+    if job.wanted.need[cursor.class_id] >= least_wanted:
         entities, row = job.out.entities, cursor.events
         entities.step[row], entities.change[row] = cursor.step, change
         entities.index[row], entities.serial[row] = cursor.index, cursor.serial
@@ -109,7 +84,7 @@ def _copy_baseline(job: Job, packet: ArrayRow, cursor: ArrayRow) -> tuple[int, i
 @kernel
 def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_create: bool) -> int:
     """Read or skip the field list of a create or an update."""
-    is_wanted = job.wanted[cursor.class_id] >= (LIFETIME if is_create else EVERYTHING)
+    is_wanted = job.wanted.need[cursor.class_id] >= (LIFETIME if is_create else EVERYTHING)
     is_sized, stop = has_sizes(packet), packet.data_stop
     if is_sized:
         size, cursor.sizes_at = read_varint(job.data, cursor.sizes_at)
@@ -118,7 +93,7 @@ def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_creat
         stop = at + size
         if not is_wanted:
             return int(stop)
-    tally = job.out.tally[0]
+    tally, start = job.out.tally[0], at
     tally.class_id, tally.listed = cursor.class_id, 0
     row, text = _copy_baseline(job, packet, cursor) if is_create else (cursor.writes, cursor.text)
     if row < 0:
@@ -129,12 +104,21 @@ def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_creat
     )  # fmt: skip
     if at >= 0 and (at > stop or (is_sized and at < stop)):
         return faults.WRONG_LENGTH
-    if at >= 0 and is_wanted:
-        if is_create:
-            if 4 * (row - cursor.writes) > len(job.scratch.squasher.table):
-                return faults.LONG_LIST
-            row = squash(job.scratch.squasher, job.out.writes, cursor.writes, row)
-        cursor.writes, cursor.text = row, text
+    if at < 0 or not is_wanted:
+        return at
+    wanted = job.wanted.masks[job.wanted.mask[cursor.class_id]]
+    row = keep_wanted(job.out.writes, cursor.writes, row, wanted)
+    if is_create:
+        if 4 * (row - cursor.writes) > len(job.scratch.squasher.table):
+            return faults.LONG_LIST
+        row = squash(job.scratch.squasher, job.out.writes, cursor.writes, row)
+    elif is_sized and not job.slots.has_left[cursor.index]:
+        remember(
+            job.scratch.memo, job.data, (start, tally.values_at, stop),
+            np.int64(job.wanted.alike[cursor.class_id]),  # type: ignore[arg-type]
+            job.scratch.listed[: tally.listed], job.layout, wanted,
+        )  # fmt: skip
+    cursor.writes, cursor.text = row, text
     return at
 
 
@@ -152,6 +136,12 @@ def _move_to(job: Job, cursor: ArrayRow, index: int) -> int:
 
 
 @kernel
+def _leave(job: Job, cursor: ArrayRow) -> None:
+    job.slots.has_left[cursor.index] = True
+    _emit(job, cursor, Change.LEFT.value, EVERYTHING)
+
+
+@kernel
 def _remove(job: Job, cursor: ArrayRow, command: int) -> None:
     if cursor.class_id == NONE:
         return
@@ -159,7 +149,7 @@ def _remove(job: Job, cursor: ArrayRow, command: int) -> None:
         _hold_slot_change(job, cursor, NONE)
         _emit(job, cursor, Change.DELETED.value, LIFETIME)
     else:
-        _emit(job, cursor, Change.LEFT.value, EVERYTHING)
+        _leave(job, cursor)
 
 
 @kernel
@@ -191,7 +181,7 @@ def _read_record(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int) -> int:
     elif visibility != _NO_LIST:
         _emit(job, cursor, Change.UPDATED.value, EVERYTHING)
     if not visibility & _VISIBLE:
-        _emit(job, cursor, Change.LEFT.value, EVERYTHING)
+        _leave(job, cursor)
     return at
 
 
@@ -235,6 +225,7 @@ def _apply_slot_changes(job: Job, cursor: ArrayRow) -> None:
     for change in job.scratch.changes[: cursor.changes]:
         job.slots.class_id[change.index] = change.class_id
         job.slots.serial[change.index] = change.serial
+        job.slots.has_left[change.index] = False
         if change.class_id == NONE:
             job.baselines.alternate_row[change.index] = NONE
             job.baselines.of_entity[0, change.index].class_id = NONE
@@ -247,8 +238,13 @@ def _read_packet(job: Job, packet: ArrayRow, cursor: ArrayRow) -> int:
     """Return 0 or a fault."""
     if packet.has_alternates:
         _read_alternates(job, packet)
-    at, index = packet.data_start, -1
-    for _ in range(packet.records):
+    at, index, left = packet.data_start, -1, packet.records
+    while left > 0:
+        if has_sizes(packet):
+            at, index, left = read_known_updates(job, packet, cursor, at, index, left)
+            if not left:
+                break
+        left -= 1
         step, at = read_bit_varint(job.data, at)
         index += step + 1
         at = _move_to(job, cursor, index) or _read_record(job, packet, cursor, at)

@@ -3,22 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.baselines import BaselineStore
 from gem_stream.decoder.entities.layout import NO_VARIANTS, Expanded
-from gem_stream.decoder.entities.packet import CURSOR, Job, read_packets
+from gem_stream.decoder.entities.packet import read_packets
 from gem_stream.decoder.entities.state import (
-    EVERYTHING,
+    CURSOR,
     NONE,
-    SKIP,
+    Job,
     Output,
     empty_slots,
     new_output,
     new_scratch,
 )
 from gem_stream.decoder.entities.stretches import Stretch, StretchReader
+from gem_stream.decoder.entities.wanted import SKIP, Wanted, find_wanted
 from gem_stream.decoder.packets import PACKET
 from gem_stream.errors import DamageError
 from gem_stream.events.columns import (
@@ -31,6 +31,7 @@ from gem_stream.events.columns import (
     hand_over,
 )
 from gem_stream.events.facts import SetAside
+from gem_stream.events.selection import EVERYTHING
 from gem_stream.limits import MAX_PACKET_WRITES
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import SERIAL_BITS, EntityCommand
@@ -57,7 +58,7 @@ class EntityReader:
     def __init__(self, expanded: Expanded, busy_threads: int) -> None:
         self.schema, self._layout, self._declarations = expanded
         self.set_aside: dict[int, SetAside] = {}
-        self._wanted = np.full(len(self.schema.classes), EVERYTHING, np.uint8)
+        self._wanted = find_wanted(self.schema, [EVERYTHING])
         pointers = int(self._layout.nodes["variant_slot"].max(initial=NO_VARIANTS)) + 1
         self._slots, self._out = empty_slots(pointers), new_output(_FIRST_OUTPUT_ROWS)
         self._later: list[Stretch] = []  # read already, and to be given in turn
@@ -67,14 +68,16 @@ class EntityReader:
         self._has_variants = pointers > 0
         # This job reads a baseline as an entity's create, in slots apart from the match's.
         self._baseline_job = Job(
-            padded(), self._layout, self._wanted.copy(), empty_slots(pointers, 1),
+            padded(), self._layout, self._wanted, empty_slots(pointers, 1),
             BaselineStore(self.schema, 1).arrays(), new_scratch(self.schema), self._out,
             np.zeros(1, CURSOR), trusts_guesses=True,
         )  # fmt: skip
 
-    def want(self, wanted: NDArray[np.uint8]) -> None:
-        """By class: SKIP, LIFETIME or EVERYTHING. A class once skipped stays so."""
-        np.minimum(self._wanted, wanted, out=self._wanted)
+    def want(self, wanted: Wanted) -> None:
+        """Call it before reading, and at each change. A class once skipped stays so."""
+        if not all(map(np.array_equal, wanted[1:], self._wanted[1:])):  # the memo holds the masks
+            self._baseline_job = self._baseline_job._replace(scratch=new_scratch(self.schema))
+        self._wanted = wanted._replace(need=np.minimum(self._wanted.need, wanted.need))
 
     def forget_entities(self) -> None:
         self._slots.class_id[:] = NONE
@@ -87,7 +90,7 @@ class EntityReader:
             class_id = self._baselines.claim_row(row, key)
             if class_id is None or not field_list:
                 continue
-            if self._wanted[class_id] or self._has_variants:
+            if self._wanted.need[class_id] or self._has_variants:
                 sent.append(_Baseline(row, class_id, field_list))
         (data, packets), done = self._as_creates(sent), 0
         while done < len(sent):
@@ -132,7 +135,7 @@ class EntityReader:
             out=self._out,
             trusts_guesses=False,
         )
-        if self._baselines.has_sets or (self._wanted != EVERYTHING).any():
+        if self._baselines.has_sets or not self._wanted.is_everything:
             return [Stretch(job, *read_packets(job, packets, start, stop))]
         return self._stretches.read(job, packets, start, stop)
 
@@ -140,7 +143,7 @@ class EntityReader:
         self._baselines.switch_sets(packet, self._out)
 
     def put_aside(self, class_id: int, reason: str) -> None:
-        self._wanted[class_id] = SKIP
+        self._wanted.need[class_id] = SKIP
         self.set_aside[class_id] = SetAside(self.schema.classes[class_id], reason)
 
     def grow(self) -> None:

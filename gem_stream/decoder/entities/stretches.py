@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gem_stream.decoder.entities.packet import Job, read_packets
-from gem_stream.decoder.entities.state import SKIP, Scratch, Slots, new_output, new_scratch
+from gem_stream.decoder.entities.packet import read_packets
+from gem_stream.decoder.entities.state import Job, Scratch, Slots, new_output, new_scratch
+from gem_stream.decoder.entities.wanted import SKIP
 from gem_stream.events.schema import Schema
 from gem_stream.threads import start_call, thread_count
 from gem_stream.wire.record_arrays import RecordArray
@@ -77,7 +78,7 @@ def _copy(job: Job, scratch: Scratch) -> Job:
 
 def _read(job: Job, packets: RecordArray, first: int, bounds: tuple[int, int]) -> Stretch:
     start, stop = bounds
-    skipping = job._replace(wanted=np.full_like(job.wanted, SKIP))
+    skipping = job._replace(wanted=job.wanted._replace(need=np.full_like(job.wanted.need, SKIP)))
     reached, fault = read_packets(skipping, packets, first, start)
     if not fault:
         reached, fault = read_packets(job, packets, start, stop)

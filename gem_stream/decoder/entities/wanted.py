@@ -1,0 +1,49 @@
+"""Which classes and fields the entity kernel is to write."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gem_stream.events.schema import Schema
+from gem_stream.events.selection import Selection
+
+# What is wanted of a class
+SKIP, LIFETIME, EVERYTHING = range(3)  # a lifetime is the create and the delete
+
+
+class Wanted(NamedTuple):
+    """All but `masks` are by class."""
+
+    need: NDArray[np.uint8]
+    mask: NDArray[np.int32]  # its row of `masks`
+    alike: NDArray[np.int32]  # the first class with the same members and mask
+    masks: NDArray[np.bool_]  # each row is by field id
+
+    @property
+    def is_everything(self) -> bool:
+        return bool((self.need == EVERYTHING).all() and self.masks[np.unique(self.mask)].all())
+
+
+def find_wanted(
+    schema: Schema, selections: Iterable[Selection], lifetimes: Selection | None = None
+) -> Wanted:
+    """Of the classes of `lifetimes`, only the creates and deletes are wanted."""
+    parts = [(part, EVERYTHING) for each in selections for part in each.needs()]
+    need = np.full(len(schema.classes), SKIP, np.uint8)
+    mask, masks = np.zeros(len(need), np.int32), {bytes(len(schema.fields)): 0}
+    for part, least in dict.fromkeys([*parts, (lifetimes or Selection(), LIFETIME)]):
+        if (covered := schema.class_mask(*part.classes)).any():
+            need[covered] = np.maximum(need[covered], least)
+            fields, wider = part.field_mask(schema), np.arange(len(masks))
+            for earlier, row in list(masks.items()):
+                if (mask[covered] == row).any():
+                    union = np.frombuffer(earlier, np.bool_) | fields
+                    wider[row] = masks.setdefault(union.tobytes(), len(masks))
+            mask[covered] = wider[mask[covered]]
+    firsts: dict[tuple[int, bytes], int] = {}
+    keys = enumerate(zip(mask.tolist(), schema.members, strict=True))
+    alike = np.array([firsts.setdefault(key, class_id) for class_id, key in keys], np.int32)
+    rows = np.frombuffer(b"".join(masks), np.bool_).reshape(len(masks), len(schema.fields))
+    return Wanted(need, mask, alike, rows)
