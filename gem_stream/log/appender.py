@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 import msgspec
 
@@ -37,8 +38,6 @@ class Appender:
         self.is_finished = False  # by an end without a problem
         self._file, self._size, self._is_cut = file, 0, False
         self._keyframes: list[stored.Keyframe] = []
-        self._packer: BatchPacker | None = None  # of the record in the making
-        self._first_tick = 0  # likewise
 
     def recover(self) -> Iterator[tuple[int, Batch]]:
         """Read the file's records, so that more can follow. Gives each batch with its kind.
@@ -79,23 +78,22 @@ class Appender:
         self.header = header
 
     def add_snapshot(self, snapshot: Batch) -> None:
+        """Only between records."""
         with suppress(DamageError):  # the world is too large for a record, so seeks start earlier
-            packer = BatchPacker(snapshot.schema)
-            packer.add(snapshot)
-            self._write_record(Kind.SNAPSHOT, packer)
+            self._packer.add(snapshot)
+            self._write_record(Kind.SNAPSHOT)
+        self._packer.clear()
 
     def add_batch(self, batch: Batch) -> None:
         """It joins the batches before it, and is written with them by `end_record`."""
-        if self._packer is None:
-            self._packer, self._first_tick = BatchPacker(batch.schema), batch.steps.tick[0]
         with self._naming_the_tick():
             self._packer.add(batch)
 
     def end_record(self) -> None:
-        packer, self._packer = self._packer, None
-        if packer:
+        if self.header and self._packer.held:
             with self._naming_the_tick():
-                self._write_record(Kind.BATCH, packer)
+                self._write_record(Kind.BATCH)
+            self._packer.clear()
 
     def add_end(self, end: End) -> None:
         end = msgspec.structs.replace(end, problem=end.problem and encodable(end.problem))
@@ -104,16 +102,21 @@ class Appender:
             self._write(frame_bytes(kind, self._size, pack_payload(contents)))
         self.is_finished = end.problem is None
 
+    @cached_property
+    def _packer(self) -> BatchPacker:
+        assert self.header
+        return BatchPacker(self.header.schema)
+
     @contextmanager
     def _naming_the_tick(self) -> Iterator[None]:
         try:
             yield
         except DamageError as error:
-            problem = f"the batch at tick {self._first_tick} does not fit a log: {error}"
-            raise DamageError(problem) from None
+            tick = self._packer.held[0].steps.tick[0]
+            raise DamageError(f"the batch at tick {tick} does not fit a log: {error}") from None
 
-    def _write_record(self, kind: Kind, packer: BatchPacker) -> None:
-        offset, (batch, payload, sections) = self._size, packer.pack(self.last)
+    def _write_record(self, kind: Kind) -> None:
+        offset, (batch, payload, sections) = self._size, self._packer.pack(self.last)
         self._write(frame_bytes(kind, offset, payload, sections))
         self._note(offset, batch)
 

@@ -54,25 +54,31 @@ Names = tuple[str, ...]
 
 
 class BatchPacker:
-    """Makes one record of consecutive batches. It keeps their entity events in a smaller form."""
+    """Makes records of consecutive batches, one after another."""
 
     def __init__(self, schema: Schema) -> None:
-        self._entities, self._rows = EntityPacker(schema), 0
-        self._rest: list[Batch] = []
+        self._entities = EntityPacker(schema)
+        self.clear()
+
+    def clear(self) -> None:
+        """Begins the next record."""
+        self._entities.clear()
+        self._rows = 0
+        self.held: list[Batch] = []  # without their entity events, which take less room as tracks
 
     def add(self, batch: Batch) -> None:
+        self.held.append(msgspec.structs.replace(batch, **entities.empty(batch.schema)))
         self._rows += count_rows(batch)
         if self._rows > MAX_LOG_ROWS:
             raise too_many_rows()
         self._entities.add(batch)
-        self._rest.append(msgspec.structs.replace(batch, **entities.empty(batch.schema)))
 
-    def pack(self, before: Batch | None) -> tuple[Batch, bytes, bytes]:
+    def pack(self, before: Batch | None) -> tuple[Batch, bytes, bytearray]:
         """Returns the batch without its entity events, the record's payload, and its sections.
 
         Names are stored as changes to those of `before`, except where a reader may start.
         """
-        batch, sections = join(self._rest), SectionWriter()
+        batch, sections = join(self.held), SectionWriter()
         base, gap = None if batch.is_keyframe else before, batch.gap
         contents = stored.Batch(
             steps=_pack_steps(batch, self._entities.passes_per_step()),
@@ -89,7 +95,7 @@ class BatchPacker:
             horn=any(isinstance(notice, Horn) for notice in batch.notices),
             roster_change=any(isinstance(notice, RosterChange) for notice in batch.notices),
         )
-        return batch, pack_payload(contents), sections.to_bytes()
+        return batch, pack_payload(contents), sections.data
 
 
 def _pack_steps(batch: Batch, passes: Column) -> stored.Block:

@@ -1,6 +1,7 @@
 """Entity events to tracks, and tracks to sections. `tracks.py` explains the terms."""
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from gem_stream.log.tracks import (
     ENTITY_SHIFT,
     NONE,
     RUN_SHIFT,
+    TRACK_COLUMNS,
     EntityTable,
     Tracks,
     field_kinds,
@@ -28,8 +30,10 @@ from gem_stream.log.tracks import (
 )
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
-_BUCKET_BITS = 17
+_BUCKET_BITS = 16
+_SLAB_CELLS = 1 << 17  # sections are packed a few at a time, which keeps them in the cache
 _SPREAD = 0x2545F4914F6CDD1D  # any odd number with mixed bits
+_ENTITY = record_type(" ".join(EntityTable._fields))
 _TRACK = record_type("key element next_in_bucket cells")
 _COUNTS = record_type("entities tracks cells passes text_bytes")
 
@@ -37,29 +41,41 @@ _COUNTS = record_type("entities tracks cells passes text_bytes")
 class _Draft(NamedTuple):
     """A record's cells in the order in which they happened. Only the rows in use take memory."""
 
-    entities: EntityTable
+    entities: RecordArray
     entity_of_index: NDArray[np.int32]  # the latest
     tracks: RecordArray
     buckets: NDArray[np.int32]  # the first track of each hash chain
-    track_of_cell: NDArray[np.int32]
-    value_of_cell: Column
+    track_or_pass: NDArray[np.int32]  # by cell
+    value: Column  # likewise
     pass_stops: NDArray[np.int32]  # by pass: the cells up to its end
+    sorted_cells: NDArray[np.int32]  # the cells' numbers, track by track
     counts: RecordArray  # one record
 
 
 @kernel
 def _entity_of(draft: _Draft, counts: ArrayRow, events: Entities, event: int) -> int:
     index, class_id, serial = events.index[event], events.class_id[event], events.serial[event]
-    entity, table = int(draft.entity_of_index[index]), draft.entities
-    if entity == NONE or table.serial[entity] != serial or table.class_id[entity] != class_id:
+    entity = int(draft.entity_of_index[index])
+    row = draft.entities[max(entity, 0)]
+    if entity == NONE or row.serial != serial or row.class_id != class_id:
         entity = draft.entity_of_index[index] = counts.entities
-        table.class_id[entity], table.index[entity], table.serial[entity] = class_id, index, serial
         counts.entities += 1
+        row = draft.entities[entity]
+        row.class_id, row.index, row.serial = class_id, index, serial
     return entity
 
 
 @kernel
-def _track_of(draft: _Draft, counts: ArrayRow, key: int, element: int) -> int:
+def _new_track(draft: _Draft, key: int, element: int) -> int:
+    track = int(draft.counts[0].tracks)
+    draft.counts[0].tracks += 1
+    row = draft.tracks[track]
+    row.key, row.element, row.cells = key, element, 0
+    return track
+
+
+@kernel
+def _track_of(draft: _Draft, key: int, element: int) -> int:
     bucket = (key + element * 65599) * _SPREAD >> 64 - _BUCKET_BITS & (1 << _BUCKET_BITS) - 1
     track = int(draft.buckets[bucket])
     while track != NONE:
@@ -67,18 +83,15 @@ def _track_of(draft: _Draft, counts: ArrayRow, key: int, element: int) -> int:
         if row.key == key and row.element == element:
             return track
         track = row.next_in_bucket
-    track, row = int(counts.tracks), draft.tracks[counts.tracks]
-    row.key, row.element, row.cells = key, element, 0
-    row.next_in_bucket, draft.buckets[bucket] = draft.buckets[bucket], track
-    counts.tracks += 1
+    track = _new_track(draft, key, element)
+    draft.tracks[track].next_in_bucket, draft.buckets[bucket] = draft.buckets[bucket], track
     return track
 
 
 @kernel
-def _add_cell(draft: _Draft, cell: int, key: int, element: int, value: int) -> int:
-    track = _track_of(draft, draft.counts[0], key, element)
+def _add_cell(draft: _Draft, cell: int, track: int, value: int) -> int:
     draft.tracks[track].cells += 1
-    draft.track_of_cell[cell], draft.value_of_cell[cell] = track, value
+    draft.track_or_pass[cell], draft.value[cell] = track, value
     return cell + 1
 
 
@@ -95,8 +108,9 @@ def _add_events(
         step, index = int(events.step[event]), int(events.index[event])
         key = _entity_of(draft, counts, events, event) << ENTITY_SHIFT
         first, stop = events.first_write[event], events.first_write[event + 1]
-        if events.change[event] != Change.UPDATED or first == stop:
-            cell = _add_cell(draft, cell, key | change_field, 0, int(events.change[event]))
+        change = int(events.change[event])
+        if change != Change.UPDATED or first == stop:
+            cell = _add_cell(draft, cell, _track_of(draft, key | change_field, 0), change)
         field = NONE
         for write in range(first, stop):
             key += int(writes.field[write] <= field) << RUN_SHIFT
@@ -104,22 +118,32 @@ def _add_events(
             if is_text(writes.kind_of_field[field]):
                 counts.text_bytes += value & SPAN_MASK
                 value += text_offset << SPAN_BITS
-            cell = _add_cell(draft, cell, key | field, writes.element[write], value)
+            if change == Change.CREATED:  # most fields are never written again, or looked for
+                track = _new_track(draft, key | field, writes.element[write])
+            else:
+                track = _track_of(draft, key | field, writes.element[write])
+            cell = _add_cell(draft, cell, track, value)
         draft.pass_stops[counts.passes - 1] = cell
     counts.cells = cell
 
 
 @kernel
-def _sort_cells(draft: _Draft, places: NDArray[np.int32], out: Tracks) -> None:
-    """`places` is where each of the draft's tracks starts in `out`."""
+def _sort_cells(draft: _Draft, places: NDArray[np.int32]) -> None:
+    """`places` is where each track starts. Each cell's pass then takes the place of its track."""
     start = 0
     for number in range(draft.counts[0].passes):
         for cell in range(start, draft.pass_stops[number]):
-            track = draft.track_of_cell[cell]
-            place = places[track]
-            out.passes[place], out.values[place] = number, draft.value_of_cell[cell]
-            places[track] = place + 1
+            track, draft.track_or_pass[cell] = draft.track_or_pass[cell], number
+            draft.sorted_cells[places[track]] = cell
+            places[track] += 1
         start = int(draft.pass_stops[number])
+
+
+@kernel
+def _gather(draft: _Draft, cells: NDArray[np.int32], out: Tracks) -> None:
+    for place in range(len(cells)):
+        out.passes[place] = draft.track_or_pass[cells[place]]
+        out.values[place] = draft.value[cells[place]]
 
 
 @kernel
@@ -146,18 +170,24 @@ class EntityPacker:
     """Takes the batches of one record, which together have at most MAX_LOG_ROWS rows."""
 
     def __init__(self, schema: Schema) -> None:
-        self._kinds, self._text = field_kinds(schema), bytearray()
-        self._passes_per_step: list[Column] = []
+        self._kinds = field_kinds(schema)
         self._draft = _Draft(
-            EntityTable._make(np.empty(MAX_LOG_ROWS, np.int64) for _ in EntityTable._fields),
-            np.full(MAX_ENTITIES, NONE, np.int32),
+            np.empty(MAX_LOG_ROWS, _ENTITY),
+            np.empty(MAX_ENTITIES, np.int32),
             np.empty(MAX_LOG_ROWS, _TRACK),
-            np.full(1 << _BUCKET_BITS, NONE, np.int32),
+            np.empty(1 << _BUCKET_BITS, np.int32),
             np.empty(MAX_LOG_ROWS, np.int32),
             np.empty(MAX_LOG_ROWS, np.int64),
             np.empty(MAX_LOG_ROWS, np.int32),
-            np.zeros(1, _COUNTS),
+            np.empty(MAX_LOG_ROWS, np.int32),
+            np.empty(1, _COUNTS),
         )
+        self.clear()
+
+    def clear(self) -> None:
+        self._draft.entity_of_index[:] = self._draft.buckets[:] = NONE
+        self._draft.counts[:], self._text = 0, bytearray()
+        self._passes_per_step: list[Column] = []
 
     def add(self, batch: Batch) -> None:
         self._passes_per_step.append(passes := np.zeros(len(batch), np.int64))
@@ -168,42 +198,56 @@ class EntityPacker:
         return np.concatenate(self._passes_per_step)
 
     def table(self) -> stored.Block:
-        count = self._draft.counts[0].entities
-        return pack_block([column[:count] for column in self._draft.entities])
+        entities = self._draft.entities[: self._draft.counts[0].entities]
+        return pack_block([entities[name] for name in EntityTable._fields])
 
     def sections(self) -> Iterator[Section]:
-        counts = self._draft.counts[0]
-        if not counts.tracks:
-            return
-        check_size(counts.text_bytes)
+        """Only once for each record."""
+        if not self._draft.counts[0].tracks:
+            return iter(())
+        check_size(self._draft.counts[0].text_bytes)
         tracks, classes = self._sorted_tracks()
-        text, text_bounds = np.empty(counts.text_bytes, np.uint8), np.empty(counts.tracks + 1, "i8")
-        _encode(tracks, self._kinds, np.frombuffer(self._text, np.uint8), text, text_bounds)
         cell_bounds = bounds_of(tracks.cells)
-        bounds = _section_bounds(tracks.field << 16 | classes, cell_bounds)
-        cuts = [bounds] * 5 + [cell_bounds[bounds]] * 2
-        blocks = pack_blocks([*zip(tracks, cuts, strict=True)], (text, text_bounds[bounds]))
+        columns = _bounds_of_equals(tracks.field << 16 | classes)
+        bounds = columns[np.append(section_starts(np.diff(cell_bounds[columns])), True)]
         firsts, lasts = bounds[:-1], bounds[1:] - 1
-        lowest, highest = np.minimum.reduceat(classes, firsts), np.maximum.reduceat(classes, firsts)
-        yield from map(Section, blocks, tracks.field[firsts], tracks.field[lasts], lowest, highest)
+        slabs = pairwise(_bounds_of_equals(cell_bounds[firsts] // _SLAB_CELLS))
+        blocks = (self._blocks(tracks, cell_bounds, bounds[a : b + 1]) for a, b in slabs)
+        fields = tracks.field[firsts], tracks.field[lasts]
+        owners = np.minimum.reduceat(classes, firsts), np.maximum.reduceat(classes, firsts)
+        return map(Section, chain.from_iterable(blocks), *fields, *owners)
 
     def _sorted_tracks(self) -> tuple[Tracks, NDArray[np.uint16]]:
-        """The tracks by field and then by class, and the class of each."""
-        draft, counts = self._draft, self._draft.counts[0]
-        found = draft.tracks[: counts.tracks].view(np.ndarray)
-        classes = draft.entities.class_id.take(found["key"] >> ENTITY_SHIFT).astype(np.uint16)
+        """The tracks by field and then by class, with no cells yet, and the class of each."""
+        draft = self._draft
+        found = draft.tracks[: draft.counts[0].tracks]
+        classes = draft.entities["class_id"][found["key"] >> ENTITY_SHIFT].astype(np.uint16)
         order = np.lexsort((classes, found["key"].astype(np.uint16)))
-        keys, elements, cells = (found[name].take(order) for name in ("key", "element", "cells"))
-        field, run = keys & (1 << RUN_SHIFT) - 1, (keys & (1 << ENTITY_SHIFT) - 1) >> RUN_SHIFT
-        passes, values = np.empty((2, counts.cells), np.int64)
-        tracks = Tracks(field, keys >> ENTITY_SHIFT, elements, run, cells, passes, values)
+        keys, element, cells = (found[name][order] for name in ("key", "element", "cells"))
         places = np.empty(len(order), np.int32)
         places[order] = bounds_of(cells)[:-1]
-        _sort_cells(draft, places, tracks)
-        return tracks, classes.take(order)
+        _sort_cells(draft, places)
+        field, run = keys & (1 << RUN_SHIFT) - 1, (keys & (1 << ENTITY_SHIFT) - 1) >> RUN_SHIFT
+        tracks = Tracks(field, keys >> ENTITY_SHIFT, element, run, cells, cells[:0], cells[:0])
+        return tracks, classes[order]
+
+    def _blocks(
+        self, tracks: Tracks, cell_bounds: Column, bounds: Column
+    ) -> Iterator[stored.Block]:
+        """Those of some consecutive sections, which have these bounds between the tracks."""
+        by_track, by_cell = bounds - bounds[0], cell_bounds[bounds] - cell_bounds[bounds[0]]
+        own = [column[bounds[0] : bounds[-1]] for column in tracks[:TRACK_COLUMNS]]
+        slab = Tracks._make([*own, *np.empty((2, by_cell[-1]), np.int64)])
+        _gather(
+            self._draft, self._draft.sorted_cells[cell_bounds[bounds[0]] :][: by_cell[-1]], slab
+        )
+        text = np.empty(self._draft.counts[0].text_bytes, np.uint8)
+        text_bounds = np.empty(by_track[-1] + 1, np.int64)
+        _encode(slab, self._kinds, np.frombuffer(self._text, np.uint8), text, text_bounds)
+        cuts = zip(slab, [by_track] * TRACK_COLUMNS + [by_cell] * 2, strict=True)
+        return pack_blocks([*cuts], (text, text_bounds[by_track]))
 
 
-def _section_bounds(keys: Column, cell_bounds: Column) -> Column:
-    """Between the tracks. Those of one key stay together."""
-    bounds = np.flatnonzero(np.diff(keys, prepend=NONE, append=NONE))
-    return bounds.compress(np.append(section_starts(np.diff(cell_bounds[bounds])), True))
+def _bounds_of_equals(numbers: Column) -> Column:
+    """Between the stretches of one number."""
+    return np.flatnonzero(np.diff(numbers, prepend=NONE, append=NONE))

@@ -39,6 +39,7 @@ from gem_stream.log.tracks import (
     MAX_INT64,
     NONE,
     RUN_SHIFT,
+    TRACK_COLUMNS,
     EntityTable,
     Tracks,
     field_kinds,
@@ -251,7 +252,8 @@ def unpack_entities(
     wanted: Wanted,
 ) -> Columns:
     table, tracks, text = found
-    if any(len(set(map(len, columns))) > 1 for columns in (table, tracks[:5], tracks[5:])):
+    groups = table, tracks[:TRACK_COLUMNS], tracks[TRACK_COLUMNS:]
+    if any(len(set(map(len, columns))) > 1 for columns in groups):
         raise DamageError(_FAULTS[_BAD_COUNT])
     step_of_pass = np.arange(len(passes_per_step)).repeat(passes_per_step)
     bounds = np.zeros(len(step_of_pass) + 1, np.int32)

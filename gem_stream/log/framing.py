@@ -63,12 +63,12 @@ def preamble(version: int = VERSION) -> bytes:
 FIRST_OFFSET = len(preamble())
 
 
-def frame_bytes(kind: int, offset: int, payload: bytes, sections: bytes | None = None) -> bytes:
+def frame_bytes(kind: int, offset: int, payload: bytes, sections: bytearray | None = None) -> bytes:
     pieces = [] if sections is None else _framed(Kind.SECTIONS, offset, sections)
     return b"".join(pieces + _framed(kind, offset + sum(map(len, pieces)), payload))
 
 
-def _framed(kind: int, offset: int, payload: bytes) -> list[bytes]:
+def _framed(kind: int, offset: int, payload: bytes | bytearray) -> list[bytes | bytearray]:
     head = _checked(_HEAD.pack(kind, len(payload), offset))
     return [head, payload, _TAIL.pack(crc32(payload), len(payload))]
 

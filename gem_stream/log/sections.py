@@ -98,19 +98,16 @@ class SectionWriter:
     """Gathers the sections of one record."""
 
     def __init__(self) -> None:
-        self._packer, self._data = PartPacker(), bytearray()
+        self._packer, self.data = PartPacker(), bytearray()
 
     def add(self, sections: Iterable[Section]) -> bytes:
         """Returns their directory."""
         rows = []
         for block, *bounds in sections:
             part, size = self._packer.pack(block)
-            rows.append((len(self._data), len(self._data) + len(part), size, *bounds))
-            self._data += part
+            rows.append((len(self.data), len(self.data) + len(part), size, *bounds))
+            self.data += part
         return directory_of(rows)
-
-    def to_bytes(self) -> bytes:
-        return bytes(self._data)
 
 
 def directory_of(rows: list[Any]) -> bytes:

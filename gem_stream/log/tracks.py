@@ -22,6 +22,7 @@ from gem_stream.log.blocks import Column
 
 NONE = -1
 MAX_INT64 = (1 << 63) - 1
+TRACK_COLUMNS = 5  # of `Tracks`, before those by cell
 RUN_SHIFT, ENTITY_SHIFT = 16, 40  # of a key that holds an entity, a run and a field
 
 # The game's floats have 32 bits, so a double's lowest 29 are zero. They are turned to the top.

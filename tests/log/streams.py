@@ -203,7 +203,7 @@ def close_record(parts, has_sections):
     writer = SectionWriter()
     for key in DIRECTORIES if has_sections else ():
         parts[0][key] = writer.add(Section(*each) for each in parts[0][key])
-    return pack_payload(*parts), writer.to_bytes() if has_sections else None
+    return pack_payload(*parts), bytes(writer.data) if has_sections else None
 
 
 def changed(data, place, change):

@@ -36,7 +36,7 @@ def types(source):
     return {each.type for each in gs.open(source).events(messages="*")}
 
 
-def without_new_keys(log, _places=None):
+def without_new_keys(log):
     """Gives the log a header that promises what the first release's did."""
     promise = {"has_messages": False, "omitted_messages": [], "has_modifiers": False}
     log.write_bytes(changed(log.read_bytes(), 0, lambda parts: parts[0].update(promise)))
