@@ -153,6 +153,8 @@ class Target:
 
 def target_folder(given: _Location) -> Path:
     """The folder that a user names for outputs. It is checked, and not yet made."""
+    if str(given) == "-":
+        raise UsageError("this output needs a folder, and cannot go to standard output")
     folder = expand_home(given)
     check_folder(folder)
     return folder

@@ -35,5 +35,6 @@ def record(
     opened, output = stream.open(source), expand_home(output)
     with progress_bar("Recording", opened.origin.progress):
         match = write_log(opened, output, classes or "*", force, messages or ())
-    say(f"Wrote {output}: {output.stat().st_size / 1e6:.1f} MB.")
+    if output.is_file():
+        say(f"Wrote {output}: {output.stat().st_size / 1e6:.1f} MB.")
     finish(match.warnings, complete=match.complete)

@@ -19,6 +19,7 @@ from gem_stream.cli.progress import progress_bar
 from gem_stream.errors import UsageError
 from gem_stream.limits import MAX_BODY_BYTES, MIB
 from gem_stream.output.safe import printable
+from gem_stream.targets import FileKind, kind_of
 
 _STATUSES = "agrees", "differs", "unchecked"
 _WIDTH, _STATUS_WIDTH, _NAME_WIDTH = 100, 11, 15
@@ -41,9 +42,10 @@ def verify(
 
     from gem_stream.engine.analyze import run_over
     from gem_stream.stream import stream
+    from gem_stream.stream.log_origin import checking_every_byte
 
     composition, their_id = _checking_against(against) if against else ("verify", None)
-    opened = stream.open(source)
+    opened = stream.Stream(checking_every_byte(stream.open(source).origin))
     with progress_bar("Reading", opened.origin.progress):
         analysis = run_over(opened, [composition])
     if their_id and analysis.match.match_id not in (None, their_id):
@@ -63,7 +65,12 @@ def verify(
         write_json(report)
     else:
         write_lines(_lines(**report))
-    finish((), complete=all(check["status"] != "differs" for check in analysis.results[0]))
+    is_ours = against and kind_of(expand_home(against)) is FileKind.JSON
+    doubt = f"{against} is not from OpenDota's API: if gem-stream wrote it, it proves nothing"
+    finish(
+        [doubt] if is_ours else [],
+        complete=all(check["status"] != "differs" for check in analysis.results[0]),
+    )
 
 
 def _checking_against(path: Path) -> tuple[Any, Any]:

@@ -203,3 +203,18 @@ def test_a_folder_in_place_of_a_file_is_wrong_usage(write, tmp_path, command):
     code, _, err = write(command, tmp_path)
     assert code == 2 and str(tmp_path) in err
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", [*FOLDERS, "record SOURCE -o", "tail SOURCE --checkpoint"])
+def test_what_cannot_go_to_standard_output_says_so(write, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    code, _, err = write(command, "-")
+    assert code == 2 and "cannot go to standard output" in err and not any(tmp_path.iterdir())
+
+
+def test_verify_says_when_the_document_is_our_own(run, replay, tmp_path):
+    path = tmp_path / "7.opendota.json"
+    run("opendota", replay, "-o", path)
+    assert "is not from OpenDota's API" in run("verify", replay, "--against", path).err
+    path.write_text(json.dumps({**json.loads(path.read_text()), "patch": 60}))
+    assert run("verify", replay, "--against", path).err == ""
