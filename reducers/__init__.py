@@ -1,86 +1,40 @@
-"""The built-in reducers, their results, and the rules that they apply."""
+"""The built-in reducers, their results, and the rules that they apply.
 
-from .abilities.reducer import Abilities
-from .activity.reducer import Activity
-from .camps.reducer import Camps
-from .chat.reducer import Chat
-from .damage.reducer import Damage
-from .draft.reducer import Draft, DraftEvent, DraftResult
-from .fights.reducer import Fights
-from .income.reducer import Income
-from .inventory.reducer import Inventory
-from .items.reducer import Items
-from .kills.reducer import Kills
-from .lanes.reducer import LaneRole, Lanes, LanesResult
-from .lanes.rules import (
-    Lane,
-    OpenDotaLane,
-    Role,
-    area_at,
-    classify_lane,
-    lane_for_cell,
-    opendota_lane,
-)
-from .laning.gap_summary import GapSummary, summarize_gaps
-from .laning.reducer import Laning, LaningResult
-from .laning.rows import HeroLane, LaneEvent, LaneReading
-from .ledger.reducer import LaneEfficiency, Ledger, LedgerResult, lane_efficiency_pct
-from .ledger.rows import LedgerRow
-from .objectives.reducer import Objectives
-from .opendota.reducer import OpenDota, OpenDotaResult
-from .positions.reducer import Positions, PositionsResult
-from .runes.reducer import Runes
-from .scoreboard.reducer import Scoreboard
-from .smokes.reducer import Smokes
-from .verify.reducer import Verify
-from .vision.reducer import Vision
-from .wards.reducer import Wards
+Each is imported when it is first used. `__init__.pyi` lists the public names.
+"""
 
-__all__ = [
-    "Abilities",
-    "Activity",
-    "Camps",
-    "Chat",
-    "Damage",
-    "Draft",
-    "DraftEvent",
-    "DraftResult",
-    "Fights",
-    "GapSummary",
-    "HeroLane",
-    "Income",
-    "Inventory",
-    "Items",
-    "Kills",
-    "Lane",
-    "LaneEfficiency",
-    "LaneEvent",
-    "LaneReading",
-    "LaneRole",
-    "Lanes",
-    "LanesResult",
-    "Laning",
-    "LaningResult",
-    "Ledger",
-    "LedgerResult",
-    "LedgerRow",
-    "Objectives",
-    "OpenDota",
-    "OpenDotaLane",
-    "OpenDotaResult",
-    "Positions",
-    "PositionsResult",
-    "Role",
-    "Runes",
-    "Scoreboard",
-    "Smokes",
-    "Verify",
-    "Vision",
-    "Wards",
-    "area_at",
-    "classify_lane",
-    "lane_efficiency_pct",
-    "lane_for_cell",
-    "opendota_lane",
-    "summarize_gaps",
-]
+import lazy_loader
+
+# The one list of them: each one's name, its place, and the sets that it is in. Those are `-r all`,
+# the default, the demo's (few, so that a first run compiles little) and the viewer's. A name that
+# starts with an underscore is not offered to users.
+REDUCERS: dict[str, tuple[str, list[str]]] = {
+    "_timeline": ("timeline.reducer:Timeline", ["watch"]),
+    "_score": ("timeline.score:Score", ["watch"]),
+    "_buildings": ("buildings.reducer:Buildings", ["watch"]),
+    "scoreboard": ("scoreboard.reducer:Scoreboard", ["default", "all", "demo"]),
+    "draft": ("draft.reducer:Draft", ["default", "all", "watch"]),
+    "objectives": ("objectives.reducer:Objectives", ["all", "demo", "watch"]),
+    "items": ("items.reducer:Items", ["all"]),
+    "abilities": ("abilities.reducer:Abilities", ["all"]),
+    "wards": ("wards.reducer:Wards", ["all", "watch"]),
+    "kills": ("kills.reducer:Kills", ["all", "demo", "watch"]),
+    "fights": ("fights.reducer:Fights", ["all", "demo", "watch"]),
+    "lanes": ("lanes.reducer:Lanes", ["default", "all"]),
+    "ledger": ("ledger.reducer:Ledger", ["default", "all", "demo"]),
+    "laning": ("laning.reducer:Laning", ["default", "all"]),
+    "camps": ("camps.reducer:Camps", ["all"]),
+    "runes": ("runes.reducer:Runes", ["all"]),
+    "smokes": ("smokes.reducer:Smokes", ["all"]),
+    "damage": ("damage.reducer:Damage", ["all"]),
+    "income": ("income.reducer:Income", ["all"]),
+    "activity": ("activity.reducer:Activity", ["all"]),
+    "chat": ("chat.reducer:Chat", ["all", "watch"]),
+    "positions": ("positions.reducer:Positions", []),
+    "inventory": ("inventory.reducer:Inventory", ["watch"]),
+    "vision": ("vision.reducer:Vision", []),
+    "opendota": ("opendota.reducer:OpenDota", []),
+    "verify": ("verify.reducer:Verify", []),
+}
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -17,7 +17,7 @@ from gem_stream.errors import UsageError
 from gem_stream.output.safe import printable
 
 if TYPE_CHECKING:
-    from gem_stream.engine.analyze import Analysis
+    from gem_stream.engine.analysis import Analysis
     from gem_stream.engine.reducer import Foldable
     from gem_stream.output.match_folder import MatchFolder
     from gem_stream.stream.stream import Stream

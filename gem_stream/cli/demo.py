@@ -29,6 +29,6 @@ def demo(
         write_sample(path, minutes=11)
         if in_browser:
             return watch(str(path), port=0)
-        analyze(str(path), DEMO_REDUCERS)
+        analyze(str(path), list(DEMO_REDUCERS))
     say("To see it in the browser: gem-stream demo --watch")
     say("That match was simulated. For all of a real one: gem-stream analyze REPLAY -r all")

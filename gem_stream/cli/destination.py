@@ -13,7 +13,7 @@ from gem_stream.extras import require
 from gem_stream.targets import FileKind, Target
 
 if TYPE_CHECKING:
-    from gem_stream.engine.table import Table
+    from gem_stream.tables.table import Table
 
 EVENT_FORMATS = "json", "csv", "parquet"
 _FORMAT_OF_SUFFIX = {

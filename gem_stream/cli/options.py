@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gem_stream.engine.registry import DEFAULT_REDUCERS, registered
+from gem_stream.engine.registry import DEFAULT_REDUCERS, OURS
 from gem_stream.errors import UsageError
 from gem_stream.game_time import parse_time
 
@@ -41,7 +41,7 @@ ReducerOption = Annotated[
         "--reducer",
         "-r",
         metavar="R",
-        help=f"{', '.join(registered())}, all, file.py:Class or package.module:Class. "
+        help=f"{', '.join(OURS)}, all, an installed name, file.py:Class or package.module:Class. "
         f"Repeat it for several. Default: {', '.join(DEFAULT_REDUCERS)}; for a report, all.",
     ),
 ]

@@ -15,7 +15,7 @@ from gem_stream.cli.options import ForceOption
 from gem_stream.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from gem_stream.engine.table import Table
+    from gem_stream.tables.table import Table
 
 _FORMATS = "text", *EVENT_FORMATS
 _TEXT_ROWS = 2048  # that are Python objects at a time
@@ -86,9 +86,9 @@ def _text_lines(pieces: "Iterable[Table]", spool: Path) -> Generator[list[str], 
 
     The cells wait in the file `spool` until the columns' widths are known.
     """
-    from gem_stream.engine.table import short_text
     from gem_stream.output.safe import printable
     from gem_stream.output.text.grid import NULL, Column, grid, width_of
+    from gem_stream.tables.table import short_text
 
     def text(value: Any) -> str:
         plain = list(value) if isinstance(value, tuple) else value

@@ -13,8 +13,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from gem_stream.errors import UsageError
 
 if TYPE_CHECKING:
-    from gem_stream.engine.results import Table
     from gem_stream.events.match import Match
+    from gem_stream.tables.table import Table
 
 T = TypeVar("T")
 P = ParamSpec("P")

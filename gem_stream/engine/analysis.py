@@ -4,9 +4,18 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from gem_stream.engine.reducer import reducer_error
-from gem_stream.engine.results import Table, as_html, tables_of
+import msgspec
+
+from gem_stream.engine.faults import reducer_error
+from gem_stream.engine.folding import Folding
+from gem_stream.engine.plan import Node, Plan
+from gem_stream.engine.reducer import Composition
+from gem_stream.engine.results import Result, TableResult, as_html
+from gem_stream.events.lacks import Lack, LackKind
 from gem_stream.events.match import Match
+from gem_stream.game.details import DETAILS
+from gem_stream.tables.convert import tables_of
+from gem_stream.tables.table import Table
 
 PLAYERS = "players"  # the one table that every analysis has
 
@@ -24,11 +33,11 @@ class Analysis:
         results: Sequence[Any],
         warnings: Sequence[str],
         labelled: Sequence[tuple[str, Any]],
-        unmeasured: Sequence[Any] = (),
+        lacks: Sequence[Sequence[Lack]] = (),
     ) -> None:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
         self._labelled = labelled  # each distinct result, with its reducer's label
-        self._unmeasured = unmeasured  # results whose events a log lacks: no rows is no finding
+        self.lacks = [*lacks] or [() for _ in results]  # by result: what its source did not give
         self._tables: dict[str, Table] = {}
         self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 
@@ -41,7 +50,7 @@ class Analysis:
                     own = tables_of(result, label)
                 except Exception as error:
                     raise reducer_error(label, "to give its tables", error) from error
-                if any(result is each for each in self._unmeasured):
+                if self._is_unmeasured(result):
                     own = {name: table for name, table in own.items() if len(table)}
                 names = {}
                 for name, table in own.items():
@@ -61,8 +70,71 @@ class Analysis:
         tables = {name: list(table) for name, table in self.tables().items()}
         return {"match": self.match.summary(), "warnings": list(self.warnings), "tables": tables}
 
+    def _is_unmeasured(self, result: Any) -> bool:
+        """Whether its tables without rows are no finding. It may have judged that for itself."""
+        told = result.lacks if isinstance(result, Result) else ()
+        own = (
+            lacks for each, lacks in zip(self.results, self.lacks, strict=True) if each is result
+        )
+        return not told and any(lack.is_total for lacks in own for lack in lacks)
+
     def _repr_html_(self) -> str:
         return as_html(self.match, self.warnings, self.tables())
+
+
+def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> Analysis:
+    match, results = folding.match, dict[Node, Any]()
+    warnings = match.warnings
+    for lack in [each for each in match.lacks(DETAILS) if each.is_total][:1]:
+        warnings.append(f"the match's score, teams or accounts are unknown: {lack}")
+    for node in plan.nodes:
+        own = msgspec.structs.replace(folding.match_of(node), has_raw_times=has_raw_times)
+        results[node] = _result(node, folding, [results[part] for part in node.parts], own)
+    final, lacks = {}, {}
+    for root in dict.fromkeys(plan.roots):
+        nodes = list(dict.fromkeys(root.with_parts()))
+        typed = [results[node] for node in nodes if isinstance(results[node], Result)]
+        told = {lack for result in typed for lack in result.lacks}
+        lacks[root], added = _untold(nodes, folding, results, told)
+        final[root] = result = results[root]
+        warnings += *(warning for each in typed for warning in each.warnings), *added
+        if added and isinstance(result, Result):
+            both = tuple(dict.fromkeys([*result.warnings, *added]))
+            final[root] = msgspec.structs.replace(result, warnings=both)
+    labelled = [(root.foldable.label(), result) for root, result in final.items()]
+    in_order = [final[root] for root in plan.roots], [*dict.fromkeys(warnings)]
+    return Analysis(match, *in_order, labelled, [lacks[root] for root in plan.roots])
+
+
+def _result(node: Node, folding: Folding, parts: list[Any], match: Match) -> Any:
+    try:
+        if isinstance(node.foldable, Composition):
+            return node.foldable.combine(parts, match)
+        running = folding.running[node]
+        return running.reducer.result(running.state, match)
+    except Exception as error:
+        raise reducer_error(node.name, f"to give its result at tick {match.tick}", error) from error
+
+
+def _untold(
+    nodes: list[Node], folding: Folding, results: dict[Node, Any], told: set[Lack]
+) -> tuple[list[Lack], list[str]]:
+    """What the sources lack for these nodes' reducers, and the warnings that no result gives."""
+    lacks, warnings = list[Lack](), list[str]()
+    for node in (each for each in nodes if each in folding.running):
+        running, result = folding.running[node], results[node]
+        own = *folding.match_of(node).lacks(running.selection), *running.lacks
+        lacks += own
+        if not (isinstance(result, TableResult) and result.lacks and not result.by_name):
+            warnings += [f"in {node.name}, {each}" for each in running.warnings]
+            warnings += [_sentence(node.name, lack) for lack in own if lack not in told]
+    return list(dict.fromkeys(lacks)), list(dict.fromkeys(warnings))
+
+
+def _sentence(name: str, lack: Lack) -> str:
+    if lack.kind is LackKind.UNSEEN:
+        return lack.cause  # it is the same for every reducer, and so is shown once
+    return f"the reducer {name} misses {'events' if lack.is_total else 'later events'}: {lack}"
 
 
 def _players(match: Match) -> Table:
@@ -96,6 +168,6 @@ def _free_name(name: str, label: str, taken: Collection[str]) -> str:
 
 
 def given_name(name: str, label: str, later: int, names: Collection[str]) -> str | None:
-    """Which of an analysis' `names` a table got, if `later` reducers after it share its label."""
+    """The name that an analysis gave a reducer's table. `later` reducers have the same label."""
     given = [each for each in _choices(name, label, len(names)) if each in names]
     return given[-1 - later] if later < len(given) else None

@@ -1,29 +1,26 @@
 """Runs reducers over a source in one pass."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from typing import Any, TypeVar, overload
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.results import Result
 from gem_stream.engine.run import Run
 from gem_stream.errors import ResultWarning
-from gem_stream.events.batch import Batch
-from gem_stream.game.causes import is_unrecorded
+from gem_stream.events.batch import Batch, Record
+from gem_stream.events.lacks import LackKind
 from gem_stream.game_time import Time
 from gem_stream.stream import stream
 from gem_stream.stream.span import Span
 from gem_stream.stream.stream import Source
 
-__all__ = ["Analysis", "analyze", "fold", "run_over"]
-
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
-E = TypeVar("E")
-F = TypeVar("F")
 
 
 def analyze(
@@ -50,21 +47,31 @@ def run_over(
 ) -> Analysis:
     """`analyze`, for a front end that shows the warnings itself."""
     run = reducers if isinstance(reducers, Run) else Run(reducers)
-    opened = stream.open(source)
-    span = Span(opened.origin, until=until)
-    with closing(opened.records(run.demand)) as records:
-        for record in span.stop(records):
+    with closing(_records(source, run, until)) as records:
+        for record in records:
             run.take(record)
             if on_batch and isinstance(record, Batch):
                 on_batch(record)
     return run.analysis()
 
 
+def _records(source: Source, run: Run, until: Time | None) -> Generator[Record, None, None]:
+    opened = stream.open(source)
+    span = Span(opened.origin, until=until)
+    with closing(opened.records(run.demand)) as records:
+        yield from span.stop(records)
+
+
 def _warn_if_partial(analysis: Analysis) -> Analysis:
-    if losses := analysis.match.losses:
-        warnings.warn(f"the result is partial: {'; '.join(losses)}", ResultWarning, stacklevel=3)
-    for warning in filter(is_unrecorded, analysis.warnings):
-        warnings.warn(warning, ResultWarning, stacklevel=3)
+    """A lack is a Python warning too if recording again mends it, or no result can carry it."""
+    losses = analysis.match.losses
+    texts = [f"the result is partial: {'; '.join(losses)}"] if losses else []
+    for result, lacks in zip(analysis.results, analysis.lacks, strict=True):
+        for lack in lacks:
+            is_silent = lack.is_total and not isinstance(result, Result)
+            texts += [lack.cause] * (is_silent or lack.kind is LackKind.UNRECORDED)
+    for text in dict.fromkeys(texts):
+        warnings.warn(text, ResultWarning, stacklevel=3)
     return analysis
 
 
@@ -91,31 +98,6 @@ def fold(
 ) -> tuple[A, B, C, D]: ...
 @overload
 def fold(
-    source: Source,
-    a: Foldable[A],
-    b: Foldable[B],
-    c: Foldable[C],
-    d: Foldable[D],
-    e: Foldable[E],
-    /,
-    *,
-    until: Time | None = None,
-) -> tuple[A, B, C, D, E]: ...
-@overload
-def fold(
-    source: Source,
-    a: Foldable[A],
-    b: Foldable[B],
-    c: Foldable[C],
-    d: Foldable[D],
-    e: Foldable[E],
-    f: Foldable[F],
-    /,
-    *,
-    until: Time | None = None,
-) -> tuple[A, B, C, D, E, F]: ...
-@overload
-def fold(
     source: Source, /, *reducers: Foldable[Any] | str, until: Time | None = None
 ) -> tuple[Any, ...]: ...
 
@@ -127,4 +109,12 @@ def fold(
 
     A source that is cut short or damaged gives the results so far, and a ResultWarning.
     """
-    return _warn_if_partial(run_over(source, reducers, until)).results
+    run = Run(reducers)
+    if until is None:
+        run.skip_to_windows()  # only results are returned, so the rest of the match is of no use
+    with closing(_records(source, run, until)) as records:
+        for record in records:
+            run.take(record)
+            if run.has_closed_all_windows:
+                break
+    return _warn_if_partial(run.analysis()).results

@@ -25,6 +25,7 @@ import numpy as np
 
 from gem_stream.engine.reducer import Composition, Foldable
 from gem_stream.engine.user_files import source_of
+from gem_stream.tables.rows import Rows
 
 _LITERALS = type(None), int, float, str, bytes, range, enum.Enum, np.generic, PurePath, re.Pattern
 _OUR_PACKAGES = "gem_stream", "gem_stream.reducers"
@@ -59,6 +60,10 @@ def key_of(foldable: Foldable[Any]) -> Hashable:
     return text.of(foldable), *map(id, text.classes), *map(id, text.opaque)
 
 
+def text_of(value: Any) -> str:
+    return _Text().of(value)
+
+
 def is_record(value: Any) -> bool:
     """Whether it has named attributes: a reducer, a struct or a dataclass."""
     is_either = isinstance(value, Foldable | msgspec.Struct) or dataclasses.is_dataclass(value)
@@ -88,7 +93,7 @@ def _slots(kind: type) -> list[str]:
 @cache
 def _defaults(kind: type) -> dict[str, str]:
     arguments = inspect.signature(kind).parameters.values()
-    return {a.name: _Text().of(a.default) for a in arguments if a.default is not a.empty}
+    return {a.name: text_of(a.default) for a in arguments if a.default is not a.empty}
 
 
 class _Text:
@@ -108,6 +113,8 @@ class _Text:
 
     def of(self, value: Any) -> str:
         kind = type(value)
+        if isinstance(value, Rows):  # a declaration
+            return self.of([value.columns, value.key, value.needs, value.without])
         if isinstance(value, _LITERALS):
             return repr(value)
         if kind in (list, tuple) or (isinstance(value, tuple) and hasattr(value, "_fields")):

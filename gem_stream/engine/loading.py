@@ -8,8 +8,9 @@ from types import ModuleType
 from typing import Any
 
 from gem_stream.atomic import expand_home
-from gem_stream.engine.reducer import Foldable, reducer_error
-from gem_stream.engine.registry import ALL, ALL_REDUCERS, registered
+from gem_stream.engine.faults import reducer_error
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.registry import ALL, ALL_REDUCERS, OURS, registered
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError
 
@@ -42,6 +43,8 @@ def load_reducer(spec: str) -> Foldable[Any]:
 
 
 def _registered(name: str) -> str:
+    if name in OURS:
+        return OURS[name]
     if name not in registered():
         registered.cache_clear()  # its package may have been installed while a notebook runs
     points = registered()

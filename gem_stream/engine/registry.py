@@ -1,29 +1,27 @@
 """Which reducers have names, and which run by default. It imports none, so that help is quick."""
 
 from functools import cache
-from importlib import metadata, util
-from pathlib import Path
+from importlib import import_module
 
-BUILT_IN = "gem_stream.reducers"  # the package, and the group of entry points
+BUILT_IN = "gem_stream.reducers"  # the package, and the group of other packages' entry points
+_LISTED: dict[str, tuple[str, list[str]]] = import_module(BUILT_IN).REDUCERS
+_PLACES = {name: f"{BUILT_IN}.{place}" for name, (place, _) in _LISTED.items()}
+OURS = {name: place for name, place in _PLACES.items() if not name.startswith("_")}
+
+
+def _in_set(wanted: str) -> tuple[str, ...]:
+    names = (name for name, (_, sets) in _LISTED.items() if wanted in sets)
+    return tuple(name if name in OURS else _PLACES[name] for name in names)
+
+
+DEFAULT_REDUCERS, DEMO_REDUCERS, WATCH_REDUCERS = map(_in_set, ("default", "demo", "watch"))
+ALL, ALL_REDUCERS = "all", _in_set("all")
 
 
 @cache
 def registered() -> dict[str, str]:
-    """`module:Class` by name, of the built-in reducers and those of other installed packages."""
-    return {point.name: point.value for point in metadata.entry_points(group=BUILT_IN)}
+    """`module:Class` by name, of the built-in reducers and then of other installed packages'."""
+    from importlib import metadata  # slow to import
 
-
-class Defaults(tuple[str, ...]):
-    """The names of the default reducers. A checkpoint from when there were fewer still resumes."""
-
-
-def _listed(file_name: str) -> list[str]:
-    package = util.find_spec(BUILT_IN)
-    assert package and package.origin
-    return Path(package.origin).with_name(file_name).read_text("utf-8").split()
-
-
-DEFAULT_REDUCERS = Defaults(_listed("defaults.txt"))
-DEMO_REDUCERS = _listed("demo.txt")  # few, so that a first run compiles little
-WATCH_REDUCERS = _listed("watch.txt")  # those whose views make the viewer's scene
-ALL, ALL_REDUCERS = "all", _listed("all.txt")  # one name for the whole match
+    others = {point.name: point.value for point in metadata.entry_points(group=BUILT_IN)}
+    return OURS | others | OURS

@@ -1,21 +1,26 @@
 """Results, and the tables that they offer."""
 
 import html
-import typing
+import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import msgspec
 
-from gem_stream.engine.result_tables import tables_of
-from gem_stream.engine.table import ColumnType, Table
 from gem_stream.errors import UsageError
+from gem_stream.events.facts import Player
+from gem_stream.events.lacks import Lack, LackKind
 from gem_stream.events.match import Match
+from gem_stream.events.selection import Selection
+from gem_stream.game.entity import PlayerState
+from gem_stream.tables.convert import tables_of
+from gem_stream.tables.rows import Rows
+from gem_stream.tables.table import Table
 
-if typing.TYPE_CHECKING:
+if TYPE_CHECKING:
     from gem_stream.output.views import View
 
-__all__ = ["ColumnType", "Result", "Table", "as_html", "tables_of"]
+Typed = TypeVar("Typed", bound="TableResult")
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +28,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     match: Match
     warnings: tuple[str, ...] = ()  # why some of this result is null or absent
+    lacks: tuple[Lack, ...] = ()  # those that the warnings tell of. The engine tells of any other
 
     def tables(self) -> dict[str, Table]:
         return {}
@@ -50,6 +56,88 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     def _repr_html_(self) -> str:
         return as_html(self.match, [*self.match.warnings, *self.warnings], tables_of(self))
+
+
+class TableResult(Result, frozen=True, kw_only=True):
+    """A result that is tables, of which it leaves out those that the source cannot tell."""
+
+    by_name: dict[str, Table] = {}
+    view: Any = None  # a `View`'s class, or its place as `module:Class`
+
+    @classmethod
+    def of(
+        cls, match: Match, *needs: Selection, warnings: Iterable[str] = (), **tables: Rows | Table
+    ) -> Self:
+        """For tables that no reducer declares. All of them rest on `needs`."""
+        wanted = [Wanted(name, rows, needs) for name, rows in tables.items()]
+        return sifted(cls, match, wanted, warnings)
+
+    def __or__(self, other: "TableResult") -> Self:
+        """The tables and warnings of both, for tables that need different things."""
+        warnings = tuple(dict.fromkeys(self.warnings + other.warnings))
+        by_name, lacks = self.by_name | other.by_name, self.lacks + other.lacks
+        return msgspec.structs.replace(self, warnings=warnings, lacks=lacks, by_name=by_name)
+
+    def without(self, *names: str, why: str) -> Self:
+        """Leaves tables out, for a cause that only the events have shown."""
+        if not (gone := [name for name in names if name in self.by_name]):
+            return self
+        kept = {name: table for name, table in self.by_name.items() if name not in names}
+        warnings = *self.warnings, _no_tables(gone, why)
+        return msgspec.structs.replace(self, warnings=warnings, by_name=kept)
+
+    def tables(self) -> dict[str, Table]:
+        return dict(self.by_name)
+
+    def views(self) -> "Sequence[View[Any]]":
+        kind = pkgutil.resolve_name(self.view) if isinstance(self.view, str) else self.view
+        return [kind(self)] if kind and self.by_name else []
+
+
+class Wanted(NamedTuple):
+    """A table, and what it rests on."""
+
+    name: str
+    rows: Rows | Table
+    needs: Sequence[Selection]
+    without: Mapping[Selection, str] = {}
+    needs_if_empty: Sequence[Selection] = ()
+
+
+def sifted(
+    kind: type[Typed], match: Match, wanted: Iterable[Wanted], own: Iterable[str], **fields: Any
+) -> Typed:
+    """The one place that holds each table's needs against what the source lacks.
+
+    `own` are the reducer's warnings of its rows, which count only if a table stands.
+    """
+    tables, told, warnings = {}, list[Lack](), list[str]()
+    absent: dict[Lack, list[str]] = {}
+    for name, rows, needs, without, needs_if_empty in wanted:
+        lacks = match.lacks(*needs, *(() if len(rows) else needs_if_empty))
+        if lack := next((each for each in lacks if each.is_total), None):
+            absent.setdefault(lack, []).append(name)
+            told += (each for each in lacks if each.is_total)
+            continue
+        tables[name] = rows.table(match) if isinstance(rows, Rows) else rows
+        for selection, effect in without.items():
+            missed = [each for each in match.lacks(selection) if each.kind is not LackKind.UNSEEN]
+            warnings += [f"{effect}: {each}" for each in missed[:1] if effect]
+            told += missed
+    gone = (_no_tables(names, lack) for lack, names in absent.items())
+    texts = tuple(dict.fromkeys((*gone, *(own if tables else ()), *warnings)))
+    return kind(
+        match=match, warnings=texts, lacks=(*dict.fromkeys(told),), by_name=tables, **fields
+    )
+
+
+def _no_tables(names: list[str], why: object) -> str:
+    return f"there is no table {' or '.join(', '.join(names).rsplit(', ', 1))}: {why}"
+
+
+def who(player: PlayerState | Player | None) -> dict[str, Any]:
+    """The columns `slot`, `hero` and `side` of a row. They are null for nobody."""
+    return {name: getattr(player, name, None) for name in ("slot", "hero", "side")}
 
 
 def as_html(match: Match, warnings: Iterable[str], tables: Mapping[str, Table]) -> str:

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.engine.reducer import Reducer, Refold
-from gem_stream.engine.results import ColumnType, Result, Table
-from gem_stream.engine.rows import Rows
+from gem_stream.engine.results import Result
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.facts import SLOTS
@@ -23,6 +22,9 @@ from gem_stream.game.causes import Causes
 from gem_stream.game.seconds import Seconds
 from gem_stream.game.snapshot import EntityRows, FieldValues
 from gem_stream.game_time import format_time
+from gem_stream.tables.column import ColumnType
+from gem_stream.tables.rows import Rows
+from gem_stream.tables.table import Table
 
 _SHORTEST_S = 0.01  # less than a tick
 _LATE_S = 1.0  # a reading that a gap puts off for longer is lost

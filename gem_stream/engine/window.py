@@ -1,43 +1,71 @@
 """Shows a reducer only a stretch of game time."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
 
 from gem_stream.engine.loading import load_reducer
-from gem_stream.engine.plan import check_foldable
-from gem_stream.engine.reducer import Composition, Foldable, R, Reducer, Refold, full_selection
+from gem_stream.engine.reducer import Composition, Foldable, R, check_foldable
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import Horn, Keyframe, RosterChange, moment
+from gem_stream.events.header_and_end import End
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.world import World, with_state_of
 from gem_stream.game_time import Time, parse_time
 
 
-class Stretch(msgspec.Struct, frozen=True):
-    start_s: float | None
-    stop_s: float | None
+class Stretch(msgspec.Struct, frozen=True, array_like=True):
+    """From `start_s` up to, but not including, `stop_s`. None leaves that end open."""
+
+    start_s: float | None = None
+    stop_s: float | None = None
+
+    def __and__(self, other: "Stretch") -> "Stretch":
+        starts = [each for each in (self.start_s, other.start_s) if each is not None]
+        stops = [each for each in (self.stop_s, other.stop_s) if each is not None]
+        return Stretch(max(starts, default=None), min(stops, default=None))
+
+    def has_started(self, time_s: float | None) -> bool:
+        return self.start_s is None or _has_reached(time_s, self.start_s)
+
+    def has_stopped(self, time_s: float | None) -> bool:
+        return self.stop_s is not None and _has_reached(time_s, self.stop_s)
+
+    def cuts(self, batch: Batch, was_started: bool) -> list[int]:
+        """The steps at which it starts and stops. The first step inside is a batch of its own."""
+        starts = [] if was_started else _first_step_at(batch, self.start_s)
+        return [*starts, *(step + 1 for step in starts), *_first_step_at(batch, self.stop_s)]
 
     def clip(self, match: Match) -> Match:
-        """The match as far as it lies inside."""
-        horn_s, first, last = match.facts.horn_s, match.first_raw_s, match.raw_s
-        if horn_s is None or first is None or last is None:
-            return match
-        last = last if self.stop_s is None else min(last, horn_s + self.stop_s)
-        first = first if self.start_s is None else max(first, horn_s + self.start_s)
-        ends = self.start_s, self.stop_s
-        return msgspec.structs.replace(match, first_raw_s=min(first, last), raw_s=last, window=ends)
+        """The match without what lies before the start."""
+        first_raw_s, gaps, horn_s = match.first_raw_s, match.gaps, match.facts.horn_s
+        if None not in (self.start_s, horn_s, first_raw_s, match.raw_s):
+            start_raw_s = cast(float, horn_s) + cast(float, self.start_s)
+            first_raw_s = min(max(cast(float, first_raw_s), start_raw_s), cast(float, match.raw_s))
+            gaps = tuple(gap for gap in gaps if gap.raw_s is None or gap.raw_s >= start_raw_s)
+        window = self.start_s, self.stop_s
+        return msgspec.structs.replace(match, first_raw_s=first_raw_s, gaps=gaps, window=window)
+
+    def end_before(self, batch: Batch) -> End:
+        """Closing before a batch loses nothing, unless the time to close at lies in its gap."""
+        gap, horn_s = batch.gap, batch.facts.horn_s
+        if gap is None or self.has_stopped(gap.from_raw_s and horn_s and gap.from_raw_s - horn_s):
+            return End()
+        return End(f"the window's end is lost in a gap before tick {gap.tick}: {gap.cause}")
+
+
+WHOLE = Stretch()
 
 
 class Window(Composition[R]):
     """What `inner` makes of the game time from `start_s` up to, but not including, `stop_s`.
 
-    None leaves that end open. The first step that `inner` sees creates every live entity.
+    None leaves that end open. The first step that `inner` sees creates every live entity. Its
+    result is of the match as it stood when the window closed.
     """
 
     def __init__(
@@ -59,94 +87,13 @@ class Window(Composition[R]):
         return label + ("" if stop is None else f"_to_{stop:g}")
 
     def parts(self) -> Sequence[Foldable[Any]]:
-        if isinstance(self.inner, Composition):
-            return [
-                Window(part, self.stretch.start_s, self.stretch.stop_s)
-                for part in self.inner.parts()
-            ]
-        assert isinstance(self.inner, Reducer)
-        return [Windowed(self.inner, self.stretch)]
+        return [self.inner]
 
     def combine(self, results: Sequence[Any], match: Match) -> R:
-        if isinstance(self.inner, Composition):
-            return self.inner.combine(results, self.stretch.clip(match))  # type: ignore[no-any-return]
-        return results[0]  # type: ignore[no-any-return]
+        return cast(R, results[0])
 
 
-class WindowState(msgspec.Struct, dict=True):
-    inner: Any
-    is_open: bool  # whether its start has come
-    is_closed: bool = False
-
-    @cached_property
-    def world(self) -> World:
-        """The entities until it opens. It is no field: a run that resumes rebuilds it."""
-        return World()
-
-
-class Windowed(Reducer[WindowState, R]):
-    def __init__(self, inner: Reducer[Any, R], stretch: Stretch) -> None:
-        self.inner, self.stretch = inner, stretch
-
-    @property
-    def selection(self) -> Any:  # type: ignore[override]
-        return full_selection(self.inner)
-
-    @property
-    def state_version(self) -> int:  # type: ignore[override]
-        return self.inner.state_version
-
-    def label(self) -> str:
-        return self.inner.label()
-
-    def start(self) -> WindowState:
-        return WindowState(self.inner.start(), is_open=self.stretch.start_s is None)
-
-    def fold(self, state: WindowState, batch: Batch) -> None:
-        start, stop = 0, _first_step_at(batch, self.stretch.stop_s)
-        state.is_closed = stop < len(batch)
-        if not state.is_open:
-            start = min(_first_step_at(batch, self.stretch.start_s), stop)
-            if start:
-                state.world.apply(batch.cut(0, start))
-            if start < stop:
-                self.inner.fold(state.inner, _opening(state.world, batch.cut(start, start + 1)))
-                state.is_open, start = True, start + 1
-        if start < stop and not self.inner.is_done(state.inner):
-            self.inner.fold(state.inner, batch.cut(start, stop))
-
-    def pass_over(self, state: WindowState, batch: Batch) -> None:
-        """Take steps that were folded before the checkpoint."""
-        if not state.is_open:
-            state.world.apply(batch)
-        elif isinstance(self.inner, Windowed):
-            self.inner.pass_over(state.inner, batch)
-
-    def check(self, state: WindowState) -> None:
-        self.inner.check(state.inner)
-
-    def upgrade(self, saved: Any, version: int) -> WindowState | Refold | None:
-        inner = self.inner.upgrade(saved["inner"], version)
-        if isinstance(inner, Refold):
-            return Refold(WindowState(inner.fallback, saved["is_open"], saved["is_closed"]))
-        return None if inner is None else WindowState(inner, saved["is_open"], saved["is_closed"])
-
-    def is_done(self, state: WindowState) -> bool:
-        return state.is_closed or self.inner.is_done(state.inner)
-
-    def result(self, state: WindowState, match: Match) -> R:
-        return self.inner.result(state.inner, self.stretch.clip(match))
-
-
-def _first_step_at(batch: Batch, time_s: float | None) -> int:
-    """The batch's length if it does not get that far."""
-    if time_s is None:
-        return len(batch)
-    reached = np.flatnonzero(batch.time_s >= time_s - CLOCK_ERROR_S)
-    return int(reached[0]) if len(reached) else len(batch)
-
-
-def _opening(before: World, step: Batch) -> Batch:
+def opening(before: World, step: Batch) -> Batch:
     """The step as the first of a stream: with the whole world, the horn and the roster."""
     horn_s = step.facts.horn_s
     assert horn_s is not None
@@ -155,5 +102,16 @@ def _opening(before: World, step: Batch) -> Batch:
     before.apply(step)
     keyframe = before.keyframe()
     assert keyframe
-    opening = with_state_of(step, keyframe)
-    return msgspec.structs.replace(opening, notices=(step.gap, *notices) if step.gap else notices)
+    first = with_state_of(step, keyframe)
+    return msgspec.structs.replace(first, notices=(step.gap, *notices) if step.gap else notices)
+
+
+def _has_reached(time_s: float | None, edge_s: float) -> bool:
+    return time_s is not None and time_s >= edge_s - CLOCK_ERROR_S
+
+
+def _first_step_at(batch: Batch, time_s: float | None) -> list[int]:
+    """It is empty if the batch does not get that far."""
+    reached = () if time_s is None else batch.time_s >= time_s - CLOCK_ERROR_S
+    steps: list[int] = np.flatnonzero(reached)[:1].tolist()
+    return steps

@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from enum import IntEnum
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
-from gem_stream.events.combat_fields import (
-    BOOL,
-    DETAIL_NUMBERS,
-    DETAILS,
-    FLOAT,
-    LIST,
-    NAME,
-    UINT,
-    UNKNOWN,
-)
+from gem_stream.events.combat_fields import DETAIL_NUMBERS, DETAILS, NAME, TYPE_NAMES
+from gem_stream.events.combat_fields import CombatType as CombatType
 from gem_stream.events.combat_rows import COLUMNS, detail_columns
-from gem_stream.events.event_types import CombatEntry, Event, FrozenDict, Moments
+from gem_stream.events.combat_structs import structs
+from gem_stream.events.event_types import CombatEntry, Event, EventRows, Moments
 from gem_stream.events.schema import Schema
-from gem_stream.events.tabular import EventRows, named, repeated
 from gem_stream.jit import kernel
-from gem_stream.wire.parse import unknown_fields
+from gem_stream.tables.column import named, repeated
+from gem_stream.tables.names import Names
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch
@@ -38,54 +30,6 @@ TABLE_COLUMNS: dict[str, Any] = COLUMNS
 
 NO_NAME = -1
 TYPE_SLOTS = 256  # the length of a mask by type; the last slot stands for all other numbers
-
-
-class CombatType(IntEnum):
-    DAMAGE = 0
-    HEAL = 1
-    MODIFIER_ADD = 2
-    MODIFIER_REMOVE = 3
-    DEATH = 4
-    ABILITY = 5
-    ITEM = 6
-    LOCATION = 7
-    GOLD = 8
-    GAME_STATE = 9
-    XP = 10
-    PURCHASE = 11
-    BUYBACK = 12
-    ABILITY_TRIGGER = 13
-    PLAYERSTATS = 14
-    MULTIKILL = 15
-    KILLSTREAK = 16
-    TEAM_BUILDING_KILL = 17
-    FIRST_BLOOD = 18
-    MODIFIER_STACK_EVENT = 19
-    NEUTRAL_CAMP_STACK = 20
-    PICKUP_RUNE = 21
-    REVEALED_INVISIBLE = 22
-    HERO_SAVED = 23
-    MANA_RESTORED = 24
-    HERO_LEVELUP = 25
-    BOTTLE_HEAL_ALLY = 26
-    ENDGAME_STATS = 27
-    INTERRUPT_CHANNEL = 28
-    ALLIED_GOLD = 29
-    AEGIS_TAKEN = 30
-    MANA_DAMAGE = 31
-    PHYSICAL_DAMAGE_PREVENTED = 32
-    UNIT_SUMMONED = 33
-    ATTACK_EVADE = 34
-    TREE_CUT = 35
-    SUCCESSFUL_SCAN = 36
-    END_KILLSTREAK = 37
-    BLOODSTONE_CHARGE = 38
-    CRITICAL_DAMAGE = 39
-    SPELL_ABSORB = 40
-    UNIT_TELEPORTED = 41
-    KILL_EATER_EVENT = 42
-    NEUTRAL_ITEM_EARNED = 43
-    STAT_TRACKER_PLAYER = 44
 
 
 class Details(NamedTuple):
@@ -135,9 +79,6 @@ _IS_NAME = np.array([DETAILS[number].kind == NAME for number in _COMMON])
 _ABSENT = np.where(_IS_NAME, NO_NAME, 0).astype(np.int32)
 _ABSENT[0] = -1  # the type
 _ABSENT[-_FLOATS:] = np.float32("nan").view(np.int32)
-_TYPE_NAMES = {each.value: each.name for each in CombatType}
-_OWN_ATTRIBUTES = set(CombatEntry.__struct_fields__)
-_UINT32 = (1 << 32) - 1
 
 
 @kernel
@@ -166,12 +107,11 @@ NO_COMBAT = build_combat(
 )
 
 
-def _take(combat: Combat, keep: NDArray[np.bool_], name_count: int, shift: int = 0) -> Combat:
-    """The entries to `keep`, with `shift` added to their steps."""
-    entries = keep.nonzero()[0]
+def _take(combat: Combat, entries: NDArray[np.intp], name_count: int, shift: int = 0) -> Combat:
+    """Those entries, with `shift` added to their steps."""
     if not len(entries):
         return NO_COMBAT
-    if len(entries) == len(keep) and not shift:
+    if len(entries) == len(combat.step) and not shift:
         return combat
     details = _details_of(combat.details, entries)
     return build_combat(combat.step[entries] + np.int32(shift), details, name_count)
@@ -212,7 +152,7 @@ def first_values(batch: Batch) -> NDArray[np.int32]:
 
 
 def cut(batch: Batch, start: int, stop: int) -> Columns:
-    inside = (batch.combat.step >= start) & (batch.combat.step < stop)
+    inside = np.arange(*batch.combat.step.searchsorted(np.array([start, stop], np.int32)))
     return {"combat": _take(batch.combat, inside, len(batch.combat_names), -int(start))}
 
 
@@ -235,21 +175,33 @@ def keyframe(batches: Sequence[Batch]) -> Columns:
 
 
 def narrower(selection: Selection, schema: Schema) -> Callable[[Batch], Columns]:
-    wanted = selection.combat_mask()
-
     def narrow(batch: Batch) -> Columns:
-        combat = batch.combat
-        if not selection.combat or not len(combat.step):
+        if not selection.combat or not len(batch.combat.step):
             return empty(schema)
-        return {"combat": _take(combat, wanted.take(type_slots(combat)), len(batch.combat_names))}
+        return {"combat": _take(batch.combat, selected(batch, selection), len(batch.combat_names))}
 
     return narrow
+
+
+def selected(batch: Batch, selection: Selection) -> NDArray[np.intp]:
+    """The places of the entries that a selection takes."""
+    entries = selection.combat_mask().take(type_slots(batch.combat)).nonzero()[0]
+    return fitting(batch, entries, selection.entry_names)
+
+
+def fitting(batch: Batch, entries: NDArray[np.intp], names: Mapping[str, Any]) -> NDArray[np.intp]:
+    """Those of the entries whose names fit, as in `{"target": ["*_tower*"]}`."""
+    for role, patterns in names.items():
+        if len(entries):
+            codes = getattr(batch.combat, role)[entries]
+            entries = entries[Names(codes, batch.combat_names).fits(*patterns)]
+    return entries
 
 
 def iterate(batch: Batch, moments: Moments, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
     if CombatEntry.kind not in kinds:
         return iter(())
-    return _entries(batch.combat.step, batch.combat.details, batch.combat_names, moments)
+    return structs(batch.combat.step, batch.combat.details, batch.combat_names, moments)
 
 
 def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
@@ -257,55 +209,17 @@ def tabulate(batch: Batch, kinds: Collection[str]) -> EventRows:
     columns = detail_columns(combat, names)
     types, places = np.unique(combat.type, return_inverse=True)
     columns["kind"] = repeated(CombatEntry.kind, len(combat.step))
-    columns["type"] = named([_TYPE_NAMES.get(n, str(n)) for n in types.tolist()], places)
+    columns["type"] = named([TYPE_NAMES.get(n, str(n)) for n in types.tolist()], places)
     if "value" in columns:
         has_item = (combat.type == CombatType.PURCHASE.value) & ~columns["value"].null
         columns["item"] = named(names, np.where(has_item, combat.value, NO_NAME))
     return EventRows(combat.step, columns)
 
 
-def entries_at(batch: Batch, keep: NDArray[np.bool_]) -> list[tuple[int, CombatEntry]]:
-    """The step and the struct of a few entries."""
-    combat, entries = batch.combat, keep.nonzero()[0]
+def entries_at(batch: Batch, entries: NDArray[np.intp]) -> list[tuple[int, CombatEntry]]:
+    """The step and the struct of the entries at those places."""
     if not len(entries):
         return []
-    details, moments = (
-        _details_of(combat.details, entries),
-        Moments(batch.steps, batch.facts.horn_s),
-    )
-    return list(_entries(combat.step[entries], details, batch.combat_names, moments))
-
-
-def _entries(
-    steps: NDArray[np.int32], details: Details, names: Sequence[str], moments: Moments
-) -> Iterator[tuple[int, CombatEntry]]:
-    first, numbers, values = (each.tolist() for each in details)
-    reals = details.value.view(np.float32).tolist()
-    for entry, step in enumerate(steps.tolist()):
-        found: dict[str, Any] = {}
-        unknown = bytearray()
-        for row in range(first[entry], first[entry + 1]):
-            if numbers[row] == UNKNOWN:
-                unknown.append(values[row] & 0xFF)
-                continue
-            name, kind = DETAILS[numbers[row]]
-            if kind == LIST:
-                found[name] = (*found.get(name, ()), values[row])
-            elif kind == NAME:
-                found[name] = names[values[row]] if 0 <= values[row] < len(names) else None
-            elif kind == FLOAT:
-                found[name] = reals[row]
-            elif kind == BOOL:
-                found[name] = bool(values[row])
-            else:
-                found[name] = values[row] & _UINT32 if kind == UINT else values[row]
-        if unknown:
-            found |= unknown_fields(bytes(unknown))
-        number = found.pop("type", -1)
-        if number == CombatType.PURCHASE:
-            item = found.get("value", NO_NAME)
-            found["item"] = names[item] if 0 <= item < len(names) else None
-        own = {name: found.pop(name) for name in _OWN_ATTRIBUTES & found.keys()}
-        type_name = _TYPE_NAMES.get(number, str(number))
-        tick, raw_s, time_s = moments[step]
-        yield step, CombatEntry(tick, raw_s, time_s, type_name, **own, details=FrozenDict(found))
+    combat, moments = batch.combat, Moments(batch.steps, batch.facts.horn_s)
+    details = _details_of(combat.details, entries)
+    return list(structs(combat.step[entries], details, batch.combat_names, moments))

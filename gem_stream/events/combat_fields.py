@@ -1,8 +1,60 @@
-"""The fields that a combat entry can have, by their numbers in the game's message."""
+"""The types of combat entry and the fields that one can have, by the game's numbers."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 INT, UINT, BOOL, FLOAT, NAME, LIST = range(6)
+
+
+class CombatType(IntEnum):
+    DAMAGE = 0
+    HEAL = 1
+    MODIFIER_ADD = 2
+    MODIFIER_REMOVE = 3
+    DEATH = 4
+    ABILITY = 5
+    ITEM = 6
+    LOCATION = 7
+    GOLD = 8
+    GAME_STATE = 9
+    XP = 10
+    PURCHASE = 11
+    BUYBACK = 12
+    ABILITY_TRIGGER = 13
+    PLAYERSTATS = 14
+    MULTIKILL = 15
+    KILLSTREAK = 16
+    TEAM_BUILDING_KILL = 17
+    FIRST_BLOOD = 18
+    MODIFIER_STACK_EVENT = 19
+    NEUTRAL_CAMP_STACK = 20
+    PICKUP_RUNE = 21
+    REVEALED_INVISIBLE = 22
+    HERO_SAVED = 23
+    MANA_RESTORED = 24
+    HERO_LEVELUP = 25
+    BOTTLE_HEAL_ALLY = 26
+    ENDGAME_STATS = 27
+    INTERRUPT_CHANNEL = 28
+    ALLIED_GOLD = 29
+    AEGIS_TAKEN = 30
+    MANA_DAMAGE = 31
+    PHYSICAL_DAMAGE_PREVENTED = 32
+    UNIT_SUMMONED = 33
+    ATTACK_EVADE = 34
+    TREE_CUT = 35
+    SUCCESSFUL_SCAN = 36
+    END_KILLSTREAK = 37
+    BLOODSTONE_CHARGE = 38
+    CRITICAL_DAMAGE = 39
+    SPELL_ABSORB = 40
+    UNIT_TELEPORTED = 41
+    KILL_EATER_EVENT = 42
+    NEUTRAL_ITEM_EARNED = 43
+    STAT_TRACKER_PLAYER = 44
+
+
+TYPE_NAMES = {each.value: each.name for each in CombatType}
 
 
 class Detail(NamedTuple):

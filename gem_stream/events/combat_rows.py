@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.combat_fields import BOOL, DETAILS, FLOAT, INT, LIST, NAME, UINT
-from gem_stream.events.tabular import Column, flags, floats, integers, named, objects, scattered
 from gem_stream.jit import kernel
+from gem_stream.tables.column import Column, flags, floats, integers, named, objects, scattered
 
 if TYPE_CHECKING:
     from gem_stream.events.combat import Combat, Details

@@ -31,6 +31,7 @@ from gem_stream.events.event_types import (
     Deleted,
     EntityEvent,
     Event,
+    EventRows,
     Left,
     Moments,
     Updated,
@@ -38,7 +39,6 @@ from gem_stream.events.event_types import (
 from gem_stream.events.schema import FieldKind, Schema, field_matcher
 from gem_stream.events.selection import Selection
 from gem_stream.events.squash import live_entities, text_rows
-from gem_stream.events.tabular import EventRows
 from gem_stream.jit import kernel
 
 if TYPE_CHECKING:

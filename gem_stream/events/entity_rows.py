@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from gem_stream.events.columns import Entities, Writes, text_of
 from gem_stream.events.entity_dicts import distinct_fields, writes_of
+from gem_stream.events.event_types import EventRows
 from gem_stream.events.schema import FieldKind, Schema
-from gem_stream.events.tabular import Column, EventRows, floats, integers, named, objects, scattered
+from gem_stream.tables.column import Column, floats, integers, named, objects, scattered
 
 COLUMNS = {"index": int, "serial": int, "class": str, "field": str, "value": float, "text": str}
 

@@ -2,12 +2,15 @@
 
 import math
 from functools import cached_property
-from typing import Any, ClassVar, NoReturn, cast
+from typing import Any, ClassVar, NamedTuple, NoReturn, cast
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from gem_stream.events.columns import Steps
 from gem_stream.events.facts import Player
+from gem_stream.tables.column import Column
 from gem_stream.wire.messages import parse_message, plain_fields
 
 
@@ -169,3 +172,10 @@ class Moments(dict[int, Moment]):
     def __missing__(self, step: int) -> Moment:
         self[step] = made = moment(self._ticks.item(step), self._raw_s.item(step), self._horn_s)
         return made
+
+
+class EventRows(NamedTuple):
+    """Events as the rows of a table, in the order of their steps. A column left out is null."""
+
+    step: NDArray[np.int32]
+    columns: dict[str, Column]

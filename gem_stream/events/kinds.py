@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from gem_stream.events import combat, entities, messages, modifiers
 from gem_stream.events.columns import Columns
-from gem_stream.events.event_types import Event, Moments
+from gem_stream.events.event_types import Event, EventRows, Moments
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
-from gem_stream.events.tabular import EventRows
 
 if TYPE_CHECKING:
     from gem_stream.events.batch import Batch

@@ -9,6 +9,8 @@ from gem_stream.events.batch import Batch, Record
 from gem_stream.events.event_types import Gap
 from gem_stream.events.facts import SLOTS, Facts, Player
 from gem_stream.events.header_and_end import End, Header
+from gem_stream.events.lacks import Lack, lacks_of
+from gem_stream.events.selection import Selection
 
 CLOCK_ERROR_S = 0.001  # the horn's time is a float32, so times this close are the same
 _GAPS_NAMED = 3
@@ -45,6 +47,8 @@ class Match(msgspec.Struct, frozen=True):
     end: End | None = None  # None while there may be more
     window: tuple[float | None, float | None] = (None, None)  # the game times that a reducer sees
     details: MatchDetails = MatchDetails()
+    is_window_closed: bool = False  # if so, this is the match as it stood then
+    has_raw_times: bool = False  # whether tables count from the raw clock's 0, and not the horn
 
     def after(self, record: Record) -> "Match":
         if not isinstance(record, Batch):
@@ -68,6 +72,15 @@ class Match(msgspec.Struct, frozen=True):
     @property
     def players(self) -> tuple[Player, ...]:
         return self.facts.players
+
+    @property
+    def zero_s(self) -> float | None:
+        """The raw time that tables count from: the horn, once it has sounded."""
+        return 0.0 if self.has_raw_times else self.facts.horn_s
+
+    def lacks(self, *selections: Selection) -> list[Lack]:
+        """What the source does not give of these, a late start included."""
+        return lacks_of(self, selections)
 
     @property
     def first_s(self) -> float | None:

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, column, freeze
-from gem_stream.events.event_types import Event, Message, Moments
+from gem_stream.events.event_types import Event, EventRows, Message, Moments
 from gem_stream.events.schema import Schema
-from gem_stream.events.tabular import EventRows, integers, named, objects, repeated
 from gem_stream.jit import kernel
+from gem_stream.tables.column import integers, named, objects, repeated
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.ids import Message as Wire
 from gem_stream.wire.messages import PARSED_IDS, name_of, parse_message, plain_fields

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import Columns, freeze, hand_over
-from gem_stream.events.event_types import Event, Modifier, Moment, Moments
+from gem_stream.events.event_types import Event, EventRows, Modifier, Moment, Moments
 from gem_stream.events.facts import MODIFIER_TABLE, Facts
 from gem_stream.events.schema import Schema, matcher
-from gem_stream.events.tabular import EventRows, flags, floats, integers, named, repeated
+from gem_stream.tables.column import flags, floats, integers, named, repeated
 from gem_stream.wire.ids import NULL_HANDLE
 
 if TYPE_CHECKING:

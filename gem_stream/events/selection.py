@@ -24,15 +24,16 @@ POSITION_FIELDS = tuple(f"CBodyComponent.m_{n}" for n in ("cellX", "cellY", "vec
 NAME_FIELDS = "m_pEntity.m_nameStringTableIndex", "m_pEntity.m_nameStringableIndex"  # new, old
 TEAM_FIELD, LIFE_FIELD = "m_iTeamNum", "m_lifeState"
 # An entity names its player by an id, or by the handle of its owner. They are tried in this order.
+PLAYER_ID_FIELDS = "m_nPlayerID", "m_iPlayerID"
 OWNER_FIELDS = (
-    "m_nPlayerID",
-    "m_iPlayerID",
+    *PLAYER_ID_FIELDS,
     "m_iPlayerOwnerID",
     "m_hPurchaser",
     "m_hOwnerEntity",
     "m_nPlayerOwnerID",
 )
-COMMON_FIELDS = *POSITION_FIELDS, *NAME_FIELDS, TEAM_FIELD, LIFE_FIELD, *OWNER_FIELDS
+COMMON_FIELDS = *NAME_FIELDS, TEAM_FIELD, LIFE_FIELD, *OWNER_FIELDS
+ROLES = "attacker", "target", "inflictor"
 
 # A part of a pattern that can only stand for an array index, such as `0003` or `000[0-4]`.
 _INDEX_PART = re.compile(r"(?<=[.*])(?:[0-9?]|\[!?[0-9-]+\])+(?=[.*]|$)")
@@ -49,10 +50,14 @@ class Selection(msgspec.Struct, frozen=True):
         only some builds have.
     looks_up: selections of entities that `batch.game` answers for. Their events do not come.
     is_optional: whether a log that did not record one of its classes gives a warning, not an error.
-        Such a reducer says for itself if the source has no combat log, as `TableResult.of` does.
+        A reducer that declares its `tables` needs no such flag, as they say what they rest on.
     messages: names such as `ChatMessage`, or numbers. By default, none. One that starts with `!`
         takes back what the patterns before it fit.
     modifiers: names such as `modifier_smoke_of_deceit`. By default, none.
+    attacker, target, inflictor: names such as `*_tower*`, which a combat entry must fit.
+    figures: names such as `kills`. The hook `on_figure` gets each change of a player's.
+    positions: whether the game view tells where these entities are. Most of a match's writes are
+        moves, so a question that needs no place is several times quicker without them.
     """
 
     classes: Patterns = ()
@@ -63,9 +68,14 @@ class Selection(msgspec.Struct, frozen=True):
     is_optional: bool = False
     messages: MessagePatterns = ()
     modifiers: Patterns = ()
+    attacker: Patterns = ()
+    target: Patterns = ()
+    inflictor: Patterns = ()
+    figures: Patterns = ()
+    positions: bool = True
 
     def __post_init__(self) -> None:
-        for name in ("classes", "fields", "combat", "messages", "modifiers"):
+        for name in ("classes", "fields", "combat", "messages", "modifiers", "figures", *ROLES):
             given = getattr(self, name)
             patterns = (given,) if isinstance(given, str | int) else tuple(given)
             if name == "messages":
@@ -74,12 +84,19 @@ class Selection(msgspec.Struct, frozen=True):
                 raise UsageError(f"a selection's {name} are names or patterns, not {given!r}")
             msgspec.structs.force_setattr(self, name, patterns)
         _check_patterns("combat type", self.combat, CombatType.__members__)
+        if self.entry_names and not self.combat:
+            raise UsageError(f"{min(self.entry_names)} picks combat entries: name their types too")
         self.message_mask()
         given = self.looks_up
         lookups = tuple(given) if isinstance(given, list | tuple) else (given,)
         if not all(isinstance(each, Selection) for each in lookups):
             raise UsageError(f"looks_up takes selections, such as gs.HEROES, not {given!r}")
         msgspec.structs.force_setattr(self, "looks_up", lookups)
+
+    @property
+    def entry_names(self) -> dict[str, Patterns]:
+        """The patterns that a combat entry's names must fit."""
+        return {role: getattr(self, role) for role in ROLES if getattr(self, role)}
 
     def parts(self) -> "tuple[Selection, ...]":
         """This selection and each that it looks up."""
@@ -124,8 +141,9 @@ class Selection(msgspec.Struct, frozen=True):
 
 @lru_cache(256)
 def _with_common_fields(part: Selection) -> Selection:
+    fields = *part.fields, *COMMON_FIELDS, *POSITION_FIELDS * part.positions
     return msgspec.structs.replace(
-        part, fields=(*part.fields, *COMMON_FIELDS), must_match=True, looks_up=(), is_optional=False
+        part, fields=fields, must_match=True, looks_up=(), is_optional=False
     )
 
 

@@ -1,80 +1,134 @@
 """Many values of the game view at once, as arrays by moment."""
 
-import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.facts import SLOTS, Player
-from gem_stream.events.selection import POSITION_FIELDS
-from gem_stream.game.history import (
+from gem_stream.game import reads
+from gem_stream.game.cells import (
     CLASS_INDEX,
     CLASS_MASK,
     CLASS_SHIFT,
-    ELEMENT,
     IDENTITY,
-    INDEX,
-    NAME,
     NEWEST_OF_CLASS,
     NONE,
-    OUT_OF_VIEW,
+    SERIAL_SHIFT,
     Integers,
-    Traced,
 )
-from gem_stream.game.scope import Scope
-from gem_stream.jit import kernel
+from gem_stream.game.reads import POINT_KEYS, Floats
+from gem_stream.game.scope import Scope, split_element
 
-WORLD_SIZE = 1 << 16  # twice the map's; a coordinate outside it is damage
 ABSENT = np.iinfo(np.int64).min  # as an identity
-_CELL_SIZE = 128
-_CELL_X, _CELL_Y, _VEC_X, _VEC_Y, _WHO, _KEYS = range(6)  # the cells that make a position
+
+
+class Changes(NamedTuple):
+    """A row for each step in which a value became another, in the order of the steps."""
+
+    step: Integers
+    index: Integers  # type: ignore[assignment]  # the entity's
+    element: Integers  # the array index
+    slot: Integers  # the player whose figure or real hero it is, or -1
+    before: Floats  # NaN where it was unknown: for a new entity, at the start and after a gap
+    after: Floats  # NaN where the entity is gone
+    bits: Integers  # `after` as in `Writes.value`, for an integer that a float would round
+
+    def take(self, rows: NDArray[np.bool_]) -> "Changes":
+        return Changes._make(column[rows] for column in self)
 
 
 def identities(
     scope: Scope, moments: Integers, patterns: Sequence[str]
 ) -> tuple[Integers, Integers]:
     """The indexes that such a class has at some moment, and their identities by moment."""
-    cells = scope.history.cells
-    keys = cells[cells[:, NAME] == IDENTITY, INDEX : ELEMENT + 1]
-    keys = keys[keys[:, 0].argsort()]
+    indexes = scope.history.indexes
+    keys = np.zeros((len(indexes), 3), np.int64)
+    keys[:, 0], keys[:, 1] = indexes, IDENTITY
     found = scope.history.trace(keys, moments)
     fits = scope.schema.class_mask(*patterns) & scope.classes
-    is_there = (found.field != NONE) & fits[found.value >> CLASS_SHIFT & CLASS_MASK]
+    is_there = (found.field != NONE) & fits[_class_ids(found.value)]
     rows = is_there.any(axis=1)
-    return keys[rows, 0], np.where(is_there, found.value, ABSENT)[rows]
+    return indexes[rows], np.where(is_there, found.value, ABSENT)[rows]
 
 
-def hero_positions(
-    scope: Scope, players: Sequence[Player], moments: Integers
-) -> NDArray[np.float32]:
-    indexes = [NONE] * SLOTS
+def _class_ids(identities: Integers) -> Integers:
+    return identities >> CLASS_SHIFT & CLASS_MASK
+
+
+def hero_indexes(players: Sequence[Player]) -> Integers:
+    """By slot: the index of the real hero, or NONE. A last one stands for the slot -1."""
+    indexes = [NONE] * (SLOTS + 1)
     for player in players:
         indexes[player.slot] = NONE if player.entity is None else player.entity
-    return positions(scope, indexes, moments)
+    return np.array(indexes, np.int64)
 
 
-def positions(scope: Scope, indexes: Sequence[int], moments: Integers) -> NDArray[np.float32]:
+def positions(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.float32]:
     """By moment, entity and axis."""
-    keys = np.zeros((len(indexes), _KEYS, 3), np.int64)
-    keys[:, :, 0] = np.array(indexes, np.int64)[:, None]
-    keys[:, :, 1] = [*map(scope.history.name_of, POSITION_FIELDS), IDENTITY]
+    keys = np.zeros((len(indexes), POINT_KEYS, 3), np.int64)
+    keys[:, :, 0], keys[:, :, 1] = indexes[:, None], scope.history.point_names
     points = np.empty((len(moments), len(indexes), 2), np.float32)
-    _locate(scope.history.trace(keys.reshape(-1, 3), moments), points)
+    reads.locate(scope.history.trace(keys.reshape(-1, 3), moments), points)
     return points
 
 
-@kernel
-def _locate(found: Traced, points: NDArray[np.float32]) -> None:
-    for entity in range(points.shape[1]):
-        first, number = entity * _KEYS, found.number
-        for at in range(len(points)):
-            x = number[first + _CELL_X, at] * _CELL_SIZE + number[first + _VEC_X, at]
-            y = number[first + _CELL_Y, at] * _CELL_SIZE + number[first + _VEC_Y, at]
-            is_hidden = found.value[first + _WHO, at] & OUT_OF_VIEW
-            if is_hidden or not (0 <= x < WORLD_SIZE - 1 and 0 <= y < WORLD_SIZE - 1):
-                x = y = math.nan
-            points[at, entity, 0], points[at, entity, 1] = x, y
+def places(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.float32]:
+    """By entity and axis, each at its own moment."""
+    keys = np.zeros((POINT_KEYS, 2), np.int64)
+    keys[:, 0] = scope.history.point_names
+    points = np.empty((len(moments), 1, 2), np.float32)
+    reads.locate(scope.history.read_each(indexes, moments, keys), points)
+    return points[:, 0]
+
+
+def read(scope: Scope, fields: Sequence[str], indexes: Integers, moments: Integers) -> Floats:
+    """By entity and field, each entity at its own moment."""
+    split = [split_element(field) for field in fields]
+    keys = [(IDENTITY, 0), *((scope.history.name_of(name), element) for name, element in split)]
+    found = scope.history.read_each(indexes, moments, np.array(keys, np.int64))
+    class_ids, numbers = _class_ids(found.value[0]), found.number[1:]
+    for row, (name, _) in zip(numbers, split, strict=True):
+        if len(row) and name in scope.schema.ids_by_name:
+            row[~scope.classes_with(name)[class_ids]] = np.nan
+    return numbers.T
+
+
+def changes(scope: Scope, players: Sequence[Player], field: str, moments: Integers) -> Changes:
+    """`moments` are that before the first step, and those after each."""
+    name, element = split_element(field)
+    found, identities = _changes(scope, name, moments)
+    for player in players if len(identities) else ():
+        is_hero = (found.index == player.entity) & (identities >> SERIAL_SHIFT == player.serial)
+        found.slot[is_hero] = player.slot
+    keep = scope.classes_with(name)[_class_ids(identities)]
+    return found.take(keep if name == field else keep & (found.element == element))
+
+
+def figure_changes(
+    scope: Scope, players: Sequence[Player], name: str, moments: Integers
+) -> Changes:
+    place = scope.place(name)
+    found, identities = _changes(scope, place.field if place else "", moments)
+    if not place or not len(identities):
+        return found
+    slots = {(scope.class_id(place.class_of(p)), place.element_of(p)): p.slot for p in players}
+    for (class_id, element), slot in slots.items():
+        found.slot[(found.element == element) & (_class_ids(identities) == class_id)] = slot
+    order = np.lexsort((found.slot, found.step))
+    return Changes._make(column[order[found.slot[order] >= 0]] for column in found)
+
+
+def _changes(scope: Scope, name: str, moments: Integers) -> tuple[Changes, Integers]:
+    """With no slots yet, and the identity of each one's entity."""
+    (step, index, element, identity), values = scope.history.changes(
+        scope.history.name_of(name), moments
+    )
+    slot = np.full(len(step), NONE)
+    return Changes(
+        step, index, element, slot, values.number[0], values.number[1], values.value[1]
+    ), identity
 
 
 def figures(

@@ -1,52 +1,16 @@
 """Words for why a result lacks something, for a reducer's warnings."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 
-from gem_stream.events.demand import wanted_messages, wants_modifiers
-from gem_stream.events.facts import MESSAGES, MODIFIER_TABLE
-from gem_stream.events.header_and_end import Header
+from gem_stream.events.lacks import LackKind
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.selection import Selection
 from gem_stream.game.seconds import Seconds, whole_second
 from gem_stream.game_time import format_time
-from gem_stream.wire.messages import name_of
 
 _PLAYING, _OVER = 5, 6
-NOT_RECORDED = "this log did not record it. Record it again without --class"
-_RECORD_AGAIN = "did not record them. Record it again"
-_TOO_OLD = f"this log is from a release that {_RECORD_AGAIN}"
-
-
-def unrecorded(header: Header, patterns: Iterable[str]) -> dict[str, str]:
-    """For each pattern, the first class that a narrowed log lacks, with that pattern."""
-    schema, absent = header.schema, {}
-    for pattern in patterns if header.recorded_classes is not None else ():
-        lacking = schema.class_mask(pattern) & ~schema.class_mask(*header.recorded_classes or ())
-        if lacking.any():
-            absent[schema.classes[lacking.argmax()]] = pattern
-    return absent
-
-
-def unrecorded_events(header: Header, selections: Sequence[Selection]) -> str | None:
-    """Which messages or modifiers that they select a log lacks, and what to do about it."""
-    wanted = wanted_messages(selections)
-    if wanted.any() and not header.has_messages:
-        return f"messages are missing, as {_TOO_OLD}"
-    if wants_modifiers(selections) and not header.has_modifiers:
-        return f"modifiers are missing, as {_TOO_OLD}"
-    if omitted := [name_of(each) for each in header.omitted_messages if wanted[each]]:
-        return (
-            f"{', '.join(omitted)} messages are missing, as this log {_RECORD_AGAIN} "
-            f"with --message {omitted[0]}{' and so on' * (len(omitted) > 1)}"
-        )
-    return None
-
-
-def is_unrecorded(warning: str) -> bool:
-    """Whether it holds a cause that `unrecorded_events` gave."""
-    return _RECORD_AGAIN in warning
 
 
 class Causes:
@@ -71,7 +35,7 @@ class Causes:
                 return "the match ends before the horn"
             return "the replay stops before the horn"
         start_s, stop_s = match.window
-        if stop_s is not None and match.raw_s - facts.horn_s >= stop_s - CLOCK_ERROR_S:
+        if stop_s is not None and match.is_window_closed and not facts.over:
             return f"the window stops at {format_time(stop_s)}"
         if start_s is not None and not math.isfinite(reached_s):
             return f"no play is seen in the window from {format_time(start_s)}"
@@ -98,27 +62,13 @@ class Causes:
 
     def unreadable(self, *patterns: str) -> str | None:
         """Which of the classes that fit the patterns were set aside, if any was."""
-        schema = self._match.header.schema
-        fitting = dict(zip(schema.classes, schema.class_mask(*patterns), strict=True))
-        names = (each.class_name for each in self._match.facts.set_aside)
-        lost = [name for name in names if fitting.get(name)]
+        lacks = self._match.lacks(Selection(patterns, must_match=False))
+        lost = [lack.subject for lack in lacks if lack.kind is LackKind.UNREADABLE]
         return f"{', '.join(lost)} could not be read" if lost else None
 
     def lacking(self, *selections: Selection) -> str | None:
-        """What the source lacks of these, if anything. A table that rests on it is unknown."""
-        match = self._match
-        parts = [part for selection in selections for part in selection.parts()]
-        is_underway = match.end or match.facts.horn_s is not None
-        if is_underway and not match.facts.has_combat_log and any(part.combat for part in parts):
-            is_early = match.facts.horn_s is None  # the first entry may come just before the horn
-            return "the source has no combat log" + " as far as it was read" * is_early
-        if absent := unrecorded(match.header, (name for part in parts for name in part.classes)):
-            return f"{next(iter(absent))} is missing, as {NOT_RECORDED}"
-        for each in match.facts.set_aside:
-            is_of_modifiers = each.class_name == MODIFIER_TABLE and wants_modifiers(parts)
-            if is_of_modifiers or (each.class_name == MESSAGES and wanted_messages(parts).any()):
-                return each.reason
-        return unrecorded_events(match.header, parts)
+        """The words for the first of these that the source lacks altogether, if there is one."""
+        return next((lack.cause for lack in self._match.lacks(*selections) if lack.is_total), None)
 
     @staticmethod
     def spans(numbers: Iterable[int]) -> str:

@@ -37,6 +37,8 @@ class Found(NamedTuple):
 class Death:
     """A death that the scoreboard counts. `game` is the game at its step."""
 
+    kind = "death"
+
     def __init__(self, found: Found, game: Game) -> None:
         self._found, self.entry, self.game = found, found.entry, game
         self.raw_s = found.entry.raw_s
@@ -140,7 +142,7 @@ def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
         if name >= 0 and batch.combat_names[name] == _CLONES_DIE_TOGETHER:  # they come back too
             is_death &= (combat.step != combat.step[row]) | (combat.target != name)
         is_death[row] = False
-    return entries_at(batch, is_death)
+    return entries_at(batch, is_death.nonzero()[0])
 
 
 def _has_risen(player: PlayerState, figure: str) -> bool:

@@ -7,7 +7,6 @@ import msgspec
 from gem_stream.events.batch import Batch
 from gem_stream.events.facts import DIRE, RADIANT, SLOTS
 from gem_stream.events.match import MatchDetails
-from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 from gem_stream.game.keeper import GameKeeper
 from gem_stream.game.view import Game
@@ -23,22 +22,20 @@ DETAILS = Selection(
         (_RULES, _TEAM, _PLAYERS),
         (_END, _LEAGUE, _SCORE, _NAME, _ID, *_STEAM_IDS),
         must_match=False,
+        positions=False,
     )
 )
 
 
 class DetailsReader:
-    """Give it each batch of a stream that was read with `DETAILS`."""
+    """Give it each batch, once a keeper that serves `DETAILS` has applied it."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._keeper = GameKeeper(schema)
-        self._keeper.serve([DETAILS])
-        self._scope = self._keeper.scope(DETAILS, [])
+    def __init__(self, keeper: GameKeeper) -> None:
+        self._keeper, self._scope = keeper, keeper.scope(DETAILS, [])
         self._game: Game | None = None
         self._at_end: MatchDetails | None = None
 
     def take(self, batch: Batch) -> None:
-        self._keeper.apply(batch)
         self._game = self._keeper.attach(batch, self._scope).game
         if batch.facts.over and self._at_end is None:
             self._at_end = _read(self._game.at(0))

@@ -1,17 +1,19 @@
 """One entity or one player, at one step of the game."""
 
-import math
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import Modifier
 from gem_stream.events.facts import Player
 from gem_stream.events.modifiers import is_set_aside
-from gem_stream.events.selection import LIFE_FIELD, NAME_FIELDS, OWNER_FIELDS, TEAM_FIELD
-from gem_stream.game import arrays
-from gem_stream.game.history import (
+from gem_stream.events.selection import (
+    LIFE_FIELD,
+    NAME_FIELDS,
+    OWNER_FIELDS,
+    POSITION_FIELDS,
+    TEAM_FIELD,
+)
+from gem_stream.game.cells import (
     CLASS_INDEX,
     CLASS_MASK,
     CLASS_SHIFT,
@@ -19,7 +21,6 @@ from gem_stream.game.history import (
     OUT_OF_VIEW,
     SERIAL_SHIFT,
 )
-from gem_stream.game.lookups import HEROES, OWNERS
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS
 
 if TYPE_CHECKING:
@@ -113,11 +114,9 @@ class Entity:
         return self._coordinate(1)
 
     def _coordinate(self, axis: int) -> float | None:
-        point = arrays.positions(self._game._scope, [self.index], np.array([self._moment]))[0, 0]
-        if math.isnan(point[axis]):
-            self._game.warn("some positions are null: the entity is out of view, or has none")
-            return None
-        return float(point[axis])
+        scope = self._game._scope
+        scope.key(self._class_id, POSITION_FIELDS[0])  # which refuses what is not looked up
+        return _known(self._game, scope.history.point(self.index, self._moment)[axis])
 
     @property
     def before(self) -> "Entity | None":
@@ -148,35 +147,45 @@ class Entity:
     @property
     def owner(self) -> "PlayerState | None":
         """The player whose hero, summon, ward, item or ability it is. None if it is nobody's."""
-        self._game._scope.require(OWNERS, "gs.OWNERS", "an entity's owner")
+        self._game._scope.require("OWNERS", "an entity's owner")
         return self._owner(_LONGEST_OWNER_CHAIN)
 
     def _owner(self, hops: int) -> "PlayerState | None":
-        game = self._game
-        for player in game.facts.players:
-            if (player.entity, player.serial) == (self.index, self.serial):
-                return PlayerState(game, player)
-        by_row = {player.row: player for player in game.facts.players}
+        game, roster = self._game, self._game._roster
+        if player := roster.by_entity.get((self.index, self.serial)):
+            return PlayerState(game, player)
         for field in OWNER_FIELDS:
             value = self.get(field)
             if field.startswith("m_h"):
                 other = game.by_handle(value) if hops and isinstance(value, int) else None
                 if other and (owner := other._owner(hops - 1)):
                     return owner
-            elif value in by_row:
-                return PlayerState(game, by_row[value])
+            elif value in roster.by_id:
+                return PlayerState(game, roster.by_id[value])
         return None
 
 
 class PlayerState:
     """`player[figure]` gives a figure, or None with a warning. `get` gives no warning."""
 
+    __slots__ = "_game", "_player", "_point", "hero", "slot"
     __iter__ = None
 
     def __init__(self, game: "Game", player: Player) -> None:
-        self._game, self._player = game, player
-        self.slot, self.team, self.side = player.slot, player.team, player.side
-        self.hero, self.name = player.hero, player.name
+        self._game, self._player, self.slot, self.hero = game, player, player.slot, player.hero
+        self._point: tuple[float, float] | None = None
+
+    @property
+    def team(self) -> int:
+        return self._player.team
+
+    @property
+    def side(self) -> str:
+        return self._player.side
+
+    @property
+    def name(self) -> str | None:
+        return self._player.name
 
     def __repr__(self) -> str:
         return f"PlayerState(slot {self.slot}, {self.hero})"
@@ -207,7 +216,7 @@ class PlayerState:
     @property
     def entity(self) -> Entity | None:
         """The real hero, never an illusion or a clone. None while there is none."""
-        self._game._scope.require(HEROES, "gs.HEROES", "a player's hero")
+        self._game._scope.require("PLAYERS", "a player's hero")
         return None if self._player.entity is None else self._game.entity(self._player.entity)
 
     @property
@@ -219,10 +228,14 @@ class PlayerState:
         return self._coordinate(1)
 
     def _coordinate(self, axis: int) -> float | None:
-        if entity := self.entity:
-            return entity._coordinate(axis)
-        self._game.warn("some positions are null: the player's hero is not in the replay then")
-        return None
+        game, index = self._game, self._player.entity
+        if self._point is None:
+            game._scope.require("HEROES", "a player's position")
+            if index is None:
+                game.warn("some positions are null: the player's hero is not in the replay then")
+                return None
+            self._point = game._scope.history.point(index, game._moment)
+        return _known(game, self._point[axis])
 
     @property
     def is_alive(self) -> bool | None:
@@ -236,3 +249,29 @@ class PlayerState:
 
     def _was_dead_throughout(self) -> bool:
         return self.is_alive is False and self.before.is_alive is False
+
+
+def _known(game: "Game", coordinate: float) -> float | None:
+    if coordinate == coordinate:
+        return coordinate
+    game.warn("some positions are null: the entity is out of view, or has none")
+    return None
+
+
+class FigureChange(NamedTuple):
+    """One of a player's figures became another number. `before` is None if it was unknown."""
+
+    name: str
+    player: PlayerState
+    before: float | None
+    after: float
+    raw_s: float | None
+
+    @property
+    def kind(self) -> str:
+        return "figure"
+
+    @property
+    def rise(self) -> int:
+        """By how much it rose. It is 0 if it was unknown, and negative for a fall."""
+        return 0 if self.before is None else round(self.after - self.before)

@@ -8,85 +8,94 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
+from gem_stream.events import combat as combat_log
 from gem_stream.events.batch import Batch
-from gem_stream.events.combat import NO_NAME, entries_at, type_slots
+from gem_stream.events.combat import NO_NAME, TYPE_SLOTS, Combat, entries_at
 from gem_stream.events.event_types import CombatEntry
 from gem_stream.events.facts import DIRE, RADIANT, Player
-from gem_stream.events.schema import matcher
 from gem_stream.events.selection import Selection
+from gem_stream.game.cells import Integers
 from gem_stream.game.view import NOBODY
+from gem_stream.jit import kernel
+from gem_stream.tables.names import Names
 
 Role = Literal["attacker", "source", "target"]
 
-_NAME_COLUMNS = "attacker", "target", "inflictor", "damage_source"
-_MODIFIERS = Selection(combat="MODIFIER*").combat_mask()
-_NO_TEAM = DIRE + 1  # stands for all higher numbers too
-_SHARED = -2  # as a slot
+ROLES: tuple[Role, ...] = "attacker", "source", "target"
+_NAME_COLUMNS = "attacker", "target", "inflictor", "damage_source", "target_source"
+_IS_MODIFIER = Selection(combat="MODIFIER*").combat_mask()
+_SHARED, _NOT_A_NAME = -2, -3  # as slots
 
 
 def find_entries(batch: Batch, **names: str | Sequence[str]) -> list[tuple[int, CombatEntry]]:
     """The step and the struct of each entry whose names fit, as in `target="*_tower*"`."""
-    if unknown := names.keys() - _NAME_COLUMNS:
-        raise UsageError(f"{min(unknown)} is no name of an entry: use {', '.join(_NAME_COLUMNS)}")
-    keep = np.ones(len(batch.combat.step), bool)
-    for column, given in names.items():
-        patterns = (given,) if isinstance(given, str) else tuple(given)
-        numbers, known = getattr(batch.combat, column), batch.combat_names
-        fitting = [n for n in set(numbers.tolist()) if n != NO_NAME and _fits(known[n], patterns)]
-        if not fitting:
-            return []
-        fits = np.zeros(len(known) + 1, bool)
-        fits[fitting] = True
-        keep &= fits[numbers]
-    return entries_at(batch, keep)
+    _check_names(*names)
+    patterns = {role: [each] if isinstance(each, str) else each for role, each in names.items()}
+    return entries_at(batch, combat_log.fitting(batch, np.arange(len(batch.combat.step)), patterns))
 
 
-def slots_of(batch: Batch, role: Role) -> NDArray[np.int64]:
+def names_of(batch: Batch, column: str) -> Names:
+    """By entry: one of its names, such as its `target`. The log's word for nothing is null."""
+    _check_names(column)
+    return Names(getattr(batch.combat, column), _known_names(batch.combat_names))
+
+
+def slots_of(batch: Batch, role: Role) -> Integers:
     """By entry: the slot that `game.attacker_of`, `source_of` or `target_of` gives, or -1."""
-    combat = batch.combat
-    teams = combat.target_team if role == "target" else combat.attacker_team
-    by_team = _slots_by_name(batch.combat_names, batch.facts.players)
-    rows = np.minimum(teams.view(np.uint32), _NO_TEAM)
-    slots: NDArray[np.int64] = by_team[rows, _names_in_role(batch, role)]
-    is_shared = slots == _SHARED
-    if is_shared.any():  # two play the hero, so the game at each step has to tell
-        entries = entries_at(batch, is_shared)
-        found = (getattr(batch.game.at(step), f"{role}_of")(entry) for step, entry in entries)
-        slots[is_shared] = [player.slot if player else -1 for player in found]
-    return slots
-
-
-def _names_in_role(batch: Batch, role: Role) -> NDArray[np.int32]:
-    combat = batch.combat
-    if role == "attacker":
-        return np.where(combat.is_attacker_illusion, NO_NAME, combat.attacker)
-    if role == "target":
-        return np.where(combat.is_target_illusion, NO_NAME, combat.target)
-    if role != "source":
+    if role not in ROLES:
         raise UsageError(f"a role is attacker, source or target, not {role!r}")
-    has_none = _is_nobody(batch.combat_names).take(combat.damage_source)
-    has_none |= _MODIFIERS.take(type_slots(combat))
-    return np.where(has_none, combat.attacker, combat.damage_source)
-
-
-@lru_cache(4)
-def _slots_by_name(names: tuple[str, ...], players: tuple[Player, ...]) -> NDArray[np.int64]:
-    """By an entry's team and name. The last place is that of NO_NAME."""
-    slots = np.full((_NO_TEAM + 1, len(names) + 1), -1, np.int64)
-    heroes = {player.hero for player in players if player.hero}
-    for place in (place for place, name in enumerate(names) if name in heroes):
-        for player in (each for each in players if each.hero == names[place]):
-            for team in range(_NO_TEAM + 1):
-                if team == player.team or team not in (RADIANT, DIRE):
-                    slots[team, place] = player.slot if slots[team, place] == -1 else _SHARED
+    slots = np.empty(len(batch.combat.step), np.int64)
+    by_name = _slots_by_name(batch.combat_names, batch.facts.players)
+    if len(slots) and _find_slots(batch.combat, ROLES.index(role), by_name, slots):
+        # Two play one hero, so the game at each step has to tell.
+        shared = (slots == _SHARED).nonzero()[0]
+        entries = entries_at(batch, shared)
+        found = (getattr(batch.game.at(step), f"{role}_of")(entry) for step, entry in entries)
+        slots[shared] = [player.slot if player else -1 for player in found]
     return slots
 
 
+def _check_names(*columns: str) -> None:
+    if unknown := set(columns).difference(_NAME_COLUMNS):
+        raise UsageError(f"{min(unknown)} is no name of an entry: use {', '.join(_NAME_COLUMNS)}")
+
+
 @lru_cache(4)
-def _is_nobody(names: tuple[str, ...]) -> NDArray[np.bool_]:
-    return np.array([name in NOBODY for name in (*names, None)])
+def _known_names(names: tuple[str, ...]) -> list[str | None]:
+    return [None if name in NOBODY else name for name in names]
 
 
-@lru_cache(1 << 13)
-def _fits(name: str, patterns: tuple[str, ...]) -> bool:
-    return bool(matcher(patterns).match(name))
+@lru_cache(4)
+def _slots_by_name(names: tuple[str, ...], players: tuple[Player, ...]) -> NDArray[np.int8]:
+    """By team (any, Radiant, Dire) and name. It is worked out once, for all readers of a batch."""
+    slots = np.full((3, len(names)), -1, np.int8)
+    wanted = {*NOBODY, *(player.hero for player in players)}
+    for place in [place for place, name in enumerate(names) if name in wanted]:
+        slots[:, place] = _NOT_A_NAME if names[place] in NOBODY else -1
+        for player in (each for each in players if each.hero and each.hero == names[place]):
+            for team in 0, player.team - 1:
+                slots[team, place] = player.slot if slots[team, place] == -1 else _SHARED
+    return slots
+
+
+@kernel
+def _find_slots(combat: Combat, role: int, by_name: NDArray[np.int8], slots: Integers) -> bool:
+    """`role` is a place in ROLES. Returns whether any slot is _SHARED."""
+    is_shared = False
+    for entry in range(len(slots)):
+        name, team = combat.attacker[entry], combat.attacker_team[entry]
+        if role == 0:
+            name = NO_NAME if combat.is_attacker_illusion[entry] else name
+        elif role == 2:
+            name = NO_NAME if combat.is_target_illusion[entry] else combat.target[entry]
+            team = combat.target_team[entry]
+        else:
+            source, kind = combat.damage_source[entry], combat.type[entry]
+            is_modifier = 0 <= kind < TYPE_SLOTS and _IS_MODIFIER[kind]
+            if 0 <= source < by_name.shape[1] and by_name[0, source] != _NOT_A_NAME:
+                name = name if is_modifier else source
+        row = team - 1 if RADIANT <= team <= DIRE else 0
+        slot = by_name[row, name] if 0 <= name < by_name.shape[1] else -1
+        slots[entry] = -1 if slot == _NOT_A_NAME else slot
+        is_shared |= slot == _SHARED
+    return is_shared

@@ -44,7 +44,7 @@ def figures(*names: str) -> Selection:
     """
     forms = _BY_TEAM_SLOT, _BY_ROW, _FLAT
     fields = [form.format(field) for name in names for field in _fields(name) for form in forms]
-    return Selection(FIGURE_CLASSES, fields, must_match=False)
+    return Selection(FIGURE_CLASSES, fields, must_match=False, positions=False)
 
 
 def _fields(name: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gem_stream.events.facts import SLOTS, Player
 from gem_stream.events.selection import NAME_FIELDS
-from gem_stream.game.history import (
+from gem_stream.game.cells import (
     CLASS_MASK,
     CLASS_SHIFT,
     IDENTITY,

@@ -1,12 +1,14 @@
 """Reads a few numbers from every message of one type, for those that come by the thousand."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
+from gem_stream.events.selection import PLAYER_ID_FIELDS
 from gem_stream.jit import kernel
 from gem_stream.wire.bits import Bytes, padded
 from gem_stream.wire.messages import id_of
@@ -14,6 +16,8 @@ from gem_stream.wire.messages_pb2 import DESCRIPTOR
 from gem_stream.wire.protobuf import as_int32, read_field
 
 Integers = NDArray[np.int64]
+
+_ORDER = "SpectatorPlayerUnitOrders"
 
 
 def message_numbers(batch: Batch, message: str, fields: Sequence[str]) -> Integers:
@@ -28,6 +32,22 @@ def message_numbers(batch: Batch, message: str, fields: Sequence[str]) -> Intege
         starts, stops = 8 * messages.first_byte[rows], 8 * messages.first_byte[rows + 1]
         _read(padded(messages.data.data), starts, stops, numbers, values)
     return values
+
+
+class Orders(NamedTuple):
+    step: Integers
+    slot: Integers  # -1 for one that no player gave
+    type: Integers  # the game's number
+
+
+def orders_of(batch: Batch) -> Orders:
+    """The batch's messages `SpectatorPlayerUnitOrders`. It needs `gs.OWNERS` to be looked up."""
+    game = batch.game
+    game._scope.require("OWNERS", "telling who gave an order")
+    step, index, kind = message_numbers(batch, _ORDER, ("entindex", "order_type")).T
+    # An order names the entity of its player's controller.
+    new, old = game.read(PLAYER_ID_FIELDS, step, index).T
+    return Orders(step, game.slots_with_ids(np.where(np.isnan(new), old, new)), kind)
 
 
 def _declared(message: str, name: str) -> tuple[int, int]:

@@ -12,10 +12,13 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import ELEMENT_BITS
 from gem_stream.events.event_types import Moment, moment
+from gem_stream.events.facts import Facts, Player
 from gem_stream.events.schema import ANY_INDEX, Schema
 from gem_stream.events.selection import Selection
+from gem_stream.game.cells import Integers
 from gem_stream.game.figures import FigurePlaces, Place
-from gem_stream.game.history import History, Integers, Masks
+from gem_stream.game.history import History, Masks
+from gem_stream.game.lookups import granted
 from gem_stream.game.modifiers import ModifierTimeline
 
 if TYPE_CHECKING:
@@ -26,8 +29,25 @@ _MOST_WARNINGS = 20
 _TOO_MANY = f"warnings after the first {_MOST_WARNINGS} are left out"
 
 
+class Roster:
+    """The players, by what events call them."""
+
+    def __init__(self, players: tuple[Player, ...]) -> None:
+        self.by_slot = {player.slot: player for player in players}
+        self.by_id = {player.row: player for player in players}
+        self.by_entity = {(player.entity, player.serial): player for player in players}
+        self.by_hero: dict[str | None, list[Player]] = {}
+        for player in players:
+            if player.hero:
+                self.by_hero.setdefault(player.hero, []).append(player)
+
+
 class Timeline:
-    """`moments` has the history's moment before the first step, and then after each."""
+    """One batch, as all readers share it.
+
+    `moments` has the history's moment before the first step, and then after each. `raw_s`, `facts`
+    and `rosters` start with what held before the batch, too.
+    """
 
     def __init__(
         self, batch: Batch, moments: Integers, is_start_known: bool, earlier: "Timeline | None"
@@ -35,21 +55,24 @@ class Timeline:
         self.batch, self.moments, self.is_start_known = batch, moments, is_start_known
         self.deaths: list[Found] = []
         self.modifiers: ModifierTimeline | None = None  # None if they are not known
+        self.slots: Integers | None = None  # of the combat entries, once a reader has asked
         self.is_current = True
-        self.facts_before, self.raw_s_before = batch.facts, float("nan")
-        self.tick_before = int(earlier.batch.steps.tick[-1]) if earlier else 0
+        self.tick_before: int = int(earlier.batch.steps.tick[-1]) if earlier else 0
+        known = earlier if is_start_known else None
+        self.raw_s: NDArray[np.float64] = np.concatenate(
+            (known.raw_s[-1:] if known else [np.nan], batch.steps.raw_s)
+        )
+        self.facts: tuple[Facts, Facts] = (known.batch if known else batch).facts, batch.facts
+        is_same = earlier is not None and earlier.batch.facts.players is batch.facts.players
+        roster = earlier.rosters[1] if earlier and is_same else Roster(batch.facts.players)
+        self.rosters: tuple[Roster, Roster] = known.rosters[1] if known else roster, roster
         if earlier:
             earlier.is_current = False
-            if is_start_known:
-                self.facts_before = earlier.batch.facts
-                self.raw_s_before = float(earlier.batch.steps.raw_s[-1])
 
     def moment_of(self, step: int) -> Moment:
-        """Step -1 is the last of the batch before."""
-        if step < 0:
-            return moment(self.tick_before, self.raw_s_before, self.facts_before.horn_s)
-        steps = self.batch.steps
-        return moment(int(steps.tick[step]), float(steps.raw_s[step]), self.batch.facts.horn_s)
+        """An event's three times. Step -1 is the last of the batch before."""
+        tick = self.tick_before if step < 0 else self.batch.steps.tick.item(step)
+        return moment(tick, self.raw_s.item(step + 1), self.facts[step >= 0].horn_s)
 
     def check_current(self) -> None:
         if not self.is_current:
@@ -73,10 +96,11 @@ class Scope:
     ) -> None:
         self.schema, self.history, self.places, self.selection = schema, history, places, selection
         self.masks, self._warnings = masks, warnings
-        self._parts = set(selection.parts())
-        self.classes = schema.class_mask(*(name for p in self._parts for name in p.classes))
-        self.modifier_patterns = [name for part in self._parts for name in part.modifiers]
+        self._granted, parts = granted(selection), selection.parts()
+        self.classes = schema.class_mask(*sorted({name for p in parts for name in p.classes}))
+        self.modifier_patterns = [name for part in parts for name in part.modifiers]
         self._keys: dict[tuple[int, str], tuple[tuple[int, ...], int]] = {}
+        self._classes_with: dict[str, NDArray[np.bool_]] = {}
         self._class_ids: dict[str, int] = {}
         self._figures: dict[str, Place | None] = {}
         self.figure_keys: dict[Hashable, tuple[Integers, Integers, Integers]] = {}  # the latest
@@ -90,9 +114,19 @@ class Scope:
         if warning not in self._warnings and _TOO_MANY not in self._warnings:
             self._warnings.append(warning if len(self._warnings) < _MOST_WARNINGS else _TOO_MANY)
 
-    def require(self, lookup: Selection, name: str, what: str) -> None:
-        if lookup not in self._parts:
-            raise UsageError(f"{what} needs {name} in the selection's looks_up")
+    def require(self, lookup: str, what: str) -> None:
+        if lookup not in self._granted:
+            raise UsageError(f"{what} needs gs.{lookup} in the selection's looks_up")
+
+    def classes_with(self, field: str) -> NDArray[np.bool_]:
+        """By class id: whether this reader looks the field up. Its array indexes are `*`."""
+        if field not in self._classes_with:
+            ids = self.schema.ids_by_name.get(field, [])
+            found = [classes for classes, fields in self.masks if ids and fields[ids[0]]]
+            if ids and not found:
+                raise UsageError(f"{field} is not in the selection or in its looks_up")
+            self._classes_with[field] = np.any([self.classes & False, *found], axis=0)
+        return self._classes_with[field]
 
     def class_id(self, name: str) -> int:
         """-1 if this build has no such class."""
@@ -104,9 +138,7 @@ class Scope:
     def key(self, class_id: int, field: str) -> tuple[tuple[int, ...], int]:
         """The history's names for a field's components, none if the build lacks it; its element."""
         if (class_id, field) not in self._keys:
-            name, element = _ARRAY_INDEX.sub(ANY_INDEX, field), 0
-            for index in _ARRAY_INDEX.findall(field):
-                element = element << ELEMENT_BITS | min(int(index), (1 << ELEMENT_BITS) - 1)
+            name, element = split_element(field)
             ids = self.schema.ids_by_name.get(name, [])
             if ids and not any(c[class_id] and fields[ids[0]] for c, fields in self.masks):
                 raise UsageError(
@@ -130,3 +162,11 @@ class Scope:
                     raise UsageError(f"the selection's looks_up needs gs.figures({figure!r})")
             self._figures[figure] = place
         return self._figures[figure]
+
+
+def split_element(field: str) -> tuple[str, int]:
+    """A field's name with `*` for each array index, and those indexes as one number."""
+    element = 0
+    for index in _ARRAY_INDEX.findall(field):
+        element = element << ELEMENT_BITS | min(int(index), (1 << ELEMENT_BITS) - 1)
+    return _ARRAY_INDEX.sub(ANY_INDEX, field), element

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from gem_stream.events.schema import FieldKind, field_matcher
 from gem_stream.events.selection import Selection
 from gem_stream.game import arrays
-from gem_stream.game.history import (
+from gem_stream.game.cells import (
     CLASS_MASK,
     CLASS_SHIFT,
     ELEMENT,
@@ -17,9 +17,9 @@ from gem_stream.game.history import (
     NAME,
     OUT_OF_VIEW,
     SERIAL_SHIFT,
-    History,
     Integers,
 )
+from gem_stream.game.history import History
 from gem_stream.game.view import Game
 from gem_stream.limits import MAX_ENTITIES
 
@@ -43,7 +43,7 @@ class EntityRows:
         self.index, self.slot = self._indexes[entity], slots[entity, self.at]
         self.serial = identities[entity, self.at] >> SERIAL_SHIFT
         self.class_id = identities[entity, self.at] >> CLASS_SHIFT & CLASS_MASK
-        points = arrays.positions(self._scope, self._indexes.tolist(), self._moments)
+        points = arrays.positions(self._scope, self._indexes, self._moments)
         self.points = points[self.at, entity]
 
     def fields(self) -> Iterator["FieldValues"]:

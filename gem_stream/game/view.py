@@ -1,20 +1,20 @@
 """The game at one step: its entities and players, and who did what."""
 
-import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import CombatEntry, EntityEvent
-from gem_stream.events.facts import DIRE, RADIANT, Facts
+from gem_stream.events.facts import DIRE, RADIANT, SLOTS, Facts
+from gem_stream.events.selection import POSITION_FIELDS
 from gem_stream.game import arrays, held_items
+from gem_stream.game.arrays import Changes
+from gem_stream.game.cells import IDENTITY, Integers
 from gem_stream.game.entity import Entity, PlayerState
-from gem_stream.game.history import IDENTITY, Integers
-from gem_stream.game.lookups import DEATHS, HEROES, ITEMS
-from gem_stream.game.scope import Scope, Timeline
+from gem_stream.game.scope import Roster, Scope, Timeline
 from gem_stream.game.seconds import Seconds
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, NULL_HANDLE
@@ -23,18 +23,22 @@ if TYPE_CHECKING:
     from gem_stream.game.deaths import Death
 
 NOBODY = None, "", "dota_unknown"  # as a name in the combat log
+_TEAMS = RADIANT, DIRE
 
 
 class Game:
     """The state after all updates of one step. It can be asked until the next batch comes."""
 
+    __slots__ = "_is_before", "_scope", "_step", "_steps", "_timeline", "raw_s"
+
     def __init__(
         self, scope: Scope, timeline: Timeline, steps: range | None = None, step: int | None = None
     ) -> None:
-        self._scope, self._timeline = scope, timeline
-        self._steps = steps or range(len(timeline.batch))  # those of the reader's batch
-        self._step = self._steps[-1] if step is None else step  # -1 is just before the first
-        self._is_before = False
+        self._scope, self._timeline, self._is_before = scope, timeline, False
+        self._steps = steps = steps or range(len(timeline.batch))  # those of the reader's batch
+        self._step = step = steps[-1] if step is None else step  # -1 is just before the first
+        raw_s = timeline.raw_s.item(step + 1)
+        self.raw_s: float | None = raw_s if raw_s == raw_s else None
 
     def __repr__(self) -> str:
         return f"Game(at raw second {self.raw_s})"
@@ -61,19 +65,13 @@ class Game:
         return self._step - self._steps[0]
 
     @property
-    def raw_s(self) -> float | None:
-        timeline = self._timeline
-        raw_s = timeline.raw_s_before if self._step < 0 else timeline.batch.steps.raw_s[self._step]
-        return None if math.isnan(raw_s) else float(raw_s)
-
-    @property
     def follows_long_wait(self) -> bool:
         """Whether the step before is too long ago to tell what happened between the two."""
         return (self.raw_s or 0) - (self.before.raw_s or 0) > Seconds.CLOSE_S
 
     @property
     def facts(self) -> Facts:
-        return self._timeline.facts_before if self._step < 0 else self._timeline.batch.facts
+        return self._timeline.facts[self._step >= 0]
 
     def warn(self, warning: str) -> None:
         """Add a warning to the reducer's result. Equal ones are given once."""
@@ -123,11 +121,13 @@ class Game:
         return [PlayerState(self, player) for player in self.facts.players]
 
     def player(self, slot: int) -> PlayerState | None:
-        return next((PlayerState(self, p) for p in self.facts.players if p.slot == slot), None)
+        player = self._roster.by_slot.get(slot)
+        return PlayerState(self, player) if player else None
 
     def player_with_id(self, player_id: int) -> PlayerState | None:
         """By the game's own id, as messages give it. None for a coach or a spectator."""
-        return next((PlayerState(self, p) for p in self.facts.players if p.row == player_id), None)
+        player = self._roster.by_id.get(player_id)
+        return PlayerState(self, player) if player else None
 
     @property
     def figure_fields(self) -> list[str]:
@@ -141,28 +141,27 @@ class Game:
 
     def players_of_hero(self, hero: str | None, team: int | None = None) -> list[PlayerState]:
         """Those who play a hero now. Some game modes allow several."""
-        teams = (team,) if team in (RADIANT, DIRE) else (RADIANT, DIRE)
-        found = (p for p in self.facts.players if hero and p.hero == hero and p.team in teams)
-        return [PlayerState(self, player) for player in found]
+        found = self._roster.by_hero.get(hero, ())
+        return [PlayerState(self, p) for p in found if p.team == team or team not in _TEAMS]
 
     def attacker_of(self, entry: CombatEntry) -> PlayerState | None:
         """The player whose own hero did it. None for a summon, an illusion or any other unit."""
         name = None if entry.is_attacker_illusion else entry.attacker
-        return self._only(self.players_of_hero(name, entry.details.get("attacker_team")))
+        return self._only(name, entry.details.get("attacker_team"))
 
     def source_of(self, entry: CombatEntry) -> PlayerState | None:
         """The player who has the credit, also for the deeds of a summon or an illusion."""
-        team = entry.details.get("attacker_team")
-        return self._only(self.players_of_hero(source_name(entry), team))
+        return self._only(source_name(entry), entry.details.get("attacker_team"))
 
     def target_of(self, entry: CombatEntry) -> PlayerState | None:
         """The player whose own hero it happened to."""
         name = None if entry.is_target_illusion else entry.target
-        return self._only(self.players_of_hero(name, entry.details.get("target_team")))
+        return self._only(name, entry.details.get("target_team"))
 
-    def _only(self, players: list[PlayerState]) -> PlayerState | None:
+    def _only(self, hero: str | None, team: int | None) -> PlayerState | None:
         """Of several with one hero, it is the only one who was alive."""
-        self._scope.require(HEROES, "gs.HEROES", "telling who did it")
+        self._scope.require("PLAYERS", "telling who did it")
+        players = self.players_of_hero(hero, team)
         if len(players) < 2:
             return players[0] if players else None
         living = [each for each in players if not each._was_dead_throughout()]
@@ -172,47 +171,107 @@ class Game:
 
     def deaths(self) -> list["Death"]:
         """The deaths of players' heroes in all steps of the batch, as the scoreboard counts."""
-        self._scope.require(DEATHS, "gs.DEATHS", "game.deaths()")
+        self._scope.require("DEATHS", "game.deaths()")
         found = (each for each in self._timeline.deaths if each.step in self._steps)
         return [each.seen_from(self.at(each.step - self._steps[0])) for each in found]
 
-    # Arrays, for kernels
+    # Columns. `steps` are places in the batch, and NaN stands for what is unknown.
 
     def positions(self, steps: ArrayLike | None = None) -> NDArray[np.float32]:
-        """Each real hero's x and y by step and slot, or NaN. By default, after every step."""
-        self._scope.require(HEROES, "gs.HEROES", "game.positions()")
-        return arrays.hero_positions(self._scope, self.facts.players, self._moments(steps))
+        """Each real hero's x and y, by step and slot. The steps rise, and are all by default."""
+        self._scope.require("HEROES", "game.positions()")
+        heroes = arrays.hero_indexes(self.facts.players)[:-1]
+        return arrays.positions(self._scope, heroes, self._moments(steps))
 
     def figures(self, names: Sequence[str], steps: ArrayLike | None = None) -> NDArray[np.float64]:
-        """The players' figures by step, slot and name, or NaN."""
+        """The players' figures, by step, slot and name."""
         names = [names] if isinstance(names, str) else names
         return arrays.figures(self._scope, self.facts.players, names, self._moments(steps))
 
     def items(self, steps: ArrayLike | None = None) -> NDArray[np.object_]:
         """The real heroes' items by step, slot and position: a name, "" or None for unknown."""
-        self._scope.require(ITEMS, "gs.ITEMS", "game.items()")
+        self._scope.require("ITEMS", "game.items()")
         names = self._timeline.batch.entity_names
         return held_items.names(self._scope, self.facts.players, names, self._moments(steps))
+
+    def hero_indexes(self, slots: ArrayLike = range(SLOTS)) -> Integers:
+        """The entity index of each slot's real hero, or -1, as `read` and `places` take them."""
+        return arrays.hero_indexes(self.facts.players)[np.asarray(slots, np.intp)]
+
+    def slots_with_ids(self, player_ids: ArrayLike) -> Integers:
+        """The slot of each of the game's own ids, as messages give them, or -1."""
+        ids = np.asarray(player_ids)
+        slots = np.full(ids.shape, -1)
+        for player in self.facts.players:
+            slots[ids == player.row] = player.slot
+        return slots
+
+    def read(
+        self, fields: Sequence[str], steps: ArrayLike, indexes: ArrayLike
+    ) -> NDArray[np.float64]:
+        """Many reads at once: each field of each entity, after its own step.
+
+        `steps` and `indexes` are broadcast together, and the last axis of the answer is by field.
+        """
+        fields = [fields] if isinstance(fields, str) else fields
+        shape, pairs = self._pairs(steps, indexes)
+        return arrays.read(self._scope, fields, *pairs).reshape(*shape, len(fields))
+
+    def places(self, steps: ArrayLike, indexes: ArrayLike) -> NDArray[np.float32]:
+        """The same for where each entity is. The last axis is x and y."""
+        shape, pairs = self._pairs(steps, indexes)
+        known = ~np.isnan(arrays.read(self._scope, POSITION_FIELDS[:1], *pairs))
+        return np.where(known, arrays.places(self._scope, *pairs), np.float32("nan")).reshape(
+            *shape, 2
+        )
+
+    def changes(self, field: str) -> Changes:
+        """Each change of a number, in the entities that are looked up with that field.
+
+        An array's index may be `*`. Writes that leave a value as it was before the step are none.
+        """
+        return arrays.changes(self._scope, self.facts.players, field, self._all_moments)
+
+    def figure_changes(self, name: str) -> Changes:
+        """Each change of a player's figure."""
+        return arrays.figure_changes(self._scope, self.facts.players, name, self._all_moments)
+
+    @property
+    def _roster(self) -> Roster:
+        return self._timeline.rosters[self._step >= 0]
 
     @property
     def _moment(self) -> int:
         self._timeline.check_current()
-        return int(self._timeline.moments[self._step + 1])
+        moment: int = self._timeline.moments.item(self._step + 1)
+        return moment
+
+    @property
+    def _all_moments(self) -> Integers:
+        """Before the first step, and after each."""
+        self._timeline.check_current()
+        return self._timeline.moments[self._steps.start : self._steps.stop + 1]
 
     def _moments(self, steps: ArrayLike | None) -> Integers:
-        self._timeline.check_current()
-        moments = self._timeline.moments[self._steps.start + 1 : self._steps.stop + 1]
-        moments = moments.copy() if steps is None else moments[np.asarray(steps, np.intp).ravel()]
+        moments = self._all_moments[1:]
+        moments = moments if steps is None else moments[np.asarray(steps, np.intp).ravel()]
         if steps is not None and (moments[1:] < moments[:-1]).any():
             raise UsageError("the steps must be in rising order")
         return moments
 
+    def _pairs(
+        self, steps: ArrayLike, indexes: ArrayLike
+    ) -> tuple[tuple[int, ...], tuple[Integers, Integers]]:
+        moments = self._all_moments[1:][np.asarray(steps, np.intp)]
+        pairs = np.array(np.broadcast_arrays(np.asarray(indexes, np.int64), moments))
+        return pairs.shape[1:], (pairs[0].ravel(), pairs[1].ravel())
+
 
 def source_name(entry: CombatEntry) -> str | None:
     """A modifier's entry has a damage source that means nothing."""
-    names: tuple[Any, ...] = entry.damage_source, entry.attacker
-    names = names[1:] if entry.type.startswith("MODIFIER") else names
-    return next((name for name in names if name not in NOBODY), None)
+    if entry.damage_source not in NOBODY and not entry.type.startswith("MODIFIER"):
+        return entry.damage_source
+    return None if entry.attacker in NOBODY else entry.attacker
 
 
 def cannot_tell(what: str, players: Sequence[PlayerState]) -> str:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from gem_stream.engine.analysis import Analysis
-from gem_stream.engine.results import Table
-from gem_stream.engine.table_differences import differences
+from gem_stream.tables.differences import differences
+from gem_stream.tables.table import Table
 
 
 class Update:

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from gem_stream.engine.analyze import Analysis, run_over
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.analyze import run_over
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch
 from gem_stream.events.facts import TEAM_SIZE, Facts
 from gem_stream.events.match import Match
 from gem_stream.stream.stream import Source
+from gem_stream.tables.table import Table
 
 KEY_PATTERN = r"\d+-[0-9a-f]{12}"  # of a match's key
 MATCHES = "matches"  # the table that says which match the others are of

@@ -15,7 +15,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gem_stream.atomic import make_folder
-from gem_stream.engine.table import Table
 from gem_stream.errors import UsageError
 from gem_stream.many import old_batches
 from gem_stream.many.contents import (
@@ -33,6 +32,7 @@ from gem_stream.many.inputs import Outcome, without_name
 from gem_stream.many.parquet import TableFolder, encode, with_key, write_file
 from gem_stream.many.record import FILE_NAME, OUTDATED, Record
 from gem_stream.many.work import MatchFiles
+from gem_stream.tables.table import Table
 from gem_stream.targets import check_unrecorded
 
 _DRAFT = re.compile(rf"\.({KEY_PATTERN}|{OUTCOMES})\.")

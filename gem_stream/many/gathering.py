@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from gem_stream.engine.analyze import Analysis
+from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import SourceError, UsageError
 from gem_stream.many.copies import Copy, analyze_copy

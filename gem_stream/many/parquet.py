@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gem_stream.atomic import make_folder, replacing
-from gem_stream.engine.results import Table
 from gem_stream.errors import UsageError
 from gem_stream.many.contents import storable_id
+from gem_stream.tables.table import Table
 
 
 def to_parquet(table: Table, match_id: int | None, match_key: str) -> bytes:

@@ -6,13 +6,14 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from gem_stream.engine.analyze import Analysis, run_over
-from gem_stream.engine.results import Table
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.analyze import run_over
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
 from gem_stream.many.contents import OUTCOMES, Maker, Reading, stamp_of
 from gem_stream.many.copies import MATCHES, Copy, analyze_copy, matches_table
 from gem_stream.many.parquet import to_parquet
 from gem_stream.many.recipe import Recipe, makers_by_table
+from gem_stream.tables.table import Table
 
 _WARM_UP_S = 5  # of game time: by then the decoder and the reducers have run their kernels
 

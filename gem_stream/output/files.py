@@ -9,10 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from gem_stream.engine.results import Table
-from gem_stream.engine.table_columns import Column
 from gem_stream.extras import require
 from gem_stream.output.safe import printable, spreadsheet_text
+from gem_stream.tables.column import Column
+from gem_stream.tables.table import Table
 
 _CSV_ROWS = 4096  # that are Python objects at a time
 

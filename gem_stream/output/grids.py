@@ -2,11 +2,11 @@
 
 from itertools import islice
 
-from gem_stream.engine.results import Table
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import Column
 from gem_stream.output.text.words import cell
 from gem_stream.output.views import Grid
+from gem_stream.tables.table import Table
 
 _MOST_ROWS = 60
 _FIRST_ROWS = 20  # of a table that has more than the most

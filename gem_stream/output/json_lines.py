@@ -16,7 +16,7 @@ from gem_stream.events.schema import FieldKind
 from gem_stream.output.safe import ascii_json
 
 if TYPE_CHECKING:
-    from gem_stream.engine.table import Table
+    from gem_stream.tables.table import Table
 
 _ENCODER = msgspec.json.Encoder()  # it writes NaN and infinity as null, and bytes as base64
 _FLOATS = {detail.name for detail in DETAILS.values() if detail.kind == FLOAT}

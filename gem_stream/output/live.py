@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from gem_stream.engine.results import Table
 from gem_stream.events.match import Match
 from gem_stream.output.moments import Moment, in_order
 from gem_stream.output.safe import printable
@@ -11,6 +10,7 @@ from gem_stream.output.text.grid import NULL, WIDTH, Column, grid, width_of
 from gem_stream.output.text.words import cell, clock, hero, number, player_name, side
 from gem_stream.output.view_set import BoundView, ViewSet
 from gem_stream.output.views import LivePage, View
+from gem_stream.tables.table import Table
 
 if TYPE_CHECKING:
     from gem_stream.live.follow import Status

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from gem_stream.atomic import make_folder, replace_together
 from gem_stream.engine.analysis import PLAYERS, Analysis
-from gem_stream.engine.table import Table, with_constants
 from gem_stream.many.contents import Maker, Reading, StoredTable
 from gem_stream.many.copies import MATCHES, Copy, matches_table
 from gem_stream.many.record import FILE_NAME, OUTDATED, Record
 from gem_stream.output.files import require_format, write_table
 from gem_stream.output.old_match_folders import files_of_a_release
 from gem_stream.stream.opening import Location
+from gem_stream.tables.table import Table, with_constants
 from gem_stream.targets import check_unrecorded, target_folder
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from gem_stream.engine.table import Table
+from gem_stream.tables.table import Table
 
 _PLAYERS = ["match_id", "slot", "team", "side", "hero_id", "hero", "name"]
 # The built-in tables of that time, by the column that follows `match_id`.

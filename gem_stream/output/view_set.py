@@ -6,12 +6,14 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from gem_stream.engine.analysis import PLAYERS, Analysis, given_name
+from gem_stream.engine.faults import reducer_error
 from gem_stream.engine.plan import Plan
-from gem_stream.engine.reducer import Foldable, reducer_error
-from gem_stream.engine.results import Result, Table
+from gem_stream.engine.reducer import Foldable
+from gem_stream.engine.results import Result
 from gem_stream.engine.window import Window
 from gem_stream.output.moments import Moment, in_order, with_ids
 from gem_stream.output.views import Row, Summary, View
+from gem_stream.tables.table import Table
 
 T = TypeVar("T")
 

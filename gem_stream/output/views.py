@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, overload
 
-from gem_stream.engine.results import Result, Table, tables_of
+from gem_stream.engine.results import Result
 from gem_stream.events.facts import Player
 from gem_stream.output.moments import Moment
 from gem_stream.output.scene import Shape
 from gem_stream.output.text.grid import Column
+from gem_stream.tables.convert import tables_of
+from gem_stream.tables.table import Table
 
 if TYPE_CHECKING:
     import typing_extensions

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.table import Table, joined
 from gem_stream.errors import ResultWarning
 from gem_stream.extras import require
 from gem_stream.stream.opening import Location
+from gem_stream.tables.table import Table, joined
 
 
 def sql(

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from gem_stream.engine.analysis import PLAYERS, Analysis
 from gem_stream.engine.loading import load_reducer
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Composition, Foldable, Reducer
+from gem_stream.engine.reducer import Composition, Foldable, Reducer, declared_tables
 from gem_stream.engine.registry import BUILT_IN, registered
-from gem_stream.engine.table import Table
+from gem_stream.engine.window import Window
 from gem_stream.errors import GemStreamError
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
@@ -20,14 +20,16 @@ from gem_stream.many.copies import MATCHES, matches_table
 from gem_stream.many.inputs import Outcome
 from gem_stream.many.parquet import with_match_columns
 from gem_stream.queries.event_tables import Combat, Messages
+from gem_stream.tables.table import Table
 
 _UNREAD = Match(Header(Schema((), (), ())))
 
 
 class Catalog:
-    """Each reducer is asked for its result before any event. Names are in lower case, as in SQL.
+    """Names are in lower case, as in SQL.
 
-    A reducer that makes its rows from dicts has no columns then, and may not have all its tables.
+    A reducer that declares no tables is asked for its result before any event. If it makes its
+    rows from dicts, it has no columns then, and may not have all its tables.
     """
 
     def __init__(self, own: Iterable[Foldable[Any] | str]) -> None:
@@ -91,11 +93,20 @@ def _listings(nodes: Iterable[Node]) -> list[_Listing]:
 
 def _tables_before_any_event(node: Node) -> dict[str, Table]:
     try:
-        labelled = [(node.foldable.label(), _first_result(node))]
+        labelled = [(node.foldable.label(), _declared(node) or _first_result(node))]
         tables = Analysis(_UNREAD, [], [], labelled).tables()
     except Exception:  # such as a mean of nothing. A real fault shows when a match is read
         return {}
     return {name.lower(): table for name, table in tables.items() if name != PLAYERS}
+
+
+def _declared(node: Node) -> dict[str, Table]:
+    """A reducer's one table of `columns` is named after the reducer, or the window around it."""
+    if isinstance(node.foldable, Window):
+        return _declared(node.parts[0])
+    declared = (declared_tables(node.foldable) or {}).items()
+    tables = {name: Table(rows.shown_columns, (), rows.key) for name, rows in declared}
+    return tables if node.foldable.tables else {node.root.label(): t for t in tables.values()}
 
 
 def _first_result(node: Node) -> Any:

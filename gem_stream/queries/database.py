@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 import duckdb
 import pyarrow as pa
 
-from gem_stream.engine.table import Table
 from gem_stream.errors import UsageError
 from gem_stream.many.parquet import has_one_schema
 from gem_stream.queries.results import plain_columns, table_of_arrow
+from gem_stream.tables.table import Table
 
 T = TypeVar("T")
 

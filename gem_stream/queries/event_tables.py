@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 from gem_stream.engine.reducer import Reducer
-from gem_stream.engine.table import Table, joined
-from gem_stream.engine.table_result import TableResult
+from gem_stream.engine.results import TableResult
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import CombatEntry, Message
 from gem_stream.events.match import Match
 from gem_stream.events.selection import Selection
-from gem_stream.game.lookups import HEROES
+from gem_stream.game.lookups import PLAYERS
 from gem_stream.stream.recording import log_selection
-from gem_stream.stream.tables import TableMaker, with_times
+from gem_stream.stream.tables import TableMaker, columns_of, with_times
+from gem_stream.tables.rows import Rows
+from gem_stream.tables.table import Table, joined
 
 
 class Gathered(NamedTuple):
@@ -31,14 +32,14 @@ class _Events(Reducer[Gathered, TableResult]):
         state.pieces.extend(state.maker.take(batch))
 
     def result(self, state: Gathered, match: Match) -> TableResult:
-        table = with_times(joined([*state.pieces, state.maker.rest()]), match.facts.horn_s)
-        needs = Selection(combat=self.selection.combat, messages=self.selection.messages)
-        return TableResult.of(match, needs, warnings=(), **{self.label(): table})
+        table = with_times(joined([*state.pieces, state.maker.rest()]), match.zero_s)
+        return self.tabulate(match, {self.label(): table})
 
 
 class Combat(_Events):
     kind = CombatEntry.kind
-    selection = Selection(combat="*", looks_up=HEROES, is_optional=True)
+    selection = Selection(combat="*", looks_up=PLAYERS)
+    tables = {"combat": Rows(columns_of([kind]), needs=Selection(combat="*"))}
 
 
 class Messages(_Events):
@@ -46,3 +47,4 @@ class Messages(_Events):
 
     kind = Message.kind
     selection = Selection(messages=log_selection().messages)
+    tables = {"messages": Rows(columns_of([kind]), needs=selection)}

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 from gem_stream.atomic import expand_home
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.table import Table
 from gem_stream.errors import UsageError
 from gem_stream.events.selection import nearest_names
 from gem_stream.many.contents import OUTCOMES, Contents
@@ -23,6 +22,7 @@ from gem_stream.queries.catalog import Catalog
 from gem_stream.queries.database import Database, QueryError
 from gem_stream.queries.folders import BestCopies, Report, may_be_a_batch
 from gem_stream.stream.opening import Location
+from gem_stream.tables.table import Table
 
 # DuckDB offers no names for a column that follows an alias, or is in a USING or an EXCLUDE.
 _NO_COLUMN = re.compile(

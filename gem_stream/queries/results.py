@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gem_stream.engine.table import Table
-from gem_stream.engine.table_columns import DTYPES, Column, make_column
+from gem_stream.tables.column import DTYPES, Column, make_column
+from gem_stream.tables.table import Table
 
 _INTEGERS = [f"{u}{size}int" for u in ("", "u") for size in ("tiny", "small", "big", "huge")]
 # By DuckDB's name for a type: ours, and the one to cast it to. Any other type becomes text.

@@ -9,11 +9,12 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import Header
+from gem_stream.events.lacks import header_lacks
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.messages import malformed
 from gem_stream.events.selection import Selection
 from gem_stream.events.world import World
-from gem_stream.game.causes import Causes, unrecorded_events
+from gem_stream.game.causes import Causes
 from gem_stream.game.keeper import selector
 from gem_stream.game_time import format_time
 from gem_stream.stream.query import check_recorded, unfit_modifiers, without_fieldless_classes
@@ -95,7 +96,10 @@ class Reading:
         for part in self._selection.parts():
             part.check(header.schema)
             self._remarks += check_recorded(part, header)
-        self._remarks += filter(None, [unrecorded_events(header, [self._selection])])
+        others = [
+            Selection(messages=p.messages, modifiers=p.modifiers) for p in self._selection.parts()
+        ]
+        self._remarks += map(str, header_lacks(header, others))
         selection = without_fieldless_classes(self._selection, header.schema)
         demand.selections = selection, *demand.selections[1:]
         select = selector(selection, header.schema, self._remarks, header.has_modifiers)

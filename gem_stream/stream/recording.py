@@ -12,11 +12,11 @@ from gem_stream.errors import ResultWarning, UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End, Header
+from gem_stream.events.lacks import header_lacks
 from gem_stream.events.match import Match
 from gem_stream.events.messages import DECODED_IDS
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import MessagePatterns, Patterns, Selection
-from gem_stream.game.causes import unrecorded_events
 from gem_stream.log.writer import LogWriter
 from gem_stream.stream import stream
 from gem_stream.stream.opening import STANDARD_INPUT, Location
@@ -81,8 +81,8 @@ def write_log(
     ):
         header = next(records)
         assert isinstance(header, Header)
-        if cause := unrecorded_events(header, [Selection(messages=messages)]):
-            raise UsageError(f"in the source, {cause}")
+        for lack in header_lacks(header, [Selection(messages=messages)]):
+            raise UsageError(f"in the source, {lack}")
         match = Match(narrowed_header(header, selection))
         narrow = Narrower(selection, header.schema)
         writer.write(match.header)

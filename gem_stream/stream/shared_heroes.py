@@ -14,10 +14,10 @@ from gem_stream.events.facts import SLOTS, Facts, Player
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 from gem_stream.game.keeper import GameKeeper
-from gem_stream.game.lookups import HEROES
+from gem_stream.game.lookups import PLAYERS
 from gem_stream.game.view import cannot_tell
 
-WHO_DID_IT = Selection(looks_up=HEROES)
+WHO_DID_IT = Selection(looks_up=PLAYERS)
 
 
 def sharing_players(facts: Facts) -> list[Player]:

@@ -16,7 +16,8 @@ from gem_stream.events.header_and_end import Header
 from gem_stream.events.match import Match
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import EVERYTHING, MessagePatterns, Patterns, Selection
-from gem_stream.game.details import DetailsReader
+from gem_stream.game.details import DETAILS, DetailsReader
+from gem_stream.game.keeper import GameKeeper
 from gem_stream.game_time import Time
 from gem_stream.stream.opening import Location, Origin, find_origin
 from gem_stream.stream.query import choose
@@ -25,7 +26,7 @@ from gem_stream.stream.span import Span
 from gem_stream.threads import Guarded
 
 if TYPE_CHECKING:
-    from gem_stream.engine.table import Table
+    from gem_stream.tables.table import Table
 
 # A class that cannot be read shows only when it is decoded.
 _ALL_THAT_IS_DECODED = Selection(classes="*", combat="*", modifiers="*")
@@ -64,9 +65,13 @@ class Stream:
 
     def info(self) -> Match:
         """Read to the end for the match's id, players and length, and whether it is whole."""
-        reading, details = self.read(_ALL_THAT_IS_DECODED), None
+        reading, keeper, details = self.read(_ALL_THAT_IS_DECODED), None, None
         for batch in reading.batches():
-            details = details or DetailsReader(batch.schema)
+            if not (keeper and details):
+                keeper = GameKeeper(batch.schema)
+                keeper.serve([DETAILS])
+                details = DetailsReader(keeper)
+            keeper.apply(batch)
             details.take(batch)
         return replace(reading.match, details=details.details()) if details else reading.match
 

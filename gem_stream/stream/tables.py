@@ -9,22 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from gem_stream.engine.table import Table, joined
-from gem_stream.engine.table_columns import null_column
 from gem_stream.errors import UsageError
 from gem_stream.events import entities
 from gem_stream.events.batch import Batch, join
-from gem_stream.events.event_types import CombatEntry, Created, Gap
+from gem_stream.events.event_types import CombatEntry, Created, EventRows, Gap
 from gem_stream.events.kinds import KINDS, count_rows, count_rows_before
-from gem_stream.events.tabular import Column, EventRows, floats, integers, objects, scattered
-from gem_stream.game.entries import Role, slots_of
+from gem_stream.game.entries import ROLES, slots_of
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.shared_heroes import sharing_players
+from gem_stream.tables.column import Column, floats, integers, null_column, objects, scattered
+from gem_stream.tables.table import Table, joined
 
 PIECE_ROWS = 1 << 16  # of events and their values, for a table that is written as it is read
 MOST_CELLS = 200_000_000  # of a table in memory: some 3 GB while its pieces are joined
 _HELD_BYTES = 1 << 24  # of pieces that wait for the horn; more go to a temporary file
-_ROLES: tuple[Role, ...] = "attacker", "source", "target"
 _COMMON = {"kind": str, "tick": int, "raw_s": float, "time_s": float}
 _OF_GAPS = {"from_raw_s": float, "cause": str}
 
@@ -97,7 +95,7 @@ class TableMaker:
         for kind in KINDS:
             if len(kind.steps(batch)) and any(name in self._kinds for name in kind.EVENT_KINDS):
                 rows = kind.tabulate(batch, self._kinds)
-                for role in _ROLES if CombatEntry.kind in kind.EVENT_KINDS else ():
+                for role in ROLES if CombatEntry.kind in kind.EVENT_KINDS else ():
                     rows.columns[f"{role}_slot"] = integers(slots_of(batch, role), absent=-1)
                 yield rows
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from typing import Any
 
 import msgspec
@@ -9,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.folding import RunningReducer
 from gem_stream.engine.reducer import Reducer
-from gem_stream.engine.running_reducer import RunningReducer
-from gem_stream.engine.table import Table
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.header_and_end import Header
 from gem_stream.game.keeper import selector
+from gem_stream.output.text.analysis import analysis_lines
+from gem_stream.output.view_set import ViewSet
+from gem_stream.tables.table import Table
 
 Answer = tuple[dict[str, Table], list[str]]  # tables and warnings
 
@@ -39,6 +42,22 @@ def differences(how: str, expected: Answer, found: Answer) -> Iterator[str]:
             yield f"{how}, row {place} of table {name} is {found_row} and not {row}"
     if warnings != found_warnings:
         yield f"{how}, the warnings are {found_warnings} and not {warnings}"
+
+
+def shown_differently(
+    how: str, expected: Analysis, found: Analysis, has_charts: bool
+) -> Iterator[str]:
+    """Compares their text, and the report's sections if the extra `charts` is installed."""
+    for line, other in itertools.zip_longest(analysis_lines(expected), analysis_lines(found)):
+        if line != other:
+            yield f"{how}, the text says {other!r} and not {line!r}"
+    if has_charts and ViewSet(expected).views and all(map(find_spec, ("matplotlib", "jinja2"))):
+        from gem_stream.output.report.sections import SectionWriter
+
+        pages = (SectionWriter().of_match(each) for each in (expected, found))
+        for section, other in itertools.zip_longest(*pages):
+            if section != other:
+                yield f"{how}, the report's section {(section or other).title!r} differs"
 
 
 def writes(reducer: Reducer[Any, Any], records: Iterable[Record]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Checks reducers against the five laws that make a result independent of how it was reached."""
+"""Checks reducers against the laws that make a result independent of how it was reached."""
 
 import copy
 import itertools
@@ -15,18 +15,23 @@ from typing import Any
 
 import numpy as np
 
-from gem_stream.engine.analyze import Analysis, run_over
+from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.analyze import run_over
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable, Reducer
 from gem_stream.engine.run import Run
+from gem_stream.engine.window import Window
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import Demand, wanted_messages
+from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.events.selection import EVERYTHING
+from gem_stream.game_time import format_time
 from gem_stream.stream import stream
 from gem_stream.stream.recording import record
+from gem_stream.stream.span import Span
 from gem_stream.testing import resume
-from gem_stream.testing.evidence import Answer, answer_of, differences, writes
+from gem_stream.testing.evidence import Answer, answer_of, differences, shown_differently, writes
 
 _LAWS = {
     1: "one answer",
@@ -34,8 +39,9 @@ _LAWS = {
     3: "company does not matter",
     4: "stopping does not matter",
     5: "events cannot change",
+    7: "a window gives what stopping gives",
 }
-_CUTS, _READINGS, _CHECKPOINTS = 300, 8, 3
+_CUTS, _READINGS, _CHECKPOINTS, _WINDOWS = 300, 8, 3, 2
 
 
 class LawError(GemStreamError, AssertionError):
@@ -48,7 +54,7 @@ def check_laws(
     reducer: Foldable[Any] | Sequence[Foldable[Any]],
     source: stream.Source,
     *,
-    laws: Collection[int] = (1, 2, 3, 4, 5),
+    laws: Collection[int] = (1, 2, 3, 4, 5, 7),
     seed: int = 0,
     new_process: bool = True,
 ) -> None:
@@ -62,7 +68,7 @@ def check_laws(
     with tempfile.TemporaryDirectory(prefix="gem-stream-laws-") as folder:
         trial = _Trial(reducers, stream.open(source), Path(folder), seed, new_process)
         checks = {5: trial.writes, 1: trial.log, 2: trial.cuts, 3: trial.company, 4: trial.stops}
-        for law, check in checks.items():
+        for law, check in (checks | {7: trial.windows}).items():
             if law in laws and (problem := next(check(), None)):
                 error = LawError(f"law {law} ({_LAWS[law]}) is broken: {problem}")
                 error.law = law
@@ -129,10 +135,12 @@ class _Trial:
             twin.take(each)
             run.take(each)
         together = run.analysis()
-        for reducer, result, answer in zip(
-            self._reducers, together.results[::-1], alone, strict=True
+        for reducer, result, lacks, answer in zip(
+            self._reducers, together.results[::-1], together.lacks[::-1], alone, strict=True
         ):
-            own = Analysis(together.match, [result], answer[1], [(reducer.label(), result)])
+            own = Analysis(
+                together.match, [result], answer[1], [(reducer.label(), result)], [lacks]
+            )
             yield from differences("beside others, with everything decoded", answer, answer_of(own))
 
     def stops(self) -> Iterator[str]:
@@ -159,6 +167,28 @@ class _Trial:
         for node in Plan(self._reducers).nodes:
             if isinstance(node.foldable, Reducer):
                 yield from writes(node.foldable, self._records)
+
+    def windows(self) -> Iterator[str]:
+        """The text and the charts count too. Charts are slow, so they are drawn for one window."""
+        batches = (each for each in self._records if isinstance(each, Batch))
+        times_s = np.concatenate([[], *(batch.time_s for batch in batches)])
+        last_s = int(times_s[times_s > 0].max(initial=0))
+        for place, stop_s in enumerate(sorted(self._some(range(1, last_s + 1), _WINDOWS))[::-1]):
+            stopped = self._taken(self._reducers, stop_s - 2 * CLOCK_ERROR_S)
+            closed = self._taken([Window(each, None, stop_s) for each in self._reducers], None)
+            for reducer, *results in zip(
+                self._reducers, stopped.results, closed.results, strict=True
+            ):
+                alike = [Analysis(stopped.match, [r], [], [(reducer.label(), r)]) for r in results]
+                how = f"in a window that closes at {format_time(stop_s)}"
+                yield from differences(how, *map(answer_of, alike))
+                yield from shown_differently(how, alike[0], alike[1], has_charts=not place)
+
+    def _taken(self, reducers: Sequence[Foldable[Any]], until_s: float | None) -> Analysis:
+        run = Run(reducers)
+        for each in Span(self._source.origin, until=until_s).stop(self._records):
+            run.take(each)
+        return run.analysis()
 
     def _elsewhere(self, job: tuple[Any, ...]) -> list[Answer]:
         files = self._folder / "job", self._folder / "answers"

@@ -15,7 +15,10 @@ CANNOT_LOAD = 3  # an exit code
 
 
 def finish(reducers: Sequence[Foldable[Any]], log: Path, checkpoints: list[Path]) -> list[Answer]:
-    return [answer_of(run_over(log, Run.resume(each, reducers))) for each in checkpoints]
+    runs = [Run.resume(each, reducers) for each in checkpoints]
+    for run in runs:
+        run.trust_saved_states()
+    return [answer_of(run_over(log, run)) for run in runs]
 
 
 def main(job: str, answers: str) -> None:

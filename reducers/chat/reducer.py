@@ -1,52 +1,55 @@
 """Each line of chat, and of the chat wheel."""
 
+from enum import IntEnum
+
 import gem_stream as gs
 
-_CHANNELS = {11: "all", 12: "allies", 13: "spectators"}
-_COLUMNS = {
-    "time_s": gs.GameTime,
-    "slot": int,
-    "kind": str,
-    "text": str,
-    "hero": str,
-    "side": str,
-    "channel": str,
-    "before_s": gs.GameTime,
-    "line": int,
-}
+_LINES = gs.Selection(messages=("ChatMessage", "SayText2", "ChatWheel"))
+_SPEAKERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
+_NO_LINE = (1 << 32) - 1  # of the wheel
 
 
-class ChatResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import ChatView
-
-        return [ChatView(self)]
+class Channel(IntEnum):
+    ALL, ALLIES, SPECTATORS = 11, 12, 13
 
 
-class Chat(gs.Reducer[gs.Rows, ChatResult]):
-    selection = gs.Selection(
-        messages=("ChatMessage", "SayText2", "ChatWheel"), looks_up=gs.OWNERS, is_optional=True
-    )
+class Chat(gs.Reducer):
+    """What each player said."""
 
-    def start(self) -> gs.Rows:
-        return gs.Rows(_COLUMNS, "line")
+    selection = gs.Selection(messages=_LINES.messages, looks_up=(gs.PLAYERS, _SPEAKERS))
+    view = ".views:ChatView"
+    tables = {
+        "chat": gs.Rows(
+            {
+                "time_s": gs.GameTime,
+                "slot": gs.Slot,
+                "kind": str,
+                "text": str,
+                "hero": str,
+                "side": str,
+                "channel": Channel,
+                "before_s": gs.GameTime,
+                "line": gs.RowNumber,
+            },
+            needs=_LINES,
+        )
+    }
 
-    def on_message(self, rows: gs.Rows, message: gs.Message, game: gs.Game) -> None:
+    def on_message(self, state: gs.State, message: gs.Message, game: gs.Game) -> None:
         if not message.is_parsed:
             return
-        fields, kind, channel = message.fields, "chat", None
+        fields = message.fields
         if message.type == "ChatWheel":
-            kind, text = "wheel", str(fields.get("chat_message_id", 0))
-            player = game.player_with_id(fields["player_id"])
+            player, line = game.player_with_id(fields["player_id"]), fields["chat_message_id"]
+            said = {"kind": "wheel", "text": None if line == _NO_LINE else str(line)}
         elif message.type == "ChatMessage":
-            text, number = fields.get("message_text", ""), fields.get("channel_type")
-            channel = None if number is None else _CHANNELS.get(number, str(number))
-            player = game.player_with_id(fields["source_player_id"])
+            player, channel = (
+                game.player_with_id(fields["source_player_id"]),
+                fields.get("channel_type"),
+            )
+            said = {"kind": "chat", "text": fields.get("message_text", ""), "channel": channel}
         else:  # before 2021
-            text, speaker = fields.get("param2", ""), game.entity(fields["entityindex"])
+            speaker = game.entity(fields["entityindex"])
             player = speaker.owner if speaker else None
-        said = {"kind": kind, "text": text, "channel": channel}
-        rows.add(line=len(rows) + 1, time_s=game, before_s=game.before, **gs.who(player), **said)
-
-    def result(self, rows: gs.Rows, match: gs.Match) -> ChatResult:
-        return ChatResult.of(match, gs.Selection(messages=self.selection.messages), chat=rows)
+            said = {"kind": "chat", "text": fields.get("param2", "")}
+        state.chat.add(time_s=game, before_s=game.before, slot=player, **said)

@@ -1,66 +1,45 @@
 """Sums the combat log's gold and experience by their reasons."""
 
-from collections import Counter
-
-import numpy as np
+from enum import IntEnum, nonmember
 
 import gem_stream as gs
 
-# By the game's number for each.
-_GOLD_REASONS = """
-    other death buyback consumable_purchase item_purchase leaver_share item_sale ability_cost
-    cheat selection_penalty passive building hero_kill creep_kill neutral_kill roshan courier
-    bounty_rune shared ability ward_kill courier_kill summon_kill
-""".split()  # noqa: SIM905
-_XP_REASONS = """
-    other hero_kill creep_kill roshan tome_or_wisdom outpost catch_up ability summon_kill
-""".split()  # noqa: SIM905
-_COLUMNS = {"slot": int, "reason": str, "amount": int, "hero": str, "side": str, "reason_id": int}
 
-Sums = Counter[tuple[int, int, int]]  # by combat type, slot and reason
+class GoldReason(IntEnum):
+    OTHER, DEATH, BUYBACK, CONSUMABLE_PURCHASE, ITEM_PURCHASE, LEAVER_SHARE = range(6)
+    ITEM_SALE, ABILITY_COST, CHEAT, SELECTION_PENALTY, PASSIVE, BUILDING = range(6, 12)
+    HERO_KILL, CREEP_KILL, NEUTRAL_KILL, ROSHAN, COURIER, BOUNTY_RUNE = range(12, 18)
+    SHARED, ABILITY, WARD_KILL, COURIER_KILL, SUMMON_KILL = range(18, 23)
+    unnamed = nonmember("reason_{}")
 
 
-class IncomeResult(gs.TableResult, frozen=True, kw_only=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import IncomeView
+class XpReason(IntEnum):
+    OTHER, HERO_KILL, CREEP_KILL, ROSHAN, TOME_OR_WISDOM, OUTPOST = range(6)
+    CATCH_UP, ABILITY, SUMMON_KILL = range(6, 9)
+    unnamed = nonmember("reason_{}")
 
-        return [IncomeView(self)] if self.by_name else []
+
+def _by_reason(reasons: type[IntEnum], entries: str) -> gs.Sums:
+    columns = {"slot": gs.Slot, "reason": reasons, "amount": int, "hero": str, "side": str}
+    return gs.Sums(columns | {"reason_id": int}, of="amount", needs=gs.Selection(combat=entries))
 
 
-class Income(gs.Reducer[Sums, IncomeResult]):
+class Income(gs.Reducer):
     """What each player's gold and experience came from."""
 
-    selection = gs.Selection(combat=("GOLD", "XP"), looks_up=gs.HEROES, is_optional=True)
+    selection = gs.Selection(combat=("GOLD", "XP"), looks_up=gs.PLAYERS)
+    ends_with_match = True
+    view = ".views:IncomeView"
+    tables = {
+        "gold_reasons": _by_reason(GoldReason, "GOLD"),
+        "xp_reasons": _by_reason(XpReason, "XP"),
+    }
 
-    def start(self) -> Sums:
-        return Counter()
-
-    def fold(self, state: Sums, batch: gs.Batch) -> None:
-        combat = batch.combat
-        if not len(combat.step):
-            return
+    def fold(self, state: gs.State, batch: gs.Batch) -> None:
+        combat, slots = batch.combat, gs.slots_of(batch, "target")
         is_gold = combat.type == gs.CombatType.GOLD.value
-        reasons = np.where(is_gold, combat.gold_reason, combat.xp_reason)
-        columns = combat.type, gs.slots_of(batch, "target"), reasons, combat.value
-        for kind, slot, reason, amount in zip(*(each.tolist() for each in columns), strict=True):
-            if slot >= 0:
-                state[kind, slot, reason] += amount
-
-    def result(self, state: Sums, match: gs.Match) -> IncomeResult:
-        return IncomeResult.of(
-            match,
-            gs.Selection(combat="GOLD"),
-            gold_reasons=_table(state, match, gs.CombatType.GOLD, _GOLD_REASONS),
-            xp_reasons=_table(state, match, gs.CombatType.XP, _XP_REASONS),
-        )
-
-
-def _table(sums: Sums, match: gs.Match, wanted: gs.CombatType, reasons: list[str]) -> gs.Table:
-    who = {player.slot: (player.hero, player.side) for player in match.players}
-    names = dict(enumerate(reasons))
-    rows = [
-        (slot, names.get(reason, f"reason_{reason}"), amount, *who.get(slot, (None, None)), reason)
-        for (kind, slot, reason), amount in sorted(sums.items())
-        if kind == wanted
-    ]
-    return gs.Table(_COLUMNS, rows, ("slot", "reason"))
+        for sums, keep, reasons in (
+            (state.gold_reasons, is_gold, combat.gold_reason),
+            (state.xp_reasons, ~is_gold, combat.xp_reason),
+        ):
+            sums.extend(keep, slot=slots, reason=reasons, reason_id=reasons, amount=combat.value)

@@ -1,16 +1,15 @@
 """Checks of the decoding itself: against the lengths, types and times that the replay states."""
 
 import re
-from importlib import metadata
+from collections.abc import Callable
 
 import numpy as np
 
 import gem_stream as gs
 
+from .. import REDUCERS
 from .evidence import AGREES, DIFFERS, Evidence, Unchecked, Verdict, count, first_few
 from .records import MOST_OFFSET_S
-
-_BUILT_IN = "gem_stream.reducers"
 
 
 def readable(evidence: Evidence) -> Verdict:
@@ -46,8 +45,8 @@ def _is_of(declared: str, types: tuple[str, ...]) -> bool:
 def _used(schema: gs.Schema) -> list[bool]:
     """By field id: whether a built-in reducer reads it."""
     used = np.zeros(len(schema.fields), np.bool_)
-    for point in metadata.entry_points(group=_BUILT_IN, module=_BUILT_IN):
-        for selection in _selections(point.load()()):
+    for name in (name for name in REDUCERS if not name.startswith("_")):
+        for selection in _selections(gs.load_reducer(name)):
             used |= selection.field_mask(schema) & schema.field_mask(*selection.classes)
     return list(used)
 
@@ -71,4 +70,4 @@ def clock(evidence: Evidence) -> Verdict:
     return AGREES, f"{times} within {MOST_OFFSET_S:g} s of the clock"
 
 
-CHECKS = readable, field_types, clock
+CHECKS: tuple[Callable[[Evidence], Verdict], ...] = readable, field_types, clock

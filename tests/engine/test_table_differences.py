@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 import gem_stream as gs
-from gem_stream.engine.table_differences import differences
+from gem_stream.tables.differences import differences
 
 COLUMNS = {"n": int, "x": float, "ok": bool, "name": str, "slots": list[int]}
 CELLS = [0, -1, None], [0.0, -0.0, 1.5, None], [True, None], ["", "a", None], [(), (1,), None]

@@ -153,7 +153,7 @@ def test_the_laws_hold_for_both_kinds(tmp_path):
 def test_a_helper_with_a_hook_s_name_is_not_called():
     class Released(gs.Reducer):
         selection = gs.Selection(combat="HEAL")
-        columns = {"value": int}  # noqa: RUF012
+        columns = {"value": int}
 
         def on_combat(self, rows, entry):
             self.on_message(rows, entry.value, game=None)

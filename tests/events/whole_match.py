@@ -48,7 +48,7 @@ def opened(data):
 
 class Lines(gs.Reducer):
     selection = gs.Selection(messages=["ChatMessage", "MatchDetails"])
-    columns = {"time_s": gs.GameTime, "text": str}  # noqa: RUF012
+    columns = {"time_s": gs.GameTime, "text": str}
 
     def on_message(self, rows, message):
         fields = message.fields
@@ -59,7 +59,7 @@ class Buffs(gs.Reducer):
     """Each change of a haste, and at each heal all that the first hero has."""
 
     selection = gs.Selection(combat="HEAL", modifiers="*_haste", looks_up=(gs.HEROES, gs.MODIFIERS))
-    columns = {"time_s": gs.GameTime, "slot": int, "what": str}  # noqa: RUF012
+    columns = {"time_s": gs.GameTime, "slot": int, "what": str}
 
     def on_modifier(self, rows, modifier, game):
         slot = next(p.slot for p in game.players if p.entity.handle == modifier.bearer)

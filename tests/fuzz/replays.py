@@ -158,7 +158,7 @@ class Borne(gs.Reducer):
     """Asks the view for the modifiers of each bearer."""
 
     selection = gs.Selection(modifiers="*", looks_up=gs.Selection("COdd", (), must_match=False))
-    columns = {"count": int}  # noqa: RUF012
+    columns = {"count": int}
 
     def on_modifier(self, rows, modifier, game):
         if bearer := game.by_handle(modifier.bearer):

@@ -188,7 +188,7 @@ def test_figures_are_by_slot_whichever_row_a_coach_took(tmp_path, coach_row):
 def test_a_figure_that_the_build_lacks_is_null_with_a_warning_that_survives_a_checkpoint(tmp_path):
     class Worth(gs.Reducer):
         selection = gs.Selection(looks_up=gs.figures("net_worth"))
-        columns = {"worth": int}  # noqa: RUF012
+        columns = {"worth": int}
 
         def on_roster(self, rows, roster, game):
             rows.add(worth=game.players[0]["net_worth"])
@@ -253,7 +253,7 @@ def test_values_are_pythons_own_without_the_jit_too():
 def test_who_did_it():
     class Who(gs.Reducer):
         selection = gs.Selection(combat="*", looks_up=gs.HEROES)
-        columns = {"attacker": int, "source": int, "target": int}  # noqa: RUF012
+        columns = {"attacker": int, "source": int, "target": int}
 
         def on_combat(self, rows, entry, game):
             players = {name: getattr(game, f"{name}_of")(entry) for name in self.columns}
@@ -272,7 +272,7 @@ def test_who_did_it():
 def test_a_method_of_a_hooks_name_that_takes_no_game_is_the_reducers_own():
     class Counts(gs.Reducer):
         selection = gs.Selection(combat="DEATH")
-        columns = {"hero": str}  # noqa: RUF012
+        columns = {"hero": str}
 
         def on_combat(self, rows, entry):
             self.on_death(rows, entry.target)

@@ -113,7 +113,7 @@ def test_listing_and_describing_read_no_match(run, one, passes):
 
 
 class Ticks(gs.Reducer):
-    columns = {"tick": int}  # noqa: RUF012
+    columns = {"tick": int}
 
     def fold(self, rows, batch):
         rows.extend(tick=batch.steps.tick[:1])

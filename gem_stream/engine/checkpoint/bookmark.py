@@ -25,11 +25,21 @@ class Bookmark(msgspec.Struct, frozen=True):
     raw_s: float | None
     gaps: tuple[Gap, ...]
     details: MatchDetails = MatchDetails()
+    problem: str | None = None  # of a window that closed in a gap
 
     @classmethod
     def of(cls, match: Match, position: Position) -> "Bookmark":
-        times = match.tick, match.first_raw_s, match.raw_s
-        return cls(position, _digest(match.header), match.facts, *times, match.gaps, match.details)
+        so_far = match.tick, match.first_raw_s, match.raw_s, match.gaps, match.details
+        problem = match.end.problem if match.end and match.is_window_closed else None
+        return cls(position, _digest(match.header), match.facts, *so_far, problem)
+
+    def match(self, header: Header) -> Match:
+        times = self.tick, self.first_raw_s, self.raw_s
+        return Match(header, self.facts, *times, self.gaps, details=self.details)
+
+    def as_closed(self, header: Header) -> Match:
+        end = End(self.problem)
+        return msgspec.structs.replace(self.match(header), end=end, is_window_closed=True)
 
 
 class CatchUp:
@@ -38,8 +48,6 @@ class CatchUp:
     def __init__(self, mark: Bookmark, header: Header) -> None:
         if _digest(header) != mark.classes:
             raise _another_match("it was played on another build of the game")
-        times = mark.tick, mark.first_raw_s, mark.raw_s
-        self.match = Match(header, mark.facts, *times, mark.gaps, details=mark.details)
         self._mark, self._passed, self._seen = mark, START, Match(header)
         self._skip = Skipper(mark.position, mark.raw_s, mark.facts)
 

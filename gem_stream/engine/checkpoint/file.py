@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from gem_stream.atomic import expand_home
-from gem_stream.engine.checkpoint.bookmark import Bookmark
-from gem_stream.engine.checkpoint.states import Described, SavedReducer
+from gem_stream.engine.checkpoint import version_1
+from gem_stream.engine.checkpoint.saved import Checkpoint
 from gem_stream.engine.checkpoint.value_count import count_values
 from gem_stream.errors import UsageError
 from gem_stream.limits import (
@@ -23,15 +23,9 @@ from gem_stream.targets import FileKind, Target
 from gem_stream.zstd import zstd
 
 MAGIC = b"\x89GEMCKP\n"
-VERSION = 1
+VERSION = 2
 _HEAD = struct.Struct("<8sII")  # magic, version, and the CRC-32 of all after the head
 _TOO_LARGE = f"it is larger than the limit of {MAX_CHECKPOINT_BYTES // MIB} MiB"
-
-
-class Checkpoint(msgspec.Struct, frozen=True):
-    bookmark: Bookmark | None  # None before the first step
-    reducers: tuple[SavedReducer, ...]
-    passed: tuple[Described, ...] | None = None  # what the user passed
 
 
 def seal(body: bytes) -> bytes:
@@ -79,8 +73,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
     except zstd.ZstdError as error:
         raise UsageError(f"it is damaged: {error}") from None
     try:
-        return msgspec.msgpack.decode(body, type=Checkpoint)
-    except (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        checkpoint = msgspec.msgpack.decode(body, type=Checkpoint)
+        return version_1.converted(checkpoint) if _HEAD.unpack_from(data)[1] == 1 else checkpoint
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise UsageError(f"it is malformed: {error}") from None
 
 

@@ -11,10 +11,12 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
-from gem_stream.engine.rows import GameTime, Rows
-from gem_stream.engine.table_columns import COLUMN_TYPES, type_name
 from gem_stream.events.event_types import FrozenDict
 from gem_stream.limits import MAX_CHECKPOINT_REPEATS
+from gem_stream.tables.cells import GameTime, RowNumber, Slot, is_enum
+from gem_stream.tables.column import PLAIN_TYPES, type_name
+from gem_stream.tables.rows import Rows
+from gem_stream.tables.sums import Sums
 
 _SCALARS = {type(None), bool, int, float, str, bytes}
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -26,7 +28,7 @@ _MAPPINGS: dict[str, Any] = {
 }
 _ARRAYS: dict[str, Any] = {"array": np.ndarray, "recarray": np.recarray}
 _TAGS = {kind: tag for tag, kind in (_COLLECTIONS | _MAPPINGS | _ARRAYS).items()}
-_COLUMN_TYPES = {type_name(kind): kind for kind in (*COLUMN_TYPES, GameTime)}
+COLUMN_TYPES = {type_name(kind): kind for kind in (*PLAIN_TYPES, GameTime, Slot, RowNumber)}
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUV]\d+")
 _BYTES_IN_A_VALUE = 8  # a longer text counts as several
 _INT64 = range(-(1 << 63), 1 << 63)
@@ -110,9 +112,11 @@ class StatePacker:
             return ["scalar", _describe(value.dtype), value.tobytes()]
         if isinstance(value, enum.Enum):
             return ["enum", self._name(kind), self.pack(value.value)]
-        if kind is Rows:
-            columns = [[name, type_name(each)] for name, each in value.columns.items()]
-            return ["rows", columns, self._pack_all(msgspec.structs.astuple(value)[1:])]
+        if kind in (Rows, Sums):
+            columns = [[name, self._type_name(each)] for name, each in value.columns.items()]
+            cells, texts = value.stored()
+            how = ["sums", value.of] if kind is Sums else ["table", value.key]
+            return [*how, columns, cells.astype("<i8").tobytes(), self.pack(texts)]
         if (names := field_names(kind)) is not None:
             values = self._pack_all(getattr(value, name) for name in names)
             return ["record", self._name(kind), self._pack_all(names), values]
@@ -122,6 +126,9 @@ class StatePacker:
 
     def _pack_all(self, values: Any) -> list[Any]:
         return [self.pack(value) for value in values]
+
+    def _type_name(self, kind: Any) -> Any:
+        return ["enum", self._name(kind)] if is_enum(kind) else type_name(kind)
 
     def _name(self, kind: Any) -> str:
         if name := self._vocabulary.name_of(kind):
@@ -184,13 +191,21 @@ class StateUnpacker:
                 kind = _look_up(known.types, name) if known else None
                 if kind is None or issubclass(kind, enum.Enum):
                     return kind(self.unpack(value)) if kind else self.unpack(value)
-            case ["rows", list(columns), list(values)]:
-                types = {name: _look_up(_COLUMN_TYPES, each) for name, each in columns}
-                return Rows(types, *map(self.unpack, values))
+            case ["table" | "sums" as tag, list(key), list(columns), bytes(data), texts]:
+                types = {name: self._column_type(each) for name, each in columns}
+                rows = Rows(types, key) if tag == "table" else Sums(types, key)
+                cells = np.frombuffer(data, "<i8").reshape(len(types), len(data) // 8 // len(types))
+                rows.restore(cells, self.unpack(texts))
+                return rows
             case ["record", str(name), list(names), list(values)]:
                 fields = self._unpack_pairs(names, values)
                 return _build(known.record_type(name, fields), fields) if known else fields
         raise ValueError(f"{tree!r:.40} is no saved value")
+
+    def _column_type(self, name: Any) -> Any:
+        if isinstance(name, str):
+            return _look_up(COLUMN_TYPES, name)
+        return _look_up(self._vocabulary.types, name[1]) if self._vocabulary else int
 
     def _unpack_pairs(self, keys: list[Any], values: list[Any]) -> dict[Any, Any]:
         return dict(zip(list(map(self.unpack, keys)), map(self.unpack, values), strict=True))
@@ -228,7 +243,7 @@ def _look_up(known: dict[str, Any], name: str) -> Any:
 def _build(kind: Any, fields: dict[str, Any]) -> Any:
     """A field that was added since takes its default."""
     names = field_names(kind)
-    if names is None or kind is Rows or fields.keys() - set(names):
+    if names is None or fields.keys() - set(names):
         raise ValueError(f"{kind.__name__} has other fields than {list(fields)!r:.200}")
     if issubclass(kind, tuple):
         return kind(**fields)

@@ -1,41 +1,30 @@
-"""Each reducer's state, saved under its name and parameters, and matched to it again."""
+"""Each reducer's state, saved under its identity, and matched to it again."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import msgspec
 import numpy as np
 
+from gem_stream.engine.checkpoint import version_1
 from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
-from gem_stream.engine.checkpoint.parameters import changed_parameters, parameters_of
+from gem_stream.engine.checkpoint.saved import SavedReducer
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
+from gem_stream.engine.faults import reducer_error
+from gem_stream.engine.folding import RunningReducer
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Foldable, Refold, reducer_error
-from gem_stream.engine.running_reducer import Doubt, RunningReducer
+from gem_stream.engine.reducer import Refold
 from gem_stream.errors import ReducerError, UsageError
+from gem_stream.tables.rows import Rows
 
-
-class Described(msgspec.Struct, frozen=True):
-    name: str  # of its class
-    parameters: dict[str, str]
-
-
-class SavedReducer(Described, frozen=True):
-    state_version: int
-    state: Any
-    place: str = ""  # of a part in what the user passed, such as `EarlyGame/1/0`
-    fingerprint: str | msgspec.UnsetType | None = msgspec.UNSET
-    warnings: tuple[str, ...] = ()  # the game view's
-    doubt: Doubt = Doubt.NONE
-
-
-def describe_passed(plan: Plan) -> tuple[Described, ...]:
-    passed = (node.foldable for node in dict.fromkeys(plan.roots))
-    return tuple(Described(type(each).__name__, parameters_of(each)) for each in passed)
+OTHER_CODE = (
+    "it goes on from a state that other code may have made, as the source does not hold the "
+    "earlier part of the match to fold it again"
+)
+_ADDED = "it was not in the checkpoint, and starts after it"
 
 
 def save_state(node: Node, running: RunningReducer) -> SavedReducer:
-    reducer = running.reducer
+    reducer, identity = running.reducer, node.identity
     new = RunningReducer(reducer, running.name).state
     try:
         _check_layout(running.state, new, "state")
@@ -45,154 +34,86 @@ def save_state(node: Node, running: RunningReducer) -> SavedReducer:
         raise ReducerError(
             f"the state of the reducer {running.name} cannot be saved: {cause}"
         ) from None
+    code = identity.code if identity.is_certain and not running.is_doubtful else ""
+    told = tuple(running.warnings), tuple(running.lacks)
     return SavedReducer(
-        type(reducer).__name__,
-        parameters_of(reducer),
-        reducer.state_version,
-        tree,
-        node.place,
-        node.fingerprint,
-        tuple(running.view_warnings),
-        running.doubt,
+        identity.name, identity.parameters, identity.version, tree, code, node.stretch, *told
     )
 
 
 def restore_states(
-    plan: Plan,
-    running: Mapping[Node, RunningReducer],
-    saved: Sequence[SavedReducer],
-    passed: Sequence[Described] | None,
-) -> None:
-    """The order of the reducers does not matter. A UsageError says how they differ.
+    plan: Plan, running: Mapping[Node, RunningReducer], saved: Sequence[SavedReducer]
+) -> tuple[bool, str | None]:
+    """Gives each reducer its saved state, in whatever order they come.
 
-    If the user passes what was passed then, its parts may have changed since: a renamed one is
-    known by its place, and a new one is folded from the start.
+    Returns whether all are surely the same as before, and why the states cannot serve, if so.
     """
-    left = list(saved)
-    found = {node: _take_equal(node, left) for node in running}
-    is_only_more = (
-        plan.may_be_more and not left and (passed is None or len(passed) < len(plan.roots))
-    )
-    if (left or not all(found.values())) and not is_only_more:
-        _check_passed(plan, passed, [node for node, own in found.items() if not own], left)
-    for node, own in found.items():
-        renamed = (each for each in left if each.place == node.place and _fits(node.foldable, each))
-        if own := own or next(renamed, None):
-            _restore(node, running[node], own)
-        else:
-            running[node].doubt = Doubt.ADDED if is_only_more else Doubt.UNPROVEN
+    is_same, refusals, left = True, [], list(saved)
+    for node, each in running.items():
+        namesakes = [s for s in saved if s.name == node.identity.name and s.stretch == node.stretch]
+        equal = [each for each in namesakes if _has_parameters_of(node, each)]
+        untaken = [s for s in equal if any(s is other for other in left)]
+        own = next(iter(untaken or equal), None)
+        left = [other for other in left if other is not own]
+        is_same &= own is not None and own.code == node.identity.code and not own.lacks
+        try:
+            if own:
+                _restore(node, each, own)
+            elif namesakes:
+                raise UsageError(f"its {node.identity.name} had other parameters")
+            elif node in plan.roots:
+                each.warnings, each.is_doubtful = [_ADDED], True
+            else:
+                raise UsageError(f"it has no state for a part of {node.name}")
+        except UsageError as error:
+            is_same = False
+            refusals.append(str(error))
+    refusals += [f"it has a state for {each.name:.40}, which would be lost" for each in left]
+    return is_same and not left, next(iter(refusals), None)
 
 
-def _fits(foldable: Foldable[Any], saved: Described) -> bool:
-    return not changed_parameters(foldable, saved.parameters)
-
-
-def _take_equal(node: Node, left: list[SavedReducer]) -> SavedReducer | None:
-    name = type(node.foldable).__name__
-    equal = [each for each in left if each.name == name and _fits(node.foldable, each)]
-    if not equal:
-        return None
-    own = next((each for each in equal if each.fingerprint == node.fingerprint), equal[0])
-    left[:] = [each for each in left if each is not own]
-    return own
-
-
-def _check_passed(
-    plan: Plan, passed: Sequence[Described] | None, lacking: list[Node], left: list[SavedReducer]
-) -> None:
-    """Raises in the user's terms, unless the reducers are those that were passed then."""
-    roots = [node.foldable for node in dict.fromkeys(plan.roots)]
-    names = sorted(type(each).__name__ for each in roots)
-    if passed is None:  # the first checkpoints name only what is folded, private parts too
-        for node in (each for each in lacking if not each.place):
-            _check_parameters(node.foldable, left)
-        without = sorted({node.name for node in lacking})
-        how = f"has no state for {', '.join(without)}" if without else "has states for more"
-        raise UsageError(f"it is of other reducers or parameters than {names}: it {how}")
-    if names != (saved_names := sorted(each.name for each in passed)):
-        raise UsageError(f"it is of other reducers: {saved_names!r:.200}, not {names}")
-    for root in roots:
-        _check_parameters(root, passed)
-
-
-def _check_parameters(foldable: Foldable[Any], saved: Sequence[Described]) -> None:
-    name, now = type(foldable).__name__, parameters_of(foldable)
-    namesakes = (each.parameters for each in saved if each.name == name)
-    then = min(namesakes, key=lambda each: len(changed_parameters(foldable, each)), default=now)
-    if changed := changed_parameters(foldable, then):
-        how = (f"{n!r:.40} was {then.get(n)!r:.200} and is {now.get(n)!r:.200}" for n in changed)
-        raise UsageError(f"its {name} had other parameters: {'; '.join(how)}")
+def _has_parameters_of(node: Node, saved: SavedReducer) -> bool:
+    if saved.code is None:
+        return version_1.has_parameters_of(node.foldable, saved)
+    return saved.parameters == node.identity.parameters
 
 
 def _restore(node: Node, running: RunningReducer, saved: SavedReducer) -> None:
-    running.view_warnings, running.doubt = list(saved.warnings), saved.doubt
-    if saved.fingerprint is msgspec.UNSET:
-        running.doubt = Doubt.NONE if node.fingerprint == "" else Doubt.OLDER
-    elif None in (saved.fingerprint, node.fingerprint):
-        running.doubt = Doubt.UNPROVEN
-    elif saved.fingerprint != node.fingerprint:
-        raise UsageError(
-            f"its {node.passed} had other parameters: a function or an object among them has "
-            "other code, or holds other values"
-        )
+    name, reducer = type(node.root).__name__, running.reducer
     try:
-        state = _unpack(node, running, saved)
-    except _Misfit as misfit:
-        if saved.fingerprint is not msgspec.UNSET:
-            raise UsageError(
-                f"the saved state does not fit today's {node.passed}: {misfit}"
-            ) from None
-        # A user's state from the first release may hold a built-in reducer's, in its old form.
-        running.doubt = Doubt.UNPROVEN
-        return
-    if isinstance(state, Refold):
-        state, running.doubt = state.fallback, running.doubt or Doubt.OLDER
-    running.adopt(state)
-
-
-class _Misfit(Exception):
-    """A saved state has a form that today's reducer cannot take."""
-
-
-def _unpack(node: Node, running: RunningReducer, saved: SavedReducer) -> Any:
-    reducer, new = running.reducer, running.state
-    if saved.state_version > reducer.state_version:
-        raise UsageError(f"its {node.passed} is of a later version; upgrade the reducer")
-    is_current = saved.state_version == reducer.state_version
-    vocabulary = Vocabulary(reducer, new) if is_current else None
-    try:
-        state = StateUnpacker(vocabulary).unpack(_without_held_worlds(saved.state))
-        if is_current:
-            _check_layout(state, new, "state")
-            reducer.check(state)
-            return state
+        state = version_1.built_in_state(reducer, saved) if saved.code is None else None
+        if state is None:
+            state = _unpack(running, saved, name)
+        reducer.check(state.fallback if isinstance(state, Refold) else state)
+    except (UsageError, ReducerError):
+        raise
     except Exception as error:  # the constructors of the reducer's types may raise anything
-        raise _Misfit(error) from None
+        raise UsageError(f"the saved state does not fit today's {name}: {error}") from None
+    is_upgraded = saved.state_version < reducer.state_version
+    is_other_code = saved.code not in (None, node.identity.code) and not is_upgraded
+    running.is_doubtful = isinstance(state, Refold) or is_other_code
+    running.warnings = [*dict.fromkeys([*saved.warnings, *[OTHER_CODE] * running.is_doubtful])]
+    running.lacks = list(saved.lacks)
+    running.adopt(state.fallback if isinstance(state, Refold) else state)
+
+
+def _unpack(running: RunningReducer, saved: SavedReducer, name: str) -> Any:
+    reducer, new = running.reducer, running.state
+    unpacker = version_1.Unpacker if saved.code is None else StateUnpacker
+    if saved.state_version > reducer.state_version:
+        raise UsageError(f"its {name} is of a later version")
+    if saved.state_version == reducer.state_version:
+        state = unpacker(Vocabulary(reducer, new)).unpack(saved.state)
+        _check_layout(state, new, "state")
+        return state
+    plain = unpacker(None).unpack(saved.state)
     try:
-        state = reducer.upgrade(state, saved.state_version)
+        state = reducer.upgrade(plain, saved.state_version)
     except Exception as error:
-        if "upgrade" not in vars(type(reducer)):  # it was written for the state of a base class
-            raise _Misfit(repr(error)) from None
         raise reducer_error(running.name, "to upgrade its state", error) from error
     if state is None:
-        raise UsageError(
-            f"its {node.passed} is of an earlier version, which today's cannot upgrade"
-        )
-    try:
-        reducer.check(state.fallback if isinstance(state, Refold) else state)
-    except ValueError as error:
-        raise _Misfit(error) from None
+        raise UsageError(f"its {name} is of an earlier version, which today's cannot upgrade")
     return state
-
-
-def _without_held_worlds(tree: Any) -> Any:
-    """The first checkpoints hold the entities for a window that has yet to open."""
-    match tree:
-        case ["record", str(name), ["inner", "before", "is_closed"], [inner, before, is_closed]]:
-            if name.rstrip("'") == "WindowState":
-                values = [_without_held_worlds(inner), before is None, is_closed]
-                return ["record", name, ["inner", "is_open", "is_closed"], values]
-    return tree
 
 
 def _check_layout(value: Any, new: Any, where: str) -> None:
@@ -205,10 +126,15 @@ def _check_layout(value: Any, new: Any, where: str) -> None:
     elif type(value) is not type(new):
         if where == "state":
             raise ValueError(f"the state must be a {type(new).__name__}")
+    elif isinstance(new, Rows):
+        if (value.columns, value.key) != (new.columns, new.key):
+            raise ValueError(f"{where} must keep its columns, {list(new.columns)}")
     elif (names := field_names(type(new))) is not None:
         for name in names:
             _check_layout(getattr(value, name), getattr(new, name), f"{where}.{name}")
     elif isinstance(new, Mapping):
+        if where == "state.tables" and new.keys() != value.keys():
+            raise ValueError(f"it must have the tables {list(new)}")
         for key in new.keys() & value.keys():
             _check_layout(value[key], new[key], f"{where}[{key!r}]")
     elif isinstance(new, list | tuple) and len(new) == len(value):

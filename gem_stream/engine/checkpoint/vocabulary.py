@@ -14,6 +14,7 @@ import numpy as np
 
 from gem_stream.engine.reducer import Foldable
 from gem_stream.events import columns, combat, event_types, facts
+from gem_stream.tables.rows import Rows
 
 _FACTORIES = (int, float, str, bool, list, dict, set, Counter, deque)
 
@@ -60,6 +61,9 @@ class Vocabulary:
         self._learn_type(kind)
         if isinstance(value, np.ndarray):
             self.dtypes.append(value.dtype)
+        elif isinstance(value, Rows):
+            for each in value.columns.values():
+                self._learn_type(each)
         elif isinstance(value, Foldable):
             for base in kind.__mro__[:-1]:
                 self._scopes += [base, sys.modules.get(base.__module__, base)]

@@ -13,12 +13,12 @@ from matplotlib.figure import Figure
 from gem_stream.drawing.style import styled, svg_of
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.results import Table
 from gem_stream.output.grids import grid_of_table, spelt_out
 from gem_stream.output.safe import printable
 from gem_stream.output.story import views_with_story
 from gem_stream.output.view_set import BoundView, captioned, show_summaries
 from gem_stream.output.views import Gallery, Grid, Key, Lineup, Row, Section, Sides
+from gem_stream.tables.table import Table
 
 _TALL_IN = 3.3  # a chart of this height has room for two others beside it, one above the other
 

@@ -4,12 +4,12 @@ import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from gem_stream.engine.results import Table
 from gem_stream.output.grids import grid_of_table, spelt_out
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import WIDTH, Column, grid, width_of
 from gem_stream.output.view_set import captioned
 from gem_stream.output.views import Grid, Section
+from gem_stream.tables.table import Table
 
 _LEAST_ROOM = 30  # letters, for a cell that is wrapped
 

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 
 from gem_stream.engine.analysis import Analysis
@@ -19,7 +18,6 @@ from gem_stream.web.viewer.clock import NO_CLOCK, Clock, Floats
 Json = dict[str, Any]
 
 SIZES = {"turns": (1500, 280), "curve": (720, 280), "ranking": (400, 520), "groups": (720, 490)}
-_ASSUMED_HORN_S = 1e6  # in raw time: later than any match
 
 
 class Track(NamedTuple):
@@ -62,8 +60,8 @@ class SceneBuilder:
         self._kept: dict[tuple[str, type], tuple[Any, list[Part]]] = {}
 
     def build(self, run: Run, analysis: Analysis, clock: Clock) -> Scene:
-        if analysis.match.facts.horn_s is None:
-            analysis = _before_the_horn(run)
+        if analysis.match.facts.horn_s is None:  # there is no game time yet
+            analysis = run.analysis(has_raw_times=True)
         with closing(ViewSet(analysis)) as views:
             parts, _ = views.show("a scene", lambda each: self._parts(each, clock))
         scene = Scene()
@@ -85,25 +83,13 @@ class SceneBuilder:
         name, basis = (bound.label, type(view)), (view.tables(), match.facts, match.gaps, match.end)
         if name not in self._kept or self._kept[name][0] != basis:
             shapes = *(view.scene() or ()), *(m for m in bound.moments() if m.weight != "minor")
-            self._kept[name] = basis, list(_parts(shapes, match.facts.horn_s, clock))
+            self._kept[name] = basis, list(_parts(shapes, match.zero_s, clock))
         return self._kept[name][1]
 
 
-def _before_the_horn(run: Run) -> Analysis:
-    """A table has no times until there is a horn to count from, so the results are lent one."""
-    match = run.match
-    assert match
-    facts = msgspec.structs.replace(match.facts, horn_s=_ASSUMED_HORN_S)
-    run.match = msgspec.structs.replace(match, facts=facts)
-    try:
-        return run.analysis()
-    finally:
-        run.match = match
-
-
-def _parts(shapes: Any, horn_s: Any, clock: Clock) -> Iterator[Part]:
+def _parts(shapes: Any, zero_s: Any, clock: Clock) -> Iterator[Part]:
     def raw(time_s: float | None, unknown: float = NO_CLOCK) -> float:
-        return unknown if time_s is None else float(time_s + horn_s)
+        return unknown if time_s is None else float(time_s + zero_s)
 
     def elapsed(time_s: float | None) -> float:
         return round(float(clock.last_at(raw(time_s))), 3) if time_s is not None else 0.0
@@ -115,9 +101,9 @@ def _parts(shapes: Any, horn_s: Any, clock: Clock) -> Iterator[Part]:
     for shape in shapes:
         match shape:
             case Values(times_s, columns, slot):
-                yield Track(np.asarray(times_s, float) + horn_s, columns, slot)
+                yield Track(np.asarray(times_s, float) + zero_s, columns, slot)
             case Curve(key, title, times_s, values):
-                yield Plot(key, title, np.asarray(times_s, float) + horn_s, np.array(values, float))
+                yield Plot(key, title, np.asarray(times_s, float) + zero_s, np.array(values, float))
             case Mark(_, _, _, x, y, start_s, end_s):
                 if x is not None and y is not None:
                     json = _label(shape) | {"x": float(x), "y": float(y)}

@@ -89,7 +89,7 @@ class Samples(gs.Reducer[SamplesState, SamplesResult]):
             tables["first_samples"] = _first_samples(state, horn)
             tables["life_states"] = _life_states(state, seconds)
             tables["camps_by_minute"] = _camps_by_minute(state, seconds[::60])
-        flags = {"is_sparse": state.is_sparse, "starts_with_items": state.starts_with_items}
+        flags: Any = {"is_sparse": state.is_sparse, "starts_with_items": state.starts_with_items}
         return SamplesResult(match=match, warnings=(), by_name=tables, **flags)
 
 

@@ -3,28 +3,26 @@
 import html
 import typing
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 
-from gem_stream.engine.table_columns import (
+from gem_stream.errors import UsageError
+from gem_stream.extras import require
+from gem_stream.tables.column import (
     DTYPES,
     ITEM_TYPES,
     Column,
     ColumnType,
-    annotated_type,
     check_column,
     joined_column,
     make_column,
     object_array,
 )
-from gem_stream.errors import UsageError
-from gem_stream.extras import require
-
-__all__ = ["ColumnType", "Key", "Table", "common_length", "joined", "key_names", "with_constants"]
+from gem_stream.tables.inference import annotated_type
 
 Key = str | Sequence[str]
 Row = tuple[Any, ...]
@@ -39,8 +37,6 @@ class Table:
     `key` names the columns that tell rows apart. It takes no part in equality.
     """
 
-    _rows: list[Row] | None
-
     def __init__(
         self, columns: Mapping[str, ColumnType], rows: Iterable[Iterable[Any]], key: Key = ()
     ) -> None:
@@ -48,7 +44,12 @@ class Table:
         for name, kind in self.columns.items():
             check_column(name, kind)
         self.key = key_names(key, self.columns)
-        self.rows = list(map(tuple, rows))
+        cells = list(map(tuple, rows))
+        if set(map(len, cells)) - {len(self.columns)}:
+            raise ValueError(f"each row needs one value for each of {list(self.columns)}")
+        kinds = enumerate(self.columns.items())
+        self.data = [make_column(n, kind, map(itemgetter(at), cells)) for at, (n, kind) in kinds]
+        self._length = len(cells)  # a table without columns may have rows
 
     @classmethod
     def of(cls, row_type: type, rows: Iterable[Any], key: Key = ()) -> "Table":
@@ -66,48 +67,32 @@ class Table:
         cls, columns: Mapping[str, ColumnType], values: Mapping[str, Any], key: Key = ()
     ) -> "Table":
         """From an array, a masked array or a sequence for each column. They are copied."""
-        table = cls(columns, (), key)
         if values.keys() != columns.keys():
             raise ValueError(f"the columns are {list(columns)}, but the values are {list(values)}")
-        table._hold({name: make_column(name, kind, values[name]) for name, kind in columns.items()})
-        return table
+        for name, kind in columns.items():
+            check_column(name, kind)
+        data = [make_column(name, kind, values[name]) for name, kind in columns.items()]
+        return cls.sharing(columns, data, key)
 
     @classmethod
     def sharing(cls, columns: Mapping[str, Any], data: Sequence[Column], key: Key) -> "Table":
         """For the core: a table around checked columns, which are not copied."""
-        table = cls(columns, (), key)
-        table._hold(dict(zip(columns, data, strict=True)))
+        table = cls.__new__(cls)
+        table.columns, table.key, table.data = dict(columns), key_names(key, columns), list(data)
+        lengths = {name: len(column.null) for name, column in zip(columns, data, strict=True)}
+        table._length = common_length(lengths)
         return table
 
-    @property
+    @cached_property
     def rows(self) -> list[Row]:
-        """A tuple for each row. They are made when first asked for."""
-        if self._rows is None:
-            self._rows_as_made = self._make_rows(slice(None))
-            self._rows = self._rows_as_made.copy()
-        return self._rows
-
-    @rows.setter
-    def rows(self, rows: list[Row]) -> None:
-        if set(map(len, rows)) - {len(self.columns)}:
-            raise ValueError(f"each row needs one value for each of {list(self.columns)}")
-        kinds = enumerate(self.columns.items())
-        self._hold({n: make_column(n, kind, map(itemgetter(at), rows)) for at, (n, kind) in kinds})
-        self._length = len(rows)  # a table without columns may have rows
-
-    @property
-    def data(self) -> list[Column]:
-        """For the core: the columns. They follow a caller who has sorted or changed `rows`."""
-        if (changed := self._rows) is not None and changed != self._rows_as_made:
-            self.rows = changed
-            self._rows, self._rows_as_made = changed, changed.copy()
-        return self._data
+        """A tuple for each row, made when first asked for. To change a table, make a new one."""
+        return self._make_rows(slice(None))
 
     def __len__(self) -> int:
-        return self._length if self._rows is None else len(self._rows)
+        return self._length
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return map(dict, map(zip, repeat(self.columns), self._rows or self._make_rows(slice(None))))
+        return map(dict, map(zip, repeat(self.columns), self._make_rows(slice(None))))
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -117,7 +102,7 @@ class Table:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_data": self.data} | vars(self) | {"_rows": None, "_rows_as_made": None}
+        return {name: value for name, value in vars(self).items() if name != "rows"}
 
     def __repr__(self) -> str:
         return f"Table({len(self)} rows of {', '.join(self.columns)})"
@@ -160,10 +145,6 @@ class Table:
         table = '<table class="tex2jax_ignore mathjax_ignore">'
         return f"{table}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"
 
-    def _hold(self, data: Mapping[str, Column]) -> None:
-        self._length, self._data = common_length(data), list(data.values())
-        self._rows = None
-
     def _make_rows(self, rows: slice) -> list[Row]:
         cells = map(_cells, self.columns.values(), (column.take(rows) for column in self.data))
         return list(zip(*cells, strict=True)) if self.columns else [()] * self._length
@@ -195,8 +176,7 @@ def key_names(key: Key, columns: Collection[str]) -> tuple[str, ...]:
     return names
 
 
-def common_length(data: Mapping[str, Column]) -> int:
-    lengths = {name: len(column.null) for name, column in data.items()}
+def common_length(lengths: Mapping[str, int]) -> int:
     if len(set(lengths.values())) > 1:
         raise ValueError(f"the columns differ in length: {lengths}")
     return next(iter(lengths.values()), 0)

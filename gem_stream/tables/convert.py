@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from gem_stream.engine.table import Table
-from gem_stream.engine.table_columns import guessed_type
 from gem_stream.extras import require
+from gem_stream.tables.inference import guessed_type
+from gem_stream.tables.table import Table
 
 
 def tables_of(result: Any, name: str = "result") -> dict[str, Table]:

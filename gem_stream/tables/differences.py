@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.engine.table import Table
+from gem_stream.tables.table import Table
 
 Places = NDArray[np.intp]
 

@@ -2,33 +2,51 @@
 
 import math
 import numbers
-import typing
 from collections.abc import Iterable, Sequence
-from types import GenericAlias, UnionType
-from typing import Any
+from types import GenericAlias
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.events.tabular import Column as Column
-from gem_stream.events.tabular import object_array as object_array
+ColumnType = type[Any]  # one of PLAIN_TYPES
 
-ColumnType = type[Any]  # one of COLUMN_TYPES
-
-_ACCEPTED: dict[Any, Any] = {  # the values that each type takes, narrowest first
+ACCEPTED: dict[Any, Any] = {  # the values that each type takes, narrowest first
     bool: bool | np.bool_,
     int: numbers.Integral,
     float: numbers.Real,
     str: str,
 }
 _ACCEPTED_DTYPES: dict[Any, str] = {bool: "b", int: "biu", float: "biuf", str: "U"}
-_LISTS = (list, tuple, np.ndarray)
+LISTS = (list, tuple, np.ndarray)
 _NULL = type(None)
-_CHOICES = "int, float, bool, str or a list of one of those"
+CHOICES = "int, float, bool, str or a list of one of those"
 
-ITEM_TYPES: dict[Any, Any] = {GenericAlias(list, kind): kind for kind in _ACCEPTED}
+ITEM_TYPES: dict[Any, Any] = {GenericAlias(list, kind): kind for kind in ACCEPTED}
 DTYPES: dict[Any, Any] = {bool: np.bool_, int: np.int64, float: np.float64}
-COLUMN_TYPES = (*_ACCEPTED, *ITEM_TYPES)
+PLAIN_TYPES = (*ACCEPTED, *ITEM_TYPES)
+
+
+class Column(NamedTuple):
+    """Nothing changes these arrays, so tables may share them. A list is held as a tuple."""
+
+    values: NDArray[Any]  # what lies under a null has no meaning
+    null: NDArray[np.bool_]
+
+    def take(self, rows: Any) -> "Column":
+        return Column(self.values[rows], self.null[rows])
+
+    def cells(self) -> list[Any]:
+        """As Python's own values, all of them hashable."""
+        values = (
+            np.where(self.null, np.array(None), self.values) if self.null.any() else self.values
+        )
+        return cast(list[Any], values.tolist())
+
+    def equals(self, other: "Column") -> NDArray[np.bool_]:
+        """Row by row. A null equals a null."""
+        same = (self.null == other.null) & (self.null | (self.values == other.values))
+        return cast(NDArray[np.bool_], same)
 
 
 def type_name(kind: Any) -> str:
@@ -36,8 +54,8 @@ def type_name(kind: Any) -> str:
 
 
 def check_column(name: Any, kind: Any) -> None:
-    if not isinstance(name, str) or kind not in COLUMN_TYPES:
-        raise TypeError(f"a column has a name and is {_CHOICES}, not {name!r}: {type_name(kind)}")
+    if not isinstance(name, str) or kind not in PLAIN_TYPES:
+        raise TypeError(f"a column has a name and is {CHOICES}, not {name!r}: {type_name(kind)}")
 
 
 def make_column(name: str, kind: Any, given: Any) -> Column:
@@ -97,54 +115,56 @@ def plain_value(name: str, kind: Any, value: Any) -> Any:
         return None if kind is float and not math.isfinite(value) else value
     if value is None or (isinstance(value, float | np.floating) and math.isnan(value)):
         return None
-    if kind in ITEM_TYPES and isinstance(value, _LISTS):
+    if kind in ITEM_TYPES and isinstance(value, LISTS):
         try:
             return tuple(plain_value(name, ITEM_TYPES[kind], item) for item in value)
         except TypeError:
             raise TypeError(f"column {name!r} is {kind}, but holds {value!r:.40}") from None
-    if not isinstance(value, _ACCEPTED.get(kind, ())):
+    if not isinstance(value, ACCEPTED.get(kind, ())):
         raise TypeError(f"column {name!r} is {type_name(kind)}, but holds {type(value).__name__}")
     # An enum's own str() is its name.
     return str.__str__(value) if kind is str else plain_value(name, kind, kind(value))
 
 
-def guessed_type(name: str, values: Sequence[Any]) -> ColumnType:
-    """The narrowest type that holds all these values. With none to go by, text."""
-    present = [value for value in values if value is not None]
-    if present and all(isinstance(value, _LISTS) for value in present):
-        return _list_of(_narrowest(name, (type(i) for items in present for i in items)))
-    return _narrowest(name, map(type, present))
+def object_array(values: Sequence[Any]) -> NDArray[Any]:
+    """Of one dimension, even if the values are lists."""
+    return np.fromiter(values, object, len(values))
 
 
-def annotated_type(name: str, hint: Any) -> ColumnType:
-    """`tuple[int, ...]` and `Sequence[int]` count as `list[int]`."""
-    options = [option for option in _options(hint) if option is not _NULL]
-    if options and all(typing.get_origin(each) in (list, tuple, Sequence) for each in options):
-        items = (item for each in options for item in typing.get_args(each) if item is not ...)
-        return _list_of(_narrowest(name, (k for item in items for k in _options(item))))
-    return _narrowest(name, options)
+def integers(values: NDArray[Any], absent: int | None = None) -> Column:
+    null = np.zeros(len(values), bool) if absent is None else values == absent
+    return Column(values.astype(np.int64), null)
 
 
-def _list_of(kind: ColumnType) -> ColumnType:
-    return typing.cast(ColumnType, GenericAlias(list, kind))
+def floats(values: NDArray[Any]) -> Column:
+    with np.errstate(invalid="ignore"):  # the bits may be a signalling NaN's
+        return Column(values.astype(np.float64), ~np.isfinite(values))
 
 
-def _narrowest(name: str, kinds: Iterable[Any]) -> ColumnType:
-    kinds = set(kinds) - {_NULL}
-    for candidate, family in _ACCEPTED.items():
-        if kinds and all(isinstance(kind, type) and issubclass(kind, family) for kind in kinds):
-            return typing.cast(ColumnType, candidate)
-    if kinds:
-        names = " and ".join(sorted(map(type_name, kinds)))
-        raise TypeError(f"column {name!r} holds {names}; a column is {_CHOICES}")
-    return str
+def flags(values: NDArray[Any]) -> Column:
+    return Column(values != 0, np.zeros(len(values), bool))
 
 
-def _options(hint: Any) -> list[Any]:
-    """The types that an annotation allows."""
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin is typing.Literal:
-        return list(map(type, arguments))
-    if origin in (typing.Union, UnionType):
-        return [option for each in arguments for option in _options(each)]
-    return [hint]
+def named(names: Sequence[str], places: NDArray[Any]) -> Column:
+    """The name at each place, or null if there is none. Rows share the names' objects."""
+    null = (places < 0) | (places >= len(names))
+    return Column(object_array([*names, None])[np.where(null, -1, places)], null)
+
+
+def repeated(name: str, count: int) -> Column:
+    return Column(np.broadcast_to(np.array(name, object), count), np.zeros(count, bool))
+
+
+def objects(values: Iterable[Any]) -> Column:
+    """Text or tuples. None is a null."""
+    array = object_array(list(values))
+    return Column(array, np.equal(array, np.array(None)))
+
+
+def scattered(column: Column, rows: NDArray[Any], count: int) -> Column:
+    """A column of `count` rows that has these values in those rows, and is null in the others."""
+    dtype = column.values.dtype
+    values = np.empty(count, dtype) if dtype.hasobject else np.zeros(count, dtype)
+    null = np.ones(count, bool)
+    values[rows], null[rows] = column
+    return Column(values, null)

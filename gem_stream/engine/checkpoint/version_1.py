@@ -1,0 +1,127 @@
+"""Reads the checkpoints of version 1, which the first two releases wrote.
+
+They name no code, so their states serve only where the match cannot be folded again.
+"""
+
+import re
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from gem_stream.engine.checkpoint.bookmark import Bookmark
+from gem_stream.engine.checkpoint.packing import COLUMN_TYPES, StateUnpacker
+from gem_stream.engine.checkpoint.saved import Checkpoint, SavedReducer
+from gem_stream.engine.identity import attributes_of, has_default, is_record, name_of, text_of
+from gem_stream.engine.reducer import Foldable, Reducer, Refold
+from gem_stream.engine.registry import BUILT_IN
+from gem_stream.engine.window import Stretch
+from gem_stream.events.selection import Selection
+from gem_stream.tables.names import Names
+from gem_stream.tables.rows import Rows
+
+_TEXT = "*"  # the one parameter of a converted reducer: the whole of it, as text
+_WINDOWED = re.compile(
+    r"Windowed\(inner=(.*), stretch=Stretch\(start_s=(.*), stop_s=(.*)\)\)", re.S
+)
+
+
+def converted(checkpoint: Checkpoint) -> Checkpoint:
+    """A window was a reducer around its inner one, and did not keep the match that it closed on."""
+    reducers, mark = tuple(map(_unwrapped, checkpoint.reducers)), checkpoint.bookmark
+    if not mark or (horn_s := mark.facts.horn_s) is None or mark.raw_s is None:
+        return Checkpoint(mark, reducers)
+    stopped = {each.stretch for each in reducers if each.stretch.has_stopped(mark.raw_s - horn_s)}
+    return Checkpoint(
+        mark, reducers, tuple((each, _closed(mark, horn_s, each)) for each in stopped)
+    )
+
+
+def _unwrapped(saved: SavedReducer) -> SavedReducer:
+    text = f"{saved.name}({', '.join(map('='.join, saved.parameters.items()))})"
+    state, stretch = saved.state, saved.stretch
+    while window := _WINDOWED.fullmatch(text):
+        text, *ends = window.groups()
+        stretch &= msgspec.convert([None if e == "None" else float(e) for e in ends], Stretch)
+        state = state[3][0]
+    name = text.partition("(")[0].rpartition(".")[2]
+    return replace(
+        saved, name=name, parameters={_TEXT: text}, state=state, stretch=stretch, code=None
+    )
+
+
+def _closed(mark: Bookmark, horn_s: float, stretch: Stretch) -> Bookmark:
+    stop_s = stretch.stop_s or 0
+    if (mark.details.duration_s or np.inf) >= stop_s:
+        facts = replace(mark.facts, over=False, winner=None)
+        details = replace(mark.details, duration_s=None, radiant_score=None, dire_score=None)
+        mark = replace(mark, facts=facts, details=details)
+    return replace(mark, raw_s=horn_s + stop_s)
+
+
+def has_parameters_of(foldable: Foldable[Any], saved: SavedReducer) -> bool:
+    then = saved.parameters.get(_TEXT, "").partition("(")[2]
+    return re.fullmatch(_arguments(foldable) + r"\)", then) is not None
+
+
+def _arguments(record: Any) -> str:
+    """A pattern for its attributes' text. One that has its default may have been added since."""
+    return "".join(
+        f"(?:{name}={_pattern(value)}(?:, )?){'?' * _may_be_absent(record, name)}"
+        for name, value in attributes_of(record).items()
+    )
+
+
+def _may_be_absent(record: Any, name: str) -> bool:
+    is_newer = name == ("looks_up" if isinstance(record, Selection) else "ends_with_match")
+    return is_newer or has_default(record, name)
+
+
+def _pattern(value: Any) -> str:
+    if is_record(value):
+        return rf"{re.escape(type(value).__qualname__)}\({_arguments(value)}\)"
+    if isinstance(value, list | tuple):
+        return rf"\[{', '.join(map(_pattern, value))}\]"
+    if isinstance(value, Mapping):
+        return rf"\{{{', '.join(map(_pattern, value.items()))}\}}"
+    return re.escape(name_of(value) if callable(value) else text_of(value))
+
+
+def built_in_state(reducer: Reducer[Any, Any], saved: SavedReducer) -> Refold | None:
+    """Today's state for one of our own reducers, or a subclass. None if its layout is the same."""
+    ours = [
+        kind.__name__ for kind in type(reducer).__mro__ if kind.__module__.startswith("gem_stream.")
+    ]
+    upgrades = import_module(f"{BUILT_IN}.version_1").UPGRADES
+    upgrade = next((upgrades[name] for name in ours if name in upgrades), None)
+    if upgrade is None:
+        return None
+    return Refold(upgrade(reducer, _Plain(None).unpack(saved.state), saved.state_version))
+
+
+class Unpacker(StateUnpacker):
+    """Rows were an array of records and one of nulls, and each text column's distinct values."""
+
+    def _unpack_object(self, tree: Any) -> Any:
+        match tree:
+            case ["rows", list(columns), list(values)]:
+                key, count, cells, null, distinct = map(self.unpack, values)
+                rows, arrays = Rows({name: COLUMN_TYPES[kind] for name, kind in columns}, key), {}
+                for place, name in enumerate(rows.columns):
+                    own = cells[cells.dtype.names[place]][:count]
+                    masked = np.ma.MaskedArray(own, null[:count, place])
+                    arrays[name] = Names(own, distinct[name]) if name in distinct else masked
+                rows.extend(**arrays)
+                return rows
+        return super()._unpack_object(tree)
+
+
+class _Plain(Unpacker):
+    """For the built-in reducers: structs come as dicts, and rows as a list of dicts."""
+
+    def _unpack_object(self, tree: Any) -> Any:
+        value = super()._unpack_object(tree)
+        return value.as_dicts() if isinstance(value, Rows) else value

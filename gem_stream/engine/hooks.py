@@ -1,0 +1,147 @@
+"""Calls a reducer's hooks. Each hook that a reducer defines is called, or is an error."""
+
+import heapq
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from gem_stream.engine.faults import AT_TICK
+from gem_stream.errors import UsageError
+from gem_stream.events.batch import Batch
+from gem_stream.events.event_types import ENTITY_KINDS
+from gem_stream.events.selection import Selection
+from gem_stream.game.entity import FigureChange
+from gem_stream.game.figures import figures
+from gem_stream.game.lookups import DEATHS
+from gem_stream.game.view import Game
+
+if TYPE_CHECKING:
+    from gem_stream.engine.reducer import Reducer
+
+# For each hook: the kinds of event that it gets, and the part of the selection that brings them.
+_HOOKS = {
+    "on_create": (("created",), "classes"),
+    "on_entity": (ENTITY_KINDS, "classes"),
+    "on_combat": (("combat",), "combat"),
+    "on_message": (("message",), "messages"),
+    "on_modifier": (("modifier",), "modifiers"),
+    "on_figure": (("figure",), "figures"),
+    "on_death": (("death",), ""),
+    "on_gap": (("gap",), ""),
+    "on_roster": (("roster",), ""),
+}
+
+
+class _Hook(NamedTuple):
+    name: str
+    takes_game: bool
+    is_by_keyword: bool
+
+
+@cache
+def _hooks_of(kind: type) -> tuple[_Hook, ...]:
+    return tuple(_hook(name, getattr(kind, name)) for name in _HOOKS if getattr(kind, name, None))
+
+
+def _hook(name: str, method: Callable[..., None]) -> _Hook:
+    """A parameter after the state and the event is the game, unless it has another default."""
+    later = list(inspect.signature(method).parameters.values())[3:]
+    plain = [each for each in later if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+    game = next((each for each in plain if each.default is each.empty or each.name == "game"), None)
+    by_keyword = game is not None and (game.kind is game.KEYWORD_ONLY or game is not later[0])
+    return _Hook(name, game is not None, by_keyword)
+
+
+def full_selection(reducer: "Reducer[Any, Any]") -> Selection:
+    """Its selection, with the lookups that its hooks imply."""
+    kind: type = type(reducer)
+    selection, hooks = reducer.selection, _hooks_of(kind)
+    implied = [DEATHS] * any(hook.name == "on_death" for hook in hooks)
+    implied += [figures(*selection.figures)] * bool(selection.figures)
+    implied += [Selection()] * any(hook.takes_game or hook.name == "on_create" for hook in hooks)
+    if not implied:
+        return selection
+    return msgspec.structs.replace(selection, looks_up=(*selection.parts()[1:], *implied))
+
+
+def check_hooks(reducer: "Reducer[Any, Any]") -> None:
+    """A hook that no event reaches would give an empty result, and no word why."""
+    kind: type = type(reducer)
+    name, selection, hooks = kind.__name__, reducer.selection, [h.name for h in _hooks_of(kind)]
+    if not isinstance(selection, Selection):
+        raise UsageError(f"the selection of {name} must be a gs.Selection")
+    for hook in hooks:
+        if (part := _HOOKS[hook][1]) and not getattr(selection, part):
+            raise UsageError(f"{name} has {hook}, but no {part} in its selection")
+    *folds, _ = (vars(base)["fold"] for base in kind.__mro__ if "fold" in vars(base))
+    if not folds and not set(hooks) - {"on_gap", "on_roster"}:
+        for hook, (_, part) in reversed(_HOOKS.items()):
+            if part and getattr(selection, part):
+                raise UsageError(f"{name} selects {part}, but has no fold or {hook} to take them")
+    if hooks and not _calls_hooks(folds, hooks):
+        raise UsageError(
+            f"{name} has {hooks[0]}, but its fold never calls the hooks. "
+            "Add super().fold(state, batch) to it."
+        )
+
+
+def _calls_hooks(folds: list[Any], hooks: list[str]) -> bool:
+    """`folds` override one another, from the class's own. Each must hand on, or call the hooks."""
+    for fold in map(inspect.unwrap, folds):
+        names = set(getattr(getattr(fold, "__code__", None), "co_names", hooks))
+        if names.issuperset(hooks) or "fold" not in names:
+            return names.issuperset(hooks)
+    return True
+
+
+def call_hooks(reducer: "Reducer[Any, Any]", state: Any, batch: Batch) -> None:
+    kind: type = type(reducer)
+    by_kind: dict[str, list[tuple[Callable[..., None], _Hook]]] = {}
+    for hook in _hooks_of(kind):
+        for event_kind in _HOOKS[hook.name][0]:
+            by_kind.setdefault(event_kind, []).append((getattr(reducer, hook.name), hook))
+    step = game_step = -1
+    try:
+        for step, event in _events(batch, by_kind, reducer.selection):
+            for method, (name, takes_game, is_by_keyword) in by_kind[event.kind]:
+                if not takes_game and name != "on_create":
+                    method(state, event)
+                    continue
+                if step != game_step:
+                    game, game_step = batch.game.at(step), step
+                subject = game.entity(event) if name == "on_create" else event
+                if is_by_keyword:
+                    method(state, subject, game=game)
+                elif takes_game:
+                    method(state, subject, game)
+                else:
+                    method(state, subject)
+    except Exception as error:
+        if step >= 0:
+            vars(error).setdefault(AT_TICK, int(batch.steps.tick[step]))
+        raise
+
+
+def _events(batch: Batch, kinds: Iterable[str], selection: Selection) -> Iterable[tuple[int, Any]]:
+    """The step and the event, for each that a hook takes."""
+    kinds = set(kinds)
+    streams: list[Iterable[tuple[int, Any]]] = [batch.events_by_step(kinds)]
+    if "figure" in kinds:
+        streams += (_figure_changes(batch.game, name) for name in selection.figures)
+    if "death" in kinds:
+        streams.append((death.game.step, death) for death in batch.game.deaths())
+    return heapq.merge(*streams, key=itemgetter(0)) if len(streams) > 1 else streams[0]
+
+
+def _figure_changes(game: Game, name: str) -> Iterator[tuple[int, FigureChange]]:
+    changes = game.figure_changes(name)
+    columns = changes.step, changes.slot, changes.before, changes.after
+    for step, slot, before, after in zip(*(each.tolist() for each in columns), strict=True):
+        then = game.at(step)
+        if after == after and (player := then.player(slot)):
+            known = before if before == before else None
+            yield step, FigureChange(name, player, known, after, then.raw_s)

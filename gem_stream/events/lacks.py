@@ -1,0 +1,130 @@
+"""What a source lacks, as data. The sentence for people comes last, and decides nothing."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, cast
+
+import msgspec
+
+from gem_stream.events.demand import wanted_messages, wants_modifiers
+from gem_stream.events.facts import MESSAGES, MODIFIER_TABLE
+from gem_stream.events.header_and_end import Header
+from gem_stream.events.selection import Selection, any_index
+from gem_stream.game_time import format_time
+from gem_stream.wire.messages import name_of
+
+if TYPE_CHECKING:
+    from gem_stream.events.match import Match
+
+
+class LackKind(StrEnum):
+    ABSENT = "absent"  # the source has none of it, and no other copy would
+    UNRECORDED = "unrecorded"  # a log left it out, so recording the replay again helps
+    UNREADABLE = "unreadable"  # it was set aside, and its later events are missing
+    UNSEEN = "unseen"  # the source starts too late
+
+
+class Lack(msgspec.Struct, frozen=True):
+    """Something that a selection asks for and the source does not give. `str` gives its words."""
+
+    kind: LackKind
+    subject: str  # such as a class, `combat`, `messages` or `start`
+    cause: str  # for people
+    is_total: bool = True  # if not, a table that needs it can stand, with a warning
+    from_s: float | None = None  # the game time that it covers; None leaves that end open
+    to_s: float | None = None
+
+    def __str__(self) -> str:
+        return self.cause
+
+
+def lacks_of(match: "Match", selections: Sequence[Selection]) -> list[Lack]:
+    parts = [part for selection in selections for part in selection.parts()]
+    found = [*_no_combat_log(match, parts), *header_lacks(match.header, parts)]
+    found += *_not_in_schema(match, parts), *_unreadable(match, parts), *_late_start(match)
+    return list(dict.fromkeys(found))
+
+
+def _no_combat_log(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
+    """A replay's header cannot tell, so it shows once the match is under way."""
+    facts, is_promised = match.facts, match.header.combat_types is not None
+    is_underway = match.end or facts.horn_s is not None
+    if is_underway and not (facts.has_combat_log or is_promised) and any(p.combat for p in parts):
+        is_early = facts.horn_s is None  # the first entry may come just before the horn
+        cause = "the source has no combat log" + " as far as it was read" * is_early
+        yield Lack(LackKind.ABSENT, "combat", cause)
+
+
+def header_lacks(header: Header, parts: Sequence[Selection]) -> Iterator[Lack]:
+    """What a source says beforehand that it cannot give, or a log that it left out."""
+    if header.combat_types is not None:
+        offered = Selection(combat=header.combat_types).combat_mask()
+        for pattern in (pattern for part in parts for pattern in part.combat):
+            if not (Selection(combat=pattern).combat_mask() & offered).any():
+                cause = f"this kind of source has no {pattern} entries of the combat log"
+                yield Lack(LackKind.ABSENT, f"combat {pattern}", cause)
+    again = "did not record them. Record it again"
+    patterns = [pattern for part in parts for pattern in part.classes]
+    for name in unrecorded_classes(header, patterns):
+        cause = f"{name} is missing, as this log did not record it. Record it again without --class"
+        yield Lack(LackKind.UNRECORDED, name, cause)
+    too_old = f"are missing, as this log is from a release that {again}"
+    if wants_modifiers(parts) and not header.has_modifiers:
+        yield Lack(LackKind.UNRECORDED, "modifiers", f"modifiers {too_old}")
+    if not any(part.messages for part in parts):
+        return
+    wanted = wanted_messages(parts)
+    if header.message_types is not None:
+        offered = Selection(messages=header.message_types).message_mask()
+        for part in (part for part in parts if part.messages):
+            if not (part.message_mask() & offered).any():
+                names = ", ".join(cast("tuple[str, ...]", part.messages))
+                yield Lack(LackKind.ABSENT, names, f"this kind of source has no {names} messages")
+    elif not header.has_messages:
+        yield Lack(LackKind.UNRECORDED, "messages", f"messages {too_old}")
+    elif omitted := [name_of(each) for each in header.omitted_messages if wanted[each]]:
+        how = f"with --message {omitted[0]}{' and so on' * (len(omitted) > 1)}"
+        names = ", ".join(omitted)
+        cause = f"{names} messages are missing, as this log {again} {how}"
+        yield Lack(LackKind.UNRECORDED, names, cause)
+
+
+def unrecorded_classes(header: Header, patterns: Sequence[str]) -> dict[str, str]:
+    """For each pattern, the first class that a narrowed log lacks, with that pattern."""
+    schema, absent = header.schema, {}
+    for pattern in patterns if header.recorded_classes is not None else ():
+        lacking = schema.class_mask(pattern) & ~schema.class_mask(*header.recorded_classes or ())
+        if lacking.any():
+            absent[schema.classes[lacking.argmax()]] = pattern
+    return absent
+
+
+def _not_in_schema(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
+    """A selection that must match lacks its entities if none of its classes or fields does."""
+    schema = match.header.schema
+    for part in parts if match.tick is not None else ():
+        if not (part.must_match and part.classes):
+            continue
+        if not schema.class_mask(*part.classes).any():
+            yield Lack(LackKind.ABSENT, part.classes[0], f"the source has no {part.classes[0]}")
+        elif part.fields and "*" not in part.fields:
+            name = part.fields[0].rpartition(".")[2].strip("*") or part.fields[0]
+            if not schema.names_fitting(*map(any_index, part.fields)):
+                yield Lack(LackKind.ABSENT, name, f"the source has no {name}")
+
+
+def _unreadable(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
+    schema = match.header.schema
+    for each in match.facts.set_aside:
+        name = each.class_name
+        if name in (MODIFIER_TABLE, MESSAGES):
+            if wanted_messages(parts).any() if name == MESSAGES else wants_modifiers(parts):
+                yield Lack(LackKind.UNREADABLE, name, each.reason)
+        elif any((schema.class_mask(*p.classes) & schema.class_mask(name)).any() for p in parts):
+            yield Lack(LackKind.UNREADABLE, name, f"{name} could not be read", is_total=False)
+
+
+def _late_start(match: "Match") -> Iterator[Lack]:
+    if (first_s := match.first_s) and first_s >= (match.window[0] or 0) + 1:
+        cause = f"the replay starts late, at {format_time(first_s)}: earlier events are missing"
+        yield Lack(LackKind.UNSEEN, "start", cause, is_total=False, to_s=first_s)

@@ -1,0 +1,12 @@
+"""Makes today's states from those in checkpoints of version 1, which the first two releases wrote.
+
+A state is used only where the source no longer reaches back to fold the match again.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+# By the reducer's class: a function of the reducer, its saved state and its `state_version`. In
+# the saved state, structs are dicts and rows are lists of dicts, with raw times.
+Upgrade = Callable[[Any, Any, int], Any]
+UPGRADES: dict[str, Upgrade] = {}
