@@ -119,7 +119,9 @@ def join(batches: Sequence[Batch]) -> Columns:
 def keyframe(batches: Sequence[Batch]) -> Columns:
     last = batches[-1]
     unreadable = {each.class_name for each in last.facts.set_aside}
-    return _columns(*live_entities(**join(batches), schema=last.schema, unreadable=unreadable))
+    filled = [batch for batch in batches if len(batch.entities.step)] or [last]
+    whole = join(filled) if len(filled) > 1 else _columns(filled[0].entities, filled[0].writes)
+    return _columns(*live_entities(**whole, schema=last.schema, unreadable=unreadable))
 
 
 def wanted_events(entities: Entities, kinds: Collection[str]) -> NDArray[np.bool_]:

@@ -17,8 +17,6 @@ NO_PARENT = -1
 NO_COLUMN = -1
 ANY_INDEX = "*"  # stands for an array index in a field's name
 
-_ONCE_UNSIGNED = re.compile(r"\b(GameTick_t|TrackedStatValue_t)\b")
-
 
 class FieldKind(IntEnum):
     """What a write's value means."""
@@ -151,13 +149,6 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def parents(self) -> NDArray[np.int32]:
         return freeze(np.array([field.parent for field in self.fields], np.int32))
-
-    @cached_property
-    def stored_as_zigzag(self) -> NDArray[np.bool_]:
-        """By field id: the signed integers that the first release read, and stored, as unsigned."""
-        types = set(filter(_ONCE_UNSIGNED.search, {field.type for field in self.fields}))
-        is_of_type = [field.type in types for field in self.fields]
-        return freeze(np.array(is_of_type, np.bool_) & (self.kinds <= FieldKind.UINT.value))
 
     @cached_property
     def _sorted_classes(self) -> tuple[list[str], list[int]]:

@@ -1,7 +1,7 @@
-"""Drops most writes that later ones overwrite, in one quick pass before the state is squashed.
+"""Gathers entity events for `squash.py`, without most of the writes that later ones replace.
 
-An era is a stretch of one entity's writes that change no array's length and no pointer. Within
-one, a later write to a field replaces the earlier.
+An era is a stretch of one entity's updates that change no array's length and no pointer. Within
+one, a number that is written again takes the row of the earlier one.
 """
 
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.columns import (
+    SPAN_BITS,
     Change,
     Entities,
     WriteBuffer,
@@ -18,71 +19,87 @@ from gem_stream.events.columns import (
     entity_buffer,
     freeze_entities,
     freeze_writes,
+    hand_over,
     write_buffer,
 )
-from gem_stream.events.schema import FieldKind
+from gem_stream.events.schema import FieldKind, Schema
+from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_ENTITIES
-from gem_stream.wire.record_arrays import RecordArray
 
-_SLOTS = 1 << 14
-_NO_ERA = 0
-_KEPT = np.dtype([("element", "i8"), ("era_and_field", "i8"), ("row", "i8")], align=True)
+_SLOTS = 1 << 19
+_SPREAD = 0x2545F491  # any odd number with mixed bits
+_NO_CELL = -1
 
 
-class _Cache(NamedTuple):
-    era_of_index: NDArray[np.int32]
-    kept: RecordArray  # by hash, the latest writes that were kept: a collision only keeps one more
+class _Kept(NamedTuple):
+    entities: Entities
+    writes: WriteBuffer
+    cell: NDArray[np.int32]  # by row: its entity's index and its field, if it may be written again
+    era_start: NDArray[np.int32]  # by entity index: a row
+    latest: NDArray[np.int32]  # by hash: a row. A collision only keeps one more
+
+
+class Thinner:
+    """Only the state after the last event stays true, and steps mean nothing."""
+
+    def __init__(self, schema: Schema, room: int) -> None:
+        self._schema = schema
+        by_row = entity_buffer(room), write_buffer(room), np.empty(room, np.int32)
+        self._kept = _Kept(*by_row, np.zeros(MAX_ENTITIES, np.int32), np.zeros(_SLOTS, np.int32))
+        self._kept.cell[0] = _NO_CELL  # every hash leads there at first
+        self._events, self._text = 0, bytearray()
+
+    def has_room(self, entities: Entities, writes: Writes) -> bool:
+        kept = max(
+            self._events, self._kept.entities.first_write[self._events], len(self._text) // 8
+        )
+        return bool(kept + size_of(entities, writes) <= len(self._kept.cell))
+
+    def add(self, entities: Entities, writes: Writes) -> None:
+        assert self.has_room(entities, writes)
+        self._events = _add(entities, writes, len(self._text), self._kept, self._events)
+        self._text += writes.text.data
+
+    def finish(self) -> tuple[Entities, Writes]:
+        """Nothing may be added after this."""
+        entities = freeze_entities(self._kept.entities, self._events, hand_over)
+        rows, text = entities.first_write[-1], np.frombuffer(bytes(self._text), np.uint8)
+        return entities, freeze_writes(self._kept.writes, rows, text, self._schema.kinds, hand_over)
+
+
+def size_of(entities: Entities, writes: Writes) -> int:
+    """The most room that they can take."""
+    return max(len(entities.step), len(writes.field))
 
 
 @kernel
-def _thin_writes(
-    writes: Writes, start: int, stop: int, index: int, cache: _Cache, out: WriteBuffer, row: int
-) -> int:
-    """Returns the next row. An era's number is one more than a row in it, so each is new."""
-    era = np.int64(cache.era_of_index[index])
-    for write in range(start, stop):
-        field, element = np.int64(writes.field[write]), writes.element[write]
-        kept = cache.kept[(index * 97 + field + element * 1031) & _SLOTS - 1]
-        if kept.era_and_field == era << 16 | field and kept.element == element and era != _NO_ERA:
-            out.value[kept.row] = writes.value[write]
-            continue
-        out.field[row], out.element[row], out.value[row] = field, element, writes.value[write]
-        if writes.kind_of_field[field] >= FieldKind.LENGTH:
-            era = np.int64(_NO_ERA)
-        else:
-            era = era or np.int64(row + 1)
-            kept.era_and_field, kept.element, kept.row = era << 16 | field, element, row
-        row += 1
-    cache.era_of_index[index] = era
-    return row
-
-
-@kernel
-def _thin(
-    entities: Entities, writes: Writes, cache: _Cache, kept: Entities, out: WriteBuffer
-) -> int:
-    count = written = 0
+def _add(entities: Entities, writes: Writes, text_offset: int, kept: _Kept, count: int) -> int:
+    out, row = kept.writes, np.int64(kept.entities.first_write[count])
     for event in range(len(entities.step)):
-        index, before = entities.index[event], written
-        is_update = entities.change[event] == Change.UPDATED
-        goes_on = is_update and cache.era_of_index[index] != _NO_ERA
-        if not is_update:
-            cache.era_of_index[index] = _NO_ERA
+        index, first_row = np.int64(entities.index[event]), row
         start, stop = entities.first_write[event], entities.first_write[event + 1]
-        written = _thin_writes(writes, start, stop, entities.index[event], cache, out, written)
-        if written > before or not goes_on:
-            copy_event(entities, event, kept, count, written)
+        is_update = entities.change[event] == Change.UPDATED
+        era_start, spread = kept.era_start[index] if is_update else row, index * _SPREAD >> 12
+        for write in range(start, stop):
+            field, element, value = writes.field[write], writes.element[write], writes.value[write]
+            slot, cell = spread + field + element * 61 & _SLOTS - 1, index << 16 | field
+            earlier = kept.latest[slot]
+            is_same = kept.cell[earlier] == cell and out.element[earlier] == element
+            if is_same and earlier >= era_start:
+                out.value[earlier] = value
+                continue
+            kind, kept.cell[row] = writes.kind_of_field[field], _NO_CELL
+            if is_text(kind):
+                value += text_offset << SPAN_BITS
+            elif kind >= FieldKind.LENGTH:
+                era_start = row
+            elif is_update:  # most of a create's fields are never written again
+                kept.cell[row], kept.latest[slot] = cell, row
+            out.field[row], out.element[row], out.value[row] = field, element, value
+            row += 1
+        kept.era_start[index] = era_start
+        if row > first_row or start == stop:  # an empty update brings an entity back into view
+            copy_event(entities, event, kept.entities, count, row)  # type: ignore[arg-type]
             count += 1
     return count
-
-
-def thin(entities: Entities, writes: Writes) -> tuple[Entities, Writes]:
-    """Only the state after the last event stays true."""
-    cache = _Cache(np.zeros(MAX_ENTITIES, np.int32), np.zeros(_SLOTS, _KEPT))
-    kept, out = entity_buffer(len(entities.step)), write_buffer(len(writes.field))
-    count = _thin(entities, writes, cache, kept, out)
-    written = int(kept.first_write[count])
-    return freeze_entities(kept, count), freeze_writes(
-        out, written, writes.text, writes.kind_of_field
-    )

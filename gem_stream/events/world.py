@@ -2,32 +2,32 @@
 
 import msgspec
 
+from gem_stream.events import entities
 from gem_stream.events.batch import Batch
+from gem_stream.events.columns import Columns
 from gem_stream.events.event_types import Keyframe, moment
 from gem_stream.events.kinds import KINDS, count_rows, merge
-from gem_stream.events.thinning import thin
+from gem_stream.events.thinning import Thinner, size_of
 
-_PENDING_ROWS = 1 << 20  # events and writes to gather before they are squashed
-_WORTH_THINNING = 1 << 12  # writes in a batch
+_PENDING_ROWS = 1 << 19  # events and writes to gather before they are squashed
 
 
 class World:
     """Apply each batch of a stream; ask for a keyframe at any time."""
 
     def __init__(self) -> None:
-        self._pending: list[Batch] = []
+        self._thinner: Thinner | None = None  # it has the entity events of the pending batches
+        self._pending: list[Batch] = []  # with only their other events that have a state
         self._rows = 0
+        self._left_out: Columns = {}
 
     def apply(self, batch: Batch) -> None:
-        if batch.is_keyframe:
-            self._pending, self._rows = [], 0
-        if len(batch.writes.field) > _WORTH_THINNING:
-            batch = _thinned(batch)
-        self._pending.append(batch)
-        # A batch's overhead counts too, as a live source sends many small ones.
-        self._rows += count_rows(batch) + 256
-        if self._rows > _PENDING_ROWS:
-            self.keyframe()
+        if batch.is_keyframe or not self._thinner:
+            self._start(batch)
+            return
+        if self._rows > _PENDING_ROWS or not self._thinner.has_room(batch.entities, batch.writes):
+            self._start(self._squash(), size_of(batch.entities, batch.writes))
+        self._add(batch)
 
     def keyframe(self) -> Batch | None:
         """The last step, creating each live entity by index. None before the first batch.
@@ -36,19 +36,31 @@ class World:
         """
         if not self._pending:
             return None
-        last = self._pending[-1]
-        state = merge(kind.keyframe(self._pending) for kind in KINDS)
-        now = last.cut(len(last) - 1, len(last))
-        when = moment(int(now.steps.tick[0]), float(now.steps.raw_s[0]), now.facts.horn_s)
-        keyframe = msgspec.structs.replace(now, **state, notices=(Keyframe(*when),))
-        self._pending, self._rows = [keyframe], 0
+        self._start(keyframe := self._squash())
         return keyframe
 
+    def _start(self, batch: Batch, more_room: int = 0) -> None:
+        room = size_of(batch.entities, batch.writes) + more_room + _PENDING_ROWS
+        self._thinner, self._pending, self._rows = Thinner(batch.schema, room), [], 0
+        kinds = (kind for kind in KINDS if kind is entities or not kind.HAS_STATE)
+        self._left_out = merge(kind.empty(batch.schema) for kind in kinds)
+        self._add(batch)
 
-def _thinned(batch: Batch) -> Batch:
-    entities, writes = thin(batch.entities, batch.writes)
-    stateless = merge(kind.empty(batch.schema) for kind in KINDS if not kind.HAS_STATE)
-    return msgspec.structs.replace(batch, entities=entities, writes=writes, **stateless)
+    def _add(self, batch: Batch) -> None:
+        assert self._thinner
+        self._thinner.add(batch.entities, batch.writes)
+        self._pending.append(msgspec.structs.replace(batch, **self._left_out))
+        # A batch's overhead counts too, as a live source sends many small ones.
+        self._rows += count_rows(self._pending[-1]) + 256
+
+    def _squash(self) -> Batch:
+        assert self._thinner
+        last, (events, writes) = self._pending.pop(), self._thinner.finish()
+        whole = [*self._pending, msgspec.structs.replace(last, entities=events, writes=writes)]
+        state = merge(kind.keyframe(whole) for kind in KINDS)
+        now = last.cut(len(last) - 1, len(last))
+        when = moment(int(now.steps.tick[0]), float(now.steps.raw_s[0]), now.facts.horn_s)
+        return msgspec.structs.replace(now, **state, notices=(Keyframe(*when),))
 
 
 def with_state_of(step: Batch, keyframe: Batch) -> Batch:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import math
 
 import msgspec
 import numpy as np
@@ -11,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gem_stream as gs
-from gem_stream.events import world
+from gem_stream.events import entities, world
 from gem_stream.events.batch import join
 from gem_stream.events.columns import entity_buffer, freeze_entities, freeze_writes, write_buffer
 from gem_stream.events.demand import Demand
@@ -282,11 +281,15 @@ def test_a_demand_that_shrinks_is_followed(match_log):
 
 
 @pytest.mark.parametrize("records", [small, lambda: match(2)], ids=["odd", "simulated"])
-def test_thinning_keeps_the_state(records, monkeypatch):
-    monkeypatch.setattr(world, "_WORTH_THINNING", math.inf)
-    unthinned = state(records())
-    monkeypatch.setattr(world, "_WORTH_THINNING", -1)
-    assert state(records()) == unthinned
+@pytest.mark.parametrize("pending_rows", [0, 1000, 1 << 19])
+def test_thinning_keeps_the_state(records, pending_rows, monkeypatch):
+    monkeypatch.setattr(world, "_PENDING_ROWS", pending_rows)
+    thinned, so_far = world.World(), []
+    for batch in batches(records()):
+        thinned.apply(batch)
+        so_far = [batch] if batch.is_keyframe else [*so_far, batch]
+    keyframe = thinned.keyframe()
+    assert list(keyframe) == list(msgspec.structs.replace(keyframe, **entities.keyframe(so_far)))
 
 
 @pytest.mark.parametrize("start_s", [-60, 100, 300, 555.5, 10_000])
