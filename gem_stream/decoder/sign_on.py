@@ -1,6 +1,7 @@
 """Gathers what comes before play into the stream's header."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,14 +46,16 @@ class SignOn:
         if len(self._payloads) < 2:
             raise DamageError("the sign-on lacks its send tables or its list of classes")
         self._is_finished = True
-        tables = read_send_tables(self._payloads[Command.SEND_TABLES], self._server)
-        classes = self._classes()
-        if not self._any_game and not self._is_dota(classes):
+        server = self._server
+        of_build = valve.ServerInfo(
+            game_dir=server.game_dir,
+            max_classes=server.max_classes,
+            session={"aliases": server.session.aliases},
+        )
+        payloads = self._payloads[Command.SEND_TABLES], self._payloads[Command.CLASS_INFO]
+        expanded = _read_schema(*payloads, of_build.SerializeToString())
+        if not self._any_game and not self._is_dota(expanded.schema.classes):
             raise SourceError("this is a replay of another Source 2 game, not of Dota 2")
-        most_classes = self._server.max_classes or len(classes)
-        if not 0 < most_classes <= MAX_CLASSES:
-            raise DamageError(f"the server declares {most_classes} classes")
-        expanded = expand(tables, classes, most_classes.bit_length())
         return self._header(expanded), expanded
 
     def _check_game(self, folder: bytes) -> None:
@@ -60,16 +63,9 @@ class SignOn:
         if game and not self._any_game:
             raise SourceError(f"this is a {game} replay: gem-stream reads only Dota 2")
 
-    def _is_dota(self, classes: list[str]) -> bool:
+    def _is_dota(self, classes: tuple[str, ...]) -> bool:
         in_dota_folder = _last_folder(self._server.game_dir) == "dota"
         return in_dota_folder or any(name.startswith("CDOTA") for name in classes)
-
-    def _classes(self) -> list[str]:
-        listed = parse(valve.ClassInfo, self._payloads[Command.CLASS_INFO]).classes
-        names = {each.class_id: text(each.network_name) for each in listed}
-        if not names or min(names) < 0 or max(names) >= MAX_CLASSES:
-            raise DamageError(f"the list of classes is empty, or has ids past {MAX_CLASSES}")
-        return [names.get(class_id, "") for class_id in range(max(names) + 1)]
 
     def _header(self, expanded: Expanded) -> Header:
         schema, file_header, server = expanded.schema, self._file_header, self._server
@@ -97,6 +93,22 @@ class SignOn:
             unknown_encoders=tuple(sorted(encoders)),
             warnings=tuple(warnings),
         )
+
+
+@lru_cache(1)
+def _read_schema(send_tables: bytes, class_info: bytes, server_info: bytes) -> Expanded:
+    """The matches of one build share it, and all that it has worked out."""
+    server = parse(valve.ServerInfo, server_info)
+    tables = read_send_tables(send_tables, server)
+    listed = parse(valve.ClassInfo, class_info).classes
+    names = {each.class_id: text(each.network_name) for each in listed}
+    if not names or min(names) < 0 or max(names) >= MAX_CLASSES:
+        raise DamageError(f"the list of classes is empty, or has ids past {MAX_CLASSES}")
+    classes = [names.get(class_id, "") for class_id in range(max(names) + 1)]
+    most_classes = server.max_classes or len(classes)
+    if not 0 < most_classes <= MAX_CLASSES:
+        raise DamageError(f"the server declares {most_classes} classes")
+    return expand(tables, classes, most_classes.bit_length())
 
 
 def _last_folder(path: bytes) -> str:

@@ -83,10 +83,14 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
             self._class_masks[patterns] = freeze(mask)
         return self._class_masks[patterns]
 
-    def names_fitting(self, *patterns: str) -> set[str]:
+    def names_fitting(self, *patterns: str) -> frozenset[str]:
         """The fields that `field_matcher` accepts, found without trying every name."""
-        names, both = self._sorted_fields, (p + members for p in patterns for members in ("", ".*"))
-        return {names[at] for pattern in both for at in _fitting(pattern, names)}
+        if patterns not in self._fitting_names:
+            both = (pattern + members for pattern in patterns for members in ("", ".*"))
+            names = self._sorted_fields
+            fitting = frozenset(names[at] for pattern in both for at in _fitting(pattern, names))
+            self._fitting_names[patterns] = fitting
+        return self._fitting_names[patterns]
 
     def columns(self, names: Sequence[str]) -> NDArray[np.int16]:
         """By field id: the place of its name in `names`, or -1. This is how kernels find fields.
@@ -137,6 +141,12 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
         return ids
 
     @cached_property
+    def first_alike(self) -> NDArray[np.intp]:
+        """By class id: the first class that has the same fields."""
+        firsts: dict[bytes, int] = {}
+        return np.array([firsts.setdefault(each, at) for at, each in enumerate(self.members)], np.intp)
+
+    @cached_property
     def kinds(self) -> NDArray[np.uint8]:
         return freeze(np.array([field.kind for field in self.fields], np.uint8))
 
@@ -165,6 +175,10 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def _class_masks(self) -> dict[tuple[str, ...], NDArray[np.bool_]]:
+        return {}
+
+    @cached_property
+    def _fitting_names(self) -> dict[tuple[str, ...], frozenset[str]]:
         return {}
 
     @cached_property

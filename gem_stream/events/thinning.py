@@ -51,10 +51,9 @@ class Thinner:
         self._events, self._text = 0, bytearray()
 
     def has_room(self, entities: Entities, writes: Writes) -> bool:
-        kept = max(
-            self._events, self._kept.entities.first_write[self._events], len(self._text) // 8
-        )
-        return bool(kept + size_of(entities, writes) <= len(self._kept.cell))
+        rows = self._kept.entities.first_write[self._events]
+        used = max(self._events, rows, len(self._text) // 8)
+        return bool(used + size_of(entities, writes) <= len(self._kept.cell))
 
     def add(self, entities: Entities, writes: Writes) -> None:
         assert self.has_room(entities, writes)

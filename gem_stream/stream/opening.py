@@ -16,8 +16,6 @@ from gem_stream.sources.files import ByteSource, GrowingFile, StoredFile, unread
 from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.match_ids import how_to_fetch, match_id_in, replay_name
 from gem_stream.sources.pipes import Pipe
-from gem_stream.stream.log_origin import LogOrigin, SequentialLogOrigin
-from gem_stream.stream.replay_origin import ReplayOrigin
 from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
 
 Location = str | os.PathLike[str]
@@ -43,18 +41,25 @@ class Origin(Protocol):
 
 
 def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
-    """With a `timer`, the origin waits at the end of a file for it to grow."""
+    """With a `timer`, the origin waits at the end of a file for it to grow.
+
+    Each kind of origin is imported only once it is needed, to start sooner.
+    """
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         if match_id := match_id_in(source):
             raise SourceError(f"that is a match's page, not a broadcast: {how_to_fetch(match_id)}")
-        from gem_stream.stream.broadcast_origin import BroadcastOrigin  # httpx is slow to import
+        from gem_stream.stream.broadcast_origin import BroadcastOrigin
 
         return BroadcastOrigin(source, timer)
     raw = Pipe.standard_input(timer) if source == STANDARD_INPUT else _bytes_at(Path(source), timer)
     content = Content(raw, is_live=timer is not None)
     if content.head.startswith(REPLAY_MAGIC):
+        from gem_stream.stream.replay_origin import ReplayOrigin
+
         return ReplayOrigin(content, timer)
     if content.head.startswith(LOG_MAGIC):
+        from gem_stream.stream.log_origin import LogOrigin, SequentialLogOrigin
+
         is_plain_file = content.is_rereadable and not content.compressions
         return LogOrigin(Path(source)) if is_plain_file else SequentialLogOrigin(content)
     wrapping = f" (under its {' and '.join(content.compressions)})" if content.compressions else ""

@@ -23,7 +23,7 @@ class Wanted(NamedTuple):
 
     @property
     def is_everything(self) -> bool:
-        return bool((self.need == EVERYTHING).all() and self.masks[np.unique(self.mask)].all())
+        return bool((self.need == EVERYTHING).all() and self.masks.all(1).take(self.mask).all())
 
 
 def find_wanted(
@@ -42,8 +42,6 @@ def find_wanted(
                     union = np.frombuffer(earlier, np.bool_) | fields
                     wider[row] = masks.setdefault(union.tobytes(), len(masks))
             mask[covered] = wider[mask[covered]]
-    firsts: dict[tuple[int, bytes], int] = {}
-    keys = enumerate(zip(mask.tolist(), schema.members, strict=True))
-    alike = np.array([firsts.setdefault(key, class_id) for class_id, key in keys], np.int32)
+    _, first, group = np.unique(schema.first_alike * len(masks) + mask, True, True)
     rows = np.frombuffer(b"".join(masks), np.bool_).reshape(len(masks), len(schema.fields))
-    return Wanted(need, mask, alike, rows)
+    return Wanted(need, mask, first[group].astype(np.int32), rows)
