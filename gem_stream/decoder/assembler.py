@@ -41,7 +41,7 @@ class Assembler:
         self, expanded: Expanded, demand: Demand, names: Names, modifiers: ModifierReader
     ) -> None:
         self._modifiers = modifiers
-        self.entities = EntityReader(expanded, demand.busy_threads)
+        self._expanded, self.entities = expanded, EntityReader(expanded, demand.busy_threads)
         self._schema, self._demand, self._names = expanded.schema, demand, names
         self._tracker = Tracker(expanded.schema)
         self._selections: tuple[Selection, ...] | None = None
@@ -60,6 +60,14 @@ class Assembler:
             self._combat_types = wanted_combat(selections)
             self._combat_types[CombatType.GAME_STATE] = True
             self._message_ids = wanted_messages(selections)
+
+    def widen_demand(self, demand: Demand) -> None:
+        """For a packet that replaces the world. The baselines must then be given again."""
+        if not self.entities.can_start_anew:
+            raise DamageError("a full packet here would not restate all that went before")
+        self._demand, self._selections = demand, None
+        self.entities = EntityReader(self._expanded, demand.busy_threads)
+        self.update_demand()
 
     def start_anew(self, gap_cause: str | None) -> None:
         """The next step replaces the world. All before it must be in batches already."""

@@ -51,6 +51,9 @@ class Decoder:
         self.has_stopped = False  # the Stop frame has come
         self.file_info: FileInfo | None = None
         self.net_tick = ABSENT
+        # If this is set before the first frame, batches have only their facts up to the full
+        # packet of that tick. That is then a keyframe, and this is None again.
+        self.start_tick: int | None = None
         self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
         self._modifiers = ModifierReader(self.tables, demand)
         self._assembler: Assembler | None = None
@@ -156,7 +159,10 @@ class Decoder:
         if frames.bare_packets:  # a broadcast's frames bear the tick of the packet before
             frames.rows["tick"][steps] = ticks[steps]
         repeats = (known[1:] == known[:-1]) & (known[1:] != ABSENT)
-        is_step[steps[repeats & (commands[steps] == Command.FULL_PACKET.value)]] = False
+        repeats &= commands[steps] == Command.FULL_PACKET.value
+        if self.start_tick is not None:
+            repeats &= frames.rows["tick"][steps] != self.start_tick
+        is_step[steps[repeats]] = False
         packets["has_entities"] &= is_step
         packets["step"] = np.cumsum(is_step) - 1
         return is_step
@@ -256,7 +262,8 @@ class Decoder:
         yield from self._read_modifiers_to(run, frame)
         if self._assembler is None:
             header, expanded = self._sign_on.finish()
-            self._assembler = Assembler(expanded, self._demand, self._names, self._modifiers)
+            demand = self._demand if self.start_tick is None else Demand([])
+            self._assembler = Assembler(expanded, demand, self._names, self._modifiers)
             self._load_baselines()
             run.read = run.batched = frame
             yield header
@@ -273,6 +280,10 @@ class Decoder:
         is_first = self.last_tick is None
         if cause is None and not 0 <= jump <= _USUAL_STEP_TICKS:
             cause = "the source skips to a full packet"
+        if run.frames.rows[frame].tick == self.start_tick:
+            self._assembler.widen_demand(self._demand)
+            self._load_baselines()
+            self.start_tick = None
         if not is_first:
             self._assembler.start_anew(cause)
         # A full packet's tables can be from the future, so they serve only where we have no others.

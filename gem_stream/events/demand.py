@@ -10,12 +10,14 @@ from gem_stream.events.messages import ID_SLOTS
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 
+LAST_TICK = 1 << 32  # as `from_tick`: after any other
+
 
 class Demand:
     """The union of some selections. A source may send more than this, but never less.
 
     While a stream is read, `selections` may be replaced by a part of itself. `from_time_s` and
-    `from_tick` let a log start at a keyframe before that moment; other sources ignore them.
+    `from_tick` let a stored source start at a keyframe before that moment; others ignore them.
     `batch_rows` lets a stored source join batches up to that size, for a reader that pays by batch.
     `busy_threads` is how many threads the reader starts, for which the decoder leaves cores.
     """

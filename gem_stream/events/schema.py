@@ -144,7 +144,9 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
     def first_alike(self) -> NDArray[np.intp]:
         """By class id: the first class that has the same fields."""
         firsts: dict[bytes, int] = {}
-        return np.array([firsts.setdefault(each, at) for at, each in enumerate(self.members)], np.intp)
+        return np.array(
+            [firsts.setdefault(each, at) for at, each in enumerate(self.members)], np.intp
+        )
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:

@@ -7,7 +7,7 @@ import msgspec
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.demand import Demand
+from gem_stream.events.demand import LAST_TICK, Demand
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.lacks import header_lacks
 from gem_stream.events.match import CLOCK_ERROR_S, Match
@@ -22,8 +22,6 @@ from gem_stream.stream.shared_heroes import WHO_DID_IT, SharedHeroes
 from gem_stream.stream.span import Span
 
 Read = Callable[[Demand], Generator[Record, None, None]]
-
-_LAST_TICK = 1 << 32  # after any other, so that a log starts from its last keyframe
 
 
 class Reading:
@@ -67,7 +65,7 @@ class Reading:
         """A keyframe of the span's last step. None if the source is cut short before its first."""
         span, world = self._span, World()
         is_end = span.until_s is None and span.until_tick is None
-        demand = Demand([self._selection], span.until_s, _LAST_TICK if is_end else span.until_tick)
+        demand = Demand([self._selection], span.until_s, LAST_TICK if is_end else span.until_tick)
         for batch in self._selected(demand):
             world.apply(batch)
             self._forget_gaps()

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from functools import partial
+from itertools import filterfalse
 
 from gem_stream.decoder.decoder import Decoder
 from gem_stream.decoder.packets import split
@@ -13,6 +14,7 @@ from gem_stream.sources.content import Content
 from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
 from gem_stream.sources.replay import frames_of
 from gem_stream.stream.ahead import decode_ahead
+from gem_stream.stream.seeking import Seeker, seek_or_read
 from gem_stream.threads import read_ahead
 
 
@@ -21,15 +23,17 @@ def decode_replay(
     demand: Demand,
     timer: IdleTimer | None = None,
     is_stored: bool = False,
+    seeks: bool = False,
 ) -> Generator[Record, None, None]:
     """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `timer`."""
     decoder, problem = Decoder(demand), None
+    seeker = Seeker(decoder, demand)
     runs = ((frames, split(frames)) for frames in frames_of(pieces))
     try:
         # A stored replay is read past its last frame, for its compression's checksum comes there.
         with closing(read_ahead(runs) if is_stored else runs) as coming:
-            for frames, found in coming:
-                yield from decoder.feed(frames, found)
+            for frames, found in seeker.look_ahead(coming) if seeks else coming:
+                yield from filterfalse(seeker.passes_over, decoder.feed(frames, found))
                 if timer and decoder.file_info:
                     break
                 if timer and decoder.has_stopped:
@@ -38,7 +42,7 @@ def decode_replay(
         problem = None if decoder.has_stopped else str(error)
     except DamageError as error:
         problem = str(error)
-    yield from decoder.flush()
+    yield from filterfalse(seeker.passes_over, decoder.flush())
     yield decoder.finish(problem)
 
 
@@ -53,10 +57,12 @@ class ReplayOrigin:
         return self.content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        is_stored = self.is_rereadable and not self._timer
+        if self.is_rereadable and not self._timer:
+            return decode_ahead(self._read_stored, demand)
+        return self.content.records(partial(decode_replay, demand=demand, timer=self._timer))
 
-        def read(demand: Demand) -> Generator[Record, None, None]:
-            decode = partial(decode_replay, demand=demand, timer=self._timer, is_stored=is_stored)
-            return self.content.records(decode)
-
-        return decode_ahead(read, demand) if is_stored else read(demand)
+    def _read_stored(self, demand: Demand) -> Generator[Record, None, None]:
+        decode = partial(decode_replay, demand=demand, is_stored=True)
+        return seek_or_read(
+            lambda seeks: self.content.records(partial(decode, seeks=seeks)), demand
+        )

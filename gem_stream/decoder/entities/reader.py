@@ -79,6 +79,12 @@ class EntityReader:
             self._baseline_job = self._baseline_job._replace(scratch=new_scratch(self.schema))
         self._wanted = wanted._replace(need=np.minimum(self._wanted.need, wanted.need))
 
+    @property
+    def can_start_anew(self) -> bool:
+        """A full packet has no entity that is out of view, and no entity's own baseline."""
+        is_out_of_view = self._slots.has_left & (self._slots.class_id != NONE)
+        return not (is_out_of_view.any() or self._baselines.has_sets or self.set_aside)
+
     def forget_entities(self) -> None:
         self._slots.class_id[:] = NONE
         self._baselines.forget_entities()
