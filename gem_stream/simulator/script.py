@@ -10,6 +10,7 @@ from gem_stream.simulator.terms import SPAWN, STEPS_PER_SECOND, TEAMS, at, time_
 from gem_stream.simulator.terrain import Point
 
 _FIRST_MATCH_ID = 9_000_000_000
+_MATCH_TO_AFTERMATH = 7  # real replays run on for a median of 398 s: a seventh of 46 minutes
 _HALF_SECOND = (STEPS_PER_SECOND + 1) // 2
 
 
@@ -105,6 +106,7 @@ class MatchScript:
         rng = random.Random(f"outline {seed}")  # as an int, a seed would equal its negative
         self.start = SPAWN  # the recording's first step, which the draft moves back
         self.end = at(60 * minutes + rng.randint(2, 9))
+        self.stop = self.end + self.end // _MATCH_TO_AFTERMATH  # the recording's last step
         self.winner = rng.choice(TEAMS)
         self.coach_row = rng.randint(1, 9)
         # The steps by which the horn is past a whole second of raw time. It is late in that

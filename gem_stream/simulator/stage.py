@@ -17,7 +17,6 @@ from gem_stream.simulator.terrain import Point
 
 ALIVE, DYING, DEAD = range(3)  # values of `m_lifeState`
 _CORPSE_STEPS = at(2)
-_AFTERMATH_STEPS = at(3)
 
 
 def by(hero: Hero) -> dict[str, Any]:
@@ -41,7 +40,7 @@ def on_unit(name: str, team: int) -> dict[str, Any]:
 class Stage:
     """A step runs the calls of `early`, then those of `at`, moves the units, and runs `late`.
 
-    Only `late` goes on after the match's end.
+    After the match's end the units stand still, and the calls go on: wards and modifiers run out.
     """
 
     def __init__(self, script: MatchScript, background: Background) -> None:
@@ -62,10 +61,9 @@ class Stage:
 
     def play(self, progress: Callable[[float], None]) -> None:
         start, end = self.script.start, self.script.end
-        for step in range(start, end + _AFTERMATH_STEPS):
-            if step <= end:
-                self._early.run(step)
-                self._usual.run(step)
+        for step in range(start, self.script.stop + 1):
+            self._early.run(step)
+            self._usual.run(step)
             if SPAWN <= step <= end:
                 self.movement.move(step)
                 self.background.animate()

@@ -28,6 +28,7 @@ GEM_SERIES = {
     "lh_t_min": "last_hits",
     "dn_t_min": "denies",
 }
+WARD_LIVES_S = {"observer": 360, "sentry": 420}
 
 
 @pytest.fixture(
@@ -171,13 +172,18 @@ def test_gem_dota_finds_the_damage_and_the_income(by_gem, read):
             assert {int(key): amount for key, amount in getattr(player, table).items()} == amounts
 
 
-def test_gem_dota_finds_the_wards_and_runes(by_gem, read):
+def test_gem_dota_finds_the_wards_and_runes(match, by_gem, read):
     assert [
         (read.time_s(w.tick), w.ward_type, w.player_id, w.x, w.y) for w in by_gem.wards
     ] == read.rows("wards", "time_s kind slot x y")
-    for fate, ticks in (("killed", "killed_tick"), ("expired", "expires_tick")):
-        ends = [(read.time_s(getattr(w, ticks)),) for w in by_gem.wards if getattr(w, ticks)]
-        assert ends == read.rows("wards", "end_s", fate=fate)
+    killed = [(read.time_s(w.killed_tick),) for w in by_gem.wards if w.killed_tick]
+    assert killed == read.rows("wards", "end_s", fate="killed")
+    # It follows the wards that stand at the match's end until the replay stops.
+    late = [(at + WARD_LIVES_S[kind],) for at, kind in read.rows("wards", "time_s kind", fate=None)]
+    late = [each for each in late if each[0] <= match.truth["match"]["last_s"]]
+    ticks = sorted(w.expires_tick for w in by_gem.wards if w.expires_tick)
+    expired = sorted(read.rows("wards", "end_s", fate="expired") + late)
+    assert [(read.time_s(tick),) for tick in ticks] == expired
     fates = {"picked_up": "taken", "bottled": "bottled", "denied": "denied"}
     assert [
         (read.time_s(r.end_tick), fates[r.outcome], read.slot(r.player_id), r.x, r.y)

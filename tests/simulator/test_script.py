@@ -154,3 +154,12 @@ def test_nobody_runs_into_debt_in_the_longest_match():
     plan(script)
     for entries in script.entries:
         assert min(accumulate(map(gold_change, entries), initial=STARTING_GOLD)) >= 0
+
+
+def test_the_replay_runs_on_after_the_ancient_falls():
+    path, truth = simulated()
+    duration_s, last_s = truth["match"]["duration_s"], truth["match"]["last_s"]
+    events = gs.open(path).events(combat="*", messages="ChatMessage")
+    late = [event for event in events if (event.time_s or 0) > duration_s + 1]
+    assert {event.type for event in late} >= {"DEATH", "MODIFIER_REMOVE", "ChatMessage"}
+    assert duration_s + 20 < late[-1].time_s <= last_s

@@ -35,7 +35,9 @@ TIES = {
 
 
 def fold_all(path):
-    return dict(zip(REDUCERS, gs.fold(path, *REDUCERS), strict=True))
+    reducers = {name: gs.load_reducer(name) for name in REDUCERS}
+    reducers["wards"].ends_with_match = reducers["activity"].ends_with_match = True
+    return dict(zip(REDUCERS, gs.fold(path, *reducers.values()), strict=True))
 
 
 def assert_results_are_true(results, truth):

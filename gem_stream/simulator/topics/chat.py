@@ -27,7 +27,8 @@ class Chat(Topic):
             said = rng.choice(_AFTER_A_KILL) if nth % 3 == 1 else rng.choice(_WHEEL_LINES)
             lines.append(Line(death.step + at(2), death.killer or death.victim, said))
         last = Line(script.end - at(1), loser, "gg")
-        self.lines = [*(line for line in lines if line.step < last.step), last]
+        reply = Line(script.end + at(5), script.team(script.winner)[0], "gg wp")
+        self.lines = [*(line for line in lines if line.step < last.step), last, reply]
 
     def write(self, stage: Stage) -> None:
         send = stage.writer.message

@@ -35,6 +35,7 @@ class Clock(Topic):
             "seed": script.seed,
             "minutes": script.minutes,
             "duration_s": time_s(script.end),
+            "last_s": time_s(script.stop),
             "winner": script.winner,
             "pause": {"time_s": paused_s, "seconds": self.pause_s},
             "end_time": self.end_time,
