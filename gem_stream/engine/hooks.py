@@ -74,28 +74,35 @@ def check_hooks(reducer: "Reducer[Any, Any]") -> None:
     name, selection, hooks = kind.__name__, reducer.selection, [h.name for h in _hooks_of(kind)]
     if not isinstance(selection, Selection):
         raise UsageError(f"the selection of {name} must be a gs.Selection")
+    # A reducer that builds its selection from its arguments may leave entities or combat out.
+    may_idle = ("classes", "combat") if "selection" in vars(reducer) else ()
     for hook in hooks:
-        if (part := _HOOKS[hook][1]) and not getattr(selection, part):
+        part = _HOOKS[hook][1]
+        is_chosen = part in may_idle and (selection.classes or selection.combat)
+        if part and not getattr(selection, part) and not is_chosen:
             raise UsageError(f"{name} has {hook}, but no {part} in its selection")
-    *folds, _ = (vars(base)["fold"] for base in kind.__mro__ if "fold" in vars(base))
-    if not folds and not set(hooks) - {"on_gap", "on_roster"}:
-        for hook, (_, part) in reversed(_HOOKS.items()):
-            if part and getattr(selection, part):
-                raise UsageError(f"{name} selects {part}, but has no fold or {hook} to take them")
-    if hooks and not _calls_hooks(folds, hooks):
-        raise UsageError(
-            f"{name} has {hooks[0]}, but its fold never calls the hooks. "
-            "Add super().fold(state, batch) to it."
-        )
+    if _has_own_fold(kind, hooks) or set(hooks) - {"on_gap", "on_roster"}:
+        return
+    for hook, (_, part) in reversed(_HOOKS.items()):
+        if part and getattr(selection, part):
+            raise UsageError(f"{name} selects {part}, but has no fold or {hook} to take them")
 
 
-def _calls_hooks(folds: list[Any], hooks: list[str]) -> bool:
-    """`folds` override one another, from the class's own. Each must hand on, or call the hooks."""
-    for fold in map(inspect.unwrap, folds):
-        names = set(getattr(getattr(fold, "__code__", None), "co_names", hooks))
-        if names.issuperset(hooks) or "fold" not in names:
-            return names.issuperset(hooks)
-    return True
+def _has_own_fold(kind: type, hooks: list[str]) -> bool:
+    """A fold may stand in for the hooks of its base classes, but must call any other."""
+    *folding, _ = (base for base in kind.__mro__ if "fold" in vars(base))
+    for base in folding:
+        code = getattr(inspect.unwrap(vars(base)["fold"]), "__code__", None)
+        if code and "fold" not in code.co_names:  # so it does not hand on to its base's
+            newer = kind.__mro__[: kind.__mro__.index(base) + 1]
+            for hook in (each for each in hooks if each not in code.co_names):
+                if any(hook in vars(each) for each in newer):
+                    raise UsageError(
+                        f"{kind.__name__} has {hook}, but its fold never calls the hooks. "
+                        "Add super().fold(state, batch) to it."
+                    )
+            break
+    return bool(folding)
 
 
 def call_hooks(reducer: "Reducer[Any, Any]", state: Any, batch: Batch) -> None:

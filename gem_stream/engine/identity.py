@@ -27,7 +27,19 @@ from gem_stream.engine.reducer import Composition, Foldable
 from gem_stream.engine.user_files import source_of
 from gem_stream.tables.rows import Rows
 
-_LITERALS = type(None), int, float, str, bytes, range, enum.Enum, np.generic, PurePath, re.Pattern
+_LITERALS = (
+    type(None),
+    int,
+    float,
+    str,
+    bytes,
+    range,
+    enum.Enum,
+    np.generic,
+    np.dtype,
+    PurePath,
+    re.Pattern,
+)
 _OUR_PACKAGES = "gem_stream", "gem_stream.reducers"
 _LIBRARIES = {"site-packages", "dist-packages"}
 
@@ -102,6 +114,7 @@ class _Text:
     def __init__(self) -> None:
         self.classes: list[type] = []
         self.opaque: list[Any] = []
+        self._open: set[int] = set()  # the values that are being written
 
     def of_attributes(self, record: Any) -> dict[str, str]:
         """Defaults are left out, so that a new argument does not make a reducer another one."""
@@ -112,6 +125,15 @@ class _Text:
         return {name: text for name, text in texts.items() if text != defaults.get(name)}
 
     def of(self, value: Any) -> str:
+        if id(value) in self._open:  # it holds itself
+            self.opaque.append(value)
+            return "..."
+        self._open.add(id(value))
+        text = self._of(value)
+        self._open.remove(id(value))
+        return text
+
+    def _of(self, value: Any) -> str:
         kind = type(value)
         if isinstance(value, Rows):  # a declaration
             return self.of([value.columns, value.key, value.needs, value.without])
@@ -137,9 +159,8 @@ class _Text:
 
     def _of_opaque(self, value: Any) -> str:
         """The text tells some differences, such as the value that a lambda holds, but not all."""
-        is_new = not any(value is each for each in self.opaque)
         self.opaque.append(value)
-        if isinstance(value, FunctionType) and is_new:
+        if isinstance(value, FunctionType):
             held = inspect.getclosurevars(value).nonlocals
             return f"{name_of(value)}{self.of(held) if held else ''}"
         return name_of(value)
@@ -185,7 +206,8 @@ def _users_files(text: _Text) -> Iterator[bytes]:
             continue
         tree = ast.parse(source)
         waiting += _imports(tree, getattr(module, "__package__", name.rpartition(".")[0]))
-        yield source + text.of(_settings(tree, vars(module) if module else {})).encode()
+        classes = sorted((base for base in bases if base.__module__ == name), key=repr)
+        yield source + text.of(_settings(tree, vars(module) if module else {}, classes)).encode()
 
 
 def _file_of(name: str) -> str | None:
@@ -207,17 +229,26 @@ def _imports(tree: ast.Module, package: str | None) -> Iterator[str]:
             yield from (module, *(f"{module}.{each.name}" for each in node.names))
 
 
-def _settings(tree: ast.Module, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The module's values that its classes and functions read, as one set from `sys.argv`."""
-    bodies = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef | ast.FunctionDef))
-    names = {node.id for body in bodies for node in ast.walk(body) if isinstance(node, ast.Name)}
-    return {
-        name: values[name]
-        for name in sorted(names & values.keys())
-        if not (callable(values[name]) or isinstance(values[name], ModuleType))
-        and not name.startswith("__")
-        and type(values[name]).__module__ not in ("logging", "typing", "types")
-    }
+def _settings(tree: ast.Module, values: Mapping[str, Any], classes: list[type]) -> list[Any]:
+    """Values that a file does not show, such as one from `sys.argv` or the environment.
+
+    They are the classes' attributes, and the module's values that the classes read, at any remove.
+    In a module that has none of the classes, any function may be used.
+    """
+    bodies = {n.name: n for n in ast.walk(tree) if isinstance(n, ast.ClassDef | ast.FunctionDef)}
+    waiting, names = [each.__name__ for each in classes] or list(bodies), set[str]()
+    while waiting:
+        if (name := waiting.pop()) not in names and name in bodies:
+            waiting += (node.id for node in ast.walk(bodies[name]) if isinstance(node, ast.Name))
+        names.add(name)
+    read = [(name, values[name]) for name in sorted(names & values.keys())]
+    read += (pair for each in classes if issubclass(each, Foldable) for pair in vars(each).items())
+    return [(name, value) for name, value in read if not name.startswith("__") and _is_data(value)]
+
+
+def _is_data(value: Any) -> bool:
+    is_code = callable(value) or hasattr(value, "__get__") or isinstance(value, ModuleType)
+    return not is_code and type(value).__module__ not in ("logging", "typing", "types")
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, cast
 
@@ -59,11 +60,11 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
 
     def events_by_step(self, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
         """The same, each with its step."""
-        yield from ((0, notice) for notice in self.notices if notice.kind in kinds)
-        if present := [kind for kind in KINDS if len(kind.steps(self))]:
-            moments = Moments(self.steps, self.facts.horn_s)
-            by_kind = (kind.iterate(self, moments, kinds) for kind in present)
-            yield from heapq.merge(*by_kind, key=itemgetter(0))
+        notices = [(0, notice) for notice in self.notices if notice.kind in kinds]
+        moments = Moments(self.steps, self.facts.horn_s)
+        by_kind = [kind.iterate(self, moments, kinds) for kind in KINDS if len(kind.steps(self))]
+        events = heapq.merge(*by_kind, key=itemgetter(0)) if len(by_kind) > 1 else chain(*by_kind)
+        return chain(notices, events)
 
     @property
     def game(self) -> "Game":

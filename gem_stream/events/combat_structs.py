@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice, repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,21 +48,19 @@ def structs(
     entry, is_own = np.arange(len(steps)).repeat(np.diff(first)), place >= 0
     own = np.tile(_DEFAULTS, (len(steps), 1))
     own[entry[is_own], place[is_own]] = values[is_own]
-    keys, others = _KEY[numbers[~is_own]].tolist(), values[~is_own].tolist()
-    stops = entry[~is_own].searchsorted(np.arange(len(steps)), "right").tolist()
-    repeating, start = set(entry[_REPEATS[numbers]].tolist()), 0
-    rows = zip(steps.tolist(), own.tolist(), stops, strict=True)
-    for at, (step, row, stop) in enumerate(rows):
-        found: Any = zip(keys[start:stop], others[start:stop])  # noqa: B905 (the check is slow)
-        if at in repeating:
-            found = _gathered(found)
-        if row[0] == _PURCHASE:
-            item = row[_VALUE]
-            found = dict(
-                found, item=names[item] if item is not None and 0 <= item < len(names) else None
-            )
-        row[0], start = TYPE_NAMES.get(row[0]) or str(row[0]), stop
-        yield step, CombatEntry(*moments[step], *row, FrozenDict(found))  # type: ignore[call-arg]
+    types, items = own[:, 0].tolist(), own[:, _VALUE].tolist()
+    own[:, 0] = [TYPE_NAMES.get(number) or str(number) for number in types]
+    pairs = zip(_KEY[numbers[~is_own]].tolist(), values[~is_own].tolist(), strict=True)
+    counts = np.bincount(entry[~is_own], minlength=len(steps)).tolist()
+    found: list[Any] = [*map(FrozenDict, map(islice, repeat(pairs), counts))]
+    for at in set(entry[_REPEATS[numbers]].tolist()):
+        rows = slice(first[at], first[at + 1])
+        found[at] = _gathered(_KEY[numbers[rows]][~is_own[rows]], values[rows][~is_own[rows]])
+    for at in (at for at, number in enumerate(types) if number == _PURCHASE):
+        is_named = items[at] is not None and 0 <= items[at] < len(names)
+        found[at] = FrozenDict(found[at], item=names[items[at]] if is_named else None)
+    made = map(CombatEntry, *moments.of_steps(steps), *own.T.tolist(), found)
+    return zip(steps.tolist(), made, strict=True)
 
 
 def _values(bits: NDArray[np.int32], kinds: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
@@ -76,15 +75,15 @@ def _values(bits: NDArray[np.int32], kinds: NDArray[Any], names: Sequence[str]) 
     return values
 
 
-def _gathered(pairs: Iterator[tuple[str, Any]]) -> dict[str, Any]:
+def _gathered(keys: NDArray[Any], values: NDArray[Any]) -> FrozenDict:
     """Joins the items of each list, and parses the bytes of the fields that we do not know."""
     found: dict[str, Any] = {}
     unknown = bytearray()
-    for key, value in pairs:
+    for key, value in zip(keys, values, strict=True):
         if not key:
             unknown.append(value & 0xFF)
         elif _KIND[DETAIL_NUMBERS[key]] == LIST:
             found[key] = (*found.get(key, ()), value)
         else:
             found[key] = value
-    return found | unknown_fields(bytes(unknown))
+    return FrozenDict(found | unknown_fields(bytes(unknown)))

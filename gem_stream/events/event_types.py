@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from gem_stream.events.columns import Steps
 from gem_stream.events.facts import Player
-from gem_stream.tables.column import Column
+from gem_stream.tables.column import Column, floats
 from gem_stream.wire.messages import parse_message, plain_fields
 
 
 class FrozenDict(dict[str, Any]):
     """A dict that cannot change. Unlike a mapping proxy, it can be encoded and pickled."""
+
+    __slots__ = ()
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("an event cannot be changed")
@@ -168,6 +170,12 @@ class Moments(dict[int, Moment]):
 
     def __init__(self, steps: Steps, horn_s: float | None) -> None:
         self._ticks, self._raw_s, self._horn_s = steps.tick, steps.raw_s, horn_s
+
+    def of_steps(self, steps: NDArray[np.int32]) -> tuple[list[Any], list[Any], list[Any]]:
+        """The three times of many steps at once."""
+        raw_s = self._raw_s[steps]
+        time_s = raw_s - (math.nan if self._horn_s is None else self._horn_s)
+        return self._ticks[steps].tolist(), floats(raw_s).cells(), floats(time_s).cells()
 
     def __missing__(self, step: int) -> Moment:
         self[step] = made = moment(self._ticks.item(step), self._raw_s.item(step), self._horn_s)

@@ -26,6 +26,8 @@ from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS
 if TYPE_CHECKING:
     from gem_stream.game.view import Game
 
+Point = tuple[float | None, float | None]
+
 _LONGEST_OWNER_CHAIN = 4  # such as an item, an illusion, a hero and a controller
 
 
@@ -107,16 +109,15 @@ class Entity:
 
     @property
     def x(self) -> float | None:
-        return self._coordinate(0)
+        return self._locate()[0]
 
     @property
     def y(self) -> float | None:
-        return self._coordinate(1)
+        return self._locate()[1]
 
-    def _coordinate(self, axis: int) -> float | None:
-        scope = self._game._scope
-        scope.key(self._class_id, POSITION_FIELDS[0])  # which refuses what is not looked up
-        return _known(self._game, scope.history.point(self.index, self._moment)[axis])
+    def _locate(self) -> Point:
+        self._game._scope.key(self._class_id, POSITION_FIELDS[0])  # it refuses an undeclared one
+        return _point(self._game, self.index, self._moment)
 
     @property
     def before(self) -> "Entity | None":
@@ -173,7 +174,7 @@ class PlayerState:
 
     def __init__(self, game: "Game", player: Player) -> None:
         self._game, self._player, self.slot, self.hero = game, player, player.slot, player.hero
-        self._point: tuple[float, float] | None = None
+        self._point: Point | None = None
 
     @property
     def team(self) -> int:
@@ -221,21 +222,20 @@ class PlayerState:
 
     @property
     def x(self) -> float | None:
-        return self._coordinate(0)
+        return (self._point or self._locate())[0]
 
     @property
     def y(self) -> float | None:
-        return self._coordinate(1)
+        return (self._point or self._locate())[1]
 
-    def _coordinate(self, axis: int) -> float | None:
+    def _locate(self) -> Point:
         game, index = self._game, self._player.entity
-        if self._point is None:
-            game._scope.require("HEROES", "a player's position")
-            if index is None:
-                game.warn("some positions are null: the player's hero is not in the replay then")
-                return None
-            self._point = game._scope.history.point(index, game._moment)
-        return _known(game, self._point[axis])
+        game._scope.require("HEROES", "a player's position")
+        if index is None:
+            game.warn("some positions are null: the player's hero is not in the replay then")
+            return None, None
+        self._point = _point(game, index, game._moment)
+        return self._point
 
     @property
     def is_alive(self) -> bool | None:
@@ -251,11 +251,12 @@ class PlayerState:
         return self.is_alive is False and self.before.is_alive is False
 
 
-def _known(game: "Game", coordinate: float) -> float | None:
-    if coordinate == coordinate:
-        return coordinate
+def _point(game: "Game", index: int, moment: int) -> Point:
+    point = game._scope.history.point(index, moment)
+    if point[0] == point[0]:  # it is not NaN
+        return point
     game.warn("some positions are null: the entity is out of view, or has none")
-    return None
+    return None, None
 
 
 class FigureChange(NamedTuple):

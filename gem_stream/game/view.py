@@ -161,6 +161,12 @@ class Game:
     def _only(self, hero: str | None, team: int | None) -> PlayerState | None:
         """Of several with one hero, it is the only one who was alive."""
         self._scope.require("PLAYERS", "telling who did it")
+        named = self._timeline.rosters[self._step >= 0].by_hero.get(hero)
+        if not named:
+            return None
+        if len(named) == 1:  # as nearly always, and a hook may ask at every entry
+            is_of_team = named[0].team == team or team not in _TEAMS
+            return PlayerState(self, named[0]) if is_of_team else None
         players = self.players_of_hero(hero, team)
         if len(players) < 2:
             return players[0] if players else None

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Cells = NDArray[np.int64]
 
 NULL = -(1 << 63)  # in a cell of any type. As a float it is -0.0, which is kept as 0.0
-INT64 = range(NULL + 1, 1 << 63)
+_TOO_LARGE = 1 << 63
 OF_THE_SLOT: Any = object()  # as a hero or a side: take it from the match's players
 
 
@@ -57,7 +57,7 @@ class Codec:
     def plain(self, value: Any) -> Any:
         """One checked value, as Python's own."""
         value = value if type(value) is int else plain_value(self.name, int, value)
-        if value is not None and value not in INT64:
+        if value is not None and not NULL < value < _TOO_LARGE:
             raise ValueError(f"column {self.name!r} holds signed 64-bit numbers, and not {value}")
         return value
 

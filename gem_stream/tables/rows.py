@@ -86,7 +86,6 @@ class Rows:
 
     def clear(self) -> None:
         self._codecs = {name: codec_of(name, kind) for name, kind in self.columns.items()}
-        self._exact = {name: codec.exact for name, codec in self._codecs.items()}
         self._cells: Cells = np.empty((len(self.columns), 0), np.int64)  # with room for more rows
         self._count = 0
         self._pending: dict[int, dict[str, Any]] = {}  # by place: rows that are new or changed
@@ -187,10 +186,11 @@ class Rows:
         for slot, name, attribute in self._brought:
             if slot in values and name not in values:
                 values[name] = getattr(values[slot], attribute, OF_THE_SLOT)
-        exact = self._exact
+        codecs = self._codecs
         for name, value in values.items():
-            if type(value) is not exact.get(name):
-                values[name] = self._codec(name).plain(value)
+            codec = codecs.get(name) or self._codec(name)
+            if type(value) is not codec.exact:
+                values[name] = codec.plain(value)
 
     def _key_of(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
         return tuple([self._codecs[name].plain(values.get(name)) for name in self.key])

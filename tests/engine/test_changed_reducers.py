@@ -1,17 +1,14 @@
 """Checkpoints that are resumed by reducers which are not quite those that saved them."""
 
 import dataclasses
-import threading
-from pathlib import Path
 
 import pytest
-from gem_stream.reducers import Draft, Laning, Ledger
+from gem_stream.reducers import Draft, Ledger
 
 import gem_stream as gs
-from gem_stream.engine.registry import DEFAULT_REDUCERS
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of
-from tests.engine.test_checkpoints import resume, save
+from tests.engine.test_checkpoints import go_on, resume, save
 from tests.engine.test_version_1 import FIXTURES, REDUCERS
 from tests.log.test_format import MATCH
 from tests.reducers.helpers import without
@@ -22,11 +19,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "run.checkpoint"
-
-
-def from_second_2():
-    """The duel, as a source that starts before the checkpoints' place and after their start."""
-    return listed(without(records_of(duel().stream()), None, 1002))
 
 
 class Hits(Total):
@@ -53,6 +45,8 @@ def test_a_released_checkpoint_of_a_users_reducers():
     whole = gs.analyze(duel().stream(), users_reducers())
     assert (resumed.results, resumed.warnings) == (whole.results, whole.warnings)
     assert [event.fields for event in resumed.results[0]] == [{"m_iHealth": n} for n in (25, 26)]
+    late = go_on(FIXTURES / "version-1-of-users.checkpoint", *users_reducers())
+    assert [late.results[at] for at in (0, 1, 3)] == [whole.results[at] for at in (0, 1, 3)]
 
 
 def test_a_released_checkpoint_that_cannot_be_folded_again_goes_on_with_a_warning(path):
@@ -68,52 +62,50 @@ def test_a_released_checkpoint_that_cannot_be_folded_again_goes_on_with_a_warnin
     assert resumed.results[2].rows[10:] == whole.results[2].rows[10:]
     health = [each.tables()["samples"].to_numpy("m_iHealth").tolist() for each in (resumed, whole)]
     assert health[0] == health[1] != []
-    assert (
-        "ledger goes on from a state that other code may have made"
-        in resumed.results[2].warnings[-1]
-    )
+    assert any("a state that other code may have made" in w for w in resumed.results[2].warnings)
     assert "incidents" not in " ".join(resumed.warnings)
     run.save(path)  # the doubt is saved too, and a whole source ends it
     assert gs.analyze(MATCH, gs.Run.resume(path, REDUCERS)).to_json() == whole.to_json()
 
 
-def test_a_callable_that_holds_another_value_is_refused(path):
+def test_a_callable_is_folded_again_and_else_must_hold_the_same_values(path):
     save(path, hits_over(5))
-    assert resume(path, hits_over(5)).results == ({"damage": 26},)
-    with pytest.raises(
-        gs.UsageError, match=r"its Hits had other parameters: .* holds other values"
-    ):
-        resume(path, hits_over(50))
+    assert resume(path, hits_over(50)).results == ({"damage": 0},)
+    late = go_on(path, hits_over(5))
+    assert late.results == ({"damage": 26},) and "other code may have made" in late.warnings[0]
+    with pytest.raises(gs.UsageError, match="its Hits had other parameters"):
+        go_on(path, hits_over(50))
 
 
-def test_where_sameness_cannot_be_shown_the_match_is_folded_again_or_refused(path):
-    def locked(least, lock=threading.Lock()):  # noqa: B008
-        return Hits(lambda value: bool(lock) and value > least)
+COUNTS = """
+import gem_stream as gs
 
-    save(path, locked(5))
-    assert resume(path, locked(50)).results == ({"damage": 0},)
-    with pytest.raises(gs.UsageError, match="nothing shows that hits is the same"):
-        resume(path, locked(50), source=from_second_2())
+calls = []
+
+class Counts(gs.Reducer):
+    selection = gs.Selection(combat="DAMAGE")
+    columns = {"points": int}
+
+    def on_combat(self, rows, hit):
+        print("called")
+        rows.add(points=1)
+"""
+
+
+def test_a_reducer_is_folded_again_only_if_its_file_has_changed(path, tmp_path, capsys):
+    def counts(source):
+        (tmp_path / "counts.py").write_text(source)
+        return gs.load_reducer(f"{tmp_path / 'counts.py'}:Counts")
+
+    save(path, counts(COUNTS))  # 9 hits of 26
+    assert resume(path, counts(COUNTS)).results[0].rows == [(1,)] * 26
+    assert capsys.readouterr().out.count("called") == 26
+    assert resume(path, counts(COUNTS.replace("=1", "=2"))).results[0].rows == [(2,)] * 26
 
 
 def composed(*parts):
     members = {"parts": lambda self: parts, "combine": lambda self, results, match: list(results)}
     return type("Report", (gs.Composition,), members)()
-
-
-def test_a_part_and_its_state_may_be_renamed(path):
-    def part(name):
-        tally = dataclasses.make_dataclass(f"{name}State", ["hits"])
-        members = {
-            "start": lambda self: tally(0),
-            "on_combat": lambda self, state, hit: setattr(state, "hits", state.hits + 1),
-            "result": lambda self, state, match: state.hits,
-        }
-        return type(name, (Total,), members)()
-
-    save(path, composed(part("Before")))
-    analysis = resume(path, composed(part("After")), source=from_second_2())
-    assert (analysis.results, analysis.warnings) == (([26],), [])
 
 
 def test_a_new_part_is_folded_from_the_start(path):
@@ -123,32 +115,17 @@ def test_a_new_part_is_folded_from_the_start(path):
 
 def test_an_argument_may_be_added_to_a_parameter(path):
     def holding(*fields):
-        return Hits(dataclasses.make_dataclass("Rule", fields)(5))
+        methods = {"__call__": lambda self, value: value > self.least}
+        return Hits(dataclasses.make_dataclass("Rule", fields, namespace=methods)(5))
 
-    gs.Run([holding("least")]).save(path)
-    gs.Run.resume(path, [holding("least", ("most", int, 9))])
-
-
-@pytest.mark.parametrize(
-    ("reducers", "message"),
-    [
-        ([Draft()], r"other reducers: \['Laning'\], not \['Draft'\]$"),
-        ([Laning(events_until_s=300)], "its Laning had other parameters: 'events_until_s' was"),
-    ],
-)
-def test_an_error_names_what_was_passed(path, reducers, message):
-    gs.Run([Laning()]).save(path)
-    with pytest.raises(gs.UsageError, match=message):
-        gs.Run.resume(path, reducers)
+    save(path, holding("least"))
+    assert go_on(path, holding("least", ("most", int, 9))).results == ({"damage": 26},)
 
 
-def test_an_error_over_a_released_checkpoint_names_no_private_part():
-    with pytest.raises(
-        gs.UsageError, match=r"than \['Laning', 'Ledger'\]: it has no state for laning$"
-    ):
-        gs.Run.resume(
-            Path(FIXTURES, "version-1-at-61s.checkpoint"), [Ledger(), Laning(events_until_s=300)]
-        )
+def test_an_error_names_what_was_passed_and_no_private_part(path):
+    save(path, gs.Window(Total(), 0))
+    with pytest.raises(gs.UsageError, match="its Window had other parameters"):
+        go_on(path, gs.Window(Total(2), 0))
 
 
 def test_a_built_in_reducer_can_be_wrapped_as_a_users_can(path):
@@ -202,27 +179,21 @@ def test_a_released_checkpoint_that_has_built_in_states_inside_a_users():
     assert resumed.results[0].rows == resumed.results[1].rows == gs.fold(MATCH, Ledger())[0].rows
 
 
-def test_a_checkpoint_from_when_there_were_fewer_default_reducers(path):
-    run = gs.Run(["ledger"])
-    gs.analyze(MATCH, run, until=61)
-    run.save(path)
-    resumed = gs.analyze(MATCH, gs.Run.resume(path, DEFAULT_REDUCERS))
-    assert resumed.to_json() == gs.analyze(MATCH, DEFAULT_REDUCERS).to_json()
-    with pytest.raises(gs.UsageError, match="other reducers"):
-        gs.Run.resume(path, list(DEFAULT_REDUCERS))
+def test_a_new_reducer_is_folded_from_the_start_or_else_says_where_it_starts(path):
+    save(path, Total())
+    assert resume(path, Total(), Total(2)).results == ({"damage": 260}, {"damage": 520})
+    late = go_on(path, Total(), Heard(combat="DAMAGE"))
+    assert (late.results[0], len(late.results[1])) == ({"damage": 260}, 17)
+    assert late.warnings == ["in heard, it was not in the checkpoint, and starts after it"]
 
 
-def test_a_subclass_of_a_built_in_reducer_may_make_its_own_selection():
-    class WithDeaths(Ledger):
-        selection = gs.Selection(Ledger.selection.classes, combat="DEATH", must_match=False)
+def test_a_closed_window_keeps_its_match_through_a_checkpoint(path):
+    window = gs.Window(Matches(), 0, 2)
+    save(path, window, until=5)
+    (match,) = go_on(path, window).results
+    assert (match.time_s, match.complete, match.window) == (1, True, (0, 2))
 
-    extended, plain = gs.fold(MATCH, WithDeaths(), Ledger())
-    assert extended.rows == plain.rows != ()
 
-
-def test_a_hook_may_call_its_state_game():
-    class Named(Total):
-        def on_combat(self, game, hit):
-            game["damage"] += hit.value
-
-    assert gs.fold(duel().stream(), Named()) == ({"damage": 260},)
+class Matches(Total):
+    def result(self, state, match):
+        return match

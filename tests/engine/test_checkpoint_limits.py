@@ -6,6 +6,7 @@ import pytest
 import gem_stream as gs
 from gem_stream.engine.checkpoint import file
 from gem_stream.engine.checkpoint.value_count import count_values
+from tests.engine.test_checkpoints import go_on, save
 
 
 class Keeps(gs.Reducer):
@@ -19,7 +20,7 @@ class Keeps(gs.Reducer):
 
 
 def forged(path, state):
-    gs.Run([Keeps()]).save(path)
+    save(path, Keeps())
     body = msgspec.msgpack.decode(file.unseal(path.read_bytes()))
     body["reducers"][0]["state"] = state
     path.write_bytes(file.seal(msgspec.msgpack.encode(body)))
@@ -34,7 +35,7 @@ def test_shared_references_cannot_expand_without_end(tmp_path, leaf, doublings):
     path = forged(tmp_path / "bomb", ["list", [*tuples, ["set", [["same", doublings]]]]])
     assert path.stat().st_size < 1000
     with pytest.raises(gs.UsageError, match="shared objects repeat over"):
-        gs.Run.resume(path, [Keeps()])
+        go_on(path, Keeps())
 
 
 @pytest.mark.parametrize("items", [b"\x90" * 5_000_000, b""], ids=["held", "only claimed"])

@@ -16,6 +16,7 @@ from gem_stream.testing import Script
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of, with_facts
 from tests.fuzz.checkpoints import run_case
+from tests.reducers.helpers import without
 
 RECORD = np.dtype([("flag", "u1"), ("point", "f8", (2,))], align=True)
 
@@ -72,6 +73,12 @@ def resume(path, *reducers, source=None):
     return gs.analyze(source or duel().stream(), gs.Run.resume(path, reducers))
 
 
+def go_on(path, *reducers):
+    """Resumes on a source that starts too late to fold the match again, but before the place."""
+    late = listed(without(records_of(duel().stream()), None, 1002))
+    return resume(path, *reducers, source=late)
+
+
 def edit(path, change):
     body = msgspec.msgpack.decode(file.unseal(path.read_bytes()))
     change(body)
@@ -92,7 +99,7 @@ def edit(path, change):
 def test_a_state_comes_back_as_it_was(path, monkeypatch, value):
     monkeypatch.setattr(Keeps, "value", value)
     save(path, Keeps(), until=None)
-    (state,) = resume(path, Keeps()).results
+    (state,) = go_on(path, Keeps()).results
     assert state["value"] is not value
     assert repr(state["value"]).replace(", align=True", "") == repr(value).replace(
         ", align=True", ""
@@ -105,7 +112,7 @@ def test_a_state_comes_back_as_it_was(path, monkeypatch, value):
 def test_what_was_one_object_stays_one(path, monkeypatch):
     monkeypatch.setattr(Keeps, "value", [[1]] * 2)
     save(path, Keeps(), until=None)
-    first, second = resume(path, Keeps()).results[0]["value"]
+    first, second = go_on(path, Keeps()).results[0]["value"]
     assert first is second
 
 
@@ -132,6 +139,7 @@ def test_a_state_that_cannot_come_back_is_not_saved(path, monkeypatch, value, ca
     assert not list(path.parent.iterdir())
 
 
+@pytest.mark.filterwarnings("ignore:the source has no combat log as far")
 @pytest.mark.parametrize("until", [-9, -2, 0, 7, None])
 def test_a_resumed_run_sees_each_event_once(path, until):
     reducers = Heard("*", combat="*"), Total(), Total(2)
@@ -212,21 +220,33 @@ def test_another_match_is_refused(path, source, cause):
 @pytest.mark.parametrize(
     ("reducers", "cause"),
     [
-        ([Heard("Creep")], r"other reducers: \['Total'\], not \['Heard'\]"),
-        ([Total(), Total(2)], "other reducers"),
-        ([Total(2)], "other parameters: 'factor' was '1' and is '2'"),
+        ([Heard("Creep")], "it has a state for Total, which would be lost"),
+        ([Total(2)], "its Total had other parameters"),
+        ([gs.Window(Total(), 0)], "it has no state for a part of total_from_0"),
     ],
 )
-def test_other_reducers_are_refused(path, reducers, cause):
+def test_other_reducers_are_folded_again_or_else_refused(path, reducers, cause):
     save(path, Total())
-    with pytest.raises(gs.UsageError, match=cause):
-        gs.Run.resume(path, reducers)
+    assert resume(path, *reducers).results == gs.fold(duel().stream(), *reducers)
+    with pytest.raises(gs.UsageError, match=f"{cause}, and the source does not hold all"):
+        go_on(path, *reducers)
+
+
+def test_until_it_has_caught_up_a_run_saves_the_states_that_it_was_given(path):
+    save(path, Total())
+    run = gs.Run.resume(path, [Total(2)])
+    for record in records_of(duel().stream())[:4]:
+        run.take(record)
+    with pytest.raises(gs.UsageError, match="had other parameters"):
+        run.analysis()
+    run.save(path)
+    assert go_on(path, Total()).results == ({"damage": 260},)
 
 
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda data: data[:8] + struct.pack("<I", 2) + data[12:], "version 2.*upgrade gem-stream"),
+        (lambda data: data[:8] + struct.pack("<I", 3) + data[12:], "version 3.*upgrade gem-stream"),
         (lambda data: data[:-1], "damaged or cut short"),
         (lambda data: data[:10], "damaged or cut short"),
         (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "damaged or cut short"),
@@ -249,17 +269,18 @@ def test_a_file_can_name_only_the_reducers_own_records(path, name):
     for tree in ["record", name, [], []], ["defaultdict", [], [], name], ["enum", name, 1]:
         edit(path, lambda body, tree=tree: body["reducers"][0].update(state=tree))
         with pytest.raises(gs.UsageError, match="has no type"):
-            gs.Run.resume(path, [Keeps()])
+            go_on(path, Keeps())
 
 
 def test_an_array_that_would_be_too_small_for_its_kernel_is_refused(path):
     def grid(size):
-        return type("Grid", (gs.Reducer,), {"start": lambda self: np.zeros((size, 2))})()
+        members = {"start": lambda self: np.zeros((size, 2)), "result": lambda *_: None}
+        return type("Grid", (gs.Reducer,), members)()
 
-    gs.Run([grid(4)]).save(path)
-    gs.Run.resume(path, [grid(3)])
+    save(path, grid(4))
+    go_on(path, grid(3))
     with pytest.raises(gs.UsageError, match=r"array of float64, of \(5, 2\) or more"):
-        gs.Run.resume(path, [grid(5)])
+        go_on(path, grid(5))
 
 
 def evolved(fields, **members):
@@ -278,10 +299,10 @@ def test_a_state_may_gain_fields_with_defaults_and_a_reducer_parameters(path):
         self.extra = extra
 
     save(path, evolved(["old"], fold=lambda self, state, batch: setattr(state, "old", 7)))
-    (state,) = resume(path, evolved(["old", ("new", int, 9)], __init__=__init__)).results
+    (state,) = go_on(path, evolved(["old", ("new", int, 9)], __init__=__init__)).results
     assert (state.old, state.new) == (7, 9)
     with pytest.raises(gs.UsageError, match="does not fit today's Evolving"):
-        resume(path, evolved(["renamed"]))
+        go_on(path, evolved(["renamed"]))
 
 
 def test_a_state_of_another_version_is_upgraded_or_refused(path):
@@ -289,17 +310,17 @@ def test_a_state_of_another_version_is_upgraded_or_refused(path):
         return type(self.start())((saved, version))
 
     save(path, evolved(["old"], state_version=2))
-    (state,) = resume(path, evolved(["renamed"], state_version=3, upgrade=upgrade)).results
+    (state,) = go_on(path, evolved(["renamed"], state_version=3, upgrade=upgrade)).results
     assert state.renamed == ({"old": 0}, 2)
     for version, cause in (3, "cannot upgrade"), (1, "later version"):
         with pytest.raises(gs.UsageError, match=cause):
-            resume(path, evolved(["old"], state_version=version))
+            go_on(path, evolved(["old"], state_version=version))
 
 
 def test_a_reducer_inside_a_window_is_upgraded_too(path):
     save(path, gs.Window(Heard("Creep"), 19))
     later = type("Heard", (Heard,), {"state_version": 2, "upgrade": lambda *_: ["upgraded"]})
-    mark, created, _ = resume(path, gs.Window(later("Creep"), 19)).results[0]
+    mark, created, _ = go_on(path, gs.Window(later("Creep"), 19)).results[0]
     assert (mark, created.kind, created.fields) == ("upgraded", "created", {"m_iHealth": 25})
 
 

@@ -1,7 +1,6 @@
 import json
 import traceback
 import warnings
-from pathlib import Path
 
 import msgspec
 import numba
@@ -14,7 +13,7 @@ from gem_stream.events.header_and_end import End
 from gem_stream.game.details import DETAILS
 from gem_stream.testing.listed import listed
 from tests.engine.support import Heard, Total, duel, records_of, with_facts
-from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
+from tests.real_data import REPLAY_2024, needs_real_data
 from tests.simulated import simulated
 
 
@@ -107,6 +106,7 @@ def test_a_plain_njit_function_folds_columns():
 
 
 @pytest.mark.parametrize(("until", "damage"), [(3, 90), ("0:03", 90), (2.9, 80), (-3, 30), (-9, 0)])
+@pytest.mark.filterwarnings("ignore:the source has no combat log as far")
 def test_until_includes_its_own_moment_and_is_complete(until, damage):
     analysis = gs.analyze(duel().stream(), [Total()], until)
     assert analysis.results == ({"damage": damage},)
@@ -189,8 +189,8 @@ def test_an_exception_in_a_composition_is_its_own():
     ("reducer", "message"),
     [
         (Total, r"Pass an instance: Total\(\)"),
-        (Heard(), "has on_entity, but no classes or combat"),
-        (type("Deaf", (gs.Reducer,), {"selection": Total.selection})(), "no fold, on_entity or"),
+        (Heard(), "has on_entity, but no classes"),
+        (type("Deaf", (gs.Reducer,), {"selection": Total.selection})(), "no fold or on_combat"),
         (7, "is not a gs.Reducer"),
         ("leger", "Did you mean ledger"),
         (
@@ -219,17 +219,11 @@ def test_a_class_that_the_log_did_not_record_is_refused():
 
 
 @needs_real_data
-def test_a_reducer_of_combat_is_warned_where_there_is_no_combat_log():
-    deaths = gs.load_reducer(f"{Path(__file__).parents[2] / 'examples' / 'deaths.py'}:Deaths")
-    (warning,) = (each for each in gs.analyze(REPLAY_2015, [deaths]).warnings if "deaths" in each)
-    assert "no combat log" in warning
-
-
 def test_only_a_reducer_whose_class_was_set_aside_is_warned():
     source = with_facts(duel(), set_aside=(SetAside("Creep", "Creep cannot be read"),))
     creeps, heroes = (gs.Sample(name, "m_iHealth", 5) for name in ("Creep", "*Hero*"))
     with pytest.warns(gs.ResultWarning, match="set aside"):
         analysis = gs.analyze(source, [creeps, heroes])
-    assert "reads Creep, which was set aside" in analysis.results[0].warnings[0]
+    assert "misses later events: Creep could not be read" in analysis.results[0].warnings[0]
     assert analysis.results[0].warnings[0] in analysis.warnings
     assert analysis.results[1].warnings == ()

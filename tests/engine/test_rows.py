@@ -1,21 +1,26 @@
 import copy
+import enum
 import pickle
+from collections import Counter
 from types import SimpleNamespace
 
 import msgspec
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gem_stream as gs
 from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
 from gem_stream.testing import check_laws
 from tests.engine.support import duel
 
+PLAYERS = (gs.Player(7, gs.DIRE, 7, "b", 25, "lina", None, None),)
 COLUMNS = {"id": int, "time_s": gs.GameTime, "name": str, "slots": list[int]}
 
 
 def at_horn(horn_s):
-    return SimpleNamespace(facts=gs.Facts(horn_s=horn_s))
+    return gs.Match(None, gs.Facts(horn_s=horn_s, players=PLAYERS))
 
 
 def wards():
@@ -91,20 +96,68 @@ def test_a_copy_goes_on_by_itself(clone):
 @pytest.mark.parametrize(
     "forge",
     [
-        lambda rows: setattr(rows, "_count", 10**9),
-        lambda rows: setattr(rows, "_null", rows._null[:1]),
-        lambda rows: setattr(rows, "_cells", None),
-        lambda rows: rows._cells["name: str"].fill(5),
-        lambda rows: rows._cells["id: int"].fill(5),
-        lambda rows: rows._distinct["name"].append(3),
-        lambda rows: rows.columns.update(id=float),
+        lambda cells, texts: (cells[:3], texts),
+        lambda cells, texts: (cells.astype(float), texts),
+        lambda cells, texts: (np.full_like(cells, 5), texts),  # no such text
+        lambda cells, texts: (cells[:, [0, 0]], texts),  # one key twice
+        lambda cells, texts: (cells, [["a", "a"], texts[1]]),
+        lambda cells, texts: (cells, [[3], texts[1]]),
+        lambda cells, texts: (cells, []),
     ],
 )
 def test_forged_rows_are_refused(forge):
-    rows = wards()
-    forge(rows)
-    with pytest.raises(ValueError, match="do not fit their columns"):
-        saved(rows)
+    with pytest.raises((ValueError, TypeError)):
+        wards().empty().restore(*forge(*wards().stored()))
+
+
+class Rune(enum.IntEnum):
+    HASTE, DOUBLE_DAMAGE = 1, 0
+
+
+def test_a_slot_brings_its_hero_and_an_enum_its_names():
+    rows = gs.Rows(
+        {"n": gs.RowNumber, "slot": gs.Slot, "rune": Rune, "by_slot": gs.Slot, "by_side": str}
+    )
+    then = gs.Player(7, gs.DIRE, 7, "b", 14, "pudge", None, None)
+    assert rows.add(slot=then, rune=Rune.HASTE, by_slot=then) == 1
+    rows.add(slot=None, side="radiant", rune=9)
+    rows.extend(np.array([True, False, True]), slot=np.array([7, 7, -1]), rune=0, by_slot=7)
+    rows.update(n=2, by_slot=then)
+    table = rows.table(at_horn(0.0))
+    assert list(table.columns) == ["n", "slot", "hero", "side", "rune", "by_slot", "by_side"]
+    assert table.rows == [
+        (1, 7, "pudge", "dire", "haste", 7, "dire"),  # as the player was then
+        (2, None, None, "radiant", "9", 7, "dire"),
+        (3, 7, "lina", "dire", "double_damage", 7, "dire"),
+        (4, None, None, None, "double_damage", 7, "dire"),
+    ]
+    assert (table.key, rows[1]["rune"], rows[3]["slot"]) == (("n",), 1, 7)
+
+
+NUMBERS = st.sampled_from([-(2**62), -1, 0, 1, 2**32, 2**40])
+HITS = st.tuples(st.sampled_from([-1, 7, 2]), st.integers(-1, 2), NUMBERS, st.integers(-9, 2**31))
+
+
+@given(st.lists(st.tuples(st.booleans(), st.lists(HITS, max_size=40)), max_size=4))
+def test_sums_are_those_of_a_counter(batches):
+    columns = {"slot": gs.Slot, "target": str, "id": int, "amount": int, "hits": int}
+    sums, names = gs.Sums(columns, of=("amount", "hits")), ["b", "a", "c", None]
+    amounts, hits = Counter(), Counter()
+    for is_at_once, batch in batches:
+        slot, target, number, amount = np.array(batch, np.int64).reshape(-1, 4).T
+        if is_at_once:
+            sums.extend(
+                slot=slot, target=gs.Names(target, names[:3]), id=number, amount=amount, hits=1
+            )
+        for slot, target, number, amount in batch:
+            if not is_at_once:
+                sums.add(slot=slot, target=names[target], id=number, amount=amount, hits=1)
+            if slot >= 0:
+                amounts[slot, names[target] or "", number] += amount
+                hits[slot, names[target] or "", number] += 1
+    for each in sums, saved(sums):
+        rows = [(r[0], r[3] or "", *r[4:]) for r in each.table(at_horn(0.0)).rows]
+        assert rows == [(*key, amounts[key], hits[key]) for key in sorted(hits)]
 
 
 class Hits(gs.Reducer):

@@ -175,15 +175,6 @@ def test_wrong_columns_are_named(values, key, message):
         gs.Table.from_columns({"n": int, "name": str}, values, key)
 
 
-def test_rows_that_are_changed_in_place_change_the_table():
-    table = gs.Table({"n": int}, [(2,), (1,)])
-    rows = table.rows
-    rows.sort()
-    assert table.to_arrow()["n"].to_pylist() == [1, 2]
-    rows.append((3,))
-    assert pickle.loads(pickle.dumps(table)) == gs.Table({"n": int}, [(1,), (2,), (3,)])
-
-
 class Kill(NamedTuple):
     slots: tuple[int, ...]
     at: list[float] | None

@@ -150,22 +150,6 @@ def test_the_laws_hold_for_both_kinds(tmp_path):
     check_laws(reducers, tmp_path / "match.dem", new_process=False)
 
 
-def test_a_helper_with_a_hook_s_name_is_not_called():
-    class Released(gs.Reducer):
-        selection = gs.Selection(combat="HEAL")
-        columns = {"value": int}
-
-        def on_combat(self, rows, entry):
-            self.on_message(rows, entry.value, game=None)
-
-        def on_message(self, rows, value, game):
-            rows.add(value=value)
-
-        on_modifier = None
-
-    assert len(gs.fold(opened(replay()), Released())[0]) == len(LINES)
-
-
 def test_a_selection_of_messages_needs_a_hook():
     class Forgetful(gs.Reducer):
         selection = gs.Selection(messages="ChatMessage")

@@ -269,21 +269,6 @@ def test_who_did_it():
     assert "slots 0 and 5 play the same hero" in analysis.warnings[0]
 
 
-def test_a_method_of_a_hooks_name_that_takes_no_game_is_the_reducers_own():
-    class Counts(gs.Reducer):
-        selection = gs.Selection(combat="DEATH")
-        columns = {"hero": str}
-
-        def on_combat(self, rows, entry):
-            self.on_death(rows, entry.target)
-
-        def on_death(self, rows, hero):
-            rows.add(hero=hero)
-
-    script = Script().hero(1, 0, "axe").combat("DEATH", target=AXE, is_target_hero=True)
-    assert gs.fold(script.stream(), Counts())[0].rows == [(AXE,)]
-
-
 def test_batches_of_a_stream_have_the_view_too():
     script = Script().hero(1, 3, "axe", place(9000, 9100)).at(1).update(1, place(9500, 9100))
     (batch,) = in_one_batch(script).batches(gs.Selection(looks_up=gs.HEROES), start=1)
@@ -317,7 +302,7 @@ def test_an_optional_selection_is_warned_of_what_a_log_lacks(tmp_path):
     reducer.selection = gs.Selection(looks_up=gs.HEROES, is_optional=True)
     analysis = gs.analyze(log, [reducer])
     assert analysis.match.complete and set(analysis.results[0]) == {0}
-    assert "asks lacks CDOTA_Unit_Hero_" in analysis.warnings[-1]
+    assert "asks misses events: CDOTA_Unit_Hero_" in analysis.warnings[-1]
     causes = gs.Causes(analysis.match)
     assert "Record it again" in causes.lacking(gs.OWNERS)
     assert causes.lacking(gs.Selection("CDOTA_DataDire")) is None

@@ -9,7 +9,6 @@ from gem_stream.engine.checkpoint import version_1
 from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
 from gem_stream.engine.checkpoint.saved import SavedReducer
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
-from gem_stream.engine.faults import reducer_error
 from gem_stream.engine.folding import RunningReducer
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Refold
@@ -60,7 +59,7 @@ def restore_states(
             if own:
                 _restore(node, each, own)
             elif namesakes:
-                raise UsageError(f"its {node.identity.name} had other parameters")
+                raise UsageError(f"its {type(node.root).__name__} had other parameters")
             elif node in plan.roots:
                 each.warnings, each.is_doubtful = [_ADDED], True
             else:
@@ -85,10 +84,10 @@ def _restore(node: Node, running: RunningReducer, saved: SavedReducer) -> None:
         if state is None:
             state = _unpack(running, saved, name)
         reducer.check(state.fallback if isinstance(state, Refold) else state)
-    except (UsageError, ReducerError):
+    except UsageError:
         raise
-    except Exception as error:  # the constructors of the reducer's types may raise anything
-        raise UsageError(f"the saved state does not fit today's {name}: {error}") from None
+    except Exception as error:  # the reducer's `upgrade` and constructors may raise anything
+        raise UsageError(f"the saved state does not fit today's {name}: {error!r}") from None
     is_upgraded = saved.state_version < reducer.state_version
     is_other_code = saved.code not in (None, node.identity.code) and not is_upgraded
     running.is_doubtful = isinstance(state, Refold) or is_other_code
@@ -106,11 +105,7 @@ def _unpack(running: RunningReducer, saved: SavedReducer, name: str) -> Any:
         state = unpacker(Vocabulary(reducer, new)).unpack(saved.state)
         _check_layout(state, new, "state")
         return state
-    plain = unpacker(None).unpack(saved.state)
-    try:
-        state = reducer.upgrade(plain, saved.state_version)
-    except Exception as error:
-        raise reducer_error(running.name, "to upgrade its state", error) from error
+    state = reducer.upgrade(unpacker(None).unpack(saved.state), saved.state_version)
     if state is None:
         raise UsageError(f"its {name} is of an earlier version, which today's cannot upgrade")
     return state

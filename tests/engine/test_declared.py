@@ -1,0 +1,209 @@
+"""Reducers that declare their tables, what a source lacks for them, and their hooks."""
+
+import msgspec
+import pytest
+
+import gem_stream as gs
+from gem_stream.testing import Script, check_laws
+from gem_stream.testing.listed import listed
+from gem_stream.views import Section, View
+from tests.engine.support import AXE, LINA, Total, duel, records_of
+from tests.reducers.helpers import without
+
+HITS, LINES = gs.Selection(combat="DAMAGE"), gs.Selection(messages="ChatMessage")
+
+
+class BlowsView(View):
+    def text(self):
+        yield Section(f"{len(self.rows('blows'))} blows in {self.match.time_s:g} s")
+
+
+class Blows(gs.Reducer):
+    selection = gs.Selection(combat="DAMAGE", messages="ChatMessage", looks_up=gs.PLAYERS)
+    view = BlowsView
+    tables = {
+        "blows": gs.Rows({"time_s": gs.GameTime, "slot": gs.Slot, "so_far": int}, needs=HITS),
+        "lines": gs.Rows({"text": str}, needs=LINES, without={HITS: "lines lacks its taunts"}),
+    }
+
+    class State(gs.State):
+        total: int = 0
+
+    def on_combat(self, state, hit, game):
+        state.total += hit.value
+        state.blows.add(time_s=game, slot=game.source_of(hit), so_far=state.total)
+
+    def on_message(self, state, line):
+        state.lines.add(text=line.fields["message_text"])
+
+
+def with_header(script, **changes):
+    header, *rest = records_of(script.stream())
+    return listed([msgspec.structs.replace(header, **changes), *rest])
+
+
+def test_the_engine_makes_the_state_and_the_result():
+    (result,) = gs.fold(duel().stream(), Blows())
+    assert result.tables()["blows"].rows[0] == (-5, 0, AXE, "radiant", 10)
+    assert (len(result.tables()["blows"]), len(result.tables()["lines"])) == (26, 0)
+    assert (result.warnings, [type(view) for view in result.views()]) == ((), [BlowsView])
+    check_laws(Blows(), duel().stream(), new_process=False)
+
+
+def test_a_table_whose_needs_are_lacking_is_left_out_with_the_cause():
+    script = Script().hero(1, 0, "axe").message("ChatMessage", message_text="gg")
+    (result,) = gs.fold(script.stream(), Blows())
+    assert list(result.tables()) == ["lines"]
+    assert result.warnings == (
+        "there is no table blows: the source has no combat log",
+        "lines lacks its taunts: the source has no combat log",
+    )
+    assert [(lack.kind, lack.subject) for lack in result.lacks] == [(gs.LackKind.ABSENT, "combat")]
+
+
+@pytest.mark.parametrize(
+    ("offered", "tables", "cause"),
+    [
+        ({"combat_types": ("DEATH",)}, ["lines"], "has no DAMAGE entries"),
+        ({"message_types": ("ChatEvent",)}, ["blows"], "has no ChatMessage messages"),
+    ],
+)
+def test_a_header_says_what_its_source_can_give(offered, tables, cause):
+    (result,) = gs.fold(with_header(duel(), **offered), Blows())
+    assert list(result.tables()) == tables and cause in result.warnings[0]
+
+
+@pytest.mark.parametrize("own", ["illusions are not counted", "the combat log's illusions are not"])
+def test_no_wording_of_a_reducers_own_hides_what_the_source_lacks(own):
+    class Counted(gs.Result, frozen=True):
+        def tables(self):
+            return {"hits": gs.Table({"amount": int}, [])}
+
+    class Counts(Total):
+        def result(self, state, match):
+            return Counted(match=match, warnings=(own,))
+
+    analysis = gs.analyze(Script().hero(1, 0, "axe").stream(), [Counts()])
+    assert analysis.warnings == [
+        own,
+        "the reducer counts misses events: the source has no combat log",
+    ]
+    assert list(analysis.tables()) == ["players"]
+
+
+def test_a_result_that_can_carry_no_warning_gives_a_python_one():
+    with pytest.warns(gs.ResultWarning, match="the source has no combat log"):
+        gs.fold(Script().hero(1, 0, "axe").stream(), Total())
+
+
+def test_a_late_start_is_a_lack_with_its_stretch():
+    late = listed(without(records_of(duel().stream()), None, 1007))
+    analysis = gs.analyze(late, [Total(), gs.Window(Total(), 9)])
+    assert [[(lack.to_s, lack.is_total) for lack in own] for own in analysis.lacks] == [
+        [(7, False)],
+        [],
+    ]
+    assert analysis.warnings == ["the replay starts late, at 0:07: earlier events are missing"]
+
+
+def test_a_reducer_that_ends_with_the_match_gets_the_last_step_and_no_later_one():
+    script = duel(1).at(2).end().combat("DAMAGE", value=100).at(3).combat("DAMAGE", value=1000)
+    ending = type("Ending", (Total,), {"ends_with_match": True})()
+    assert gs.fold(script.stream(), ending, Total()) == ({"damage": 170}, {"damage": 1170})
+
+
+def reducer(selection, **methods):
+    return type("Mine", (gs.Reducer,), {"selection": selection, "columns": {"n": int}, **methods})()
+
+
+def counting(self, rows, event):
+    rows.add(n=1)
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        counting,
+        lambda self, rows, death, g: rows.add(n=len(g.players) - 1),
+        lambda self, rows, death, *, game: rows.add(n=len(game.players) - 1),
+        lambda self, rows, death, weight=1: rows.add(n=weight),
+        lambda self, game, death: game.add(n=1),
+    ],
+)
+def test_a_hook_is_called_whatever_its_parameters_are_named(hook):
+    script = duel(1).at(2).combat("DEATH", target=LINA, is_target_hero=True)
+    mine = reducer(HITS, on_combat=lambda self, rows, hit: None, on_death=hook)
+    assert gs.fold(script.stream(), mine)[0].rows == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("methods", "message"),
+    [
+        ({"on_message": counting}, "has on_message, but no messages in its selection"),
+        ({"on_modifier": counting}, "has on_modifier, but no modifiers"),
+        ({"on_figure": counting}, "has on_figure, but no figures"),
+        ({"on_entity": counting}, "has on_entity, but no classes"),
+        ({"fold": lambda self, rows, batch: None}, "its fold never calls the hooks"),
+    ],
+)
+def test_a_hook_that_would_never_be_called_is_an_error(methods, message):
+    with pytest.raises(gs.UsageError, match=message):
+        gs.Run([reducer(HITS, on_combat=counting, **methods)])
+
+
+def test_a_selection_picks_entries_by_their_names():
+    script = duel(1).combat("DAMAGE", attacker=LINA, target="npc_dota_badguys_tower1_mid", value=3)
+    towers = gs.Selection(combat="DAMAGE", target=("*_tower*", "*_rax_*"))
+    by_hook = reducer(towers, on_combat=lambda self, rows, hit: rows.add(n=hit.value))
+    by_fold = reducer(towers, fold=lambda self, rows, batch: rows.extend(n=batch.combat.value))
+    assert [table.rows for table in gs.fold(script.stream(), by_hook, by_fold)] == [[(3,)]] * 2
+
+
+def test_a_figures_changes_are_events():
+    kills, seen = "m_vecPlayerTeamData.0005.m_iKills", []
+    script = duel(0).create(9, "CDOTA_PlayerResource", {kills: 0})
+    script.at(1).update(9, {kills: 0}).at(2).update(9, {kills: 2})
+
+    def on_figure(self, rows, change):
+        seen.append((change.name, change.player.hero, change.before, change.rise, change.raw_s))
+
+    gs.fold(script.stream(), reducer(gs.Selection(figures="kills"), on_figure=on_figure))
+    assert seen == [("kills", LINA, None, 0, 1000), ("kills", LINA, 0, 2, 1002)]
+
+
+def test_a_window_ends_on_the_match_as_it_stood():
+    class Stands(Total):
+        def result(self, state, match):
+            return match.time_s, match.facts.over, match.complete
+
+    script = duel(9).at(10).end().at(11)
+    assert gs.fold(script.stream(), gs.Window(Stands(), 0, 5), Stands()) == (
+        (4, False, True),
+        (11, True, True),
+    )
+
+
+def test_a_fold_of_windows_alone_reads_no_further_than_they_go():
+    records = iter(records_of(duel().stream()))
+    source = listed([])
+    source.origin.read = lambda demand: (each for each in records)
+    assert gs.fold(source, gs.Window(Total(), 0, 5)) == ({"damage": 50},)
+    assert next(records).time_s[0] == 6
+
+
+def test_the_seventh_law_finds_a_reducer_that_looks_at_its_window():
+    class Peeks(Blows):
+        def result(self, state, match):
+            return [{"is_inside": match.window[1] is not None}]
+
+    with pytest.raises(AssertionError, match=r"law 7 .* in a window that closes at"):
+        check_laws(Peeks(), duel().stream(), laws=[7])
+
+
+def test_the_seventh_law_holds_the_text_too():
+    class Telling(View):
+        def text(self):
+            yield Section(f"until {self.match.window[1]}", "a line")
+
+    with pytest.raises(AssertionError, match=r"law 7 .* the text says"):
+        check_laws(type("Tells", (Blows,), {"view": Telling})(), duel().stream(), laws=[7])
