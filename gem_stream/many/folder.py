@@ -178,27 +178,20 @@ class Folder:
         self._written |= answer.makers
 
     def _store(self, answer: MatchFiles, noted: Reading) -> None:
-        copy, rivals = answer.copy, self.contents.copies_of(answer.copy.identity)
+        copy, reading = answer.copy, answer.reading
+        rivals = self.contents.copies_of(copy.identity)
         # A copy that covers just as much shares the match with the one that is here.
         peer = next((each for each in rivals if each.copy.coverage >= copy.coverage), None)
         key = peer.key if peer else copy.identity.key
         old = peer.tables if peer else {}
         kept = {name: each for name, each in old.items() if each.copy.coverage >= copy.coverage}
-        names = [name for name in answer.tables if self._is_wanted(noted, kept.get(name))]
-        if names:
-            names += [
-                n for n in COMMON_TABLES if n in kept and not kept[n].copy.is_better_than(copy)
-            ]
         new = {
-            name: StoredTable(
-                f"{name}/{key}.parquet", answer.makers.get(name, Maker()), answer.reading
-            )
-            for name in sorted({*names} & answer.tables.keys(), key=lambda name: name == MATCHES)
+            name: StoredTable(f"{name}/{key}.parquet", answer.makers.get(name, Maker()), reading)
+            for name in self._wanted(answer, kept)
         }
         ours = {table.file for rival in rivals for table in rival.tables.values()}
-        check_unrecorded(
-            (self.root / t.file for t in new.values() if t.file not in ours), self._force
-        )
+        others = (self.root / each.file for each in new.values() if each.file not in ours)
+        check_unrecorded(others, self._force)
         files = {name: answer.tables[name] for name in new}
         if key != copy.identity.key:
             files = {name: with_key(content, key) for name, content in files.items()}
@@ -216,14 +209,23 @@ class Folder:
             for each in {key, *(rival.key for rival in rivals)}:
                 (self.root / OUTDATED / name / f"{each}.parquet").unlink(missing_ok=True)
 
-    def _is_wanted(self, reading: Reading, old: StoredTable | None) -> bool:
-        """Of two equal copies the first stays, so that a rerun changes nothing."""
-        if old is None or not self._has_file(old) or old.reading.is_of_same_file(reading):
-            return True
-        assert reading.copy
-        if old.reading.path == reading.path:
-            return not old.copy.is_better_than(reading.copy)
-        return reading.copy.is_better_than(old.copy)
+    def _wanted(self, answer: MatchFiles, kept: dict[str, StoredTable]) -> list[str]:
+        """The answer's tables that are to be stored, with `matches` last.
+
+        Of two equal copies the first stays, so that a rerun changes nothing.
+        """
+
+        def is_wanted(name: str, wins_a_tie: bool = False) -> bool:
+            old = kept.get(name)
+            if not old or not self._has_file(old) or old.reading.is_of_same_file(answer.reading):
+                return True
+            if wins_a_tie or old.reading.path == answer.reading.path:
+                return not old.copy.is_better_than(answer.copy)
+            return answer.copy.is_better_than(old.copy)
+
+        adds_any = any(map(is_wanted, answer.tables))
+        names = (n for n in answer.tables if is_wanted(n, adds_any and n in COMMON_TABLES))
+        return sorted(names, key=lambda name: name == MATCHES)
 
     def _follow_key(self, rivals: list[StoredMatch], key: str) -> None:
         """A better copy may give its match another key."""

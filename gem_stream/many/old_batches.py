@@ -24,6 +24,7 @@ from gem_stream.many.contents import (
 from gem_stream.many.copies import KEY_PATTERN, MATCHES, Copy, Coverage, MatchIdentity
 
 _NOTHING = Coverage(0, False, 0, False)
+_KILLED = "its last batch was killed, and may have left inputs unread. Run it again."
 _UNKNOWN_RECIPE = "unknown"
 
 
@@ -70,6 +71,8 @@ def from_journal(database: sqlite3.Connection, folder: Path) -> Contents:
         # The first release did not list the tables of its earlier runs.
         recipes = {name: old.earlier_tables.get(name, _UNKNOWN_RECIPE) for name in names[key]}
         matches.append(_match(key, reading, recipes | dict.fromkeys(old.tables, old.recipe)))
+    if len(_rows(folder, OUTCOMES, OUTCOMES)) != len(readings):  # it was written as a run ended
+        readings[bytes(folder)] = Reading(bytes(folder), "", problem=_KILLED)
     return Contents(matches, readings.values())
 
 
@@ -78,9 +81,7 @@ def from_files(folder: Path) -> Contents:
     names = _table_names(folder)
     if not names:
         return Contents()
-    from gem_stream.many.parquet import stored_rows
-
-    outcomes = list(stored_rows(folder, OUTCOMES, [OUTCOMES]))
+    outcomes = _rows(folder, OUTCOMES, OUTCOMES)
     sources = {row["match_key"]: row for row in outcomes if row["status"] != "duplicate"}
     readings = [_reading(row, None) for row in outcomes if row["status"] == "failed"]
     matches = []
@@ -120,9 +121,13 @@ def _table_names(folder: Path) -> dict[str, list[str]]:
 
 def _row_in_matches(folder: Path, key: str) -> dict[str, Any]:
     """Empty if a kill left the match without one."""
-    from gem_stream.many.parquet import stored_rows
+    return next(iter(_rows(folder, MATCHES, key)), {})
 
-    return next(stored_rows(folder, MATCHES, [key]), {})
+
+def _rows(folder: Path, table: str, key: str) -> list[dict[str, Any]]:
+    from gem_stream.many.parquet import stored_rows  # `analyze -o` needs no pyarrow for CSV
+
+    return list(stored_rows(folder, table, [key]))
 
 
 def _copy(old: _OldCopy, row: dict[str, Any]) -> Copy:

@@ -44,6 +44,14 @@ def test_a_query_finds_every_row_and_changes_nothing(run, ids, has_record):
     assert files_in(SEASON) == before
 
 
+def test_a_folder_whose_batch_was_killed_says_so_until_the_next_run(run, ids):
+    assert "was killed" not in run("sql", WORTHS, SEASON).err
+    (SEASON / "outcomes" / "outcomes.parquet").unlink()
+    assert "was killed" in run("sql", WORTHS, SEASON).err
+    batch_here("in", SEASON)
+    assert "was killed" not in run("sql", WORTHS, SEASON).err
+
+
 def test_a_query_takes_better_copies_in_place_of_the_stored(run, ids):
     done = run("sql", WORTHS, SEASON, "whole", "-j1", "--format", "json")
     assert [line["net_worth"] for line in done.lines] == ids
