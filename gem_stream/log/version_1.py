@@ -121,7 +121,7 @@ class Batches:
             self._losses.setdefault(name, SetAside(name, f"{reason} {what}"))
 
     def entities(self, blocks: list[stored.Block]) -> StoredEntities:
-        """Each event becomes a pass, and each write a run and a track of one cell."""
+        """Each event becomes a pass. Its change and each write become a run, and a track each."""
         *table, events, rows, changes, writes, fields, elements, cells = columns_of(blocks, 10)
         if len(rows) + len(fields) > MAX_LOG_ROWS:
             raise too_many_rows()
@@ -141,7 +141,7 @@ class Batches:
             field=np.concatenate([zeros + len(self._is_signed), fields]),
             entity=np.concatenate([entity, entity.repeat(writes)]),
             element=np.concatenate([zeros, elements]),
-            run=np.concatenate([zeros, np.arange(len(fields))]),
+            run=np.concatenate([zeros, np.arange(len(fields)) + 1]),
             cells=np.ones(len(rows) + len(fields), np.int64),
             passes=np.concatenate([passes, passes.repeat(writes)]),
             values=np.concatenate([changes << 1, *values]),

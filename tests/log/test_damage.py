@@ -22,7 +22,6 @@ from gem_stream.log import batches as packing
 from gem_stream.log.framing import Kind, preamble
 from gem_stream.log.parts import pack_payload
 from gem_stream.log.reader import read_log, seek_log
-from gem_stream.stream.log_origin import checking_every_byte
 from gem_stream.zstd import zstd
 from tests.fuzz.log import run_case
 from tests.log.independent import columns as columns_of
@@ -149,7 +148,7 @@ def test_a_flipped_bit_never_gives_a_wrong_event_to_a_reader_that_skips(share, b
     assert steps(records) == steps(small())[: len(steps(records)) if end.problem else None]
 
 
-@pytest.mark.parametrize("command", ["info", "record"])
+@pytest.mark.parametrize("command", ["info", "verify", "record"])
 @pytest.mark.parametrize(
     ("kind", "key"), [(Kind.BATCH, "message_sections"), (Kind.SNAPSHOT, TRACKS)]
 )
@@ -158,12 +157,6 @@ def test_some_commands_check_every_byte(tmp_path, capsys, command, kind, key):
     output = ["-o", str(tmp_path / "copy")] if command == "record" else []
     assert main([command, str(log), *output]) == 4
     assert "wrong checksum" in "".join(capsys.readouterr())
-
-
-def test_a_source_can_be_made_to_check_every_byte(tmp_path):
-    origin = gs.open(flipped_in_a_section(tmp_path / "log", Kind.SNAPSHOT, TRACKS)).origin
-    assert list(origin.read(Demand([])))[-1].problem is None
-    assert "wrong checksum" in list(checking_every_byte(origin).read(Demand([])))[-1].problem
 
 
 def with_block(key, change):

@@ -4,7 +4,8 @@
 simulation's truth. `odd.dem` is `small_replay()`, whose script gives the values here. Of its logs,
 `version-1-odd` is the first release's, `-messages` the second's, and `-continued` was begun by the
 second and continued by the first. `version-1-signed.gemlog` was recorded by the first release,
-which read its signed fields as unsigned and a modifier's names as numbers.
+which read its signed fields as unsigned and a modifier's names as numbers. `version-1-vector`
+is the second release's log of a script whose first write is a vector.
 """
 
 import json
@@ -84,6 +85,11 @@ def test_a_version_1_log_gives_the_signs_and_names_that_its_writer_did_not_know(
     }
     gs.record(old, new)
     assert list(gs.open(new).events()) == [created, updated, entry]
+
+
+def test_a_version_1_record_may_start_with_a_vector():
+    events = gs.open(FIXTURES / "version-1-vector.gemlog").events()
+    assert [event.fields["m_angles"] for event in events] == [(1, 2, 3), (4, 5, 6)]
 
 
 @pytest.mark.parametrize("log", [WITH_MESSAGES, FIXTURES / "version-2-odd.gemlog"])
