@@ -271,7 +271,7 @@ def test_the_viewers_own_reducers_keep_the_laws():
     [
         ("/api/state?at=soon", 400, "Write it as 6:00"),
         ("/api/state?at=", 400, "is not a game time"),
-        ("/api/state?at=99:00", 400, "known only up to 11:0"),
+        ("/api/state?at=99:00", 400, "known only up to 12:3"),
         ("/api/events?at=-99:00", 400, "starts at -2:"),
         ("/api/state?at=1&elapsed=1", 400, "not both"),
         ("/api/state?slot=10", 400, "a slot is 0 to 9"),
@@ -280,7 +280,7 @@ def test_the_viewers_own_reducers_keep_the_laws():
         ("/overlay/lead?dealy=120", 400, "Did you mean delay?"),
         ("/api/events?Delay=120", 400, "Did you mean delay?"),
         ("/?delay=2m", 400, "delay is seconds from 0"),
-        ("/overlay/?at=99:00", 400, "known only up to 11:0"),
+        ("/overlay/?at=99:00", 400, "known only up to 12:3"),
         ("/overlay/gold", 404, "draft, lead, net-worth, lanes"),
         ("/static/routes.py", 404, "no such file"),
         ("/static/..%2Froutes.py", 404, "Not Found"),
