@@ -1,4 +1,4 @@
-"""Whatever is public is a promise. A line may join public_surface.txt, but never leave it."""
+"""Whatever is public is a promise. A line leaves public_surface.txt only with a changelog entry."""
 
 import inspect
 import re
