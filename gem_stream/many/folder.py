@@ -202,12 +202,13 @@ class Folder:
         match = StoredMatch(key, kept | new, _latest(peer.makers if peer else (), self._makers))
         self._record.note([noted], [match], gone=rivals)
         self._follow_key(rivals, key)
+        keys = {key, *(rival.key for rival in rivals)}
         for name, content in files.items():
-            write_file(self.root / new[name].file, content)
-        for name in new:
+            older = [self.root / OUTDATED / name / f"{each}.parquet" for each in keys]
+            write_file(self.root / new[name].file, content, next(filter(Path.exists, older), None))
             self._set_aside.pop((key, name), None)
-            for each in {key, *(rival.key for rival in rivals)}:
-                (self.root / OUTDATED / name / f"{each}.parquet").unlink(missing_ok=True)
+            for each in older:
+                each.unlink(missing_ok=True)
 
     def _wanted(self, answer: MatchFiles, kept: dict[str, StoredTable]) -> list[str]:
         """The answer's tables that are to be stored, with `matches` last.

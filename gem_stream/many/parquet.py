@@ -1,6 +1,8 @@
 """Keeps all files of a table to one schema, which is what lets any reader take the folder whole."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,11 +52,17 @@ def _with_constant(arrow: Any, name: str, value: Any) -> Any:
     return pa.table(columns | {name: pa.repeat(value, len(arrow))})
 
 
-def write_file(file: Path, content: bytes) -> None:
-    """A file in a table's folder. It appears whole, from a draft where no reader looks."""
+def write_file(file: Path, content: bytes, older: Path | None = None) -> None:
+    """A file in a table's folder. It appears whole, from a draft where no reader looks.
+
+    older: where the file that it stands for has moved, to take the permissions from.
+    """
     make_folder(file.parent)
-    with replacing(file, drafts=file.parent.parent) as draft:
-        draft.write_bytes(content)
+    with replacing(file, drafts=file.parent.parent) as draft, draft.open("wb") as opened:
+        if older:
+            with suppress(OSError):  # the file system has no permissions
+                shutil.copymode(older, draft)
+        opened.write(content)
 
 
 def has_one_schema(files: Sequence[Path]) -> bool:

@@ -57,8 +57,11 @@ class Database:
         self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch)})
         self._connection.execute("SET python_enable_replacements = false")  # our own variables
         self._connection.execute("SET enable_progress_bar = false")
+        self._thread = ThreadPoolExecutor(1)
+        self._thread.submit(lambda: None)  # started now, as Ctrl-C in a start would lose the thread
 
     def close(self) -> None:
+        self._thread.shutdown()
         self._connection.close()
 
     def tables_read(self) -> set[str] | None:
@@ -134,15 +137,16 @@ class Database:
 
     def _interruptibly(self, work: Callable[[], T]) -> T:
         """DuckDB often misses Ctrl-C, so it works on another thread while this one waits."""
-        with ThreadPoolExecutor(1) as thread:
-            future = thread.submit(work)
-            try:
-                while not wait([future], _POLL_S).done:  # Windows has no Ctrl-C during a wait
-                    pass
-            finally:
-                while not future.done():
-                    self._connection.interrupt()
-                    wait([future], _POLL_S)
+        try:
+            future = self._thread.submit(work)
+            while not wait([future], _POLL_S).done:  # Windows has no Ctrl-C during a wait
+                pass
+        except BaseException:
+            idle = self._thread.submit(lambda: None)
+            while not idle.done():
+                self._connection.interrupt()
+                wait([idle], _POLL_S)
+            raise
         return future.result()
 
 

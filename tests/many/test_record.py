@@ -69,6 +69,14 @@ def test_a_users_file_among_ours_neither_changes_nor_is_changed(run, whole, name
     assert (done.code, [line["match_id"] for line in done.lines]) == (0, [1, 2])
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+def test_new_rows_keep_the_permissions_of_the_old(whole, cut):
+    batch_here(cut, OUT)
+    next(OUT.glob("totals/*")).chmod(0o600)
+    batch_here(whole, OUT)
+    assert [file.stat().st_mode & 0o777 for file in OUT.glob("totals/*")] == [0o600]
+
+
 def test_a_file_in_the_way_is_replaced_only_with_force(whole):
     theirs = users_file(OUT / "outcomes" / "outcomes.parquet")
     with pytest.raises(gs.UsageError, match="no record of writing"):
