@@ -15,7 +15,7 @@ from gem_stream.decoder.entities.reader import EntityReader, Fault
 from gem_stream.decoder.messages import read_messages
 from gem_stream.decoder.modifiers import ModifierReader
 from gem_stream.decoder.names import COMBAT_NAMES, Names
-from gem_stream.decoder.packets import ABSENT, SplitFrames
+from gem_stream.decoder.packets import ABSENT, SplitFrames, of_frames
 from gem_stream.decoder.tracker import Notes, Tracker
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
@@ -109,8 +109,7 @@ class Assembler:
         return self._tracker.complete(self._names.attach(draft.batch, draft.modifiers), draft.notes)
 
     def _gather(self, run: SplitFrames, start: int, stop: int, legacy: LegacyEvent) -> None:
-        first, last = np.searchsorted(run.combat_messages["frame"], (start, stop))
-        messages = run.combat_messages[first:last]
+        messages = of_frames(run.combat_messages, start, stop)
         entries = read_combat_log(run.frames.data, messages, legacy, self._combat_types)
         frames = start + np.flatnonzero(run.is_step[start:stop])
         first_step = int(run.packets["step"][frames[0]])
@@ -123,7 +122,8 @@ class Assembler:
         entities, writes = self.entities.take(first_step)
         batch = Batch(self._schema, steps, entities, writes, combat, Facts(), combat_names)
         if self._message_ids.any():
-            carried = read_messages(run.frames.data, run.packets[frames], self._message_ids)
+            found = of_frames(run.messages, start, stop)
+            carried = read_messages(run.frames.data, found, step_of_frame, self._message_ids)
             batch = msgspec.structs.replace(batch, messages=carried)
         modifiers = self._modifiers.take(frames)
         is_damaged = entries.damaged_frame != NOWHERE

@@ -14,13 +14,14 @@ from gem_stream.decoder.assembler import Assembler
 from gem_stream.decoder.combat_log import NO_LEGACY_EVENT, find_legacy_event
 from gem_stream.decoder.modifiers import ModifierReader
 from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, Names
-from gem_stream.decoder.packets import ABSENT, Split, SplitFrames, split
+from gem_stream.decoder.packets import ABSENT, Split, SplitFrames, of_frames, split
 from gem_stream.decoder.sign_on import SignOn, read_file_info
 from gem_stream.decoder.string_tables import Change, StringTable, StringTables
 from gem_stream.errors import DamageError, SourceError
 from gem_stream.events.batch import Batch
-from gem_stream.events.demand import Demand
+from gem_stream.events.demand import Demand, wanted_messages
 from gem_stream.events.header_and_end import End, FileInfo, Header
+from gem_stream.events.messages import ID_SLOTS, id_slots
 from gem_stream.sources.frames import Frames
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bits import bytes_at
@@ -30,6 +31,14 @@ from gem_stream.wire.record_arrays import RecordArray
 
 BASELINES = "instancebaseline"
 _SIGN_ON_FRAMES = (Command.FILE_HEADER, Command.SEND_TABLES, Command.CLASS_INFO)
+_CONTROLS = (
+    Message.SERVER_INFO,
+    Message.GAME_EVENT_LIST,
+    Message.CREATE_STRING_TABLE,
+    Message.UPDATE_STRING_TABLE,
+    Message.CLEAR_STRING_TABLES,
+)
+_IS_CONTROL = np.isin(np.arange(ID_SLOTS), _CONTROLS)
 _USUAL_STEP_TICKS = 8  # a full packet this soon after the last step hides nothing
 
 
@@ -56,6 +65,7 @@ class Decoder:
         self.start_tick: int | None = None
         self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
         self._modifiers = ModifierReader(self.tables, demand)
+        self._passed_on = wanted_messages(demand.selections)
         self._assembler: Assembler | None = None
         self._legacy = NO_LEGACY_EVENT
         self._tables_at_start: list[StringTable] | None = None
@@ -65,14 +75,21 @@ class Decoder:
     def last_tick(self) -> int | None:
         return self._assembler.last_tick if self._assembler else None
 
+    def split(self, frames: Frames) -> Split:
+        """Any thread may call it."""
+        return split(frames, self._passed_on)
+
     def feed(self, frames: Frames, found: Split | None = None) -> Iterator[Header | Batch]:
         """`found` is `split(frames)`, if another thread has done that already."""
         while len(frames.rows):
-            found = found or split(frames)
-            if not len(found.packets):
+            packets, messages = found or self.split(frames)
+            if not len(packets):
                 raise DamageError(f"the packet at tick {frames.rows[0].tick} is malformed")
-            sound = frames._replace(rows=frames.rows[: len(found.packets)])
-            taken = yield from self._decode(sound, found)
+            # The updates that we ignore can be told from the others only once their tables exist.
+            creations = messages["frame"][messages["type"] == Message.CREATE_STRING_TABLE.value]
+            count = int(creations[-1]) + 1 if len(creations) else len(packets)
+            found = Split(packets[:count], of_frames(messages, 0, count))
+            taken = yield from self._decode(frames._replace(rows=frames.rows[:count]), found)
             frames, found = frames._replace(rows=frames.rows[taken:]), None
 
     def flush(self) -> Iterator[Batch]:
@@ -111,18 +128,13 @@ class Decoder:
         is_step = self._choose_steps(frames, packets)
         # Deltas that are passed over before a whole world still keep the string tables current.
         is_read = (is_step | (commands != Command.FULL_PACKET.value))[messages["frame"]]
-        is_combat = (messages["type"] == Message.COMBAT_LOG_ENTRY.value) | (
-            messages["type"] == Message.GAME_EVENT.value
-        )
-        entries = messages[is_combat & is_step[messages["frame"]]]
-        others = messages[is_read & ~is_combat]
-        updates = others[:0]
-        if self._modifiers.is_on:
-            updates = others[others["type"] == Message.UPDATE_STRING_TABLE.value]
-        run, controls = (
-            SplitFrames(frames, packets, is_step, entries, updates),
-            self._controls(others),
-        )
+        kinds, of_step = messages["type"], is_step[messages["frame"]]
+        is_combat = (kinds == Message.COMBAT_LOG_ENTRY.value) | (kinds == Message.GAME_EVENT.value)
+        others = messages.compress(is_read & _IS_CONTROL[id_slots(kinds)])
+        updates = others.compress(others["type"] == Message.UPDATE_STRING_TABLE.value)
+        of_steps = messages.compress(of_step), messages.compress(of_step & is_combat)
+        run = SplitFrames(frames, packets, is_step, *of_steps, updates)
+        controls = self._controls(others)
         broken = self._first_after_loss(run, tick_before)
         try:
             for frame in self._stops(run, controls, broken):
@@ -173,7 +185,7 @@ class Decoder:
         A delta from a packet before the last is sound: a client's recording is made of those.
         """
         steps = np.flatnonzero(run.is_step)
-        packets = run.packets[steps]
+        packets = run.packets.take(steps)
         before = np.concatenate([[tick_before], packets["net_tick"][:-1]])[: len(steps)]
         if run.frames.bare_packets:
             lacks_base = (packets["delta_from"] > before) | (packets["net_tick"] < before)

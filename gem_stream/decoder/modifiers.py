@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gem_stream.decoder import modifier_rows
 from gem_stream.decoder.modifier_rows import FAULT, Rows, copy_rows, empty_rows
 from gem_stream.decoder.names import MODIFIER_NAMES
-from gem_stream.decoder.packets import SplitFrames
+from gem_stream.decoder.packets import SplitFrames, of_frames
 from gem_stream.decoder.string_tables import NOT_FIXED, StringTable, StringTables, snapshot_rows
 from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand, wants_modifiers
@@ -114,8 +114,7 @@ class ModifierReader:
         start, self._read = self._read, max(self._read, stop)
         if not self.is_on or start >= stop:
             return
-        updates = run.table_updates
-        updates = updates[slice(*np.searchsorted(updates["frame"], (start, stop)))]
+        updates = of_frames(run.table_updates, start, stop)
         for name in _TABLES:
             table = self._tables[name]
             if (table_id := self._tables.id_of(name)) is None:

@@ -47,12 +47,13 @@ class Names:
         units = combat.details.value[details][_IS_NAME[combat.details.number[details]]]
         items = combat.value[entry:][combat.type[entry:] == CombatType.PURCHASE.value]
         written = slice(entities.first_write[entities.step.searchsorted(np.int32(from_step))], None)
-        is_name = batch.schema.columns(NAME_FIELDS).take(writes.field[written]) >= 0
+        ids = (each for name in NAME_FIELDS for each in batch.schema.ids_by_name.get(name, ()))
+        named = (writes.value[written][writes.field[written] == each] for each in ids)
         cells = modifier_cells[modifier_cells[:, modifiers.STEP] >= from_step]
         return (
             self._lacks(COMBAT_NAMES, units)
             or self._lacks(COMBAT_NAMES, items)
-            or self._lacks(ENTITY_NAMES, writes.value[written][is_name])
+            or any(self._lacks(ENTITY_NAMES, rows) for rows in named)
             or self._lacks(MODIFIER_NAMES, cells[:, modifiers.NAME])
         )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.events.messages import ID_SLOTS
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_PACKET_MESSAGES
 from gem_stream.sources.frames import Frames
@@ -16,20 +17,19 @@ from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 ABSENT = -1
 
-# One a frame. All but the first five fields come from its PacketEntities; positions are in bits.
+# One a frame. All but the first two fields come from its PacketEntities; positions are in bits.
 PACKET = record_type(
-    "step net_tick messages_start messages_stop message_count "
-    "has_entities start stop records is_delta delta_from update_baseline baseline "
+    "step net_tick has_entities start stop records is_delta delta_from update_baseline baseline "
     "has_alternates has_visibility data_start data_stop sizes_start sizes_stop"
 )
-# The other messages that we use. `table` is the id of the string table that one updates.
+# The other messages that we use or pass on. `table` is the id of the string table that one updates.
 MESSAGE = record_type("frame type start stop table")
 
 _REFUSED = -1
 _PACKET_DATA, _FULL_PACKET_PACKET, _TICK, _TABLE_ID = 3, 2, 1, 1  # protobuf field numbers
 ALTERNATE_BASELINE = 15
 
-_IS_USED = np.isin(np.arange(max(Message) + 1), list(Message))
+_IS_USED = np.isin(np.arange(ID_SLOTS), list(Message))
 
 
 class Split(NamedTuple):
@@ -44,6 +44,7 @@ class SplitFrames:
     frames: Frames
     packets: RecordArray
     is_step: NDArray[np.bool_]  # by frame
+    messages: RecordArray  # of the steps
     combat_messages: RecordArray
     table_updates: RecordArray
     read: int = 0  # the entities of the frames before this are decoded
@@ -79,24 +80,18 @@ def _read_entities_envelope(data: Bytes, at: int, stop: int, packet: ArrayRow) -
 
 
 @kernel
-def read_message_header(data: Bytes, at: int) -> tuple[int, int, int]:
-    """A message's id, its size in bytes, and where those start."""
-    kind, at = read_bit_varint(data, at)
-    size, start = read_varint(data, at)
-    return kind, size, start
-
-
-@kernel
-def _split_packet(data: Bytes, at: int, stop: int, frame: int, found: Split, count: int) -> int:
-    packet = found.packets[frame]
-    packet.messages_start, packet.messages_stop = at, stop
+def _split_packet(
+    data: Bytes, at: int, stop: int, frame: int, wanted: NDArray[np.bool_], found: Split, count: int
+) -> int:
+    packet, seen = found.packets[frame], 0
     while stop - at >= 8:
-        kind, size, start = read_message_header(data, at)
-        packet.message_count += 1
-        if not 0 <= size <= (stop - start) >> 3 or packet.message_count > MAX_PACKET_MESSAGES:
+        kind, at = read_bit_varint(data, at)
+        size, start = read_varint(data, at)
+        seen += 1
+        if not 0 <= size <= (stop - start) >> 3 or seen > MAX_PACKET_MESSAGES:
             return _REFUSED
         at = start + 8 * size
-        if kind >= len(_IS_USED) or not _IS_USED[kind]:
+        if not wanted[min(kind, ID_SLOTS - 1)]:
             continue
         is_sound, table = True, 0
         if kind == Message.PACKET_ENTITIES:
@@ -119,7 +114,9 @@ def _split_packet(data: Bytes, at: int, stop: int, frame: int, found: Split, cou
 
 
 @kernel
-def _split_frames(data: Bytes, rows: RecordArray, bare: bool, found: Split) -> tuple[int, int]:
+def _split_frames(
+    data: Bytes, rows: RecordArray, bare: bool, wanted: NDArray[np.bool_], found: Split
+) -> tuple[int, int]:
     """Return how many frames are sound, and how many messages they hold."""
     count = 0
     for frame in range(len(rows)):
@@ -132,15 +129,26 @@ def _split_frames(data: Bytes, rows: RecordArray, bare: bool, found: Split) -> t
             continue
         if is_sound and (command == Command.FULL_PACKET or not bare):
             is_sound, _, start, stop = find_field(data, start, stop, _PACKET_DATA)
-        reached = _split_packet(data, start, stop, frame, found, count) if is_sound else _REFUSED
-        if reached < 0:
+        if not is_sound:
+            return frame, count
+        reached = _split_packet(data, start, stop, frame, wanted, found, count)
+        if reached == _REFUSED:
             return frame, count
         count = reached
     return len(rows), count
 
 
-def split(frames: Frames) -> Split:
-    """Stops before a malformed packet, or one whose messages there is no more room for."""
+def split(frames: Frames, passed_on: NDArray[np.bool_] = _IS_USED) -> Split:
+    """Stops before a malformed packet, or one whose messages there is no more room for.
+
+    `passed_on` is a mask by id, of the messages to find besides those that the decoder uses.
+    """
     found = Split(np.zeros(len(frames.rows), PACKET), np.empty(MAX_PACKET_MESSAGES, MESSAGE))
-    sound, count = _split_frames(frames.data, frames.rows, frames.bare_packets, found)
+    wanted = _IS_USED | passed_on
+    sound, count = _split_frames(frames.data, frames.rows, frames.bare_packets, wanted, found)
     return Split(found.packets[:sound], found.messages[:count])
+
+
+def of_frames(messages: RecordArray, start: int, stop: int) -> RecordArray:
+    first, last = messages["frame"].searchsorted((start, stop))
+    return messages[first:last]

@@ -10,7 +10,7 @@ import numpy as np
 
 from gem_stream.jit import kernel
 from gem_stream.wire.bit_writer import pack, varint
-from gem_stream.wire.bits import PADDING, Bytes, peek, read_varint
+from gem_stream.wire.bits import PADDING, Bytes, peek, read_byte, read_varint
 from gem_stream.wire.ids import COMPRESSED
 from gem_stream.wire.record_arrays import RecordArray
 
@@ -24,17 +24,17 @@ _LONG_LITERAL, _LONG_TAG_BYTES = 0xFC, 5  # a tag, and then four bytes of size
 def _is_sound(data: Bytes, offset: int, stop: int, size: int) -> bool:
     made = 0
     while offset < stop:
-        word = peek(data, 8 * offset)
-        kind, count = word & 3, (word >> 2 & 63) + 1
+        tag, operand = read_byte(data, offset), peek(data, 8 * offset + 8)
+        kind, count = tag & 3, (tag >> 2) + 1
         if kind == _LITERAL:
             extra = max(count - _LONGEST_TAGGED_LITERAL, 0)
-            count = (word >> 8 & (1 << 8 * extra) - 1) + 1 if extra else count
+            count = (operand & (1 << 8 * extra) - 1) + 1 if extra else count
             offset += 1 + extra + count
         else:
             extra = 1 << kind - 1
-            distance = word >> 8 & (1 << 8 * extra) - 1
+            distance = operand & (1 << 8 * extra) - 1
             if kind == _SHORT_COPY:
-                count, distance = (word >> 2 & 7) + 4, distance | (word >> 5 & 7) << 8
+                count, distance = (tag >> 2 & 7) + 4, distance | tag >> 5 << 8
             if not 0 < distance <= made:
                 return False
             offset += 1 + extra

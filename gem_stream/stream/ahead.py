@@ -18,13 +18,15 @@ Records = Generator[Record, None, None]
 _MOST_STEPS = 1 << 13  # a reader may make arrays by step
 
 
-def decode_ahead(read: Callable[[Demand], Records], demand: Demand) -> Records:
+def decode_ahead(
+    read: Callable[[Demand], Records], demand: Demand, most_steps: int = _MOST_STEPS
+) -> Records:
     """A narrower demand reaches the decoder a fixed number of records late.
 
     So what it decodes, and which classes it finds unreadable, never depends on the threads.
     """
     delayed = copy(demand)
-    with closing(_joined(read(delayed), demand.batch_rows)) as records:
+    with closing(_joined(read(delayed), demand.batch_rows, most_steps)) as records:
 
         def next_record(selections: tuple[Selection, ...]) -> Record | None:
             delayed.selections = selections
@@ -34,7 +36,7 @@ def decode_ahead(read: Callable[[Demand], Records], demand: Demand) -> Records:
         yield from call_ahead(partial(next_record, demand.selections) for _ in count())
 
 
-def _joined(records: Records, most_rows: int) -> Records:
+def _joined(records: Records, most_rows: int, most_steps: int) -> Records:
     """Gives what it holds once another batch like the last would not fit, or reading fails."""
     held: list[Batch] = []
 
@@ -54,7 +56,7 @@ def _joined(records: Records, most_rows: int) -> Records:
                     yield from release()
                 held.append(record)
                 rows = sum(count_rows(each) + len(each.writes.text) for each in (*held, record))
-                if rows >= most_rows or sum(map(len, held)) >= _MOST_STEPS:
+                if rows >= most_rows or sum(map(len, held)) >= most_steps:
                     yield from release()
         except GemStreamError:
             yield from release()

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import filterfalse
 
 from gem_stream.decoder.decoder import Decoder
-from gem_stream.decoder.packets import split
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
@@ -28,7 +27,7 @@ def decode_replay(
     """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `timer`."""
     decoder, problem = Decoder(demand), None
     seeker = Seeker(decoder, demand)
-    runs = ((frames, split(frames)) for frames in frames_of(pieces))
+    runs = ((frames, decoder.split(frames)) for frames in frames_of(pieces))
     try:
         # A stored replay is read past its last frame, for its compression's checksum comes there.
         with closing(read_ahead(runs) if is_stored else runs) as coming:

@@ -40,6 +40,12 @@ def peek(data: Bytes, at: int) -> int:
 
 
 @kernel
+def read_byte(data: Bytes, offset: int) -> int:
+    """The caller has checked the offset."""
+    return np.int64(data[offset])  # type: ignore[return-value]
+
+
+@kernel
 def read_bits(data: Bytes, at: int, count: int) -> tuple[int, int]:
     """Up to 56 bits."""
     return peek(data, at) & (1 << count) - 1, at + count

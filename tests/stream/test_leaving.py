@@ -47,7 +47,7 @@ from gem_stream.stream import ahead
 
 is_waiting, is_dropped = threading.Event(), threading.Event()
 
-def stalling(records, most_rows):
+def stalling(records, *bounds):
     yield from itertools.islice(records, 2)
     is_waiting.set()
     is_dropped.wait()

@@ -1,5 +1,6 @@
 """Drives the entity kernel: gives it baselines and room, and explains its faults."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class EntityReader:
         self._wanted = find_wanted(self.schema, [EVERYTHING])
         pointers = int(self._layout.nodes["variant_slot"].max(initial=NO_VARIANTS)) + 1
         self._slots, self._out = empty_slots(pointers), new_output(_FIRST_OUTPUT_ROWS)
-        self._later: list[Stretch] = []  # read already, and to be given in turn
+        self._later: Iterator[Stretch] = iter(())  # begun already, and to be given in turn
         self._stretches = StretchReader(self.schema, busy_threads)
         self._baselines = BaselineStore(self.schema)
         self._baseline_faults: dict[int, str] = {}
@@ -117,9 +118,9 @@ class EntityReader:
         self, data: Bytes, packets: RecordArray, start: int, stop: int
     ) -> tuple[int, Fault | None]:
         """Read frames until `stop` or a fault, and return the frame that was reached."""
-        if not self._later:
+        while not (stretch := next(self._later, None)):
             self._later = self._read_stretches(data, packets, start, stop)
-        job, reached, code = self._later.pop(0)
+        job, reached, code = stretch
         self._slots, self._out = job.slots, job.out
         self._baselines.adopt(job.baselines)
         code = code or (faults.NO_ROOM if reached < stop else 0)  # a stretch is a batch
@@ -132,7 +133,7 @@ class EntityReader:
 
     def _read_stretches(
         self, data: Bytes, packets: RecordArray, start: int, stop: int
-    ) -> list[Stretch]:
+    ) -> Iterator[Stretch]:
         job = self._baseline_job._replace(
             data=data,
             wanted=self._wanted,
@@ -142,7 +143,7 @@ class EntityReader:
             trusts_guesses=False,
         )
         if self._baselines.has_sets or not self._wanted.is_everything:
-            return [Stretch(job, *read_packets(job, packets, start, stop))]
+            return iter([Stretch(job, *read_packets(job, packets, start, stop))])
         return self._stretches.read(job, packets, start, stop)
 
     def switch_baseline_sets(self, packet: ArrayRow) -> None:

@@ -4,6 +4,7 @@ A later stretch needs to know only which entity has each index. Skipping through
 it tells that in a tenth of the time that reading them takes.
 """
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -19,7 +20,8 @@ from gem_stream.threads import start_call, thread_count
 from gem_stream.wire.record_arrays import RecordArray
 
 _MOST_BITS = 7 << 20  # of a stretch's entities, whose writes then usually fit one output
-_LEAST_BITS = 1 << 20  # of a run's, to be worth a thread
+_LEAST_BITS = 1 << 19  # of a stretch's, to be worth a thread
+_MOST_THREADS = 4  # each takes some 15 MB, and with more the framing could not keep up
 
 
 class Stretch(NamedTuple):
@@ -28,13 +30,15 @@ class Stretch(NamedTuple):
     fault: int
 
 
-def _find_bounds(packets: RecordArray, start: int, stop: int) -> list[int]:
-    """The frames at which stretches start, and then `stop`. Threads have no say in them."""
-    bits = np.cumsum(packets["has_entities"] * (packets["data_stop"] - packets["data_start"]))
-    if bits[-1] < _LEAST_BITS or not (packets["sizes_stop"] > packets["sizes_start"]).any():
+def _find_bounds(packets: RecordArray, start: int, stop: int, threads: int) -> list[int]:
+    """The frames at which stretches start, and then `stop`. Each thread gets as many."""
+    part = packets[start:stop]
+    bits = np.cumsum(part["has_entities"] * (part["data_stop"] - part["data_start"]))
+    threads = min(threads, bits[-1] // _LEAST_BITS)
+    if threads < 2 or not (part["sizes_stop"] > part["sizes_start"]).any():
         return [start, stop]
-    count = 2 * -(-bits[-1] // (2 * _MOST_BITS))  # an even number suits two cores
-    inner = np.searchsorted(bits, bits[-1] * np.arange(1, count) // count).tolist()
+    count = threads * -(-bits[-1] // (threads * _MOST_BITS))
+    inner = (start + np.searchsorted(bits, bits[-1] * np.arange(1, count) // count)).tolist()
     return [start, *(frame for frame in dict.fromkeys(inner) if start < frame < stop), stop]
 
 
@@ -42,28 +46,32 @@ class StretchReader:
     """Its threads last as long as it does, since a new one often starts on a busy core."""
 
     def __init__(self, schema: Schema, busy_threads: int) -> None:
-        self._schema, self._helpers = schema, max(thread_count() - 1 - busy_threads, 0)
-        self._pool = ThreadPoolExecutor(self._helpers or 1, "gem-stream-stretch")
+        self._schema = schema
+        self._threads = min(max(thread_count() - busy_threads, 1), _MOST_THREADS)
+        self._pool = ThreadPoolExecutor(_MOST_THREADS - 1, "gem-stream-stretch")
         self._scratches: list[Scratch] = []
 
-    def read(self, job: Job, packets: RecordArray, start: int, stop: int) -> list[Stretch]:
-        """The first, by `job` itself, and those after it that hold. There is one a thread."""
-        first, *later = pairwise(_find_bounds(packets, start, stop))
-        while len(self._scratches) < min(self._helpers, len(later)):
+    def read(self, job: Job, packets: RecordArray, start: int, stop: int) -> Iterator[Stretch]:
+        """The first, by `job` itself, and those after it that hold. There is one a thread.
+
+        Each is given as soon as it is ready. Take them all before the next call.
+        """
+        first, *later = pairwise(_find_bounds(packets, start, stop, self._threads))
+        while len(self._scratches) < min(self._threads - 1, len(later)):
             self._scratches.append(new_scratch(self._schema))
         variants = job.slots.variants.copy()
         coming = [
             start_call(self._pool, partial(_read, _copy(job, scratch), packets, start, bounds))
             for scratch, bounds in zip(self._scratches, later, strict=False)
         ]
-        stretches = [_read(job, packets, start, first)]
-        for stretch in [wait() for wait in coming]:
-            before = stretches[-1]
+        yield (before := _read(job, packets, start, first))
+        holds = True
+        for wait in coming:
+            stretch = wait()
             # Skipping misses a pointer's new choice of serializer, on which later paths depend.
-            if before.fault or stretch.fault or (before.job.slots.variants != variants).any():
-                break
-            stretches.append(stretch)
-        return stretches
+            has_chosen = (before.job.slots.variants != variants).any()
+            if holds := holds and not (before.fault or stretch.fault or has_chosen):
+                yield (before := stretch)
 
 
 def _copy(job: Job, scratch: Scratch) -> Job:
