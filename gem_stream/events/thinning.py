@@ -43,28 +43,32 @@ class _Kept(NamedTuple):
 class Thinner:
     """Only the state after the last event stays true, and steps mean nothing."""
 
-    def __init__(self, schema: Schema, room: int) -> None:
-        self._schema = schema
+    def __init__(self, room: int) -> None:
+        self.room = room
         by_row = entity_buffer(room), write_buffer(room), np.empty(room, np.int32)
-        self._kept = _Kept(*by_row, np.zeros(MAX_ENTITIES, np.int32), np.zeros(_SLOTS, np.int32))
-        self._kept.cell[0] = _NO_CELL  # every hash leads there at first
+        self._kept = _Kept(*by_row, np.empty(MAX_ENTITIES, np.int32), np.empty(_SLOTS, np.int32))
+        self.clear()
+
+    def clear(self) -> None:
         self._events, self._text = 0, bytearray()
+        self._kept.era_start[:] = self._kept.latest[:] = 0
+        self._kept.cell[0] = _NO_CELL
 
     def has_room(self, entities: Entities, writes: Writes) -> bool:
         rows = self._kept.entities.first_write[self._events]
         used = max(self._events, rows, len(self._text) // 8)
-        return bool(used + size_of(entities, writes) <= len(self._kept.cell))
+        return bool(used + size_of(entities, writes) <= self.room)
 
     def add(self, entities: Entities, writes: Writes) -> None:
         assert self.has_room(entities, writes)
         self._events = _add(entities, writes, len(self._text), self._kept, self._events)
         self._text += writes.text.data
 
-    def finish(self) -> tuple[Entities, Writes]:
-        """Nothing may be added after this."""
+    def view(self, schema: Schema) -> tuple[Entities, Writes]:
+        """It holds only until the next change."""
         entities = freeze_entities(self._kept.entities, self._events, hand_over)
         rows, text = entities.first_write[-1], np.frombuffer(bytes(self._text), np.uint8)
-        return entities, freeze_writes(self._kept.writes, rows, text, self._schema.kinds, hand_over)
+        return entities, freeze_writes(self._kept.writes, rows, text, schema.kinds, hand_over)
 
 
 def size_of(entities: Entities, writes: Writes) -> int:

@@ -40,8 +40,12 @@ class World:
         return keyframe
 
     def _start(self, batch: Batch, more_room: int = 0) -> None:
-        room = size_of(batch.entities, batch.writes) + more_room + _PENDING_ROWS
-        self._thinner, self._pending, self._rows = Thinner(batch.schema, room), [], 0
+        least_room = size_of(batch.entities, batch.writes) + more_room
+        if self._thinner and self._thinner.room >= least_room + _PENDING_ROWS // 4:
+            self._thinner.clear()
+        else:
+            self._thinner = Thinner(least_room + _PENDING_ROWS + 1)
+        self._pending, self._rows = [], 0
         kinds = (kind for kind in KINDS if kind is entities or not kind.HAS_STATE)
         self._left_out = merge(kind.empty(batch.schema) for kind in kinds)
         self._add(batch)
@@ -55,7 +59,8 @@ class World:
 
     def _squash(self) -> Batch:
         assert self._thinner
-        last, (events, writes) = self._pending.pop(), self._thinner.finish()
+        last = self._pending.pop()
+        events, writes = self._thinner.view(last.schema)
         whole = [*self._pending, msgspec.structs.replace(last, entities=events, writes=writes)]
         state = merge(kind.keyframe(whole) for kind in KINDS)
         now = last.cut(len(last) - 1, len(last))

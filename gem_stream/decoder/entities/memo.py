@@ -53,6 +53,13 @@ def new_memo(class_count: int) -> Memo:
 
 
 @kernel
+def forget_all(memo: Memo) -> None:
+    memo.used[0] = 0
+    for slot in range(len(memo.places)):
+        memo.places[slot] = NOT_FOUND
+
+
+@kernel
 def _first_slot(memo: Memo, data: Bytes, at: int, class_id: int, size: int) -> int:
     hashed_bits = _WORD_BITS - memo.unhashed_bits[class_id, size & _SIZE_GROUPS - 1]
     start, _ = read_bits(data, at, hashed_bits)
@@ -127,9 +134,7 @@ def remember(
     if not len(listed) or size >> _SIZE_BITS or path_bits > _WORDS * _WORD_BITS:
         return
     if memo.used[0] + 1 == len(memo.lists):
-        memo.used[0] = 0
-        for slot in range(len(memo.places)):
-            memo.places[slot] = NOT_FOUND
+        forget_all(memo)
     known = memo.lists[memo.used[0] + 1]
     if not _put_numbers(known, listed, layout, wanted):
         return

@@ -8,6 +8,7 @@ import numpy as np
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.baselines import BaselineStore
 from gem_stream.decoder.entities.layout import NO_VARIANTS, Expanded
+from gem_stream.decoder.entities.memo import forget_all
 from gem_stream.decoder.entities.packet import read_packets
 from gem_stream.decoder.entities.state import (
     CURSOR,
@@ -76,8 +77,8 @@ class EntityReader:
 
     def want(self, wanted: Wanted) -> None:
         """Call it before reading, and at each change. A class once skipped stays so."""
-        if not all(map(np.array_equal, wanted[1:], self._wanted[1:])):  # the memo holds the masks
-            self._baseline_job = self._baseline_job._replace(scratch=new_scratch(self.schema))
+        if not all(map(np.array_equal, wanted[1:], self._wanted[1:])):
+            forget_all(self._baseline_job.scratch.memo)  # it knows which fields were wanted
         self._wanted = wanted._replace(need=np.minimum(self._wanted.need, wanted.need))
 
     @property
