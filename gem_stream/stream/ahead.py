@@ -23,7 +23,7 @@ def decode_ahead(
 ) -> Records:
     """A narrower demand reaches the decoder a fixed number of records late.
 
-    So what it decodes, and which classes it finds unreadable, never depends on the threads.
+    So no race decides what it decodes, or which classes it finds unreadable.
     """
     delayed = copy(demand)
     with closing(_joined(read(delayed), demand.batch_rows, most_steps)) as records:
@@ -39,10 +39,12 @@ def decode_ahead(
 def _joined(records: Records, most_rows: int, most_steps: int) -> Records:
     """Gives what it holds once another batch like the last would not fit, or reading fails."""
     held: list[Batch] = []
+    rows = steps = 0
 
     def release() -> Iterator[Batch]:
+        nonlocal rows, steps
         if held:
-            batch, held[:] = join(held), []
+            batch, held[:], rows, steps = join(held), [], 0, 0
             yield batch
 
     with closing(records):
@@ -55,8 +57,9 @@ def _joined(records: Records, most_rows: int, most_steps: int) -> Records:
                 if held and not can_follow(held[-1], record):
                     yield from release()
                 held.append(record)
-                rows = sum(count_rows(each) + len(each.writes.text) for each in (*held, record))
-                if rows >= most_rows or sum(map(len, held)) >= most_steps:
+                size = count_rows(record) + len(record.writes.text)
+                rows, steps = rows + size, steps + len(record)
+                if rows + size >= most_rows or steps >= most_steps:
                     yield from release()
         except GemStreamError:
             yield from release()
