@@ -12,6 +12,8 @@ from .engine.results import Result as Result
 from .engine.results import TableResult as TableResult
 from .engine.results import who as who
 from .engine.run import Run as Run
+from .engine.sampler import Due as Due
+from .engine.sampler import Sampler as Sampler
 from .engine.sampling import Sample as Sample
 from .engine.window import Window as Window
 from .errors import GemStreamError as GemStreamError
@@ -70,12 +72,12 @@ from .game.lookups import PLAYERS as PLAYERS
 from .game.message_numbers import message_numbers as message_numbers
 from .game.message_numbers import orders_of as orders_of
 from .game.seconds import Seconds as Seconds
-from .game.seconds import whole_second as whole_second
 from .game.view import Game as Game
 from .game_names import CatalogEntry as CatalogEntry
 from .game_names import catalog as catalog
 from .game_names import display_name as display_name
 from .game_time import format_time as format_time
+from .game_time import whole_second as whole_second
 from .heroes import hero_name as hero_name
 from .jit import kernel as kernel
 from .live.follow import tail as tail
@@ -88,6 +90,7 @@ from .stream.stream import Stream as Stream
 from .stream.stream import open as open
 from .tables.cells import GameTime as GameTime
 from .tables.cells import RowNumber as RowNumber
+from .tables.cells import Second as Second
 from .tables.cells import Slot as Slot
 from .tables.convert import tables_of as tables_of
 from .tables.names import Names as Names

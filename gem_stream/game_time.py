@@ -24,6 +24,11 @@ def parse_time(time: Time) -> float:
     raise UsageError(f"{time!r} is not a game time. Write it as 6:00, 360 or -1:30.")
 
 
+def whole_second(seconds: float) -> int:
+    """Rounded half up. OpenDota's second is `whole_second(raw_s) - whole_second(horn_s)`."""
+    return math.floor(seconds + 0.5)
+
+
 def format_time(time_s: float) -> str:
     """As the game's clock shows it: the minutes go on past 59."""
     minutes, seconds = divmod(int(abs(time_s) + _ROUNDING_S), 60)

@@ -50,7 +50,7 @@ class Run:
             raise UsageError(f"{failure}: {error}") from None
         if checkpoint.bookmark:
             run._resumed, run.position = checkpoint, checkpoint.bookmark.position
-            is_same, refusal = restore_states(run._plan, run._folding.running, checkpoint.reducers)
+            is_same, refusal = restore_states(run._plan, run._folding.running, checkpoint)
             run._again = None if is_same else Folding(run._plan)
             run._refusal = refusal and f"{failure}: {refusal}"
             run._update_demand()

@@ -7,8 +7,8 @@ from itertools import groupby
 from gem_stream.events.lacks import LackKind
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.selection import Selection
-from gem_stream.game.seconds import Seconds, whole_second
-from gem_stream.game_time import format_time
+from gem_stream.game.seconds import Seconds
+from gem_stream.game_time import format_time, whole_second
 
 _PLAYING, _OVER = 5, 6
 

@@ -1,7 +1,7 @@
 """Every selected value of every entity in view, at several steps at once."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,8 +22,10 @@ from gem_stream.game.cells import (
 from gem_stream.game.history import History
 from gem_stream.game.view import Game
 from gem_stream.limits import MAX_ENTITIES
+from gem_stream.tables.names import Names
 
 Values = NDArray[Any] | list[str]
+FieldValues = tuple[str, Integers, Values]  # a name with its indexes and component, rows and values
 
 
 class EntityRows:
@@ -42,11 +44,12 @@ class EntityRows:
         self._rows[entity, self.at] = np.arange(len(entity))
         self.index, self.slot = self._indexes[entity], slots[entity, self.at]
         self.serial = identities[entity, self.at] >> SERIAL_SHIFT
-        self.class_id = identities[entity, self.at] >> CLASS_SHIFT & CLASS_MASK
+        class_ids = identities[entity, self.at] >> CLASS_SHIFT & CLASS_MASK
+        self.class_names = Names(class_ids, self._scope.schema.classes)
         points = arrays.positions(self._scope, self._indexes, self._moments)
         self.points = points[self.at, entity]
 
-    def fields(self) -> Iterator["FieldValues"]:
+    def fields(self) -> Iterator[FieldValues]:
         """A field that classes declare in different ways comes once for each way."""
         scope, schema = self._scope, self._scope.schema
         entity_of_index = np.full(MAX_ENTITIES + 1, -1)
@@ -73,13 +76,7 @@ class EntityRows:
                 where = cell[group], at[group]
                 values = _typed(scope.history, field_id, field.kind, found.value[where])
                 axis = f"[{field.component}]" if field.components > 1 else ""
-                yield FieldValues(name + axis, rows[where], values)
-
-
-class FieldValues(NamedTuple):
-    name: str  # with its array indexes, and its component
-    rows: Integers
-    values: Values
+                yield name + axis, rows[where], values
 
 
 def _typed(history: History, field_id: int, kind: FieldKind, bits: Integers) -> Values:

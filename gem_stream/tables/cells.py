@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.game_time import whole_second
+from gem_stream.jit import kernel
 from gem_stream.tables.column import (
     DTYPES,
     Column,
@@ -30,6 +32,14 @@ OF_THE_SLOT: Any = object()  # as a hero or a side: take it from the match's pla
 
 class GameTime:
     """A column type: seconds from the horn. It takes raw seconds, or anything with `raw_s`."""
+
+
+class Second:
+    """A column type: the whole second from the horn that a `gs.Sampler`'s reading stands for."""
+
+
+class ExactSecond:
+    """The same with fractions, for `gs.Sample`."""
 
 
 class Slot:
@@ -68,6 +78,10 @@ class Codec:
     def encode_array(self, array: Any) -> Cells:
         if type(array) is np.ndarray and array.ndim == 1 and array.dtype.kind in "bi":
             return array
+        if _is_reals(array):  # the game view gives every number as a float, and NaN for a null
+            cells = np.empty(len(array), np.int64)
+            if _whole_cells(np.ascontiguousarray(array, np.float64), cells):
+                return cells
         values, null = make_column(self.name, self.shown, array)
         if values.dtype.kind not in "bi":
             raise ValueError(f"column {self.name!r} holds signed 64-bit numbers, and no larger")
@@ -85,6 +99,23 @@ class Codec:
         return self.decode(cells)
 
 
+def _is_reals(array: Any) -> bool:
+    return type(array) is np.ndarray and array.ndim == 1 and array.dtype.kind == "f"
+
+
+@kernel
+def _whole_cells(reals: NDArray[np.float64], cells: Cells) -> bool:
+    """Returns False if a number has a fraction, or is too large for a float to hold exactly."""
+    for row in range(len(reals)):
+        if math.isnan(reals[row]):
+            cells[row] = NULL
+        elif abs(reals[row]) <= 1 << 53 and reals[row] == int(reals[row]):
+            cells[row] = int(reals[row])
+        else:
+            return False
+    return True
+
+
 class _Bools(Codec):
     shown = exact = bool
 
@@ -92,6 +123,8 @@ class _Bools(Codec):
         return plain_value(self.name, bool, value)
 
     def encode_array(self, array: Any) -> Cells:
+        if _is_reals(array) and np.isin(array[~np.isnan(array)], (0, 1)).all():
+            return super().encode_array(array)
         values, null = make_column(self.name, bool, array)
         return np.where(null, NULL, values.astype(np.int64))
 
@@ -108,6 +141,8 @@ class _Floats(Codec):
         return np.where(np.isfinite(reals), reals.view(np.int64), NULL)
 
     def encode_array(self, array: Any) -> Cells:
+        if _is_reals(array):
+            return self.encode(array)
         values, null = make_column(self.name, float, array)
         return self.encode(np.where(null, np.nan, values))
 
@@ -129,6 +164,20 @@ class _Times(_Floats):
         if match.zero_s is None:
             return Column(raw_s, np.ones_like(null))
         return Column(np.round(raw_s - match.zero_s, 3) + 0.0, null)
+
+
+class _ExactSeconds(_Floats):
+    def show(self, cells: Cells, match: "Match") -> Column:
+        seconds, null = self.decode(cells)
+        if match.zero_s is None:
+            return Column(seconds, np.ones_like(null))
+        return Column(np.round(seconds - whole_second(match.zero_s), 6) + 0.0, null)
+
+
+class _Seconds(_ExactSeconds):
+    def show(self, cells: Cells, match: "Match") -> Column:
+        seconds, null = super().show(cells, match)
+        return Column(np.where(null, 0, seconds).astype(np.int64), null)
 
 
 class _Slots(Codec):
@@ -203,6 +252,7 @@ class Texts(Codec):
 
 
 _SPECIAL = {GameTime: _Times, Slot: _Slots, RowNumber: Codec, int: Codec, bool: _Bools}
+_SPECIAL |= {Second: _Seconds, ExactSecond: _ExactSeconds}
 
 
 def codec_of(name: str, kind: Any) -> Codec:
@@ -214,8 +264,8 @@ def codec_of(name: str, kind: Any) -> Codec:
 
 def shown_type(kind: Any) -> Any:
     """The type that a column has in a finished table."""
-    if is_enum(kind):
-        return str
+    if is_enum(kind) or kind is Second:
+        return int if kind is Second else str
     return _SPECIAL[kind].shown if kind in tuple(_SPECIAL) else kind
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gem_stream.tables.cells import (
     NULL,
@@ -33,7 +34,7 @@ class Rows:
     """A table that grows. In a reducer's `tables` it is the declaration of one.
 
     columns: a type for each name: `int`, `float`, `bool`, `str`, a list of one of those,
-        `gs.GameTime`, `gs.Slot`, `gs.RowNumber` or an `IntEnum`.
+        `gs.GameTime`, `gs.Second`, `gs.Slot`, `gs.RowNumber` or an `IntEnum`.
     key: the columns that tell rows apart. A new row takes the place of the one with its key.
     needs: the selections that the table rests on. Where the source lacks one, the table is left
         out, with a warning. By default that is so for the reducer's selection, if it has no rows.
@@ -142,6 +143,18 @@ class Rows:
         for name in arrays:
             self._codec(name)
         self._append(cells)
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """A copy of a column of numbers, with NaN for a null. Its times are raw."""
+        values, null = self._codec(name).decode(self.stored()[0][list(self.columns).index(name)])
+        return np.where(null, np.nan, values)
+
+    def keep(self, mask: NDArray[np.bool_]) -> None:
+        """Drop the rows that the mask does not pick."""
+        if not mask.all():
+            cells, self._count, self._row_of_key = self.stored()[0][:, mask], 0, {}
+            self._cells = np.empty((len(self.columns), 0), np.int64)
+            self._append(cells)
 
     def table(self, match: "Match") -> Table:
         """The rows so far, which later changes do not alter. Times are null until the horn."""

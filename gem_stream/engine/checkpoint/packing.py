@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.events.event_types import FrozenDict
 from gem_stream.limits import MAX_CHECKPOINT_REPEATS
-from gem_stream.tables.cells import GameTime, RowNumber, Slot, is_enum
+from gem_stream.tables.cells import ExactSecond, GameTime, RowNumber, Second, Slot, is_enum
 from gem_stream.tables.column import PLAIN_TYPES, type_name
 from gem_stream.tables.rows import Rows
 from gem_stream.tables.sums import Sums
@@ -28,7 +28,9 @@ _MAPPINGS: dict[str, Any] = {
 }
 _ARRAYS: dict[str, Any] = {"array": np.ndarray, "recarray": np.recarray}
 _TAGS = {kind: tag for tag, kind in (_COLLECTIONS | _MAPPINGS | _ARRAYS).items()}
-COLUMN_TYPES = {type_name(kind): kind for kind in (*PLAIN_TYPES, GameTime, Slot, RowNumber)}
+COLUMN_TYPES = {
+    type_name(kind): kind for kind in (*PLAIN_TYPES, GameTime, Slot, RowNumber, Second, ExactSecond)
+}
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUV]\d+")
 _BYTES_IN_A_VALUE = 8  # a longer text counts as several
 _INT64 = range(-(1 << 63), 1 << 63)

@@ -1,13 +1,13 @@
 """Each reducer's state, saved under its identity, and matched to it again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from gem_stream.engine.checkpoint import version_1
 from gem_stream.engine.checkpoint.packing import StatePacker, StateUnpacker
-from gem_stream.engine.checkpoint.saved import SavedReducer
+from gem_stream.engine.checkpoint.saved import Checkpoint, SavedReducer
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.folding import RunningReducer
 from gem_stream.engine.plan import Node, Plan
@@ -41,12 +41,13 @@ def save_state(node: Node, running: RunningReducer) -> SavedReducer:
 
 
 def restore_states(
-    plan: Plan, running: Mapping[Node, RunningReducer], saved: Sequence[SavedReducer]
+    plan: Plan, running: Mapping[Node, RunningReducer], checkpoint: Checkpoint
 ) -> tuple[bool, str | None]:
     """Gives each reducer its saved state, in whatever order they come.
 
     Returns whether all are surely the same as before, and why the states cannot serve, if so.
     """
+    saved = checkpoint.reducers
     is_same, refusals, left = True, [], list(saved)
     for node, each in running.items():
         namesakes = [s for s in saved if s.name == node.identity.name and s.stretch == node.stretch]
@@ -57,7 +58,7 @@ def restore_states(
         is_same &= own is not None and own.code == node.identity.code and not own.lacks
         try:
             if own:
-                _restore(node, each, own)
+                _restore(node, each, own, checkpoint)
             elif namesakes:
                 raise UsageError(f"its {type(node.root).__name__} had other parameters")
             elif node in plan.roots:
@@ -77,10 +78,12 @@ def _has_parameters_of(node: Node, saved: SavedReducer) -> bool:
     return saved.parameters == node.identity.parameters
 
 
-def _restore(node: Node, running: RunningReducer, saved: SavedReducer) -> None:
+def _restore(
+    node: Node, running: RunningReducer, saved: SavedReducer, checkpoint: Checkpoint
+) -> None:
     name, reducer = type(node.root).__name__, running.reducer
     try:
-        state = version_1.built_in_state(reducer, saved) if saved.code is None else None
+        state = version_1.built_in_state(reducer, saved, checkpoint) if saved.code is None else None
         if state is None:
             state = _unpack(running, saved, name)
         reducer.check(state.fallback if isinstance(state, Refold) else state)

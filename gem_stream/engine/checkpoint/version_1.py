@@ -90,7 +90,16 @@ def _pattern(value: Any) -> str:
     return re.escape(name_of(value) if callable(value) else text_of(value))
 
 
-def built_in_state(reducer: Reducer[Any, Any], saved: SavedReducer) -> Refold | None:
+class SavedState(dict[str, Any]):
+    """A state's fields, and the raw times of the horn and of the last step, if they are known."""
+
+    horn_s: float | None = None
+    raw_s: float | None = None
+
+
+def built_in_state(
+    reducer: Reducer[Any, Any], saved: SavedReducer, checkpoint: Checkpoint
+) -> Refold | None:
     """Today's state for one of our own reducers, or a subclass. None if its layout is the same."""
     ours = [
         kind.__name__ for kind in type(reducer).__mro__ if kind.__module__.startswith("gem_stream.")
@@ -99,7 +108,11 @@ def built_in_state(reducer: Reducer[Any, Any], saved: SavedReducer) -> Refold | 
     upgrade = next((upgrades[name] for name in ours if name in upgrades), None)
     if upgrade is None:
         return None
-    return Refold(upgrade(reducer, _Plain(None).unpack(saved.state), saved.state_version))
+    state = _Plain(None).unpack(saved.state)
+    if isinstance(state, dict) and (mark := checkpoint.bookmark):
+        state = SavedState(state)
+        state.horn_s, state.raw_s = mark.facts.horn_s, mark.raw_s
+    return Refold(upgrade(reducer, state, saved.state_version))
 
 
 class Unpacker(StateUnpacker):
