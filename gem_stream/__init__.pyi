@@ -28,6 +28,7 @@ from .events.columns import Steps as Steps
 from .events.columns import Writes as Writes
 from .events.combat import Combat as Combat
 from .events.combat import CombatType as CombatType
+from .events.combat_fields import DamageType as DamageType
 from .events.event_types import CombatEntry as CombatEntry
 from .events.event_types import Created as Created
 from .events.event_types import Deleted as Deleted

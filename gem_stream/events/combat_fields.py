@@ -54,6 +54,16 @@ class CombatType(IntEnum):
     STAT_TRACKER_PLAYER = 44
 
 
+class DamageType(IntEnum):
+    """A combat entry's `damage_type`. As a column type, it gives these names in lower case."""
+
+    NONE = 0  # the entry does not say
+    PHYSICAL = 1
+    MAGICAL = 2
+    PURE = 4
+    HP_REMOVAL = 8
+
+
 TYPE_NAMES = {each.value: each.name for each in CombatType}
 
 

@@ -4,8 +4,7 @@ The combat log has only names. A clone dies under its hero's name, and two playe
 hero. So each entry is held against the teams, the life states and the scoreboard of its step.
 """
 
-from itertools import groupby
-from operator import itemgetter
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +40,7 @@ class Death:
 
     def __init__(self, found: Found, game: Game) -> None:
         self._found, self.entry, self.game = found, found.entry, game
-        self.raw_s = found.entry.raw_s
+        self.raw_s = game.raw_s
 
     def __repr__(self) -> str:
         return f"Death({self.entry.target} at tick {self.entry.tick})"
@@ -73,34 +72,48 @@ class _Counted(NamedTuple):
 
     tick: int
     raw_s: float | None
-    deaths: int | None  # on the scoreboard then
+    deaths: int | None  # the scoreboard's count with this death, which may rise a packet later
 
 
 class DeathFinder:
-    """It must see each batch of a stream."""
+    """Finds the deaths in each batch. It must see every batch of a stream, in order."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._latest: dict[int, _Counted] = {}  # by slot
+        self._doubted: list[CombatEntry] = []  # the last step's entries that showed on no hero
 
     def find(self, timeline: Timeline) -> list[Found]:
-        found = []
-        for step, pairs in groupby(_hero_deaths(timeline.batch), itemgetter(0)):
-            game = Game(self._scope, timeline).at(step)
-            # Meepo's clones die by his own hand, and may be logged before the killing blow.
-            entries = sorted((entry for _, entry in pairs), key=lambda e: e.attacker == e.target)
-            settled = [(entry, self._victims(game, entry, entries)) for entry in entries]
-            for entry, victims in settled:
-                if victims:
-                    slots = tuple(player.slot for player in victims)
-                    found.append(Found(step, entry, slots, _killers(game, entry)))
+        batch, by_step = timeline.batch, defaultdict(list)
+        for step, entry in _hero_deaths(batch):
+            by_step[step].append(entry)
+        steps = sorted({0, *by_step, *(step + 1 for step in by_step)} - {len(batch)})
+        self._doubted = [] if batch.gap else self._doubted
+        found: list[Found] = []
+        for step in steps:
+            if by_step[step] or self._doubted:
+                found += self._settle(Game(self._scope, timeline).at(step), by_step[step])
+        return found
+
+    def _settle(self, game: Game, entries: list[CombatEntry]) -> list[Found]:
+        """An entry can come a packet before its hero falls, so a doubted one gets a second look."""
+        # Meepo's clones die by his own hand, and may be logged before the killing blow.
+        entries = sorted(entries, key=lambda entry: entry.attacker == entry.target)
+        early = [each for each in self._doubted if any(map(_dies_in_step, _named(game, each)))]
+        found, self._doubted = [], []
+        for entry in (*entries, *early):
+            if victims := self._victims(game, entry, entries):
+                slots = tuple(player.slot for player in victims)
+                found.append(Found(game.step, entry, slots, _killers(game, entry)))
+            elif entry in entries and not any(each.entry.target == entry.target for each in found):
+                self._doubted.append(entry)
         return found
 
     def _victims(
         self, game: Game, entry: CombatEntry, of_step: list[CombatEntry]
     ) -> list[PlayerState]:
-        """Empty if it was a copy that died, or a hero that nobody plays any more."""
-        named = game.players_of_hero(entry.target, entry.details.get("target_team"))
+        """The players who may be meant: none if a copy died, or a hero that nobody plays."""
+        named = _named(game, entry)
         players = [each for each in named if not self._is_just_counted(each, entry)]
         dying = [each for each in players if _dies_in_step(each)]
         dying = dying or [each for each in players if self._lies_dead_uncounted(each)]
@@ -112,10 +125,14 @@ class DeathFinder:
         if len(dying) == len(alike) and len(set(map(source_name, alike))) == 1:
             players = dying[:1]
         if len(players) == 1:
-            self._latest[players[0].slot] = _Counted(
-                entry.tick, entry.raw_s, players[0].get("deaths")
-            )
+            self._count(players[0], entry)
         return players
+
+    def _count(self, player: PlayerState, entry: CombatEntry) -> None:
+        latest, deaths = self._latest.get(player.slot), player.get("deaths")
+        if deaths is not None:
+            deaths = max(deaths, ((latest and latest.deaths) or 0) + 1)
+        self._latest[player.slot] = _Counted(entry.tick, entry.raw_s, deaths)
 
     def _is_just_counted(self, player: PlayerState, entry: CombatEntry) -> bool:
         if (latest := self._latest.get(player.slot)) is None:
@@ -127,11 +144,12 @@ class DeathFinder:
     def _lies_dead_uncounted(self, player: PlayerState) -> bool:
         """An entry can come a packet after the state that shows the death."""
         latest = self._latest.get(player.slot)
-        return player.is_alive is False and not (latest and latest.deaths == player.get("deaths"))
+        is_counted = latest and (latest.deaths or 0) >= (player.get("deaths") or 0)
+        return player.is_alive is False and not is_counted
 
 
 def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
-    """An illusion's end is no death, and nor is a reincarnation."""
+    """The step and entry of each hero's death, but for illusions and reincarnations."""
     combat = batch.combat
     if not len(combat.step):
         return []
@@ -145,6 +163,10 @@ def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
     return entries_at(batch, is_death.nonzero()[0])
 
 
+def _named(game: Game, entry: CombatEntry) -> list[PlayerState]:
+    return game.players_of_hero(entry.target, entry.details.get("target_team"))
+
+
 def _has_risen(player: PlayerState, figure: str) -> bool:
     before, now = player.before.get(figure), player.get(figure)
     return before is not None and now is not None and now > before
@@ -156,7 +178,7 @@ def _dies_in_step(player: PlayerState) -> bool:
 
 
 def _may_be_a_copy(game: Game, players: list[PlayerState]) -> bool:
-    """For a death of which the real hero shows no sign."""
+    """Whether a clone may have died, where the real hero shows no sign of a death."""
     heroes = [hero for player in players if (hero := player.entity)]
     if not heroes or heroes[0].is_alive is None or not all(h.is_in_view for h in heroes):
         return False  # no sign could show, so the log's word stands

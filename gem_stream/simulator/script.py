@@ -34,6 +34,7 @@ class HeroDeath(NamedTuple):
     inflictor: str | None
     assists: list[Hero]
     gold_lost: int
+    logged: int  # the step of its combat entry, which can be later than the fall
 
 
 class Fight(NamedTuple):

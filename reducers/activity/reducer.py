@@ -1,138 +1,102 @@
 """Orders and pings by the minute, and the pauses."""
 
-from collections import Counter
-from itertools import pairwise
-
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from .pauses import Pauses
-
 Integers = NDArray[np.int64]
 
-_ORDER, _PING = "SpectatorPlayerUnitOrders", "LocationPing"
-_ORDERS, _PINGS = range(2)  # the columns of a minute's counts
-_WHO = {"slot": int, "hero": str, "side": str}
-_COLUMNS = {"slot": int, "minute": int, "orders": int, "pings": int, **_WHO}
+_PING = "LocationPing"
+_CONTROLLERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
+_INPUT = gs.Selection(messages=("SpectatorPlayerUnitOrders", _PING), looks_up=_CONTROLLERS)
+_BY_MINUTE = {"slot": gs.Slot, "minute": int, "orders": int, "pings": int, "hero": str, "side": str}
+_CELLS = 2 * gs.SLOTS  # of a minute's counts: each slot's orders, then each slot's pings
+_TICKS_PER_S = 30
 
 
-class ActivityState(msgspec.Struct):
-    pauses: Pauses
-    order_types: Counter[tuple[int, int]]  # by slot and type
-    minutes: dict[int, Integers] = {}  # the counts by slot and column
-    early: list[NDArray[np.float64]] = []  # rows of raw time, slot and column, until the horn
+class Activity(gs.Reducer):
+    """How many orders and pings each player gave, and when the game was paused."""
 
+    selection = gs.Selection(messages=_INPUT.messages, looks_up=(gs.PLAYERS, _CONTROLLERS))
+    ends_with_match = True
+    view = ".views:ActivityView"
+    tables = {
+        "activity": gs.Rows(_BY_MINUTE, ("slot", "minute"), needs=_INPUT),
+        "order_types": gs.Sums(
+            {"slot": gs.Slot, "order_type": int, "orders": int}, of="orders", needs=_INPUT
+        ),
+        "pauses": gs.Rows(
+            {"time_s": gs.GameTime, "length_s": float, "pause": gs.RowNumber}, needs=()
+        ),
+    }
 
-class ActivityResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import ActivityView
+    class State(gs.State):
+        minutes: dict[int, Integers] = {}  # the counts of each minute that is seen
+        # The raw time and the cell of each order or ping that waits for the horn to get its minute.
+        early: NDArray[np.float64] = msgspec.field(default_factory=lambda: np.zeros((2, 0)))
+        is_paused: bool = False
+        paused_at: int | None = None  # the tick at which the present pause began, if that was seen
+        tick: int | None = None  # of the last step
 
-        return [ActivityView(self)]
-
-
-class Activity(gs.Reducer[ActivityState, ActivityResult]):
-    selection = gs.Selection(
-        gs.OWNERS.classes,
-        ("m_nPlayerID", "m_iPlayerID"),
-        messages=(_ORDER, _PING),
-        must_match=False,
-        looks_up=gs.OWNERS,
-        is_optional=True,
-    )
-
-    def start(self) -> ActivityState:
-        return ActivityState(Pauses(), Counter())
-
-    def fold(self, state: ActivityState, batch: gs.Batch) -> None:
-        state.pauses.fold(batch)
-        raw_s, horn_s = batch.steps.raw_s, batch.facts.horn_s
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        _note_pauses(state, batch)
         if len(batch.messages.step):
-            orders, pings = _orders(batch), _pings(batch)
-            _count_types(state, orders)
-            for column, rows in (_ORDERS, orders), (_PINGS, pings):
-                if len(rows):
-                    columns = raw_s[rows[:, 0]], rows[:, 1], np.full(len(rows), column)
-                    state.early.append(np.column_stack(columns))
-        if horn_s is not None:
-            _count(state, raw_s[~np.isnan(raw_s)], horn_s)
+            orders = gs.orders_of(batch)
+            state.order_types.extend(slot=orders.slot, order_type=orders.type, orders=1)
+            ping_steps, ids = gs.message_numbers(batch, _PING, ["player_id"]).T
+            pingers = batch.game.slots_with_ids(ids)
+            is_players = np.concatenate((orders.slot, pingers)) >= 0
+            raw_s = batch.steps.raw_s[np.concatenate((orders.step, ping_steps))]
+            new = np.array((raw_s, np.concatenate((orders.slot, pingers + gs.SLOTS))))
+            state.early = np.hstack((state.early, new.compress(is_players, axis=1)))
+        if batch.facts.horn_s is not None:
+            _count(state, batch, batch.facts.horn_s)
 
-    def result(self, state: ActivityState, match: gs.Match) -> ActivityResult:
-        pauses = ActivityResult.of(match, pauses=state.pauses.rows)
-        needs = gs.Selection(gs.OWNERS.classes, messages=self.selection.messages)
-        if match.tick is not None and not state.order_types and not gs.Causes(match).lacking(needs):
-            why = "there is no table activity or order_types: the source has no orders"
-            return ActivityResult(match=match, warnings=(why,)) | pauses
-        tables = {"activity": _by_minute(state, match), "order_types": _by_type(state, match)}
-        return ActivityResult.of(match, needs, warnings=(), **tables) | pauses
-
-
-def _orders(batch: gs.Batch) -> Integers:
-    """Rows of step, slot and type. An order names the entity of its player's controller."""
-    orders = gs.message_numbers(batch, _ORDER, ("entindex", "order_type"))
-    changes = orders[:, 0].searchsorted(batch.entities.step).tolist()  # of the controllers
-    for start, stop in pairwise(sorted({0, *changes, len(orders)})):
-        game, indexes = batch.game.at(int(orders[start, 0])), orders[start:stop, 1].copy()
-        for index in set(indexes.tolist()):
-            player = (entity := game.entity(index)) and entity.owner
-            orders[start:stop, 1][indexes == index] = player.slot if player else -1
-    return orders.compress(orders[:, 1] >= 0, axis=0)
+    def result(self, state: State, match: gs.Match) -> gs.TableResult:
+        minutes: dict[int | None, Integers] = {m: state.minutes[m] for m in sorted(state.minutes)}
+        if state.early.size:
+            minutes[None] = np.bincount(state.early[1].astype(np.int64), minlength=_CELLS)
+        slots, activity = [player.slot for player in match.players], state.activity.empty()
+        counts = np.array([*minutes.values()], np.int64).reshape(-1, 2, gs.SLOTS)[..., slots]
+        activity.extend(
+            slot=np.tile(np.array(slots, np.int64), len(minutes)),
+            minute=[minute for minute in minutes for _ in slots],
+            orders=counts[:, 0].ravel(),
+            pings=counts[:, 1].ravel(),
+        )
+        result = self.tabulate(match, state.tables | {"activity": activity})
+        if match.tick is not None and not len(state.order_types):
+            return result.without("activity", "order_types", why="the source has no orders")
+        return result
 
 
-def _pings(batch: gs.Batch) -> Integers:
-    """Rows of step and slot. Those of spectators and coaches are left out."""
-    pings = gs.message_numbers(batch, _PING, ("player_id",)).tolist()
-    slots = {player.row: player.slot for player in batch.facts.players}
-    return np.array([(step, slots[id]) for step, id in pings if id in slots], np.int64).reshape(
-        -1, 2
-    )
-
-
-def _count_types(state: ActivityState, orders: Integers) -> None:
-    found, counts = np.unique(orders[:, 2] * gs.SLOTS + orders[:, 1], return_counts=True)
-    for both, count in zip(found.tolist(), counts.tolist(), strict=True):
-        state.order_types[both % gs.SLOTS, both // gs.SLOTS] += count
-
-
-def _no_counts() -> Integers:
-    return np.zeros((gs.SLOTS, 2), np.int64)
-
-
-def _count(state: ActivityState, seen_s: NDArray[np.float64], horn_s: float) -> None:
+def _count(state: Activity.State, batch: gs.Batch, horn_s: float) -> None:
     """Each minute that is seen gets counts, so that one without an order has 0."""
-    rows, state.early = np.concatenate([np.zeros((0, 3)), *state.early]), []
-    rows = rows.compress(~np.isnan(rows[:, 0]), axis=0)
-    minutes, (slot, column) = (rows[:, 0] - horn_s) // 60, rows[:, 1:].T.astype(np.int64)
-    for minute in np.unique(np.append(minutes, (seen_s - horn_s) // 60)).tolist():
-        counts = state.minutes.setdefault(int(minute), _no_counts())
-        cells = (2 * slot + column)[minutes == minute]
-        counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
+    (raw_s, cells), state.early = state.early, np.zeros((2, 0))
+    minutes, cells = np.floor((raw_s - horn_s) / 60), cells.astype(np.int64)
+    seen = np.unique(np.append(minutes, np.floor(batch.time_s / 60)))
+    for minute in seen[np.isfinite(seen)].tolist():
+        counts = np.bincount(cells[minutes == minute], minlength=_CELLS)
+        state.minutes[int(minute)] = state.minutes.get(int(minute), 0) + counts
 
 
-def _by_minute(state: ActivityState, match: gs.Match) -> gs.Table:
-    """Until the horn has sounded, the minute is null."""
-    minutes: list[tuple[int | None, Integers]] = [
-        (m, state.minutes[m]) for m in sorted(state.minutes)
-    ]
-    if state.early:
-        slot, column = np.concatenate(state.early)[:, 1:].T.astype(np.int64)
-        minutes.append((None, _no_counts()))
-        np.add.at(minutes[-1][1], (slot, column), 1)
-    rows = [
-        (player.slot, minute, *counts[player.slot].tolist(), player.hero, player.side)
-        for minute, counts in minutes
-        for player in match.players
-    ]
-    return gs.Table(_COLUMNS, rows, ("slot", "minute"))
-
-
-def _by_type(state: ActivityState, match: gs.Match) -> gs.Table:
-    players = {player.slot: player for player in match.players}
-    rows = [
-        (slot, players[slot].hero, players[slot].side, order_type, count)
-        for (slot, order_type), count in sorted(state.order_types.items())
-        if slot in players
-    ]
-    return gs.Table(_WHO | {"order_type": int, "orders": int}, rows, ("slot", "order_type"))
+def _note_pauses(state: Activity.State, batch: gs.Batch) -> None:
+    """The clock stands still in a pause, so its length is counted in the server's ticks."""
+    paused, ticks = batch.steps.paused, batch.steps.net_tick
+    if batch.gap:
+        state.paused_at = state.tick = None
+    was_paused = np.concatenate(([state.is_paused], paused[:-1]))
+    for step in (paused != was_paused).nonzero()[0].tolist():
+        tick, before = int(ticks[step]), int(ticks[step - 1]) if step else state.tick
+        is_seen = before is not None and tick - before <= gs.Seconds.CLOSE_S * _TICKS_PER_S
+        if not is_seen:
+            batch.game.warn("some pauses have no length_s: their start or end is not seen")
+        if paused[step]:
+            state.paused_at = tick if is_seen else None
+            state.pauses.add(time_s=batch.game.at(step))
+        elif is_seen and state.paused_at is not None:
+            length_s = round((tick - state.paused_at) / _TICKS_PER_S, 3)
+            state.pauses.update(pause=len(state.pauses), length_s=length_s)
+    state.is_paused, state.tick = bool(paused[-1]), int(ticks[-1])

@@ -8,12 +8,14 @@ import numpy as np
 
 import gem_stream as gs
 
-from .actions import FIGURE, QUIET_S, RAW_S, Actions, Figure, X, Y, totals
+from .actions import FIGURE, QUIET_S, RAW_S, Actions, Figure, Integers, X, Y, totals
 
 _RADIUS = 3000
 _SIDES = "radiant", "dire"
-_FIGHT_COLUMNS = {
-    "fight": int,
+_SUMMED = Figure.DAMAGE, Figure.DAMAGE_TAKEN, Figure.HEALING, Figure.GOLD, Figure.XP
+FIGURES = "kills", "deaths", "buybacks", *(figure.name.lower() for figure in _SUMMED)
+FIGHTS = {
+    "fight": gs.RowNumber,
     "start_s": gs.GameTime,
     "end_s": gs.GameTime,
     "x": float,
@@ -22,23 +24,16 @@ _FIGHT_COLUMNS = {
     "first_death_s": gs.GameTime,
     "last_death_s": gs.GameTime,
 }
-_FIGURES = Figure.DAMAGE, Figure.DAMAGE_TAKEN, Figure.HEALING, Figure.GOLD, Figure.XP
-_PLAYER_COLUMNS = {
-    "fight": int,
-    "slot": int,
-    "hero": str,
-    "side": str,
-    **dict.fromkeys(["kills", "deaths", "buybacks", *(f.name.lower() for f in _FIGURES)], int),
-}
+FIGHT_PLAYERS = {"fight": int, "slot": gs.Slot, **dict.fromkeys(FIGURES, int)}
 
 
 class Fight(msgspec.Struct):
-    number: int
-    first_s: float  # raw, of its first death
+    first_s: float  # the raw times of its first death and its last
     last_s: float
     victims: list[int] = []
     killers: list[int] = []
     points: list[tuple[float, float]] = []
+    final: Integers | None = None  # its `figures`, once it is over
 
     @property
     def centre(self) -> tuple[float, float] | None:
@@ -47,79 +42,66 @@ class Fight(msgspec.Struct):
 
     def distance(self, point: tuple[float, float] | None) -> float:
         """Where a place is unknown, time alone decides."""
-        return math.dist(point, self.centre) if point and self.centre else _RADIUS
+        return math.dist(point, centre) if point and (centre := self.centre) else _RADIUS
+
+    def figures(self, actions: Actions) -> Integers:
+        """Each of FIGURES by slot. A buyback counts wherever it is made."""
+        if self.final is not None:
+            return self.final
+        raw_s = actions[:, RAW_S]
+        is_in_time = (raw_s >= self.first_s - QUIET_S) & (raw_s <= self.last_s + QUIET_S)
+        actions = actions.compress(is_in_time, axis=0)
+        x, y = self.centre or (math.nan, math.nan)
+        is_far = (actions[:, X] - x) ** 2 + (actions[:, Y] - y) ** 2 > _RADIUS**2
+        is_buyback = actions[:, FIGURE] >= Figure.LOGGED_BUYBACKS.value
+        sums = totals(actions.compress(~is_far | is_buyback, axis=0))
+        kills, deaths = (np.bincount(s, minlength=gs.SLOTS) for s in (self.killers, self.victims))
+        is_bought = (sums[Figure.LOGGED_BUYBACKS] + sums[Figure.PAID_BUYBACKS]) * deaths > 0
+        return np.array((kills, deaths, is_bought, *(sums[figure] for figure in _SUMMED)))
 
 
-class ByPlace(msgspec.Struct):
-    fights: gs.Rows = msgspec.field(default_factory=lambda: gs.Rows(_FIGHT_COLUMNS, "fight"))
-    players: gs.Rows = msgspec.field(
-        default_factory=lambda: gs.Rows(_PLAYER_COLUMNS, ("fight", "slot"))
+def add_death(fights: list[Fight], death: gs.Death, raw_s: float) -> None:
+    if not (victim := death.victim):
+        return
+    x, y = victim.x, victim.y
+    point = None if x is None or y is None else (x, y)
+    going_on = [each for each in fights if each.final is None and raw_s - each.last_s < QUIET_S]
+    fight = min(going_on, key=lambda each: each.distance(point), default=None)
+    if fight is None or fight.distance(point) > _RADIUS:
+        fights.append(fight := Fight(raw_s, raw_s))
+    fight.last_s = raw_s
+    fight.victims.append(victim.slot)
+    fight.points += [point] if point else []
+    if (killer := death.killer) and killer.team != victim.team:
+        fight.killers.append(killer.slot)
+
+
+def write(
+    fights: list[Fight], actions: Actions, slots: Integers, rows: gs.Rows, players: gs.Rows
+) -> None:
+    """Fills the tables `fights` and `fight_players`."""
+    figures = np.array([fight.figures(actions) for fight in fights], np.int64)
+    by_name = dict(
+        zip(FIGURES, figures.reshape(-1, len(FIGURES), gs.SLOTS).swapaxes(0, 1), strict=True)
     )
-    open: list[Fight] = []
-    count: int = 0
-
-    def add(self, death: gs.Death, raw_s: float) -> None:
-        if not (victim := death.victim):
-            return
-        x, y = victim.x, victim.y
-        point = None if x is None or y is None else (x, y)
-        going_on = [each for each in self.open if raw_s - each.last_s < QUIET_S]
-        fight = min(going_on, key=lambda each: each.distance(point), default=None)
-        if fight is None or fight.distance(point) > _RADIUS:
-            self.count += 1
-            self.open.append(fight := Fight(self.count, raw_s, raw_s))
-        fight.last_s = raw_s
-        fight.victims.append(victim.slot)
-        fight.points += [point] if point else []
-        if (killer := death.killer) and killer.team != victim.team:
-            fight.killers.append(killer.slot)
-
-    def settle(self, actions: Actions, facts: gs.Facts, raw_s: float) -> None:
-        """Write each open fight as it stands, and close those that have gone quiet."""
-        for fight in list(self.open):
-            end_s = fight.last_s + QUIET_S
-            if raw_s > end_s:
-                self.open.remove(fight)
-            self._write(fight, _actions_in(fight, actions), facts, end_s if raw_s > end_s else None)
-
-    def _write(self, fight: Fight, actions: Actions, facts: gs.Facts, end_s: float | None) -> None:
-        sums = totals(actions)
-        figures = {figure.name.lower(): sums[figure] for figure in _FIGURES}
-        figures["kills"] = np.bincount(fight.killers, minlength=gs.SLOTS)
-        figures["deaths"] = deaths = np.bincount(fight.victims, minlength=gs.SLOTS)
-        figures["buybacks"] = np.minimum(sums[Figure.BUYBACKS], deaths)
-        slots = [player.slot for player in facts.players]
-        self.players.extend(
-            fight=[fight.number] * len(slots),
-            slot=slots,
-            hero=[player.hero for player in facts.players],
-            side=[player.side for player in facts.players],
-            **{name: by_slot[slots] for name, by_slot in figures.items()},
-        )
-        by_side = {name: each.reshape(2, -1).sum(1).tolist() for name, each in figures.items()}
-        by_side["kills"] = by_side["deaths"][::-1]  # whoever struck last
-        x, y = fight.centre or (None, None)
-        self.fights.add(
-            fight=fight.number,
-            start_s=fight.first_s - QUIET_S,
-            end_s=end_s,
-            x=x,
-            y=y,
-            first_death_s=fight.first_s,
-            last_death_s=fight.last_s,
-            **{
-                f"{side}_{name}": by_side[name][place]
-                for name in ("kills", "gold", "xp")
-                for place, side in enumerate(_SIDES)
-            },
-        )
-
-
-def _actions_in(fight: Fight, actions: Actions) -> Actions:
-    """A buyback counts wherever it is made."""
-    raw_s = actions[:, RAW_S]
-    actions = actions[(raw_s >= fight.first_s - QUIET_S) & (raw_s <= fight.last_s + QUIET_S)]
-    x, y = fight.centre or (math.nan, math.nan)
-    is_far = np.hypot(actions[:, X] - x, actions[:, Y] - y) > _RADIUS
-    near: Actions = actions[~is_far | (actions[:, FIGURE] == Figure.BUYBACKS)]
-    return near
+    players.extend(
+        fight=np.arange(len(fights)).repeat(len(slots)) + 1,
+        slot=np.tile(slots, len(fights)),
+        **{name: by_slot[:, slots].ravel() for name, by_slot in by_name.items()},
+    )
+    deaths, gold, xp = (
+        by_name[name].reshape(-1, 2, gs.SLOTS // 2).sum(axis=2).T
+        for name in ("deaths", "gold", "xp")
+    )
+    by_side = {"kills": deaths[::-1], "gold": gold, "xp": xp}  # a kill, whoever struck last
+    first_s, last_s = np.array([(f.first_s, f.last_s) for f in fights]).reshape(-1, 2).T
+    x, y = np.array([f.centre or (math.nan, math.nan) for f in fights]).reshape(-1, 2).T
+    rows.extend(
+        start_s=first_s - QUIET_S,
+        end_s=np.where([fight.final is None for fight in fights], math.nan, last_s + QUIET_S),
+        x=x,
+        y=y,
+        first_death_s=first_s,
+        last_death_s=last_s,
+        **{f"{side}_{n}": by_side[n][at] for n in by_side for at, side in enumerate(_SIDES)},
+    )

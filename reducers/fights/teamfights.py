@@ -7,15 +7,13 @@ import numpy as np
 
 import gem_stream as gs
 
-from .actions import QUIET_S, SECOND, Actions, Figure, totals
+from .actions import QUIET_S, SECOND, Actions, Figure, Integers, totals
 
 _FEWEST_DEATHS = 3
-_FIGHT_COLUMNS = dict.fromkeys(("start_s", "end_s", "last_death_s", "deaths"), int)
-_PLAYER_COLUMNS = {
+TEAMFIGHTS = dict.fromkeys(("start_s", "end_s", "last_death_s", "deaths"), int)
+TEAMFIGHT_PLAYERS = {
     "start_s": int,
-    "slot": int,
-    "hero": str,
-    "side": str,
+    "slot": gs.Slot,
     **dict.fromkeys(("buybacks", "damage", "healing", "gold", "xp", "xp_start", "xp_end"), int),
 }
 
@@ -35,15 +33,11 @@ class Teamfight(msgspec.Struct):
 
 
 class Teamfights(msgspec.Struct):
-    fights: gs.Rows = msgspec.field(default_factory=lambda: gs.Rows(_FIGHT_COLUMNS, "start_s"))
-    players: gs.Rows = msgspec.field(
-        default_factory=lambda: gs.Rows(_PLAYER_COLUMNS, ("start_s", "slot"))
-    )
     open: list[Teamfight] = []
     seconds: gs.Seconds = msgspec.field(default_factory=gs.Seconds)
     earned_xp: dict[int, list[float]] = {}  # by recent raw second, and slot
 
-    def add(self, death: gs.Death, raw_s: float) -> None:
+    def add_death(self, death: gs.Death, raw_s: float) -> None:
         entry = death.entry
         if entry.attacker == entry.target and not entry.is_attacker_illusion:
             return  # a suicide
@@ -54,48 +48,38 @@ class Teamfights(msgspec.Struct):
         self.open[-1].last_death = second
         self.open[-1].deaths += 1
 
-    def settle(self, actions: Actions, batch: gs.Batch) -> None:
-        """Write each that has ended. One that the match's end cuts short is never written."""
+    def settle(self, actions: Actions, batch: gs.Batch, rows: gs.Rows, players: gs.Rows) -> None:
+        """Writes each that has ended. One that the match's end cuts short is never written."""
         if batch.facts.over or (horn_s := batch.facts.horn_s) is None:
             return
         new = self.seconds.advance(batch)
         if len(new.step):
             samples = batch.game.figures(["xp"], new.step)[..., 0].tolist()
-            self.earned_xp.update(zip(map(int, new.last), samples, strict=True))
-        reached = self.seconds.reached
+            self.earned_xp.update(zip(map(int, new.last.tolist()), samples, strict=True))
+        reached, horn = self.seconds.reached, gs.whole_second(horn_s)
         for fight in self.open:
             if fight.deaths >= _FEWEST_DEATHS and reached >= fight.end(horn_s):
-                self._write(fight, actions, batch.facts.players, horn_s)
+                start, end = fight.start, int(fight.end(horn_s))
+                times = {"start_s": start - horn, "end_s": end - horn}
+                rows.add(**times, last_death_s=fight.last_death - horn, deaths=fight.deaths)
+                slots = [player.slot for player in batch.facts.players]
+                figures = {n: each[slots] for n, each in self._figures(actions, start, end).items()}
+                players.extend(start_s=start - horn, slot=slots, **figures)
         self.open = [fight for fight in self.open if reached <= fight.end(horn_s) + 1]
         oldest = min([reached - QUIET_S - 2, *(fight.start for fight in self.open)])
         self.earned_xp = {second: xp for second, xp in self.earned_xp.items() if second >= oldest}
 
-    def _write(
-        self, fight: Teamfight, actions: Actions, players: tuple[gs.Player, ...], horn_s: float
-    ) -> None:
-        start, end, horn = fight.start, int(fight.end(horn_s)), gs.whole_second(horn_s)
-        self.fights.add(
-            start_s=start - horn,
-            end_s=end - horn,
-            last_death_s=fight.last_death - horn,
-            deaths=fight.deaths,
-        )
+    def _figures(self, actions: Actions, start: int, end: int) -> dict[str, Integers]:
+        """Each figure by slot, from one second to another."""
         sums = totals(actions[(actions[:, SECOND] >= start) & (actions[:, SECOND] <= end)])
         figures = {
-            "buybacks": sums[Figure.BUYBACKS],
-            "damage": sums[Figure.DAMAGE] + sums[Figure.OWN_DAMAGE],
-            "healing": sums[Figure.HEALING] + sums[Figure.OWN_HEALING],
+            "buybacks": sums[Figure.LOGGED_BUYBACKS],
+            "damage": sums[Figure.DAMAGE] + sums[Figure.OTHER_DAMAGE],
+            "healing": sums[Figure.HEALING] + sums[Figure.OTHER_HEALING],
             "gold": sums[Figure.GOLD],
             "xp": sums[Figure.XP],
         }
         for name, second in ("xp_start", start), ("xp_end", end):
             xp = np.array(self.earned_xp.get(second, [math.nan] * gs.SLOTS))
             figures[name] = np.ma.array(np.nan_to_num(xp).astype(np.int64), mask=np.isnan(xp))
-        slots = [player.slot for player in players]
-        self.players.extend(
-            start_s=[start - horn] * len(slots),
-            slot=slots,
-            hero=[player.hero for player in players],
-            side=[player.side for player in players],
-            **{name: by_slot[slots] for name, by_slot in figures.items()},
-        )
+        return figures

@@ -77,9 +77,9 @@ class KillsView(View):
                 yield Mark("death", _story(row), *where, time_s, time_s + _MARKED_S)
 
     def _may_become_first_blood(self, kill: Row) -> bool:
-        """The count that marks first blood can rise a packet late, so a live match waits for it."""
-        match, is_by_enemy = self.match, kill["killer_side"] == ENEMY.get(kill["victim_side"])
-        if match.end or match.first_s or match.gaps or not is_by_enemy:
+        """Whether a live match should wait, as the game can name first blood a packet late."""
+        match = self.match
+        if match.end or match.facts.over or match.first_s or match.gaps:
             return False
         age_s = abs((match.raw_s or 0) - (kill["timestamp"] or math.inf))
         return kill["is_first_blood"] is False and age_s < _COUNTED_S
@@ -95,7 +95,7 @@ class KillsView(View):
         return rows
 
     def _time_dead(self, deaths: list[Row]) -> float | None:
-        """A hero that is seen to die, and not to return, is dead until now or the match's end."""
+        """A hero that is seen to die, and not to return, is dead until now."""
         spans, last = [row["dead_s"] for row in deaths], deaths[-1]
         until_s = last_s(self.match)
         is_open = spans[-1] is None and last["x"] is not None and not self.match.losses

@@ -3,8 +3,6 @@
 from fnmatch import fnmatchcase
 from typing import Any
 
-import msgspec
-
 import gem_stream as gs
 
 from ..constants import SIDE_OF_TEAM, UNKNOWN_NAME
@@ -22,79 +20,72 @@ _KINDS = {  # by the name of what died
 }
 _AEGIS = {"AEGIS": None, "AEGIS_STOLEN": "stolen", "DENIED_AEGIS": "denied"}
 _ENEMY: dict[str | None, str] = {"radiant": "dire", "dire": "radiant"}
-_COLUMNS = {
+_OBJECTIVES = {
     "time_s": gs.GameTime,
     "kind": str,
     "name": str,
     "side": str,
-    "slot": int,
+    "slot": gs.Slot,
     "hero": str,
     "killer": str,
     "how": str,
-    "objective": int,
+    "objective": gs.RowNumber,
     "source": str,
     "timestamp": float,
 }
-_NOTICE_NUMBERS = "value", "playerid_1", "playerid_2"
-_NOTICE_COLUMNS = {
-    "time_s": gs.GameTime,
-    "type": str,
-    **dict.fromkeys(_NOTICE_NUMBERS, int),
-    "before_s": gs.GameTime,
-    "notice": int,
+_NUMBERS = dict.fromkeys(("value", "playerid_1", "playerid_2"), int)
+_LACKING = {
+    _LOG: "objectives lacks the buildings",
+    _NOTICES: "objectives lacks the Aegis, glyphs and scans",
 }
 
 
-class ObjectivesState(msgspec.Struct):
-    objectives: gs.Rows
-    notices: gs.Rows
+class Objectives(gs.Reducer):
+    """Each building, Roshan, Tormentor and courier that fell, and each Aegis, glyph and scan."""
 
-
-class ObjectivesResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import ObjectivesView
-
-        return [ObjectivesView(self)]
-
-
-class Objectives(gs.Reducer[ObjectivesState, ObjectivesResult]):
     selection = gs.Selection(
-        combat=_LOG.combat, messages=_NOTICES.messages, looks_up=gs.HEROES, is_optional=True
+        combat="DEATH", target=list(_KINDS), messages="ChatEvent", looks_up=gs.PLAYERS
     )
+    ends_with_match = True
+    view = ".views:ObjectivesView"
+    tables = {
+        "objectives": gs.Rows(_OBJECTIVES, needs=(), without=_LACKING),
+        "notices": gs.Rows(
+            {"time_s": gs.GameTime, "type": str, **_NUMBERS}
+            | {"before_s": gs.GameTime, "notice": gs.RowNumber},
+            needs=_NOTICES,
+        ),
+    }
 
-    def start(self) -> ObjectivesState:
-        return ObjectivesState(gs.Rows(_COLUMNS, "objective"), gs.Rows(_NOTICE_COLUMNS, "notice"))
+    def on_combat(self, state: gs.State, death: gs.CombatEntry, game: gs.Game) -> None:
+        state.objectives.add(time_s=game, **_from_death(death, game))
 
-    def fold(self, state: ObjectivesState, batch: gs.Batch) -> None:
-        deaths = gs.find_entries(batch, target=list(_KINDS))
-        events = [*batch.events_by_step({"message"}), *deaths]
-        for step, event in sorted(events, key=lambda pair: pair[0]):
-            game, row = batch.game.at(step), None
-            if isinstance(event, gs.CombatEntry):
-                row = _from_death(event, game)
-            elif isinstance(event, gs.Message) and event.is_parsed:
-                kind = event.fields["type"].removeprefix("CHAT_MESSAGE_")
-                numbers = {name: event.fields.get(name, 0) for name in _NOTICE_NUMBERS}
-                times = {"time_s": game, "before_s": game.before}
-                state.notices.add(notice=len(state.notices) + 1, type=kind, **times, **numbers)
-                row = _from_notice(kind, game, *numbers.values())
-            if row:
-                state.objectives.add(objective=len(state.objectives) + 1, time_s=game, **row)
+    def on_message(self, state: gs.State, notice: gs.Message, game: gs.Game) -> None:
+        if notice.is_parsed:
+            kind = notice.fields["type"].removeprefix("CHAT_MESSAGE_")
+            numbers = {name: notice.fields.get(name, 0) for name in _NUMBERS}
+            state.notices.add(time_s=game, before_s=game.before, type=kind, **numbers)
+            if row := _from_notice(kind, game, *numbers.values()):
+                state.objectives.add(time_s=game, **row)
 
-    def result(self, state: ObjectivesState, match: gs.Match) -> ObjectivesResult:
-        no_log, no_notices = map(gs.Causes(match).lacking, (_LOG, _NOTICES))
-        if no_log and (no_notices or not len(state.notices)):  # nothing shows that it has notices
-            why = f"{no_notices or 'no notice has come'}, and {no_log}"
-            warnings = [f"there is no table objectives or notices: {why}"]
-            return ObjectivesResult(match=match, warnings=tuple(warnings))
-        if no_notices:
-            lost = "objectives lacks the Aegis, glyphs and scans, and there is no table notices"
-            warnings = [f"{lost}: {no_notices}"]
-            return ObjectivesResult.of(match, warnings=warnings, objectives=state.objectives)
-        warnings = [f"objectives lacks the buildings: {no_log}"] if no_log else []
-        return ObjectivesResult.of(
-            match, warnings=warnings, objectives=state.objectives, notices=state.notices
-        )
+    def result(self, state: gs.State, match: gs.Match) -> gs.TableResult:
+        no_log = [lack for lack in match.lacks(_LOG) if lack.is_total]
+        if len(state.notices) or not no_log:
+            return self.tabulate(match, state.tables | {"objectives": _in_order(state.objectives)})
+        # A source without a combat log may be stripped of its notices too.
+        lacks = [lack for lack in match.lacks(_NOTICES) if lack.is_total]
+        why = f"{lacks[0] if lacks else 'no notice has come'}, and {no_log[0]}"
+        warning = f"there is no table objectives or notices: {why}"
+        return gs.TableResult(match=match, warnings=(warning,), lacks=(*lacks, *no_log))
+
+
+def _in_order(objectives: gs.Rows) -> gs.Rows:
+    """Within a packet, the notices come before the deaths."""
+    rows, found = objectives.empty(), objectives.as_dicts()
+    found.sort(key=lambda row: (row["time_s"] or 0, row["kind"] in _KINDS.values()))
+    for number, row in enumerate(found, 1):
+        rows.add(**row | {"objective": number})
+    return rows
 
 
 def _from_death(entry: gs.CombatEntry, game: gs.Game) -> dict[str, Any]:
@@ -106,9 +97,9 @@ def _from_death(entry: gs.CombatEntry, game: gs.Game) -> dict[str, Any]:
     side = player.side if player else SIDE_OF_TEAM.get(entry.details.get("attacker_team"))
     side = _ENEMY.get(owner) if kind == "ancient" else side or _side_in(killer)
     how = "denied" if side and side == owner else None
-    row = {"kind": kind, "name": name, "side": side, "killer": killer, "how": how}
+    row = {"kind": kind, "name": name, "side": side, "slot": player, "killer": killer, "how": how}
     source = None if entry.damage_source == UNKNOWN_NAME else entry.damage_source
-    return gs.who(player) | row | {"source": source, "timestamp": entry.details.get("timestamp")}
+    return row | {"source": source, "timestamp": entry.details.get("timestamp")}
 
 
 def _side_in(name: str | None) -> str | None:
@@ -118,10 +109,10 @@ def _side_in(name: str | None) -> str | None:
 def _from_notice(
     kind: str, game: gs.Game, value: int, first: int, second: int
 ) -> dict[str, Any] | None:
-    """`first` and `second` are ids of players, or for some kinds teams."""
-    who = gs.who(game.player_with_id(first))
+    """The notice's objective, if any. `first` and `second` are players' ids, or teams."""
+    player = game.player_with_id(first)
     if kind in _AEGIS:
-        return {"kind": "aegis", "name": "item_aegis", "how": _AEGIS[kind], **who}
+        return {"kind": "aegis", "name": "item_aegis", "how": _AEGIS[kind], "slot": player}
     if kind == "GLYPH_USED":
         return {"kind": "glyph", "side": SIDE_OF_TEAM.get(first)}
     if kind == "SCAN_USED":
@@ -131,11 +122,8 @@ def _from_notice(
     if kind == "ROSHAN_KILL":
         return {"kind": "roshan", "name": "npc_dota_roshan", "side": SIDE_OF_TEAM.get(first)}
     if kind == "MINIBOSS_KILL":
-        return who | {
-            "kind": "tormentor",
-            "name": "npc_dota_miniboss",
-            "side": SIDE_OF_TEAM.get(value),
-        }
+        side = SIDE_OF_TEAM.get(value)
+        return {"kind": "tormentor", "name": "npc_dota_miniboss", "side": side, "slot": player}
     if kind == "COURIER_LOST":  # old builds give a team in place of the killer
         side = _ENEMY.get(SIDE_OF_TEAM.get(second))
         return {"kind": "courier", "name": "npc_dota_courier", "side": side}

@@ -1,4 +1,4 @@
-"""Each smoke: who went under it, whether it broke, and the fight that followed."""
+"""Each smoke: who went under it, whether it broke, and what followed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,134 +10,162 @@ import gem_stream as gs
 from ..fights.reducer import Fights
 
 _ITEM, _MODIFIER = "item_smoke_of_deceit", "modifier_smoke_of_deceit"
-_JOINS_S = 3  # after the use
+_JOINS_FROM_S, _JOINS_TO_S = -0.5, 46  # from the use. A modifier's entry may come before the item's
 _EARLY_S = 0.25  # a smoke that ends more than this before its time was broken
-_FIGHT_S = 60  # from the use to the fight's first death
-_WHO = {"slot": int, "hero": str, "side": str}
+_FOLLOWS_S = 60  # what happens this long after the use is put down to the smoke
+_LOG = gs.Selection(combat="ITEM")
 _END = {"end_s": gs.GameTime, "is_broken": bool}
-_SMOKE_COLUMNS = {
+_SMOKES = {
     "time_s": gs.GameTime,
-    "slot": int,
+    "slot": gs.Slot,
     "members": list[int],
     **_END,
     "fight": int,
-    **_WHO,
+    "hero": str,
+    "side": str,
     "x": float,
     "y": float,
-    "smoke": int,
+    "smoke": gs.RowNumber,
+    "kills": int,
+    "deaths": int,
 }
-_MEMBER_COLUMNS = {"smoke": int, **_WHO, "time_s": gs.GameTime, **_END}
+_MEMBERS = {"smoke": int, "slot": gs.Slot, "time_s": gs.GameTime, **_END}
 
 
-class Smoke(msgspec.Struct):
-    number: int
+class Use(msgspec.Struct):
+    raw_s: float
+    user: str | None  # as the combat log names it
+    slot: int | None = None
+    side: str | None = None
+    x: float | None = None
+    y: float | None = None
+    fallen: list[str] | None = None  # the side of each hero that died after it; None if unknown
+
+
+class Stay(msgspec.Struct):
+    """One hero's time under a smoke."""
+
     raw_s: float
     user: str | None
-    team: int | None
-    members: list[int] = []
-    hidden: dict[int, tuple[float, float | None]] = {}  # by slot: since when, and for how long
-    breaks: list[bool | None] = []  # of those who came out
+    slot: int
+    side: str
+    duration_s: float | None = None
+    end_s: float | None = None
+    is_broken: bool | None = None
+
+    def is_under(self, use: Use) -> bool:
+        is_in_time = _JOINS_FROM_S <= self.raw_s - use.raw_s <= _JOINS_TO_S
+        return is_in_time and self.user == use.user and use.side in (self.side, None)
 
 
-class SmokesState(msgspec.Struct):
-    smokes: gs.Rows
-    members: gs.Rows
-    open: list[Smoke] = []
-
-
-class SmokeUses(gs.Reducer[SmokesState, gs.TableResult]):
-    """All but the fight."""
+class SmokeUses(gs.Reducer):
+    """All that `Smokes` tells but the fight."""
 
     selection = gs.Selection(
-        combat=("ITEM", "MODIFIER_ADD", "MODIFIER_REMOVE"), looks_up=gs.HEROES, is_optional=True
+        combat=("ITEM", "MODIFIER_ADD", "MODIFIER_REMOVE"),
+        inflictor=(_ITEM, _MODIFIER),
+        looks_up=gs.HEROES,
     )
+    ends_with_match = True
+    view = ".views:SmokesView"
+    tables = {
+        "smokes": gs.Rows(_SMOKES, needs=_LOG),
+        "smoke_members": gs.Rows(_MEMBERS, ("smoke", "slot"), needs=_LOG),
+    }
 
-    def start(self) -> SmokesState:
-        members = gs.Rows(_MEMBER_COLUMNS, ("smoke", "slot"))
-        return SmokesState(gs.Rows(_SMOKE_COLUMNS, "smoke"), members)
+    class State(gs.State):
+        uses: list[Use] = []
+        stays: list[Stay] = []
+        hidden: dict[int, int] = {}  # by slot: the place in `stays` of one that goes on
 
-    def fold(self, state: SmokesState, batch: gs.Batch) -> None:
-        if batch.gap and any(smoke.hidden for smoke in state.open):
-            batch.game.warn("some smokes have no end_s: a gap hides it")
-            state.open = []
-        entries = gs.find_entries(batch, inflictor=(_ITEM, _MODIFIER))
-        # Within a step, the use may be logged after its modifiers.
-        for step, entry in sorted(entries, key=lambda pair: (pair[0], pair[1].type != "ITEM")):
-            game, raw_s = batch.game.at(step), entry.raw_s or 0
-            state.open = [s for s in state.open if s.hidden or raw_s - s.raw_s <= _JOINS_S]
-            if entry.type == "ITEM":
-                _use(state, entry, game)
-            elif player := game.target_of(entry):
-                _come_out(state, entry, player.slot)
-                if entry.type == "MODIFIER_ADD":
-                    _go_under(state, entry, player)
+    def on_combat(self, state: State, entry: gs.CombatEntry, game: gs.Game) -> None:
+        raw_s, duration_s = entry.raw_s or 0, entry.details.get("modifier_duration")
+        if entry.type == "ITEM":
+            user = game.attacker_of(entry)
+            known: Any = (user.slot, user.side, user.x, user.y, []) if user else ()
+            state.uses.append(Use(raw_s, entry.attacker, *known))
+        elif player := game.target_of(entry):
+            if player.slot in state.hidden:
+                _come_out(state.stays[state.hidden.pop(player.slot)], entry)
+            if entry.type == "MODIFIER_ADD":
+                state.hidden[player.slot] = len(state.stays)
+                state.stays.append(
+                    Stay(raw_s, entry.attacker, player.slot, player.side, duration_s)
+                )
 
-    def result(self, state: SmokesState, match: gs.Match) -> gs.TableResult:
-        log = gs.Selection(combat="ITEM")
-        return gs.TableResult.of(match, log, smokes=state.smokes, smoke_members=state.members)
+    def on_death(self, state: State, death: gs.Death) -> None:
+        for use in _followed(state.uses, death.raw_s):
+            victim = death.victim
+            use.fallen = [*use.fallen, victim.side] if victim and use.fallen is not None else None
+
+    def on_gap(self, state: State, gap: gs.Gap, game: gs.Game) -> None:
+        if state.hidden:
+            game.warn("some smokes have no end_s: a gap hides it")
+            state.hidden.clear()
+        for use in _followed(state.uses, gap.from_raw_s):
+            game.warn("some smokes have no kills or deaths: a gap hides them")
+            use.fallen = None
+
+    def result(self, state: State, match: gs.Match) -> gs.TableResult:
+        smokes, members = state.smokes.empty(), state.smoke_members.empty()
+        stays_of: list[list[Stay]] = [[] for _ in state.uses]
+        for stay in state.stays:
+            latest_first = reversed(range(len(state.uses)))
+            at = next((at for at in latest_first if stay.is_under(state.uses[at])), None)
+            if at is not None:
+                stays_of[at].append(stay)
+                end = {"end_s": stay.end_s, "is_broken": stay.is_broken}
+                members.add(smoke=at + 1, slot=stay.slot, time_s=stay.raw_s, **end)
+        for use, stays in zip(state.uses, stays_of, strict=True):
+            smokes.add(time_s=use.raw_s, slot=use.slot, x=use.x, y=use.y, **_outcome(use, stays))
+        return self.tabulate(match, {"smokes": smokes, "smoke_members": members})
 
 
-def _use(state: SmokesState, entry: gs.CombatEntry, game: gs.Game) -> None:
-    user, number = game.attacker_of(entry), len(state.smokes) + 1
-    state.open.append(Smoke(number, entry.raw_s or 0, entry.attacker, user.team if user else None))
-    place = {"x": user.x, "y": user.y} if user else {}
-    state.smokes.add(smoke=number, time_s=entry, **gs.who(user), members=[], **place)
+def _followed(uses: list[Use], raw_s: float | None) -> list[Use]:
+    return [use for use in uses if raw_s is not None and raw_s - use.raw_s <= _FOLLOWS_S]
 
 
-def _go_under(state: SmokesState, entry: gs.CombatEntry, player: gs.PlayerState) -> None:
-    raw_s = entry.raw_s or 0
-    for smoke in reversed(state.open):
-        is_its = smoke.user == entry.attacker and smoke.team in (player.team, None)
-        if is_its and raw_s - smoke.raw_s <= _JOINS_S:
-            smoke.members = sorted({*smoke.members, player.slot})
-            smoke.hidden[player.slot] = raw_s, entry.details.get("modifier_duration")
-            state.smokes.update(smoke=smoke.number, members=smoke.members, end_s=None)
-            state.members.add(smoke=smoke.number, **gs.who(player), time_s=entry)
-            return
-
-
-def _come_out(state: SmokesState, entry: gs.CombatEntry, slot: int) -> None:
+def _come_out(stay: Stay, entry: gs.CombatEntry) -> None:
     """A new smoke also ends the one before, but does not break it."""
-    for smoke in (each for each in state.open if slot in each.hidden):
-        since_s, duration_s = smoke.hidden.pop(slot)
-        duration_s = duration_s or entry.details.get("modifier_duration")
-        is_broken: bool | None = False
-        if entry.type == "MODIFIER_REMOVE":
-            lasted_s = (entry.raw_s or 0) - since_s
-            is_broken = lasted_s < duration_s - _EARLY_S if duration_s else None
-        smoke.breaks.append(is_broken)
-        state.members.update(smoke=smoke.number, slot=slot, end_s=entry, is_broken=is_broken)
-        is_open = bool(smoke.hidden) or None in smoke.breaks
-        state.smokes.update(
-            smoke=smoke.number,
-            end_s=None if smoke.hidden else entry,
-            is_broken=any(smoke.breaks) or (None if is_open else False),
-        )
+    stay.end_s = entry.raw_s or 0
+    if entry.type == "MODIFIER_ADD":
+        stay.is_broken = False
+    elif duration_s := stay.duration_s or entry.details.get("modifier_duration"):
+        stay.is_broken = stay.end_s - stay.raw_s < duration_s - _EARLY_S
 
 
-class SmokesResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import SmokesView
+def _outcome(use: Use, stays: list[Stay]) -> dict[str, Any]:
+    row: dict[str, Any] = {"members": sorted({stay.slot for stay in stays})}
+    if stays:
+        ends, breaks = [s.end_s for s in stays if s.end_s is not None], [s.is_broken for s in stays]
+        row["end_s"] = max(ends) if len(ends) == len(stays) else None
+        row["is_broken"] = any(breaks) or (None if None in breaks else False)
+    if use.fallen is not None:
+        row["deaths"] = sum(side == use.side for side in use.fallen)
+        row["kills"] = len(use.fallen) - row["deaths"]
+    return row
 
-        return [SmokesView(self)]
 
+class Smokes(gs.Composition[gs.TableResult]):
+    """Who smoked with whom, whether it broke, and the kills, deaths and fight that followed."""
 
-class Smokes(gs.Composition[SmokesResult]):
+    tables = SmokeUses.tables
+
     def parts(self) -> tuple[SmokeUses, Fights]:
         return SmokeUses(), Fights()
 
-    def combine(self, results: Sequence[Any], match: gs.Match) -> SmokesResult:
+    def combine(self, results: Sequence[gs.TableResult], match: gs.Match) -> gs.TableResult:
         uses, fights = results
-        tables = uses.tables()
-        if (smokes := tables.get("smokes")) is not None:
-            found = list(fights.tables()["fights"])
-            rows = [row | {"fight": _fight_after(row["time_s"], found)} for row in smokes]
-            tables["smokes"] = gs.Table(smokes.columns, [[*r.values()] for r in rows], smokes.key)
-        return SmokesResult(match=match, warnings=uses.warnings, by_name=tables)
+        if (smokes := uses.by_name.get("smokes")) is None:
+            return uses
+        found = list(fights.by_name.get("fights", ()))
+        rows = [[*(row | {"fight": _fight_after(row["time_s"], found)}).values()] for row in smokes]
+        tables = uses.by_name | {"smokes": gs.Table(smokes.columns, rows, smokes.key)}
+        return msgspec.structs.replace(uses, by_name=tables)
 
 
 def _fight_after(time_s: float | None, fights: list[dict[str, Any]]) -> int | None:
     if time_s is None:
         return None
-    soon = (row["fight"] for row in fights if 0 <= row["first_death_s"] - time_s <= _FIGHT_S)
+    soon = (row["fight"] for row in fights if 0 <= row["first_death_s"] - time_s <= _FOLLOWS_S)
     return next(soon, None)

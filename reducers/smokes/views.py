@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gem_stream.views import NULL, Grid, Moment, Section, View, clock, hero, numbers, side
+from gem_stream.views import NULL, Grid, Moment, Section, View, clock, hero, number, numbers, side
 
 from ..view_helpers import Row, moment_of
 
@@ -17,7 +17,8 @@ class SmokesView(View):
 
     def text(self) -> Iterator[Section]:
         smokes = self.rows("smokes")
-        titles: list[Any] = [*numbers("At"), "Used by", *numbers("Heroes"), "End", "Kill in 60 s"]
+        titles: list[Any] = [*numbers("At"), "Used by", *numbers("Heroes"), "End"]
+        titles += numbers("Kills\nin 60 s", "Deaths\nin 60 s")
         grid = Grid(titles, list(map(_cells, smokes)), sides=[row["side"] for row in smokes])
         yield Section("Smokes", grid if smokes else "No smoke was used.")
 
@@ -34,4 +35,5 @@ class SmokesView(View):
 def _cells(row: Row) -> list[object]:
     end = NULL if row["end_s"] is None else f"{_ENDS[row['is_broken']]}, {clock(row['end_s'])}"
     user = f"{hero(row['hero'])} ({side(row['side'])})"
-    return [clock(row["time_s"]), user, len(row["members"]), end, row["fight"] is not None]
+    outcome = number(row["kills"]), number(row["deaths"])
+    return [clock(row["time_s"]), user, len(row["members"]), end, *outcome]

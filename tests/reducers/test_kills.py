@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import permutations
 
 import pytest
 
@@ -19,6 +20,7 @@ from tests.reducers.player_cases import (
 )
 
 LOST, KILLS = "m_vecDataTeam.0000.m_iGoldLostToDeath", "m_vecPlayerTeamData.0005.m_iKills"
+WORTH, SPENT = "m_vecDataTeam.0000.m_iNetWorth", "m_vecDataTeam.0000.m_iGoldSpentOnBuybacks"
 
 
 @needs_real_data
@@ -110,3 +112,70 @@ def test_a_tail_tells_of_a_death_once_though_its_row_changes():
         if isinstance(record, gs.Batch):
             lines += narrator.lines(gs.Update(run.analysis(), None))
     assert lines == ["  0:10  Lina kills Axe", "  0:12  Axe buys back"]
+
+
+def test_a_death_that_lasts_to_the_end_is_counted_up_to_then():
+    script = axe_dies(with_counters(), 10, LINA).at(30).end()
+    axe_dies(script.at(50).update(1, {"m_lifeState": 0}), 60, LINA)
+    assert cells(fold(script, "kills"), "kills", "time_s", "dead_s") == [(10, 20)]
+
+
+@pytest.mark.parametrize("order", [*permutations(range(3))])
+def test_a_deaths_records_may_come_in_any_order(order):
+    script = duel().create(3, "CDOTA_DataRadiant", {LOST: 0, WORTH: 4000})
+    records = (
+        lambda: script.update(1, {"m_lifeState": 1}),
+        lambda: script.update(3, {LOST: 100, WORTH: 3900}),
+        lambda: script.combat("DEATH", target=AXE, attacker=LINA, is_target_hero=True),
+    )
+    for packet, record in enumerate(order):
+        script.at(10 + packet / 10)
+        records[record]()
+    assert cells(fold(script, "kills"), "kills", "net_worth", "gold_lost") == [(4000, 100)]
+
+
+@pytest.mark.parametrize("order", [*permutations(range(3)), (0,), (1,), (2,), (2, 1)])
+def test_any_of_a_buybacks_records_makes_one_row(order):
+    script = axe_dies(duel().create(3, "CDOTA_DataRadiant", {SPENT: 0}), 5, LINA)
+    records = (
+        lambda: script.combat("BUYBACK", value=0),
+        lambda: script.update(3, {SPENT: 410}),
+        lambda: script.message("ChatEvent", type="CHAT_MESSAGE_BUYBACK", playerid_1=0),
+    )
+    for packet, record in enumerate(order):
+        script.at(10 + packet / 10)
+        records[record]()
+    cost = 410 if 1 in order else None
+    assert cells(fold(script, "kills"), "buybacks", "time_s", "slot", "cost") == [(10, 0, cost)]
+    assert cells(fold(script, "fights"), "fight_players", "buybacks")[0] == (order != (2,),)
+
+
+@pytest.mark.parametrize("notice_s", [9.9, 10, 10.1])
+def test_first_blood_is_the_death_that_the_notice_names(notice_s):
+    script = with_counters().hero(5, 1, "zuus", {"m_lifeState": 0})
+    for time_s in 9.9, 10, 10.1:
+        script.at(time_s)
+        if time_s == 10:
+            axe_dies(script, 10, LINA).update(5, {"m_lifeState": 1}).update(4, {KILLS: 2})
+            script.combat("DEATH", target="npc_dota_hero_zuus", attacker=LINA, is_target_hero=True)
+        if time_s == notice_s:
+            script.message("ChatEvent", type="CHAT_MESSAGE_FIRSTBLOOD", playerid_1=5, playerid_2=1)
+    marks = cells(fold(script, "kills"), "kills", "victim_slot", "is_first_blood")
+    assert marks == [(0, False), (1, True)]
+
+
+def test_without_notices_first_blood_goes_by_the_count_of_kills():
+    script = axe_dies(with_counters(), 10, "npc_dota_creep_badguys_melee").update(4, {KILLS: 1})
+    script.at(10.6).update(2, {"m_lifeState": 1}).update(4, {KILLS.replace("5", "0"): 1})
+    script.combat("DEATH", target=LINA, attacker=AXE, is_target_hero=True)
+    assert cells(fold(script, "kills"), "kills", "is_first_blood") == [(True,), (False,)]
+
+
+def test_an_entry_that_comes_before_the_fall_is_not_taken_for_a_clones():
+    entry = {"target": "npc_dota_hero_arc_warden", "attacker": LINA, "is_target_hero": True}
+    deaths = "m_vecPlayerTeamData.0001.m_iDeaths"
+    script = duel().hero(3, 1, "arc_warden", {"m_lifeState": 0})
+    script.create(4, "CDOTA_PlayerResource", {deaths: 0}).at(5).combat("DEATH", **entry).at(5.1)
+    script.at(10).combat("DEATH", **entry).at(10.1).update(3, {"m_lifeState": 1})
+    script.at(10.2).update(4, {deaths: 1}).at(14).combat("DEATH", **entry).at(14.1)
+    assert cells(fold(script, "kills"), "kills", "time_s", "victim_slot") == [(10.1, 1)]

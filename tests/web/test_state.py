@@ -87,7 +87,8 @@ def test_a_kill_shows_from_its_own_packet_on(client, truth):
             count,
             count + 1,
         ]
-        was, now = (each["players"][kill["victim_slot"]] for each in (before, after))
+        alive = state(client, at=f"{kill['time_s'] - 0.1:.3f}")  # a death may be logged late
+        was, now = (each["players"][kill["victim_slot"]] for each in (alive, after))
         assert (was["alive"], now["alive"], now["deaths"] - was["deaths"]) == (True, False, 1)
         assert sum(after["score"].values()) == count + 1
 

@@ -55,8 +55,9 @@ class Fights(Topic):
         self.script.orders.append(Order(step, hero, _BUYBACK_ORDER))
 
     def write(self, stage: Stage) -> None:
-        for step, hero, _ in self.buybacks:
-            stage.log(step, "BUYBACK", value=stage.player_id(hero))
+        for number, (step, hero, _) in enumerate(self.buybacks):
+            if number % 3 != 1:  # the game leaves some out of the combat log
+                stage.log(step, "BUYBACK", value=stage.player_id(hero))
             stage.announce(step, "BUYBACK", stage.player_id(hero))
 
     def add_truth(self, truth: Truth) -> None:
@@ -92,7 +93,7 @@ class Fights(Topic):
 def _fight_row(number: int, deaths: list[HeroDeath]) -> Row:
     xs, ys = zip(*(death.victim.position(death.step) for death in deaths), strict=True)
     row = {"fight": number, "x": fmean(xs), "y": fmean(ys)}
-    row |= {"first_death_s": time_s(deaths[0].step), "last_death_s": time_s(deaths[-1].step)}
+    row |= {"first_death_s": time_s(deaths[0].logged), "last_death_s": time_s(deaths[-1].logged)}
     return row | {
         f"{side}_kills": sum(death.victim.team != team for death in deaths)
         for team, side in SIDES.items()

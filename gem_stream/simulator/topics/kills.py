@@ -20,6 +20,7 @@ _LANE_DEATHS_S = {Role.HARD_SUPPORT: 110, Role.MID: 250, Role.CARRY: 320, Role.O
 _DIRE_DELAY_S, _ROAMER_DEATH_S = 30, 540
 _REINCARNATION_S = 5
 _CLEAR_OF_FIGHTS_S = 50
+_LOGGED_LATE = 1  # the death whose combat entry comes a packet after the state that shows it
 _ASSIST_RANGE = 1500
 _SUMMON = "npc_dota_necronomicon_warrior_1"
 
@@ -81,8 +82,9 @@ class Kills(Topic):
         killer, *others = self.script.enemies_near(victim, step)
         assists = [h for h in others if h in self.script.enemies_near(victim, step, _ASSIST_RANGE)]
         assists.sort(key=lambda hero: hero.slot)
+        logged = step + (number == _LOGGED_LATE)
         lost = 20 + 12 * cost_minute(step)
-        death = HeroDeath(step, revival, victim, killer, killer.name, None, assists, lost)
+        death = HeroDeath(step, revival, victim, killer, killer.name, None, assists, lost, logged)
         if any(step == fight.death_steps[-1] for fight in self.script.fights[:1]):
             tower = f"npc_dota_{GUYS[killer.team]}_tower1_mid"
             return death._replace(killer=None, attacker=tower, assists=[])
@@ -126,7 +128,7 @@ class Kills(Topic):
         deaths = self.script.deaths
         truth["tables"]["kills"] = [self._row(death) for death in deaths]
         truth["deaths"] = [
-            {"time_s": time_s(death.step), "hero": death.victim.name, "by": _killer_name(death)}
+            {"time_s": time_s(death.logged), "hero": death.victim.name, "by": _killer_name(death)}
             | {"reincarnates": death in self.reincarnations, "by_summon": death.attacker == _SUMMON}
             for death in sorted(deaths + self.reincarnations, key=lambda death: death.step)
         ]
@@ -134,9 +136,9 @@ class Kills(Topic):
             truth["match"][f"{side}_score"] = sum(death.victim.team != team for death in deaths)
 
     def _row(self, death: HeroDeath) -> Row:
-        step, revival, victim, killer, attacker, inflictor, assists, gold_lost = death
+        step, revival, victim, killer, attacker, inflictor, assists, gold_lost, logged = death
         return {
-            "time_s": time_s(step),
+            "time_s": time_s(logged),
             "victim_slot": victim.slot,
             "victim": victim.name,
             "killer_slot": killer.slot if killer else None,
@@ -147,7 +149,7 @@ class Kills(Topic):
             **xy(victim.position(step)),
             "net_worth": STARTING_GOLD + self.script.total(victim, "net_worth", before=step),
             "gold_lost": gold_lost,
-            "dead_s": time_s(revival - step) if revival <= self.script.end else None,
+            "dead_s": time_s(min(revival, self.script.end) - logged),
             "is_first_blood": death is self.script.deaths[0],
         }
 
@@ -162,7 +164,7 @@ def _write_fall(stage: Stage, death: HeroDeath, **details: object) -> None:
 
     who = by(death.killer) if death.killer else by_unit(death.attacker, enemy_of(death.victim.team))
     who |= on(death.victim) | {"attacker": death.attacker, "inflictor": death.inflictor}
-    stage.log(death.step, "DEATH", **who, **details)
+    stage.log(death.logged, "DEATH", **who, **details)
     stage.at(death.step, set_life, DEAD, 0)
     stage.at(death.revival, set_life, ALIVE, HERO_HEALTH)
 

@@ -6,16 +6,17 @@ from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.script import Fight
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SPAWN, TEAMS, at, time_s
-from gem_stream.simulator.topic import Topic, Truth, player, xy
+from gem_stream.simulator.topic import Row, Topic, Truth, player, xy
 
 _ITEM, _MODIFIER = "item_smoke_of_deceit", "modifier_smoke_of_deceit"
 _PRICE, _LASTS = 50, at(45)
+_JOINS_AFTER, _FOLLOWS = at(8), at(60)
 
 
 class Smoke(NamedTuple):
     step: int
     user: Hero
-    members: list[Hero]
+    members: dict[Hero, int]  # the step at which each goes under it
     end: int
     fight: Fight | None
 
@@ -35,13 +36,16 @@ class Smokes(Topic):
         user = max(members, key=lambda hero: hero.role)
         cost = {"gold_spent_on_consumables": _PRICE, "gold_spent_on_support": _PRICE}
         self.script.buy_and_use(step, user, _ITEM, **cost)
-        self.script.unseen += [(hero, step, end) for hero in members]
-        self.smokes.append(Smoke(step, user, members, end, fight))
+        joins = dict.fromkeys(members, step)
+        if not fight:  # a smoke spreads to an ally who comes near its user later
+            joins[min(members, key=lambda hero: hero.role)] += _JOINS_AFTER
+        self.script.unseen += [(hero, since, end) for hero, since in joins.items()]
+        self.smokes.append(Smoke(step, user, joins, end, fight))
 
     def write(self, stage: Stage) -> None:
         for step, user, members, end, _ in self.smokes:
-            for hero in members:
-                stage.modify(step, _MODIFIER, user, hero, _LASTS, cut_to=end - step)
+            for hero, since in members.items():
+                stage.modify(since, _MODIFIER, user, hero, step + _LASTS - since, end - since)
 
     def add_truth(self, truth: Truth) -> None:
         numbers = {row["first_death_s"]: row["fight"] for row in truth["tables"]["fights"]}
@@ -49,11 +53,18 @@ class Smokes(Topic):
             {"time_s": time_s(step), **player(user), "members": [hero.slot for hero in members]}
             | {**xy(user.position(step)), "end_s": time_s(end), "is_broken": fight is not None}
             | {"fight": numbers[time_s(fight.death_steps[0])] if fight else None}
+            | self._outcome(step, user.team)
             for step, user, members, end, fight in self.smokes
         ]
         truth["tables"]["smoke_members"] = [
-            {"smoke": number, **player(hero), "time_s": time_s(step), "end_s": time_s(end)}
+            {"smoke": number, **player(hero), "time_s": time_s(since), "end_s": time_s(end)}
             | {"is_broken": fight is not None}
-            for number, (step, _, members, end, fight) in enumerate(self.smokes, 1)
-            for hero in members
+            for number, (_, _, members, end, fight) in enumerate(self.smokes, 1)
+            for hero, since in sorted(members.items(), key=lambda pair: pair[1])
         ]
+
+    def _outcome(self, step: int, team: int) -> Row:
+        fallen = [
+            each.victim.team for each in self.script.deaths if 0 <= each.logged - step <= _FOLLOWS
+        ]
+        return {"kills": len(fallen) - fallen.count(team), "deaths": fallen.count(team)}
