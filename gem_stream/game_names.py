@@ -1,4 +1,4 @@
-"""Items and abilities as of May 2026, and the names that players see for the game's own."""
+"""Items and abilities as of patch 7.42, and the names that players see for the game's own."""
 
 import re
 from collections.abc import Mapping

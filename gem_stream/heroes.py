@@ -1,4 +1,4 @@
-"""Hero ids and names as of May 2026. A match's own entities name any newer hero."""
+"""Hero ids and names as of patch 7.42. A match's own entities name any newer hero."""
 
 from functools import cache
 from pathlib import Path

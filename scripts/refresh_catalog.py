@@ -1,6 +1,6 @@
-"""Rewrites gem_stream/game_names.tsv from a checkout of OpenDota's dotaconstants.
+"""Renews gem_stream/game_names.tsv and heroes.tsv from OpenDota's dotaconstants.
 
-python scripts/refresh_catalog.py path/to/dotaconstants
+npm pack dotaconstants && tar xzf dotaconstants-*.tgz && python scripts/refresh_catalog.py package
 """
 
 import json
@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 CATALOG = Path(__file__).parents[1] / "gem_stream" / "game_names.tsv"
+HEROES = CATALOG.with_name("heroes.tsv")
 CREDIT = "# Name, id, price and display name. From dotaconstants by The OpenDota Project (MIT)."
 
-# The source leaves most talents' amounts as placeholders: "-{s:bonus}s Blink Cooldown".
+# The source leaves some talents' amounts as placeholders: "-{s:bonus}s Blink Cooldown".
 _LEADING_AMOUNT = re.compile(r"^([+-]?)\{[^}]*\}[%sx]* +")
 _AMOUNT = re.compile(r"\{[^}]*\}")
 
@@ -29,8 +30,23 @@ def rows(build: Path, kind: str, details_file: str, prefix: str) -> Iterator[str
             yield "\t".join("" if cell is None else str(cell) for cell in cells)
 
 
+def hero_rows(build: Path) -> Iterator[str]:
+    for hero in json.loads((build / "heroes.json").read_bytes()).values():
+        name = hero["name"].removeprefix("npc_dota_hero_")
+        yield f"{hero['id']}\t{name}\t{hero['localized_name']}"
+
+
+def renew(path: Path, lines: list[str]) -> None:
+    """Lines that the source has dropped stay, at the end, as older matches still have them."""
+    keys = {line.split("\t")[0] for line in lines}
+    old = path.read_text("utf-8").splitlines()
+    kept = [line for line in old if line.split("\t")[0] not in keys]
+    path.write_text("\n".join([*lines, *kept, ""]), "utf-8", newline="\n")
+
+
 if __name__ == "__main__":
     build = Path(sys.argv[1]) / "build"
     items = rows(build, "item", "items.json", prefix="item_")
     abilities = rows(build, "ability", "abilities.json", prefix="")
-    CATALOG.write_text("\n".join([CREDIT, *items, *abilities, ""]), "utf-8", newline="\n")
+    renew(CATALOG, [CREDIT, *items, *abilities])
+    renew(HEROES, [*hero_rows(build)])

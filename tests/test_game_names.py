@@ -11,7 +11,8 @@ import gem_stream as gs
         ("item_blink", "Blink Dagger"),
         ("item_not_yet_made", "Not Yet Made"),
         ("antimage_mana_void", "Mana Void"),
-        ("special_bonus_unique_antimage", "-Blink Cooldown"),
+        ("special_bonus_unique_antimage", "-1s Blink Cooldown"),
+        ("special_bonus_unique_ancient_apparition_cold_feet_dps", "+Cold Feet Damage Per Second"),
         ("npc_dota_goodguys_tower2_bot", "Radiant Bottom Tier 2 Tower"),
         ("npc_dota_badguys_tower4", "Dire Tier 4 Tower"),
         ("npc_dota_badguys_range_rax_top", "Dire Top Ranged Barracks"),
@@ -30,3 +31,8 @@ def test_display_names(name, shown):
 def test_the_catalog_has_ids_and_no_placeholders():
     assert (gs.catalog()["item_blink"].id, gs.catalog()["invoker_quas"].id) == (1, 5370)
     assert [name for name in gs.catalog() if "{" in gs.display_name(name)] == []
+
+
+def test_the_catalog_has_the_items_of_patch_7_42_and_keeps_a_dropped_name():
+    assert gs.catalog()["item_starforge"].price == 6000
+    assert gs.display_name("item_desolator_2") == "Stygian Desolator"
