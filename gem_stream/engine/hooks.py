@@ -32,6 +32,7 @@ _HOOKS = {
     "on_figure": (("figure",), "figures"),
     "on_death": (("death",), ""),
     "on_gap": (("gap",), ""),
+    "on_keyframe": (("keyframe",), ""),
     "on_roster": (("roster",), ""),
 }
 
@@ -81,7 +82,7 @@ def check_hooks(reducer: "Reducer[Any, Any]") -> None:
         is_chosen = part in may_idle and (selection.classes or selection.combat)
         if part and not getattr(selection, part) and not is_chosen:
             raise UsageError(f"{name} has {hook}, but no {part} in its selection")
-    if _has_own_fold(kind, hooks) or set(hooks) - {"on_gap", "on_roster"}:
+    if _has_own_fold(kind, hooks) or set(hooks) - {"on_gap", "on_keyframe", "on_roster"}:
         return
     for hook, (_, part) in reversed(_HOOKS.items()):
         if part and getattr(selection, part):

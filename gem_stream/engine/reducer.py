@@ -102,7 +102,9 @@ class Reducer(Foldable[R], Generic[S, R]):
     event and, if it wants, the game as it is after the event's step. Within a step they come in
     this order:
 
-    on_gap, on_roster: some of the match is lost; a player, a pick or a real hero changed.
+    on_gap: some of the match is lost.
+    on_keyframe: all entities are created anew, as after a gap. Those that are gone get no event.
+    on_roster: a player, a pick or a real hero changed.
     on_create, on_entity: an entity of a selected class was created; any event of such an entity.
     on_combat, on_message, on_modifier: a selected entry, message or modifier.
     on_figure: one of the selection's `figures` changed for a player.

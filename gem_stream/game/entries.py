@@ -27,11 +27,17 @@ _IS_MODIFIER = Selection(combat="MODIFIER*").combat_mask()
 _SHARED, _NOT_A_NAME = -2, -3  # as slots
 
 
-def find_entries(batch: Batch, **names: str | Sequence[str]) -> list[tuple[int, CombatEntry]]:
-    """The step and the struct of each entry whose names fit, as in `target="*_tower*"`."""
+def find_entries(
+    batch: Batch, keep: NDArray[np.bool_] | None = None, /, **names: str | Sequence[str]
+) -> list[tuple[int, CombatEntry]]:
+    """The step and the struct of each entry that the mask `keep` picks, and whose names fit.
+
+    Names are given as in `target="*_tower*"`.
+    """
     _check_names(*names)
     patterns = {role: [each] if isinstance(each, str) else each for role, each in names.items()}
-    return entries_at(batch, combat_log.fitting(batch, np.arange(len(batch.combat.step)), patterns))
+    entries = np.arange(len(batch.combat.step))[slice(None) if keep is None else keep]
+    return entries_at(batch, combat_log.fitting(batch, entries, patterns))
 
 
 def names_of(batch: Batch, column: str) -> Names:

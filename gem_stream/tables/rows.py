@@ -110,12 +110,19 @@ class Rows:
         self._hold(at, values)
         return at + 1
 
-    def update(self, /, **values: Any) -> None:
-        """Change these columns of the row that has this key, if there is one."""
-        if not self.key or not values.keys() >= set(self.key):
-            raise TypeError(f"an update needs a key and its values; the key here is {self.key}")
+    def update(self, number: int | None = None, /, **values: Any) -> None:
+        """Change these columns of one row, if it is there.
+
+        The values hold the row's key. In a table with no key, give the number that `add` returned.
+        """
+        if (number is None) != bool(self.key) or not values.keys() >= set(self.key):
+            raise TypeError(
+                "an update needs a key and its values, or with no key a row's number; "
+                f"the key here is {self.key}"
+            )
         self._check(values)
-        if (at := self._row_of_key.get(self._key_of(values))) is not None:
+        at = self._row_of_key.get(self._key_of(values), -1) if number is None else number - 1
+        if 0 <= at < self._count:
             self._hold(at, self._row(at) | values)
 
     def extend(self, keep: Any = None, /, **arrays: Any) -> None:

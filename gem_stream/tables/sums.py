@@ -50,7 +50,7 @@ class Sums(Rows):
         self._hold(len(self._pending), values)
         return 0
 
-    def update(self, /, **values: Any) -> None:
+    def update(self, number: int | None = None, /, **values: Any) -> None:
         raise TypeError("sums can only be added to")
 
     def _key_tuple(self, key: Any) -> tuple[Any, ...]:

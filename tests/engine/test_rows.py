@@ -176,3 +176,13 @@ class Hits(gs.Reducer):
 def test_rows_as_a_state_keep_the_laws():
     assert len(gs.fold(duel().stream(), Hits())[0])
     check_laws(Hits(), duel().stream(), new_process=False)
+
+
+def test_a_table_with_no_key_is_updated_by_the_number_that_add_gave():
+    rows = gs.Rows({"a": int, "b": int})
+    first, _ = rows.add(a=1), rows.add(a=2)
+    rows.update(first, b=5)
+    rows.update(3, b=6)
+    assert rows.as_dicts() == [{"a": 1, "b": 5}, {"a": 2, "b": None}]
+    with pytest.raises(TypeError, match="needs a key"):
+        gs.Rows({"a": int}, "a").update(1, a=2)

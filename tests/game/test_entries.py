@@ -1,5 +1,6 @@
 """Whole batches of combat entries, and results that rest on them."""
 
+import numpy as np
 import pytest
 
 import gem_stream as gs
@@ -32,6 +33,8 @@ def test_entries_are_found_by_all_the_names_given():
     found = gs.find_entries(batch, target=["*_tower*", "*_fort"])
     assert [entry.attacker for _, entry in found] == [AXE, LINA]
     assert len(gs.find_entries(batch, target="*", attacker=AXE)) == 1
+    masked = gs.find_entries(batch, np.array([False, True, True]), target="*")
+    assert [entry.attacker for _, entry in masked] == [LINA]
     with pytest.raises(gs.UsageError, match="victim is no name"):
         gs.find_entries(batch, victim=AXE)
 
