@@ -4,175 +4,135 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-import msgspec
-
 import gem_stream as gs
 
-from ..constants import UNKNOWN_NAME
-
-_BUILD: dict[str, Any] = {
-    "time_s": gs.GameTime,
-    "slot": int,
-    "ability": str,
-    "level": int,
-    "is_talent": bool,
-    "hero": str,
-    "side": str,
-    "hero_level": int,
-}
-_CASTS: dict[str, Any] = {
-    "time_s": gs.GameTime,
-    "slot": int,
-    "name": str,
-    "is_item": bool,
-    "target": str,
-    "hero": str,
-    "side": str,
-    "target_slot": int,
-    "timestamp": float,
-}
+_LEVEL, _HIDDEN = "m_iLevel", "m_bHidden"
 _LISTS = "m_vecAbilities", "m_hAbilities"  # since patch 7.38, and before
-_LEVELS = gs.Selection(("*DOTA_Ability*", "CDOTABaseAbility"), "m_iLevel", must_match=False)
+_POINTS, _HERO_LEVEL = "m_iAbilityPoints", "m_iCurrentLevel"
+_ABILITIES = gs.Selection(
+    ("CDOTABaseAbility", "*DOTA_Ability*"), (_LEVEL, _HIDDEN), must_match=False, positions=False
+)
 _SKILLS = gs.Selection(
-    gs.HEROES.classes, (*_LISTS, "m_iAbilityPoints", "m_iCurrentLevel"), must_match=False
+    gs.PLAYERS.classes, (*_LISTS, _POINTS, _HERO_LEVEL), must_match=False, positions=False
 )
 _USES = gs.Selection(combat=("ABILITY", "ITEM"))
+_ATTRIBUTES = "special_bonus_attributes"
 _MOST_LEVELS = 30
 
 
-class AbilitiesResult(gs.TableResult, frozen=True, kw_only=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import AbilitiesView
-
-        return [AbilitiesView(self)] if "ability_build" in self.by_name else []
-
-
-class AbilitiesState(msgspec.Struct):
-    build: gs.Rows
-    casts: gs.Rows
-
-
-class Raised(NamedTuple):
-    """In this order, what a point was spent on comes before what only rose along with it."""
+class Rise(NamedTuple):
+    """One level of one ability. Sorted, those that took a point come before the others."""
 
     level: int
     is_hidden: bool
-    position: int
+    position: int  # in the hero's list
     name: str | None
 
     @property
     def is_talent(self) -> bool:
-        name = self.name or ""
-        return name.startswith("special_bonus_") and name != "special_bonus_attributes"
+        return (self.name or "").startswith("special_bonus_") and self.name != _ATTRIBUTES
 
 
-class Abilities(gs.Reducer[AbilitiesState, AbilitiesResult]):
+class Abilities(gs.Reducer):
     """Skill builds, and the spells and items used."""
 
-    selection = gs.Selection(
-        _LEVELS.classes,
-        _LEVELS.fields,
-        _USES.combat,
-        must_match=False,
-        looks_up=(gs.OWNERS, _SKILLS, gs.Selection(_LEVELS.classes, "m_bHidden", must_match=False)),
-        is_optional=True,
-    )
+    selection = gs.Selection(combat=_USES.combat, looks_up=(_ABILITIES, _SKILLS))
+    ends_with_match = True
+    view = ".views:AbilitiesView"
+    tables = {
+        "ability_build": gs.Rows(
+            {
+                "time_s": gs.GameTime,
+                "slot": gs.Slot,
+                "ability": str,
+                "level": int,
+                "is_talent": bool,
+                "hero": str,
+                "side": str,
+                "hero_level": int,
+            },
+            needs=(gs.Selection(_ABILITIES.classes), _SKILLS),
+        ),
+        "casts": gs.Rows(
+            {
+                "time_s": gs.GameTime,
+                "slot": gs.Slot,
+                "name": str,
+                "is_item": bool,
+                "target": str,
+                "hero": str,
+                "side": str,
+                "target_slot": gs.Slot,
+                "timestamp": float,
+            },
+            needs=_USES,
+        ),
+    }
 
-    def start(self) -> AbilitiesState:
-        return AbilitiesState(gs.Rows(_BUILD), gs.Rows(_CASTS))
+    class State(gs.State):
+        holders: dict[int, int] = {}  # by an ability's handle: whose list to search first
 
-    def fold(self, state: AbilitiesState, batch: gs.Batch) -> None:
-        entities = batch.entities
-        # A new ability's level is no choice: it is an illusion's, a creep's, a gift or a theft.
-        may_rise = entities.change == gs.Change.UPDATED.value
-        may_rise |= batch.is_keyframe & (entities.step == 0)
-        events = zip(
-            entities.step[may_rise].tolist(), entities.index[may_rise].tolist(), strict=True
-        )
-        for step, of_step in groupby(events, itemgetter(0)):
-            _add_points(state.build, batch.game.at(step), [index for _, index in of_step])
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        # A new ability has no `before`, and is no choice: an illusion's, a gift or a theft.
+        levels = batch.game.changes(_LEVEL)
+        is_rise = (levels.before >= 0) & (levels.before < levels.after)
+        rises = levels.take(is_rise & (levels.after <= _MOST_LEVELS))
+        columns = rises.step, rises.index, rises.before, rises.after
+        rows = zip(*(each.tolist() for each in columns), strict=True)
+        for step, of_step in groupby(rows, itemgetter(0)):
+            risen = {index: range(int(low) + 1, int(high) + 1) for _, index, low, high in of_step}
+            _add_points(state, risen, batch.game.at(step))
         if len(batch.combat.step):
             _add_casts(state.casts, batch)
 
-    def result(self, state: AbilitiesState, match: gs.Match) -> AbilitiesResult:
-        build = AbilitiesResult.of(match, _LEVELS, _SKILLS, ability_build=state.build)
-        casts = AbilitiesResult.of(match, _USES, casts=state.casts)
-        if match.tick is not None and not match.header.schema.class_mask(*_LEVELS.classes).any():
-            why = "there is no table ability_build: the replay has no abilities"
-            build = AbilitiesResult(match=match, warnings=(why,))
-        return build | casts
 
-
-def _add_points(rows: gs.Rows, game: gs.Game, indexes: list[int]) -> None:
-    abilities = filter(None, map(game.entity, dict.fromkeys(indexes)))
-    risen = {each: levels for each in abilities if (levels := _gained(each))}
-    if risen and game.follows_long_wait:
+def _add_points(state: Abilities.State, risen: dict[int, range], game: gs.Game) -> None:
+    """`risen` has the levels that each ability reached in this step, by its entity's index."""
+    if game.follows_long_wait:
         game.warn("skill points may be missing, late or out of order: packets are far apart")
-    owners = {owner and owner.slot for owner in (each.owner for each in risen)}
-    for player in game.players:
-        if risen and owners & {None, player.slot} and (hero := player.entity):
-            for each in _chosen(hero, risen):
-                row = {"ability": each.name, "level": each.level, "is_talent": each.is_talent}
-                level = hero.get("m_iCurrentLevel")
-                rows.add(time_s=game, hero_level=level, **row, **gs.who(player))
+    abilities = {each.handle: each for each in filter(None, map(game.entity, risen))}
+    likely = {state.holders.get(handle) for handle in abilities}
+    chosen = []
+    for player in sorted(game.players, key=lambda each: each.slot not in likely):
+        if abilities and (hero := player.entity):
+            handles = hero.array(_LISTS[0]) or hero.array(_LISTS[1])
+            state.holders |= dict.fromkeys(filter(None, handles), player.slot)
+            rises = [
+                Rise(level, bool(each.get(_HIDDEN)), handles.index(each.handle), each.name)
+                for each in map(abilities.pop, abilities.keys() & handles)
+                for level in risen[each.index]
+            ]
+            chosen += [(player, hero, rise) for rise in rises and _chosen(sorted(rises), hero)]
+    for player, hero, rise in sorted(chosen, key=lambda each: each[0].slot):
+        row = {"ability": rise.name, "level": rise.level, "is_talent": rise.is_talent}
+        state.ability_build.add(time_s=game, slot=player, hero_level=hero.get(_HERO_LEVEL), **row)
 
 
-def _gained(ability: gs.Entity) -> range:
-    """The levels that it reached in this step."""
-    earlier = ability.before
-    before, now = earlier.get("m_iLevel") if earlier else None, ability.get("m_iLevel")
-    if before is None or now is None or not 0 <= before < now <= _MOST_LEVELS:
-        return range(0)
-    return range(before + 1, now + 1)
-
-
-def _chosen(hero: gs.Entity, risen: dict[gs.Entity, range]) -> list[Raised]:
-    """One point may raise several abilities, such as Shadow Fiend's razes, and some need none.
-
-    The hero's abilities are taken out of `risen`.
-    """
-    handles = hero.array(_LISTS[0]) or hero.array(_LISTS[1])
-    if not (own := [each for each in risen if each.handle in handles]):
-        return []
-    raised = sorted(
-        Raised(level, bool(each.get("m_bHidden")), handles.index(each.handle), each.name)
-        for each in own
-        for level in risen.pop(each)
-    )
-    skills = [each for each in raised if not each.is_talent]
-    return skills[: _points_spent(hero)] + [each for each in raised if each.is_talent]
-
-
-def _points_spent(hero: gs.Entity) -> int:
-    """In this step. Without the hero's count of points, we take it to be one."""
-    fields = "m_iAbilityPoints", "m_iCurrentLevel"
+def _chosen(rises: list[Rise], hero: gs.Entity) -> list[Rise]:
+    """Those that took a point, and the talents. One point may raise several, such as the razes."""
     values: list[Any] = [
-        each and each.get(field) for each in (hero.before, hero) for field in fields
+        each and each.get(field) for field in (_POINTS, _HERO_LEVEL) for each in (hero.before, hero)
     ]
-    if None in values:
-        return 1
-    points_before, level_before, points, level = values
-    return max(int(points_before - points + level - level_before), 0)
+    points_before, points, level_before, level = values
+    new_levels = 0 if None in values[2:] else max(level - level_before, 0)
+    # A level brings a point, or else raises the attribute bonus by itself.
+    free = [each for each in rises if each.name == _ATTRIBUTES][::-1][:new_levels]
+    spent = 1 if None in values else max(points_before - points + new_levels - len(free), 0)
+    skills = [each for each in rises if not each.is_talent and each not in free]
+    return skills[:spent] + [each for each in rises if each.is_talent]
 
 
-def _add_casts(rows: gs.Rows, batch: gs.Batch) -> None:
+def _add_casts(casts: gs.Rows, batch: gs.Batch) -> None:
     combat, slots = batch.combat, gs.slots_of(batch, "attacker")
-    keep, players = slots >= 0, {player.slot: player for player in batch.facts.players}
-    casters = [players[slot] for slot in slots[keep].tolist()]
-    targets = gs.slots_of(batch, "target")[keep].tolist()
-    rows.extend(
-        time_s=batch.steps.raw_s[combat.step[keep]],
-        slot=slots[keep],
-        name=_names(batch, combat.inflictor[keep].tolist()),
-        is_item=combat.type[keep] == gs.CombatType.ITEM.value,
-        target=_names(batch, combat.target[keep].tolist()),
-        hero=[player.hero for player in casters],
-        side=[player.side for player in casters],
-        target_slot=[None if slot < 0 else slot for slot in targets],
-        timestamp=combat.timestamp[keep].astype(float),
+    heroes = {player.slot: player.hero for player in batch.facts.players}
+    casts.extend(
+        slots >= 0,
+        time_s=batch.steps.raw_s[combat.step],
+        slot=slots,
+        hero=gs.Names(slots, [*map(heroes.get, range(gs.SLOTS))]),  # some modes change heroes
+        name=gs.names_of(batch, "inflictor"),
+        is_item=combat.type == gs.CombatType.ITEM.value,
+        target=gs.names_of(batch, "target"),
+        target_slot=gs.slots_of(batch, "target"),
+        timestamp=combat.timestamp,
     )
-
-
-def _names(batch: gs.Batch, numbers: list[int]) -> list[str | None]:
-    names = (None if number < 0 else batch.combat_names[number] for number in numbers)
-    return [None if name == UNKNOWN_NAME else name for name in names]

@@ -1,9 +1,5 @@
 """Where each tower, barracks and Ancient stands, and until when. It needs no combat log."""
 
-from typing import Any
-
-import msgspec
-
 import gem_stream as gs
 
 from ..constants import SIDE_OF_TEAM
@@ -16,43 +12,34 @@ _KINDS = {
 _COLUMNS = {"handle": int, "kind": str, "side": str, "x": float, "y": float, "end_s": gs.GameTime}
 
 
-class BuildingsResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import BuildingsView
+class Buildings(gs.Reducer):
+    """Each building, and when it was first seen fallen. After a gap, that is the gap's end."""
 
-        return [BuildingsView(self)] if self.by_name else []
+    selection = gs.Selection(tuple(_KINDS), "m_lifeState", must_match=False)
+    ends_with_match = True
+    view = ".views:BuildingsView"
+    tables = {"buildings": gs.Rows(_COLUMNS, "handle", needs=selection)}
 
+    class State(gs.State):
+        standing: set[int] = set()  # handles
 
-class BuildingsState(msgspec.Struct):
-    rows: gs.Rows
-    standing: list[int] = []  # handles
+    def on_entity(self, state: State, event: gs.EntityEvent, game: gs.Game) -> None:
+        building = game.entity(event)
+        if not building:
+            return
+        if event.kind == "deleted" or building.is_alive is False:
+            _fall(state, {building.handle}, game)
+        elif building.handle not in state.standing:
+            state.standing.add(building.handle)
+            kind, side = _KINDS[building.class_name], SIDE_OF_TEAM.get(building.team)
+            place = {"x": building.x, "y": building.y}
+            state.buildings.add(handle=building.handle, kind=kind, side=side, **place)
 
-
-class Buildings(gs.Reducer[BuildingsState, BuildingsResult]):
-    """`end_s` is when it was first seen fallen, which after a gap is the gap's end."""
-
-    selection = gs.Selection(
-        tuple(_KINDS), "m_lifeState", must_match=False, looks_up=gs.Selection(), is_optional=True
-    )
-
-    def start(self) -> BuildingsState:
-        return BuildingsState(gs.Rows(_COLUMNS, "handle"))
-
-    def fold(self, state: BuildingsState, batch: gs.Batch) -> None:
-        steps = {*batch.entities.step.tolist(), *[0] * batch.is_keyframe}
-        for game in map(batch.game.at, sorted(steps)):
-            standing = {e.handle: e for e in game.entities(*_KINDS) if e.is_alive is not False}
-            for handle in set(state.standing) - standing.keys():
-                state.rows.update(handle=handle, end_s=game)
-            for handle, building in standing.items():
-                if handle not in state.standing:
-                    state.rows.add(handle=handle, **_describe(building))
-            state.standing = list(standing)
-
-    def result(self, state: BuildingsState, match: gs.Match) -> BuildingsResult:
-        return BuildingsResult.of(match, self.selection, buildings=state.rows)
+    def on_keyframe(self, state: State, keyframe: gs.Event, game: gs.Game) -> None:
+        _fall(state, state.standing - {each.handle for each in game.entities()}, game)
 
 
-def _describe(building: gs.Entity) -> dict[str, Any]:
-    place = {"x": building.x, "y": building.y}
-    return {"kind": _KINDS[building.class_name], "side": SIDE_OF_TEAM.get(building.team), **place}
+def _fall(state: Buildings.State, handles: set[int], game: gs.Game) -> None:
+    for handle in handles & state.standing:
+        state.standing.remove(handle)
+        state.buildings.update(handle=handle, end_s=game)

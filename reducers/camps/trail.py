@@ -19,7 +19,7 @@ class Trail(msgspec.Struct):
     )
 
     def extend(self, batch: gs.Batch) -> None:
-        if len(steps := self.seconds.advance(batch).step):
+        if len(steps := self.seconds.due(batch)[0]):
             self.raw_s = np.concatenate([self.raw_s, batch.steps.raw_s[steps]])
             self.points = np.concatenate([self.points, batch.game.positions(steps)])
 

@@ -1,100 +1,168 @@
 """Purchases: those of the combat log, and the items that a hero comes into the game with."""
 
-from typing import Any
-
 import msgspec
+import numpy as np
 
 import gem_stream as gs
 
-_COLUMNS: dict[str, Any] = {
-    "time_s": gs.GameTime,
-    "slot": int,
-    "item": str,
-    "is_starting": bool,
-    "hero": str,
-    "side": str,
-    "charges": int,
-    "timestamp": float,
-}
+from ..constants import SAME_EVENT_S
+from ..nearby import entities_near
+
+_ITEMS = gs.Selection(
+    ("CDOTA_Item*", "CODTA_Item*"), "m_iCurrentCharges", must_match=False, positions=False
+)
+_HOLDERS = gs.Selection(gs.PLAYERS.classes, "m_hItems", must_match=False, positions=False)
 _CARRIED = 9  # the inventory and the backpack; the scroll after them is a gift
 _ARRIVAL_S = 1.0  # the starting items may come a packet after their hero
+_SALE = 6  # a reason for gold
+_REFUND_S = 10 + SAME_EVENT_S
+_LEAST_REFUND = 0.75  # of the catalog's price, which may be another patch's. Other sales give half
 
 
-class ItemsResult(gs.TableResult, frozen=True, kw_only=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import ItemsView
-
-        return [ItemsView(self)] if self.by_name else []
-
-
-class ItemsState(msgspec.Struct):
-    rows: gs.Rows
-    has_start: dict[int, bool]  # by slot: whether the source showed the hero's arrival
-    arrivals: dict[int, float]  # by slot: when a hero came whose starting items have not yet
+class Purchase(msgspec.Struct):
+    raw_s: float
+    slot: int
+    item: str | None
+    number: int  # of its row
+    is_starting: bool = False
 
 
-class Items(gs.Reducer[ItemsState, ItemsResult]):
+class Items(gs.Reducer):
     """What each player bought, and when."""
 
     selection = gs.Selection(
-        gs.HEROES.classes,
-        "m_hItems",
-        combat="PURCHASE",
+        _ITEMS.classes,
+        fields=(),
+        combat=("PURCHASE", "GOLD"),
         must_match=False,
-        looks_up=(gs.ITEMS, gs.Selection(gs.ITEMS.classes, "m_iCurrentCharges", must_match=False)),
-        is_optional=True,
+        positions=False,
+        looks_up=(_ITEMS, _HOLDERS),
     )
+    ends_with_match = True
+    view = ".views:ItemsView"
+    tables = {
+        "purchases": gs.Rows(
+            {
+                "time_s": gs.GameTime,
+                "slot": gs.Slot,
+                "item": str,
+                "is_starting": bool,
+                "hero": str,
+                "side": str,
+                "charges": int,
+                "timestamp": float,
+                "is_refunded": bool,
+            },
+            needs=gs.Selection(combat="PURCHASE"),
+            without={_ITEMS: "purchases lacks the starting items, and is_refunded is null"},
+        )
+    }
 
-    def start(self) -> ItemsState:
-        return ItemsState(gs.Rows(_COLUMNS), {}, {})
+    class State(gs.State):
+        has_start: dict[int, bool] = {}  # by slot: whether the source showed the hero's arrival
+        arrivals: dict[int, float] = {}  # by slot: when a hero came whose starting items have not
+        recent: list[Purchase] = []  # that can still be refunded
+        sales: list[tuple[float, int, int]] = []  # the time, slot and gold, until the item goes
+        gone: list[tuple[float, str | None]] = []  # the time and item, until its sale is told
 
-    def fold(self, state: ItemsState, batch: gs.Batch) -> None:
-        if state.arrivals or batch.notices:
-            super().fold(state, batch)
-        else:  # no starting items are awaited, so the heroes' events need not be built
-            for step, purchase in gs.find_entries(batch):
-                self.on_combat(state, purchase, batch.game.at(step))
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        """Gold entries and items are frequent, so columns pick the few that Python sees."""
+        super().fold(state, batch)
+        combat, raw_s = batch.combat, batch.steps.raw_s
+        is_sale = (combat.type == gs.CombatType.GOLD.value) & (combat.gold_reason == _SALE)
+        entries: dict[int, list[gs.CombatEntry]] = {}
+        for step, entry in gs.find_entries(
+            batch, is_sale | (combat.type == gs.CombatType.PURCHASE)
+        ):
+            entries.setdefault(step, []).append(entry)
+        changed = entities_near(batch, combat.step[is_sale])
+        last_s = max(state.arrivals.values(), default=-np.inf) + _ARRIVAL_S
+        for step in sorted({*entries, *changed, *(raw_s <= last_s).nonzero()[0].tolist()}):
+            game = batch.game.at(step)
+            _forget_the_old(state, game.raw_s or 0)
+            _add_starting_items(state, game)
+            for item in filter(None, map(game.before.entity, changed.get(step, ()))):
+                if not game.by_handle(item.handle):
+                    state.gone.append((game.raw_s or 0, item.name))
+            for entry in entries.get(step, ()):
+                _take_entry(state, entry, game)
+            _mark_refunds(state)
 
-    def on_roster(self, state: ItemsState, roster: gs.RosterChange, game: gs.Game) -> None:
+    def on_roster(self, state: State, roster: gs.RosterChange, game: gs.Game) -> None:
         for player in game.players:
             if player.slot not in state.has_start and player.entity:
                 # The source's first step has none before it, nor has the one that ends a gap.
                 is_seen = None not in (game.before.raw_s, game.raw_s)
                 state.has_start[player.slot] = is_seen and player.before.entity is None
-                if state.has_start[player.slot] and game.raw_s is not None:
-                    state.arrivals[player.slot] = game.raw_s
-        _add_starting_items(state, game)
+                if state.has_start[player.slot]:
+                    state.arrivals[player.slot] = game.raw_s or 0
 
-    def on_entity(self, state: ItemsState, event: Any, game: gs.Game) -> None:
-        _add_starting_items(state, game)
-
-    def on_combat(self, state: ItemsState, purchase: gs.CombatEntry, game: gs.Game) -> None:
-        state.rows.add(
-            time_s=game,
-            item=purchase.details["item"],
-            is_starting=False,
-            timestamp=purchase.details.get("timestamp"),
-            **gs.who(game.target_of(purchase)),
-        )
-
-    def result(self, state: ItemsState, match: gs.Match) -> ItemsResult:
-        warnings = []
+    def result(self, state: State, match: gs.Match) -> gs.TableResult:
+        purchases, warnings = state.purchases, []
         missed = sorted(slot for slot, has_start in state.has_start.items() if not has_start)
         if missed and match.window[0] is None:
             slots = gs.Causes.spans(missed)
             warnings.append(f"slots {slots} lack starting items: their heroes' arrival is not seen")
-        needs = gs.Selection(combat="PURCHASE")
-        return ItemsResult.of(match, needs, warnings=warnings, purchases=state.rows)
+        if any(lack.is_total for lack in match.lacks(_ITEMS)):
+            purchases = purchases.empty()
+            for row in state.purchases.as_dicts():
+                purchases.add(**row | {"is_refunded": None})
+        return self.tabulate(match, {"purchases": purchases}, warnings)
 
 
-def _add_starting_items(state: ItemsState, game: gs.Game) -> None:
-    for slot, arrival_s in list(state.arrivals.items()):
+def _forget_the_old(state: Items.State, raw_s: float) -> None:
+    state.arrivals = {slot: s for slot, s in state.arrivals.items() if raw_s <= s + _ARRIVAL_S}
+    state.recent = [each for each in state.recent if raw_s - each.raw_s <= _REFUND_S]
+    state.sales = [each for each in state.sales if raw_s - each[0] <= SAME_EVENT_S]
+    state.gone = [each for each in state.gone if raw_s - each[0] <= SAME_EVENT_S]
+
+
+def _add_starting_items(state: Items.State, game: gs.Game) -> None:
+    """The first items that a hero holds, less those that the log has told of already."""
+    for slot in list(state.arrivals):
         player = game.player(slot)
-        hero = player and player.entity
-        if not hero or game.raw_s is None or game.raw_s > arrival_s + _ARRIVAL_S:
-            del state.arrivals[slot]
-            continue
-        for item in filter(None, map(game.by_handle, hero.array("m_hItems")[:_CARRIED])):
+        handles = hero.array("m_hItems") if (hero := player and player.entity) else []
+        logged = [each.item for each in state.recent if each.slot == slot]
+        for item in filter(None, map(game.by_handle, handles[:_CARRIED])):
             state.arrivals.pop(slot, None)
-            row = {"item": item.name, "charges": item.get("m_iCurrentCharges"), **gs.who(player)}
-            state.rows.add(time_s=game, is_starting=True, **row)
+            if item.name in logged:
+                logged.remove(item.name)
+                continue
+            row = {"item": item.name, "charges": item.get("m_iCurrentCharges")}
+            row |= {"is_starting": True, "is_refunded": False}
+            number = state.purchases.add(time_s=game, slot=player, **row)
+            state.recent.append(Purchase(game.raw_s or 0, slot, item.name, number, True))
+
+
+def _take_entry(state: Items.State, entry: gs.CombatEntry, game: gs.Game) -> None:
+    player, raw_s = game.target_of(entry), game.raw_s or 0
+    slot = player.slot if player else -1
+    if entry.type == "GOLD":
+        state.sales.append((raw_s, slot, entry.value or 0))
+        return
+    item, timestamp = entry.details["item"], entry.details.get("timestamp")
+    row = {"time_s": game, "timestamp": timestamp, "is_starting": False, "charges": None}
+    # A bot buys as it arrives, so what looked like a starting item may turn out to be this one.
+    for seen in (each for each in state.recent if each.is_starting):
+        if (seen.slot, seen.item) == (slot, item) and raw_s - seen.raw_s <= SAME_EVENT_S:
+            seen.is_starting = False
+            state.purchases.update(seen.number, **row)
+            return
+    number = state.purchases.add(slot=player, item=item, is_refunded=False, **row)
+    state.recent.append(Purchase(raw_s, slot, item, number))
+
+
+def _mark_refunds(state: Items.State) -> None:
+    """A sale's entry names no item, so it is of the item or the stack that goes with it."""
+    unpaired = []
+    for raw_s, slot, gold in state.sales:
+        left, gone = gold, {item for _, item in state.gone}
+        for each in [p for p in reversed(state.recent) if p.slot == slot and p.item in gone]:
+            known = gs.catalog().get(each.item or "")
+            price = (known and known.price) or gold
+            if left > _LEAST_REFUND * price:
+                left -= price
+                state.recent.remove(each)
+                state.purchases.update(each.number, is_refunded=True)
+        unpaired += [(raw_s, slot, gold)] * (left == gold)
+    state.sales = unpaired

@@ -12,7 +12,7 @@ _PARTS = {  # as costly, but bought only to make something else
     f"item_{name}"
     for name in """
     demon_edge eagle hyperstone mithril_hammer mystic_staff platemail reaver relic ultimate_orb
-    pers oblivion_staff soul_booster cornucopia tiara_of_selemene
+    pers oblivion_staff soul_booster cornucopia ring_of_tarrasque tiara_of_selemene
     """.split()  # noqa: SIM905
 }
 _TITLE = "Item timings"
@@ -53,8 +53,10 @@ class ItemsView(View):
 
 
 def _major(purchases: Iterable[Row]) -> Iterator[Row]:
+    """An item that is newer than the catalog has no price, and may well be a major one."""
     for row in purchases:
-        known = gs.catalog().get(row["item"])
-        is_costly = known and (known.price or 0) >= _MAJOR_PRICE
-        if is_costly and row["item"] not in _PARTS and not row["item"].startswith("item_recipe"):
+        item, known = row["item"], gs.catalog().get(row["item"])
+        is_cheap = known and known.price is not None and known.price < _MAJOR_PRICE
+        is_finished = item and item not in _PARTS and not item.startswith("item_recipe")
+        if is_finished and not is_cheap and not row["is_refunded"]:
             yield row

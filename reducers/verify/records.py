@@ -8,7 +8,7 @@ import numpy as np
 
 import gem_stream as gs
 
-from ..scoreboard.reducer import Scoreboard, ScoreboardState
+from ..scoreboard.reducer import Scoreboard
 
 OBSERVERS, SENTRIES, STACKED = "m_iObserverWardsPlaced", "m_iSentryWardsPlaced", "m_iCampsStacked"
 COUNTERS = "kills", "deaths", "gold_spent_on_buybacks", OBSERVERS, SENTRIES, STACKED
@@ -20,7 +20,7 @@ MOST_OFFSET_S = 1.0  # an entry comes in the packet after it happens
 class EntityScoreboard(Scoreboard):
     """The scoreboard without Valve's summary, whose figures would take the place of ours."""
 
-    def on_message(self, state: ScoreboardState, summary: gs.Message) -> None:
+    def on_message(self, state: Scoreboard.State, summary: gs.Message) -> None:
         pass
 
 

@@ -11,7 +11,7 @@ class VisionView(View):
     for_tables = long_tables = ("vision",)
 
     def text(self) -> Iterator[Section]:
-        if (now_s := self.match.time_s) is None:
+        if (now_s := self.match.details.duration_s or self.match.time_s) is None:
             return
         rows = []
         for player in self.match.players:

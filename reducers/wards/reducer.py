@@ -1,6 +1,5 @@
 """Each ward, from its placing to its end. The entity says when, and the combat log says why."""
 
-from collections import defaultdict
 from typing import Any
 
 import msgspec
@@ -9,156 +8,138 @@ import gem_stream as gs
 
 from ..constants import SIDE_OF_TEAM
 
-_WARDS = gs.Selection("CDOTA_NPC_Observer_Ward*")
-_KINDS = {"npc_dota_observer_wards": "observer", "npc_dota_sentry_wards": "sentry"}
 _HEIGHT = "CBodyComponent.m_cellZ", "CBodyComponent.m_vecZ"
+_WARDS = gs.Selection("CDOTA_NPC_Observer_Ward*", _HEIGHT, must_match=False)
+_OWNERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
+_KINDS = {"npc_dota_observer_wards": "observer", "npc_dota_sentry_wards": "sentry"}
+_LIFE_S = {"observer": 360, "sentry": 420}
 _SAME_END_S = 1.0  # a ward's end and its entry in the log are no further apart
-_COLUMNS = {
-    "time_s": gs.GameTime,
-    "end_s": gs.GameTime,
-    "kind": str,
-    "slot": int,
-    "x": float,
-    "y": float,
-    "fate": str,
-    "killer_slot": int,
-    "hero": str,
-    "side": str,
-    "killer": str,
-    "ward": int,
-    "handle": int,
-    "z": float,
-    "before_s": gs.GameTime,
-}
 
 
-class Unpaired(msgspec.Struct):
-    """What an entity or an entry tells of a ward's end, until the other comes."""
+class End(msgspec.Struct):
+    """What a ward's entity or a combat entry tells of its end, until the other comes."""
 
     raw_s: float
     kind: str
-    team: int | None
+    side: str | None
+    owner: str | None  # a hero
+    has_run_out: bool
     columns: dict[str, Any]
 
-    def fits(self, other: "Unpaired") -> bool:
-        return self.kind == other.kind and len({self.team, other.team} & SIDE_OF_TEAM.keys()) < 2
+    def fits(self, other: "End") -> bool:
+        pairs = (self.kind, other.kind), (self.side, other.side), (self.owner, other.owner)
+        return all(ours == theirs or None in (ours, theirs) for ours, theirs in pairs)
 
 
-class WardsState(msgspec.Struct):
-    rows: gs.Rows
-    standing: dict[int, int] = {}  # each ward's number, by its handle
-    ends: list[Unpaired] = []
-    entries: list[Unpaired] = []
+class Wards(gs.Reducer):
+    """Where each ward stood, whose it was, and how it ended."""
 
-
-class WardsResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import WardsView
-
-        return [WardsView(self)]
-
-
-class Wards(gs.Reducer[WardsState, WardsResult]):
     selection = gs.Selection(
         _WARDS.classes,
-        ("m_lifeState", *_HEIGHT),
+        "m_lifeState",
         combat="DEATH",
+        target=tuple(_KINDS),
         must_match=False,
-        looks_up=gs.OWNERS,
-        is_optional=True,
+        looks_up=(_WARDS, _OWNERS, gs.PLAYERS),
     )
+    ends_with_match = True
+    view = ".views:WardsView"
+    tables = {
+        "wards": gs.Rows(
+            {
+                "time_s": gs.GameTime,
+                "end_s": gs.GameTime,
+                "kind": str,
+                "slot": gs.Slot,
+                "x": float,
+                "y": float,
+                "fate": str,
+                "killer_slot": gs.Slot,
+                "hero": str,
+                "side": str,
+                "killer": str,
+                "ward": gs.RowNumber,
+                "handle": int,
+                "z": float,
+                "before_s": gs.GameTime,
+            },
+            needs=_WARDS,
+            without={gs.Selection(combat="DEATH"): "the fate of each ward that ended is unknown"},
+        )
+    }
 
-    def start(self) -> WardsState:
-        return WardsState(gs.Rows(_COLUMNS, "ward"))
+    class State(gs.State):
+        standing: dict[int, int] = {}  # each ward's row, by its handle
+        ends: list[End] = []  # that entities have shown
+        entries: list[End] = []  # that the combat log has told
 
-    def fold(self, state: WardsState, batch: gs.Batch) -> None:
-        if batch.is_keyframe:
-            _forget_the_lost(state, batch.game.at(0))
-        entries = defaultdict(list)
-        for step, entry in gs.find_entries(batch, target=list(_KINDS)):
-            entries[step].append(entry)
-        changed = defaultdict(list)
-        for step, index in zip(batch.entities.step, batch.entities.index, strict=True):
-            changed[int(step)].append(int(index))
-        for step in sorted({*entries, *changed}):
-            game = batch.game.at(step)
-            for index in changed[step]:
-                _follow(state, index, game)
-            state.entries += [_told_by(entry, game) for entry in entries[step]]
-            _pair(state, game.raw_s or 0)
+    def on_entity(self, state: State, event: gs.EntityEvent, game: gs.Game) -> None:
+        ward, earlier = game.entity(event), game.before.entity(event.index)
+        if ward and (event.kind == "deleted" or ward.is_alive is False):
+            ward = None
+        if earlier and earlier != ward and earlier.handle in state.standing:
+            _end(state, state.standing.pop(earlier.handle), game.raw_s or 0)
+        if ward and ward.handle not in state.standing:
+            state.standing[ward.handle] = _place(state.wards, ward, game)
 
-    def result(self, state: WardsState, match: gs.Match) -> WardsResult:
-        why = gs.Causes(match).lacking(gs.Selection(combat="DEATH"))
-        warnings = [f"the fate of each ward that ended is unknown: {why}"] if why else []
-        return WardsResult.of(match, _WARDS, warnings=warnings, wards=state.rows)
+    def on_combat(self, state: State, death: gs.CombatEntry, game: gs.Game) -> None:
+        killer, has_run_out = game.source_of(death), death.attacker == death.target
+        name = killer.hero if killer else death.attacker
+        killed = {"fate": "killed", "killer_slot": killer and killer.slot, "killer": name}
+        owner = death.details.get("target_source")
+        entry = End(
+            game.raw_s or 0,
+            _KINDS[death.target or ""],
+            SIDE_OF_TEAM.get(death.details.get("target_team")),
+            owner if game.players_of_hero(owner) else None,
+            has_run_out,
+            {"fate": "expired"} if has_run_out else killed,
+        )
+        _pair(state.wards, entry, state.ends, state.entries)
 
-
-def _follow(state: WardsState, index: int, game: gs.Game) -> None:
-    """Ends the ward that stood at this index, and places the one that stands there now."""
-    ward, earlier = game.entity(index), game.before.entity(index)
-    handle = ward.handle if ward and ward.is_alive is not False else None
-    if earlier and earlier.handle != handle and earlier.handle in state.standing:
-        number = state.standing.pop(earlier.handle)
-        state.rows.update(ward=number, end_s=game, fate="unknown")
-        state.ends.append(Unpaired(game.raw_s or 0, _kind(earlier), earlier.team, {"ward": number}))
-    if ward and handle is not None and handle not in state.standing:
-        state.standing[handle] = len(state.rows) + 1
-        _place(state.rows, ward, game)
+    def on_keyframe(self, state: State, keyframe: gs.Event, game: gs.Game) -> None:
+        alive = {w.handle for w in game.entities(*_WARDS.classes) if w.is_alive is not False}
+        for handle in state.standing.keys() - alive:
+            state.wards.update(ward=state.standing.pop(handle), fate="unknown")
+            game.warn("some wards have no end_s: they ended in a gap")
 
 
-def _place(rows: gs.Rows, ward: gs.Entity, game: gs.Game) -> None:
-    earlier = ward.before
+def _place(wards: gs.Rows, ward: gs.Entity, game: gs.Game) -> int:
+    earlier, owner = ward.before, ward.owner
     is_seen = ward.is_spawn or (earlier is not None and earlier.is_alive is False)
     if not is_seen:
         game.warn("some wards have no time_s: they were placed before the start, or in a gap")
     elif game.follows_long_wait:
         game.warn("wards are seen late, or missed: the replay's packets are far apart")
     cell, offset = map(ward.get, _HEIGHT)
-    who = gs.who(ward.owner)
-    rows.add(
-        ward=len(rows) + 1,
+    return wards.add(
         time_s=game if is_seen else None,
-        kind=_kind(ward),
-        **who | {"side": who["side"] or SIDE_OF_TEAM.get(ward.team)},
+        before_s=game.before if is_seen else None,
+        kind="sentry" if ward.class_name.endswith("TrueSight") else "observer",
+        slot=owner,
+        side=owner.side if owner else SIDE_OF_TEAM.get(ward.team),
         x=ward.x,
         y=ward.y,
         z=None if None in (cell, offset) else 128 * cell + offset,
         handle=ward.handle,
-        before_s=game.before if is_seen else None,
     )
 
 
-def _kind(ward: gs.Entity) -> str:
-    return "sentry" if ward.class_name.endswith("TrueSight") else "observer"
+def _end(state: Wards.State, number: int, raw_s: float) -> None:
+    row = state.wards[number]
+    state.wards.update(ward=number, end_s=raw_s, fate="unknown")
+    is_old = row["time_s"] is None or raw_s - row["time_s"] > _LIFE_S[row["kind"]] - _SAME_END_S
+    end = End(raw_s, row["kind"], row["side"], row["hero"], is_old, {"ward": number})
+    _pair(state.wards, end, state.entries, state.ends)
 
 
-def _told_by(entry: gs.CombatEntry, game: gs.Game) -> Unpaired:
-    """A ward that runs out is its own attacker."""
-    columns: dict[str, Any] = {"fate": "expired"}
-    if entry.attacker != entry.target:
-        killer = game.source_of(entry)
-        name = killer.hero if killer else entry.attacker
-        columns = {"fate": "killed", "killer_slot": killer and killer.slot, "killer": name}
-    kind = _KINDS[entry.target or ""]
-    return Unpaired(game.raw_s or 0, kind, entry.details.get("target_team"), columns)
-
-
-def _pair(state: WardsState, raw_s: float) -> None:
-    """In order, and only after a whole step, as several wards can end in one."""
-    ends = [each for each in state.ends if raw_s - each.raw_s <= _SAME_END_S]
-    entries = [each for each in state.entries if raw_s - each.raw_s <= _SAME_END_S]
-    state.ends, state.entries = [], entries
-    for end in ends:
-        if entry := next(filter(end.fits, entries), None):
-            entries.remove(entry)
-            state.rows.update(**end.columns, **entry.columns)
-        else:
-            state.ends.append(end)
-
-
-def _forget_the_lost(state: WardsState, game: gs.Game) -> None:
-    """A ward that a keyframe does not list alive has ended unseen."""
-    listed = {ward.handle for ward in game.entities(*_WARDS.classes) if ward.is_alive is not False}
-    for handle in state.standing.keys() - listed:
-        state.rows.update(ward=state.standing.pop(handle), fate="unknown")
-        game.warn("some wards have no end_s: they ended in a gap")
+def _pair(wards: gs.Rows, end: End, others: list[End], waiting: list[End]) -> None:
+    """Joins an end with the other record of it, or lets it wait. Age decides between equals."""
+    for records in others, waiting:
+        records[:] = [each for each in records if end.raw_s - each.raw_s <= _SAME_END_S]
+    if fitting := [*filter(end.fits, others)]:
+        other = min(fitting, key=lambda each: each.has_run_out != end.has_run_out)
+        others.remove(other)
+        wards.update(**end.columns, **other.columns)
+    else:
+        waiting.append(end)

@@ -13,6 +13,7 @@ from gem_stream.testing import Script
 from gem_stream.testing.listed import listed
 from tests.real_data import DATA, REPLAY_2015, REPLAY_2024
 from tests.reducers import reenacted
+from tests.reducers.helpers import run, step_by_step
 
 AXE, LINA = "npc_dota_hero_axe", "npc_dota_hero_lina"
 NAME, EMPTY = "m_pEntity.m_nameStringTableIndex", 16777215
@@ -92,3 +93,16 @@ def peer_items(year):
         rows = [item and item["m_pEntity.m_nameStringableIndex"] for item in items]
         found[player.slot] = [None if row is None else last.entity_names[row] for row in rows]
     return found
+
+
+def case_results(name, reducer):
+    """Of one of the small matches: from its file, and from a stream that is cut at each packet."""
+    path = DATA / "cases" / f"{name}.dem.zst"
+    records = gs.open(path).records(gs.Run([reducer]).demand)
+    return *gs.fold(path, reducer), *run(step_by_step(records), reducer)
+
+
+def script_results(script, reducer):
+    """Likewise for a script."""
+    records = list(script.stream().records(gs.Run([reducer]).demand))
+    return *run(records, reducer), *run(step_by_step(records), reducer)

@@ -5,12 +5,14 @@ from tests.real_data import needs_real_data
 from tests.reducers import reenacted
 from tests.reducers.player_cases import (
     NAMES,
+    case_results,
     cells,
     create,
     duel,
     fold,
     inflictor_key,
     real_replay,
+    script_results,
     sums,
 )
 
@@ -63,3 +65,25 @@ def test_only_what_a_point_is_spent_on_and_talents_are_in_the_build():
         (30, "axe_call", 2, False),
         (40, "special_bonus_hp_200", 1, True),
     ]
+
+
+@needs_real_data
+def test_the_attribute_bonus_that_rises_by_itself_is_no_point():
+    for result in case_results("attribute-bonus", "abilities"):
+        build = cells(result, "ability_build", "ability")
+        assert len(build) == 18 and ("special_bonus_attributes",) not in build
+
+
+def test_the_attribute_bonus_counts_only_where_a_point_went_to_it():
+    script = duel(0, {"m_iAbilityPoints": 2, "m_iCurrentLevel": 14})
+    for position, name in enumerate(["special_bonus_attributes", "axe_call", "axe_innate"]):
+        script.create(10 + position, "CDOTABaseAbility", {"m_iLevel": 0}, name)
+        script.update(1, {f"m_vecAbilities.{position:04}": script.handle(10 + position)})
+    script.at(10).update(10, {"m_iLevel": 1}).update(1, {"m_iAbilityPoints": 1})
+    script.at(20).update(10, {"m_iLevel": 2}).update(12, {"m_iLevel": 1})
+    script.update(1, {"m_iCurrentLevel": 15})
+    script.at(30).update(10, {"m_iLevel": 3}).update(11, {"m_iLevel": 1})
+    script.update(1, {"m_iCurrentLevel": 16, "m_iAbilityPoints": 0})
+    for result in script_results(script, "abilities"):
+        found = cells(result, "ability_build", "time_s", "ability")
+        assert found == [(10, "special_bonus_attributes"), (30, "axe_call")]

@@ -1,11 +1,12 @@
 from collections import Counter
 
+import pytest
 from gem_stream.reducers import Camps, Laning
 
 import gem_stream as gs
 from gem_stream.output.text.analysis import analysis_lines
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
-from tests.reducers import reenacted
+from tests.reducers import player_cases, reenacted
 from tests.reducers.scripts import at, cells, six_heroes
 
 CREEP, WAITING = "CDOTA_BaseNPC_Creep_Neutral", "m_bIsWaitingToSpawn"
@@ -54,6 +55,26 @@ def test_each_stack_goes_to_who_was_at_the_camp_before_the_minute():
 def test_a_pull_is_one_row_however_many_die():
     found = cells(stacked_and_pulled(), Camps(), "pulls", *COLUMNS, "side", "kills")
     assert found == [(70, 1, *SMALL, "small", "radiant", 2)]
+
+
+@pytest.mark.parametrize("late_s", [-0.1, 0.1])
+def test_a_credit_or_a_kill_may_come_a_packet_before_or_after_its_creep(late_s):
+    script, killer = two_camps(), "npc_dota_creep_goodguys_melee"
+    events = {
+        60: lambda: script.create(42, CREEP, creep(0)),
+        60 + late_s: lambda: script.update(20, {count(0): 1}),
+        70: lambda: script.update(41, {"m_lifeState": 1}),
+        70 + late_s: lambda: script.combat(
+            "DEATH", attacker=killer, target="npc_dota_neutral_ogre"
+        ),
+    }
+    for time_s in sorted(events):
+        script.at(time_s - 0.05).at(time_s)
+        events[time_s]()
+    for result in player_cases.script_results(script.at(80), "camps"):
+        assert player_cases.cells(result, "stacks", "camp") == [("small",)]
+        assert player_cases.cells(result, "pulls", "camp") == [("large",)]
+        assert not result.warnings
 
 
 def test_a_spawn_that_nobody_is_credited_with_is_no_stack():

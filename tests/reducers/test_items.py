@@ -4,11 +4,13 @@ import pytest
 from gem_stream.reducers import Items
 
 import gem_stream as gs
-from tests.real_data import needs_real_data
+from gem_stream.output.text.analysis import analysis_lines
+from tests.real_data import DATA, needs_real_data
 from tests.reducers import reenacted
 from tests.reducers.player_cases import (
     AXE,
     EMPTY,
+    case_results,
     cells,
     create,
     duel,
@@ -16,6 +18,7 @@ from tests.reducers.player_cases import (
     opendota_second,
     real_log,
     real_replay,
+    script_results,
 )
 
 
@@ -63,3 +66,86 @@ def test_what_a_hero_holds_when_a_window_opens_is_no_starting_item():
     script.update(1, {"m_hItems.0000": create(script, 7, "CDOTA_Item", "item_tango")})
     script.at(0).at(60).combat("PURCHASE", target=AXE, value="item_blink")
     assert cells(fold(script, gs.Window(Items(), 30)), "purchases", "item") == [("item_blink",)]
+
+
+def hold(script, index, item, position=0):
+    script.create(index, "CDOTA_Item", name=item)
+    return script.update(1, {f"m_hItems.{position:04}": script.handle(index)})
+
+
+def buy(script, item):
+    return script.combat("PURCHASE", target=AXE, value=item)
+
+
+def sell(script, gold):
+    return script.combat("GOLD", target=AXE, value=gold, gold_reason=6)
+
+
+@needs_real_data
+def test_an_item_whose_name_comes_a_packet_late_is_bought():
+    for result in case_results("name-comes-late", "items"):
+        assert cells(result, "purchases", "slot", "item") == [(0, "item_blink")]
+
+
+@needs_real_data
+def test_refunded_purchases_are_marked():
+    for result in case_results("gem-refunded", "items"):
+        found = cells(result, "purchases", "time_s", "is_refunded")
+        assert found == [(10, True), (20, True), (30, False)]
+
+
+@needs_real_data
+def test_without_item_entities_no_refund_is_known(tmp_path):
+    log = tmp_path / "heroes.gemlog"
+    classes = ["CDOTA_Unit_Hero_*", "CDOTA_PlayerResource"]
+    gs.record(DATA / "cases" / "gem-refunded.dem.zst", log, classes=classes)
+    with pytest.warns(gs.ResultWarning):
+        (result,) = gs.fold(log, "items")
+    assert cells(result, "purchases", "is_refunded") == [(None,)] * 3
+    assert any("is_refunded is null" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(
+    ("item", "gone_s", "sold_s", "gold", "is_refunded"),
+    [
+        ("item_blink", 13, 13.1, 2250, True),
+        ("item_blink", 13.1, 13, 2250, True),
+        ("item_blink", 13, 13.1, 2150, True),  # another patch's price
+        ("item_not_yet_made", 13, 13.1, 6000, True),
+        ("item_blink", 13, 13.1, 1125, False),  # it was used first
+        ("item_blink", 21, 21.1, 2250, False),
+        ("item_blink", 18, 13, 2250, False),  # something else was sold
+    ],
+)
+def test_a_refund_is_a_prompt_sale_of_that_item_at_its_price(
+    item, gone_s, sold_s, gold, is_refunded
+):
+    script = buy(hold(duel().at(10), 7, item), item)
+    for time_s in sorted((gone_s, sold_s)):
+        script.at(time_s - 0.05).at(time_s)
+        script.delete(7) if time_s == gone_s else sell(script, gold)
+    for result in script_results(script.at(30), "items"):
+        assert cells(result, "purchases", "is_refunded") == [(is_refunded,)]
+
+
+def test_item_timings_leave_out_refunds_and_keep_what_is_newer_than_the_catalog():
+    script = buy(hold(duel().at(10), 7, "item_blink"), "item_blink")
+    sell(script.at(13).delete(7), 2250)
+    for item in "blink", "starforge", "not_yet_made", "recipe_not_yet_made", "branches":
+        buy(script.at(60) if item == "blink" else script, f"item_{item}")
+    text = " ".join(" ".join(analysis_lines(gs.analyze(script.stream(), ["items"]))).split())
+    assert "Axe Blink Dagger 1:00, Starforge 1:00, Not Yet Made 1:00 " in text
+    assert "Recipe" not in text and "Branch" not in text
+
+
+@pytest.mark.parametrize("logged_s", [-89.6, -89.5, -89.4])
+def test_what_a_bot_buys_as_it_arrives_counts_once(logged_s):
+    script = duel(-90)
+    for time_s in sorted({logged_s, -89.5}):
+        script.at(time_s)
+        if time_s == -89.5:
+            hold(script, 7, "item_tango")
+        if time_s == logged_s:
+            buy(script, "item_tango")
+    for result in script_results(script.at(0), "items"):
+        assert cells(result, "purchases", "time_s", "is_starting") == [(logged_s, False)]

@@ -1,11 +1,12 @@
 import gzip
 import json
 
+import pytest
 from gem_stream.reducers import Runes
 
 import gem_stream as gs
 from tests.real_data import REPLAY_2015, needs_real_data
-from tests.reducers import reenacted
+from tests.reducers import player_cases, reenacted
 from tests.reducers.scripts import at, cells, six_heroes
 
 TYPES = {0: "double_damage", 1: "haste", 2: "illusion", 3: "invisibility", 4: "regeneration"}
@@ -70,3 +71,21 @@ def test_a_rune_from_the_ground_is_not_the_one_in_the_bottle():
     script.at(9).message("ChatEvent", type="CHAT_MESSAGE_RUNE_PICKUP", **notice)
     found = cells(script, Runes(), "runes", "time_s", "fate", "x", "used_s")
     assert found == [(1, "bottled", 16100, 9), (5, "taken", 15900, 5)]
+
+
+@needs_real_data
+def test_a_bottle_that_is_handed_over_gives_no_second_rune():
+    for result in player_cases.case_results("bottle-handed-over", "runes"):
+        found = player_cases.cells(result, "runes", "fate", "slot", "used_s")
+        assert found == [("bottled", 2, 45)]
+
+
+@pytest.mark.parametrize("user", [1, 2, 6])
+def test_a_bottle_that_is_used_beside_such_a_rune_does_not_take_it(user):
+    script = six_heroes()
+    for index in 20, 21:
+        script.create(index, "CDOTA_Item_Rune", {"m_iRuneType": 12} | at(16100, 16000))
+    script.at(1).delete(20)
+    script.message("ChatEvent", type="CHAT_MESSAGE_RUNE_BOTTLE", playerid_1=1, value=12)
+    script.at(5).message("ChatEvent", type="CHAT_MESSAGE_RUNE_PICKUP", playerid_1=user, value=12)
+    assert cells(script, Runes(), "runes", "rune", "slot", "used_s") == [("12", 1, 5)]

@@ -46,7 +46,7 @@ def test_before_the_horn_there_are_no_rates():
     assert {(row["level"], row["kills"], row["gold_per_min"]) for row in rows} == {(1, 0, None)}
 
 
-@pytest.mark.parametrize(("first_item", "items"), [(1, ["item_blink"]), (99999, None)])
+@pytest.mark.parametrize(("first_item", "items"), [(1, ["item_blink"]), (99999, ["item_99999"])])
 def test_the_summary_stands_in_for_entities_that_the_source_lacks(first_item, items):
     ids = {f"item_{position}": 0 for position in range(6)} | {"item_0": first_item}
     script = (
@@ -58,3 +58,12 @@ def test_the_summary_stands_in_for_entities_that_the_source_lacks(first_item, it
         (5, 7, None, items),
     ]
     assert any("has nulls for level, kills" in warning for warning in result.warnings)
+
+
+@needs_real_data
+@pytest.mark.parametrize("start_s", [0, 300])
+def test_a_windows_rates_are_over_the_time_until_it_closed(start_s):
+    (result,) = gs.fold(reenacted.REPLAY, gs.Window("scoreboard", start_s, "10:00"))
+    rates = [row["gold_per_min"] for row in result.tables()["scoreboard"]]
+    theirs = [player["gold_t"][10] / 10 for player in reenacted.opendota()["players"]]
+    assert rates[4] == 359 and rates == pytest.approx(theirs, abs=2)

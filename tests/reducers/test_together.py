@@ -183,7 +183,7 @@ def test_a_log_of_no_more_classes_than_the_first_release_needed(tmp_path):
     assert main(["record", str(simulated(*SHORT).path), "-o", log, *classes]) == 0
     analysis = told(log)
     assert {"wards", "inventory", "ability_build"} < absent_tables(analysis)
-    for name in "wards", "inventory", "ability_build|abilities", "the reducer camps":
+    for name in "wards", "inventory", "ability_build|abilities", "stacks and pulls":
         assert len([each for each in analysis.warnings if re.search(name, each)]) == 1, name
     assert analysis.match.summary()["dire_score"] in (None, whole(*SHORT).match.details.dire_score)
     assert_nothing_is_made_up(analysis)

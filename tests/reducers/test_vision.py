@@ -19,7 +19,9 @@ SPAN = "slot", "start_s", "end_s"
 def test_who_is_seen_at_the_end_is_as_independent_parsers_read_it(replay):
     lines = gzip.decompress(replay.with_suffix(".entities.jsonl.gz").read_bytes()).splitlines()
     fields = {each["index"]: each["fields"] for each in map(json.loads, lines)}
-    analysis = gs.analyze(replay, [Vision()])
+    vision = Vision()
+    vision.ends_with_match = False  # the parsers' values are of the replay's last packet
+    analysis = gs.analyze(replay, [vision])
     seen = {p.slot for p in analysis.match.players if fields[p.entity][TAG] & 0b1100 == 0b1100}
     spans = list(analysis.tables()["vision"])
     assert {row["slot"] for row in spans if row["end_s"] is None} == seen

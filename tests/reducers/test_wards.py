@@ -1,12 +1,13 @@
 import json
+from functools import cache
 
 import pytest
 from gem_stream.reducers import Wards
 
 import gem_stream as gs
 from tests.real_data import DATA, REPLAY_2015, needs_real_data
-from tests.reducers import reenacted
-from tests.reducers.scripts import AXE, SVEN, at, cells, six_heroes
+from tests.reducers import player_cases, reenacted
+from tests.reducers.scripts import AXE, LINA, SVEN, at, cells, six_heroes
 
 OBSERVER, SENTRY = "CDOTA_NPC_Observer_Ward", "CDOTA_NPC_Observer_Ward_TrueSight"
 WARD = "npc_dota_observer_wards"
@@ -16,11 +17,19 @@ def ward(slot, x=15000):
     return {"m_lifeState": 0, "m_nPlayerOwnerID": slot, "m_iTeamNum": 2 + slot // 5} | at(x, 14000)
 
 
+@cache
+def past_the_end():
+    """The peers follow wards until the replay stops."""
+    wards = Wards()
+    wards.ends_with_match = False
+    return list(gs.analyze(reenacted.REPLAY, [wards]).tables()["wards"])
+
+
 @needs_real_data
 @pytest.mark.parametrize(("kind", "log"), [("observer", "obs"), ("sentry", "sen")])
 def test_wards_are_opendotas(kind, log):
     for slot, player in enumerate(reenacted.opendota()["players"]):
-        ours = reenacted.rows("wards", slot=slot, kind=kind)
+        ours = [row for row in past_the_end() if (row["slot"], row["kind"]) == (slot, kind)]
         ends = {each["ehandle"]: each for each in player[f"{log}_left_log"]}
         for row, theirs in zip(ours, player[f"{log}_log"], strict=True):
             assert (row["handle"], reenacted.second(row["before_s"])) == (
@@ -42,25 +51,67 @@ def test_fates_are_gem_dotas():
         (w["x"], w["y"], "killed" if w["killed_tick"] else w["expires_tick"] and "expired")
         for w in reenacted.gem_dota()["wards"]
     ]
-    assert [(row["x"], row["y"], row["fate"]) for row in reenacted.rows("wards")] == theirs
+    assert [(row["x"], row["y"], row["fate"]) for row in past_the_end()] == theirs
+
+
+@needs_real_data
+def test_a_ward_that_outlasts_the_match_has_no_end():
+    duration_s = reenacted.analysis().match.details.duration_s
+    late = [row["ward"] for row in past_the_end() if (row["end_s"] or 0) > duration_s]
+    rows = [row for row in reenacted.rows("wards") if row["ward"] in late]
+    assert {(row["end_s"], row["fate"]) for row in rows} == {(None, None)}
+
+
+@needs_real_data
+def test_of_two_wards_that_end_together_each_has_its_own_fate():
+    for result in player_cases.case_results("wards-end-together", "wards"):
+        found = player_cases.cells(result, "wards", "slot", "fate", "killer_slot")
+        assert found == [(4, "expired", None), (2, "killed", 8)]
+
+
+@pytest.mark.parametrize("entries_s", [360.9, 361, 361.1])
+@pytest.mark.parametrize(("old_slot", "old_s"), [(0, 1), (1, 300)], ids=["by age", "by owner"])
+def test_an_end_takes_the_entry_that_fits_whichever_comes_first(entries_s, old_slot, old_s):
+    script = six_heroes().at(old_s).create(20, OBSERVER, ward(old_slot))
+    script.at(301).create(21, OBSERVER, ward(0))
+    for time_s in sorted({entries_s, 361}):
+        script.at(time_s)
+        if time_s == 361:
+            script.update(20, {"m_lifeState": 1}).update(21, {"m_lifeState": 1})
+        if time_s == entries_s:
+            script.combat("DEATH", target=WARD, attacker=SVEN, target_source=AXE)
+            script.combat("DEATH", target=WARD, attacker=WARD, target_source=(AXE, LINA)[old_slot])
+    for result in player_cases.script_results(script, "wards"):
+        assert player_cases.cells(result, "wards", "fate") == [("expired",), ("killed",)]
+
+
+def test_wards_ask_for_no_heros_moves():
+    located = {name for part in Wards.selection.parts() if part.positions for name in part.classes}
+    assert located == {"CDOTA_NPC_Observer_Ward*"}
 
 
 @needs_real_data
 def test_real_wards_end_as_opendota_says_though_two_end_in_one_second():
     lines = (DATA / "opendota" / "wards-8831926213.jsonl").read_text().splitlines()
     wards = sorted(map(json.loads, lines), key=lambda each: each["start"])
+    owners = {0: "tusk", 1: "broodmother", 2: "shadow_shaman", 6: "storm_spirit", 8: "rubick"}
     script, events = six_heroes(-90), []
     for index, each in enumerate(wards, 100):
-        events += [(each["start"], True, index, each), (each["end"], False, index, each)]
-    for time_s, is_start, index, each in sorted(events, key=lambda event: event[:3]):
+        # OpenDota names the owner of a ward that ran out.
+        if each["left_attacker"].endswith(owners.get(each["slot"], "witch_doctor")):
+            each["left_attacker"] = None
+        events += [(each["start"], 0, index, each), (each["end"], 1, index, each)]
+        events.append((each["end"], 2, -index, each))  # the entries come in the other order
+    for time_s, what, index, each in sorted(events, key=lambda event: event[:3]):
         if time_s != script._step.time_s:
             script.at(time_s)
-        if is_start:
+        if what == 0:
             script.create(index, OBSERVER if each["type"] == "obs" else SENTRY, ward(each["slot"]))
+        elif what == 1:
+            script.update(index, {"m_lifeState": 1})
         else:
             name = WARD if each["type"] == "obs" else "npc_dota_sentry_wards"
-            script.update(index, {"m_lifeState": 1})
-            script.combat("DEATH", target=name, attacker=each["left_attacker"])
+            script.combat("DEATH", target=name, attacker=each["left_attacker"] or name)
     expected = [(each["start"], each["end"], each["left_attacker"]) for each in wards]
     assert cells(script, Wards(), "wards", "time_s", "end_s", "killer") == expected
 

@@ -36,7 +36,7 @@ TIES = {
 
 def fold_all(path):
     reducers = {name: gs.load_reducer(name) for name in REDUCERS}
-    reducers["wards"].ends_with_match = reducers["activity"].ends_with_match = True
+    reducers["activity"].ends_with_match = True
     return dict(zip(REDUCERS, gs.fold(path, *reducers.values()), strict=True))
 
 

@@ -18,10 +18,12 @@ _XP_FOR_LEVELS = [
     15700, 17500, 19400, 21400, 23600, 26000, 28600, 31400, 34400, 38400, 43400, 49400, 56400,
     63900,
 ]  # fmt: skip
-# A hero's abilities are four spells, four talents, and one that every hero has from the start.
+# A hero's abilities are four spells, four talents, the attribute bonus, and one that every hero has
+# from the start.
 _SPELLS, _HEAL = 4, 2
 _TALENTS = [f"special_bonus_{name}" for name in ("hp_200", "armor_5", "strength_15", "hp_400")]
-_COMMON = "ability_capture"
+_ATTRIBUTES, _COMMON = "special_bonus_attributes", "ability_capture"
+_ATTRIBUTE_LEVELS = [17, 19, 21, 22, 23, 24, 26]  # these bring no point, and raise it by themselves
 _BUILD = "0102030114132252-3-6----7"  # the ability that each level raises, if any
 _COOLDOWNS_S = ((6, 12), (10, 20), (14, 30), (60, 120))
 _SPELL_RANGE = 1200
@@ -36,7 +38,8 @@ def spell_name(hero: Hero, spell: int) -> str:
 
 
 def _names(hero: Hero) -> list[str]:
-    return [*(spell_name(hero, spell) for spell in range(_SPELLS)), *_TALENTS, _COMMON]
+    spells = (spell_name(hero, spell) for spell in range(_SPELLS))
+    return [*spells, *_TALENTS, _ATTRIBUTES, _COMMON]
 
 
 class SkillPoint(NamedTuple):
@@ -119,7 +122,7 @@ class Abilities(Topic):
         for hero in self.script.heroes:
             stage.at(SPAWN, self._create, stage, hero)
             for level, step in enumerate(self.script.levels[hero.slot], 1):
-                stage.at(step, _level_up, stage, hero, level)
+                stage.at(step, self._level_up, stage, hero, level)
         for point in self.points:
             stage.at(point.step, self._learn, stage, point)
         for step, hero, name, target in self.script.uses:
@@ -137,6 +140,15 @@ class Abilities(Topic):
             arrays = ["m_hAbilities", "m_vecAbilities"]
             stage.set_element(stage.entity(hero), arrays, index, entity.handle)
             self._entities[hero, index] = entity
+
+    def _level_up(self, stage: Stage, hero: Hero, level: int) -> None:
+        stage.set(stage.entity(hero), {"m_iCurrentLevel": level})
+        stage.match.set_player(hero.slot, m_iLevel=level)
+        if level in _ATTRIBUTE_LEVELS:
+            bonus = self._entities[hero, _names(hero).index(_ATTRIBUTES)]
+            stage.set(bonus, {"m_iLevel": _ATTRIBUTE_LEVELS.index(level) + 1})
+        elif level <= len(_BUILD) and _BUILD[level - 1] in "0123":
+            _add_points(stage, hero, 1)
 
     def _learn(self, stage: Stage, point: SkillPoint) -> None:
         stage.set(self._entities[point.hero, point.ability], {"m_iLevel": point.level})
@@ -159,13 +171,6 @@ class Abilities(Topic):
             | {"target_slot": target.slot if target else None}
             for step, hero, name, target in self.script.uses
         ]
-
-
-def _level_up(stage: Stage, hero: Hero, level: int) -> None:
-    stage.set(stage.entity(hero), {"m_iCurrentLevel": level})
-    stage.match.set_player(hero.slot, m_iLevel=level)
-    if level <= len(_BUILD) and _BUILD[level - 1] in "0123":
-        _add_points(stage, hero, 1)
 
 
 def _add_points(stage: Stage, hero: Hero, more: int) -> None:

@@ -52,6 +52,7 @@ _ITEM_FIELDS = [
     Field("m_iPlayerOwnerID", "PlayerID_t"),
 ]
 _DELIVERY_STEPS = at(20)
+_REGRETTED, _REFUND_STEPS, _SALE = "item_branches", at(3), 6  # the last is a reason for gold
 _CHARGES = {"item_tango": 3, "item_flask": 1, SCROLL: 1}
 
 
@@ -63,6 +64,11 @@ class Items(Topic):
         self.starting: list[Purchase] = []
         self.items: list[list[Holding]] = []  # each item's stays, one place after another
         self._held: list[list[Holding]] = [[] for _ in script.heroes]
+        # One purchase is sold back at once for its whole price, and so is in no ledger.
+        self.refunded = Purchase(at(-20), script.heroes[0], _REGRETTED)
+        step, hero, item = self.refunded
+        script.purchases.append(self.refunded)
+        script.holdings.append(Holding(hero, item, step, step + _REFUND_STEPS))
         # Short-lived items fill the inventory from its end, and leave the rest to those that stay.
         for holding in script.holdings:
             self.items.append([self._put(holding, PLACES["inventory"][::-1])])
@@ -139,13 +145,19 @@ class Items(Topic):
             stage.at(stays[0].first, _appear, stage, stays)
         for step, hero, item in self.script.purchases:
             stage.log(step, "PURCHASE", target=hero.name, value=item)
+        step, hero, item = self.refunded
+        gold = {"value": _PRICES[item], "gold_reason": _SALE}
+        stage.log(step + _REFUND_STEPS, "GOLD", target=hero.name, **gold)
 
     def add_truth(self, truth: Truth) -> None:
         script = self.script
         truth["tables"]["purchases"] = [
             {"time_s": time_s(step), **player(hero), "item": item, "is_starting": step == SPAWN}
+            | {"is_refunded": (step, hero, item) == self.refunded}
             for step, hero, item in self.starting + script.purchases
         ]
+        sale = {"reason": "item_sale", "amount": _PRICES[_REGRETTED], "reason_id": _SALE}
+        truth["tables"]["gold_reasons"].append(player(self.refunded.hero) | sale)
         truth["tables"]["inventory"] = [
             {**player(hero), "item": item, "place": _PLACE_OF[index]}
             | {"start_s": time_s(first), "end_s": script.time_within(last)}

@@ -43,6 +43,7 @@ class Runes(Topic):
     def plan(self) -> None:
         rng, script = self.rng, self.script
         self.runes: list[Rune] = []
+        self.users: dict[Rune, Hero] = {}  # of those that are bottled
         last = script.end - at(20)
         for spawn in range(0, last, at(180)):
             for team, place in _BOUNTIES.items():
@@ -57,7 +58,11 @@ class Runes(Topic):
         for spawn, fate in zip(range(at(_FIRST_POWER_S), last, at(120)), fates, strict=False):
             rune = self._fetch(spawn, rng.choice(_POWERS), rng.choice(_RIVER), mids, fate)
             if rune and fate == "bottled":
-                script.uses.append(Use(rune.step + _IN_BOTTLE, rune.hero, "item_bottle"))
+                # The Bottle is handed to an ally, if one is alive to use it.
+                used = rune.step + _IN_BOTTLE
+                allies = [h for h in script.team(rune.hero.team) if h.is_alive(used)]
+                self.users[rune] = next((h for h in allies if h is not rune.hero), rune.hero)
+                script.uses.append(Use(used, self.users[rune], "item_bottle"))
         self.runes.sort(key=lambda rune: rune.step)
 
     def _fetch(
@@ -79,7 +84,7 @@ class Runes(Topic):
             stage.at(rune.spawn, _appear, stage, rune)
             stage.announce(step, _EVENTS[fate], stage.player_id(hero), value=_TYPES[name])
             if fate == "bottled":  # it is announced again, as a pickup, when it is used
-                step += _IN_BOTTLE
+                step, hero = step + _IN_BOTTLE, self.users[rune]
                 stage.announce(step, _EVENTS["taken"], stage.player_id(hero), value=_TYPES[name])
             if fate != "denied":
                 stage.at(step, stage.count, hero, "m_iRunePickups")

@@ -89,7 +89,7 @@ def _appear(stage: Stage, ward: Ward) -> None:
     stage.count(hero, kind.counter)
     # A ward that runs out is logged as its own attacker, with its owner as the source.
     who = by(killer) if killer else by(hero) | {"attacker": name}
-    stage.log(end, "DEATH", **who, **on_unit(name, hero.team))
+    stage.log(end, "DEATH", **who, **on_unit(name, hero.team) | {"target_source": hero.name})
     stage.at(end, stage.kill, end, entity)
     if killer:
         stage.at(end, stage.count, killer, "m_iWardsDestroyed")
