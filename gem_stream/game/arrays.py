@@ -114,10 +114,12 @@ def figure_changes(
     if not place or not len(identities):
         return found
     slots = {(scope.class_id(place.class_of(p)), place.element_of(p)): p.slot for p in players}
+    class_ids = _class_ids(identities)
     for (class_id, element), slot in slots.items():
-        found.slot[(found.element == element) & (_class_ids(identities) == class_id)] = slot
+        found.slot[(found.element == element) & (class_ids == class_id)] = slot
     order = np.lexsort((found.slot, found.step))
-    return Changes._make(column[order[found.slot[order] >= 0]] for column in found)
+    order = order[found.slot[order] >= 0]
+    return Changes._make(column[order] for column in found)
 
 
 def _changes(scope: Scope, name: str, moments: Integers) -> tuple[Changes, Integers]:

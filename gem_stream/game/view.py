@@ -206,11 +206,10 @@ class Game:
 
     def slots_with_ids(self, player_ids: ArrayLike) -> Integers:
         """The slot of each of the game's own ids, as messages give them, or -1."""
-        ids = np.asarray(player_ids)
-        slots = np.full(ids.shape, -1)
-        for player in self.facts.players:
-            slots[ids == player.row] = player.slot
-        return slots
+        ids, players = np.asarray(player_ids), self.facts.players
+        by_id = np.full(max((player.row for player in players), default=0) + 2, -1)
+        by_id[[player.row for player in players]] = [player.slot for player in players]
+        return by_id.take(np.where((ids >= 0) & (ids < len(by_id)), ids, -1).astype(np.intp))
 
     def read(
         self, fields: Sequence[str], steps: ArrayLike, indexes: ArrayLike

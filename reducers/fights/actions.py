@@ -1,6 +1,8 @@
 """What each player did, and where, as rows of one array. A fight adds up those of its time."""
 
+from collections.abc import Iterator
 from enum import IntEnum
+from math import nan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,36 +34,29 @@ class Figure(IntEnum):
 
 
 def actions_of(batch: gs.Batch, is_wanted: NDArray[np.bool_]) -> Actions:
-    """The actions in the steps that the mask picks."""
+    """The actions in the steps that the mask picks, and all buybacks."""
     combat, game = batch.combat, batch.game
-    found = np.empty((2 * len(combat.step), 4), np.int64)
     heroes = (player.hero for player in batch.facts.players if player.hero)
     is_on_player = gs.names_of(batch, "target").fits(*heroes)
     slots = gs.slots_of(batch, "source"), gs.slots_of(batch, "target")
-    ids = np.full(gs.SLOTS, -1)
-    for player in batch.facts.players:
-        ids[player.slot] = player.row
-    entry, slot, figure, amount = found[
-        : _sort(combat, is_wanted, is_on_player, *slots, ids, found)
-    ].T
-    step = combat.step[entry]
-    actions = np.empty((len(entry), WIDTH))
+    found = np.empty((4, 2 * len(combat.step)), np.int64)
+    count = _find_actions(combat, is_wanted, is_on_player, *slots, found)
+    entry, slot, figure, amount = found[:, :count]
+    step, actions = combat.step[entry], np.empty((count, WIDTH))
     actions.T[:X] = batch.steps.raw_s[step], stated_seconds(batch, entry), slot, figure, amount
     actions[:, X:] = game.places(step, game.hero_indexes(slot))
-    changes = game.figure_changes(SPENT)
-    paid = [
-        (
-            batch.steps.raw_s[changes.step[at]],
-            np.nan,
-            changes.slot[at],
-            Figure.PAID_BUYBACKS,
-            1,
-            0,
-            0,
-        )
-        for at in (changes.after > changes.before).nonzero()[0]
-    ]
-    return np.vstack((actions, *paid)) if paid else actions
+    return np.vstack((actions, *_buybacks(batch)))
+
+
+def _buybacks(batch: gs.Batch) -> Iterator[tuple[float, ...]]:
+    """An action for each record of a buyback. Its place does not matter."""
+    combat, raw_s, spent = batch.combat, batch.steps.raw_s, batch.game.figure_changes(SPENT)
+    for entry in (combat.type == gs.CombatType.BUYBACK.value).nonzero()[0]:
+        if buyer := batch.game.player_with_id(combat.value[entry]):
+            times = raw_s[combat.step[entry]], *stated_seconds(batch, np.array([entry]))
+            yield *times, buyer.slot, Figure.LOGGED_BUYBACKS, 1, nan, nan
+    for at in (spent.after > spent.before).nonzero()[0]:
+        yield raw_s[spent.step[at]], nan, spent.slot[at], Figure.PAID_BUYBACKS, 1, nan, nan
 
 
 def totals(actions: Actions) -> Integers:
@@ -72,40 +67,37 @@ def totals(actions: Actions) -> Integers:
 
 
 @gs.kernel
-def _sort(
+def _find_actions(
     combat: gs.Combat,
     is_wanted: NDArray[np.bool_],
     is_on_player: NDArray[np.bool_],
     sources: Integers,
     targets: Integers,
-    ids: Integers,
     found: Integers,
 ) -> int:
-    """Writes up to two rows of entry, slot, figure and amount for each entry. Returns how many."""
+    """Writes the entry, slot, figure and amount of up to two actions an entry. Returns how many."""
     count = 0
     for entry in range(len(sources)):
+        kind, slot, target, hurt = combat.type[entry], sources[entry], targets[entry], -1
+        is_on_hero = combat.is_target_hero[entry] and not combat.is_target_illusion[entry]
         if not is_wanted[combat.step[entry]]:
             continue
-        kind, amount = combat.type[entry], np.int64(combat.value[entry])
-        slot, target, hurt = sources[entry], targets[entry], -1
-        if kind == gs.CombatType.GOLD or kind == gs.CombatType.XP:
-            slot, figure = target, Figure.GOLD if kind == gs.CombatType.GOLD else Figure.XP
-        elif kind == gs.CombatType.BUYBACK:
-            slot, figure, amount = -1, Figure.LOGGED_BUYBACKS, np.int64(1)
-            for each in range(len(ids)):
-                slot = each if ids[each] == combat.value[entry] >= 0 else slot
-        elif not combat.is_target_hero[entry] or combat.is_target_illusion[entry]:
-            continue
-        elif kind == gs.CombatType.HEAL:
+        if kind == gs.CombatType.GOLD:
+            slot, figure = target, Figure.GOLD
+        elif kind == gs.CombatType.XP:
+            slot, figure = target, Figure.XP
+        elif kind == gs.CombatType.HEAL and is_on_hero:
             is_other = is_on_player[entry] and slot != target
             figure = Figure.HEALING if is_other else Figure.OTHER_HEALING
-        else:
+        elif kind == gs.CombatType.DAMAGE and is_on_hero:
             is_ally = target >= 0 and (slot < gs.SLOTS // 2) == (target < gs.SLOTS // 2)
             figure = Figure.DAMAGE if is_on_player[entry] and not is_ally else Figure.OTHER_DAMAGE
             hurt = target
+        else:
+            continue
         for who, what in (slot, figure.value), (hurt, Figure.DAMAGE_TAKEN.value):
             if who >= 0:
-                found[count, 0], found[count, 1] = entry, who
-                found[count, 2], found[count, 3] = what, amount
+                found[0, count], found[1, count] = entry, who
+                found[2, count], found[3, count] = what, combat.value[entry]
                 count += 1
     return count

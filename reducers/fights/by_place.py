@@ -8,7 +8,7 @@ import numpy as np
 
 import gem_stream as gs
 
-from .actions import FIGURE, QUIET_S, RAW_S, Actions, Figure, Integers, X, Y, totals
+from .actions import QUIET_S, RAW_S, Actions, Figure, Integers, X, Y, totals
 
 _RADIUS = 3000
 _SIDES = "radiant", "dire"
@@ -34,18 +34,21 @@ class Fight(msgspec.Struct):
     killers: list[int] = []
     points: list[tuple[float, float]] = []
     final: Integers | None = None  # its `figures`, once it is over
+    end_s: float | None = None
 
     @property
     def centre(self) -> tuple[float, float] | None:
-        xs, ys = ([point[axis] for point in self.points] for axis in (0, 1))
-        return (fmean(xs), fmean(ys)) if self.points else None
+        if not self.points:
+            return None
+        xs, ys = zip(*self.points, strict=True)
+        return fmean(xs), fmean(ys)
 
     def distance(self, point: tuple[float, float] | None) -> float:
         """Where a place is unknown, time alone decides."""
         return math.dist(point, centre) if point and (centre := self.centre) else _RADIUS
 
     def figures(self, actions: Actions) -> Integers:
-        """Each of FIGURES by slot. A buyback counts wherever it is made."""
+        """Each of FIGURES by slot. An action with no place, as a buyback is, counts as near."""
         if self.final is not None:
             return self.final
         raw_s = actions[:, RAW_S]
@@ -53,8 +56,7 @@ class Fight(msgspec.Struct):
         actions = actions.compress(is_in_time, axis=0)
         x, y = self.centre or (math.nan, math.nan)
         is_far = (actions[:, X] - x) ** 2 + (actions[:, Y] - y) ** 2 > _RADIUS**2
-        is_buyback = actions[:, FIGURE] >= Figure.LOGGED_BUYBACKS.value
-        sums = totals(actions.compress(~is_far | is_buyback, axis=0))
+        sums = totals(actions.compress(~is_far, axis=0))
         kills, deaths = (np.bincount(s, minlength=gs.SLOTS) for s in (self.killers, self.victims))
         is_bought = (sums[Figure.LOGGED_BUYBACKS] + sums[Figure.PAID_BUYBACKS]) * deaths > 0
         return np.array((kills, deaths, is_bought, *(sums[figure] for figure in _SUMMED)))
@@ -98,7 +100,7 @@ def write(
     x, y = np.array([f.centre or (math.nan, math.nan) for f in fights]).reshape(-1, 2).T
     rows.extend(
         start_s=first_s - QUIET_S,
-        end_s=np.where([fight.final is None for fight in fights], math.nan, last_s + QUIET_S),
+        end_s=[fight.end_s for fight in fights],
         x=x,
         y=y,
         first_death_s=first_s,

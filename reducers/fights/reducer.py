@@ -45,9 +45,13 @@ class Fights(gs.Reducer):
         now_s = float(np.fmax.reduce(raw_s, initial=-math.inf))
         new = actions_of(batch, _is_in(_stretches(state, batch, now_s), raw_s))
         actions = np.concatenate((state.actions, new))
+        is_last = batch.facts.over and self.ends_with_match
         for fight in state.by_place:
-            if fight.final is None and now_s > fight.last_s + QUIET_S:
-                fight.final = fight.figures(actions)
+            if fight.final is None and (is_last or now_s > fight.last_s + QUIET_S):
+                fight.final, fight.end_s = (
+                    fight.figures(actions),
+                    min(fight.last_s + QUIET_S, now_s),
+                )
         state.by_time.settle(actions, batch, state.teamfights, state.teamfight_players)
         oldest_s = min(start_s for start_s, _ in _stretches(state, batch, now_s))
         state.actions = actions.compress(actions[:, RAW_S] >= oldest_s - _SLACK_S, axis=0)

@@ -95,12 +95,13 @@ class Kills(gs.Reducer):
             mark_first_blood(state.kills, state.first_blood, game)
 
     def on_entity(self, state: State, event: gs.EntityEvent, game: gs.Game) -> None:
+        """A real hero falls, or lives again."""
         slot = next((each.slot for each in game.facts.players if each.entity == event.index), -1)
         life = getattr(event, "fields", {}).get(_LIFE)
         if (player := game.player(slot)) and life is not None:
-            if life != _ALIVE:
+            if slot not in state.dead and life != _ALIVE:
                 fall_of(state.falls, player, game)
-            elif slot in state.dead and player.before.is_alive is False:
+            elif slot in state.dead and life == _ALIVE and player.before.is_alive is False:
                 _end_time_dead(state, slot, game)
 
     def on_figure(self, state: State, change: gs.FigureChange, game: gs.Game) -> None:
@@ -116,9 +117,9 @@ class Kills(gs.Reducer):
             state.first_blood = FirstBlood(game.raw_s, change.player.slot)
             mark_first_blood(state.kills, state.first_blood, game)
 
-    def on_combat(self, state: State, entry: gs.CombatEntry, game: gs.Game) -> None:
-        buyer = game.player_with_id(entry.value or 0)
-        buyback_of(state.bought, buyer, game).timestamp = entry.details.get("timestamp")
+    def on_combat(self, state: State, buyback: gs.CombatEntry, game: gs.Game) -> None:
+        buyer = game.player_with_id(buyback.value or 0)
+        buyback_of(state.bought, buyer, game).timestamp = buyback.details.get("timestamp")
 
     def on_message(self, state: State, notice: gs.Message, game: gs.Game) -> None:
         fields = notice.fields
@@ -136,10 +137,12 @@ class Kills(gs.Reducer):
         state.dead.clear()
 
     def fold(self, state: State, batch: gs.Batch) -> None:
+        """A hero that is dead when the match ends has been dead until then."""
         super().fold(state, batch)
         if batch.facts.over and self.ends_with_match:
-            for slot in list(state.dead):
-                _end_time_dead(state, slot, batch.game)
+            for player in batch.game.players:
+                if player.slot in state.dead and player.is_alive is False:
+                    _end_time_dead(state, player.slot, batch.game)
 
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         buybacks = state.buybacks.empty()

@@ -85,6 +85,7 @@ def fights(reducer: Any, saved: Row, version: int) -> Any:
         over = Fight(
             row["first_death_s"], row["last_death_s"], [], [], points, figures[row["fight"]]
         )
+        over.end_s = row["end_s"]
         state.by_place.append(going_on.get(row["fight"], over))
     _fill(state.teamfights, by_time["fights"])
     _fill(state.teamfight_players, by_time["players"])

@@ -104,3 +104,12 @@ def test_a_teamfight_ends_no_sooner_than_the_horn_and_counts_no_suicide():
 def test_without_a_combat_log_there_are_no_fights_to_tell():
     (result,) = gs.fold(six_heroes().stream(), Fights())
     assert not result.tables() and "no combat log" in result.warnings[0]
+
+
+def test_the_matchs_end_cuts_a_fight_short_and_drops_a_teamfight():
+    script = six_heroes().at(20)
+    for victim in SVEN, LION, TINY:
+        kill(script, AXE, victim).combat("GOLD", target=AXE, value=300)
+    script.at(25).end().at(30).combat("GOLD", target=AXE, value=7).at(100)
+    assert cells(script, Fights(), "fights", "end_s", "radiant_gold") == [(25, 900)]
+    assert cells(script, Fights(), "teamfights", *TIMES) == []

@@ -179,3 +179,8 @@ def test_an_entry_that_comes_before_the_fall_is_not_taken_for_a_clones():
     script.at(10).combat("DEATH", **entry).at(10.1).update(3, {"m_lifeState": 1})
     script.at(10.2).update(4, {deaths: 1}).at(14).combat("DEATH", **entry).at(14.1)
     assert cells(fold(script, "kills"), "kills", "time_s", "victim_slot") == [(10.1, 1)]
+
+
+def test_a_hero_that_is_not_seen_to_lie_dead_at_the_end_has_no_time_dead():
+    script = duel().at(10).combat("DEATH", target=AXE, attacker=LINA, is_target_hero=True)
+    assert cells(fold(script.at(30).end(), "kills"), "kills", "dead_s") == [(None,)]

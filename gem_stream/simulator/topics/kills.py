@@ -6,7 +6,7 @@ from gem_stream.simulator.game_schema import PLAYER_ROW
 from gem_stream.simulator.hero import Downtime, Hero, Role
 from gem_stream.simulator.schema import Field
 from gem_stream.simulator.script import Blow, HeroDeath
-from gem_stream.simulator.stage import ALIVE, DEAD, Stage, by, by_unit, on
+from gem_stream.simulator.stage import ALIVE, DEAD, DYING, Stage, by, by_unit, on
 from gem_stream.simulator.terms import DIRE, GUYS, LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import near
 from gem_stream.simulator.topic import Row, Topic, Truth, xy
@@ -18,7 +18,7 @@ _FIRST_BLOOD_S = -15
 # When each role dies in its lane. Dire's die half a minute later, so each death stands alone.
 _LANE_DEATHS_S = {Role.HARD_SUPPORT: 110, Role.MID: 250, Role.CARRY: 320, Role.OFFLANER: 460}
 _DIRE_DELAY_S, _ROAMER_DEATH_S = 30, 540
-_REINCARNATION_S = 5
+_DYING_S, _REINCARNATION_S = 2, 5
 _CLEAR_OF_FIGHTS_S = 50
 _LOGGED_LATE = 1  # the death whose combat entry comes a packet after the state that shows it
 _ASSIST_RANGE = 1500
@@ -165,7 +165,8 @@ def _write_fall(stage: Stage, death: HeroDeath, **details: object) -> None:
     who = by(death.killer) if death.killer else by_unit(death.attacker, enemy_of(death.victim.team))
     who |= on(death.victim) | {"attacker": death.attacker, "inflictor": death.inflictor}
     stage.log(death.logged, "DEATH", **who, **details)
-    stage.at(death.step, set_life, DEAD, 0)
+    stage.at(death.step, set_life, DYING, 0)
+    stage.at(death.step + at(_DYING_S), set_life, DEAD, 0)
     stage.at(death.revival, set_life, ALIVE, HERO_HEALTH)
 
 
