@@ -46,6 +46,7 @@ def new_memo(class_count: int) -> Memo:
     size = _MOST_LISTS * _LIST.itemsize
     room = np.empty(size + _CACHE_LINE_BYTES, np.uint8)
     lists = room[-room.ctypes.data % _CACHE_LINE_BYTES :][:size].view(_LIST)
+    lists["count"][NOT_FOUND] = 0
     places = np.zeros(_LAST_SLOT + 1, np.uint16)
     return Memo(
         lists, np.zeros(1, np.int64), places, np.zeros((class_count, _SIZE_GROUPS), np.uint8)
@@ -60,7 +61,7 @@ def forget_all(memo: Memo) -> None:
 
 
 @kernel
-def _first_slot(memo: Memo, data: Bytes, at: int, class_id: int, size: int) -> int:
+def first_slot(memo: Memo, data: Bytes, at: int, class_id: int, size: int) -> int:
     hashed_bits = _WORD_BITS - memo.unhashed_bits[class_id, size & _SIZE_GROUPS - 1]
     start, _ = read_bits(data, at, hashed_bits)
     mixed = (start ^ start >> 28) + (class_id << 20) + size * 40503 & 0xFFFF_FFFF
@@ -85,9 +86,15 @@ def _has_paths(known: ArrayRow, data: Bytes, at: int) -> bool:
 
 
 @kernel
-def find(memo: Memo, data: Bytes, at: int, class_id: int, size: int) -> int:
-    """The place of the list of `size` bits that starts at `at`."""
-    slot = _first_slot(memo, data, at, class_id, size)
+def fetch(memo: Memo, slot: int) -> int:
+    """Brings what `find` will read into the processor's cache, if the caller keeps the result."""
+    known = memo.lists[memo.places[slot]]
+    return known.numbers[max(known.count, 1) - 1, FIELD]  # type: ignore[no-any-return]
+
+
+@kernel
+def find(memo: Memo, slot: int, data: Bytes, at: int, class_id: int, size: int) -> int:
+    """The place of the list of `size` bits that starts at `at`, from its `first_slot` on."""
     for _ in range(_MOST_PROBES):
         place = np.int64(memo.places[slot])
         if place == NOT_FOUND:
@@ -143,7 +150,7 @@ def remember(
         known.paths[word] = _path_word(data, at, path_bits, word)
     group = class_id, size & _SIZE_GROUPS - 1
     memo.unhashed_bits[group] = max(memo.unhashed_bits[group], _WORD_BITS - path_bits)
-    slot = _first_slot(memo, data, at, class_id, size)
+    slot = first_slot(memo, data, at, class_id, size)
     for _ in range(_MOST_PROBES - 1):  # if none is free, the last gives way
         if memo.places[slot] != NOT_FOUND:
             slot = slot + 1 & _LAST_SLOT

@@ -241,7 +241,8 @@ def _read_packet(job: Job, packet: ArrayRow, cursor: ArrayRow) -> int:
     at, index, left = packet.data_start, -1, packet.records
     while left > 0:
         if has_sizes(packet):
-            at, index, left = read_known_updates(job, packet, cursor, at, index, left)
+            place = at, index, cursor.sizes_at, left
+            at, index, cursor.sizes_at, left = read_known_updates(job, packet, cursor, place)
             if not left:
                 break
         left -= 1

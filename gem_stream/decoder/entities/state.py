@@ -33,6 +33,10 @@ SLOT_CHANGE = record_type("index class_id serial")
 # How far a packet has been read: the counts so far, and the current entity's record
 CURSOR = record_type("step events writes text changes sizes_at index class_id serial")
 
+# An update that is about to be read. The first four fields are the place before it.
+UPDATE = record_type("at index sizes_at left entity start bits slot fetched")
+_UPDATES_AT_ONCE = 64
+
 MOST_CREATED_ROWS = 8 * MAX_LIST_FIELDS  # a baseline and a list, of vectors
 
 
@@ -59,6 +63,7 @@ class Scratch(NamedTuple):
     changes: RecordArray
     squasher: Squasher
     memo: Memo
+    updates: RecordArray
 
 
 class Output(NamedTuple):
@@ -88,7 +93,14 @@ def empty_slots(pointers: int, count: int = MAX_ENTITIES) -> Slots:
 def new_scratch(schema: Schema) -> Scratch:
     listed, changes = np.empty(MAX_LIST_FIELDS, LISTED), np.empty(2 * MAX_ENTITIES, SLOT_CHANGE)
     path, memo = np.empty(MAX_PATH_DEPTH, np.int64), new_memo(len(schema.classes))
-    return Scratch(path, listed, changes, squasher(schema, MOST_CREATED_ROWS), memo)
+    return Scratch(
+        path,
+        listed,
+        changes,
+        squasher(schema, MOST_CREATED_ROWS),
+        memo,
+        np.empty(_UPDATES_AT_ONCE, UPDATE),
+    )
 
 
 def new_output(rows: int) -> Output:
