@@ -8,17 +8,20 @@ from statistics import median
 
 import pytest
 
+import gem_stream as gs
 from benchmarks.contestants import every_field, whole_match
+from gem_stream.decoder.sign_on import read_schema
 
 STAGES = {
     "Finding frames": "gem_stream.sources.replay._find_frames",
     "Snappy": "gem_stream.sources.frames.inflate_frames",
-    "Splitting packets": "gem_stream.stream.replay_origin.split",
+    "Splitting packets": "gem_stream.decoder.decoder.split",
     "Building the schema": "gem_stream.decoder.sign_on.SignOn.finish",
     "Entities": "gem_stream.decoder.entities.reader.EntityReader.read",
     "Messages": "gem_stream.decoder.assembler.read_messages",
     "Combat entries": "gem_stream.decoder.assembler.read_combat_log",
     "Clock and roster": "gem_stream.decoder.tracker.Tracker._follow",
+    "Keeping state": "gem_stream.events.world.World.apply",
     "Narrowing and folding": "gem_stream.engine.run.Run.take",
     "Results": "gem_stream.engine.run.Run.analysis",
 }
@@ -38,7 +41,11 @@ def timed(function, name, spent):
     return call
 
 
-@pytest.mark.parametrize("job", [whole_match, every_field])
+def state(source):
+    return gs.open(source).state()
+
+
+@pytest.mark.parametrize("job", [whole_match, every_field, state])
 def test_stages(job, full_match, scoreboard, monkeypatch):
     monkeypatch.setenv("GEM_STREAM_THREADS", "1")
     spent, rounds = Counter(), []
@@ -46,6 +53,7 @@ def test_stages(job, full_match, scoreboard, monkeypatch):
         monkeypatch.setattr(target, timed(pkgutil.resolve_name(target), name, spent))
     for _ in range(ROUNDS):
         spent.clear()
+        read_schema.cache_clear()
         start = time.perf_counter()
         job(full_match)
         spent["The rest"] = time.perf_counter() - start - spent.total()

@@ -53,7 +53,7 @@ class SignOn:
             session={"aliases": server.session.aliases},
         )
         payloads = self._payloads[Command.SEND_TABLES], self._payloads[Command.CLASS_INFO]
-        expanded = _read_schema(*payloads, of_build.SerializeToString())
+        expanded = read_schema(*payloads, of_build.SerializeToString())
         if not self._any_game and not self._is_dota(expanded.schema.classes):
             raise SourceError("this is a replay of another Source 2 game, not of Dota 2")
         return self._header(expanded), expanded
@@ -96,7 +96,7 @@ class SignOn:
 
 
 @lru_cache(1)
-def _read_schema(send_tables: bytes, class_info: bytes, server_info: bytes) -> Expanded:
+def read_schema(send_tables: bytes, class_info: bytes, server_info: bytes) -> Expanded:
     """The matches of one build share it, and all that it has worked out."""
     server = parse(valve.ServerInfo, server_info)
     tables = read_send_tables(send_tables, server)

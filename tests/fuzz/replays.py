@@ -58,7 +58,9 @@ def sound_frames(has_lengths):
     match.horn()
     for turn in range(4):
         odd = writer.create("COdd", odd_values | {"m_list.0000": -turn})
-        match.move(turn, x=16000, y=15000)
+        for stride in range(3):  # the memo reads an update that is like an earlier one
+            match.move(turn, x=16000 + stride, y=15000)
+            writer.advance()
         match.set_ledger(turn, m_iNetWorth=700)
         writer.combat("DEATH", target=match.npc_name(turn), attacker=match.npc_name(9))
         writer.message("ChatMessage", source_player_id=turn, message_text="gg")
@@ -170,8 +172,9 @@ def run_case(seed):
     replay, piece = damaged_replay(rng), rng.choice((1000, 1 << 20, 1 << 20))
     pieces = (replay[at : at + piece] for at in range(0, len(replay), piece))
     world, run = World(), Run([Draft(), Lanes(), Ledger(), Positions(), Laning(), Borne()])
+    demand = Demand(run.demand.selections if seed % 3 == 0 else [EVERYTHING], from_tick=5000)
     try:
-        for record in decode_replay(pieces, Demand([EVERYTHING])):
+        for record in decode_replay(pieces, demand, seeks=seed % 5 == 0):
             run.take(record)
             if isinstance(record, gs.Batch):
                 world.apply(record)

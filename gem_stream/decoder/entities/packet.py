@@ -3,8 +3,6 @@
 A packet is read whole and then applied, so a fault leaves no trace of it in the output or slots.
 """
 
-import numpy as np
-
 from gem_stream.decoder.entities import faults
 from gem_stream.decoder.entities.field_list import note_variant, read_field_list
 from gem_stream.decoder.entities.memo import remember
@@ -115,7 +113,7 @@ def _read_fields(job: Job, packet: ArrayRow, cursor: ArrayRow, at: int, is_creat
     elif is_sized and not job.slots.has_left[cursor.index]:
         remember(
             job.scratch.memo, job.data, (start, tally.values_at, stop),
-            np.int64(job.wanted.alike[cursor.class_id]),  # type: ignore[arg-type]
+            job.wanted.alike[cursor.class_id],
             job.scratch.listed[: tally.listed], job.layout, wanted,
         )  # fmt: skip
     cursor.writes, cursor.text = row, text

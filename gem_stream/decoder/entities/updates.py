@@ -3,8 +3,6 @@
 It finds no faults. It stops before a record that is unusual in any way, for `packet.py` to read.
 """
 
-import numpy as np
-
 from gem_stream.decoder.entities.memo import ELEMENT, FIELD, NOT_FOUND, fetch, find, first_slot
 from gem_stream.decoder.entities.state import NONE, Job
 from gem_stream.decoder.entities.values import read_number
@@ -56,7 +54,7 @@ def _list_updates(job: Job, packet: ArrayRow, place: Place) -> tuple[int, Place]
         if class_id == NONE or size_stop > sizes_stop or start + size > data_stop:
             break
         if job.wanted.need[class_id] == EVERYTHING:
-            update, alike = updates[count], np.int64(job.wanted.alike[class_id])
+            update, alike = updates[count], job.wanted.alike[class_id]
             update.at, update.index, update.sizes_at, update.left = at, index, sizes_at, left
             update.entity, update.start, update.bits = entity, start, size
             update.slot = first_slot(job.scratch.memo, data, start, alike, size)
@@ -74,7 +72,7 @@ def _read_updates(job: Job, cursor: ArrayRow, count: int) -> int:
         update = job.scratch.updates[done]
         entity, start, size = update.entity, update.start, update.bits
         class_id = slots.class_id[entity]
-        place = find(memo, update.slot, job.data, start, np.int64(job.wanted.alike[class_id]), size)
+        place = find(memo, update.slot, job.data, start, job.wanted.alike[class_id], size)
         if place == NOT_FOUND or slots.has_left[entity]:
             break
         known = memo.lists[place]

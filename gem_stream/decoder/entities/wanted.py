@@ -18,7 +18,7 @@ class Wanted(NamedTuple):
 
     need: NDArray[np.uint8]
     mask: NDArray[np.int32]  # its row of `masks`
-    alike: NDArray[np.int32]  # the first class with the same members and mask
+    alike: NDArray[np.intp]  # the first class with the same members and mask
     masks: NDArray[np.bool_]  # each row is by field id
 
     @property
@@ -44,4 +44,4 @@ def find_wanted(
             mask[covered] = wider[mask[covered]]
     _, first, group = np.unique(schema.first_alike * len(masks) + mask, True, True)
     rows = np.frombuffer(b"".join(masks), np.bool_).reshape(len(masks), len(schema.fields))
-    return Wanted(need, mask, first[group].astype(np.int32), rows)
+    return Wanted(need, mask, first[group], rows)
