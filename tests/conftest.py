@@ -14,6 +14,15 @@ def pytest_configure(config):
         compile_sources()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def without_art(tmp_path_factory):
+    """No test sees the user's own icons, or asks Valve's server for any."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GEM_STREAM_ART", str(tmp_path_factory.mktemp("art")))
+        patch.setenv("GEM_STREAM_ART_URL", "no server")
+        yield
+
+
 def pytest_sessionfinish(session):
     """CI has the real data and the tools, so a skipped test there is a failure."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

@@ -34,6 +34,7 @@ COMMANDS = (  # in the order of the help
     "watch",
     "serve",
     "report",
+    "art",
     "opendota",
     "batch",
     "sql",
