@@ -17,6 +17,7 @@ from gem_stream.sources.compression import (
     find_compression,
     peek,
 )
+from gem_stream.sources.file_types import LOOK_BYTES
 from gem_stream.sources.files import ByteSource
 from gem_stream.threads import refuse_fork, thread_count
 
@@ -45,13 +46,12 @@ class Content:
     def pieces(self) -> Iterator[bytes]:
         """The plain bytes from the start. Trouble raises DamageError, after all that is sound."""
         if self.is_rereadable:
-            head, rest = self._unwrap(thread_count())
+            _, rest = self._unwrap(thread_count())
         elif self._rest is None:
             raise UsageError(f"{self.name} can be read only once: record it to a log first")
         else:
             refuse_fork(self._pid)
-            head, rest, self._rest = self.head, self._rest, None
-        yield head
+            rest, self._rest = self._rest, None
         yield from rest
 
     def records(self, decode: Decode) -> Generator[Record, None, None]:
@@ -77,6 +77,7 @@ class Content:
         return bool(self.compressions) and not self.is_live
 
     def _unwrap(self, threads: int = 1) -> tuple[bytes, Iterator[bytes]]:
+        """The first bytes, and all the pieces."""
         inflation = Inflation()
         head, rest = peek(inflation.count(self._source.pieces()), _HEAD_BYTES)
         self.compressions = []
@@ -86,7 +87,7 @@ class Content:
             self.compressions.append(compression.name)
             plain = decompress(chain([head], rest), compression, threads)
             head, rest = peek(inflation.limit(plain, compression.name), _HEAD_BYTES)
-        return head, rest
+        return head[:LOOK_BYTES], chain(iter([head]), rest)  # which lets go of the piece
 
 
 class _CheckedPieces(Iterator[bytes]):

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-_LOOK_BYTES = 512
+LOOK_BYTES = 512
 _AGAIN = "download the replay again"
 _UNPACK = "unpack it and give the .dem inside"
 _ONLY_DOTA = "gem-stream reads only Dota 2 replays from 2015 on"
@@ -26,7 +26,7 @@ _KNOWN = (
 
 def describe(head: bytes, magics: tuple[bytes, ...]) -> str:
     """The rest of a sentence about a file that starts with `head`, and with none of `magics`."""
-    head = head[:_LOOK_BYTES]
+    head = head[:LOOK_BYTES]
     if not head:
         return f"is empty: {_AGAIN}"
     if any(magic.startswith(head) for magic in magics):

@@ -77,7 +77,7 @@ class EntityReader:
 
     def want(self, wanted: Wanted) -> None:
         """Call it before reading, and at each change. A class once skipped stays so."""
-        if not all(map(np.array_equal, wanted[1:], self._wanted[1:])):
+        if not wanted.has_masks_of(self._wanted):
             forget_all(self._baseline_job.scratch.memo)  # it knows which fields were wanted
         self._wanted = wanted._replace(need=np.minimum(self._wanted.need, wanted.need))
 

@@ -25,6 +25,9 @@ class Wanted(NamedTuple):
     def is_everything(self) -> bool:
         return bool((self.need == EVERYTHING).all() and self.masks.all(1).take(self.mask).all())
 
+    def has_masks_of(self, other: "Wanted") -> bool:
+        return np.array_equal(self.mask, other.mask) and np.array_equal(self.masks, other.masks)
+
 
 def find_wanted(
     schema: Schema, selections: Iterable[Selection], lifetimes: Selection | None = None
