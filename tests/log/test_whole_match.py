@@ -79,13 +79,13 @@ def test_the_view_of_an_old_log_does_not_know_the_modifiers():
     assert last.game.player(0).entity.modifiers is None
 
 
-def test_a_checkpoint_made_from_an_old_log_keeps_its_warning(dem, log, tmp_path):
+def test_a_checkpoint_made_from_an_old_log_misses_nothing_on_the_replay(dem, log, tmp_path):
     without_new_keys(log)
     run = gs.Run([Lines()])
     gs.analyze(log, run, until=60)
     run.save(tmp_path / "saved")
     resumed = gs.analyze(dem, gs.Run.resume(tmp_path / "saved", [Lines()]))
-    assert any("Record it again" in warning for warning in resumed.warnings)
+    assert not resumed.warnings and resumed.tables() == gs.analyze(dem, [Lines()]).tables()
 
 
 def test_a_tail_gives_both_kinds_and_records_as_record_does(dem, log, tmp_path):
