@@ -45,7 +45,7 @@ from gem_stream.log.modifier_sections import pack_modifiers, unpack_modifiers
 from gem_stream.log.parts import load_payload, pack_payload
 from gem_stream.log.sections import SectionWriter, read_sections, wanted_keys
 from gem_stream.log.stored import encodable, translate
-from gem_stream.log.tracks import EntityTable, Tracks
+from gem_stream.log.tracks import TRACK_COLUMNS, EntityTable, Tracks
 
 _TICKS = 1 << 32
 _TIME_COLUMNS = len(Steps._fields)  # of the steps' block; a count for each kind comes after them
@@ -166,7 +166,7 @@ class BatchUnpacker:
             found = self._old.entities(blocks)
         else:
             table = EntityTable._make(columns_of([contents.entities], len(EntityTable._fields)))
-            tracks = Tracks._make(columns_of(blocks, len(Tracks._fields)))
+            tracks = Tracks._make(columns_of(blocks, len(Tracks._fields), TRACK_COLUMNS))
             found = StoredEntities(table, tracks, text_of(blocks))
         return unpack_entities(found, passes, self._schema, self._rules, self._fields)
 

@@ -1,7 +1,8 @@
 """Columns of numbers as byte planes: all their lowest bytes, then all the next ones, and so on.
 
 A plane of zeros is left out, so small numbers take little room with no type to declare. A record
-has hundreds of blocks, so each function here takes many at once.
+has hundreds of blocks, so each function here takes many at once. Where one has `changing`, that
+many columns at the start hold each number's change from the one before it, in zigzag.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,8 +21,34 @@ Column = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 Cut = tuple[NDArray[Any], Column]  # an array, and the bounds between the blocks' shares of it
 
+MAX_INT64 = (1 << 63) - 1
 _PLANES = 8
 _MOST_CELLS = 8 * MAX_LOG_ROWS  # no row has more columns
+
+
+@kernel
+def zigzag(change: int) -> int:
+    return change << 1 ^ change >> 63
+
+
+@kernel
+def unzigzag(cell: int) -> int:
+    return cell >> 1 & MAX_INT64 ^ -(cell & 1)
+
+
+@kernel
+def _to_changes(column: Column, bounds: Column, out: Column) -> None:
+    for block in range(len(bounds) - 1):
+        last = 0
+        for row in range(bounds[block], bounds[block + 1]):
+            out[row], last = zigzag(column[row] - last), column[row]
+
+
+@kernel
+def _from_changes(column: Column) -> None:
+    last = 0
+    for row in range(len(column)):
+        last = column[row] = last + unzigzag(column[row])
 
 
 @kernel
@@ -42,11 +69,17 @@ def _split(column: Column, bounds: Column, planes: Bytes, masks: Column, stops: 
         masks[block], stops[block] = mask, used
 
 
-def _split_column(column: NDArray[Any], bounds: Column) -> Iterator[tuple[int, int, memoryview]]:
+def _split_column(
+    column: NDArray[Any], bounds: Column, is_changing: bool
+) -> Iterator[tuple[int, int, memoryview]]:
     """Each block's count, mask and planes."""
-    planes = np.empty(_PLANES * len(column), np.uint8)
+    cells = np.require(column, np.int64, ("C", "W"))
+    if is_changing:
+        _to_changes(cells, bounds, changes := np.empty_like(cells))
+        cells = changes
+    planes = np.empty(_PLANES * len(cells), np.uint8)
     masks, stops = np.empty((2, len(bounds) - 1), np.int64)
-    _split(np.require(column, np.int64, ("C", "W")), bounds, planes, masks, stops)
+    _split(cells, bounds, planes, masks, stops)
     return zip(np.diff(bounds).tolist(), masks.tolist(), _shares(planes, [0, *stops]), strict=True)
 
 
@@ -55,9 +88,12 @@ def _shares(data: Bytes, bounds: Sequence[int] | Column) -> Iterator[memoryview]
     return (whole[start:stop] for start, stop in pairwise(bounds))
 
 
-def pack_blocks(columns: Sequence[Cut], text: Cut | None = None) -> Iterator[stored.Block]:
+def pack_blocks(
+    columns: Sequence[Cut], text: Cut | None = None, changing: int = 0
+) -> Iterator[stored.Block]:
     texts = _shares(*text or (np.empty(0, np.uint8), [0] * len(columns[0][1])))
-    for own_text, *shares in zip(texts, *(_split_column(*each) for each in columns), strict=True):
+    split = (_split_column(*each, number < changing) for number, each in enumerate(columns))
+    for own_text, *shares in zip(texts, *split, strict=True):
         counts, masks, planes = zip(*shares, strict=True)
         yield stored.Block(list(counts), bytes(masks), memoryview(b"".join(planes)), own_text)
 
@@ -69,7 +105,13 @@ def pack_block(columns: Sequence[NDArray[Any]], text: bytes = b"") -> stored.Blo
 
 @kernel
 def _merge(
-    planes: Bytes, stops: Column, counts: Column, masks: Bytes, places: Column, cells: Column
+    planes: Bytes,
+    stops: Column,
+    counts: Column,
+    masks: Bytes,
+    places: Column,
+    changing: int,
+    cells: Column,
 ) -> bool:
     """Returns False if a block lacks planes. `places` is where each column starts in `cells`."""
     used, width = 0, len(places)
@@ -88,11 +130,13 @@ def _merge(
                     for row in range(len(column)):
                         column[row] |= np.int64(source[row]) << 8 * plane
                     used += count
+            if number < changing:
+                _from_changes(column)
         used = stops[block]
     return True
 
 
-def columns_of(blocks: Sequence[stored.Block], width: int) -> list[Column]:
+def columns_of(blocks: Sequence[stored.Block], width: int, changing: int = 0) -> list[Column]:
     """The first `width` columns, each with every block's cells. A later writer may add more."""
     counts = [count for block in blocks for count in block.counts[:width]]
     masks = b"".join([block.masks[:width] for block in blocks])
@@ -109,6 +153,7 @@ def columns_of(blocks: Sequence[stored.Block], width: int) -> list[Column]:
         np.array(counts, np.int64),
         np.frombuffer(masks, np.uint8),
         np.array(bounds[:-1], np.int64),
+        changing,
         cells,
     )
     if not is_sound:

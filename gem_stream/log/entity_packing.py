@@ -14,7 +14,7 @@ from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_ENTITIES, MAX_LOG_ROWS
 from gem_stream.log import stored
-from gem_stream.log.blocks import Bytes, Column, bounds_of, pack_block, pack_blocks
+from gem_stream.log.blocks import Bytes, Column, bounds_of, pack_block, pack_blocks, zigzag
 from gem_stream.log.parts import check_size
 from gem_stream.log.sections import Section, section_starts
 from gem_stream.log.tracks import (
@@ -26,14 +26,13 @@ from gem_stream.log.tracks import (
     Tracks,
     field_kinds,
     to_number,
-    zigzag,
 )
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
 _BUCKET_BITS = 16
 _SLAB_CELLS = 1 << 17  # sections are packed a few at a time, which keeps them in the cache
 _SPREAD = 0x2545F4914F6CDD1D  # any odd number with mixed bits
-_ENTITY = record_type(" ".join(EntityTable._fields))
+_ENTITY = record_type("class_id index serial is_known_in_view")
 _TRACK = record_type("key element next_in_bucket cells")
 _COUNTS = record_type("entities tracks cells passes text_bytes")
 
@@ -61,7 +60,7 @@ def _entity_of(draft: _Draft, counts: ArrayRow, events: Entities, event: int) ->
         entity = draft.entity_of_index[index] = counts.entities
         counts.entities += 1
         row = draft.entities[entity]
-        row.class_id, row.index, row.serial = class_id, index, serial
+        row.class_id, row.index, row.serial, row.is_known_in_view = class_id, index, serial, False
     return entity
 
 
@@ -106,11 +105,12 @@ def _add_events(
             passes_per_step[events.step[event]] += 1
             counts.passes += 1
         step, index = int(events.step[event]), int(events.index[event])
-        key = _entity_of(draft, counts, events, event) << ENTITY_SHIFT
+        entity, change = _entity_of(draft, counts, events, event), int(events.change[event])
+        key, row = entity << ENTITY_SHIFT, draft.entities[entity]
         first, stop = events.first_write[event], events.first_write[event + 1]
-        change = int(events.change[event])
-        if change != Change.UPDATED or first == stop:
+        if change != Change.UPDATED or first == stop or not row.is_known_in_view:
             cell = _add_cell(draft, cell, _track_of(draft, key | change_field, 0), change)
+        row.is_known_in_view = change != Change.LEFT
         field = NONE
         for write in range(first, stop):
             key += int(writes.field[write] <= field) << RUN_SHIFT
@@ -140,10 +140,11 @@ def _sort_cells(draft: _Draft, places: NDArray[np.int32]) -> None:
 
 
 @kernel
-def _gather(draft: _Draft, cells: NDArray[np.int32], out: Tracks) -> None:
-    for place in range(len(cells)):
-        out.passes[place] = draft.track_or_pass[cells[place]]
-        out.values[place] = draft.value[cells[place]]
+def _gather(draft: _Draft, first: int, out: Tracks) -> None:
+    """Copies the sorted cells from `first` on."""
+    for place in range(len(out.values)):
+        cell = draft.sorted_cells[first + place]
+        out.passes[place], out.values[place] = draft.track_or_pass[cell], draft.value[cell]
 
 
 @kernel
@@ -198,8 +199,13 @@ class EntityPacker:
         return np.concatenate(self._passes_per_step)
 
     def table(self) -> stored.Block:
-        entities = self._draft.entities[: self._draft.counts[0].entities]
+        entities = self._draft.entities[self._entities_by_class()]
         return pack_block([entities[name] for name in EntityTable._fields])
+
+    def _entities_by_class(self) -> NDArray[np.intp]:
+        """In this order, neighbouring tracks name neighbouring entities."""
+        entities = self._draft.entities[: self._draft.counts[0].entities]
+        return np.argsort(entities["class_id"], kind="stable")
 
     def sections(self) -> Iterator[Section]:
         """Only once for each record."""
@@ -228,7 +234,8 @@ class EntityPacker:
         places[order] = bounds_of(cells)[:-1]
         _sort_cells(draft, places)
         field, run = keys & (1 << RUN_SHIFT) - 1, (keys & (1 << ENTITY_SHIFT) - 1) >> RUN_SHIFT
-        tracks = Tracks(field, keys >> ENTITY_SHIFT, element, run, cells, cells[:0], cells[:0])
+        entity = self._entities_by_class().argsort()[keys >> ENTITY_SHIFT]
+        tracks = Tracks(field, entity, element, run, cells, cells[:0], cells[:0])
         return tracks, classes[order]
 
     def _blocks(
@@ -238,14 +245,12 @@ class EntityPacker:
         by_track, by_cell = bounds - bounds[0], cell_bounds[bounds] - cell_bounds[bounds[0]]
         own = [column[bounds[0] : bounds[-1]] for column in tracks[:TRACK_COLUMNS]]
         slab = Tracks._make([*own, *np.empty((2, by_cell[-1]), np.int64)])
-        _gather(
-            self._draft, self._draft.sorted_cells[cell_bounds[bounds[0]] :][: by_cell[-1]], slab
-        )
+        _gather(self._draft, cell_bounds[bounds[0]], slab)
         text = np.empty(self._draft.counts[0].text_bytes, np.uint8)
         text_bounds = np.empty(by_track[-1] + 1, np.int64)
         _encode(slab, self._kinds, np.frombuffer(self._text, np.uint8), text, text_bounds)
         cuts = zip(slab, [by_track] * TRACK_COLUMNS + [by_cell] * 2, strict=True)
-        return pack_blocks([*cuts], (text, text_bounds[by_track]))
+        return pack_blocks([*cuts], (text, text_bounds[by_track]), TRACK_COLUMNS)
 
 
 def _bounds_of_equals(numbers: Column) -> Column:

@@ -32,11 +32,10 @@ from gem_stream.limits import (
     MAX_LOG_ROWS,
     MAX_STRING_BYTES,
 )
-from gem_stream.log.blocks import Column
+from gem_stream.log.blocks import MAX_INT64, Column, unzigzag
 from gem_stream.log.sections import Wanted
 from gem_stream.log.tracks import (
     ENTITY_SHIFT,
-    MAX_INT64,
     NONE,
     RUN_SHIFT,
     TRACK_COLUMNS,
@@ -44,7 +43,6 @@ from gem_stream.log.tracks import (
     Tracks,
     field_kinds,
     from_number,
-    unzigzag,
 )
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 

@@ -6,8 +6,9 @@ happened. Two numbers make that order exact:
 - A *pass* is a stretch of one step's events in which the entity's index rises. Most steps are one.
 - A *run* is a stretch of one event's writes in which the field id rises. Most events are one.
 
-So the order is that of pass, index, run and field. Any event but an update with writes also has a
-cell in the *change field*, whose id comes after the schema's last, and whose value is a `Change`.
+So the order is that of pass, index, run and field. The *change field*, whose id comes after the
+schema's last, holds each event's `Change`. An update goes without, unless it has no writes or may
+bring its entity back into view: a reader of other fields must learn of that one too.
 """
 
 from typing import NamedTuple
@@ -21,8 +22,7 @@ from gem_stream.jit import kernel
 from gem_stream.log.blocks import Column
 
 NONE = -1
-MAX_INT64 = (1 << 63) - 1
-TRACK_COLUMNS = 5  # of `Tracks`, before those by cell
+TRACK_COLUMNS = 5  # of `Tracks`, before those by cell. They are stored as changes.
 RUN_SHIFT, ENTITY_SHIFT = 16, 40  # of a key that holds an entity, a run and a field
 
 # The game's floats have 32 bits, so a double's lowest 29 are zero. They are turned to the top.
@@ -65,13 +65,3 @@ def to_number(value: int, kind: int) -> int:
 def from_number(number: int, kind: int) -> int:
     turned = number >> _USED_BITS & (1 << _SPARE_BITS) - 1 | number << _SPARE_BITS
     return turned if kind == FieldKind.FLOAT else number
-
-
-@kernel
-def zigzag(change: int) -> int:
-    return change << 1 ^ change >> 63
-
-
-@kernel
-def unzigzag(cell: int) -> int:
-    return cell >> 1 & MAX_INT64 ^ -(cell & 1)

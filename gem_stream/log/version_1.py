@@ -16,6 +16,7 @@ from gem_stream.events.schema import FieldKind
 from gem_stream.limits import MAX_LOG_PARTS, MAX_LOG_ROWS
 from gem_stream.log import stored
 from gem_stream.log.blocks import (
+    MAX_INT64,
     Column,
     add_up_to,
     bounds_of,
@@ -28,7 +29,7 @@ from gem_stream.log.blocks import (
 from gem_stream.log.entity_unpacking import StoredEntities
 from gem_stream.log.parts import check_size, load_part, parts_of, stated_size
 from gem_stream.log.sections import directory_of
-from gem_stream.log.tracks import MAX_INT64, EntityTable, Tracks
+from gem_stream.log.tracks import EntityTable, Tracks
 
 # Version 1 calls fields of these types unsigned, and keeps them in the game's own zigzag.
 _SIGNED = re.compile(r"\b(GameTick_t|TrackedStatValue_t)\b")

@@ -56,6 +56,10 @@ def summed(cells):
     return [total % WORD for total in accumulate(cells)]
 
 
+def changing(cells):
+    return summed(cell >> 1 ^ -(cell & 1) for cell in cells)
+
+
 def double(bits):
     return struct.unpack("<d", struct.pack("<Q", bits))[0]
 
@@ -81,10 +85,10 @@ def entity_events(sections, table, schema):
     for block, first_field, last_field, first_class, last_class in sections:
         *by_track, passes, values = map(iter, columns(block)[:7])
         text = iter(block["text"])
-        for field, entity, element, run, count in zip(*by_track, strict=True):
+        for field, entity, element, run, count in zip(*map(changing, by_track), strict=True):
             class_id, index, serial = entities[entity]
             assert first_field <= field <= last_field and first_class <= class_id <= last_class
-            numbers = summed(cell >> 1 ^ -(cell & 1) for cell in islice(values, count))
+            numbers = changing(islice(values, count))
             for number, value in zip(summed(islice(passes, count)), numbers, strict=True):
                 event = number, index, serial, schema["classes"][class_id]
                 if field == len(fields):

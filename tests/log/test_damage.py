@@ -7,6 +7,7 @@ import zlib
 from functools import cache
 
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -24,6 +25,7 @@ from gem_stream.log.parts import pack_payload
 from gem_stream.log.reader import read_log, seek_log
 from gem_stream.zstd import zstd
 from tests.fuzz.log import run_case
+from tests.log.independent import changing
 from tests.log.independent import columns as columns_of
 from tests.log.streams import (
     assemble,
@@ -169,10 +171,18 @@ def with_block(key, change):
     return changed(small_log(), SECOND_BATCH, change_block)
 
 
+def as_changes(numbers):
+    changes = np.diff(np.array([number % 2**64 for number in numbers], "u8").view("i8"), prepend=0)
+    return (changes << 1 ^ changes >> 63).tolist()
+
+
 def with_cell(key, column, row, value):
     def change(block):
         columns = columns_of(block)
+        by_track = slice(PASS if key == TRACKS else 0)
+        columns[by_track] = map(changing, columns[by_track])
         columns[column][row(columns) if callable(row) else row] = value
+        columns[by_track] = map(as_changes, columns[by_track])
         return block_of(columns, block["text"])
 
     return with_block(key, change)

@@ -272,6 +272,17 @@ def test_each_selection_gets_its_own_fields_of_its_own_classes(match_log):
     assert found == set(wanted.items())
 
 
+@pytest.mark.parametrize("away_s", [1, 300], ids=["in one record", "in the next"])
+def test_a_write_to_any_field_brings_an_entity_back_into_view(tmp_path, away_s):
+    script = Script().create(1, "CThing", {"m_asked": 1, "m_other": 1})
+    script.at(1).leave(1).at(1 + away_s).update(1, {"m_other": 2})
+    gs.record(script.stream(), tmp_path / "log")
+    *_, last = gs.open(tmp_path / "log").batches(
+        gs.Selection(looks_up=gs.Selection("CThing", "m_asked"))
+    )
+    assert [entity.is_in_view for entity in last.game.entities()] == [True]
+
+
 def test_a_demand_that_shrinks_is_followed(match_log):
     demand = Demand([EVERYTHING])
     records = read_log([match_log], demand)
