@@ -35,9 +35,7 @@ TIES = {
 
 
 def fold_all(path):
-    reducers = {name: gs.load_reducer(name) for name in REDUCERS}
-    reducers["activity"].ends_with_match = True
-    return dict(zip(REDUCERS, gs.fold(path, *reducers.values()), strict=True))
+    return dict(zip(REDUCERS, gs.fold(path, *REDUCERS), strict=True))
 
 
 def assert_results_are_true(results, truth):

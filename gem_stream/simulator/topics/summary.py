@@ -90,7 +90,7 @@ class Summary(Topic):
         return {
             "player_slot": _player_slot(hero),
             "ability_upgrades": script.skills[hero.slot],
-            "kills": [{"victim_slot": _player_slot(h), "count": n} for h, n in victims.items()],
+            "kills": [{"victim_slot": h.slot % 5, "count": n} for h, n in victims.items()],
             "items": [
                 {"item_id": ITEM_IDS[item], "purchase_time": step // at(1)}
                 for step, buyer, item in script.purchases
