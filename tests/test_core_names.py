@@ -7,25 +7,24 @@ from pathlib import Path
 import pytest
 
 import gem_stream as gs
-from gem_stream.cli.app import COMMANDS
-from gem_stream.engine.registry import BUILT_IN, registered
+from gem_stream.engine.registry import OURS
 from tests.many.support import small_match
 
 CORE = Path(__file__).parents[1] / "gem_stream"
 # The simulator's truth is written in the reducers' terms, and `gs.charts` lists their charts.
 EXEMPT = "simulator", "charts.py", "charts.pyi"
 MIGRATION = "old_match_folders.py"  # it lists the tables of past releases, which cannot change
+COMMANDS = "cli/opendota.py", "cli/verify.py"  # each runs one composition, and imports it
 
 
 @pytest.fixture(scope="module")
 def names(tmp_path_factory):
     """Of the reducers and their tables, and of the reducers' classes."""
-    ours = {name: at for name, at in registered().items() if at.startswith(f"{BUILT_IN}:")}
     replay = small_match(tmp_path_factory.mktemp("names") / "a.dem")
-    tables = gs.analyze(replay, [gs.load_reducer(name) for name in ours]).tables()
+    tables = gs.analyze(replay, [gs.load_reducer(name) for name in OURS]).tables()
     own = {"players", "kills"}  # the core's own table, and one of the game view's figures
-    own |= set(COMMANDS)  # a command may load the reducer that is registered under its own name
-    return {*ours, *tables} - own, {at.partition(":")[2] for at in ours.values()}
+    own |= {"opendota", "verify"}  # which are also the names of commands
+    return {*OURS, *tables} - own, {at.partition(":")[2] for at in OURS.values()}
 
 
 def namings(source, is_python, names, classes):
@@ -51,6 +50,7 @@ def test_the_core_names_no_built_in(names):
         (file.relative_to(CORE).as_posix(), text)
         for file in files
         if file.relative_to(CORE).parts[0] not in EXEMPT and file.name != MIGRATION
+        if file.relative_to(CORE).as_posix() not in COMMANDS
         for text in namings(file.read_text(encoding="utf-8"), "py" in file.suffix, *names)
     ]
     assert len(files) > 100 and found == []

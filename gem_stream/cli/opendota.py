@@ -23,11 +23,12 @@ def opendota(
     """Print a match as the JSON that OpenDota's API gives for it."""
     target = Target(output or "-", FileKind.JSON, force, [source])
     from gem_stream.engine.analyze import run_over
+    from gem_stream.reducers import OpenDota
     from gem_stream.stream import stream
 
     opened = stream.open(source)
     with progress_bar("Reading", opened.origin.progress):
-        analysis = run_over(opened, ["opendota"])  # the reducer is registered under this name too
+        analysis = run_over(opened, [OpenDota()])
     (result,) = analysis.results
     with target.open() as file:
         file.write(json_line(result.to_dict()))

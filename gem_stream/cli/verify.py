@@ -21,7 +21,7 @@ from gem_stream.limits import MAX_BODY_BYTES, MIB
 from gem_stream.output.safe import printable
 from gem_stream.targets import FileKind, kind_of
 
-_STATUSES = "agrees", "differs", "unchecked"
+_STATUSES = "agrees", "differs", "unexpected", "unchecked"
 _WIDTH, _STATUS_WIDTH, _NAME_WIDTH = 100, 11, 15
 
 
@@ -36,15 +36,17 @@ def verify(
     """Check our figures against the replay's own, and against OpenDota's.
 
     The output has no player's name, id or chat, so it can go into a bug report. The exit code is 4
-    if any check differs.
+    if a check differs, which means that the replay is misread. A difference that rests on a guess
+    of ours about the game is called unexpected, and gives only a warning.
     """
     from importlib.metadata import version
 
     from gem_stream.engine.analyze import run_over
+    from gem_stream.reducers import Verify
     from gem_stream.stream import stream
     from gem_stream.stream.log_origin import checking_every_byte
 
-    composition, their_id = _checking_against(against) if against else ("verify", None)
+    composition, their_id = _checking_against(against) if against else (Verify(), None)
     opened = stream.Stream(checking_every_byte(stream.open(source).origin))
     with progress_bar("Reading", opened.origin.progress):
         analysis = run_over(opened, [composition])
@@ -65,17 +67,22 @@ def verify(
         write_json(report)
     else:
         write_lines(_lines(**report))
-    is_ours = against and kind_of(expand_home(against)) is FileKind.JSON
-    doubt = f"{against} is not from OpenDota's API: if gem-stream wrote it, it proves nothing"
-    finish(
-        [doubt] if is_ours else [],
-        complete=all(check["status"] != "differs" for check in analysis.results[0]),
-    )
+    statuses, warnings = {check["status"] for check in report["checks"]}, []
+    if "unexpected" in statuses:
+        warnings.append(
+            "what is unexpected need not be misread, as a guess of ours about the game may be "
+            "wrong. Please report it all the same"
+        )
+    if against and kind_of(expand_home(against)) is FileKind.JSON:
+        warnings.append(
+            f"{against} is not from OpenDota's API: if gem-stream wrote it, it proves nothing"
+        )
+    finish(warnings, complete="differs" not in statuses)
 
 
 def _checking_against(path: Path) -> tuple[Any, Any]:
-    """The composition that has this command's name, and the id of the document's match."""
-    from gem_stream.engine.loading import load_reducer
+    """`Verify` with the document at `path`, and the id of the document's match."""
+    from gem_stream.reducers import Verify
 
     remedy = "Give the ID.opendota.json that `gem-stream fetch` saves"
     try:
@@ -84,8 +91,7 @@ def _checking_against(path: Path) -> tuple[Any, Any]:
         if len(data) > MAX_BODY_BYTES:
             raise UsageError(f"it is over {MAX_BODY_BYTES // MIB} MiB, which no document is")
         document = json.loads(data)
-        with_document: Any = type(load_reducer("verify"))
-        return with_document(document or {}), document.get("match_id")
+        return Verify(document or {}), document.get("match_id")
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}. {remedy}") from None
     except UsageError as error:

@@ -1,5 +1,6 @@
 """The results that the document is made of, and how OpenDota writes a time, a slot or a name."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ import gem_stream as gs
 from ..constants import UNKNOWN_NAME
 from ..lanes.reducer import LanesResult
 from ..positions.reducer import PositionsResult
-from .extras.summary import SummaryResult
+from .extras.summary import DETAILS, METADATA
 
 Row = dict[str, Any]
 Keys = dict[str, Any]  # a part of the document; a key whose value is None is left out
@@ -42,18 +43,19 @@ class Inputs:
         self,
         match: gs.Match,
         tables: Mapping[str, gs.Table],
-        summary: SummaryResult,
         positions: PositionsResult,
         lanes: LanesResult,
     ) -> None:
-        self.match, self.summary, self.positions, self.lanes = match, summary, positions, lanes
-        self._tables = tables
+        self.match, self.tables, self.positions, self.lanes = match, tables, positions, lanes
+        texts = {row["message"]: row["json"] for row in tables.get("summaries", ())}
+        self.details: Row = json.loads(texts.get(DETAILS, "{}"))  # Valve's summary, once it comes
+        self.builds: dict[str, list[int]] = json.loads(texts.get(METADATA, "{}"))
         self._groups: dict[tuple[str, str], dict[Any, list[Row]]] = {}
 
     def table(self, name: str) -> gs.Table:
-        if name not in self._tables:
+        if name not in self.tables:
             raise Unknown(name)
-        return self._tables[name]
+        return self.tables[name]
 
     def rows(self, table: str, /, **equal: Any) -> list[Row]:
         """The table's rows in which one column has this value, as in `slot=3`."""
@@ -101,7 +103,20 @@ class Inputs:
         second = np.floor(np.where(np.isnan(stated), packet_s, stated) + 0.5)
         slot, name, target, is_item = (column(name).data for name in Casts._fields[1:5])
         is_at_hero = ~np.ma.getmaskarray(column("target_slot"))
+        for unit in self.hero_units:
+            is_at_hero |= target == unit
         return Casts(second - np.floor(horn_s + 0.5), slot, name, target, is_item, is_at_hero)
+
+    @cached_property
+    def hero_units(self) -> set[str]:
+        """OpenDota takes these for heroes, as the combat log does."""
+        return {row["unit"] for row in self.tables.get("hero_units", ())}
+
+    def samples(self, slot: int, column: str) -> dict[int, int]:
+        """A player's known values in the once-a-second samples, by second."""
+        seconds, slots, values = map(self.table("samples").to_numpy, ("second", "slot", column))
+        keep = (slots.data == slot) & ~values.mask
+        return dict(zip(seconds.data[keep].tolist(), values.data[keep].tolist(), strict=True))
 
     def sampled_place(self, slot: int, second: int) -> tuple[float, float] | None:
         """Where a hero is in the sample of that second."""
@@ -114,7 +129,7 @@ class Inputs:
 
     def summary_of(self, player: gs.Player) -> Row:
         """The player's part of Valve's summary, or an empty one."""
-        players, wanted = self.summary.details.get("players", ()), player_slot(player.slot)
+        players, wanted = self.details.get("players", ()), player_slot(player.slot)
         return next((each for each in players if each.get("player_slot") == wanted), {})
 
 

@@ -10,6 +10,7 @@ import gem_stream as gs
 from ..abilities.reducer import Abilities
 from ..activity.reducer import Activity
 from ..chat.reducer import Chat
+from ..constants import HELD_ITEMS
 from ..damage.reducer import Damage
 from ..draft.reducer import Draft
 from ..fights.reducer import Fights
@@ -30,68 +31,78 @@ from .extras.summary import Summary
 from .inputs import Inputs
 
 # These tables hold the game's own running totals, or show by themselves what they lack.
-_STATES = {"scoreboard", "totals", "last_state", "last_sample", "ledger", "draft", "worn"}
-# These rest on seeing the entities at every second.
-_WATCHED = {
-    *("ledger", "camps_by_minute", "life_states", "lane_grid"),
-    *("wards", "neutrals", "pauses", "ability_build"),
+_STATES = {
+    *("summaries", "scoreboard", "totals", "last_state", "last_sample"),
+    *("ledger", "draft", "worn"),
 }
-_LOG = gs.Selection(combat="*")
+# These rest on seeing the entities at every second.
+_WATCHED = {"ledger", "samples", "lane_grid", "wards", "neutrals", "pauses", "ability_build"}
+_LACKS = "OpenDota's document lacks"
 
 
-class OpenDotaResult(gs.Result, frozen=True, kw_only=True):
-    _json: str
-
+class OpenDotaResult(gs.TableResult, frozen=True, kw_only=True):
     def to_dict(self) -> dict[str, Any]:
         """The document. Each call gives a new one, which is yours to change."""
-        document: dict[str, Any] = msgspec.json.decode(self._json)
+        (row,) = self.by_name["opendota"]
+        document: dict[str, Any] = msgspec.json.decode(row["document"])
         return document
-
-    def tables(self) -> dict[str, gs.Table]:
-        return {"opendota": gs.Table({"document": str}, [(self._json,)])}
 
 
 class OpenDota(gs.Composition[OpenDotaResult]):
     """The match as OpenDota's `/api/matches/{id}` gives it. What cannot be known is absent."""
 
+    tables = {"opendota": gs.Rows({"document": str}, needs=())}
+
     def label(self) -> str:
         return "opendota"
 
     def parts(self) -> Sequence[gs.Reducer[Any, Any]]:
-        topics = Scoreboard, Draft, Ledger, Kills, Items, Abilities, Damage, Income, Objectives
-        more = Wards, Fights, Chat, Activity, Credits, NewItems
-        return [part() for part in (Summary, Positions, Lanes, Samples, *topics, *more)]
+        """OpenDota's samples stop with the match, but it logs events to the replay's end."""
+        sampled = Positions, Lanes, Samples, Scoreboard, Draft, Ledger, Fights
+        logged = Kills, Items, Abilities, Damage, Income, Objectives, Wards, Activity
+        own = Chat, Credits, NewItems, Summary
+        return [*(part() for part in sampled + own), *(_past_the_end(part()) for part in logged)]
 
     def combine(self, results: Sequence[Any], match: gs.Match) -> OpenDotaResult:
-        summary, positions, lanes, samples, *_ = results
-        tables, warnings = _readable(self.parts()[2:], results[2:], match)
+        positions, lanes, samples, *_ = results
+        tables, warnings = _readable(self.parts()[1:], results[1:], match)
         for lost, what in _doubts(set(tables), samples, match):
             if lost & tables.keys():
                 tables = {name: table for name, table in tables.items() if name not in lost}
-                warnings.append(f"OpenDota's document lacks {what}")
-        if match.end and match.facts.over and not summary.details:
-            warnings.append(
-                "OpenDota's document lacks some of Valve's keys, such as start_time: "
-                "the source has no post-game summary"
-            )
-        document = build(Inputs(match, tables, summary, positions, lanes))
-        text = msgspec.json.encode(document).decode()
-        return OpenDotaResult(match=match, warnings=tuple(dict.fromkeys(warnings)), _json=text)
+                warnings.append(f"{_LACKS} {what}")
+        inputs, document = Inputs(match, tables, positions, lanes), self.tables["opendota"].empty()
+        if match.end and match.facts.over and not inputs.details:
+            why = "the source has no post-game summary"
+            warnings.append(f"{_LACKS} some of Valve's keys, such as start_time: {why}")
+        document.add(document=msgspec.json.encode(build(inputs)).decode())
+        return self.tabulate(match, {"opendota": document}, warnings, OpenDotaResult)
+
+
+def _past_the_end(part: gs.Reducer[Any, Any]) -> gs.Reducer[Any, Any]:
+    part.ends_with_match = False
+    return part
 
 
 def _readable(
     parts: Sequence[gs.Reducer[Any, Any]], results: Sequence[gs.Result], match: gs.Match
 ) -> tuple[dict[str, gs.Table], list[str]]:
     """The parts' tables and warnings. A log is dropped if a class that feeds it was set aside."""
-    causes, tables = gs.Causes(match), dict[str, gs.Table]()
-    no_log = causes.lacking(_LOG)
-    warnings = [f"OpenDota's document lacks most logs and sums: {no_log}"] if no_log else []
+    no_log = next((each for each in match.lacks(gs.Selection(combat="*")) if each.is_total), None)
+    tables, warnings = {}, [f"{_LACKS} most logs and sums: {no_log}"] if no_log else []
     for part, result in zip(parts, results, strict=True):
-        why = causes.unreadable(*part.selection.classes)
-        tables |= {name: t for name, t in result.tables().items() if name in _STATES or not why}
-        warnings += [text for text in result.warnings if not (no_log and text.endswith(no_log))]
-        if why:
-            warnings.append(f"OpenDota's document lacks the keys that rest on a class: {why}")
+        if no_log in result.lacks:  # each such part would say it again
+            others = (each for each in result.lacks if each.is_total and each != no_log)
+            warnings += [f"{_LACKS} some keys: {each}" for each in others]
+        else:
+            warnings += result.warnings
+        for name, table in result.tables().items():
+            lacks = match.lacks(
+                *(name in part.tables and part.tables[name].needs) or [part.selection]
+            )
+            lost = [each for each in lacks if each.kind is gs.LackKind.UNREADABLE]
+            warnings += [f"{_LACKS} the keys that rest on a class: {each}" for each in lost]
+            if name in _STATES or not lost:
+                tables[name] = table
     if no_log and not tables.get("chat"):  # such a source may be stripped of its messages too
         tables.pop("chat", None)
     return tables, warnings
@@ -108,5 +119,7 @@ def _doubts(
         yield names - _STATES, "all logs and sums: the match's start is not seen"
     if samples.starts_with_items:
         yield {"purchases", "ability_build"}, "purchases: the source starts after the first ones"
+    for lack in (each for each in match.lacks(HELD_ITEMS) if each.is_total):
+        yield {"purchases"}, f"purchases, as the starting items are unknown: {lack}"
     if samples.is_sparse:
         yield _WATCHED, "minutes, lanes, wards and pauses: the replay's packets are far apart"

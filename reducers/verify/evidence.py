@@ -7,7 +7,9 @@ import gem_stream as gs
 
 from .records import Records
 
-AGREES, DIFFERS, UNCHECKED = "agrees", "differs", "unchecked"
+# Two records that the game is known to keep equal differ only if the replay is misread. Where we
+# only guess that it does, a difference is unexpected.
+AGREES, DIFFERS, UNEXPECTED, UNCHECKED = "agrees", "differs", "unexpected", "unchecked"
 
 Row = dict[str, Any]
 
@@ -29,6 +31,7 @@ class Pair(NamedTuple):
     ours: Any
     theirs: Any
     slack: float = 0  # by how much two numbers may differ
+    guess: str | None = None  # what we take the game to do, if no real match has shown it
 
     @property
     def differs(self) -> bool:
@@ -43,10 +46,10 @@ class Evidence(NamedTuple):
     records: Records
 
     def need(self, *selections: gs.Selection) -> None:
-        causes = gs.Causes(self.match)
-        classes = [name for each in selections for part in each.parts() for name in part.classes]
-        if why := causes.lacking(*selections) or causes.unreadable(*classes):
-            raise Unchecked(why)
+        """A late start is no obstacle here, as some checks hold in spite of it."""
+        for lack in self.match.lacks(*selections):
+            if lack.kind is not gs.LackKind.UNSEEN:
+                raise Unchecked(lack)
 
     def rows(self, table: str, *selections: gs.Selection) -> list[Row]:
         """Of a table that rests on these selections."""
@@ -59,6 +62,17 @@ class Evidence(NamedTuple):
         if self.match.gaps:
             raise Unchecked("some of the match is lost in a gap")
 
+    def need_the_start(self) -> None:
+        self.need_no_gap()
+        if self.records.starts_with_heroes:
+            raise Unchecked("the source starts after the heroes arrive")
+
+    @property
+    def has_clones(self) -> bool:
+        """Whether the combat log has deaths of heroes that we took for a clone's."""
+        logged = self.records.hero_deaths - self.records.reincarnations
+        return logged > len(self.tables.get("kills", ()))
+
 
 Verdict = tuple[str, str]  # a status and its detail
 
@@ -70,15 +84,24 @@ def run_check(check: Callable[[Evidence], Verdict], evidence: Evidence) -> Check
         return Check(check.__name__, UNCHECKED, str(why))
 
 
-def compare(pairs: Iterable[Pair], other: str) -> Verdict:
-    """`other` names where `theirs` comes from."""
+def compare(pairs: Iterable[Pair], other: str, guess: str | None = None) -> Verdict:
+    """`other` names where `theirs` comes from. `guess` is one that all the pairs rest on."""
     pairs = list(pairs)
     known = [pair for pair in pairs if pair.ours is not None and pair.theirs is not None]
     if not known:
         raise Unchecked(f"no value is known both to us and to {other}")
-    if wrong := [f"{p.what} is {p.ours}, but {p.theirs} in {other}" for p in known if p.differs]:
-        return DIFFERS, first_few(wrong)
-    unknown = list(dict.fromkeys(p.what.rpartition(": ")[2] for p in pairs if p not in known))
+    wrong = [pair for pair in known if pair.differs]
+    misread = [pair for pair in wrong if not (pair.guess or guess)]
+    found = first_few(
+        [f"{p.what} is {p.ours}, but {p.theirs} in {other}" for p in misread or wrong]
+    )
+    if misread:
+        return DIFFERS, found
+    if wrong:
+        guesses = ", and that ".join(dict.fromkeys(str(pair.guess or guess) for pair in wrong))
+        return UNEXPECTED, f"{found}. This rests on our guess that {guesses}"
+    unsure = (pair for pair in pairs if pair.ours is None or pair.theirs is None)
+    unknown = list(dict.fromkeys(pair.what.rpartition(": ")[2] for pair in unsure))
     but = f"; not known to both: {first_few(unknown, ', ')}" if unknown else ""
     return AGREES, f"{count(len(known), 'value')} as in {other}{but}"
 

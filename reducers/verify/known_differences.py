@@ -4,6 +4,7 @@ from ..opendota.document import VERSION
 from .evidence import Evidence, Row
 
 _OF_DEATHS = {"kills_log", "deaths_log", "killed", "killed_by", "hero_kills", "teamfights"}
+_OF_THE_BEAR = {"hero_damage_t", "hero_healing_t", "max_hero_hit", "teamfights"}
 _BY_PLAYER_ID = {
     *("chat", "objectives", "teamfights", "runes", "runes_log", "connection_log", "pings"),
     *("buyback_log", "buyback_count", "actions", "actions_per_min", "neutral_item_history"),
@@ -37,7 +38,9 @@ def reason_for(key: str, theirs: Row, evidence: Evidence) -> str | None:
     heroes = [each.hero for each in evidence.match.players]
     if (is_table or key.endswith(("_kills", "_uses"))) and len(set(heroes)) < len(heroes):
         return "two players have one hero, and OpenDota credits one of them with all"
-    if key in _OF_DEATHS and records.hero_deaths - records.reincarnations > len(kills):
+    if key in _OF_THE_BEAR and "npc_dota_hero_lone_druid" in heroes:
+        return "OpenDota counts Lone Druid's bear as a hero here"
+    if key in _OF_DEATHS and evidence.has_clones:
         return "OpenDota counts the deaths of a hero's clones"
     is_own_illusion = any(row["attacker"] == row["victim"] != row["killer"] for row in kills)
     if key in _OF_DEATHS and is_older(theirs) and (records.reincarnations or is_own_illusion):

@@ -1,6 +1,5 @@
 """Collects the second record of each fact, which no table keeps."""
 
-import math
 from typing import Any
 
 import msgspec
@@ -12,9 +11,10 @@ from ..scoreboard.reducer import Scoreboard
 
 OBSERVERS, SENTRIES, STACKED = "m_iObserverWardsPlaced", "m_iSentryWardsPlaced", "m_iCampsStacked"
 COUNTERS = "kills", "deaths", "gold_spent_on_buybacks", OBSERVERS, SENTRIES, STACKED
-CAMPS = gs.Selection("CDOTA_NeutralSpawner", (), must_match=False)
+CAMPS = gs.Selection("CDOTA_NeutralSpawner", (), must_match=False, positions=False)
 SUMMARY = gs.Selection(messages=("MatchDetails", "MatchMetadata"))
 MOST_OFFSET_S = 1.0  # an entry comes in the packet after it happens
+_MOST_LEVELS = 30
 
 
 class EntityScoreboard(Scoreboard):
@@ -42,8 +42,9 @@ class EveryClass(gs.Reducer[list[None], None]):
 class Records(msgspec.Struct):
     counters: dict[str, dict[int, int]] = {}  # by name and slot, at the match's end or the latest
     counted_before: list[str] = []  # the counters that the source does not show rising from 0
-    counted_s: float = math.inf  # the game time of the match's end
+    is_over: bool = False
     starts_with_heroes: bool = False
+    has_purchases: bool = True  # False if it goes on from a checkpoint that kept none
     has_camps: bool = False
     hero_deaths: int = 0  # in the combat log, of whatever has a hero's name and is no illusion
     reincarnations: int = 0  # among those
@@ -54,33 +55,45 @@ class Records(msgspec.Struct):
     metadata: dict[str, Any] = {}
 
 
-class SecondRecords(gs.Reducer[Records, Records]):
+class RecordsResult(gs.TableResult, frozen=True, kw_only=True):
+    records: Records
+
+
+class SecondRecords(gs.Reducer):
+    """The game's counters, Valve's summary, the log's times and deaths, and each level's time."""
+
     selection = gs.Selection(
         combat="*",
         messages=SUMMARY.messages,
+        figures="level",
         looks_up=(gs.figures(*COUNTERS), CAMPS),
-        is_optional=True,
     )
+    tables = {"levels": gs.Rows({"time_s": gs.GameTime, "slot": gs.Slot, "level": int}, needs=())}
 
-    def start(self) -> Records:
-        return Records()
+    class State(gs.State):
+        records: Records = msgspec.field(default_factory=Records)
 
-    def fold(self, state: Records, batch: gs.Batch) -> None:
-        if state.counted_s == math.inf:
-            _read_counters(state, batch)
-        _count_deaths(state, batch)
-        _compare_times(state, batch)
-        if len(batch.messages.step):
-            super().fold(state, batch)
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        if not state.records.is_over:
+            _read_counters(state.records, batch)
+        _count_deaths(state.records, batch)
+        _compare_times(state.records, batch)
+        super().fold(state, batch)
 
-    def on_message(self, state: Records, message: gs.Message) -> None:
+    def on_message(self, state: State, message: gs.Message) -> None:
+        records = state.records
         if message.type == "MatchDetails":
-            state.details = state.details or dict(message.fields)
+            records.details = records.details or dict(message.fields)
         else:
-            state.metadata = state.metadata or dict(message.fields.get("metadata", {}))
+            records.metadata = records.metadata or dict(message.fields.get("metadata", {}))
 
-    def result(self, state: Records, match: gs.Match) -> Records:
-        return msgspec.structs.replace(state)
+    def on_figure(self, state: State, level: gs.FigureChange) -> None:
+        for below in reversed(range(min(level.rise, _MOST_LEVELS))):
+            state.levels.add(time_s=level, slot=level.player, level=int(level.after) - below)
+
+    def result(self, state: State, match: gs.Match) -> RecordsResult:
+        records = msgspec.structs.replace(state.records)
+        return self.tabulate(match, state.tables, (), RecordsResult, records=records)
 
 
 def _read_counters(state: Records, batch: gs.Batch) -> None:
@@ -92,17 +105,17 @@ def _read_counters(state: Records, batch: gs.Batch) -> None:
             name for name, counts in zip(COUNTERS, first, strict=True) if np.nansum(counts)
         ]
     state.counters = {
-        name: {slot: int(count) for slot, count in enumerate(counts) if math.isfinite(count)}
+        name: {slot: int(count) for slot, count in enumerate(counts) if np.isfinite(count)}
         for name, counts in zip(COUNTERS, batch.game.figures(COUNTERS, [last])[0].T, strict=True)
     }
     state.has_camps = state.has_camps or bool(batch.game.at(last).entities(*CAMPS.classes))
-    if batch.facts.over:
-        state.counted_s = float(batch.time_s[0])
+    state.is_over = batch.facts.over
 
 
 def _count_deaths(state: Records, batch: gs.Batch) -> None:
     combat = batch.combat
     is_hero = combat.is_target_hero > combat.is_target_illusion
+    is_hero &= gs.names_of(batch, "target").fits("npc_dota_hero_*")  # Lone Druid's bear is none
     is_death = is_hero & (combat.type == gs.CombatType.DEATH.value)
     state.hero_deaths += int(is_death.sum())
     state.reincarnations += int((combat.will_reincarnate[is_death] != 0).sum())

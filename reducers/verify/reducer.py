@@ -8,15 +8,22 @@ import gem_stream as gs
 from ..abilities.reducer import Abilities
 from ..camps.reducer import Camps
 from ..draft.reducer import Draft
+from ..items.reducer import Items
 from ..kills.reducer import Kills
 from ..ledger.reducer import Ledger
 from ..opendota.reducer import OpenDota
 from ..wards.reducer import Wards
-from . import against, counters, reading, summaries
+from . import against, counters, metadata, reading, summaries
 from .evidence import Check, Evidence, run_check
 from .records import EntityScoreboard, EveryClass, SecondRecords
 
-_CHECKS = *reading.CHECKS, *summaries.CHECKS, *counters.CHECKS
+_CHECKS = (
+    *reading.CHECKS,
+    *summaries.POST_GAME_CHECKS,
+    *metadata.CHECKS,
+    *summaries.CLOSING_CHECKS,
+    *counters.CHECKS,
+)
 
 
 class Verify(gs.Composition[gs.Table]):
@@ -25,19 +32,21 @@ class Verify(gs.Composition[gs.Table]):
     against: OpenDota's document of the match, to compare ours with as well.
     """
 
+    tables = {"verify": gs.Rows(Check.__annotations__, "name", needs=())}
+
     def __init__(self, against: Mapping[str, Any] | None = None) -> None:
         if against is not None and not _is_document(against):
             raise gs.UsageError("it is not OpenDota's document of a match, as it lists no players")
         self.against = None if against is None else dict(against)
 
     def parts(self) -> Sequence[Any]:
-        checked = EntityScoreboard(), Abilities(), Draft(), Kills(), Wards(), Camps(), Ledger()
-        return EveryClass(), SecondRecords(), *checked, *([OpenDota()] if self.against else [])
+        checked = EntityScoreboard, Abilities, Items, Draft, Kills, Wards, Camps, Ledger
+        document = [OpenDota()] if self.against else []
+        return EveryClass(), SecondRecords(), *(part() for part in checked), *document
 
     def combine(self, results: Sequence[Any], match: gs.Match) -> gs.Table:
-        _, records, *checked = results
-        tables = {name: table for result in checked for name, table in result.tables().items()}
-        evidence = Evidence(match, tables, records)
+        tables = {name: table for each in results[1:] for name, table in each.tables().items()}
+        evidence = Evidence(match, tables, results[1].records)
         checks = [run_check(check, evidence) for check in _CHECKS]
         if self.against:
             checks += against.checks(results[-1].to_dict(), self.against, evidence)

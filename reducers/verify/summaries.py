@@ -1,8 +1,7 @@
 """Checks against the two summaries that a finished replay has: Valve's post-game one, which is
 sent as messages, and the closing one at the end of the file."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable
 from typing import Any
 
 import gem_stream as gs
@@ -10,7 +9,7 @@ import gem_stream as gs
 from .evidence import Evidence, Pair, Row, Unchecked, Verdict, compare
 from .records import SUMMARY
 
-_POST_GAME, _CLOSING = "the post-game summary", "the closing summary"
+POST_GAME, _CLOSING = "the post-game summary", "the closing summary"
 _SLOTS = dict(zip([*range(5), *range(128, 133)], range(gs.SLOTS), strict=True))
 _SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
 _OUTCOMES = {"k_EMatchOutcome_RadVictory": "radiant", "k_EMatchOutcome_DireVictory": "dire"}
@@ -18,18 +17,21 @@ _COUNTS = "level", "kills", "deaths", "assists", "last_hits", "denies"
 _AMOUNTS = "net_worth", "gold_per_min", "xp_per_min", "hero_damage", "tower_damage", "hero_healing"
 _SLACK = 0.01  # of an amount, and 1 more: Valve rounds, and may read it a moment later
 _XP_CAP_LEVEL = 25  # from here on, Valve's xp_per_min can leave some of the experience out
+_SCORE_GUESS = "a side's score is its count of hero kills"
+_AMOUNTS_GUESS = "Valve takes net worth, rates, damage and healing from the same totals as we do"
 
 
 def result(evidence: Evidence) -> Verdict:
-    theirs, match = _post_game(evidence, evidence.records.details), evidence.match
+    theirs, match = post_game(evidence, evidence.records.details), evidence.match
     winner = _OUTCOMES.get(theirs.get("match_outcome", ""))
     pairs = [
         Pair("the winner", _SIDES.get(match.facts.winner), winner),
         Pair("the duration", match.details.duration_s, theirs.get("duration"), slack=1.5),
-        Pair("Radiant's score", match.details.radiant_score, theirs.get("radiant_team_score")),
-        Pair("Dire's score", match.details.dire_score, theirs.get("dire_team_score")),
     ]
-    return compare(pairs, _POST_GAME)
+    for side in _SIDES.values():
+        scores = getattr(match.details, f"{side}_score"), theirs.get(f"{side}_team_score")
+        pairs.append(Pair(f"{side.title()}'s score", *scores, guess=_SCORE_GUESS))
+    return compare(pairs, POST_GAME)
 
 
 def scoreboard(evidence: Evidence) -> Verdict:
@@ -44,52 +46,19 @@ def scoreboard(evidence: Evidence) -> Verdict:
             slack = 1 + _SLACK * theirs.get(name, 0) if name in _AMOUNTS else 0
             if name == "xp_per_min" and theirs.get("level", 0) >= _XP_CAP_LEVEL:
                 slack = max(slack, (ours[name] or 0) - theirs.get(name, 0))
-            pairs.append(Pair(f"slot {slot}: {name}", ours[name], theirs.get(name), slack))
-    return compare(pairs, _POST_GAME)
+            guess = _AMOUNTS_GUESS if name in _AMOUNTS else None
+            pairs.append(Pair(f"slot {slot}: {name}", ours[name], theirs.get(name), slack, guess))
+    return compare(pairs, POST_GAME)
 
 
 def items(evidence: Evidence) -> Verdict:
     players, pairs = _players(evidence), []
     for row in evidence.rows("scoreboard", gs.ITEMS):
-        ids = [players.get(row["slot"], {}).get(f"item_{position}") for position in range(6)]
-        ours = None if row["items"] is None else _ids(row["items"])
-        theirs = None if set(ids) == {None} else sorted(filter(None, ids))
+        ids = [players.get(row["slot"], {}).get(f"item_{position}", -1) for position in range(6)]
+        ours = None if row["items"] is None else ids_of(row["items"])
+        theirs = None if max(ids) < 0 else sorted(each for each in ids if each > 0)  # -1 is absent
         pairs.append(Pair(f"slot {row['slot']}: the list of item ids", ours, theirs))
-    return compare(pairs, _POST_GAME)
-
-
-def skill_builds(evidence: Evidence) -> Verdict:
-    teams = _post_game(evidence, evidence.records.metadata).get("teams", ())
-    players = _by_slot(player for team in teams for player in team.get("players", ()))
-    rows = evidence.rows("ability_build", gs.Selection(("*DOTA_Ability*", "CDOTABaseAbility")))
-    evidence.need_no_gap()
-    if evidence.records.starts_with_heroes:
-        raise Unchecked("the source starts after the heroes arrive")
-    pairs = [
-        pair
-        for slot, player in players.items()
-        if "ability_upgrades" in player
-        for pair in _points(
-            slot, [r for r in rows if r["slot"] == slot], player["ability_upgrades"]
-        )
-    ]
-    return compare(pairs, _POST_GAME)
-
-
-def _points(slot: int, rows: list[Row], theirs: list[int]) -> Iterator[Pair]:
-    """The order of the points that come in one packet is not known. An id that is newer than the
-    catalog stands for the ability with which it first comes."""
-    yield Pair(f"slot {slot}: the number of points", len(rows), len(theirs))
-    known_ids = {entry.id for name, entry in gs.catalog().items() if not name.startswith("item_")}
-    done, newer = 0, dict[str, list[int]]()
-    for _, group in groupby(rows, lambda row: row["time_s"]):
-        names = [row["ability"] for row in group]
-        listed = sorted(theirs[done : done + len(names)])
-        ours = _ids(names)
-        if not known_ids.issuperset(listed):
-            ours = newer.setdefault(names[0], listed) if len(names) == 1 else None
-        yield Pair(f"slot {slot}, point {done + 1}: the ability's id", ours, listed or None)
-        done += len(names)
+    return compare(pairs, POST_GAME)
 
 
 def draft(evidence: Evidence) -> Verdict:
@@ -120,7 +89,7 @@ def winner(evidence: Evidence) -> Verdict:
     return compare([Pair("the winner", ours, theirs)], _CLOSING)
 
 
-def _post_game(evidence: Evidence, message: Row) -> Row:
+def post_game(evidence: Evidence, message: Row) -> Row:
     if not message:
         evidence.need(SUMMARY)
         raise Unchecked("the source has no post-game summary")
@@ -136,19 +105,19 @@ def _closing(evidence: Evidence) -> Any:
 
 
 def _players(evidence: Evidence) -> dict[int, Row]:
-    if players := _by_slot(_post_game(evidence, evidence.records.details).get("players", ())):
+    if players := players_by_slot(post_game(evidence, evidence.records.details).get("players", ())):
         return players
-    raise Unchecked(f"{_POST_GAME} has no players")
+    raise Unchecked(f"{POST_GAME} has no players")
 
 
-def _by_slot(players: Iterable[Row]) -> dict[int, Row]:
+def players_by_slot(players: Iterable[Row]) -> dict[int, Row]:
     return {_SLOTS[p["player_slot"]]: p for p in players if p.get("player_slot") in _SLOTS}
 
 
-def _ids(names: list[str]) -> list[int] | None:
+def ids_of(names: list[str]) -> list[int] | None:
     """None if one of them is newer than the catalog."""
     ids = [entry.id for entry in map(gs.catalog().get, names) if entry and entry.id]
     return sorted(ids) if len(ids) == len(names) else None
 
 
-CHECKS = result, scoreboard, items, skill_builds, draft, winner
+POST_GAME_CHECKS, CLOSING_CHECKS = (result, scoreboard, items), (draft, winner)

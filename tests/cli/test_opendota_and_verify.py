@@ -172,6 +172,12 @@ def test_two_players_of_one_hero_explain_a_difference():
     assert statuses(script, one_more_kill) == {"unchecked"}
 
 
+def test_lone_druid_explains_only_the_keys_that_leave_his_bear_out():
+    script = kill(six_heroes().hero(9, 8, "lone_druid").at(1), AXE, SVEN).at(2).end()
+    assert statuses(script, lambda match, axe: axe.update(hero_damage_t=[9])) == {"unchecked"}
+    assert statuses(script, one_more_kill) == {"differs"}
+
+
 def test_a_match_in_progress_is_not_compared():
     assert statuses(kill(six_heroes().at(1), AXE, SVEN), one_more_kill) == {"unchecked"}
 

@@ -14,6 +14,7 @@ import gem_stream as gs
 from gem_stream.testing import Script, check_laws
 from tests.real_data import DATA, REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.reducers import reenacted
+from tests.reducers.helpers import records_of, run, step_by_step
 from tests.reducers.scripts import AXE, LINA, SVEN, kill, six_heroes
 from tests.simulated import simulated
 
@@ -26,6 +27,7 @@ DERIVED = """
     purchase_ward_sentry purchase_tpscroll purchase_rapier purchase_gem actions_per_min
     life_state_dead
 """.split()  # noqa: SIM905
+BEAR = "npc_dota_lone_druid_bear4"
 SWINGS = "throw", "loss", "comeback", "stomp"
 
 
@@ -206,6 +208,71 @@ def test_a_kill_from_smoke_or_under_track_is_marked():
     ]
 
 
+def case(name):
+    """Its document, which must be the same from a stream that is cut at each packet."""
+    path = DATA / "cases" / f"{name}.dem.zst"
+    (result,) = run(step_by_step(records_of(path)), OpenDota())
+    assert result.to_dict() == document(path)
+    return result.to_dict()
+
+
+@needs_real_data
+def test_lone_druids_bear_is_a_hero_as_at_opendota():
+    drow = case("spirit-bear")["players"][5]
+    assert (drow["killed"], drow["kills_log"]) == ({BEAR: 1}, [{"time": 1, "key": BEAR}])
+    assert drow["damage_targets"] == {"null": {BEAR: 500}}
+    assert (drow["hero_hits"], drow["damage_inflictor"]) == ({"null": 1}, {"null": 500})
+    assert drow["hero_kills"] == 0
+
+
+def test_a_bear_is_a_target_of_spells_and_its_own_end_is_no_kill():
+    script = six_heroes().at(1)
+    script.combat("DAMAGE", attacker=SVEN, target=BEAR, is_target_hero=True, value=9)
+    script.combat("ABILITY", attacker=SVEN, target=BEAR, inflictor="sven_storm_bolt")
+    kill(script.at(2), BEAR, BEAR, damage_source=AXE)
+    axe, _, _, sven, *_ = document(script.stream())["players"]
+    assert sven["ability_targets"] == {"sven_storm_bolt": {BEAR: 1}}
+    assert (axe["killed"], axe["kills_log"]) == ({}, [])
+
+
+@needs_real_data
+def test_a_refund_counts_and_an_unlogged_buyback_does_not():
+    assert case("gem-refunded")["players"][4]["purchase_gem"] == 3
+    players = case("buyback-not-logged")["players"]
+    assert (players[6]["buyback_count"], players[1]["buyback_count"]) == (1, 0)
+
+
+def test_starting_items_come_from_eight_places():
+    script = Script().at(-95).create(30, "CWorld").at(-90)
+    for place in range(9):
+        script.create(10 + place, "CDOTA_Item", name="item_branches" if place < 8 else "item_tango")
+    script.hero(1, 0, "axe", {f"m_hItems.{n:04}": script.handle(10 + n) for n in range(9)})
+    script.at(-89).at(0).combat("DAMAGE")
+    assert document(script.stream())["players"][0]["purchase"] == {"branches": 8}
+
+
+def test_logs_go_on_after_the_match_and_samples_do_not():
+    path, truth = simulated()
+    found, last_s = document(path), truth["match"]["last_s"]
+    standing = [row for row in truth["tables"]["wards"] if row["end_s"] is None]
+    ends = [row["time_s"] + {"observer": 360, "sentry": 420}[row["kind"]] for row in standing]
+    logs = [player[f"{kind}_left_log"] for player in found["players"] for kind in ("obs", "sen")]
+    late = sorted(row["time"] for log in logs for row in log if row["time"] > found["duration"] + 1)
+    assert late and late == pytest.approx([end for end in ends if end <= last_s], abs=1)
+    assert found["chat"][-1]["time"] > found["duration"]
+    for player in found["players"]:
+        assert sum(player["life_state"].values()) - found["duration"] in (0, 1, 2)
+
+
+def test_a_respawn_after_the_match_gives_no_time_dead():
+    script = six_heroes()
+    for index, hero, second in (1, AXE, 1), (2, LINA, 2):
+        kill(script.at(second), SVEN, hero).update(index, {"m_lifeState": 2})
+    script.at(3).update(1, {"m_lifeState": 0}).at(4).end().at(5).update(2, {"m_lifeState": 0})
+    axe, lina, *_ = document(script.stream())["players"]
+    assert [each["deaths_log"][0].get("time_dead") for each in (axe, lina)] == [2, None]
+
+
 def test_without_a_summary_the_entities_and_the_log_tell_what_they_can():
     script = Script().hero(1, 0, "axe", {"m_iHeroFacetKey": 2 << 32 | 3})
     for name in "goodguys_tower2_mid", "goodguys_range_rax_top", "badguys_tower4":
@@ -268,3 +335,9 @@ def test_the_laws_hold_on_a_script():
 @pytest.mark.slow
 def test_the_laws_hold_on_a_simulated_match():
     check_laws([OpenDota(), Verify()], simulated().path)
+
+
+@needs_real_data
+@pytest.mark.slow
+def test_the_laws_hold_on_the_reenacted_match():
+    check_laws([OpenDota(), Verify()], reenacted.REPLAY)

@@ -1,6 +1,8 @@
 """`verify` on sound replays, and on simulated ones that are written wrong on purpose."""
 
 import json
+import re
+import warnings
 
 import pytest
 from gem_stream.reducers import Verify
@@ -8,10 +10,12 @@ from gem_stream.reducers import Verify
 import gem_stream as gs
 from gem_stream.cli import main
 from gem_stream.simulator import Field, Match, Raw, ReplayWriter, own_schema, simulate, write_sample
+from gem_stream.simulator.game_schema import TEAM_DATA_ROW
 from gem_stream.simulator.terms import at
 from gem_stream.testing import Script
-from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
+from tests.real_data import DATA, REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.reducers import reenacted
+from tests.reducers.helpers import records_of, run, step_by_step
 from tests.reducers.scripts import AXE, LINA, SVEN, kill
 from tests.simulated import simulated
 
@@ -19,7 +23,8 @@ LATE = at(100)
 
 
 def checks(source):
-    (table,) = gs.fold(source, Verify())
+    with warnings.catch_warnings(action="ignore", category=gs.ResultWarning):
+        (table,) = gs.fold(source, Verify())
     return {row["name"]: row for row in table}
 
 
@@ -35,9 +40,25 @@ def in_first_player(stage, **fields):
     in_message(stage, "MatchDetails", lambda details: details["players"][0].update(fields))
 
 
-def drop_a_point(message):
-    player = message["metadata"]["teams"][0]["players"][0]
-    player["ability_upgrades"] = player["ability_upgrades"][:-1]
+def in_first_history(stage, field, change):
+    def in_metadata(message):
+        player = message["metadata"]["teams"][0]["players"][0]
+        player[field] = change(player[field])
+
+    in_message(stage, "MatchMetadata", in_metadata)
+
+
+def expire_a_ward_early(stage):
+    name, hero = "npc_dota_observer_wards", stage.script.heroes[3]
+
+    def end_one():
+        ward = next(
+            w for w in stage.existing("CDOTA_NPC_Observer_Ward") if w.fields["m_iTeamNum"] == 2
+        )
+        stage.kill(LATE, ward)
+
+    stage.at(LATE, end_one)
+    stage.log(LATE, "DEATH", attacker=name, target=name, target_team=hero.team)
 
 
 def at_the_end(stage, change):
@@ -68,7 +89,29 @@ FAULTS = {
     ),
     "scoreboard": (lambda s: in_first_player(s, last_hits=777), "slot 0: last_hits"),
     "items": (lambda s: in_first_player(s, item_0=133), "slot 0: the list of item ids"),
-    "skill_builds": (lambda s: in_message(s, "MatchMetadata", drop_a_point), "number of points"),
+    "skill_builds": (
+        lambda s: in_first_history(s, "ability_upgrades", lambda ids: ids[:-1]),
+        "number of points",
+    ),
+    "purchases": (
+        lambda s: in_first_history(
+            s, "items", lambda old: [*old, {"item_id": 1, "purchase_time": 61}]
+        ),
+        "slot 0: the purchase of item 1 at 1:01 is absent, but listed",
+    ),
+    "level_times": (
+        lambda s: in_first_history(s, "level_up_times", lambda times: [t + 3 for t in times]),
+        "slot 0: the second of level 2",
+    ),
+    "wards_placed": (
+        lambda s: in_first_history(s, "observer_wards_placed", lambda count: count + 1),
+        "slot 0: observers placed is 1, but 2",
+    ),
+    "camps_stacked": (
+        lambda s: in_first_history(s, "camps_stacked", lambda count: count + 1),
+        "slot 0: stacks is 0, but 1",
+    ),
+    "ward_lives": (expire_a_ward_early, "the life of the observer of"),
     "draft": (lambda s: at_the_end(s, swap_two_bans), "the hero of turn"),
     "winner": (
         lambda s: at_the_end(s, lambda summary: setattr(summary, "winner", 5 - summary.winner)),
@@ -83,10 +126,14 @@ FAULTS = {
 }
 # Faults share a replay, to save time. The checks of each group must hold in the others' replays.
 GROUPS = [
-    {"clock", "result", "items", "draft", "buybacks", "stacks"},
-    {"skill_builds", "winner", "wards", "gold"},
-    {"scoreboard", "deaths", "kills"},
+    {"clock", "result", "items", "draft", "buybacks", "stacks", "camps_stacked"},
+    {"skill_builds", "winner", "wards", "gold", "purchases"},
+    {"scoreboard", "deaths", "kills", "level_times", "wards_placed", "ward_lives"},
 ]
+GUESSED = {  # the checks whose fault above rests on a guess
+    *("skill_builds", "purchases", "level_times", "wards_placed", "camps_stacked"),
+    *("ward_lives", "stacks", "gold"),
+}
 
 
 @pytest.mark.parametrize("group", GROUPS, ids=lambda group: min(group))
@@ -109,9 +156,11 @@ def test_each_check_finds_its_fault(group, tmp_path, monkeypatch):
     monkeypatch.setattr(simulate.Stage, "play", faulty_play)
     write_sample(tmp_path / "wrong.dem", minutes=2)
     found = checks(tmp_path / "wrong.dem")
-    assert named(found, "differs") == group
+    assert named(found, "differs") == group - GUESSED
+    assert named(found, "unexpected") == group & GUESSED
     for name in group:
         assert FAULTS[name][1] in found[name]["detail"]
+        assert ("rests on our guess" in found[name]["detail"]) == (name in GUESSED)
 
 
 def test_the_simulated_match_passes_every_check_and_each_has_a_fault():
@@ -171,9 +220,10 @@ def test_a_guessed_type_differs_where_a_table_rests_on_it(tmp_path):
     ("listed", "status"),
     [
         ((5007, 5008, 5007), "agrees"),
-        ((5008, 5007, 5007), "differs"),
+        ((5007, 730, 5008, 5007), "agrees"),  # the attribute bonus
+        ((5008, 5007, 5007), "unexpected"),
         ((90001, 90002, 90001), "agrees"),  # newer than the catalog
-        ((90001, 90001, 90002), "differs"),
+        ((90001, 90001, 90002), "unexpected"),
     ],
 )
 def test_a_skill_build_is_held_to_its_order(listed, status):
@@ -190,7 +240,8 @@ def test_a_skill_build_is_held_to_its_order(listed, status):
 
 
 @pytest.mark.parametrize(
-    ("level", "listed", "status"), [(24, 500, "differs"), (27, 500, "agrees"), (27, 700, "differs")]
+    ("level", "listed", "status"),
+    [(24, 500, "unexpected"), (27, 500, "agrees"), (27, 700, "unexpected")],
 )
 def test_valve_may_count_less_experience_only_at_a_high_level(level, listed, status):
     script = Script().hero(1, 0, "axe")
@@ -217,11 +268,72 @@ def test_a_hero_may_be_credited_only_with_a_kill_that_no_hero_made(killer, count
     assert checks(script.stream())["kills"]["status"] == status
 
 
+def scoreboard_against(path, **summary):
+    def end(match):
+        match.set_ledger(0, m_iNetWorth=700, m_iLastHitCount=3)
+        match.end()
+        players = [{"player_slot": slot} for slot in (*range(5), *range(128, 133))]
+        match.writer.message("MatchDetails", players=[players[0] | summary, *players[1:]])
+
+    return main(["verify", str(short_match(path, own_schema(), end))])
+
+
+def test_a_wrong_guess_is_told_apart_from_a_misreading(tmp_path, capsys):
+    assert scoreboard_against(tmp_path / "a.dem", net_worth=900, last_hits=3) == 0
+    out, err = capsys.readouterr()
+    assert "unexpected scoreboard" in out and "rests on our guess" in " ".join(out.split())
+    assert "DIFFERS" not in out and "need not be misread" in err
+    assert scoreboard_against(tmp_path / "b.dem", net_worth=900, last_hits=4) == 4
+    out, err = capsys.readouterr()
+    assert "DIFFERS    scoreboard       slot 0: last_hits is 3, but 4" in out and not err
+
+
+@pytest.mark.parametrize(
+    ("earned", "status"), [(100, "agrees"), (130, "agrees"), (290, "agrees"), (200, "unexpected")]
+)
+def test_a_newer_source_of_gold_may_be_its_own_or_overlap_another(tmp_path, earned, status):
+    schema = own_schema().add(TEAM_DATA_ROW, Field("m_iMidasGold"), Field("m_iLuckyGold"))
+    golds = {"m_iIncomeGold": 100, "m_iMidasGold": 160, "m_iLuckyGold": 30}
+    path = short_match(
+        tmp_path / "a.dem", schema, lambda m: m.set_ledger(0, m_iTotalEarnedGold=earned, **golds)
+    )
+    assert checks(path)["gold"]["status"] == status
+
+
+@needs_real_data
+@pytest.mark.parametrize(
+    ("case", "check"), [("attribute-bonus", "skill_builds"), ("midas-gold", "gold")]
+)
+def test_what_is_newer_than_we_are_fails_no_check(case, check):
+    path = DATA / "cases" / f"{case}.dem.zst"
+    found = checks(path)
+    assert check in named(found, "agrees")
+    assert not named(found, "differs") | named(found, "unexpected")
+    assert run(step_by_step(records_of(path)), Verify()) == gs.fold(path, Verify())
+
+
+@needs_real_data
+@pytest.mark.parametrize("lost", [None, 50])
+def test_the_purchases_of_a_real_summary_are_paired_with_the_log(lost):
+    """The log is made from the summary, so this holds only its shapes: repeats, and its order."""
+    metadata = json.loads((DATA / "metadata" / "7468445438.json").read_bytes())["metadata"]
+    items = metadata["teams"][0]["players"][4]["items"]
+    items.append({"item_id": 90001, "purchase_time": 3530})
+    names = {each.id: name for name, each in gs.catalog().items() if name.startswith("item_")}
+    script = Script().at(-95).create(9, "CWorld").at(-90).hero(1, 0, "axe")
+    for each in sorted(items, key=lambda each: each["purchase_time"]):
+        if each["purchase_time"] > 0 and each is not items[lost or 0]:
+            name = names.get(each["item_id"], "item_of_a_later_patch")
+            script.at(each["purchase_time"] + 0.6).combat("PURCHASE", target=AXE, item=name)
+    teams = [{"players": [{"player_slot": 0, "items": items}]}]
+    script.at(3600).end().message("MatchMetadata", metadata={"teams": teams})
+    assert checks(script.stream())["purchases"]["status"] == ("unexpected" if lost else "agrees")
+
+
 def test_a_replay_that_is_cut_short_differs_only_in_that(tmp_path):
     whole = simulated().path.read_bytes()
     (tmp_path / "cut.dem").write_bytes(whole[: len(whole) // 2])
-    with pytest.warns(gs.ResultWarning):
-        found = checks(tmp_path / "cut.dem")
+    found = checks(tmp_path / "cut.dem")
     assert "cut.dem" not in found["readable"]["detail"]  # a path may hold its user's name
     assert named(found, "differs") == {"readable"} and "scoreboard" in named(found, "unchecked")
 
@@ -252,4 +364,7 @@ def test_nothing_differs_in_a_real_replay(path, agreeing):
 @needs_real_data
 def test_nothing_differs_in_the_reenacted_match():
     others = {(r["name"], r["status"]) for r in reenacted.rows("verify") if r["status"] != "agrees"}
-    assert others == {("draft", "unchecked"), ("stacks", "unchecked")}
+    assert others == {("draft", "unchecked"), ("stacks", "unchecked"), ("purchases", "unexpected")}
+    # Its made-up summary gives the recipe of Satanic another recipe's id.
+    (purchases,) = reenacted.rows("verify", name="purchases")
+    assert re.findall(r"item (\d+) at|and \d+ more", purchases["detail"]) == ["155", "183"]

@@ -61,7 +61,7 @@ def restore_states(
                 _restore(node, each, own, checkpoint)
             elif namesakes:
                 raise UsageError(f"its {type(node.root).__name__} had other parameters")
-            elif node in plan.roots:
+            elif node in plan.roots or version_1.predates(checkpoint, node):
                 each.warnings, each.is_doubtful = [_ADDED], True
             else:
                 raise UsageError(f"it has no state for a part of {node.name}")

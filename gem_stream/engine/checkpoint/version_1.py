@@ -16,6 +16,7 @@ from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.checkpoint.packing import COLUMN_TYPES, StateUnpacker
 from gem_stream.engine.checkpoint.saved import Checkpoint, SavedReducer
 from gem_stream.engine.identity import attributes_of, has_default, is_record, name_of, text_of
+from gem_stream.engine.plan import Node
 from gem_stream.engine.reducer import Foldable, Reducer, Refold
 from gem_stream.engine.registry import BUILT_IN
 from gem_stream.engine.window import Stretch
@@ -88,6 +89,13 @@ def _pattern(value: Any) -> str:
     if isinstance(value, Mapping):
         return rf"\{{{', '.join(map(_pattern, value.items()))}\}}"
     return re.escape(name_of(value) if callable(value) else text_of(value))
+
+
+def predates(checkpoint: Checkpoint, part: Node) -> bool:
+    """Whether it is of version 1, in which a composition of ours did not have this part yet."""
+    names = type(part.root).__name__, part.identity.name
+    is_old = any(each.code is None for each in checkpoint.reducers)
+    return is_old and names in import_module(f"{BUILT_IN}.version_1").LATER_PARTS
 
 
 class SavedState(dict[str, Any]):

@@ -1,107 +1,108 @@
-"""What the combat log credits a player with, besides the deaths of heroes."""
+"""What the combat log credits a player with, besides the deaths of players' heroes."""
 
-from collections import Counter
-
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 import gem_stream as gs
 
+from ...stated_time import stated_seconds
+
 _SMOKE, _TRACK = "modifier_smoke_of_deceit", "modifier_bounty_hunter_track"
 _AFTER_SMOKE_S = 30  # a kill this soon after a smoke still counts as made from it
-_RUNS = {gs.CombatType.MULTIKILL: "multi_kills", gs.CombatType.KILLSTREAK: "kill_streaks"}
-_MARKS = {"time_s": gs.GameTime, "victim": str, "is_smoked": bool, "tracker": str}
+_RUNS = {
+    gs.CombatType.MULTIKILL.value: "multi_kills",
+    gs.CombatType.KILLSTREAK.value: "kill_streaks",
+}
+_DEATHS = gs.Selection(combat="DEATH")
 
 
-class CreditsState(msgspec.Struct):
-    marks: gs.Rows
-    counts: Counter[tuple[int, str, str]]  # by slot, and two levels of OpenDota's keys
-    trackers: dict[str, str] = {}  # by the name of who is under Track
-    smoke_ends: dict[int, int | None] = {}  # by slot: a raw second, or None while it lasts
+class Credits(gs.Reducer):
+    """Units killed, multi-kills and streaks, and which kills came from smoke or under Track.
 
-
-class Credits(gs.Reducer[CreditsState, gs.TableResult]):
-    """Units killed, multi-kills and streaks, and which kills came from smoke or under Track."""
+    `hero_units` names what the log flags as a hero though nobody plays it: Lone Druid's bear.
+    """
 
     selection = gs.Selection(
-        combat=("DEATH", "MULTIKILL", "KILLSTREAK", "MODIFIER_ADD", "MODIFIER_REMOVE"),
-        looks_up=gs.HEROES,
-        is_optional=True,
+        combat=("DEATH", "DAMAGE", "MULTIKILL", "KILLSTREAK", "MODIFIER_ADD", "MODIFIER_REMOVE"),
+        looks_up=gs.PLAYERS,
     )
+    tables = {
+        "units_killed": gs.Sums(
+            {"slot": gs.Slot, "unit": str, "is_illusion": bool, "count": int},
+            of="count",
+            needs=_DEATHS,
+        ),
+        "kill_runs": gs.Sums(
+            {"slot": gs.Slot, "kind": str, "size": int, "count": int}, of="count", needs=_DEATHS
+        ),
+        "death_marks": gs.Rows(
+            {
+                "time_s": gs.GameTime,
+                "victim": str,
+                "killer_slot": gs.Slot,
+                "is_smoked": bool,
+                "tracker": str,
+                "timestamp": float,
+            },
+            needs=_DEATHS,
+        ),
+        "hero_units": gs.Rows({"unit": str}, "unit", needs=_DEATHS),
+    }
 
-    def start(self) -> CreditsState:
-        return CreditsState(gs.Rows(_MARKS), Counter())
+    class State(gs.State):
+        trackers: dict[str, str] = {}  # by the name of who is under Track
+        smoke_ends: dict[int, int | None] = {}  # by slot: a raw second, or None while it lasts
 
-    def fold(self, state: CreditsState, batch: gs.Batch) -> None:
-        if len(batch.combat.step):
-            sources = gs.slots_of(batch, "source")
-            _count_units(state, batch, sources)
-            _count_runs(state, batch)
-            _mark_deaths(state, batch, sources)
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        combat = batch.combat
+        if not len(combat.step):
+            return
+        sources, targets = gs.slots_of(batch, "source"), gs.names_of(batch, "target")
+        is_copy = combat.is_target_illusion != 0
+        is_hero = (combat.is_target_hero != 0) & ~is_copy & (combat.target >= 0)
+        is_played = is_hero & targets.fits("npc_dota_hero_*")
+        for code in targets[is_hero & ~is_played].used():
+            state.hero_units.add(unit=targets.names[code])
 
-    def result(self, state: CreditsState, match: gs.Match) -> gs.TableResult:
-        columns = {"slot": int, "kind": str, "key": str, "count": int}
-        counts = gs.Table(columns, [(*key, count) for key, count in sorted(state.counts.items())])
-        log = gs.Selection(combat="DEATH")
-        return gs.TableResult.of(match, log, credits=counts, death_marks=state.marks)
-
-
-def _count_units(state: CreditsState, batch: gs.Batch, slots: NDArray[np.int64]) -> None:
-    """A ward or a summon that runs out is its own attacker, and is nobody's kill."""
-    combat = batch.combat
-    is_illusion = combat.is_target_illusion != 0
-    is_other = (combat.attacker != combat.target) | (combat.is_attacker_illusion != 0)
-    is_unit = is_illusion | ((combat.is_target_hero == 0) & is_other)
-    keep = (
-        (combat.type == gs.CombatType.DEATH.value) & is_unit & (slots >= 0) & (combat.target >= 0)
-    )
-    kept = (column[keep].tolist() for column in (slots, combat.target, is_illusion))
-    for (slot, target, is_copy), count in Counter(zip(*kept, strict=True)).items():
-        state.counts[slot, "killed", "illusion_" * is_copy + batch.combat_names[target]] += count
-
-
-def _count_runs(state: CreditsState, batch: gs.Batch) -> None:
-    combat = batch.combat
-    for kind, name in _RUNS.items():
-        for entry in np.flatnonzero(combat.type == kind.value):
-            if (slot := int(gs.slots_of(batch, "attacker")[entry])) >= 0:
-                state.counts[slot, name, str(combat.value[entry])] += 1
+        # A ward or a summon that runs out is its own attacker, and is nobody's kill.
+        is_own = (combat.attacker == combat.target) & (combat.is_attacker_illusion == 0)
+        sources[is_own & ~is_copy & ~is_played] = -1
+        is_death = (combat.type == gs.CombatType.DEATH.value) & (combat.target >= 0)
+        state.units_killed.extend(
+            is_death & ~is_played, slot=sources, unit=targets, is_illusion=is_copy, count=1
+        )
+        for number, kind in _RUNS.items():
+            if (is_run := combat.type == number).any():
+                slots = gs.slots_of(batch, "attacker")
+                state.kill_runs.extend(is_run, slot=slots, kind=kind, size=combat.value, count=1)
+        is_marking = gs.names_of(batch, "inflictor").fits(_SMOKE, _TRACK)
+        if len(entries := np.flatnonzero(is_hero & (is_death | is_marking))):
+            _mark_deaths(state, batch, entries, sources)
 
 
-def _mark_deaths(state: CreditsState, batch: gs.Batch, sources: NDArray[np.int64]) -> None:
-    """In the log's order, as a death also ends the victim's modifiers."""
-    combat, names = batch.combat, (*batch.combat_names, "")  # an absent name is -1
-    matters = combat.type == gs.CombatType.DEATH.value
-    for name in _SMOKE, _TRACK:
-        if name in names:
-            matters |= combat.inflictor == names.index(name)
-    entries = np.flatnonzero(matters & (combat.is_target_hero > combat.is_target_illusion))
-    if not len(entries):
-        return
-    targets = gs.slots_of(batch, "target")
-    raw_s = batch.steps.raw_s[combat.step]
-    seconds = np.nan_to_num(np.where(np.isfinite(combat.timestamp), combat.timestamp, raw_s))
-    for entry in entries.tolist():
-        target, second = names[combat.target[entry]], gs.whole_second(float(seconds[entry]))
-        is_added = combat.type[entry] == gs.CombatType.MODIFIER_ADD
-        if combat.type[entry] == gs.CombatType.DEATH:
-            state.marks.add(
-                time_s=float(raw_s[entry]),
+def _mark_deaths(
+    state: Credits.State, batch: gs.Batch, entries: NDArray[np.intp], sources: NDArray[np.int64]
+) -> None:
+    """The entries go in the log's order, as a death also ends the victim's modifiers."""
+    combat, names, targets = batch.combat, (*batch.combat_names, ""), gs.slots_of(batch, "target")
+    seconds = np.nan_to_num(stated_seconds(batch, entries))
+    for entry, second in zip(entries.tolist(), map(int, seconds), strict=True):
+        target, kind = names[combat.target[entry]], combat.type[entry]
+        if kind == gs.CombatType.DEATH:
+            killer = int(sources[entry])
+            smoke_end = state.smoke_ends.get(killer, -np.inf) if killer >= 0 else -np.inf
+            state.death_marks.add(
+                time_s=batch.steps.raw_s[combat.step[entry]],
                 victim=target,
-                is_smoked=_is_smoked(state, int(sources[entry]), second),
+                killer_slot=killer,
+                is_smoked=smoke_end is None or second <= smoke_end + _AFTER_SMOKE_S,
                 tracker=state.trackers.get(target),
+                timestamp=combat.timestamp[entry],
             )
         elif names[combat.inflictor[entry]] == _SMOKE:
+            is_added = kind == gs.CombatType.MODIFIER_ADD
             state.smoke_ends[int(targets[entry])] = None if is_added else second
-        elif is_added:
+        elif kind == gs.CombatType.MODIFIER_ADD:
             state.trackers[target] = names[combat.attacker[entry]]
         else:
             state.trackers.pop(target, None)
-
-
-def _is_smoked(state: CreditsState, slot: int, second: int) -> bool:
-    if slot < 0 or slot not in state.smoke_ends:
-        return False
-    end = state.smoke_ends[slot]
-    return end is None or second <= end + _AFTER_SMOKE_S

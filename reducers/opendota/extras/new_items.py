@@ -2,45 +2,43 @@
 
 from fnmatch import fnmatchcase
 
-import msgspec
-
 import gem_stream as gs
 
 _PREFIX, _WEARABLE = "CDOTA_Item_", "CDOTAWearableItem"
 _TEAM, _ACTIVE, _PASSIVE = "m_nNeutralDropTeam", "m_bIsNeutralActiveDrop", "m_bIsNeutralPassiveDrop"
 _ACCOUNT, _DEFINITION = "m_iAccountID", "m_iItemDefinitionIndex"
-_NEUTRALS = {"before_s": gs.GameTime, "slot": int, "kind": str, "name": str}
+_CONTROLLERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
 
 
-class NewItemsState(msgspec.Struct):
-    neutrals: gs.Rows
-    cosmetics: gs.Rows
+class NewItems(gs.Reducer):
+    """Each neutral item, enhancement or token that a player got, and each cosmetic that is worn."""
 
-
-class NewItems(gs.Reducer[NewItemsState, gs.TableResult]):
     selection = gs.Selection(
         (f"{_PREFIX}*", _WEARABLE),
         (_TEAM, _ACTIVE, _PASSIVE, f"*{_ACCOUNT}", f"*{_DEFINITION}"),
         must_match=False,
-        looks_up=gs.OWNERS,
-        is_optional=True,
+        positions=False,
+        looks_up=(gs.PLAYERS, _CONTROLLERS),
     )
+    tables = {
+        "neutrals": gs.Rows(
+            {"before_s": gs.GameTime, "slot": gs.Slot, "kind": str, "name": str},
+            needs=gs.Selection(f"{_PREFIX}*", must_match=False),
+        ),
+        "worn": gs.Rows(
+            {"definition": int, "account_id": int},
+            "definition",
+            needs=gs.Selection(_WEARABLE, must_match=False),
+        ),
+    }
 
-    def start(self) -> NewItemsState:
-        cosmetics = gs.Rows({"definition": int, "account_id": int}, "definition")
-        return NewItemsState(gs.Rows(_NEUTRALS), cosmetics)
-
-    def on_create(self, state: NewItemsState, item: gs.Entity, game: gs.Game) -> None:
+    def on_create(self, state: gs.State, item: gs.Entity, game: gs.Game) -> None:
         if item.class_name == _WEARABLE:
             if (account_id := item.get(_ACCOUNT)) and (definition := item.get(_DEFINITION)):
-                state.cosmetics.add(definition=definition, account_id=account_id)
+                state.worn.add(definition=definition, account_id=account_id)
         elif item.is_spawn and (kind := _kind(item)) and (owner := item.owner):
             name = item.class_name.removeprefix(_PREFIX)
-            state.neutrals.add(before_s=game.before, slot=owner.slot, kind=kind, name=name)
-
-    def result(self, state: NewItemsState, match: gs.Match) -> gs.TableResult:
-        neutrals = gs.TableResult.of(match, gs.Selection(f"{_PREFIX}*"), neutrals=state.neutrals)
-        return neutrals | gs.TableResult.of(match, gs.Selection(_WEARABLE), worn=state.cosmetics)
+            state.neutrals.add(before_s=game.before, slot=owner, kind=kind, name=name)
 
 
 def _kind(item: gs.Entity) -> str | None:

@@ -5,32 +5,23 @@ from typing import Any
 
 import gem_stream as gs
 
-_DETAILS, _METADATA = "MatchDetails", "MatchMetadata"
-
-Texts = dict[str, str]  # by message: JSON, which a checkpoint keeps as it is
+DETAILS, METADATA = "MatchDetails", "MatchMetadata"
 
 
-class SummaryResult(gs.Result, frozen=True, kw_only=True):
-    details: dict[str, Any]  # by Valve's names; empty until it comes
-    builds: dict[str, list[int]]  # by `player_slot` as text: abilities' ids, in learning order
+class Summary(gs.Reducer):
+    """As JSON: the details by Valve's names, and of the metadata the skill builds."""
 
+    selection = gs.Selection(messages=(DETAILS, METADATA))
+    tables = {"summaries": gs.Rows({"message": str, "json": str}, "message", needs=())}
 
-class Summary(gs.Reducer[Texts, SummaryResult]):
-    selection = gs.Selection(messages=(_DETAILS, _METADATA), is_optional=True)
-
-    def start(self) -> Texts:
-        return {}
-
-    def on_message(self, texts: Texts, message: gs.Message) -> None:
-        kept = message.fields if message.type == _DETAILS else _builds(message)
-        texts.setdefault(message.type, json.dumps(kept, default=dict))
-
-    def result(self, texts: Texts, match: gs.Match) -> SummaryResult:
-        details, builds = (json.loads(texts.get(name, "{}")) for name in (_DETAILS, _METADATA))
-        return SummaryResult(match=match, details=details, builds=builds)
+    def on_message(self, state: gs.State, message: gs.Message) -> None:
+        if message.type not in state.summaries:
+            kept = message.fields if message.type == DETAILS else _builds(message)
+            state.summaries.add(message=message.type, json=json.dumps(kept, default=dict))
 
 
 def _builds(metadata: gs.Message) -> dict[int, Any]:
+    """By `player_slot`: the abilities' ids, in the order of their learning."""
     teams = metadata.fields.get("metadata", {}).get("teams", ())
     players = (player for team in teams for player in team.get("players", ()))
     return {each.get("player_slot", 0): each.get("ability_upgrades", ()) for each in players}

@@ -2,7 +2,7 @@
 
 import gem_stream as gs
 
-from ..inputs import Inputs, Keys, inflictor_key, known, nested_sums, slots, sums, unit_key
+from ..inputs import Inputs, Keys, Row, inflictor_key, known, nested_sums, slots, sums, unit_key
 
 
 def damage_and_healing(inputs: Inputs, player: gs.Player) -> Keys:
@@ -17,7 +17,7 @@ def damage_and_healing(inputs: Inputs, player: gs.Player) -> Keys:
 
 def damage_to_heroes(inputs: Inputs, player: gs.Player) -> Keys:
     rows = inputs.rows("damage", slot=player.slot)
-    hits = [(inflictor_key(r["inflictor"]), r) for r in rows if r["target_slot"] is not None]
+    hits = [(inflictor_key(row["inflictor"]), row) for row in rows if _is_on_hero(inputs, row)]
     to_others = [(key, row) for key, row in hits if row["target_slot"] != player.slot]
     return {
         "damage_targets": nested_sums((key, row["target"], row["amount"]) for key, row in hits),
@@ -53,3 +53,8 @@ def reasons(inputs: Inputs, player: gs.Player) -> Keys:
         name: sums((row["reason_id"], row["amount"]) for row in inputs.rows(name, slot=player.slot))
         for name in ("gold_reasons", "xp_reasons")
     }
+
+
+def _is_on_hero(inputs: Inputs, row: Row) -> bool:
+    is_unit = row["target"] in inputs.hero_units and not row["is_target_illusion"]
+    return is_unit or row["target_slot"] is not None

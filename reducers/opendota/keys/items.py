@@ -10,16 +10,18 @@ from ..inputs import Inputs, Keys, Row, counts, inflictor_key, player_slot
 
 _CARRIED = [f"item_{n}" for n in range(6)] + [f"backpack_{n}" for n in range(3)]
 _POSITIONS = {key: n for n, key in enumerate(_CARRIED)} | {"item_neutral": 16, "item_neutral2": 17}
+_STARTING_PLACES = 8
 _NEUTRAL_KEYS = {"item": "item_neutral", "enhancement": "item_neutral_enhancement"}
 
 
 def purchases(inputs: Inputs, player: gs.Player) -> Keys:
-    rows = inputs.rows("purchases", slot=player.slot)
-    return {"purchase": counts(inflictor_key(row["item"]) for row in rows)}
+    return {"purchase": counts(inflictor_key(row["item"]) for row in _bought(inputs, player))}
 
 
 def purchase_log(inputs: Inputs, player: gs.Player) -> Keys:
-    log = [_purchase(inputs, row) for row in inputs.rows("purchases", slot=player.slot)]
+    seen = inputs.samples(player.slot, "life_state") if "samples" in inputs.tables else {}
+    first_sample = min(seen, default=None)
+    log = [_purchase(inputs, row, first_sample) for row in _bought(inputs, player)]
     return {"purchase_log": [each for each in log if is_in_purchase_log(each["key"])]}
 
 
@@ -63,20 +65,26 @@ def last_items(inputs: Inputs, player: gs.Player) -> Keys:
 def skill_build(inputs: Inputs, player: gs.Player) -> Keys:
     upgrades = inputs.summary_of(player).get("ability_upgrades", ())
     ids: Sequence[int | None] = (
-        inputs.summary.builds.get(str(player_slot(player.slot)))
+        inputs.builds.get(str(player_slot(player.slot)))
         or [each["ability"] for each in upgrades]
         or [_id(row["ability"]) for row in inputs.rows("ability_build", slot=player.slot)]
     )
     return {"ability_upgrades_arr": ids if ids and None not in ids else None}
 
 
-def _purchase(inputs: Inputs, row: Row) -> Keys:
+def _bought(inputs: Inputs, player: gs.Player) -> list[Row]:
+    """OpenDota counts refunded purchases too, but reads only eight places for starting items."""
+    rows = inputs.rows("purchases", slot=player.slot)
+    unread = [row for row in rows if row["is_starting"]][_STARTING_PLACES:]
+    return [row for row in rows if not any(row is each for each in unread)]
+
+
+def _purchase(inputs: Inputs, row: Row, first_sample: int | None) -> Keys:
     key = inflictor_key(row["item"])
     is_stack = (row["charges"] or 0) > (3 if key == "tango" else 1)
     second = inputs.logged(row)
-    if row["is_starting"]:  # OpenDota finds them in a sample
-        samples = inputs.rows("first_samples", slot=row["slot"])
-        second = max([second, *(sample["second"] for sample in samples)])
+    if row["is_starting"] and first_sample is not None:  # OpenDota finds them in a sample
+        second = max(second, first_sample)
     return {"time": second, "key": key} | ({"charges": row["charges"]} if is_stack else {})
 
 

@@ -1,28 +1,33 @@
 """Kills, deaths, buybacks and teamfights."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 
 import gem_stream as gs
 
 from ..inputs import Inputs, Keys, Row, cell, counts, known, nested_sums, slots, sums, unit_key
 from .casts import use_counts
 
+_SAME_DEATH_S = 0.5
+
 
 def kills(inputs: Inputs, player: gs.Player) -> Keys:
     made = _without_suicides(inputs.rows("kills", killer_slot=player.slot))
     suffered = _without_suicides(inputs.rows("kills", victim_slot=player.slot))
-    credits = inputs.rows("credits", slot=player.slot)
-    keys = {
-        kind: sums((row["key"], row["count"]) for row in credits if row["kind"] == kind)
-        for kind in ("killed", "kill_streaks", "multi_kills")
-    }
-    keys["killed"] |= counts(row["victim"] for row in made)
+    units, runs = (inputs.rows(name, slot=player.slot) for name in ("units_killed", "kill_runs"))
+    killed = sums((unit_key(row["unit"], row["is_illusion"]), row["count"]) for row in units)
+    keys = {"killed": killed | counts(row["victim"] for row in made)}
+    for kind in "kill_streaks", "multi_kills":
+        keys[kind] = sums((row["size"], row["count"]) for row in runs if row["kind"] == kind)
     return keys | {"killed_by": counts(unit_key(row["killer"]) for row in suffered)}
 
 
 def kills_log(inputs: Inputs, player: gs.Player) -> Keys:
     rows = inputs.rows("kills", killer_slot=player.slot)
-    return {"kills_log": [_kill(inputs, row) for row in rows if row["victim_slot"] != player.slot]}
+    marks = inputs.rows("death_marks", killer_slot=player.slot)
+    made = [row for row in rows if row["victim_slot"] != player.slot]
+    made += (row for row in marks if row["victim"] in inputs.hero_units)
+    return {"kills_log": sorted((_kill(inputs, row) for row in made), key=itemgetter("time"))}
 
 
 def deaths_log(inputs: Inputs, player: gs.Player) -> Keys:
@@ -31,7 +36,10 @@ def deaths_log(inputs: Inputs, player: gs.Player) -> Keys:
 
 
 def buyback_log(inputs: Inputs, player: gs.Player) -> Keys:
-    rows = inputs.rows("buybacks", slot=player.slot)
+    """OpenDota knows only those that have a combat entry."""
+    rows = [
+        row for row in inputs.rows("buybacks", slot=player.slot) if row["timestamp"] is not None
+    ]
     rest = {"type": "buyback_log", **slots(player.slot)}
     return {"buyback_log": [{"time": inputs.logged(row), **rest} for row in rows]}
 
@@ -59,10 +67,11 @@ def _without_suicides(rows: Iterable[Row]) -> list[Row]:
 
 def _kill(inputs: Inputs, row: Row) -> Keys:
     kill = {"time": inputs.logged(row), "key": row["victim"]}
-    for mark in inputs.rows("death_marks", time_s=row["time_s"]):
-        if mark["victim"] == row["victim"] and mark["tracker"]:
+    marks = inputs.rows("death_marks", victim=row["victim"])
+    for mark in (each for each in marks if abs(each["time_s"] - row["time_s"]) < _SAME_DEATH_S):
+        if mark["tracker"]:
             kill |= {"tracked_death": True, "tracked_sourcename": mark["tracker"]}
-        if mark["victim"] == row["victim"] and mark["is_smoked"]:
+        if mark["is_smoked"]:
             kill["smoke"] = True
     return kill
 
@@ -71,7 +80,9 @@ def _death(inputs: Inputs, row: Row) -> Keys:
     death: Keys = {"time": inputs.logged(row), "key": unit_key(row["killer"])}
     death["gold_lost"] = row["gold_lost"]
     if row["dead_s"] is not None:
-        death["time_dead"] = inputs.second(row["time_s"] + row["dead_s"]) - death["time"]
+        respawn = inputs.second(row["time_s"] + row["dead_s"])
+        if respawn <= inputs.positions.reached_s:  # OpenDota's samples stop with the match
+            death["time_dead"] = respawn - death["time"]
     return known(death)
 
 

@@ -34,7 +34,7 @@ _ANONYMOUS = (1 << 32) - 1
 
 def match_details(inputs: Inputs) -> Keys:
     match, details, facts = inputs.match, inputs.match.details, inputs.match.summary()
-    winner = _WINNERS.get(inputs.summary.details.get("match_outcome", ""), facts["winner"])
+    winner = _WINNERS.get(inputs.details.get("match_outcome", ""), facts["winner"])
     return {
         "match_id": match.match_id,
         "duration": None if details.duration_s is None else int(details.duration_s),
@@ -61,7 +61,7 @@ def picks_bans(inputs: Inputs) -> Keys:
 
 
 def match_summary(inputs: Inputs) -> Keys:
-    details = inputs.summary.details
+    details = inputs.details
     keys = {key: details.get(field) for key, field in _MATCH_FIELDS.items()}
     for mask in "tower_status", "barracks_status":
         keys |= zip((f"{mask}_radiant", f"{mask}_dire"), details.get(mask, ()), strict=False)
@@ -93,7 +93,7 @@ def figures(inputs: Inputs, player: gs.Player) -> Keys:
 
 
 def player_summary(inputs: Inputs, player: gs.Player) -> Keys:
-    own, everyone = inputs.summary_of(player), inputs.summary.details.get("players", ())
+    own, everyone = inputs.summary_of(player), inputs.details.get("players", ())
     keys = {name: own.get(name) for name in _PLAYER_FIELDS}
     keys["hero_variant"] = own.get("selected_facet")
     if own.get("account_id") not in (0, _ANONYMOUS):

@@ -2,7 +2,8 @@
 
 import gem_stream as gs
 
-from ..inputs import Inputs, Keys, Unknown, float32, sums
+from ..extras.samples import SAMPLED
+from ..inputs import Inputs, Keys, Unknown, counts, float32
 
 _LEDGER = {
     "gold_t": "earned_gold",
@@ -36,7 +37,9 @@ def ledger(inputs: Inputs, player: gs.Player) -> Keys:
 
 
 def camps(inputs: Inputs, player: gs.Player) -> Keys:
-    return {"camps_stacked_t": inputs.by_minute("camps_by_minute", player.slot, "camps_stacked")}
+    stacked = inputs.samples(player.slot, "camps_stacked")
+    series = [stacked.get(second) for second in range(0, max(stacked, default=-1) + 1, 60)]
+    return {"camps_stacked_t": series if series and None not in series else None}
 
 
 def hero_damage_and_healing(inputs: Inputs, player: gs.Player) -> Keys:
@@ -48,14 +51,16 @@ def hero_damage_and_healing(inputs: Inputs, player: gs.Player) -> Keys:
 
 def last_sample(inputs: Inputs, player: gs.Player) -> Keys:
     return {
-        row["key"]: bool(row["value"]) if row["key"] in _FLAGS else float32(row["value"])
+        key: bool(row[key]) if key in _FLAGS else float32(row[key])
         for row in inputs.rows("last_sample", slot=player.slot)
+        for key in SAMPLED
+        if row[key] is not None
     }
 
 
 def life_state(inputs: Inputs, player: gs.Player) -> Keys:
-    rows = inputs.rows("life_states", slot=player.slot)
-    return {"life_state": sums((row["life_state"], row["samples"]) for row in rows) or None}
+    states = inputs.samples(player.slot, "life_state")
+    return {"life_state": counts(sorted(s for second, s in states.items() if second >= 0)) or None}
 
 
 def lane_pos(inputs: Inputs, player: gs.Player) -> Keys:
