@@ -28,6 +28,9 @@ FREE_STREAMS = 4096
 MAX_BODY_BYTES = 32 * MIB  # of one answer from a broadcast's relay, before and after gzip
 MAX_DOWNLOAD_BYTES = 1024 * MIB  # of a replay, as it is served
 MAX_BODY_FRAMES = 1 << 16
+MAX_POST_BYTES = 2 * MIB  # from the game's client
+MAX_POSTED_WARDS = 1024  # of one post; more are left out
+MAX_POSTED_NAMES = 1 << 14  # of heroes, items and abilities in one match; more are null
 IDLE_TIMEOUT_S = 180.0  # of a tail, by default: the game may hold a match back for two minutes
 
 MAX_LOG_RECORD_BYTES = 64 * MIB  # before and after zstd

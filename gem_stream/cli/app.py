@@ -32,6 +32,7 @@ COMMANDS = (  # in the order of the help
     "info",
     "tail",
     "watch",
+    "gsi-setup",
     "serve",
     "report",
     "art",
@@ -70,7 +71,8 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in commands:
-        app.command(name)(getattr(import_module(f"gem_stream.cli.{name}"), name))
+        module = name.replace("-", "_")
+        app.command(name)(getattr(import_module(f"gem_stream.cli.{module}"), module))
     return app
 
 

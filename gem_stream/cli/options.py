@@ -31,8 +31,8 @@ SourceArgument = Annotated[
     str,
     typer.Argument(
         metavar="SOURCE",
-        help="A replay (plain, bzip2, zstd or gzip), an event log, a broadcast's URL, or - for "
-        "standard input.",
+        help="A replay (plain, bzip2, zstd or gzip), an event log, a broadcast's URL, "
+        "gsi:[PORT] for the game's own client, or - for standard input.",
     ),
 ]
 ReducerOption = Annotated[

@@ -1,6 +1,6 @@
 """`gem-stream serve`"""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Annotated
 
 import typer
@@ -19,11 +19,18 @@ def serve(
         float, typer.Option(metavar="X", help="Times real time; inf offers it all at once.")
     ] = 1.0,
     host: HostOption = "127.0.0.1",
+    gsi: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Post it there instead, as a spectator's client would."),
+    ] = None,
 ) -> None:
     """Play a replay as a live broadcast, to rehearse without a match.
 
-    The first line of output is the URL to tail. It serves until Ctrl-C.
+    The first line of output is the URL to tail. It serves until Ctrl-C. With --gsi it takes an
+    event log too, and ends with the match.
     """
+    if gsi is not None:
+        return _post(replay, gsi, speed)
     require_server("serve")
     from gem_stream.web.broadcast.playback import Playback
 
@@ -32,6 +39,19 @@ def serve(
     say(f"Playing at {speed:g}x. Follow it with: gem-stream tail {playback.url}")
     with suppress(KeyboardInterrupt):
         playback.run()
+
+
+def _post(source: str, url: str, speed: float) -> None:
+    from gem_stream.events.demand import Demand
+    from gem_stream.gsi.bodies import SELECTION
+    from gem_stream.gsi.rehearsal import Rehearsal
+    from gem_stream.stream import stream
+
+    waiting = "waiting: nothing listens there. Start `gem-stream watch gsi:` or `tail gsi:`"
+    rehearsal = Rehearsal(url, speed, lambda: say(waiting))
+    with closing(stream.open(source).records(Demand([SELECTION]))) as records:
+        say(f"Posting the match at {speed:g}x. Ctrl-C ends it.")
+        say(f"The match is out, in {rehearsal.run(records)} posts.")
 
 
 def require_server(command: str) -> None:

@@ -48,7 +48,7 @@ def tail(
     format: FormatOption = Format.TEXT,
     force: ForceOption = False,
 ) -> None:
-    """Follow a live match until it ends: a growing file, a pipe or a broadcast.
+    """Follow a live match until it ends: a growing file, a pipe, a broadcast or gsi:.
 
     Run again with the same --record and --checkpoint, it goes on where it was. A private relay's
     secret is read from GEM_STREAM_RELAY_SECRET.

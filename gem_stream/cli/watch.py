@@ -35,7 +35,8 @@ def watch(
 ) -> None:
     """Show a match in the browser, live or stored, with overlays for OBS.
 
-    The first line of output is the URL. It serves until Ctrl-C.
+    The first line of output is the URL. It serves until Ctrl-C. With gsi: it goes on to each next
+    match that the game's client shows.
     """
     require_server("watch")
     from gem_stream.web.viewer.server import Viewer
@@ -44,7 +45,7 @@ def watch(
     print(viewer.url, flush=True)
     say(f"The overlays are at {viewer.url}overlay/. Ctrl-C ends it.")
     with suppress(KeyboardInterrupt):
-        viewer.run(lambda: None if no_browser else _open_browser(viewer.url), _say_end)
+        viewer.run(lambda: None if no_browser else _open_browser(viewer.url), _say_end, say)
 
 
 def _open_browser(url: str) -> None:

@@ -15,7 +15,7 @@ from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.demand import Demand
+from gem_stream.events.demand import Demand, Reached
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.match import Match
 from gem_stream.events.position import START
@@ -50,6 +50,7 @@ class Run:
             raise UsageError(f"{failure}: {error}") from None
         if checkpoint.bookmark:
             run._resumed, run.position = checkpoint, checkpoint.bookmark.position
+            run.demand.reached = Reached(checkpoint.bookmark.facts, checkpoint.bookmark.raw_s)
             is_same, refusal = restore_states(run._plan, run._folding.running, checkpoint)
             run._again = None if is_same else Folding(run._plan)
             run._refusal = refusal and f"{failure}: {refusal}"

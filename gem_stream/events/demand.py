@@ -1,16 +1,25 @@
 """What a reader of a stream still needs, as the decoder and the log reader see it."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.combat import TYPE_SLOTS
+from gem_stream.events.facts import Facts
 from gem_stream.events.messages import ID_SLOTS
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 
 LAST_TICK = 1 << 32  # as `from_tick`: after any other
+
+
+class Reached(NamedTuple):
+    """Where an earlier run over the match stopped."""
+
+    facts: Facts
+    raw_s: float | None
 
 
 class Demand:
@@ -20,6 +29,7 @@ class Demand:
     `from_tick` let a stored source start at a keyframe before that moment; others ignore them.
     `batch_rows` lets a stored source join batches up to that size, for a reader that pays by batch.
     `busy_threads` is how many threads the reader starts, for which the decoder leaves cores.
+    `reached` lets a source that can only estimate the horn keep to an earlier run's clock.
     """
 
     def __init__(
@@ -35,6 +45,7 @@ class Demand:
         self.from_tick = from_tick
         self.batch_rows = batch_rows
         self.busy_threads = busy_threads
+        self.reached: Reached | None = None
 
 
 def wanted_classes(selections: Iterable[Selection], schema: Schema) -> NDArray[np.bool_]:

@@ -34,6 +34,13 @@ class SetAside(msgspec.Struct, frozen=True):
         return f"{self.reason}; {what} set aside"
 
 
+class Untold(msgspec.Struct, frozen=True):
+    """Something that the header offers, and of which the source has so far had no word."""
+
+    subject: str  # a class, a combat type or a message
+    cause: str
+
+
 class Facts(msgspec.Struct, frozen=True):
     """They hold after each step of their batch: when one changes, a new batch begins."""
 
@@ -50,3 +57,4 @@ class Facts(msgspec.Struct, frozen=True):
     clock_offset_s: float | None = (
         None  # a combat entry's time less the clock's, once they disagree
     )
+    untold: tuple[Untold, ...] = ()

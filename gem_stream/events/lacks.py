@@ -9,6 +9,7 @@ import msgspec
 from gem_stream.events.demand import wanted_messages, wants_modifiers
 from gem_stream.events.facts import MESSAGES, MODIFIER_TABLE
 from gem_stream.events.header_and_end import Header
+from gem_stream.events.schema import matcher
 from gem_stream.events.selection import Selection, any_index
 from gem_stream.game_time import format_time
 from gem_stream.wire.messages import name_of
@@ -41,6 +42,7 @@ class Lack(msgspec.Struct, frozen=True):
 def lacks_of(match: "Match", selections: Sequence[Selection]) -> list[Lack]:
     parts = [part for selection in selections for part in selection.parts()]
     found = [*_no_combat_log(match, parts), *header_lacks(match.header, parts)]
+    found += _untold(match, parts)
     found += *_not_in_schema(match, parts), *_unreadable(match, parts), *_late_start(match)
     return list(dict.fromkeys(found))
 
@@ -53,6 +55,13 @@ def _no_combat_log(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
         is_early = facts.horn_s is None  # the first entry may come just before the horn
         cause = "the source has no combat log" + " as far as it was read" * is_early
         yield Lack(LackKind.ABSENT, "combat", cause)
+
+
+def _untold(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
+    for each in match.facts.untold:
+        asked = ((*p.classes, *p.combat, *cast("tuple[str, ...]", p.messages)) for p in parts)
+        if any(matcher(patterns).match(each.subject) for patterns in asked):
+            yield Lack(LackKind.ABSENT, each.subject, each.cause)
 
 
 def header_lacks(header: Header, parts: Sequence[Selection]) -> Iterator[Lack]:
@@ -100,10 +109,13 @@ def unrecorded_classes(header: Header, patterns: Sequence[str]) -> dict[str, str
 
 
 def _not_in_schema(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
-    """A selection that must match lacks its entities if none of its classes or fields does."""
-    schema = match.header.schema
+    """A selection that must match lacks its entities if none of its classes or fields does.
+
+    So does any selection, where the header lists all that the source can give.
+    """
+    schema, is_listed = match.header.schema, match.header.combat_types is not None
     for part in parts if match.tick is not None else ():
-        if not (part.must_match and part.classes):
+        if not ((part.must_match or is_listed) and part.classes):
             continue
         if not schema.class_mask(*part.classes).any():
             yield Lack(LackKind.ABSENT, part.classes[0], f"the source has no {part.classes[0]}")

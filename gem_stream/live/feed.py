@@ -14,6 +14,7 @@ from gem_stream.sources.idle_timeout import Cancelled, IdleTimer
 from gem_stream.stream.opening import Location, Origin, find_origin
 
 T = TypeVar("T")
+Opener = Callable[[IdleTimer | None], Origin]
 
 _QUEUED_RECORDS = 2
 _CHECK_S = 0.1  # the longest that a thread waits for the other before it looks up
@@ -51,7 +52,9 @@ class Feed:
     With no idle timeout, a file is read as it is, and not waited for.
     """
 
-    def __init__(self, source: Location, demand: Demand, idle_timeout_s: float | None) -> None:
+    def __init__(
+        self, source: Location | Opener, demand: Demand, idle_timeout_s: float | None
+    ) -> None:
         self.origin: Origin | None = None  # until the source's first bytes have come
         self.timer = IdleTimer(idle_timeout_s or 0, lambda trouble: self._put(Waiting(trouble)))
         self.waiting: Waiting | None = None  # set while all that the source has is reported
@@ -100,10 +103,11 @@ class Feed:
             raise item
         return item
 
-    def _read(self, source: Location, demand: Demand) -> None:
+    def _read(self, source: Location | Opener, demand: Demand) -> None:
         with suppress(Cancelled):
             try:
-                self.origin = find_origin(source, self.timer if self.timer.timeout_s else None)
+                timer = self.timer if self.timer.timeout_s else None
+                self.origin = source(timer) if callable(source) else find_origin(source, timer)
                 with closing(self.origin.read(demand)) as records:
                     for record in records:
                         self._put(record)

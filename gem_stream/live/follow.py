@@ -140,7 +140,7 @@ def tail(
     idle_timeout: float = IDLE_TIMEOUT_S,
     force: bool = False,
 ) -> Generator[Update, None, None]:
-    """Follow a growing replay or log, a pipe or a broadcast, from its earliest moment to its end.
+    """Follow a growing replay or log, a pipe, a broadcast or `gsi:`, from its start to its end.
 
     Yields an update whenever a result changes, and last one that `is_final`.
 

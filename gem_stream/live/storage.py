@@ -11,7 +11,7 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Record
-from gem_stream.events.demand import Demand
+from gem_stream.events.demand import Demand, Reached
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.narrow import Narrower
 from gem_stream.log.writer import LogWriter
@@ -54,6 +54,9 @@ class StoredRun:
             header = self._open_log(log, force)
             self._kept = continued_selection(header) if header else log_selection()
             self.demand = Demand([self._kept, *self.run.demand.selections])
+            self.demand.reached = self.run.demand.reached
+            if logged := self.run.match:
+                self.demand.reached = Reached(logged.facts, logged.raw_s)
 
     def take(self, record: Record) -> None:
         if self._log:

@@ -80,6 +80,11 @@ class SetAside(Struct):
     reason: str
 
 
+class Untold(Struct):
+    subject: str
+    cause: str
+
+
 class Facts(Struct):
     horn_s: Seconds | None
     expected_horn_s: Seconds | None
@@ -92,6 +97,7 @@ class Facts(Struct):
     has_combat_log: bool
     set_aside: Annotated[tuple[SetAside, ...], Meta(max_length=limits.MAX_CLASSES)]
     clock_offset_s: Offset | None = None
+    untold: Annotated[tuple[Untold, ...], Meta(max_length=_MOST_NOTES)] = ()
 
 
 class Gap(Struct):

@@ -26,7 +26,7 @@ _MAGICS = REPLAY_MAGIC, LOG_MAGIC
 class Origin(Protocol):
     """The one contract that replays, logs and live sources keep."""
 
-    kind: str  # "replay", "log" or "broadcast"
+    kind: str  # "replay", "log", "broadcast" or "gsi"
     name: str  # for messages; it holds no secret
     is_rereadable: bool
 
@@ -40,6 +40,10 @@ class Origin(Protocol):
         """
 
 
+def is_game_client(source: Location) -> bool:
+    return isinstance(source, str) and source.lower().startswith("gsi:")
+
+
 def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
     """With a `timer`, the origin waits at the end of a file for it to grow.
 
@@ -51,6 +55,10 @@ def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
         from gem_stream.stream.broadcast_origin import BroadcastOrigin
 
         return BroadcastOrigin(source, timer)
+    if is_game_client(source):
+        from gem_stream.stream.gsi_origin import GsiOrigin
+
+        return GsiOrigin(str(source), timer)
     raw = Pipe.standard_input(timer) if source == STANDARD_INPUT else _bytes_at(Path(source), timer)
     content = Content(raw, is_live=timer is not None)
     if content.head.startswith(REPLAY_MAGIC):

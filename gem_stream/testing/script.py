@@ -8,28 +8,24 @@ import msgspec
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events import combat, entities, messages, modifiers
-from gem_stream.events.batch import Batch, Record
-from gem_stream.events.columns import Change, Columns, Steps, column
+from gem_stream.events.batch import Record
+from gem_stream.events.columns import Change
 from gem_stream.events.combat import CombatType
 from gem_stream.events.combat_fields import DETAIL_NUMBERS
-from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import DIRE, RADIANT, TEAM_SIZE, Facts, Player
 from gem_stream.events.header_and_end import End, Header
-from gem_stream.events.kinds import KINDS, Kind, merge
 from gem_stream.events.modifiers import ModifierChange
+from gem_stream.events.named_values import (
+    EntityRow,
+    ModifierRow,
+    StepEvents,
+    batch_of_step,
+    infer_schema,
+    steps_of,
+)
 from gem_stream.events.selection import NAME_FIELDS
 from gem_stream.limits import MAX_ENTITIES
 from gem_stream.stream.stream import Stream
-from gem_stream.testing.columns import (
-    EntityRow,
-    ModifierRow,
-    combat_columns,
-    entity_columns,
-    infer_schema,
-    message_columns,
-    modifier_columns,
-)
 from gem_stream.testing.listed import listed
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS, NULL_HANDLE, TICKS_PER_SECOND
 from gem_stream.wire.messages import encode_message, id_of
@@ -44,10 +40,7 @@ _PRE_GAME, _PLAYING, _OVER = 4, 5, 6
 class _Step:
     time_s: float
     players: dict[int, Player]
-    events: list[EntityRow] = field(default_factory=list)
-    entries: list[dict[str, Any]] = field(default_factory=list)
-    messages: list[tuple[int, bytes]] = field(default_factory=list)
-    modifiers: list[ModifierRow] = field(default_factory=list)
+    events: StepEvents = field(default_factory=StepEvents)
     gap_cause: str | None = None
     winner: int | None = None
 
@@ -89,7 +82,7 @@ class Script:
             fields = {NAME_FIELDS[0]: self._entity_names.index(name), **(fields or {})}
         event = EntityRow(Change.CREATED, index, self._serial, class_name, dict(fields or {}))
         self._live[index] = event
-        self._step.events.append(event)
+        self._step.events.entities.append(event)
         return self
 
     def hero(self, index: int, slot: int, hero: str, fields: Fields = None) -> Self:
@@ -120,14 +113,14 @@ class Script:
             raise UsageError(f"there is no combat type {type!r}")
         if unknown := details.keys() - DETAIL_NUMBERS.keys():
             raise UsageError(f"a combat entry has no {', '.join(sorted(unknown))}")
-        self._step.entries.append({"type": CombatType[type], **details})
+        self._step.events.entries.append({"type": CombatType[type], **details})
         return self
 
     def message(self, name: str | int, data: bytes | None = None, /, **fields: Any) -> Self:
         """Such as `message("ChatMessage", source_player_id=3, message_text="gg")`, or its bytes."""
         message_id = id_of(name)
         payload = encode_message(message_id, fields) if data is None else data
-        self._step.messages.append((message_id, payload))
+        self._step.events.messages.append((message_id, payload))
         return self
 
     def modifier(
@@ -156,13 +149,13 @@ class Script:
             np.nan if duration_s is None else duration_s,
         )
         self._active[bearer, name] = event
-        self._step.modifiers.append(event)
+        self._step.events.modifiers.append(event)
         return self
 
     def end_modifier(self, index: int, name: str) -> Self:
         if not (event := self._active.pop((self.handle(index), name), None)):
             raise UsageError(f"the entity at index {index} has no modifier {name!r}")
-        self._step.modifiers.append(event._replace(change=ModifierChange.ENDED))
+        self._step.events.modifiers.append(event._replace(change=ModifierChange.ENDED))
         return self
 
     def handle(self, index: int) -> int:
@@ -180,9 +173,11 @@ class Script:
     def gap(self, cause: str = "the script has a gap") -> Self:
         """Lose the time before this step, which then creates each live entity anew."""
         self._step.gap_cause = cause
-        self._step.events = [self._live[index] for index in sorted(self._live)]
+        self._step.events.entities = [self._live[index] for index in sorted(self._live)]
         active = self._active.values()
-        self._step.modifiers = [each._replace(change=ModifierChange.BEGUN) for each in active]
+        self._step.events.modifiers = [
+            each._replace(change=ModifierChange.BEGUN) for each in active
+        ]
         return self
 
     def stream(self) -> Stream:
@@ -201,7 +196,7 @@ class Script:
 
     def _write(self, change: Change, index: int, fields: Fields = None) -> Self:
         entity, written = self._entity(index), dict(fields or {})
-        self._step.events.append(entity._replace(change=change, fields=written))
+        self._step.events.entities.append(entity._replace(change=change, fields=written))
         self._live[index] = entity._replace(fields=entity.fields | written)
         if change >= Change.DELETED:
             del self._live[index]
@@ -211,45 +206,31 @@ class Script:
         return self
 
     def _records(self) -> Iterator[Record]:
-        schema = infer_schema(event for step in self._steps for event in step.events)
+        schema = infer_schema(event for step in self._steps for event in step.events.entities)
         yield Header(schema, simulated=True)
         names: list[str] = []
         before, before_s = Facts(), None
         for step in self._steps:
             raw_s = _HORN_S + step.time_s
-            ticks = column([round(raw_s * TICKS_PER_SECOND)], np.int64)
+            tick = round(raw_s * TICKS_PER_SECOND)
             facts = Facts(
                 horn_s=_HORN_S if step.time_s >= 0 else None,
                 game_state=_OVER if step.winner else _PLAYING if step.time_s >= 0 else _PRE_GAME,
                 over=step.winner is not None,
                 winner=step.winner,
                 players=tuple(step.players[slot] for slot in sorted(step.players)),
-                has_combat_log=before.has_combat_log or bool(step.entries),
+                has_combat_log=before.has_combat_log or bool(step.events.entries),
             )
-            when = moment(int(ticks[0]), raw_s, facts.horn_s)
-            notices: list[Notice] = []
-            if step.gap_cause is not None:
-                notices += [Gap(*when, before_s, step.gap_cause), Keyframe(*when)]
-            if facts.horn_s != before.horn_s:
-                notices.append(Horn(*when, _HORN_S))
-            if facts.players != before.players:
-                notices.append(RosterChange(*when, facts.players))
-            steps = Steps(ticks, ticks, column([raw_s], np.float64), column([False], np.bool_))
-            by_kind: dict[Kind, Columns] = {
-                entities: entity_columns(step.events, schema),
-                combat: combat_columns(step.entries, names),
-                messages: message_columns(step.messages),
-                modifiers: modifier_columns(step.modifiers),
-            }
-            events = merge(by_kind[kind] for kind in KINDS)
-            yield Batch(
+            yield batch_of_step(
                 schema,
-                steps,
-                **events,
-                facts=facts,
-                combat_names=tuple(names),
-                entity_names=tuple(self._entity_names),
-                notices=tuple(notices),
+                steps_of(tick, tick, raw_s),
+                step.events,
+                facts,
+                names,
+                tuple(self._entity_names),
+                before=(before, before_s),
+                is_keyframe=step.gap_cause is not None,
+                gap_cause=step.gap_cause,
             )
             before, before_s = facts, raw_s
         yield End()

@@ -74,11 +74,13 @@ class Answers:
         return self._state(progress, self._edge_s(progress, query), query)
 
     async def stream(self, query: Query) -> AsyncIterator[bytes]:
-        """As server-sent events. The moment never goes back."""
+        """As server-sent events. The moment never goes back within a match."""
         yield b"retry: 1000\n\n"
-        shown_s, sent, repeat = None, b"", 0.0
+        shown_s, sent, repeat, number = None, b"", 0.0, 0
         while not self._is_closing():
             progress = self._reader.progress
+            if progress.number != number:
+                shown_s, number = None, progress.number
             if (edge_s := self._edge_s(progress, query)) is not None:
                 shown_s = max(edge_s, shown_s or 0)
             state = self._state(progress, shown_s, query)

@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
@@ -15,9 +16,11 @@ from gem_stream.engine.run import Run
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.header_and_end import Header
+from gem_stream.gsi.inbox import Inbox
 from gem_stream.limits import IDLE_TIMEOUT_S
-from gem_stream.live.feed import Feed
-from gem_stream.stream.opening import STANDARD_INPUT, find_origin
+from gem_stream.live.feed import Feed, Opener
+from gem_stream.stream.gsi_origin import GsiOrigin
+from gem_stream.stream.opening import STANDARD_INPUT, find_origin, is_game_client
 from gem_stream.web.viewer.clock import ClockKeeper
 from gem_stream.web.viewer.scene import SceneBuilder
 from gem_stream.web.viewer.state import Recording
@@ -30,21 +33,30 @@ class Progress(NamedTuple):
     recording: Recording | None = None
     trouble: str | None = None  # what is being waited for, or why the source ended early
     since: float = 0.0  # when the recording's last packet was taken, by the monotonic clock
+    number: int = 0  # of the recording's match, in a series
 
 
 class Reader:
-    """`progress` is replaced whole, and `on_change` is then called, on the thread of `run`."""
+    """`progress` is replaced whole, and `on_change` is then called, on the thread of `run`.
+
+    The game's client is listened to from the start until `close`, and gives match after match.
+    """
 
     def __init__(self, source: str, reducers: Sequence[Foldable[Any] | str], speed: float) -> None:
         if not speed > 0:
             raise UsageError(f"the speed must be above 0, not {speed:g}")
-        self._source, self._speed, self._run = source, speed, Run(reducers)
+        self._source, self._reducers, self._speed = source, reducers, speed
+        self._begin(0)
         age_s = _age_of_file(source)
         self._is_stored = age_s is not None and age_s > IDLE_TIMEOUT_S
         self.progress = Progress("live" if age_s is None else "reading")
         self.on_change: Callable[[], None] = lambda: None
-        self._clocks, self._scenes = ClockKeeper(), SceneBuilder()
         self._began = math.inf  # when the playing at `speed` did
+        self._inbox = Inbox(source) if is_game_client(source) else None
+
+    def close(self) -> None:
+        if self._inbox:
+            self._inbox.close()
 
     def edge_s(self, progress: Progress, delay_s: float = 0) -> float | None:
         """The latest moment that may be shown now. None if it is before the first.
@@ -60,23 +72,58 @@ class Reader:
             due_s = played_s if progress.status == "ended" else min(due_s, played_s)
         return None if due_s < delay_s else min(due_s - delay_s, read_s)
 
-    def run(self, stopped: Event, on_header: Callable[[], None]) -> None:
-        """Until the source ends or `stopped` is set."""
+    def run(
+        self, stopped: Event, on_header: Callable[[], None], say: Callable[[str], None]
+    ) -> None:
+        """Until the source ends or `stopped` is set. `say` gets notes for the terminal."""
+        if not self._inbox:
+            timeout_s = None if self._is_stored else IDLE_TIMEOUT_S
+            return self._follow(self._source, timeout_s, stopped, lambda _: on_header(), say)
+        on_header()  # the page says what to check while nothing comes
+        opener = partial(GsiOrigin, self._source, inbox=self._inbox)
+
+        def greet(header: Header) -> None:
+            say("A match is on.")
+            for warning in header.warnings:
+                say(f"warning: {warning}")
+
+        while not stopped.is_set():
+            self._follow(opener, math.inf, stopped, greet, say)
+            self._begin(self._number + 1)
+            gc.collect()  # between two matches, nothing is on air
+
+    def _begin(self, number: int) -> None:
+        self._number, self._run = number, Run(self._reducers)
+        self._clocks, self._scenes = ClockKeeper(), SceneBuilder()
+
+    def _follow(
+        self,
+        source: str | Opener,
+        timeout_s: float | None,
+        stopped: Event,
+        on_header: Callable[[Header], None],
+        say: Callable[[str], None],
+    ) -> None:
+        """One match. The one before it stays on show until this has a step."""
 
         def take(record: Record) -> None:
             self._run.take(record)
             if isinstance(record, Header):
-                on_header()
+                on_header(record)
             elif isinstance(record, Batch):
                 self._clocks.take(record)
 
-        timeout_s = None if self._is_stored else IDLE_TIMEOUT_S
-        with closing(Feed(self._source, self._run.demand, timeout_s)) as feed:
+        said = None
+        with closing(Feed(source, self._run.demand, timeout_s)) as feed:
             for recording in feed.turns(take, self._record):
-                status, trouble = self.progress.status, None
+                status, trouble = "reading" if self.progress.status == "reading" else "live", None
                 if feed.waiting:
                     status, trouble = "live", feed.waiting.trouble or None
-                if recording or (status, trouble) != (self.progress.status, self.progress.trouble):
+                if trouble not in (None, said):
+                    say(f"waiting: {trouble}")
+                said = trouble if trouble or recording else said
+                is_news = (status, trouble) != (self.progress.status, self.progress.trouble)
+                if recording or (is_news and self.progress.number == self._number):
                     self._publish(status, trouble, recording)
                 if stopped.is_set():
                     return
@@ -92,7 +139,7 @@ class Reader:
         return Recording(analysis.match, clock, scene, analysis.warnings)
 
     def _publish(self, status: str, trouble: str | None, new: Recording | None) -> None:
-        _, recording, _, since = self.progress
+        recording, since = self.progress.recording, self.progress.since
         if new and not recording:
             gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
         if new and not (recording and recording.clock is new.clock):
@@ -100,13 +147,14 @@ class Reader:
         recording = new or recording
         if recording and status != "reading":
             self._began = min(self._began, time.monotonic())
-        self.progress = Progress(status, recording, trouble, since)
+        self.progress = Progress(status, recording, trouble, since, self._number)
         self.on_change()
 
 
 def _age_of_file(source: str) -> float | None:
     """Seconds since a file changed, or None for another source. An unreadable one is refused."""
-    if source == STANDARD_INPUT or source.lower().startswith(("http://", "https://")):
+    is_url = source.lower().startswith(("http://", "https://"))
+    if source == STANDARD_INPUT or is_url or is_game_client(source):
         return None
     with suppress(OSError):
         if not stat.S_ISREG(mode := Path(source).stat().st_mode) and not stat.S_ISDIR(mode):

@@ -4,7 +4,7 @@ import gc
 import math
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any
 
 from gem_stream.engine.reducer import Foldable
@@ -27,7 +27,10 @@ class Viewer:
         more_reducers: Sequence[Foldable[Any] | str] = (),
     ) -> None:
         self._reader = Reader(source, [*WATCH_REDUCERS, *more_reducers], speed)
-        self._listener = listener = Listener(host, port)
+        with ExitStack() as on_error:
+            on_error.callback(self._reader.close)
+            self._listener = listener = Listener(host, port)
+            on_error.pop_all()
         self._app = build_app(Answers(self._reader, lambda: listener.is_closing), host)
         self.url = listener.url
 
@@ -35,21 +38,22 @@ class Viewer:
         self,
         on_header: Callable[[], None] = lambda: None,
         on_end: Callable[[Progress], None] = lambda _: None,
+        say: Callable[[str], None] = lambda _: None,
     ) -> None:
         """On the main thread it also ends with Ctrl-C. The source's errors are raised here."""
         errors: list[Exception] = []
 
         def read() -> None:
             try:
-                self._reader.run(self._listener.stopped, on_header)
-                if self._reader.progress.status == "ended":
+                self._reader.run(self._listener.stopped, on_header, say)
+                if not self._listener.stopped.is_set():
                     on_end(self._reader.progress)
             except Exception as error:
                 errors.append(error)
                 self.stop()
 
         reading = threading.Thread(target=read, name="gem-stream watch", daemon=True)
-        with closing(self._listener):
+        with closing(self._listener), closing(self._reader):
             reading.start()
             try:
                 self._listener.serve(self._app)

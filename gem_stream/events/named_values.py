@@ -1,23 +1,29 @@
-"""Turns named values into a schema and columns: the reverse of reading a batch's events."""
+"""Turns named values into a schema and batches: the reverse of reading a batch's events."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gem_stream.errors import UsageError
-from gem_stream.events import combat_fields
+from gem_stream.events import combat, combat_fields, entities, messages, modifiers
+from gem_stream.events.batch import Batch
 from gem_stream.events.columns import (
     ELEMENT_BITS,
     SPAN_BITS,
     Change,
     Columns,
     Entities,
+    Steps,
     Writes,
     column,
 )
 from gem_stream.events.combat import Details, build_combat
+from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
+from gem_stream.events.facts import Facts
+from gem_stream.events.kinds import KINDS, Kind, merge
 from gem_stream.events.messages import build_messages
 from gem_stream.events.modifiers import ABSENT, ModifierChange, Modifiers, build_modifiers
 from gem_stream.events.schema import ANY_INDEX, NO_PARENT, Field, FieldKind, Schema
@@ -55,6 +61,60 @@ class ModifierRow(NamedTuple):
     stacks: int
     applied_raw_s: float
     duration_s: float
+
+
+@dataclass
+class StepEvents:
+    entities: list[EntityRow] = field(default_factory=list)
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    messages: list[tuple[int, bytes]] = field(default_factory=list)  # each one's id and bytes
+    modifiers: list[ModifierRow] = field(default_factory=list)
+
+
+def steps_of(tick: int, net_tick: int, raw_s: float, paused: bool = False) -> Steps:
+    """Of one step."""
+    ticks = column([tick], np.int64), column([net_tick], np.int64)
+    return Steps(*ticks, column([raw_s], np.float64), column([paused], np.bool_))
+
+
+def batch_of_step(
+    schema: Schema,
+    steps: Steps,
+    events: StepEvents,
+    facts: Facts,
+    combat_names: list[str],
+    entity_names: tuple[str, ...],
+    before: tuple[Facts, float | None],
+    is_keyframe: bool,
+    gap_cause: str | None,
+) -> Batch:
+    """`combat_names` gains the new ones. `before` has the last step's facts and raw time."""
+    earlier, earlier_s = before
+    when = moment(int(steps.tick[0]), float(steps.raw_s[0]), facts.horn_s)
+    notices: list[Notice] = []
+    if gap_cause is not None:
+        notices.append(Gap(*when, earlier_s, gap_cause))
+    if is_keyframe:
+        notices.append(Keyframe(*when))
+    if facts.horn_s is not None and earlier.horn_s is None:
+        notices.append(Horn(*when, facts.horn_s))
+    if facts.players != earlier.players:
+        notices.append(RosterChange(*when, facts.players))
+    by_kind: dict[Kind, Columns] = {
+        entities: entity_columns(events.entities, schema),
+        combat: combat_columns(events.entries, combat_names),
+        messages: message_columns(events.messages),
+        modifiers: modifier_columns(events.modifiers),
+    }
+    return Batch(
+        schema,
+        steps,
+        **merge(by_kind[kind] for kind in KINDS),
+        facts=facts,
+        combat_names=tuple(combat_names),
+        entity_names=entity_names,
+        notices=tuple(notices),
+    )
 
 
 def infer_schema(events: Iterable[EntityRow]) -> Schema:
@@ -102,8 +162,8 @@ def entity_columns(events: Sequence[EntityRow], schema: Schema) -> Columns:
                 element = element << ELEMENT_BITS | int(index)
             namesakes = schema.ids_by_name[_INDEX.sub(ANY_INDEX, name)]
             ids = [each for each in namesakes if schema.fields[each].kind is not FieldKind.ARRAY]
-            for field, part in zip(ids, value if len(ids) > 1 else [value], strict=True):
-                rows.append((field, element, _bits(schema.fields[field].kind, part, text)))
+            for field_id, part in zip(ids, value if len(ids) > 1 else [value], strict=True):
+                rows.append((field_id, element, _bits(schema.fields[field_id].kind, part, text)))
         first_write.append(len(rows))
     entities = Entities(
         column([0] * len(events), np.int32),

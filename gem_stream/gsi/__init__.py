@@ -1,0 +1,1 @@
+"""Game State Integration: the state that the game's own client posts, as a stream and back."""

@@ -1,0 +1,59 @@
+"""A match's clock, from the whole seconds that posts give."""
+
+import time
+from typing import NamedTuple
+
+from gem_stream.events.demand import Reached
+from gem_stream.gsi.posts import GameState, Post
+from gem_stream.wire.ids import TICKS_PER_SECOND
+
+_WAVER_S = 2  # how far `game_time` less `clock_time` strays within one match
+_EPOCH_S = 1 << 27  # over four years, whose ticks still fit the 32 bits of a log
+
+
+class Reading(NamedTuple):
+    raw_s: float
+    zero_s: float | None  # the raw time of 0:00, from the pre-game on
+    has_horn: bool
+
+
+class Clock:
+    """Raw time is `game_time` at first. On the map it follows the clock that the screen shows."""
+
+    def __init__(self, first: Post, reached: Reached | None) -> None:
+        self.last: Reading | None = None
+        self._epoch_s: float | None = None
+        self._net_tick = 0
+        if reached and reached.facts.match_id == first.match_id:
+            facts = reached.facts
+            zero_s = facts.expected_horn_s if facts.horn_s is None else facts.horn_s
+            if reached.raw_s is not None:
+                self.last = Reading(reached.raw_s, zero_s, facts.horn_s is not None)
+
+    def read(self, post: Post) -> Reading:
+        state, game_s, clock_s = post.state, post.map.game_time, post.map.clock_time
+        assert state and game_s is not None and clock_s is not None
+        zero_s, had_horn = (self.last.zero_s, self.last.has_horn) if self.last else (None, False)
+        has_horn = state is GameState.GAME_IN_PROGRESS or (post.is_over and clock_s > 0)
+        if not (has_horn or state is GameState.PRE_GAME):
+            return Reading(game_s, zero_s, had_horn and post.is_over)
+        is_settled = had_horn or post.is_over  # after the end, only `game_time` runs
+        if zero_s is None or (not is_settled and abs(game_s - clock_s - zero_s) > _WAVER_S):
+            zero_s = game_s - clock_s
+        return Reading(zero_s + clock_s, zero_s, has_horn)
+
+    def is_behind(self, reading: Reading) -> bool:
+        """Whether the client has gone back, as when its user seeks in a replay."""
+        last = self.last
+        return bool(last and (reading.raw_s < last.raw_s or reading.has_horn < last.has_horn))
+
+    def net_tick(self, post: Post) -> int:
+        """By the client's wall clock, so that it rises through a pause and across a restart."""
+        wall_s = int(post.provider.timestamp or time.time())
+        is_first = self._epoch_s is None
+        if self._epoch_s is None:
+            self._epoch_s = wall_s - wall_s % _EPOCH_S
+        # The first is a tick late, so that it follows a run that stopped in the same second.
+        tick = int(min(wall_s - self._epoch_s, 1.05 * _EPOCH_S)) * TICKS_PER_SECOND + is_first
+        self._net_tick = max(self._net_tick, tick)
+        return self._net_tick
