@@ -1,9 +1,9 @@
 """Expands the send tables into the stream's schema, and the arrays by which kernels walk it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,7 +79,6 @@ def _varint_types() -> frozenset[str]:
     return frozenset(line for line in lines if not line.startswith("#"))
 
 
-@cache
 def _step(wire: Wire, bits: int) -> float:
     """The size of one step of a float. A quantized one's is a share of its range."""
     if wire is not Wire.QUANTIZED:
@@ -87,14 +86,24 @@ def _step(wire: Wire, bits: int) -> float:
     return float(np.float32(1) / np.float32(max((1 << bits) - 1, 1)))
 
 
-def _doubt(declaration: Declaration, name: str) -> int:
-    declared = declaration.declared
-    if declared.encoder not in encodings.KNOWN_ENCODERS:
+@lru_cache(1024)
+def _doubt(model: Model, wire: Wire, base_type: str, encoder: str, is_too_nested: bool) -> int:
+    if model is Model.SIMPLE and encoder not in encodings.KNOWN_ENCODERS:
         return UNKNOWN_ENCODER
-    if name.count(ANY_INDEX) > MAX_ARRAY_NESTING:
+    if is_too_nested:
         return TOO_NESTED
-    is_default = declaration.encoding.wire is Wire.UNSIGNED
-    return UNKNOWN_TYPE if is_default and declared.base not in _varint_types() else KNOWN
+    return UNKNOWN_TYPE if wire is Wire.UNSIGNED and base_type not in _varint_types() else KNOWN
+
+
+@lru_cache(1024)
+def _nodes(shape: tuple[int, ...], encoding: Encoding, depends_on_entity: bool) -> bytes:
+    """One for each component. `shape` is the first six fields of a NODE."""
+    wire, components, sent, bits, fraction_bits, low, high, flags = encoding
+    is_numbers = wire <= Wire.WHOLE_FLOAT and shape[1] < TOO_NESTED
+    rest = fraction_bits, flags, is_numbers, depends_on_entity, low, high, _step(wire, bits)
+    unsent = (*shape, Wire.WHOLE_FLOAT, components, sent, 0, *rest)  # it is 0, and takes no bits
+    nodes = [(*shape, wire, components, sent, bits, *rest)] * sent + [unsent] * (components - sent)
+    return np.array(nodes, NODE).tobytes()
 
 
 def expand(tables: SendTables, classes: list[str], class_bits: int) -> Expanded:
@@ -115,7 +124,8 @@ def expand(tables: SendTables, classes: list[str], class_bits: int) -> Expanded:
     inner = np.fromiter(chain.from_iterable(tree.lists), np.uint16)
     members = np.concatenate([np.frombuffer(b"".join(by_class), "<u2"), inner])
     schema = Schema(tuple(classes), tuple(tree.fields), by_class)
-    layout = Layout(np.array(tree.nodes, NODE), members, first, len(classes), class_bits)
+    nodes = np.frombuffer(b"".join(tree.nodes), NODE)
+    layout = Layout(nodes, members, first, len(classes), class_bits)
     return Expanded(schema, layout, tree.declarations)
 
 
@@ -123,7 +133,7 @@ class _Tree:
     def __init__(self, tables: SendTables, class_count: int) -> None:
         self.tables, self.class_count = tables, class_count
         self.fields: list[Field] = []
-        self.nodes: list[tuple[Any, ...]] = []
+        self.nodes: list[bytes] = []
         self.declarations: list[Declaration] = []
         self.lists: list[list[int]] = []
         self.of_variants: set[int] = set()  # polymorphic pointers, and all under them
@@ -164,30 +174,21 @@ class _Tree:
     def _append(
         self, declaration: Declaration, name: str, parent: int, model: Model, encoding: Encoding
     ) -> None:
-        wire, components, sent, bits, fraction_bits, low, high, flags = encoding
-        variants, variant_slot = len(declaration.serializers), NO_VARIANTS
-        if model is Model.POINTER and variants > 1:
-            wire, variant_slot = Wire.VARIANT_POINTER, self.variant_pointers
+        field_id, members, variant_slot = len(self.fields), 0, NO_VARIANTS
+        if variants := len(declaration.serializers):
+            members = self.class_count + len(self.lists)
+        if variants > 1 and model is Model.POINTER:
+            encoding, variant_slot = Encoding(Wire.VARIANT_POINTER), self.variant_pointers
             self.variant_pointers += 1
-        if len(self.fields) >= MAX_FIELDS or self.variant_pointers > MAX_VARIANT_POINTERS:
+        if field_id >= MAX_FIELDS or self.variant_pointers > MAX_VARIANT_POINTERS:
             raise DamageError("the schema is past the limit of fields or of polymorphic pointers")
-        if model is Model.SIMPLE:
-            doubt = _doubt(declaration, name)
-        else:
-            doubt = TOO_NESTED if name.count(ANY_INDEX) > MAX_ARRAY_NESTING else KNOWN
-        members = self.class_count + len(self.lists)
+        if depends_on_entity := variant_slot != NO_VARIANTS or parent in self.of_variants:
+            self.of_variants.add(field_id)
+        declared, is_nested = declaration.declared, name.count(ANY_INDEX) > MAX_ARRAY_NESTING
+        doubt = _doubt(model, encoding.wire, declared.base, declared.encoder, is_nested)
         shape = model, doubt, declaration.capacity, members, variants, variant_slot
-        if wire is Wire.VARIANT_POINTER or parent in self.of_variants:
-            self.of_variants.add(len(self.fields))
-        traits = (
-            wire <= Wire.WHOLE_FLOAT and doubt < TOO_NESTED,
-            len(self.fields) in self.of_variants,
-        )
-        rest = fraction_bits, flags, *traits, low, high, _step(wire, bits)
-        kind = _KINDS.get(wire, FieldKind.FLOAT)
+        self.nodes.append(_nodes(shape, encoding, depends_on_entity))
+        kind, components = _KINDS.get(encoding.wire, FieldKind.FLOAT), encoding.components
         for component in range(components):
             self.fields.append(Field(name, declaration.type, kind, parent, component, components))
-            if component == sent:  # the others are 0, and take no bits
-                wire, bits = Wire.WHOLE_FLOAT, 0
-            self.nodes.append((*shape, wire, components, sent, bits, *rest))
             self.declarations.append(declaration)
