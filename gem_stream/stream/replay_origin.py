@@ -1,20 +1,22 @@
 """A replay as a stream, from a file or a pipe."""
 
 from collections.abc import Generator, Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import filterfalse
 
 from gem_stream.decoder.decoder import Decoder
+from gem_stream.decoder.packets import Split
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
 from gem_stream.sources.content import Content
+from gem_stream.sources.frames import Frames
 from gem_stream.sources.idle_timeout import IdleTimeout, IdleTimer
 from gem_stream.sources.replay import frames_of
 from gem_stream.stream.ahead import decode_ahead
 from gem_stream.stream.seeking import Seeker, seek_or_read
-from gem_stream.threads import read_ahead
+from gem_stream.threads import read_ahead, thread_count
 
 
 def decode_replay(
@@ -27,10 +29,9 @@ def decode_replay(
     """Decode the bytes of a plain `.dem`, in pieces of any size. A live one has a `timer`."""
     decoder, problem = Decoder(demand), None
     seeker = Seeker(decoder, demand)
-    runs = ((frames, decoder.split(frames)) for frames in frames_of(pieces))
     try:
         # A stored replay is read past its last frame, for its compression's checksum comes there.
-        with closing(read_ahead(runs) if is_stored else runs) as coming:
+        with closing(_runs(pieces, decoder, is_stored)) as coming:
             for frames, found in seeker.look_ahead(coming) if seeks else coming:
                 yield from filterfalse(seeker.passes_over, decoder.feed(frames, found))
                 if timer and decoder.file_info:
@@ -43,6 +44,17 @@ def decode_replay(
         problem = str(error)
     yield from filterfalse(seeker.passes_over, decoder.flush())
     yield decoder.finish(problem)
+
+
+def _runs(
+    pieces: Iterable[bytes], decoder: Decoder, is_stored: bool
+) -> Generator[tuple[Frames, Split], None, None]:
+    """A stored replay is framed on a thread, and read on yet another if there are cores for it."""
+    with ExitStack() as threads:
+        if is_stored and thread_count() > 2:
+            pieces = threads.enter_context(closing(read_ahead(iter(pieces))))
+        runs = ((frames, decoder.split(frames)) for frames in frames_of(pieces))
+        yield from read_ahead(runs) if is_stored else runs
 
 
 class ReplayOrigin:
