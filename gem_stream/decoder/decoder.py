@@ -198,11 +198,12 @@ class Decoder:
 
     def _controls(self, messages: RecordArray) -> dict[int, list[tuple[int, int, int]]]:
         """By frame: each message's type and bits. Most updates are of tables that we ignore."""
-        is_update = messages["type"] == Message.UPDATE_STRING_TABLE.value
-        if is_update.all():
+        if not (messages["type"] == Message.CREATE_STRING_TABLE.value).any():
             tables = enumerate(self.tables.tables)
             tracked = [table_id for table_id, table in tables if self.tables.is_tracked(table)]
-            messages = messages[(messages["table"][:, None] == tracked).any(axis=1)]
+            is_other = messages["type"] != Message.UPDATE_STRING_TABLE.value
+            is_tracked = (messages["table"][:, None] == tracked).any(axis=1)
+            messages = messages.compress(is_other | is_tracked)
         controls = defaultdict(list)
         for frame, kind, start, stop, _ in messages.tolist():
             controls[frame].append((kind, start, stop))
