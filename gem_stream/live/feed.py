@@ -12,6 +12,7 @@ from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End
 from gem_stream.sources.idle_timeout import Cancelled, IdleTimer
 from gem_stream.stream.opening import Location, Origin, find_origin
+from gem_stream.wire.ids import TICKS_PER_SECOND
 
 T = TypeVar("T")
 Opener = Callable[[IdleTimer | None], Origin]
@@ -20,6 +21,8 @@ _QUEUED_RECORDS = 2
 _CHECK_S = 0.1  # the longest that a thread waits for the other before it looks up
 _CLOSING_S = 1.0
 _LONGEST_REST_S = 5.0
+_SILENT_S = 5.0  # a broadcast's fragment is 3 s long, and is asked for once a second
+_NEAR_TICKS = 10 * TICKS_PER_SECOND  # a relay may name a tick of a fragment that is not out yet
 
 
 class Throttle:
@@ -58,12 +61,20 @@ class Feed:
         self.origin: Origin | None = None  # until the source's first bytes have come
         self.timer = IdleTimer(idle_timeout_s or 0, lambda trouble: self._put(Waiting(trouble)))
         self.waiting: Waiting | None = None  # set while all that the source has is reported
+        self.is_catching_up = True  # until the source has no more, and anew after each silence
+        self._ticks: tuple[int, int] | None = None  # of the first step and the latest
+        self._taken_at = time.monotonic()
         self._items: Queue[Record | Waiting | BaseException] = Queue(_QUEUED_RECORDS)
         self._is_closed = False
         self._thread = threading.Thread(
             target=self._read, args=(source, demand), name="gem-stream tail", daemon=True
         )
         self._thread.start()
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether nothing has come for longer than a live source usually rests."""
+        return time.monotonic() > self._taken_at + _SILENT_S
 
     def turns(self, take: Callable[[Record], None], report: Callable[[], T]) -> Iterator[T | None]:
         """Hands each record to `take`, up to the end. The source's errors are raised here.
@@ -77,22 +88,36 @@ class Feed:
             item = self._get()
             if isinstance(item, Waiting):
                 self.waiting = item if self._items.empty() else None
+                self.is_catching_up &= not self._has_the_present()
             elif item is not None:
                 self.waiting = None
+                self.is_catching_up |= self.is_silent
                 take(item)
+                self._taken_at = time.monotonic()
                 if isinstance(item, End):
+                    self.is_catching_up = False
                     return
-                is_unreported |= isinstance(item, Batch)
+                if isinstance(item, Batch):
+                    is_unreported, ticks = True, item.steps.net_tick
+                    self._ticks = int((self._ticks or ticks)[0]), int(ticks[-1])
             result = None
             if is_unreported and (self.waiting or reports.is_due):
                 with reports.turn():
                     result, is_unreported = report(), False
+                self._taken_at = time.monotonic()
             yield result
 
     def close(self) -> None:
         self._is_closed = True
         self.timer.cancel()
         self._thread.join(_CLOSING_S)
+
+    def _has_the_present(self) -> bool:
+        """A wait proves it, unless it is for a relay in trouble, or for a fragment that is lost."""
+        if not (self.waiting and self._ticks and self.origin) or self.waiting.trouble:
+            return False
+        (first, latest), share = self._ticks, self.origin.progress() or 1
+        return (latest - first) * (1 / share - 1) <= _NEAR_TICKS
 
     def _get(self) -> Record | Waiting | None:
         try:

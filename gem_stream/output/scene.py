@@ -30,7 +30,10 @@ class Curve(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """Something on the map. With no start it was always there, and with no end it still is."""
+    """Something on the map. With no start it was always there, and with no end it still is.
+
+    The mark of a `slot` stands out when that hero is chosen, and shows even after its end.
+    """
 
     kind: str
     text: str
@@ -39,6 +42,7 @@ class Mark(NamedTuple):
     y: float | None
     start_s: float | None = None
     end_s: float | None = None
+    slot: int | None = None
 
 
 class Line(NamedTuple):
@@ -49,6 +53,7 @@ class Line(NamedTuple):
     side: str | None
     time_s: float | None
     key: str = "feed"
+    icon: str | None = None  # the game's name of the hero that a pick shows
 
 
 class Span(NamedTuple):

@@ -1,5 +1,6 @@
 """Follows a broadcast's protocol: which body to ask for next, when to wait and when to rejoin."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -99,7 +100,7 @@ class Fragments:
                 yield Rejoin(rejoin.cause)
 
     def _first_sync(self) -> Sync:
-        """A wrong address is reported soon. A relay that knows the broadcast is waited for."""
+        """A wrong address ends it soon, unless the reader waits for ever: it is then only told."""
         pauses = self._doubling_pauses()
         while True:
             began = time.monotonic()
@@ -109,12 +110,15 @@ class Fragments:
                 raise DamageError(str(trouble)) from None
             except Unavailable as trouble:
                 is_unknown = trouble.status in (None, HTTPStatus.NOT_FOUND)
+                reason = f"/sync: {trouble}"
                 if is_unknown and self._timer.silent_s >= self._check_s:
-                    raise DamageError(
+                    reason = (
                         f"no broadcast is here: {trouble}. Check the URL, and that the broadcast "
                         "has begun; a replay's URL must be downloaded first"
-                    ) from None
-                self._pause(next(pauses), trouble, began, f"/sync: {trouble}")
+                    )
+                    if math.isfinite(self._timer.timeout_s):
+                        raise DamageError(reason) from None
+                self._pause(next(pauses), trouble, began, reason)
 
     def _fetch(self, sync: Sync, number: int, kind: str) -> Body:
         """Ask until it comes. Raises _MustRejoin if it is lost and a later one can be joined."""

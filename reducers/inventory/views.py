@@ -13,7 +13,16 @@ class InventoryView(View):
     needs = long_tables = ("inventory",)
 
     def scene(self) -> Iterator[Values]:
-        """Each hero's six places, in the order in which they were filled."""
+        """Each hero's six places, in the order in which they were filled.
+
+        The table ends every row where a gap starts. The viewer keeps them until the gap ends.
+        """
+        zero_s, ends_s = self.match.zero_s or 0, self.gaps_s()
+        gap_ends_s = {
+            round(gap.from_raw_s - zero_s, 3): round(ends_s[gap.tick], 3)
+            for gap in self.match.gaps
+            if gap.from_raw_s is not None and gap.tick in ends_s
+        }
         changes: dict[int, list[tuple[float, int, str]]] = defaultdict(list)
         for row in self.tables()["inventory"]:
             if row["place"] == "inventory":
@@ -28,6 +37,6 @@ class InventoryView(View):
             for time_s, number, item in sorted(own):
                 if held.pop(number, None) is None:
                     held[number] = item
-                lists[time_s] = list(held.values())
+                lists[gap_ends_s.get(time_s, time_s)] = list(held.values())
             shown = [[names[item] for item in each] for each in lists.values()]
             yield Values(list(lists), {"items": list(lists.values()), "item_names": shown}, slot)

@@ -74,7 +74,9 @@ class KillsView(View):
         for row in self.rows("kills"):
             if (time_s := row["time_s"]) is not None:
                 where = row["victim_side"], row["x"], row["y"]
-                yield Mark("death", _story(row), *where, time_s, time_s + _MARKED_S)
+                yield Mark(
+                    "death", _story(row), *where, time_s, time_s + _MARKED_S, row["victim_slot"]
+                )
 
     def _may_become_first_blood(self, kill: Row) -> bool:
         """Whether a live match should wait, as the game can name first blood a packet late."""

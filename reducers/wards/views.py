@@ -61,7 +61,8 @@ class WardsView(View):
                 later = (each for each in gaps_s if start_s is None or each > start_s)
                 end_s = min(later, default=start_s)
             text = f"{hero(row['hero'], side(row['side']))}'s {row['kind']} ward"
-            yield Mark(row["kind"], text, row["side"], row["x"], row["y"], start_s, end_s)
+            where = row["side"], row["x"], row["y"]
+            yield Mark(row["kind"], text, *where, start_s, end_s, row["slot"])
 
     def moments(self) -> Iterator[Moment]:
         sides = {player.slot: player.side for player in self.match.players}

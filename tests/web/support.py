@@ -75,6 +75,11 @@ def packet_ends(data):
     return ends
 
 
+def up_to(fragment):
+    """What a relay holds of the broadcast by then. A fragment is 3 s long."""
+    return {path: body for path, body in bodies().items() if int(path.split("/")[0]) <= fragment}
+
+
 def old_file(path, data):
     """One that nobody writes any more."""
     path.write_bytes(data)

@@ -107,8 +107,15 @@ def test_the_last_state_is_the_matchs_end(client, truth):
     names = "hero", "level", "kills", "deaths", "assists", "net_worth"
     assert by_slot(last["players"], *names) == by_slot(truth["scoreboard"], *names)
     assert last["score"] == {"radiant": match["radiant_score"], "dire": match["dire_score"]}
+    assert last["time_s"] == pytest.approx(match["duration_s"], abs=0.002)
+    assert last["curves"][0]["points"][-1][1] == last["time_s"]
     assert last["over"] and last["winner"] == {2: "radiant", 3: "dire"}[match["winner"]]
-    assert last["source"] == {"status": "ended", "trouble": None, "warnings": []}
+    assert last["source"] == {
+        "status": "ended",
+        "is_catching_up": False,
+        "trouble": None,
+        "warnings": [],
+    }
 
 
 def test_the_lanes_are_the_laning_reports(client, truth):
@@ -138,13 +145,20 @@ def test_a_pause_takes_its_time_and_stops_the_clock(client, truth):
     assert after["time_s"] == pytest.approx(pause["time_s"] + 1, abs=0.1)
 
 
-def test_a_chosen_heros_trail_and_dwell(client, truth):
-    chosen = state(client, at=120, slot=3)["chosen"]
-    own = [row for row in where(truth["positions"], slot=3) if row["time_s"] <= 120]
-    assert chosen["trail"] == [[round(row["x"]), round(row["y"])] for row in own[-45:]]
+def test_a_chosen_heros_trail_and_dwell_are_of_its_time_alive(client, truth):
+    slot = truth["kills"][0]["victim_slot"]
+    chosen = state(client, at=600, slot=slot)["chosen"]
+    dead = [(k["time_s"], k["dead_s"] or 600) for k in where(truth["kills"], victim_slot=slot)]
+    own = [
+        row
+        for row in where(truth["positions"], slot=slot)
+        if row["time_s"] <= 600 and not any(0 <= row["time_s"] - t < span for t, span in dead)
+    ]
+    assert chosen["trail"] == [[round(r["x"]), round(r["y"])] for r in own if r["time_s"] > 555]
     cell = chosen["cell"]
     cells = [(r["x"] // cell * cell, r["y"] // cell * cell) for r in own if r["time_s"] > 0]
     assert {(x, y): count for x, y, count in chosen["dwell"]} == {c: cells.count(c) for c in cells}
+    assert len(cells) < 595
 
 
 def without_hindsight(value):
@@ -218,6 +232,12 @@ def test_a_gap_is_told_and_gives_nothing_away(tmp_path_factory):
         )
     assert (before["gap"], after["gap"]) == (None, None) and "are missing" in within["gap"]
     assert within["players"] == before["players"]
+    held = [
+        r for r in where(truth["inventory"], place="inventory") if is_during(r, "start_s", start_s)
+    ]
+    assert held and sorted(
+        (p["slot"], item) for p in within["players"] for item in p["items"]
+    ) == sorted((row["slot"], row["item"]) for row in held)
     assert where(before["spans"], kind="gap") == [] and len(where(after["spans"], kind="gap")) == 1
     for now, time_s in (before, start_s), (within, start_s), (after, end_s + 1):
         wards = sorted(w["x"] for w in truth["wards"] if is_during(w, "time_s", time_s))
@@ -280,6 +300,15 @@ def test_the_viewers_own_reducers_keep_the_laws():
         ("/overlay/lead?delay=-5", 400, "delay is seconds from 0"),
         ("/overlay/lead?dealy=120", 400, "Did you mean delay?"),
         ("/api/events?Delay=120", 400, "Did you mean delay?"),
+        ("/overlay/lead?delay_seconds=120", 400, "Did you mean delay?"),
+        ("/overlay/?delaySeconds=120", 400, "Did you mean delay?"),
+        ("/api/state?slot=1&amp;delay=120", 400, "no parameter 'amp;delay'"),
+        ("/overlay/lead?lag=120", 400, "There are delay, at, elapsed and slot"),
+        ("/api/events?120", 400, "no parameter '120'"),
+        ("/overlay/lead?delay=120&delay=0", 400, "delay is given twice"),
+        ("/?delay_s=120", 400, "Did you mean delay?"),
+        ("/?utm_source=chat", 200, "<!doctype html>"),
+        ("/art/icons/..%2F..%2Fmap", 404, "no such picture"),
         ("/?delay=2m", 400, "delay is seconds from 0"),
         ("/overlay/?at=99:00", 400, "known only up to 12:3"),
         ("/overlay/gold", 404, "draft, lead, net-worth, lanes"),

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from gem_stream.web.viewer.state import empty_state, state_at
 _TICK_S = 0.1  # between states, where the wall clock moves the moment and not the source
 _REPEAT_S = 5.0  # so that a client can tell a quiet match from a lost server
 _MOST_KEPT = 64
+_PARAMETERS = "There are delay, at, elapsed and slot."
 
 
 class Query(NamedTuple):
@@ -28,10 +29,15 @@ class Query(NamedTuple):
     slot: int | None = None
 
     @classmethod
-    def of(cls, given: Mapping[str, str]) -> "Query":
-        for name in given:  # a mistyped delay would put the match on air with none
-            if name not in cls._fields and get_close_matches(name.lower(), ["delay"], cutoff=0.75):
-                raise UsageError(f"there is no parameter {name!r}. Did you mean delay?")
+    def of(cls, pairs: Iterable[tuple[str, str]]) -> "Query":
+        """It is strict, as a mistyped delay would put the match on air with none."""
+        given: dict[str, str] = {}
+        for name, value in pairs:
+            if name not in cls._fields:
+                hint = "Did you mean delay?" if is_like_delay(name) else _PARAMETERS
+                raise UsageError(f"there is no parameter {name!r}. {hint}")
+            if given.setdefault(name, value) != value:
+                raise UsageError(f"{name} is given twice")
         at, elapsed, delay, slot = map(given.get, cls._fields)
         if at is not None and elapsed is not None:
             raise UsageError("give at or elapsed, not both")
@@ -43,6 +49,10 @@ class Query(NamedTuple):
             0 if delay is None else _seconds("delay", delay),
             None if slot is None else int(slot),
         )
+
+
+def is_like_delay(name: str) -> bool:
+    return "delay" in name.lower() or bool(get_close_matches(name.lower(), ["delay"], cutoff=0.75))
 
 
 def _seconds(name: str, text: str) -> float:
@@ -61,6 +71,7 @@ class Answers:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._kept_for: Progress | None = None
         self._kept: dict[tuple[object, ...], bytes] = {}  # clients at one moment share its state
+        self._shown_s: dict[tuple[int, float], float] = {}  # by the match's number and the delay
         reader.on_change = self._tell_the_loop
 
     async def wait_for(self, is_ready: Callable[[Progress], object]) -> Progress:
@@ -69,33 +80,44 @@ class Answers:
         return progress
 
     async def one(self, query: Query) -> bytes:
-        """It waits until what a file has so far is read."""
+        """It waits until what the source has so far is read."""
         progress = await self.wait_for(lambda progress: progress.status != "reading")
-        return self._state(progress, self._edge_s(progress, query), query)
+        return self._state(progress, query)
+
+    async def news(self, query: Query, is_known: Callable[[bytes], bool]) -> bytes:
+        """The state now, unless the client has it. Then it waits for a change, or for a tick."""
+        if not is_known(state := self._state(progress := self._reader.progress, query)):
+            return state
+        await self._next_change(progress)
+        return self._state(self._reader.progress, query)
 
     async def stream(self, query: Query) -> AsyncIterator[bytes]:
-        """As server-sent events. The moment never goes back within a match."""
+        """As server-sent events."""
         yield b"retry: 1000\n\n"
-        shown_s, sent, repeat, number = None, b"", 0.0, 0
+        sent, repeat = b"", 0.0
         while not self._is_closing():
-            progress = self._reader.progress
-            if progress.number != number:
-                shown_s, number = None, progress.number
-            if (edge_s := self._edge_s(progress, query)) is not None:
-                shown_s = max(edge_s, shown_s or 0)
-            state = self._state(progress, shown_s, query)
+            state = self._state(progress := self._reader.progress, query)
             if state != sent or time.monotonic() >= repeat:
                 sent, repeat = state, time.monotonic() + _REPEAT_S
                 yield b"data: " + state + b"\n\n"
             await self._next_change(progress)
 
-    def _edge_s(self, progress: Progress, query: Query) -> float | None:
-        edge_s = self._reader.edge_s(progress, query.delay)
-        if edge_s is None or (progress.recording and edge_s == progress.recording.clock.edge_s):
-            return edge_s
-        return math.floor(edge_s / _TICK_S) * _TICK_S
+    def _edge_s(self, progress: Progress, delay_s: float) -> float | None:
+        """Within a match it never goes back, as it would when a source goes on after a silence."""
+        key = progress.number, delay_s
+        shown_s = self._shown_s.pop(key, None)
+        if (edge_s := self._reader.edge_s(progress, delay_s)) is not None:
+            if not (progress.recording and edge_s == progress.recording.clock.edge_s):
+                edge_s = math.floor(edge_s / _TICK_S) * _TICK_S
+            shown_s = max(edge_s, shown_s or 0)
+        if shown_s is not None:
+            self._shown_s[key] = shown_s
+        if len(self._shown_s) > _MOST_KEPT:
+            del self._shown_s[next(iter(self._shown_s))]  # the longest unused
+        return shown_s
 
-    def _state(self, progress: Progress, edge_s: float | None, query: Query) -> bytes:
+    def _state(self, progress: Progress, query: Query) -> bytes:
+        edge_s = self._edge_s(progress, query.delay)
         recording, moment_s = progress.recording, edge_s
         if query.at is not None:
             if recording is None or edge_s is None:
@@ -113,10 +135,12 @@ class Answers:
                 state = empty_state()
             else:
                 state = state_at(recording, moment_s, query.slot)
-            is_playing = is_behind and progress.status == "ended"
+            is_playing = is_behind and not progress.is_catching_up
+            state["overlays"] = recording.scene.overlays if recording else []
             state["source"] = {
                 "status": "live" if is_playing else progress.status,
-                "trouble": None if is_behind else progress.trouble,
+                "is_catching_up": progress.is_catching_up,
+                "trouble": None if is_playing else progress.trouble,
                 "warnings": recording.warnings if recording and not is_held_back else [],
             }
             self._kept[key] = msgspec.json.encode(state)

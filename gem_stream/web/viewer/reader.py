@@ -29,11 +29,12 @@ from gem_stream.web.viewer.state import Recording
 class Progress(NamedTuple):
     """How far the source has come."""
 
-    status: str  # "reading" what a file has so far, then "live", then "ended"
+    status: str  # "reading" what the source has so far, then "live" or "waiting", then "ended"
     recording: Recording | None = None
     trouble: str | None = None  # what is being waited for, or why the source ended early
     since: float = 0.0  # when the recording's last packet was taken, by the monotonic clock
     number: int = 0  # of the recording's match, in a series
+    is_catching_up: bool = True  # whether the recording has yet to reach the present
 
 
 class Reader:
@@ -49,7 +50,7 @@ class Reader:
         self._begin(0)
         age_s = _age_of_file(source)
         self._is_stored = age_s is not None and age_s > IDLE_TIMEOUT_S
-        self.progress = Progress("live" if age_s is None else "reading")
+        self.progress = Progress("reading")
         self.on_change: Callable[[], None] = lambda: None
         self._began = math.inf  # when the playing at `speed` did
         self._inbox = Inbox(source) if is_game_client(source) else None
@@ -77,7 +78,7 @@ class Reader:
     ) -> None:
         """Until the source ends or `stopped` is set. `say` gets notes for the terminal."""
         if not self._inbox:
-            timeout_s = None if self._is_stored else IDLE_TIMEOUT_S
+            timeout_s = None if self._is_stored else math.inf
             return self._follow(self._source, timeout_s, stopped, lambda _: on_header(), say)
         on_header()  # the page says what to check while nothing comes
         opener = partial(GsiOrigin, self._source, inbox=self._inbox)
@@ -113,22 +114,25 @@ class Reader:
             elif isinstance(record, Batch):
                 self._clocks.take(record)
 
-        said = None
+        said, unshown, is_first_reading = None, None, True
         with closing(Feed(source, self._run.demand, timeout_s)) as feed:
             for recording in feed.turns(take, self._record):
-                status, trouble = "reading" if self.progress.status == "reading" else "live", None
-                if feed.waiting:
-                    status, trouble = "live", feed.waiting.trouble or None
+                is_first_reading &= feed.is_catching_up
+                status, trouble = _status(feed, is_first_reading)
                 if trouble not in (None, said):
                     say(f"waiting: {trouble}")
-                said = trouble if trouble or recording else said
+                said = trouble if trouble or status == "live" else said
+                # What piled up during a silence would replay on air, so only its end is shown.
+                recording, unshown = recording or unshown, None
+                if feed.is_catching_up and not is_first_reading:
+                    recording, unshown = None, recording
                 is_news = (status, trouble) != (self.progress.status, self.progress.trouble)
                 if recording or (is_news and self.progress.number == self._number):
-                    self._publish(status, trouble, recording)
+                    self._publish(status, trouble, recording, is_first_reading)
                 if stopped.is_set():
                     return
         assert self._run.match and self._run.match.end
-        self._publish("ended", self._run.match.end.problem, self._record())
+        self._publish("ended", self._run.match.end.problem, self._record(), False)
 
     def _record(self) -> Recording | None:
         """The match so far. None until it has a step."""
@@ -138,17 +142,30 @@ class Reader:
         scene = self._scenes.build(self._run, analysis, clock)
         return Recording(analysis.match, clock, scene, analysis.warnings)
 
-    def _publish(self, status: str, trouble: str | None, new: Recording | None) -> None:
+    def _publish(
+        self, status: str, trouble: str | None, new: Recording | None, is_catching_up: bool
+    ) -> None:
         recording, since = self.progress.recording, self.progress.since
         if new and not recording:
             gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
         if new and not (recording and recording.clock is new.clock):
             since = time.monotonic()
         recording = new or recording
-        if recording and status != "reading":
+        if not is_catching_up:
             self._began = min(self._began, time.monotonic())
-        self.progress = Progress(status, recording, trouble, since, self._number)
+        self.progress = Progress(status, recording, trouble, since, self._number, is_catching_up)
         self.on_change()
+
+
+def _status(feed: Feed, is_first_reading: bool) -> tuple[str, str | None]:
+    """A status of `Progress`, and its trouble."""
+    if feed.waiting and feed.waiting.trouble:
+        return "waiting", feed.waiting.trouble
+    if is_first_reading:
+        return "waiting" if feed.waiting else "reading", None
+    if feed.is_silent or feed.is_catching_up:
+        return "waiting", "the source has gone silent"
+    return "live", None
 
 
 def _age_of_file(source: str) -> float | None:

@@ -1,4 +1,4 @@
-"""The viewer's GET routes. Its files are read at the start, so no request names a path."""
+"""The viewer's GET routes. Its files are listed beforehand, so no request names a path."""
 
 import socket
 from http import HTTPStatus
@@ -6,12 +6,13 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gem_stream.art import find_art
 from gem_stream.errors import UsageError
-from gem_stream.web.viewer.answers import Answers, Query
+from gem_stream.web.viewer.answers import Answers, Query, is_like_delay
 
 _TYPES = {
     ".html": "text/html",
@@ -26,6 +27,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_KEPT_A_WHILE = {"Cache-Control": "max-age=60"}
 
 
 def build_app(answers: Answers, host: str) -> ASGIApp:
@@ -34,6 +36,8 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
         f.name: (f.read_bytes(), _TYPES[f.suffix]) for f in folder.iterdir() if f.suffix in _TYPES
     }
 
+    pictures = _pictures()
+
     def file(name: str) -> Response:
         if name not in files:
             return _error("there is no such file", HTTPStatus.NOT_FOUND)
@@ -41,13 +45,13 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
 
     async def viewer(request: Request) -> Response:
         """The page itself says why a moment cannot be shown."""
-        given = request.query_params.items()
-        Query.of({name: value for name, value in given if name not in ("at", "elapsed")})
+        given = request.query_params.multi_items()
+        Query.of((name, value) for name, value in given if name == "slot" or is_like_delay(name))
         return file("viewer.html")
 
     async def check(request: Request) -> None:
-        """Refuse what a page's stream never will take, as the page would think the server gone."""
-        if (at := Query.of(request.query_params).at) is not None:
+        """Refuse what a page will never be given, as the page would think the server gone."""
+        if (at := _query(request).at) is not None:
             progress = await answers.wait_for(lambda p: p.status != "reading")
             if progress.status == "ended" and progress.recording:
                 progress.recording.moment_of(at, progress.recording.clock.edge_s)
@@ -70,16 +74,32 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
             return file("overlay.html")
         return _error(f"the overlays are {', '.join(names)}", HTTPStatus.NOT_FOUND)
 
-    async def overlays(request: Request) -> Response:
-        recording = (await answers.wait_for(lambda p: p.recording or p.status == "ended")).recording
-        return JSONResponse(recording.scene.overlays if recording else [], headers=_HEADERS)
+    def list_pictures(request: Request) -> Response:
+        """Anew for each page, as `gem-stream art` may have run meanwhile."""
+        nonlocal pictures
+        pictures = _pictures()
+        return JSONResponse(list(pictures), headers=_HEADERS)
+
+    def picture(request: Request) -> Response:
+        if not (path := pictures.get(request.path_params["place"])) or not path.is_file():
+            return _error("there is no such picture", HTTPStatus.NOT_FOUND)
+        return FileResponse(path, headers=_HEADERS | _KEPT_A_WHILE, media_type="image/png")
+
+    async def news(request: Request) -> Response:
+        """For the pages, which hold no stream open."""
+        known = request.headers.get("If-None-Match")
+        answer = await answers.news(_query(request), lambda state: _tag(state) == known)
+        headers = _HEADERS | {"ETag": _tag(answer)}
+        if _tag(answer) == known:
+            return Response(None, HTTPStatus.NOT_MODIFIED, headers)
+        return Response(answer, headers=headers, media_type="application/json")
 
     async def state(request: Request) -> Response:
-        answer = await answers.one(Query.of(request.query_params))
+        answer = await answers.one(_query(request))
         return Response(answer, headers=_HEADERS, media_type="application/json")
 
     async def events(request: Request) -> Response:
-        query = Query.of(request.query_params)
+        query = _query(request)
         if query.at is not None:
             await answers.one(query)  # a time outside the match is refused before the stream starts
         stream = answers.stream(query) if request.method == "GET" else ()
@@ -90,7 +110,9 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
             Route("/", viewer),
             Route("/overlay/", index),
             Route("/overlay/{name}", overlay),
-            Route("/overlays.json", overlays),
+            Route("/next.json", news),
+            Route("/art.json", list_pictures),
+            Route("/art/{place:path}", picture),
             Route("/static/{name}", static),
             Route("/api/state", state),
             Route("/api/events", events),
@@ -98,6 +120,22 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
         exception_handlers={UsageError: lambda _, error: _error(str(error))},
     )
     return _for_own_host(app, host)
+
+
+def _query(request: Request) -> Query:
+    return Query.of(request.query_params.multi_items())
+
+
+def _tag(state: bytes) -> str:
+    return f'"{hash(state):x}"'
+
+
+def _pictures() -> dict[str, Path]:
+    """By their place under /art/."""
+    art = find_art()
+    pictures = {f"icons/{name}": path for name, path in art.icons.items()}
+    pictures |= {f"portraits/{name}": path for name, path in art.portraits.items()}
+    return pictures | ({"map": art.map} if art.map else {})
 
 
 def _error(message: str, status: int = HTTPStatus.BAD_REQUEST) -> Response:

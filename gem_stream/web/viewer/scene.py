@@ -104,12 +104,12 @@ def _parts(shapes: Any, zero_s: Any, clock: Clock) -> Iterator[Part]:
                 yield Track(np.asarray(times_s, float) + zero_s, columns, slot)
             case Curve(key, title, times_s, values):
                 yield Plot(key, title, np.asarray(times_s, float) + zero_s, np.array(values, float))
-            case Mark(_, _, _, x, y, start_s, end_s):
+            case Mark(_, _, _, x, y, start_s, end_s, slot):
                 if x is not None and y is not None:
-                    json = _label(shape) | {"x": float(x), "y": float(y)}
+                    json = _label(shape) | {"x": float(x), "y": float(y), "slot": slot}
                     yield Item("marks", raw(start_s), raw(end_s, math.inf), json)
-            case Line(_, _, _, time_s, key):
-                yield entry(key, time_s, _label(shape))
+            case Line(_, _, _, time_s, key, icon):
+                yield entry(key, time_s, _label(shape) | ({"icon": icon} if icon else {}))
             case Moment(kind=kind, group=group, known_s=float() | int() as time_s):
                 names = {"kind": group or kind, "event": kind, "id": shape.id}
                 yield entry("feed", time_s, _label(shape) | names)

@@ -4,13 +4,14 @@
  * @typedef {"radiant" | "dire"} Side
  * @typedef {number | null} Figure
  * @typedef {{kind: string, text: string, side: Side | null}} Label
- * @typedef {Label & {x: number, y: number}} Mark
- * @typedef {Label & {time_s: Figure, elapsed_s: number}} Line
+ * @typedef {Label & {x: number, y: number, slot: Figure}} Mark
+ * @typedef {Label & {time_s: Figure, elapsed_s: number, id?: string, icon?: string}} Line
  * @typedef {Label & {from_s: number, to_s: number}} Span
  * @typedef {[elapsed_s: number, time_s: Figure, value: Figure]} Point
  * @typedef {{key: string, title: string, points: Point[]}} Curve
- * @typedef {{slot: number, trail: number[][], dwell: number[][], cell: number}} Chosen
- * @typedef {{status: string, trouble: string | null, warnings: string[]}} Source
+ * @typedef {{slot: number, trail: number[][], dwell: number[][], cell: number, gone: Mark[]}} Chosen
+ * @typedef {{status: string, trouble: string | null, warnings: string[]}} Status
+ * @typedef {Status & {is_catching_up: boolean}} Source
  * @typedef {{match_id: Figure, simulated: boolean} & Record<`${Side}_team`, string | null>} Match
  * @typedef {{name: string, title: string, layout: string, key: string}} Declared
  * @typedef {Declared & {width: number, height: number}} Overlay
@@ -19,20 +20,21 @@
 /**
  * A view may add keys to a player and to a state.
  * @typedef {Record<string, any> & {
- *   slot: number, side: Side, name: string | null, hero_name: string | null,
+ *   slot: number, side: Side, name: string | null, hero: string | null, hero_name: string | null,
  *   x: Figure, y: Figure, alive: boolean | null, health: Figure, max_health: Figure,
  * }} Player
  * @typedef {Record<string, any> & {
  *   time_s: Figure, elapsed_s: Figure, paused: boolean, over: boolean, winner: Side | null,
  *   score: Record<Side, Figure> | null, lead: Figure, gap: string | null, match: Match | null,
  *   players: Player[], marks: Mark[], feed: Line[], spans: Span[], curves: Curve[],
- *   chosen: Chosen | null, source: Source,
+ *   chosen: Chosen | null, overlays: Overlay[], source: Source,
  * }} State
  * @typedef {Record<string, string | number | null>} Query
  */
 
 const RETRY_MS = 1000;
-const SILENT_MS = 16_000; // the server repeats its state every 5 s
+const PATIENCE_MS = 10_000;
+const NOT_MODIFIED = 304;
 
 /** @param {Query} query */
 export function search(query) {
@@ -46,70 +48,49 @@ export function parameter(name) {
   return new URLSearchParams(location.search).get(name);
 }
 
+/** Whether a state has the match as it stands, and not a part of the past that is being read.
+ * @param {State} state */
+export function isPresent({ source, elapsed_s }) {
+  return !source.is_catching_up && elapsed_s !== null;
+}
+
 /** The server has answered, and says why not. */
 export class Refusal extends Error {}
 
-/** @param {string} path */
-async function get(path) {
-  const response = await fetch(path);
-  const answer = await response.json();
-  if (!response.ok) throw new Refusal(answer.error);
-  return answer;
+/** @param {string} path @param {Query} query @param {HeadersInit} [headers] */
+async function get(path, query, headers) {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const response = await fetch(path + search(query), { headers, signal });
+  if (response.ok || response.status === NOT_MODIFIED) return response;
+  throw new Refusal((await response.json()).error);
 }
 
 /** @type {(query: Query) => Promise<State>} */
-export const fetchState = (query) => get(`/api/state${search(query)}`);
+export const fetchState = async (query) => (await get("/api/state", query)).json();
 
-/** It tries until the server answers. @returns {Promise<Overlay[]>} */
-export async function fetchOverlays() {
-  for (;;) {
+/**
+ * Hands on each new state for as long as the page is open, or null while there is none.
+ *
+ * It asks again and again, and holds no stream open: a browser has only six connections to a
+ * server, and all the sources of OBS share them.
+ * @param {() => Query} query
+ * @param {(state: State | null) => void} onState
+ * @param {number} restMs between two questions
+ */
+export async function followStates(query, onState, restMs) {
+  for (let tag = ""; ; ) {
+    const asked = query();
+    /** @type {State | null | undefined} */
+    let state;
     try {
-      return await get("/overlays.json");
+      const response = await get("/next.json", asked, { "If-None-Match": tag });
+      if (response.ok) state = await response.json();
+      tag = response.headers.get("ETag") ?? "";
     } catch {
-      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+      [state, tag] = [null, ""];
     }
-  }
-}
-
-/** A stream of states, which comes back by itself when the server does. */
-export class Stream {
-  /** @type {EventSource | undefined} */
-  #events;
-  #timer = 0;
-
-  /** @param {(state: State) => void} onState @param {() => void} onLost */
-  constructor(onState, onLost) {
-    this.onState = onState;
-    this.onLost = onLost;
-  }
-
-  /** @param {Query} query */
-  open(query) {
-    const lose = () => {
-      this.close();
-      this.onLost();
-      this.#timer = setTimeout(() => this.open(query), RETRY_MS);
-    };
-    this.close();
-    this.#events = new EventSource(`/api/events${search(query)}`);
-    this.#events.onerror = lose;
-    this.#events.onmessage = ({ data }) => {
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(lose, SILENT_MS);
-      this.onState(JSON.parse(data));
-    };
-  }
-
-  close() {
-    clearTimeout(this.#timer);
-    this.#events?.close();
-  }
-
-  /** A browser has six connections to a server, so a tab that nobody sees gives its own up.
-   * @param {() => Query} query */
-  openWhileSeen(query) {
-    const follow = () => (document.hidden ? this.close() : this.open(query()));
-    document.addEventListener("visibilitychange", follow);
-    this.open(query());
+    if (search(asked) !== search(query())) tag = "";
+    else if (state !== undefined) onState(state);
+    await new Promise((resume) => setTimeout(resume, state === null ? RETRY_MS : restMs));
   }
 }

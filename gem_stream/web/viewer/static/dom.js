@@ -27,16 +27,26 @@ function present(children) {
   return /** @type {(Tree | string)[]} */ (children.flat().filter(Boolean));
 }
 
-/** Nodes that stay are kept, with their focus and their transitions.
+/** @param {Tree | string | undefined} child */
+function idOf(child) {
+  return typeof child === "object" ? child.attributes["data-id"] : undefined;
+}
+
+/** Nodes that stay are kept, with their focus and their transitions. A node stays by its
+ * `data-id`, or else by its place.
  * @param {Element} parent @param {(Child | Child[])[]} children */
 export function draw(parent, ...children) {
   const wanted = present(children);
+  const ids = new Set(wanted.map(idOf));
+  for (const each of [...parent.childNodes]) if (!ids.has(idOf(drawnFrom.get(each)))) each.remove();
   /** @type {ChildNode | null} */
   let node = parent.firstChild;
   for (const child of wanted) {
-    const kept = update(parent, node, child);
-    if (!node) parent.append(kept);
-    else if (kept !== node) node.replaceWith(kept);
+    /** @type {ChildNode | null} */
+    const own = node && idOf(drawnFrom.get(node)) === idOf(child) ? node : null;
+    const kept = update(parent, own, child);
+    if (!own) parent.insertBefore(kept, node);
+    else if (kept !== own) own.replaceWith(kept);
     node = kept.nextSibling;
   }
   while (parent.childNodes.length > wanted.length) parent.lastChild?.remove();

@@ -1,5 +1,6 @@
 // The four layouts of an overlay. Each gives nothing until it has something to show.
 
+import { portrait } from "./art.js";
 import { chart } from "./chart.js";
 import { h } from "./dom.js";
 import * as words from "./words.js";
@@ -8,6 +9,7 @@ import * as words from "./words.js";
 /** @typedef {(state: State, overlay: Overlay) => import("./dom.js").Child} Layout */
 
 const { badge, emblem, leader, margin, number, SIDES, teamName } = words;
+export const REST_MS = 200; // between two states of an overlay
 const RANK_HEIGHT = 45; // in pixels, as the style sheet has it
 
 /** @param {State} state @param {Overlay} overlay @param {import("./dom.js").Child} [figure] */
@@ -31,8 +33,11 @@ export function turns(state, { key }) {
     const cards = Array.from({ length: Math.max(places, picks.length) }, (_, at) => {
       const text = picks[at]?.text;
       if (!text) return h("li.open");
-      const monogram = h("b", { "aria-hidden": true }, words.initials(text));
-      return h("li.pick", {}, monogram, h("span", {}, text));
+      const src = portrait(picks[at].icon);
+      const face = src
+        ? h("img", { src, alt: "" })
+        : h("b", { "aria-hidden": true }, words.initials(text));
+      return h("li.pick", { "data-icon": src !== null }, face, h("span", {}, text));
     });
     return h(
       "section",

@@ -1,23 +1,14 @@
-// The map: a diagram of our own in world units, and on it the marks and the heroes.
+// The map: the marks and the heroes, on the ground.
 
+import { icon } from "./art.js";
 import { h } from "./dom.js";
+import { ground, place, SIZE, UNITS } from "./ground.js";
 import { healthShare, initials, number } from "./words.js";
 
 /** @import {Chosen, Mark, Player, State} from "./api.js" */
 
-const [WEST, NORTH, UNITS, SIZE] = [7900, 24700, 16.8, 1000];
 const JUMP = 1500 / UNITS; // a hero that moves further at once has not walked
 
-const LANES = [
-  "M128 800V235Q128 135 228 135H800",
-  "M200 858H782Q882 858 882 758V205",
-  "M175 806L820 205",
-];
-const RIVER = "M-10 235C90 245 150 262 235 312S380 440 478 510S640 590 735 660S900 770 1010 775";
-const BASES = {
-  radiant: "M40 680H190Q215 680 233 698L284 752Q300 770 300 795V945H40Z",
-  dire: "M960 335H815Q790 335 773 318L712 252Q695 234 695 210V55H960Z",
-};
 /** By kind, each about 20 across. Any other kind is a dot. @type {Record<string, string>} */
 const SYMBOLS = {
   tower: "M-8 10V-3L-10-5V-11H-5V-7H-2.5V-11H2.5V-7H5V-11H10V-5L8-3V10Z",
@@ -38,24 +29,6 @@ const ABSENT = h("desc");
 /** @type {Map<number, number[]>} */
 const lastPlaces = new Map();
 
-/** @param {number} x @param {number} y */
-function place(x, y) {
-  return [(x - WEST) / UNITS, (NORTH - y) / UNITS].map((each) => Math.round(each * 10) / 10);
-}
-
-const GROUND = h(
-  "g.ground",
-  {},
-  h("path.land.radiant", { d: `${RIVER}V1000H0Z` }),
-  h("path.land.dire", { d: `${RIVER}V0H0Z` }),
-  h("path.bank", { d: RIVER }),
-  h("path.river", { d: RIVER }),
-  LANES.map((d) => h("path.lane", { d })),
-  Object.entries(BASES).map(([side, d]) => h("path.base", { d, class: side })),
-  h("text.radiant", { x: 42, y: 978 }, "● Radiant"),
-  h("text.dire", { x: 958, y: 39, "text-anchor": "end" }, "Dire ◆"),
-);
-
 /** @param {State} state @param {number} glideS how long a hero takes to its new place */
 export function map(state, glideS) {
   const { chosen, marks, players } = state;
@@ -67,21 +40,45 @@ export function map(state, glideS) {
     );
     return h("g", {}, shown);
   });
+  /** @param {Mark} each */
+  const standing = (each) => mark(each, chosen && (each.slot === chosen.slot ? "own" : "other"));
+  const deaths = marks.filter(({ kind }) => kind === "death"); // heroes would hide them
   return h(
     "svg",
-    { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "img", "aria-label": "The map" },
-    GROUND,
+    { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "group", "aria-label": "The map" },
+    ground(),
     h("g.chosen", {}, chosen && whereabouts(chosen)),
-    h("g", {}, marks.map(mark)),
+    h(
+      "g",
+      {},
+      chosen?.gone.map((each) => mark(each, "gone")),
+    ),
+    h("g", {}, marks.filter((each) => !deaths.includes(each)).map(standing)),
     layers,
+    h("g", {}, deaths.map(standing)),
   );
 }
 
-/** @param {Mark} mark */
-function mark({ kind, text, side, x, y }) {
-  const transform = `translate(${place(x, y)})`;
-  const d = SYMBOLS[kind] ?? DOT;
-  return h("path.mark", { class: side, "data-kind": kind, d, transform }, h("title", {}, text));
+/** A player's mark can be reached by touch and by keyboard, and then tells its text.
+ * @param {Mark} mark @param {"own" | "other" | "gone" | null} whose as the chosen hero sees it */
+function mark({ kind, text, side, x, y, slot }, whose) {
+  const label = whose === "gone" ? `Earlier: ${text}` : text;
+  const reachable = slot !== null && { tabindex: -1, "data-tells": true, "data-whose": whose };
+  return h(
+    "g.mark",
+    {
+      class: side,
+      "data-id": `${kind} ${x} ${y}`,
+      "data-kind": kind,
+      transform: `translate(${place(x, y)})`,
+      role: "img",
+      "aria-label": label,
+      ...reachable,
+    },
+    h("title", {}, label),
+    reachable && h("circle", { r: 18 }),
+    h("path", { d: SYMBOLS[kind] ?? DOT }),
+  );
 }
 
 /** @param {Player} player @param {Chosen | null} chosen @param {number} glideS */
@@ -93,22 +90,29 @@ function hero(player, chosen, glideS) {
   lastPlaces.set(slot, [x, y]);
   const seconds = Math.hypot(x - lastX, y - lastY) > JUMP ? 0 : glideS;
   const isDead = alive === false;
-  const life = isDead ? "dead" : `${number(health)} of ${number(max_health)} health`;
+  const [href, share] = [icon(player.hero), healthShare(player)];
+  const vitals = share === null ? "unknown" : `${number(health)} of ${number(max_health)}`;
   return h(
     "g.hero",
     {
       class: side,
       "data-slot": slot,
       "data-dead": isDead,
+      "data-icon": href !== null,
       "data-chosen": chosen && chosen.slot === slot,
       style: `transform: translate(${x}px, ${y}px); transition-duration: ${seconds}s`,
     },
-    h("title", {}, `${hero_name ?? "A hero"}: ${life}`),
+    h("title", {}, `${hero_name ?? "A hero"}: ${isDead ? "dead" : `${vitals} health`}`),
     h("path.body", { d: OUTLINES[side] }),
-    h("text", { y: 6 }, initials(hero_name)),
+    href
+      ? h("image", { href, x: -18, y: -18, width: 36, height: 36 })
+      : h("text", { y: 6 }, initials(hero_name)),
     isDead && h("path.cross", { d: "M-17-17L17 17M17-17L-17 17" }),
-    !isDead && h("rect.empty", { x: -21, y: -36, width: 42, height: 8, rx: 2 }),
-    !isDead && h("rect.full", { x: -19.5, y: -34.5, width: 39 * healthShare(player), height: 5 }),
+    !isDead &&
+      share !== null && [
+        h("rect.empty", { x: -21, y: -36, width: 42, height: 8, rx: 2 }),
+        h("rect.full", { x: -19.5, y: -34.5, width: 39 * share, height: 5 }),
+      ],
   );
 }
 

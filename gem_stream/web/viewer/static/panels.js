@@ -1,9 +1,10 @@
 // The viewer's panels, each a plain function of a state.
 
+import { icon } from "./art.js";
 import { h } from "./dom.js";
 import * as words from "./words.js";
 
-/** @import {Player, Side, State} from "./api.js" */
+/** @import {Line, Player, State} from "./api.js" */
 
 const { clock, emblem, number, SIDES, teamName } = words;
 
@@ -59,15 +60,25 @@ function row(player, chosenSlot) {
   const cell = (...keys) =>
     h("span.cell", { "data-key": keys[0] }, keys.map((key) => number(player[key])).join(" / "));
   /** @type {string[]} */
-  const held = player.item_names ?? [];
+  const names = player.item_names ?? [];
+  const held = names.map((title, at) => {
+    const src = icon(player.items?.[at]);
+    return src ? h("img", { src, title, alt: title }) : h("span", { title }, title);
+  });
+  const share = words.healthShare(player);
   return h(
     "button.player",
-    { "data-slot": slot, "data-dead": alive === false, "aria-pressed": slot === chosenSlot },
+    {
+      tabindex: -1,
+      "data-slot": slot,
+      "data-dead": alive === false,
+      "aria-pressed": slot === chosenSlot,
+    },
     h(
       "span.portrait",
       {},
       words.badge(player),
-      h("span.health", {}, h("span", { style: `width: ${100 * words.healthShare(player)}%` })),
+      share !== null && h("span.health", {}, h("span", { style: `width: ${100 * share}%` })),
     ),
     h(
       "span.who",
@@ -80,45 +91,27 @@ function row(player, chosenSlot) {
     cell("kills", "deaths", "assists"),
     cell("last_hits", "denies"),
     cell("net_worth"),
-    h(
-      "span.held",
-      {},
-      held.map((text) => h("span", { title: text }, text)),
-    ),
+    h("span.held", {}, held),
   );
 }
 
-/** The newest first. @param {State} state */
-export function feedLines(state) {
-  if (!state.feed.length) return [h("p.nothing", {}, "The feed is empty so far.")];
-  const lines = state.feed.map(({ kind, text, side, time_s, elapsed_s }) =>
+/** The newest first. @param {Line[]} lines @param {Line[]} ahead of the moment that is shown */
+export function feedLines(lines, ahead) {
+  const buttons = [...lines, ...ahead].map(({ id, kind, text, side, time_s, elapsed_s }, at) =>
     h(
       "button",
-      { class: side, "data-kind": kind, "data-go": elapsed_s },
+      {
+        class: side,
+        tabindex: -1,
+        "data-id": id ?? `${elapsed_s} ${text}`,
+        "data-kind": kind,
+        "data-go": elapsed_s,
+        "data-ahead": at >= lines.length,
+      },
       h("time", {}, clock(time_s)),
       emblem(side),
       h("span", {}, text),
     ),
   );
-  return lines.reverse();
-}
-
-/** Over the chart: each span, and a pin for each kill. @param {State} edge */
-export function pins({ spans, feed, elapsed_s }) {
-  /** @param {number} seconds */
-  const share = (seconds) => `${(100 * seconds) / (elapsed_s || 1)}%`;
-  const bands = spans.map(({ kind, text, side, from_s, to_s }) => {
-    const style = `left: ${share(from_s)}; width: ${share(to_s - from_s)}`;
-    const attributes = { class: side, style, title: text, "data-kind": kind, "data-go": from_s };
-    return h("button.span", { ...attributes, "aria-label": text }, emblem(side));
-  });
-  const marks = feed
-    .filter(({ kind }) => kind === "kill")
-    .map((line) => {
-      const title = `${clock(line.time_s)} ${line.text}`;
-      const style = `left: ${share(line.elapsed_s)}`;
-      const attributes = { class: line.side, style, title, "data-go": line.elapsed_s };
-      return h("button.pin", { ...attributes, tabindex: -1 }, emblem(line.side));
-    });
-  return [...bands, ...marks];
+  return buttons.length ? buttons.reverse() : [h("p.nothing", {}, "The feed is empty so far.")];
 }

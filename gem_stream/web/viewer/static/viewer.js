@@ -1,21 +1,22 @@
 // The viewer: draws what the playhead holds, and hands it the mouse and the keys.
 
-import { fetchOverlays } from "./api.js";
+import { search } from "./api.js";
 import { chart } from "./chart.js";
 import { byId, draw, h } from "./dom.js";
 import { turns } from "./layouts.js";
+import { keepTabStops } from "./lists.js";
 import { map } from "./map.js";
 import * as panels from "./panels.js";
+import { bands, kills, pins } from "./pins.js";
 import { Playhead, SPEEDS } from "./playhead.js";
 import { clock, simulatedTag } from "./words.js";
 
-/** @import {Overlay, State} from "./api.js" */
+/** @import {State} from "./api.js" */
 
+const STEP_S = 5;
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
 const head = new Playhead(show);
-/** @type {Overlay[]} */
-let overlays = [];
 /** What is on the page. @type {{shown?: State, outline?: string}} */
 let drawn = {};
 let isDue = false;
@@ -33,6 +34,7 @@ function show() {
     if (shown && shown !== drawn.shown) drawMoment(shown);
     drawn = { shown, outline };
     drawControls();
+    keepTabStops();
   });
 }
 
@@ -44,7 +46,7 @@ function showAnew() {
 /** @param {State} state */
 function drawMoment(state) {
   const glideS = head.moment === null ? 0.25 : Math.min(1 / head.speed, 1) * Number(head.isPlaying);
-  const turnOverlays = overlays.filter(({ layout }) => layout === "turns");
+  const turnOverlays = state.overlays.filter(({ layout }) => layout === "turns");
   draw(byId("score-line"), panels.scoreLine(state));
   draw(byId("map"), map(state, glideS));
   draw(byId("banner"), panels.banner(state));
@@ -53,7 +55,15 @@ function drawMoment(state) {
     byId("turns"),
     turnOverlays.map((overlay) => turns(state, overlay)),
   );
-  draw(byId("feed"), panels.feedLines(state));
+  drawFeed(state);
+}
+
+/** While it has the focus it loses no lines, so that none moves away from a click or from Enter.
+ * @param {State} state */
+function drawFeed({ feed: lines }) {
+  const feed = byId("feed");
+  const held = feed.contains(document.activeElement) ? feed.childElementCount : 0;
+  draw(feed, panels.feedLines(lines, head.edge?.feed.slice(lines.length, held) ?? []));
 }
 
 /** The chart is of the whole match so far, whichever moment is shown. @param {State} edge */
@@ -63,7 +73,9 @@ function drawEdge(edge) {
   const size = { width: box.clientWidth, height: box.clientHeight, letter };
   draw(box, curve && chart("hatch", curve.points, size));
   draw(byId("chart-title"), curve?.title);
-  draw(byId("pins"), panels.pins(edge));
+  const button = Number.parseFloat(getComputedStyle(byId("pins")).fontSize) * 1.25;
+  draw(byId("spans"), bands(edge, { ...size, button }));
+  draw(byId("pins"), pins(edge, { ...size, button }));
   draw(
     byId("about"),
     simulatedTag(edge),
@@ -79,15 +91,16 @@ function drawEdge(edge) {
 /** @returns {[status: string, text: string]} */
 function status() {
   if (head.isLost) return ["lost", "The server is gone. Trying again…"];
-  if (!head.edge) return ["reading", "Connecting…"];
-  const { source, time_s, elapsed_s } = head.edge;
+  if (!head.latest) return ["reading", "Connecting…"];
+  const { source, time_s, elapsed_s } = head.latest;
   if (source.status === "reading") return ["reading", `Reading the match… ${clock(time_s)}`];
   if (source.status === "ended") {
     return source.trouble
       ? ["trouble", `The source ended early: ${source.trouble}`]
       : ["ended", `The source ends at ${clock(time_s)}`];
   }
-  if (source.trouble) return ["trouble", `Waiting for the source: ${source.trouble}`];
+  if (source.trouble) return ["trouble", `Waiting: ${source.trouble}`];
+  if (source.is_catching_up) return ["reading", "Waiting for the source…"];
   if (elapsed_s === null) return ["reading", "Waiting for the match to begin…"];
   return ["live", head.moment === null ? "Live" : `${clock(head.endS - head.moment)} behind live`];
 }
@@ -97,11 +110,13 @@ function drawControls() {
   const moment = head.moment ?? head.endS;
   draw(byId("status"), h("span", { "data-status": kind, title: text }, text));
   draw(byId("refusal"), head.refusal && `That moment cannot be shown: ${head.refusal}`);
+  draw(byId("caption"), document.activeElement?.closest("[data-tells]")?.ariaLabel);
   draw(byId("follow"), head.isLive ? "Live" : "End");
   byId("follow").ariaPressed = String(head.moment === null);
   byId("play").ariaLabel = head.isRunning ? "Pause" : "Play";
   byId("ahead").style.left = `${(100 * moment) / (head.endS || 1)}%`;
-  document.body.classList.toggle("lost", head.isLost);
+  document.body.classList.toggle("lost", !head.isReady);
+  byId("overlays").setAttribute("href", `/overlay/${search({ delay: head.delay })}`);
   speed.value = String(head.speed);
   scrubber.max = String(head.endS);
   scrubber.value = String(moment);
@@ -113,34 +128,57 @@ function changeSpeed(steps) {
   head.setSpeed(SPEEDS[SPEEDS.indexOf(head.speed) + steps] ?? head.speed);
 }
 
-/** @type {Record<string, (event: KeyboardEvent) => void>} */
+/** To the next kill, or the one before. @param {1 | -1} direction */
+function goToKill(direction) {
+  const moment = head.moment ?? head.endS;
+  const leeway = head.isRunning && direction < 0 ? head.speed : 0; // for the kill just played past
+  const times = (head.edge ? kills(head.edge) : []).map(({ elapsed_s }) => elapsed_s);
+  const beyond = times.filter((time) => (time - moment) * direction > leeway);
+  if (beyond.length) head.seek(beyond[direction > 0 ? 0 : beyond.length - 1]);
+}
+
+function letGo() {
+  /** @type {HTMLElement | null} */ (document.querySelector("[data-tells]:focus"))?.blur();
+  head.choose(null);
+}
+
+/** By the key in lower case. @type {Record<string, (event: KeyboardEvent) => void>} */
 const KEYS = {
   " ": () => head.toggle(),
-  ArrowLeft: ({ shiftKey }) => head.skip(shiftKey ? -60 : -5),
-  ArrowRight: ({ shiftKey }) => head.skip(shiftKey ? 60 : 5),
+  arrowleft: ({ shiftKey }) => head.skip(shiftKey ? -60 : -STEP_S),
+  arrowright: ({ shiftKey }) => head.skip(shiftKey ? 60 : STEP_S),
+  n: () => goToKill(1),
+  p: () => goToKill(-1),
   "+": () => changeSpeed(1),
   "=": () => changeSpeed(1),
   "-": () => changeSpeed(-1),
-  Home: () => head.seek(0),
-  End: () => head.follow(),
-  Escape: () => head.choose(null),
+  home: () => head.seek(0),
+  end: () => head.follow(),
+  escape: letGo,
   ...Object.fromEntries([..."1234567890"].map((key, slot) => [key, () => head.choose(slot)])),
 };
 
 document.addEventListener("keydown", (event) => {
-  const isForOthers = event.ctrlKey || event.metaKey || event.altKey || event.target === speed;
-  if (isForOthers || !KEYS[event.key]) return;
+  const act = KEYS[event.key.toLowerCase()];
+  if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  KEYS[event.key](event);
+  act(event);
 });
-document.addEventListener("click", ({ target }) => {
-  const { go, slot } =
-    /** @type {HTMLElement | null} */ (
-      /** @type {Element} */ (target).closest("[data-go], [data-slot]")
-    )?.dataset ?? {};
-  if (go) head.seek(Number(go));
-  if (slot) head.choose(Number(slot));
+document.addEventListener("click", ({ target, detail: clicks }) => {
+  const hit = /** @type {HTMLElement | null} */ (
+    /** @type {Element} */ (target).closest("[data-go], [data-slot], [data-tells]")
+  );
+  if (!hit || clicks > 1) return;
+  hit.focus({ preventScroll: true }); // Safari gives a button no focus by itself
+  const times = hit.dataset.go?.split(" ").map(Number);
+  if (times) head.seek(times[(times.indexOf(head.moment ?? -1) + 1) % times.length]);
+  if (hit.dataset.slot) head.choose(Number(hit.dataset.slot));
+  if (clicks && byId("map").getBoundingClientRect().top < 0) scrollTo(0, 0);
 });
+document.addEventListener("focusin", show);
+document.addEventListener("focusout", showAnew);
+byId("back").addEventListener("click", () => head.skip(-STEP_S));
+byId("on").addEventListener("click", () => head.skip(STEP_S));
 byId("play").addEventListener("click", () => head.toggle());
 byId("follow").addEventListener("click", () => head.follow());
 scrubber.addEventListener("input", () => head.seek(scrubber.valueAsNumber));
@@ -151,5 +189,4 @@ draw(
   speed,
   SPEEDS.map((each) => h("option", { value: each }, `${each}×`)),
 );
-overlays = await fetchOverlays();
 showAnew();

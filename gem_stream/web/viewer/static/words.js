@@ -1,5 +1,6 @@
 // Values as a person reads them, and the small parts that every screen shares.
 
+import { icon } from "./art.js";
 import { h } from "./dom.js";
 
 /** @import {Figure, Player, Side, State} from "./api.js" */
@@ -31,6 +32,13 @@ export function clock(seconds, isExact = false) {
   return `${sign}${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}${rest}`;
 }
 
+/** Seconds as they are typed, such as `120` or `2:00`. Null for anything else.
+ * @param {string} text */
+export function parseSeconds(text) {
+  if (!/^\d{1,6}(:[0-5]\d){0,2}(\.\d{1,3})?$/.test(text.trim())) return null;
+  return text.split(":").reduce((seconds, part) => 60 * seconds + Number(part), 0);
+}
+
 /** @param {State} state @param {Side} side */
 export function teamName(state, side) {
   return state.match?.[`${side}_team`] ?? SIDE_NAMES[side];
@@ -60,8 +68,10 @@ export function emblem(side) {
 }
 
 /** @param {Player} player */
-export function badge({ side, hero_name }) {
-  return h("span.badge", { class: side, "aria-hidden": true }, initials(hero_name));
+export function badge({ side, hero, hero_name }) {
+  const src = icon(hero);
+  const face = src ? h("img", { src, alt: "" }) : initials(hero_name);
+  return h("span.badge", { class: side, "aria-hidden": true, "data-icon": src !== null }, face);
 }
 
 /** @param {State} state */
@@ -69,7 +79,8 @@ export function simulatedTag(state) {
   return state.match?.simulated && h("span.tag", {}, "Simulated");
 }
 
-/** From 0 to 1. @param {Player} player */
+/** From 0 to 1, or null if it is unknown. @param {Player} player */
 export function healthShare({ alive, health, max_health }) {
-  return alive && health !== null && max_health ? Math.min(health / max_health, 1) : 0;
+  if (alive === false) return 0;
+  return health !== null && max_health ? Math.min(health / max_health, 1) : null;
 }
