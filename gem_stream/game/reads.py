@@ -206,7 +206,7 @@ def find_changes(
     for cell in touched:
         index, (place, stop), step = cells[cell, INDEX], _writes_of(past, cell), 0
         place = _next_write(order, place, stop, moments[0])
-        while place < stop:
+        while place < stop and order[place] < moments[-1]:  # a cut batch has later writes
             step = _next_write(moments, step + 1, len(moments), order[place] + 1) - 1
             before = _replaced_at(past, cell, place)
             place = _next_write(order, place, stop, moments[step + 1])

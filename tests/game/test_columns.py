@@ -46,6 +46,22 @@ def played(steps):
     return script, [{}, *states]
 
 
+def test_a_cut_batch_has_no_changes_from_after_its_end():
+    class FirstHealth(gs.Reducer):
+        selection = gs.Selection(looks_up=gs.Selection("*Hero*", "m_iHealth"))
+        columns = {"health": float}
+
+        def fold(self, rows, batch):
+            rows.extend(health=batch.cut(0, 1).game.changes("m_iHealth").after)
+
+    script = Script().hero(1, slot=0, hero="axe", fields={"m_iHealth": 700})
+    for second in 1, 2, 3:
+        script.at(second).update(1, {"m_iHealth": second})
+    header, *batches, end = records_of(script.stream())
+    (table,) = gs.fold(listed([header, join(batches), end]), FirstHealth())
+    assert table.rows == [(700,)]
+
+
 @given(st.lists(st.lists(ACTIONS, max_size=4), max_size=12), st.sampled_from([1, 3, 1000]))
 def test_reads_and_changes_are_what_the_script_wrote(steps, size):
     script, states = played(steps)
