@@ -13,6 +13,7 @@ from .engine.results import TableResult as TableResult
 from .engine.results import who as who
 from .engine.run import Run as Run
 from .engine.sampler import Due as Due
+from .engine.sampler import Readings as Readings
 from .engine.sampler import Sampler as Sampler
 from .engine.sampling import Sample as Sample
 from .engine.window import Window as Window

@@ -1,7 +1,7 @@
 """Where each hero spent the first ten minutes, and the lane and role that this gives it."""
 
 import math
-from typing import Any
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -9,18 +9,16 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from ..positions.reducer import Points, Positions, PositionsResult, PositionsState
+from ..positions.track import COLUMNS, Points, Track, add_positions
+from ..records import rows_like
 from .rules import GRID_CELL, Integers, cells_of, lane_of_samples, zone_role
 
 _LANING_S = 600
 _TICKS_PER_SECOND = 30
 _LANING_TICKS = _LANING_S * _TICKS_PER_SECOND
-_SIDE = (
-    1 << 16
-) // GRID_CELL  # positions are below 65536. A key is (slot * _SIDE + gx) * _SIDE + gy
-_POSITIONS = Positions(_LANING_S)
-
-Stays = NDArray[np.int32]  # rows of a cell's key and the ticks spent there, which are never 0
+_LONGEST_TICKS = round(gs.Seconds.CLOSE_S * _TICKS_PER_SECOND)  # that one position counts for
+_GRID = dict.fromkeys(("slot", "gx", "gy", "ticks"), int)
+_CELLS = gs.SLOTS, 1 << 10, 1 << 10  # by slot, x and y: more of OpenDota's than the world has
 
 
 class LaneRole(msgspec.Struct, frozen=True):
@@ -32,7 +30,7 @@ class LaneRole(msgspec.Struct, frozen=True):
     is_roaming: bool | None
 
 
-class LanesResult(gs.Result, frozen=True, kw_only=True, eq=False):
+class LanesResult(gs.TableResult, frozen=True, kw_only=True, eq=False):
     roles: tuple[LaneRole, ...]
     grid: Integers  # sorted rows of slot, gx, gy and ticks
     _samples: Integers  # sorted rows of slot, OpenDota's x and y, and a count
@@ -40,7 +38,7 @@ class LanesResult(gs.Result, frozen=True, kw_only=True, eq=False):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, LanesResult):
             return NotImplemented
-        return (self.match, self.tables()) == (other.match, other.tables())
+        return (self.match, self.by_name) == (other.match, other.by_name)
 
     def dwell(self, slot: int) -> dict[str, int]:
         """The slot's ticks by `"gx_gy"`, as `classify_lane` takes them."""
@@ -53,108 +51,93 @@ class LanesResult(gs.Result, frozen=True, kw_only=True, eq=False):
             lane_pos.setdefault(str(x), {})[str(y)] = count
         return lane_pos
 
-    def tables(self) -> dict[str, gs.Table]:
-        columns = dict.fromkeys(("slot", "gx", "gy", "ticks"), int)
-        values = dict(zip(columns, self.grid.T, strict=True))
-        return {
-            "lane_grid": gs.Table.from_columns(columns, values, key=("slot", "gx", "gy")),
-            "lane_roles": gs.Table.of(LaneRole, self.roles, key="slot"),
-        }
 
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import LanesView
-
-        return [LanesView(self)]
-
-
-class LanesState(msgspec.Struct):
-    positions: PositionsState
-    last_points: Points  # by slot, after the last step
-    stays: Stays
-    counted_ticks: int = 0  # from the horn: no moment before this is counted again
-    is_done: bool = False
-
-
-class Lanes(gs.Reducer[LanesState, LanesResult]):
+class Lanes(gs.Sampler[LanesResult]):
     """The dwell grid from 0:00 to 10:00, and each hero's lane by two methods."""
 
     selection = gs.Selection(looks_up=gs.HEROES)
-    state_version = 2
+    has_pre_game, until_s = True, _LANING_S
+    view = ".views:LanesView"
+    tables = {
+        "lane_grid": gs.Sums(_GRID, of="ticks", needs=gs.HEROES),
+        "lane_roles": rows_like(LaneRole, "slot", needs=gs.HEROES),
+    }
 
-    def start(self) -> LanesState:
-        nowhere = np.full((1, gs.SLOTS, 2), np.nan, np.float32)
-        return LanesState(_POSITIONS.start(), nowhere, np.zeros((0, 2), np.int32))
+    class State(gs.Sampler.State):
+        positions: gs.Rows = msgspec.field(default_factory=partial(gs.Rows, COLUMNS))
+        last_points: Points = msgspec.field(  # by slot, after the last step
+            default_factory=partial(np.full, (gs.SLOTS, 2), np.nan, np.float32)
+        )
+        counted_ticks: int = 0  # from the horn: no moment before this is counted again
 
-    def fold(self, state: LanesState, batch: gs.Batch) -> None:
-        if state.is_done:
-            return
-        if batch.facts.over:
-            batch = batch.cut(0, 1)
-        last_raw_s = -math.inf if batch.gap else state.positions.seconds.raw_s
-        _POSITIONS.fold(state.positions, batch)
-        horn_s = batch.facts.horn_s
+    def sample(self, state: State, due: gs.Due, game: gs.Game) -> None:
+        add_positions(state.positions, due)
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        batch, horn_s = batch.cut(0, 1) if batch.facts.over else batch, batch.facts.horn_s
         path = batch.game.positions([-1] if horn_s is None else None)
         if horn_s is not None:
-            times_s = np.concatenate(([last_raw_s], batch.steps.raw_s)) - horn_s
-            _dwell(state, times_s, np.concatenate((state.last_points, path[:-1])))
-        state.last_points = path[-1:].copy()
-        has_both = state.counted_ticks == _LANING_TICKS and state.positions.is_done
-        state.is_done = batch.facts.over or has_both
+            before_s = math.nan if batch.gap else state.seconds.raw_s - horn_s
+            stays = np.empty((len(_GRID), len(path) * gs.SLOTS), np.int64)
+            count, state.counted_ticks = _find_stays(
+                before_s, state.last_points, batch.time_s, path, state.counted_ticks, stays
+            )
+            state.lane_grid.extend(**dict(zip(_GRID, stays[:, :count], strict=True)))
+        state.last_points = path[-1].copy()
+        super().fold(state, batch)
+        state.is_done &= batch.facts.over or state.counted_ticks == _LANING_TICKS
 
-    def is_done(self, state: LanesState) -> bool:
-        return state.is_done
-
-    def check(self, state: LanesState) -> None:
-        if state.last_points.shape != (1, gs.SLOTS, 2):
+    def check(self, state: State) -> None:
+        if state.last_points.shape != (gs.SLOTS, 2):
             raise ValueError("it lacks a position for each slot")
 
-    def upgrade(self, saved: Any, version: int) -> LanesState:
-        positions = _POSITIONS.upgrade(saved, version)
-        return LanesState(positions, **{name: saved[name] for name in saved if name != "track"})
-
-    def result(self, state: LanesState, match: gs.Match) -> LanesResult:
-        keys, cell_of_stay = np.unique(state.stays[:, 0], return_inverse=True)
-        grid = _rows(keys, np.bincount(cell_of_stay, state.stays[:, 1]).astype(np.int64))
-        positions = _POSITIONS.result(state.positions, match)
-        samples, losses = _count_samples(positions), positions.losses(_LANING_S)
-        return LanesResult(
-            match=match,
-            warnings=tuple(f"lanes from 0:00 to 10:00 are incomplete: {loss}" for loss in losses),
-            roles=tuple(_role(player, grid, samples) for player in match.players),
+    def result(self, state: State, match: gs.Match) -> LanesResult:
+        track = Track(state.positions, self.readings(state, match))
+        table, samples = state.lane_grid.table(match), _count_samples(track)
+        grid = np.column_stack([column.values for column in table.data])
+        roles = tuple(_role(player, grid, samples) for player in match.players)
+        return self.tabulate(
+            match,
+            {"lane_grid": table, "lane_roles": gs.Table.of(LaneRole, roles, "slot")},
+            (f"lanes from 0:00 to 10:00 are incomplete: {x}" for x in track.losses(_LANING_S)),
+            LanesResult,
+            roles=roles,
             grid=grid,
             _samples=samples,
         )
 
 
-def _dwell(state: LanesState, times_s: NDArray[np.float64], held: Points) -> None:
-    """`held[i]` is where the heroes stood from `times_s[i]` to `times_s[i + 1]`."""
-    ticks = np.fmax(np.floor(times_s * _TICKS_PER_SECOND + 0.5), -math.inf)  # NaN too
-    counted = np.maximum.accumulate(np.clip(ticks, state.counted_ticks, _LANING_TICKS))
-    state.counted_ticks = int(counted[-1])
-    stops = np.minimum(counted[1:], ticks[:-1] + gs.Seconds.CLOSE_S * _TICKS_PER_SECOND)
-    lengths = np.maximum(stops - counted[:-1], 0).astype(np.int64)
-    stays = np.empty((len(held) * gs.SLOTS, 2), np.int32)
-    state.stays = np.concatenate((state.stays, stays[: _find_stays(held, lengths, stays)]))
-
-
 @gs.kernel
-def _find_stays(held: Points, lengths: Integers, stays: Stays) -> int:
-    """Joins the steps that a hero spends in one cell. Returns the number of such stays."""
-    count = 0
-    for slot in range(held.shape[1]):
-        for step in range(len(held)):
-            x, y = held[step, slot, 0], held[step, slot, 1]
-            if lengths[step] and not math.isnan(x):
-                key = (slot * _SIDE + int(x) // GRID_CELL) * _SIDE + int(y) // GRID_CELL
-                if not count or stays[count - 1, 0] != key:
-                    stays[count, 0], stays[count, 1] = key, 0
+def _find_stays(
+    before_s: float,
+    before: Points,
+    times_s: NDArray[np.float64],
+    path: Points,
+    counted_ticks: int,
+    stays: Integers,
+) -> tuple[int, int]:
+    """Writes a column of the grid's figures for each unbroken stay of a hero in a cell.
+
+    A position holds from its step to the next. Returns the count of stays, and `counted_ticks`.
+    """
+    count, counted = 0, counted_ticks
+    for slot in range(gs.SLOTS):
+        x, y, counted = before[slot, 0], before[slot, 1], counted_ticks
+        since = np.floor(before_s * _TICKS_PER_SECOND + 0.5)
+        for step in range(len(path)):
+            now, start = np.floor(times_s[step] * _TICKS_PER_SECOND + 0.5), counted
+            if now > counted:
+                counted = int(min(now, _LANING_TICKS))
+            if since + _LONGEST_TICKS > start and counted > start and not math.isnan(x):
+                cell = slot, int(x) // GRID_CELL, int(y) // GRID_CELL
+                last = count - 1
+                if not count or (stays[0, last], stays[1, last], stays[2, last]) != cell:
+                    stays[0, count], stays[1, count], stays[2, count] = cell
+                    stays[3, count] = 0
                     count += 1
-                stays[count - 1, 1] += lengths[step]
-    return count
-
-
-def _rows(keys: NDArray[np.integer], counts: Integers) -> Integers:
-    return np.column_stack((*np.unravel_index(keys, (gs.SLOTS, _SIDE, _SIDE)), counts))
+                stays[3, count - 1] += int(min(counted, since + _LONGEST_TICKS)) - start
+            x, y, since = path[step, slot, 0], path[step, slot, 1], now
+    return count, counted
 
 
 def _of_slot(rows: Integers, slot: int) -> Integers:
@@ -162,13 +145,12 @@ def _of_slot(rows: Integers, slot: int) -> Integers:
     return rows[start:stop, 1:]
 
 
-def _count_samples(positions: PositionsResult) -> Integers:
-    """Sorted rows of slot, OpenDota's cell and samples. Until the horn, a lane would be a guess."""
-    if (seconds := positions.seconds) is None:
-        return np.zeros((0, 4), np.int64)
-    x, y = cells_of(positions.points, seconds[:, None, None] < 0).transpose(2, 0, 1)
-    keys = (np.arange(gs.SLOTS) * _SIDE + x) * _SIDE + y
-    return _rows(*np.unique(keys[(x >= 0) & (seconds[:, None] <= _LANING_S)], return_counts=True))
+def _count_samples(track: Track) -> Integers:
+    """Sorted rows of slot, OpenDota's cell and the samples in it."""
+    x, y = cells_of(track.points, track.seconds[:, None, None] < 0).transpose(2, 0, 1)
+    keys = np.ravel_multi_index((np.arange(gs.SLOTS), x, y), _CELLS, "clip")
+    keys, counts = np.unique(keys[x >= 0], return_counts=True)
+    return np.column_stack((*np.unravel_index(keys, _CELLS), counts))
 
 
 def _role(player: gs.Player, grid: Integers, samples: Integers) -> LaneRole:

@@ -1,18 +1,21 @@
 """What the heroes' positions say: their own lanes, their visits, and where incidents happened."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 import gem_stream as gs
 
 from ..lanes.rules import AREAS, UNSEEN, Integers, areas_of
-from ..positions.reducer import Points, PositionsResult
-from .incidents import DEATH, Incident
+from ..positions.track import Points, Track
+from .incidents import DEATH
 from .rows import LANES, HeroLane, LaneEvent
 
+Incident = dict[str, Any]  # a row of `Incidents`
+
 _JUMP = 1000  # in one second; no hero walks that fast
-_SIDES = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
+_TO_NEXT_SAMPLE_S = 0.49  # the nearest sample may come just before a landing at the last moment
 
 
 def hero_lane(player: gs.Player, areas: Integers) -> HeroLane:
@@ -32,14 +35,16 @@ def hero_lane(player: gs.Player, areas: Integers) -> HeroLane:
 
 
 def visits(own: HeroLane, areas: Integers, from_s: int, least_s: int) -> Iterator[LaneEvent]:
-    """A visit whose end was not seen has none."""
+    """The hero's stays in other lanes than its own. `end_s` is None if the end was not seen."""
     edges = np.concatenate(([0], np.flatnonzero(np.diff(areas)) + 1, [len(areas)]))
     for at in np.flatnonzero((edges[:-1] >= from_s) & (np.diff(edges) >= least_s)).tolist():
         start, stop = edges[at : at + 2].tolist()
         lane = AREAS[areas[start]]
         if lane in LANES and lane != own.lane and own.top is not None:
             end_s = None if stop < len(areas) and areas[stop] == UNSEEN else stop
-            yield LaneEvent(start, end_s, "visit", lane, own.hero, own.side, None, own.lane)
+            yield LaneEvent(
+                start, end_s, "visit", lane, own.hero, own.side, None, own.lane, own.slot
+            )
 
 
 class Placer:
@@ -53,17 +58,18 @@ class Placer:
         self._bases_are_mid = bases_are_mid
         self.unknown_casters: set[str] = set()  # heroes of two players, who both moved away
 
-    def events(self, incidents: Sequence[Incident], positions: PositionsResult) -> list[LaneEvent]:
+    def events(self, incidents: Sequence[Incident], track: Track) -> list[LaneEvent]:
         """A cast after which the hero stays near is a cancelled teleport, and is left out."""
-        times_s = np.array([each.time_s for each in incidents], float)
-        paths = positions.nearest(times_s[:, None] + np.arange(self._landing_s + 1))
+        times_s = np.array([each["time_s"] for each in incidents], float)
+        after_s = np.append(np.arange(self._landing_s), self._landing_s + _TO_NEXT_SAMPLE_S)
+        paths = track.nearest(times_s[:, None] + after_s)
         paths = paths.reshape(len(incidents), self._landing_s + 1, gs.SLOTS, 2)
         found = map(self._event, incidents, paths, areas_of(paths, self._bases_are_mid))
         return [event for event in found if event]
 
     def _event(self, incident: Incident, paths: Points, areas: Integers) -> LaneEvent | None:
         """`paths` and `areas` are by second from the incident, and by slot."""
-        slots, is_death = list(incident.slots or ()), incident.kind == DEATH
+        slots, is_death = incident["slots"], incident["kind"] == DEATH
         is_far = np.hypot(*(paths - paths[0]).T) >= self._least_distance  # by slot and second
         if not is_death:
             slots = [slot for slot in slots if is_far[slot].any()]
@@ -74,10 +80,18 @@ class Placer:
                 return None
         own = self._lanes.get(slots[0]) if len(slots) == 1 else None
         if not own and not is_death:
-            self.unknown_casters.add(incident.hero)
+            self.unknown_casters.add(incident["hero"])
         second = 0 if is_death or not own else is_far[own.slot].argmax()
         area = AREAS[areas[second, own.slot]] if own else None
-        origin = self._lanes.get(incident.by_slot) if is_death else own
-        who = incident.hero, own.side if own else _SIDES.get(incident.team), incident.by
-        time_s = gs.whole_second(incident.time_s or 0)
-        return LaneEvent(time_s, None, incident.kind, area, *who, origin.lane if origin else None)
+        origin = self._lanes.get(incident["by_slot"]) if is_death else own
+        return LaneEvent(
+            time_s=gs.whole_second(incident["time_s"]),
+            end_s=None,
+            kind=incident["kind"],
+            lane=area,
+            hero=incident["hero"],
+            side=own.side if own else incident["side"],
+            by=incident["by"],
+            from_lane=origin.lane if origin else None,
+            slot=own.slot if own else None,
+        )

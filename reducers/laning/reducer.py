@@ -1,7 +1,8 @@
 """The laning report: who stood in each lane, what each side had there, and what happened."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -12,18 +13,22 @@ import gem_stream as gs
 
 from ..lanes.rules import areas_of
 from ..ledger.reducer import Ledger, LedgerResult
-from ..ledger.rows import LedgerRow
-from ..positions.reducer import Positions, PositionsResult, PositionsState
-from .events import Placer, hero_lane, visits
-from .incidents import TELEPORT, Incident, Incidents
+from ..ledger.rows import LEDGER_FIGURES, LedgerRow
+from ..positions.reducer import Positions, PositionsResult
+from ..positions.track import Track
+from ..records import rows_like
+from .events import Incident, Placer, hero_lane, visits
+from .incidents import TELEPORT, Incidents
 from .rows import LANES, SUMMED, HeroLane, LaneEvent, LaneReading, add_up
 
 SIDES = "radiant", "dire"
 _LONGEST_S = 6 * 3600
 _LONGEST_LANDING_S = 60
+_LOG = gs.Selection(combat=("DEATH", "ITEM"))
+_READING_KEY = "lane", "reading_s", "side"
 
 
-class LaningResult(gs.Result, frozen=True, kw_only=True):
+class LaningResult(gs.TableResult, frozen=True, kw_only=True):
     readings_s: tuple[int, ...]
     lanes_until_s: int
     hero_lanes: tuple[HeroLane, ...]
@@ -42,31 +47,13 @@ class LaningResult(gs.Result, frozen=True, kw_only=True):
                 f"the report has the lanes {LANES} and the readings {self.readings_s}, "
                 f"not {lane!r} at {reading_s!r}"
             )
-        rows = (row for row in self.lane_table if (row.lane, row.reading_s) == (lane, reading_s))
-        worths = {row.side: row.net_worth for row in rows}
-        radiant, dire = map(worths.get, SIDES)
-        return None if radiant is None or dire is None else radiant - dire
-
-    def tables(self) -> dict[str, gs.Table]:
-        columns: dict[str, type] = {"lane": str} | {f"gap_{at}": int for at in self.readings_s}
-        gaps = ((lane, *(self.gap(lane, at) for at in self.readings_s)) for lane in LANES)
-        return {
-            "hero_lanes": gs.Table.of(HeroLane, self.hero_lanes, key="slot"),
-            "lane_table": gs.Table.of(LaneReading, self.lane_table, ("lane", "reading_s", "side")),
-            "lane_events": gs.Table.of(LaneEvent, self.lane_events),
-            "lane_gaps": gs.Table(columns, gaps, key="lane"),
-        }
-
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import LaningView
-
-        return [LaningView(self)]
+        return _gap(self.lane_table, lane, reading_s)
 
 
 class LaningPositions(Positions):
     """Without warnings: the report gives its own, for the stretch that it shows."""
 
-    def result(self, state: PositionsState, match: gs.Match) -> PositionsResult:
+    def result(self, state: gs.Sampler.State, match: gs.Match) -> PositionsResult:
         return msgspec.structs.replace(super().result(state, match), warnings=())
 
 
@@ -80,6 +67,8 @@ class Laning(gs.Composition[LaningResult]):
     teleport_within_s, min_teleport_distance: how soon and how far a teleport must move a hero.
     bases_are_mid: whether to keep OpenDota's map, on which a fountain is in the mid lane.
     """
+
+    view = ".views:LaningView"
 
     def __init__(
         self,
@@ -107,40 +96,60 @@ class Laning(gs.Composition[LaningResult]):
         self.min_teleport_distance = float(distance)
         self.bases_are_mid = bool(bases_are_mid)
 
+    @cached_property
+    def tables(self) -> Mapping[str, gs.Rows]:  # type: ignore[override]
+        gaps = {"lane": str} | {f"gap_{at}": int for at in self.readings_s}
+        without = {_LOG: "the laning report has no deaths or teleports"}
+        return {
+            "hero_lanes": rows_like(HeroLane, "slot", needs=gs.HEROES),
+            "lane_table": rows_like(LaneReading, _READING_KEY, needs=(gs.HEROES, LEDGER_FIGURES)),
+            "lane_events": rows_like(LaneEvent, needs=gs.HEROES, without=without),
+            "lane_gaps": gs.Rows(gaps, "lane", needs=(gs.HEROES, LEDGER_FIGURES)),
+        }
+
     def parts(self) -> Sequence[gs.Reducer[Any, Any]]:
         # The sample nearest to a moment can be that of the next second.
         last_s = max(self.lanes_until_s, self.events_until_s + self.teleport_within_s + 1)
         return Ledger(), LaningPositions(last_s), Incidents(self.events_until_s)
 
     def combine(self, results: Sequence[Any], match: gs.Match) -> LaningResult:
-        ledger, positions, incidents = results
+        ledger, track = results[0], results[1].track
+        incidents = [row for row in results[2].by_name["incidents"] if row["time_s"] is not None]
         seconds = np.arange(max(self.lanes_until_s, self.events_until_s))
-        areas = areas_of(positions.nearest(seconds), self.bases_are_mid)
+        areas = areas_of(track.nearest(seconds), self.bases_are_mid)
         lanes = [hero_lane(p, areas[: self.lanes_until_s, p.slot]) for p in match.players]
         teleport = self.teleport_within_s, self.min_teleport_distance
         placer = Placer(lanes, *teleport, self.bases_are_mid)
-        events = placer.events(incidents, positions)
-        unknown = (
-            f"the laning report cannot place a teleport of {hero}: two who play it moved away"
-            for hero in sorted(placer.unknown_casters)
-        )
-        last_s = positions.reached_s if match.facts.over else math.inf  # its end ends a visit too
+        events = placer.events(incidents, track)
+        last_s = track.readings.reached_s if match.facts.over else math.inf  # it ends a visit too
         played = areas[(seconds < self.events_until_s) & (seconds <= last_s)]
         for own in lanes:
             events += visits(own, played[:, own.slot], self.visits_from_s, self.min_visit_s)
-        table, side_sums = self._read(ledger, lanes)
-        return LaningResult(
-            match=match,
-            warnings=(
-                *self._lost_readings(ledger),
-                *self._lost_events(positions, incidents),
-                *unknown,
-            ),
+        events.sort(key=lambda event: (event.time_s, event.kind, event.hero or ""))
+        by_reading = {at: ledger.at_minute(at // 60) for at in self.readings_s}
+        table, side_sums = _sum_lanes(match, by_reading, lanes)
+        gaps = ((lane, *(_gap(table, lane, at) for at in self.readings_s)) for lane in LANES)
+        tables = {
+            "hero_lanes": gs.Table.of(HeroLane, lanes, "slot"),
+            "lane_table": gs.Table.of(LaneReading, table, _READING_KEY),
+            "lane_events": gs.Table.of(LaneEvent, events),
+            "lane_gaps": gs.Table(self.tables["lane_gaps"].columns, gaps, "lane"),
+        }
+        warnings = [*_lost_readings(ledger, by_reading), *self._lost_events(track, incidents)]
+        warnings += (
+            f"the laning report cannot place a teleport of {hero}: two who play it moved away"
+            for hero in sorted(placer.unknown_casters)
+        )
+        return self.tabulate(
+            match,
+            tables,
+            warnings,
+            LaningResult,
             readings_s=self.readings_s,
             lanes_until_s=self.lanes_until_s,
             hero_lanes=tuple(lanes),
             lane_table=tuple(table),
-            lane_events=tuple(sorted(events, key=lambda e: (e.time_s, e.kind, e.hero or ""))),
+            lane_events=tuple(events),
             _side_sums=tuple(side_sums),
         )
 
@@ -149,49 +158,56 @@ class Laning(gs.Composition[LaningResult]):
 
         return GapsView(rows_of)
 
-    def _read(
-        self, ledger: LedgerResult, lanes: list[HeroLane]
-    ) -> tuple[list[LaneReading], list[LaneReading]]:
-        table, side_sums = [], []
-        for reading_s in self.readings_s:
-            by_slot = {row.slot: row for row in ledger.at_minute(reading_s // 60)}
-            without_hero = _without_hero(ledger.match, by_slot, lanes)
-            for side in SIDES if by_slot else ():
-                heroes = [each for each in lanes if each.side == side and each.slot in by_slot]
-                side_sums.append(add_up(None, reading_s, side, [by_slot[h.slot] for h in heroes]))
-                # A hero that was never seen may belong to any lane.
-                is_known = all(h.top is not None or h.slot in without_hero for h in heroes)
-                for lane in LANES:
-                    rows = [by_slot[each.slot] for each in heroes if each.lane == lane]
-                    table.append(add_up(lane, reading_s, side, rows, is_known))
-        return sorted(table, key=lambda row: LANES.index(row.lane or "")), side_sums
-
-    def _lost_readings(self, ledger: LedgerResult) -> Iterator[str]:
-        for reading_s in self.readings_s:
-            at, rows = gs.format_time(reading_s), ledger.at_minute(reading_s // 60)
-            if why := ledger.why_missing(reading_s // 60):
-                yield f"the laning report has no reading at {at}: {why}"
-            if rows and (time_s := rows[0].time_s or 0) > reading_s + gs.Seconds.CLOSE_S:
-                yield (
-                    f"the laning report's reading at {at} was taken at {gs.format_time(time_s)}: "
-                    "the replay's packets are far apart"
-                )
-        rows = tuple(row for at in self.readings_s for row in ledger.at_minute(at // 60))
-        if nulls := [name for name in SUMMED if any(getattr(r, name) is None for r in rows)]:
-            yield f"some of the laning report's sums are null: the ledger lacks {', '.join(nulls)}"
-
-    def _lost_events(
-        self, positions: PositionsResult, incidents: Sequence[Incident]
-    ) -> Iterator[str]:
-        match, facts = positions.match, positions.match.facts
-        for loss in positions.losses(max(self.lanes_until_s, self.events_until_s)):
+    def _lost_events(self, track: Track, incidents: Sequence[Incident]) -> Iterator[str]:
+        match, reached_s = track.readings.match, track.readings.reached_s
+        for loss in track.losses(max(self.lanes_until_s, self.events_until_s)):
             yield f"the laning report's lanes and events rest on incomplete positions: {loss}"
-        casts_s = (each.time_s or 0 for each in incidents if each.kind == TELEPORT)
-        is_landing = any(at + self.teleport_within_s > positions.reached_s for at in casts_s)
-        if is_landing and match.end and not facts.over:
+        casts_s = (each["time_s"] for each in incidents if each["kind"] == TELEPORT)
+        is_landing = any(at + self.teleport_within_s > reached_s for at in casts_s)
+        if is_landing and match.end and not match.facts.over:
             yield "the laning report may lack a teleport: the replay stops just after its cast"
-        if not facts.has_combat_log and (match.end or facts.horn_s is not None):
-            yield "the laning report has no deaths or teleports: the source has no combat log"
+
+
+def _gap(table: Iterable[LaneReading], lane: str, reading_s: int) -> int | None:
+    worths = {r.side: r.net_worth for r in table if (r.lane, r.reading_s) == (lane, reading_s)}
+    radiant, dire = map(worths.get, SIDES)
+    return None if radiant is None or dire is None else radiant - dire
+
+
+def _sum_lanes(
+    match: gs.Match, by_reading: Mapping[int, Sequence[LedgerRow]], lanes: list[HeroLane]
+) -> tuple[list[LaneReading], list[LaneReading]]:
+    """The sums of each lane and side, and those of each whole side."""
+    table, side_sums = [], []
+    for reading_s, ledger in by_reading.items():
+        by_slot = {row.slot: row for row in ledger}
+        without_hero = _without_hero(match, by_slot, lanes)
+        for side in SIDES if by_slot else ():
+            heroes = [each for each in lanes if each.side == side and each.slot in by_slot]
+            side_sums.append(add_up(None, reading_s, side, [by_slot[h.slot] for h in heroes]))
+            # A hero that was never seen may belong to any lane.
+            is_known = all(h.top is not None or h.slot in without_hero for h in heroes)
+            for lane in LANES:
+                rows = [by_slot[each.slot] for each in heroes if each.lane == lane]
+                table.append(add_up(lane, reading_s, side, rows, is_known))
+    return sorted(table, key=lambda row: LANES.index(row.lane or "")), side_sums
+
+
+def _lost_readings(
+    ledger: LedgerResult, by_reading: Mapping[int, Sequence[LedgerRow]]
+) -> Iterator[str]:
+    for reading_s, rows in by_reading.items():
+        at = gs.format_time(reading_s)
+        if not rows and ledger.by_name and (why := ledger.why_missing(reading_s // 60)):
+            yield f"the laning report has no reading at {at}: {why}"
+        if rows and (time_s := rows[0].time_s or 0) > reading_s + gs.Seconds.CLOSE_S:
+            yield (
+                f"the laning report's reading at {at} was taken at {gs.format_time(time_s)}: "
+                "the replay's packets are far apart"
+            )
+    rows = [row for each in by_reading.values() for row in each]
+    if nulls := [name for name in SUMMED if any(getattr(r, name) is None for r in rows)]:
+        yield f"some of the laning report's sums are null: the ledger lacks {', '.join(nulls)}"
 
 
 def _without_hero(match: gs.Match, rows: dict[int, LedgerRow], lanes: list[HeroLane]) -> set[int]:

@@ -46,6 +46,7 @@ class LaneEvent(msgspec.Struct, frozen=True):
     side: str | None  # None if nothing tells whose hero it was
     by: str | None  # the killer
     from_lane: str | None  # the killer's lane for a death, and otherwise the hero's own
+    slot: int | None = None  # None if nothing tells whose hero it was
 
 
 _SOURCES = "creep_kill_gold", "hero_kill_gold", "neutral_kill_gold"

@@ -1,9 +1,7 @@
 """Each player's gold, experience and creep score: at every minute, and at the end."""
 
-import math
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -12,12 +10,13 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from .rows import FIGURES, LEDGER_FIGURES, Columns, LedgerRow
+from ..records import rows_like
+from .rows import COLUMNS, FIGURES, LEDGER_FIGURES, LedgerRow, figures_of_build, record_of
 
 FULL_LANE_GOLD = 4948  # OpenDota's: 3448 from creeps, 900 passive and 600 to start with
 _EFFICIENCY_MINUTE = 10
-_KEPT_SECONDS = 5  # before the horn is known, as any of them may turn out to be 0:00
 _RARE = {"experimental_gold", "experimental2_gold"}  # no warning where a build lacks them
+_LARGEST = 1 << 53
 
 
 def lane_efficiency_pct(earned_gold: int) -> int:
@@ -31,194 +30,139 @@ class LaneEfficiency(msgspec.Struct, frozen=True):
     lane_efficiency_pct: int | None
 
 
-class LedgerResult(gs.Result, frozen=True, kw_only=True):
-    rows: tuple[LedgerRow, ...]  # by minute, then slot
-    totals: tuple[LedgerRow, ...]  # at the match's end, or the latest so far
+class LedgerResult(gs.TableResult, frozen=True, kw_only=True):
     _reached_s: float
 
-    def at_minute(self, minute: int) -> tuple[LedgerRow, ...]:
-        """A row for each player, or none if that minute was not read."""
-        return tuple(row for row in self.rows if row.minute == minute)
+    @property
+    def rows(self) -> tuple[LedgerRow, ...]:
+        """By minute, then slot."""
+        return tuple(map(record_of, self.by_name.get("ledger", ())))
+
+    @property
+    def totals(self) -> tuple[LedgerRow, ...]:
+        """At the match's end, or the latest so far."""
+        return tuple(map(record_of, self.by_name.get("totals", ())))
 
     @property
     def lane_efficiency(self) -> tuple[LaneEfficiency, ...]:
-        return tuple(
-            LaneEfficiency(row.slot, row.hero, lane_efficiency_pct(gold) if gold else None)
-            for row in self.at_minute(_EFFICIENCY_MINUTE)
-            for gold in [row.earned_gold]
-        )
+        return tuple(LaneEfficiency(**row) for row in self.by_name.get("lane_efficiency", ()))
+
+    def at_minute(self, minute: int) -> tuple[LedgerRow, ...]:
+        """A row for each player, or none if that minute was not read."""
+        return tuple(_at_minute(self.by_name["ledger"], minute)) if self.by_name else ()
 
     def why_missing(self, minute: int) -> str | None:
         """Why a minute has no rows. None if it has, or if it may still come."""
+        causes = gs.Causes(self.match)
         if 60 * minute > self._reached_s:
-            return gs.Causes(self.match).unreached(self._reached_s)
-        return None if self.at_minute(minute) else _why_skipped(self.match, minute)
-
-    def tables(self) -> dict[str, gs.Table]:
-        newer = self.totals[0].newer if self.totals else {}
-        columns: dict[str, type] = {"slot": int, "hero": str, "minute": int, "time_s": float}
-        columns |= dict.fromkeys((*FIGURES, *newer), int)
-        ledger = gs.Table(columns, map(_flatten, self.rows), key=("minute", "slot"))
-        timeless = {name: kind for name, kind in columns.items() if name != "minute"}
-        totals = gs.Table(
-            timeless, (row[:2] + row[3:] for row in map(_flatten, self.totals)), "slot"
-        )
-        efficiency = gs.Table.of(LaneEfficiency, self.lane_efficiency, "slot")
-        return {"ledger": ledger, "totals": totals, "lane_efficiency": efficiency}
-
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import LedgerView
-
-        return [LedgerView(self)]
+            return causes.unreached(self._reached_s)
+        if not self.match.players:
+            return causes.NO_PLAYERS
+        return None if self.at_minute(minute) else causes.unsampled(60 * minute)
 
 
-def _flatten(row: LedgerRow) -> tuple[object, ...]:
-    return (*msgspec.structs.astuple(row)[:-1], *row.newer.values())
-
-
-class Candidate(msgspec.Struct, frozen=True):
-    """A sample from before the horn is known. It is minute 0 if the horn falls in its seconds."""
-
-    first: float  # raw seconds
-    last: float
-    raw_s: float
-    values: NDArray[np.float64]  # by slot and figure
-
-
-class LedgerState(msgspec.Struct):
-    seconds: gs.Seconds
-    rows: list[LedgerRow]
-    candidates: list[Candidate]
-    columns: Columns | None = None  # from the first batch
-    latest: NDArray[np.float64] | None = None  # by slot and figure, after the last step taken
-    raw_s: float | None = None  # of that step
-    is_over: bool = False
-
-
-class Ledger(gs.Reducer[LedgerState, LedgerResult]):
+class Ledger(gs.Sampler[LedgerResult]):
     """Net worth, gold by source, XP, last hits and denies, at OpenDota's minutes."""
 
     selection = gs.Selection(looks_up=LEDGER_FIGURES)
-    state_version = 2
+    every_s = 60
+    view = ".views:LedgerView"
+    tables = {  # a newer build's sources of gold add columns to the first two
+        "ledger": gs.Rows(COLUMNS, ("minute", "slot"), needs=LEDGER_FIGURES),
+        "totals": gs.Rows(
+            {name: kind for name, kind in COLUMNS.items() if name != "minute"},
+            "slot",
+            needs=LEDGER_FIGURES,
+        ),
+        "lane_efficiency": rows_like(LaneEfficiency, "slot", needs=LEDGER_FIGURES),
+    }
 
-    def start(self) -> LedgerState:
-        return LedgerState(gs.Seconds(), [], [])
+    class State(gs.Sampler.State):
+        figures: dict[str, str] = {}  # by column, as `game.figures` takes them
+        lacking: list[str] = []  # the columns that this build has no field for
+        minutes: gs.Rows | None = None
+        latest: NDArray[np.float64] | None = None  # by slot and figure, after the last step
+        raw_s: float | None = None  # of that step
 
-    def fold(self, state: LedgerState, batch: gs.Batch) -> None:
-        if state.is_over:
-            return
-        columns = state.columns = state.columns or Columns.of(batch.game)
-        players, horn_s = batch.facts.players, batch.facts.horn_s
-        if horn_s is not None:
-            for each in state.candidates:
-                if each.first <= gs.whole_second(horn_s) <= each.last:
-                    state.rows += columns.rows(each.values, players, 0, _since(horn_s, each.raw_s))
-            state.candidates = []
-        # The step that ends the match counts for the totals, and for no minute.
-        state.is_over = batch.facts.over
-        due = [] if state.is_over else _due(state.seconds, batch)
-        last_step = 0 if state.is_over else len(batch) - 1
-        steps = [*(step for step, _, _ in due), last_step]
-        *samples, latest = batch.game.figures(columns.figures, steps)
-        state.latest, state.raw_s = latest.copy(), batch.game.at(last_step).raw_s
-        for (step, first, last), values in zip(due, samples, strict=True):
-            raw_s = float(batch.steps.raw_s[step])
-            if horn_s is None:
-                candidate = Candidate(first, last, raw_s, values.copy())
-                state.candidates = [*state.candidates, candidate][-_KEPT_SECONDS:]
-            else:
-                minute = int(last - gs.whole_second(horn_s)) // 60
-                state.rows += columns.rows(values, players, minute, _since(horn_s, raw_s))
+        def open(self, figures: dict[str, str], lacking: list[str]) -> None:
+            self.figures, self.lacking = figures, lacking
+            self.minutes = gs.Rows(COLUMNS | {"minute": gs.Second} | dict.fromkeys(figures, int))
 
-    def is_done(self, state: LedgerState) -> bool:
-        return state.is_over
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        """The step that ends the match counts for the totals, and for no minute."""
+        game = batch.game.at(0) if batch.facts.over else batch.game
+        if not state.figures:
+            state.open(figures_of_build(game), [n for n in FIGURES if not game.has_figure(n)])
+        super().fold(state, batch)
+        state.latest, state.raw_s = _read(state, game, [game.step])[0], game.raw_s
 
-    def upgrade(self, saved: Any, version: int) -> gs.Refold:
-        """Version 1 reads minute 0 a packet early, and has the figures by class and row."""
-        rows = [LedgerRow(**row) for row in saved["rows"]]
-        state = LedgerState(gs.Seconds(**saved["seconds"]), rows, [])
-        state.raw_s, state.is_over = saved["raw_s"], saved["is_over"]
-        if books := saved["books"]:
-            fields = [re.findall(r"m_i\w+", name)[0] for name in books["fields"][len(FIGURES) :]]
-            state.columns = Columns(
-                dict(zip(books["newer"], fields, strict=True)), books["lacking"]
-            )
-            state.latest = _by_slot(books["values"])
-            for each in saved["recent"]:
-                state.candidates.append(Candidate(**each | {"values": _by_slot(each["values"])}))
-        return gs.Refold(state)
+    def sample(self, state: State, due: gs.Due, game: gs.Game) -> None:
+        assert state.minutes is not None
+        columns = zip(state.figures, _read(state, game, due.step).transpose(2, 0, 1), strict=True)
+        due.add(state.minutes, time_s=due.raw_s[:, None], **dict(columns))
 
-    def result(self, state: LedgerState, match: gs.Match) -> LedgerResult:
-        columns, horn_s = state.columns, match.facts.horn_s
-        time_s = None if horn_s is None or state.raw_s is None else _since(horn_s, state.raw_s)
-        reached_s, totals = state.seconds.reached_from(horn_s), []
-        warnings = list(_missing_minutes(state.rows, match, reached_s))
-        if columns and state.latest is not None:
-            totals = columns.rows(state.latest, match.players, None, time_s)
-            if match.end or horn_s is not None:  # the figures come with the heroes
-                warnings += _missing_figures([*state.rows, *totals], match, columns.lacking)
-        return LedgerResult(
-            match=match,
-            warnings=tuple(warnings),
-            rows=tuple(state.rows),
-            totals=tuple(totals),
-            _reached_s=reached_s,
-        )
+    def result(self, state: State, match: gs.Match) -> LedgerResult:
+        readings, newer = self.readings(state, match), dict.fromkeys(state.figures, int)
+        ledger = _by_minute(state.minutes if state.knows_horn else None, newer, match)
+        totals = gs.Rows(self.tables["totals"].columns | newer, "slot")
+        if state.latest is not None and match.players:
+            slots, heroes = zip(*((each.slot, each.hero) for each in match.players), strict=True)
+            figures = dict(zip(state.figures, state.latest[list(slots)].T, strict=True))
+            totals.extend(slot=slots, hero=heroes, time_s=state.raw_s, **figures)
+        efficiency = [
+            LaneEfficiency(row.slot, row.hero, lane_efficiency_pct(gold) if gold else None)
+            for row in _at_minute(ledger, _EFFICIENCY_MINUTE)
+            for gold in [row.earned_gold]
+        ]
+        tables = {
+            "ledger": ledger,
+            "totals": totals.table(match),
+            "lane_efficiency": gs.Table.of(LaneEfficiency, efficiency, "slot"),
+        }
+        warnings = [*_missing_minutes(readings)]
+        if state.figures and (match.end or state.knows_horn):  # the figures come with the heroes
+            warnings += _missing_figures([ledger, tables["totals"]], match, state.lacking)
+        return self.tabulate(match, tables, warnings, LedgerResult, _reached_s=readings.reached_s)
 
 
-def _by_slot(by_class: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each side's class has its five slots. A build of 2015 has rows, whose slots are unknown."""
-    joined: NDArray[np.float64] = np.concatenate(by_class)
-    return joined if len(joined) == gs.SLOTS else np.full_like(joined[: gs.SLOTS], np.nan)
+def _read(state: Ledger.State, game: gs.Game, steps: Any) -> NDArray[np.float64]:
+    """By step, slot and figure, as whole numbers whatever the field's type."""
+    values = game.figures([*state.figures.values()], steps)
+    return np.where(abs(values) < _LARGEST, np.trunc(values), np.nan)
 
 
-def _since(horn_s: float, raw_s: float) -> float:
-    """To the millisecond, as the horn is only a float32."""
-    return round(1000 * (raw_s - horn_s)) / 1000
+def _by_minute(minutes: gs.Rows | None, newer: dict[str, Any], match: gs.Match) -> gs.Table:
+    """The samples, with minutes in place of their seconds."""
+    table = (gs.Rows(COLUMNS | newer) if minutes is None else minutes).table(match)
+    data = dict(zip(table.columns, table.data, strict=True))
+    data["minute"] = data["minute"]._replace(values=data["minute"].values // 60)
+    return gs.Table.sharing(table.columns, [*data.values()], ("minute", "slot"))
 
 
-def _due(seconds: gs.Seconds, batch: gs.Batch) -> list[tuple[int, float, float]]:
-    """For each sample to take: its step, and the first and last raw second that it stands for."""
-    step, first, last, wait_s = seconds.advance(batch)
-    is_seen = wait_s < math.inf
-    if batch.facts.horn_s is None:
-        rows = is_seen.nonzero()[0][-_KEPT_SECONDS:]
-    else:
-        horn = gs.whole_second(batch.facts.horn_s)
-        minute = (last - horn) // 60
-        rows = (is_seen & (minute >= 0) & (60 * minute + horn >= first)).nonzero()[0]
-    return [(int(step[row]), float(first[row]), float(last[row])) for row in rows.tolist()]
+def _at_minute(ledger: gs.Table, minute: int) -> Iterator[LedgerRow]:
+    place = list(ledger.columns).index("minute")
+    rows = (row for row in ledger.rows if row[place] == minute)
+    return (record_of(dict(zip(ledger.columns, row, strict=True))) for row in rows)
 
 
-def _why_skipped(match: gs.Match, minute: int) -> str:
-    return gs.Causes(match).unsampled(60 * minute) if match.players else gs.Causes.NO_PLAYERS
-
-
-def _missing_minutes(rows: list[LedgerRow], match: gs.Match, reached_s: float) -> Iterator[str]:
-    late_s = {row.minute: (row.time_s or 0) - 60 * (row.minute or 0) for row in rows}
-    skipped = defaultdict(list)
-    for minute in range(int(max(reached_s, -1)) // 60 + 1):
-        if minute not in late_s:
-            skipped[_why_skipped(match, minute)].append(minute)
-    for cause, minutes in skipped.items():
-        yield f"the ledger has no minute {gs.Causes.spans(minutes)}: {cause}"
-    if (latest_s := max(late_s.values(), default=0)) > gs.Seconds.CLOSE_S:
-        yield (
-            f"the ledger's minutes are read up to {latest_s:.0f} s late, as the replay's packets "
-            "are far apart: time_s says when"
-        )
-    if reached_s < 60 * _EFFICIENCY_MINUTE and (why := gs.Causes(match).unreached(reached_s)):
+def _missing_minutes(readings: gs.Readings) -> Iterator[str]:
+    causes, reached_s = gs.Causes(readings.match), readings.reached_s
+    missing = readings.missing()
+    if readings.due() and not readings.match.players:
+        missing = {causes.NO_PLAYERS: [range(readings.due())]}
+    for why, holes in missing.items():
+        yield f"the ledger has no minute {causes.spans(chain(*holes))}: {why}"
+    yield from readings.late("the ledger")
+    if reached_s < 60 * _EFFICIENCY_MINUTE and (why_not := causes.unreached(reached_s)):
         lost = "ledger by minute" if reached_s < 0 else "lane efficiency, which is read at 10:00"
-        yield f"there is no {lost}: {why}"
+        yield f"there is no {lost}: {why_not}"
 
 
-def _missing_figures(
-    rows: Iterable[LedgerRow], match: gs.Match, lacking: list[str]
-) -> Iterator[str]:
+def _missing_figures(tables: list[gs.Table], match: gs.Match, lacking: list[str]) -> Iterator[str]:
     if common := [name for name in lacking if name not in _RARE]:
         yield f"null in the ledger, as this build has no such field: {', '.join(common)}"
-    columns = zip(*map(msgspec.structs.astuple, rows), strict=True)
-    nulls = {n for n, c in zip(LedgerRow.__struct_fields__, columns, strict=False) if None in c}
+    columns = chain(*(zip(table.columns, table.data, strict=True) for table in tables))
+    nulls = {name for name, column in columns if column.null.any()}
     declared = [name for name in FIGURES if name not in lacking]
     if lost := [name for name in declared if name in nulls]:
         names = "every figure" if lost == declared else ", ".join(lost)

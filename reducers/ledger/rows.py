@@ -1,11 +1,9 @@
 """The ledger's figures, as rows."""
 
 import re
-from collections.abc import Sequence
+from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 import gem_stream as gs
 
@@ -51,44 +49,23 @@ FIGURES = LedgerRow.__struct_fields__[4:-1]
 _GOLD_PATTERNS = "m_i*Gold", "m_iGoldSpentOn*", "m_iGoldLost*"
 _IS_GOLD = re.compile(r"m_i(\w+Gold|Gold(SpentOn|Lost)\w+)").fullmatch
 _NOT_NEWER = {"total_earned_gold", "reliable_gold", "unreliable_gold", "starting_gold", *FIGURES}
-_LARGEST = 1 << 53
 
 LEDGER_FIGURES = gs.figures(*FIGURES[:5], *_GOLD_PATTERNS)
+COLUMNS: dict[str, Any] = {"slot": int, "hero": str, "minute": int, "time_s": gs.GameTime}
+COLUMNS |= dict.fromkeys(FIGURES, int)
 
 
-class Columns(msgspec.Struct, frozen=True):
-    """The ledger's figures in one build."""
+def figures_of_build(game: gs.Game) -> dict[str, str]:
+    """By column, as `game.figures` takes them: FIGURES, and then any newer source of gold."""
+    golds = {_column_name(field): field for field in game.figure_fields if _IS_GOLD(field)}
+    newer = {name: field for name, field in golds.items() if name not in _NOT_NEWER}
+    return {name: name for name in FIGURES} | newer
 
-    newer: dict[str, str]  # the columns after FIGURES, with their fields
-    lacking: list[str]  # the figures that the build does not have
 
-    @classmethod
-    def of(cls, game: gs.Game) -> "Columns":
-        golds = {_column_name(field): field for field in game.figure_fields if _IS_GOLD(field)}
-        newer = {name: field for name, field in golds.items() if name not in _NOT_NEWER}
-        return cls(newer, [name for name in FIGURES if not game.has_figure(name)])
-
-    @property
-    def figures(self) -> list[str]:
-        return [*FIGURES, *self.newer.values()]
-
-    def rows(
-        self,
-        values: NDArray[np.float64],
-        players: Sequence[gs.Player],
-        minute: int | None,
-        time_s: float | None,
-    ) -> list[LedgerRow]:
-        """`values` are by slot and figure."""
-        is_known = abs(values) < _LARGEST
-        figures = np.where(is_known, values, 0).astype(np.int64).astype(object)
-        figures[~is_known] = None
-        rows = []
-        for player in players:
-            own = figures[player.slot].tolist()
-            own[len(FIGURES) :] = [dict(zip(self.newer, own[len(FIGURES) :], strict=True))]
-            rows.append(LedgerRow(player.slot, player.hero, minute, time_s, *own))
-        return rows
+def record_of(row: dict[str, Any]) -> LedgerRow:
+    """A row of `ledger` or of `totals`."""
+    newer = {name: value for name, value in row.items() if name not in COLUMNS}
+    return LedgerRow(*[*map(row.get, COLUMNS), newer])  # type: ignore[arg-type]
 
 
 def _column_name(field: str) -> str:

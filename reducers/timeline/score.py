@@ -1,39 +1,29 @@
 """Each side's score, whenever it changes. It can exceed the players' kills: a tower's count too."""
 
-from typing import Any
-
-import msgspec
-
 import gem_stream as gs
 
-_SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
+from ..constants import SIDE_OF_TEAM
 
 
-class ScoreResult(gs.TableResult, frozen=True):
-    def views(self) -> "list[gs.views.View[gs.Result]]":
-        from .views import ScoreView
+class Score(gs.Reducer):
+    """The score of both sides, from each moment at which one changes."""
 
-        return [ScoreView(self)] if self.by_name else []
+    selection = gs.Selection("CDOTATeam", "m_iHeroKills", must_match=False, positions=False)
+    ends_with_match = True
+    view = ".views:ScoreView"
+    tables = {
+        "score_changes": gs.Rows(
+            {"time_s": gs.GameTime, "radiant": int, "dire": int}, needs=selection
+        )
+    }
 
+    class State(gs.State):
+        score: dict[str, int] = {}  # by side
 
-class ScoreState(msgspec.Struct):
-    rows: gs.Rows
-    score: dict[str, int] = {}
-
-
-class Score(gs.Reducer[ScoreState, ScoreResult]):
-    selection = gs.Selection("CDOTATeam", "m_iHeroKills", must_match=False, is_optional=True)
-
-    def start(self) -> ScoreState:
-        return ScoreState(gs.Rows({"time_s": gs.GameTime, "radiant": int, "dire": int}))
-
-    def on_entity(self, state: ScoreState, event: Any, game: gs.Game) -> None:
+    def on_entity(self, state: State, event: gs.EntityEvent, game: gs.Game) -> None:
         team = game.entity(event)
-        if team and (side := _SIDES.get(team.team)):
+        if team and (side := SIDE_OF_TEAM.get(team.team)):
             score = team.get("m_iHeroKills")
             if score is not None and score != state.score.get(side):
                 state.score[side] = score
-                state.rows.add(time_s=game, **state.score)
-
-    def result(self, state: ScoreState, match: gs.Match) -> ScoreResult:
-        return ScoreResult.of(match, self.selection, score_changes=state.rows)
+                state.score_changes.add(time_s=game, **state.score)

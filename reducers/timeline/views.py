@@ -40,7 +40,8 @@ class TimelineView(View):
         empty_slots = [*set(range(gs.SLOTS)) - {player.slot for player in self.match.players}]
         shares[:, empty_slots] = 0 if self.match.players else math.nan
         yield Curve("lead", "Net worth lead", times_s, shares.sum(axis=1))
-        yield from _lanes(times_s, samples, shares)
+        if self.match.facts.horn_s is not None:  # until then, the times are raw
+            yield from _lanes(times_s, samples, shares)
         yield Overlay("lead", "Net worth lead", "curve", "lead")
         yield Overlay("net-worth", "Net worth", "ranking", "net_worth")
         yield Overlay("lanes", "Lanes", "groups", "lane")

@@ -10,7 +10,8 @@ from . import combat, documents, sampled, things
 
 # By the reducer's class: a function of the reducer, its saved state and its `state_version`. In
 # the saved state, structs are dicts and rows are lists of dicts, with raw times. It also has
-# the attributes `horn_s` and `raw_s`: the raw times of the horn and of the last step, or None.
+# the attributes `horn_s` and `raw_s`: the raw times of the horn and of the last step, or None,
+# and `players`.
 Upgrade = Callable[[Any, Any, int], Any]
 UPGRADES: dict[str, Upgrade] = {
     **combat.UPGRADES,

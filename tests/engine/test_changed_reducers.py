@@ -60,8 +60,12 @@ def test_a_released_checkpoint_that_cannot_be_folded_again_goes_on_with_a_warnin
     for name in "lane_grid", "positions", "totals", "lane_events":
         assert resumed.tables()[name] == whole.tables()[name]
     assert resumed.results[2].rows[10:] == whole.results[2].rows[10:]
-    health = [each.tables()["samples"].to_numpy("m_iHealth").tolist() for each in (resumed, whole)]
-    assert health[0] == health[1] != []
+    # That release read each second at the exact time, so its rows are a window's first step.
+    at_1_00 = gs.fold(MATCH, gs.Window(Heard("CDOTA_Unit_Hero_*"), 60, 60.01))[0]
+    health = {each.index: each.fields["m_iHealth"] for each in at_1_00}
+    kept = [row for row in resumed.tables()["samples"] if row["time_s"] == 60]
+    assert {row["index"]: row["m_iHealth"] for row in kept} == health != {}
+    assert len(resumed.tables()["samples"]) == len(whole.tables()["samples"])
     assert any("a state that other code may have made" in w for w in resumed.results[2].warnings)
     assert "incidents" not in " ".join(resumed.warnings)
     run.save(path)  # the doubt is saved too, and a whole source ends it

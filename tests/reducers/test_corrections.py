@@ -10,14 +10,28 @@ import gem_stream as gs
 from gem_stream.simulator import own_schema
 from gem_stream.testing import check_laws
 from tests.real_data import DATA, REPLAY_2024, needs_real_data
-from tests.reducers.helpers import BOT, MID, TOP, at_the_horn, new_match, play
+from tests.reducers.helpers import (
+    BOT,
+    MID,
+    TOP,
+    at_the_horn,
+    new_match,
+    play,
+    records_of,
+    run,
+    step_by_step,
+)
 
 MEEPO, RUBICK, ARC_WARDEN, PUDGE, ALL_PICK = 82, 86, 113, 14, 22
 OTHERS = [3, 4, 5, 6, 7, 8, 9, 11]
 
 
 def case(name, *reducers):
-    return gs.fold(DATA / "cases" / f"{name}.dem.zst", *reducers)
+    """The results from the file, which a stream that is cut at each packet must give too."""
+    path = DATA / "cases" / f"{name}.dem.zst"
+    results, cut = gs.fold(path, *reducers), run(step_by_step(records_of(path)), *reducers)
+    assert [each.tables() for each in results] == [each.tables() for each in cut]
+    return results
 
 
 def events(laning):
@@ -31,10 +45,17 @@ def test_the_shared_cases():
         (20, "bot", "npc_dota_hero_juggernaut")
     ]
     assert events(rubicks) == [(20, "death", "top", "top"), (40, "teleport", "mid", "top")]
+    assert [event.slot for event in rubicks.lane_events] == [2, 2]
     (draft,) = case("repick", "draft")
     assert [(e.team, e.hero_id) for e in draft.picks] == [
         (player.team, player.hero_id) for player in draft.match.players
     ]
+
+
+@needs_real_data
+def test_a_source_of_gold_that_is_newer_than_we_are_has_its_own_name():
+    (ledger,) = case("midas-gold", "ledger")
+    assert (ledger.totals[0].earned_gold, ledger.totals[0].newer["midas_gold"]) == (260, 160)
 
 
 @needs_real_data

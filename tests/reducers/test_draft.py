@@ -52,6 +52,22 @@ def test_the_team_is_the_one_that_was_active_whatever_the_slot(save):
     assert found(*gs.fold(save(match), Draft())) == [(False, 3, 40)]
 
 
+@pytest.mark.parametrize("turn_passes_first", [False, True])
+def test_an_action_and_the_turns_passing_may_come_in_different_packets(save, turn_passes_first):
+    match = new_match(drafting=True)
+    match.advance()
+    match.set_rules(m_iActiveTeam=3)
+    for slot, next_team in (7, 2), (0, 3), (8, 2):
+        halves = [{f"m_BannedHeroes.{slot:04}": 40 + slot}, {"m_iActiveTeam": next_team}]
+        for ticks, half in zip((88, 2), halves[:: -1 if turn_passes_first else 1], strict=True):
+            match.advance(ticks)
+            match.set_rules(**half)
+    path = save(match)
+    (draft,) = gs.fold(path, Draft())
+    assert [(each.team, round(each.taken_s)) for each in draft.events] == [(3, 3), (2, 3), (3, 3)]
+    check_laws(Draft(), path, laws=[2])
+
+
 def test_a_recording_that_starts_in_mid_draft(save):
     actions = actions_of(PATCH_7_34, first=3)
     (draft,) = gs.fold(save(drafted(actions, unseen=10)), Draft())

@@ -57,8 +57,8 @@ def test_visits(save):
     path = save(follow(laned(), *early, *brief, *jungle, (TOP, 20), (BOT, 230), (MID, 50)))
     usual, lenient = gs.fold(path, Laning(), Laning(min_visit_s=19, visits_from_s=29))
     assert events(usual) == [
-        (320, 340, "visit", "top", AXE, "radiant", None, "bot"),
-        (570, 600, "visit", "mid", AXE, "radiant", None, "bot"),
+        (320, 340, "visit", "top", AXE, "radiant", None, "bot", 0),
+        (570, 600, "visit", "mid", AXE, "radiant", None, "bot", 0),
     ]
     assert [event.time_s for event in lenient.lane_events] == [29, 259, 320, 570]
     assert gs.fold(path, Laning(), until=595)[0].lane_events[-1].end_s is None
@@ -72,8 +72,8 @@ def test_a_death_is_where_the_victim_was_and_a_summon_s_kill_is_its_owner_s(save
         "DEATH", target=LION, attacker="npc_dota_tower", damage_source="dota_unknown"
     )
     assert events(*gs.fold(save(match), Laning())) == [
-        (45, None, "death", "jungle", AXE, "radiant", LION, "top"),
-        (50, None, "death", "top", LION, "dire", "npc_dota_tower", None),
+        (45, None, "death", "jungle", AXE, "radiant", LION, "top", 0),
+        (50, None, "death", "top", LION, "dire", "npc_dota_tower", None, 5),
     ]
 
 
@@ -92,8 +92,21 @@ def test_teleports(save, item, after_s, distance, is_teleport):
     match.writer.combat("ITEM", attacker=AXE, inflictor=item)
     match.pause(20)
     follow(match, (start, after_s), ((start[0], start[1] - distance), 5))
-    expected = [(42, None, "teleport", "mid", AXE, "radiant", None, "bot")]
+    expected = [(42, None, "teleport", "mid", AXE, "radiant", None, "bot", 0)]
     assert events(*gs.fold(save(match), Laning())) == expected * is_teleport
+
+
+def test_the_longest_teleport_counts_wherever_in_a_second_it_is_cast(save):
+    """A real combat log has channels of 8 s, where several heroes go to one place."""
+    match = follow(laned(), (BOT, 40))
+    for place in [TOP, BOT] * 3:
+        match.run(0.2, 1)
+        match.writer.combat("ITEM", attacker=AXE, inflictor="item_tpscroll")
+        match.run(8, 1)
+        match.move(0, *place)
+        match.run(2, 1)
+    (laning,) = gs.fold(save(match), Laning())
+    assert [event.lane for event in laning.lane_events] == ["top", "bot"] * 3
 
 
 def test_a_read_that_stops_at_the_last_reading_warns_only_of_a_teleport_under_way(save):

@@ -6,6 +6,8 @@ import msgspec
 import numpy as np
 import pytest
 from gem_stream.reducers import Lanes, Laning, Ledger, Positions
+from gem_stream.reducers.timeline.reducer import Timeline
+from gem_stream.reducers.timeline.score import Score
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +15,8 @@ import gem_stream as gs
 from gem_stream.events.columns import column
 from gem_stream.game.details import DETAILS
 from gem_stream.simulator import Field, own_schema
+from gem_stream.testing import check_laws
+from tests.real_data import DATA, needs_real_data
 from tests.reducers.helpers import (
     BOT,
     all_reducers,
@@ -126,6 +130,31 @@ def test_a_gap_hides_its_readings_and_the_totals_recover(walk):
         assert "a lost fragment" in result.warnings[0]
 
 
+def test_a_window_has_the_minute_at_which_it_opens(walk):
+    (ledger,) = run(walk, gs.Window(Ledger(), 60, 150))
+    assert [(row.minute, row.net_worth) for row in ledger.rows[::10]] == [(1, 60), (2, 120)]
+
+
+def test_the_viewers_tables_end_with_the_match(save):
+    match = walking(5)
+    match.set_player(0, m_iKills=1)
+    match.end()
+    for kills in 2, 3:
+        play(match, 1)
+        match.set_player(0, m_iKills=kills)
+    (timeline,) = gs.fold(save(match), Timeline())
+    changes = [row for row in rows(timeline, "hero_changes") if row["slot"] == 0]
+    assert [(row["time_s"], row["kills"]) for row in changes] == [(-3, 0), (5, 1)]
+    times_s = [row["time_s"] for row in rows(timeline, "hero_samples")]
+    assert times_s == [second for second in range(-3, 6) for _ in range(gs.SLOTS)]
+
+
+@needs_real_data
+def test_the_viewers_tables_keep_the_laws():
+    source = DATA / "cases" / "two-rubicks.dem.zst"
+    check_laws([Timeline(), Score()], source, new_process=False)
+
+
 def test_a_gap_over_the_horn_hides_minute_zero(walk):
     (ledger,) = run(without(walk, HORN_S - 2, HORN_S + 5), Ledger())
     assert {row.minute for row in ledger.rows} == {1, 2, 3}
@@ -199,5 +228,5 @@ def test_a_state_that_claims_an_absurd_time_still_gives_a_result():
     """A damaged checkpoint can. Listing each missing minute would then never end."""
     (sound,) = gs.fold(simulated(1).path, Ledger())
     state = Ledger().start()
-    state.seconds.reached = 1e18
+    state.seconds.reached, state.knows_horn = 1e18, True
     assert "no minute 0 to 16666" in Ledger().result(state, sound.match).warnings[0]

@@ -20,6 +20,7 @@ from gem_stream.engine.plan import Node
 from gem_stream.engine.reducer import Foldable, Reducer, Refold
 from gem_stream.engine.registry import BUILT_IN
 from gem_stream.engine.window import Stretch
+from gem_stream.events.facts import Player
 from gem_stream.events.selection import Selection
 from gem_stream.tables.names import Names
 from gem_stream.tables.rows import Rows
@@ -99,10 +100,11 @@ def predates(checkpoint: Checkpoint, part: Node) -> bool:
 
 
 class SavedState(dict[str, Any]):
-    """A state's fields, and the raw times of the horn and of the last step, if they are known."""
+    """A state's fields, with the raw times of the horn and of the last step, and the players."""
 
     horn_s: float | None = None
     raw_s: float | None = None
+    players: tuple[Player, ...] = ()
 
 
 def built_in_state(
@@ -120,6 +122,7 @@ def built_in_state(
     if isinstance(state, dict) and (mark := checkpoint.bookmark):
         state = SavedState(state)
         state.horn_s, state.raw_s = mark.facts.horn_s, mark.raw_s
+        state.players = mark.facts.players
     return Refold(upgrade(reducer, state, saved.state_version))
 
 

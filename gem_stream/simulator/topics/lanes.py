@@ -177,8 +177,9 @@ def _gaps(lane: str, table: list[Row]) -> Row:
 
 
 def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: Any) -> Row:
-    row = {"time_s": step // STEPS_PER_SECOND, "end_s": None, "kind": kind, "lane": lane}
-    return row | {"hero": hero.name, "side": hero.side, "by": None, "from_lane": from_lane} | more
+    row: Row = {"time_s": step // STEPS_PER_SECOND, "end_s": None, "kind": kind, "lane": lane}
+    row |= {"hero": hero.name, "side": hero.side, "by": None, "from_lane": from_lane}
+    return row | {"slot": hero.slot} | more
 
 
 def _lane_events(script: MatchScript, lanes: list[str]) -> Iterator[Row]:

@@ -81,7 +81,9 @@ def _death(inputs: Inputs, row: Row) -> Keys:
     death["gold_lost"] = row["gold_lost"]
     if row["dead_s"] is not None:
         respawn = inputs.second(row["time_s"] + row["dead_s"])
-        if respawn <= inputs.positions.reached_s:  # OpenDota's samples stop with the match
+        if (
+            respawn <= inputs.positions.track.readings.reached_s
+        ):  # OpenDota's samples stop with the match
             death["time_dead"] = respawn - death["time"]
     return known(death)
 
