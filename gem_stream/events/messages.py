@@ -190,7 +190,9 @@ def _all_parse(messages: Messages) -> bool:
 
     That needs each to end where a field does. Else the next could make up for what it lacks.
     """
-    for message_id in PARSED_IDS.intersection(messages.id.tolist()):
+    for message_id in PARSED_IDS.intersection(
+        np.bincount(id_slots(messages.id)).nonzero()[0].tolist()
+    ):
         own = take(messages, (messages.id == message_id).nonzero()[0])
         data = own.data.tobytes()
         if not _end_with_fields(padded(data), own.first_byte):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.events.facts import SLOTS, Player
+from gem_stream.events.selection import POSITION_FIELDS
 from gem_stream.game import reads
 from gem_stream.game.cells import (
     CLASS_INDEX,
@@ -79,7 +80,10 @@ def places(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.flo
     keys = np.zeros((POINT_KEYS, 2), np.int64)
     keys[:, 0] = scope.history.point_names
     points = np.empty((len(moments), 1, 2), np.float32)
-    reads.locate(scope.history.read_each(indexes, moments, keys), points)
+    found = scope.history.read_each(indexes, moments, keys)
+    reads.locate(found, points)
+    if len(points):
+        points[~scope.classes_with(POSITION_FIELDS[0])[_class_ids(found.value[-1])]] = np.nan
     return points[:, 0]
 
 

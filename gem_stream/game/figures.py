@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gem_stream.errors import UsageError
 from gem_stream.events.facts import RADIANT, TEAM_SIZE, Player
-from gem_stream.events.schema import Schema
+from gem_stream.events.schema import FieldKind, Schema
 from gem_stream.events.selection import Selection
 
 _RADIANT_DATA, _DIRE_DATA = "CDOTA_DataRadiant", "CDOTA_DataDire"
@@ -89,5 +89,9 @@ class FigurePlaces:
         return places
 
     def of(self, name: str) -> Place | None:
-        """None if this build lacks the figure."""
-        return next(filter(None, map(self.by_field.get, _fields(name))), None)
+        """None if this build lacks the figure, or has no number under the name of one of ours."""
+        place = next(filter(None, map(self.by_field.get, _fields(name))), None)
+        if place and name in FIELDS_OF_FIGURE:
+            kinds = self._schema.kinds[self._schema.ids_by_name[place.field]]
+            return place if kinds.max() <= FieldKind.FLOAT else None
+        return place

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import CombatEntry, EntityEvent
 from gem_stream.events.facts import DIRE, RADIANT, SLOTS, Facts
-from gem_stream.events.selection import POSITION_FIELDS
 from gem_stream.game import arrays, held_items
 from gem_stream.game.arrays import Changes
 from gem_stream.game.cells import IDENTITY, Integers
@@ -225,10 +224,7 @@ class Game:
     def places(self, steps: ArrayLike, indexes: ArrayLike) -> NDArray[np.float32]:
         """The same for where each entity is. The last axis is x and y."""
         shape, pairs = self._pairs(steps, indexes)
-        known = ~np.isnan(arrays.read(self._scope, POSITION_FIELDS[:1], *pairs))
-        return np.where(known, arrays.places(self._scope, *pairs), np.float32("nan")).reshape(
-            *shape, 2
-        )
+        return arrays.places(self._scope, *pairs).reshape(*shape, 2)
 
     def changes(self, field: str) -> Changes:
         """Each change of a number, in the entities that are looked up with that field.

@@ -133,3 +133,11 @@ def test_a_field_that_is_not_looked_up_is_refused():
     for ask in batch.game.changes, lambda field: batch.game.read(field, 0, 3):
         with pytest.raises(gs.UsageError, match="m_iHealth is not in the selection"):
             ask("m_iHealth")
+
+
+def test_a_figure_that_a_build_declares_as_text_is_unknown():
+    deaths = "m_vecPlayerTeamData.0005.m_iDeaths"
+    script = two_heroes().create(9, "CDOTA_PlayerResource", {deaths: "many"})
+    script.at(1).combat("DEATH", target=LINA, is_target_hero=True)
+    (batch,) = [*batches(script, gs.Selection(looks_up=gs.DEATHS), size=1)][1:]
+    assert [death.victim.get("deaths") for death in batch.game.deaths()] == [None]
