@@ -96,9 +96,7 @@ def _readable(
         else:
             warnings += result.warnings
         for name, table in result.tables().items():
-            lacks = match.lacks(
-                *(name in part.tables and part.tables[name].needs) or [part.selection]
-            )
+            lacks = match.lacks(*part.tables[name].needs or [part.selection])
             lost = [each for each in lacks if each.kind is gs.LackKind.UNREADABLE]
             warnings += [f"{_LACKS} the keys that rest on a class: {each}" for each in lost]
             if name in _STATES or not lost:

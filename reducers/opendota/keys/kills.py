@@ -81,9 +81,8 @@ def _death(inputs: Inputs, row: Row) -> Keys:
     death["gold_lost"] = row["gold_lost"]
     if row["dead_s"] is not None:
         respawn = inputs.second(row["time_s"] + row["dead_s"])
-        if (
-            respawn <= inputs.positions.track.readings.reached_s
-        ):  # OpenDota's samples stop with the match
+        # OpenDota's samples stop with the match, so it sees no later respawn.
+        if respawn <= inputs.positions.track.readings.reached_s:
             death["time_dead"] = respawn - death["time"]
     return known(death)
 
