@@ -12,8 +12,8 @@ from tests.many.support import small_match
 
 CORE = Path(__file__).parents[1] / "gem_stream"
 # The simulator's truth is written in the reducers' terms, and `gs.charts` lists their charts.
-# The game's client has sections such as `draft` and `items`.
-EXEMPT = "simulator", "gsi", "charts.py", "charts.pyi"
+# The game's client has sections such as `draft`, and Valve's icon server a folder `items`.
+EXEMPT = "simulator", "gsi", "art.py", "charts.py", "charts.pyi"
 MIGRATION = "old_match_folders.py"  # it lists the tables of past releases, which cannot change
 COMMANDS = "cli/opendota.py", "cli/verify.py"  # each runs one composition, and imports it
 
