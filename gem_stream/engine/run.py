@@ -50,7 +50,8 @@ class Run:
             raise UsageError(f"{failure}: {error}") from None
         if checkpoint.bookmark:
             run._resumed, run.position = checkpoint, checkpoint.bookmark.position
-            run.demand.reached = Reached(checkpoint.bookmark.facts, checkpoint.bookmark.raw_s)
+            mark = checkpoint.bookmark
+            run.demand.reached = Reached(mark.facts, mark.raw_s, mark.position.net_tick)
             is_same, refusal = restore_states(run._plan, run._folding.running, checkpoint)
             run._again = None if is_same else Folding(run._plan)
             run._refusal = refusal and f"{failure}: {refusal}"

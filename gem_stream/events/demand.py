@@ -20,6 +20,7 @@ class Reached(NamedTuple):
 
     facts: Facts
     raw_s: float | None
+    net_tick: int
 
 
 class Demand:

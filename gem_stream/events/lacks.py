@@ -43,7 +43,7 @@ def lacks_of(match: "Match", selections: Sequence[Selection]) -> list[Lack]:
     parts = [part for selection in selections for part in selection.parts()]
     found = [*_no_combat_log(match, parts), *header_lacks(match.header, parts)]
     found += _untold(match, parts)
-    found += *_not_in_schema(match, parts), *_unreadable(match, parts), *_late_start(match)
+    found += *_not_in_schema(match, selections), *_unreadable(match, parts), *_late_start(match)
     return list(dict.fromkeys(found))
 
 
@@ -108,14 +108,15 @@ def unrecorded_classes(header: Header, patterns: Sequence[str]) -> dict[str, str
     return absent
 
 
-def _not_in_schema(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
+def _not_in_schema(match: "Match", selections: Sequence[Selection]) -> Iterator[Lack]:
     """A selection that must match lacks its entities if none of its classes or fields does.
 
-    So does any selection, where the header lists all that the source can give.
+    So does any other that is no mere lookup, where the header lists all that the source can give.
     """
     schema, is_listed = match.header.schema, match.header.combat_types is not None
+    parts = (part for selection in selections for part in selection.parts())
     for part in parts if match.tick is not None else ():
-        if not ((part.must_match or is_listed) and part.classes):
+        if not (part.classes and (part.must_match or (is_listed and part in selections))):
             continue
         if not schema.class_mask(*part.classes).any():
             yield Lack(LackKind.ABSENT, part.classes[0], f"the source has no {part.classes[0]}")

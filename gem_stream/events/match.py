@@ -114,7 +114,7 @@ class Match(msgspec.Struct, frozen=True):
 
     @property
     def warnings(self) -> list[str]:
-        warnings = list(self.header.warnings)
+        warnings = [*self.header.warnings, *dict.fromkeys(e.cause for e in self.facts.untold)]
         if (offset_s := self.facts.clock_offset_s) is not None:
             warnings.append(
                 f"times may be wrong: the game's clock, as we read it, is {abs(offset_s):.0f} s "

@@ -26,7 +26,6 @@ from gem_stream.gsi.posts import (
     ABILITY_KEYS,
     BAN_KEYS,
     BUILDING_KEYS,
-    CAPTAINS_MODE,
     ITEM_KEYS,
     MAP_CENTRE,
     PICK_KEYS,
@@ -39,6 +38,7 @@ from gem_stream.wire.ids import TICKS_PER_SECOND
 
 Json = dict[str, Any]
 
+_CAPTAINS_MODE = 2
 _REPEATED_S = 30  # for which the client posts an event
 _SIDE_OF_TEAM: dict[int | None, str] = {team: side for side, team in SIDES.items()}
 _UNIT_OF_WARD = {kind: unit for unit, kind in fields.WARDS.items()}
@@ -196,7 +196,7 @@ def _league(game: Game) -> tuple[Json, Json]:
 
 def _draft(game: Game) -> Json:
     rules = _first(game, fields.RULES)
-    if not rules or game.facts.game_mode != CAPTAINS_MODE:
+    if not rules or game.facts.game_mode not in (_CAPTAINS_MODE, None):
         return {}
     draft: Json = {"activeteam": rules.get(fields.ACTIVE_TEAM) or 0, "team2": {}, "team3": {}}
     for array, keys in (fields.PICKS, PICK_KEYS), (fields.BANS, BAN_KEYS):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gem_stream.events.demand import Reached
 from gem_stream.gsi.posts import GameState, Post
+from gem_stream.limits import LONGEST_MATCH_S
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 _WAVER_S = 2  # how far `game_time` less `clock_time` strays within one match
@@ -22,13 +23,11 @@ class Clock:
 
     def __init__(self, first: Post, reached: Reached | None) -> None:
         self.last: Reading | None = None
-        self._epoch_s: float | None = None
-        self._net_tick = 0
-        if reached and reached.facts.match_id == first.match_id:
-            facts = reached.facts
-            zero_s = facts.expected_horn_s if facts.horn_s is None else facts.horn_s
-            if reached.raw_s is not None:
-                self.last = Reading(reached.raw_s, zero_s, facts.horn_s is not None)
+        self._net_tick = reached.net_tick + 1 if reached else 0
+        self._epoch_s = _wall_s(first) // _EPOCH_S * _EPOCH_S
+        if reached and reached.raw_s is not None and reached.facts.match_id == first.match_id:
+            horn_s, expected_s = reached.facts.horn_s, reached.facts.expected_horn_s
+            self.last = Reading(reached.raw_s, expected_s, horn_s is not None)
 
     def read(self, post: Post) -> Reading:
         state, game_s, clock_s = post.state, post.map.game_time, post.map.clock_time
@@ -49,11 +48,10 @@ class Clock:
 
     def net_tick(self, post: Post) -> int:
         """By the client's wall clock, so that it rises through a pause and across a restart."""
-        wall_s = int(post.provider.timestamp or time.time())
-        is_first = self._epoch_s is None
-        if self._epoch_s is None:
-            self._epoch_s = wall_s - wall_s % _EPOCH_S
-        # The first is a tick late, so that it follows a run that stopped in the same second.
-        tick = int(min(wall_s - self._epoch_s, 1.05 * _EPOCH_S)) * TICKS_PER_SECOND + is_first
-        self._net_tick = max(self._net_tick, tick)
+        seconds = min(_wall_s(post) - self._epoch_s, _EPOCH_S + LONGEST_MATCH_S)
+        self._net_tick = max(self._net_tick, int(seconds) * TICKS_PER_SECOND)
         return self._net_tick
+
+
+def _wall_s(post: Post) -> float:
+    return post.provider.timestamp or time.time()

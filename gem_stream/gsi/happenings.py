@@ -155,7 +155,9 @@ def _notice(event: Event) -> Notice | None:
         data = msgspec.json.decode(event.data, type=dict[str, Any])
         told = {name: data.get(key) for name, key in NOTICE_KEYS.items()}
         notice = {name: each for name, each in told.items() if isinstance(each, str | int | float)}
-        if event.event_type == "generic_event" and _kind(notice) not in AEGIS_NOTICES:
+        # Nothing shows that every rune is told of, and some would pass for all.
+        is_wanted = _kind(notice) not in AEGIS_NOTICES and not _kind(notice).startswith("RUNE_")
+        if event.event_type == "generic_event" and is_wanted:
             return notice
     return None
 

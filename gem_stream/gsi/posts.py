@@ -23,7 +23,6 @@ Name = Annotated[str, Meta(max_length=256)]
 SIDES = {"radiant": RADIANT, "dire": DIRE}
 MAP_CENTRE = 16384  # posts count from the map's centre, and replays from its corner
 STATE_PREFIX = "DOTA_GAMERULES_STATE_"
-CAPTAINS_MODE = 2
 ITEM_KEYS = (  # in the order of a hero's `m_hItems`
     *(f"slot{n}" for n in range(9)),
     *(f"stash{n}" for n in range(6)),

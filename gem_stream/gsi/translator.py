@@ -9,13 +9,17 @@ from gem_stream.gsi import fields
 from gem_stream.gsi.clock import Clock
 from gem_stream.gsi.entities import Entities
 from gem_stream.gsi.happenings import COMBAT_TYPES, MESSAGE_TYPES, Happenings
-from gem_stream.gsi.posts import BAN_KEYS, CAPTAINS_MODE, SIDES, Post
+from gem_stream.gsi.posts import SIDES, Post
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 _LONGEST_STEP_S = 10  # of the match, between two posts; more is a gap
 _ONE_PLAYER = (
     "this is a player's own client, which tells of that one player only: spectate the match to "
     "get all ten, with the kills, the buildings and the draft"
+)
+_UNTOLD = (
+    "the game's client tells times to a second or two, and not what dealt a killing blow, whose a "
+    "ward is or how it ended, the chat wheel, or the bans of All Pick"
 )
 _SUBJECTS = {  # by section: what only it tells
     "hero": (fields.HERO, *COMBAT_TYPES),
@@ -36,7 +40,7 @@ class Translator:
             fields.schema_of(is_spectators),
             map=first.map.name,
             simulated=first.provider.simulated,
-            warnings=() if is_spectators else (_ONE_PLAYER,),
+            warnings=(_UNTOLD if is_spectators else _ONE_PLAYER,),
             combat_types=COMBAT_TYPES * is_spectators,
             message_types=MESSAGE_TYPES * is_spectators,
         )
@@ -72,15 +76,12 @@ class Translator:
         if self._is_spectators:
             happened = self._happenings.take(post, roster, self._entities.fallen, is_keyframe)
             events.entries, events.messages = happened
-        # Posts have no game mode, but only Captains Mode has this many bans.
-        has_all_bans = getattr(post.draft.team2, BAN_KEYS[-1], None) is not None
         self.facts = Facts(
             horn_s=zero_s if has_horn else None,
             expected_horn_s=zero_s,
             game_state=int(post.state or 0),
             over=post.is_over,
             match_id=before.match_id,
-            game_mode=CAPTAINS_MODE if has_all_bans else before.game_mode,
             winner=SIDES.get(post.map.win_team) if post.is_over else None,
             players=roster,
             has_combat_log=self._is_spectators,

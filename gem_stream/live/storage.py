@@ -56,7 +56,9 @@ class StoredRun:
             self.demand = Demand([self._kept, *self.run.demand.selections])
             self.demand.reached = self.run.demand.reached
             if logged := self.run.match:
-                self.demand.reached = Reached(logged.facts, logged.raw_s)
+                self.demand.reached = Reached(
+                    logged.facts, logged.raw_s, self.run.position.net_tick
+                )
 
     def take(self, record: Record) -> None:
         if self._log:

@@ -15,6 +15,7 @@ _ABILITIES = gs.Selection(
 _SKILLS = gs.Selection(
     gs.PLAYERS.classes, (*_LISTS, _POINTS, _HERO_LEVEL), must_match=False, positions=False
 )
+_SPENDING = gs.Selection(gs.PLAYERS.classes, _POINTS, must_match=False)
 _USES = gs.Selection(combat=("ABILITY", "ITEM"))
 _ATTRIBUTES = "special_bonus_attributes"
 _MOST_LEVELS = 30
@@ -51,7 +52,7 @@ class Abilities(gs.Reducer):
                 "side": str,
                 "hero_level": int,
             },
-            needs=(gs.Selection(_ABILITIES.classes), _SKILLS),
+            needs=(gs.Selection(_ABILITIES.classes), _SPENDING),
         ),
         "casts": gs.Rows(
             {

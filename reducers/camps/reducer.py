@@ -21,6 +21,7 @@ _STACKER_S = 10, 3  # the stacker was at the camp between these times before the
 _PULL_S = 30  # kills this close are one pull, and the puller was there this long before at most
 _MOST_AT_ONCE = 30  # a map has no more camps, so a larger rise of the count is damage
 _KILLS = gs.Selection(combat="DEATH")
+_CREEPS = gs.Selection(_NEUTRAL, must_match=False)
 _PLACES = {gs.Selection((_SPAWNER, _NEUTRAL), must_match=False): "stacks and pulls have no camp"}
 _COLUMNS = {
     "time_s": gs.GameTime,
@@ -67,7 +68,9 @@ class Camps(gs.Reducer):
             _COLUMNS | {"stack": gs.RowNumber}, needs=gs.figures(_STACKED), without=_PLACES
         ),
         "pulls": gs.Rows(
-            _COLUMNS | {"kills": int, "pull": gs.RowNumber}, needs=_KILLS, without=_PLACES
+            _COLUMNS | {"kills": int, "pull": gs.RowNumber},
+            needs=(_KILLS, _CREEPS),
+            without=_PLACES,
         ),
     }
 

@@ -19,6 +19,7 @@ PICKS = "m_pGameRules.m_SelectedHeroes.*"
 PLAYERS = "the players' own choices"
 
 CAPTAINS_MODE = 2
+SIDED_MODES = CAPTAINS_MODE, None  # the lists have Radiant first, also where no mode is told
 _TEAM_SIZE = gs.SLOTS // 2
 _MOST_SLOTS = 256
 _MOST_HERO_ID = 1 << 16
@@ -72,7 +73,7 @@ def take_lists(state: DraftState, game: gs.Game, tick: int) -> None:
         if is_known and is_alone and source != ALL_PICK_BANS:
             taken_s = None if began_s is None or raw_s is None else round(raw_s - began_s, 3)
             action = replace(action, team=int(actor or 0), taken_s=taken_s)
-        elif source == PICKS and game.facts.game_mode == CAPTAINS_MODE:
+        elif source == PICKS and game.facts.game_mode in SIDED_MODES:
             action = replace(action, team=gs.RADIANT if slot < _TEAM_SIZE else gs.DIRE)
         state.actions.append(replace(action, raw_s=raw_s))
     if new or has_passed or not before:

@@ -18,6 +18,7 @@ from .actions import (
     PICKS,
     PLAYERS,
     RULES,
+    SIDED_MODES,
     Action,
     DraftState,
     take_choices,
@@ -125,7 +126,7 @@ def _team(action: Action, actions: list[Action], match: gs.Match) -> int:
         return UNKNOWN_TEAM
     if action.team or action.is_pick:
         return action.team or team_of_hero(action.hero_id, match.players)
-    if match.facts.game_mode != CAPTAINS_MODE:
+    if match.facts.game_mode not in SIDED_MODES:
         return UNKNOWN_TEAM
     seen = {each.slot_index: each.team for each in actions if each.source == BANS}
     return team_of_ban_slot(action.slot_index, seen)

@@ -57,7 +57,7 @@ class Kills(gs.Reducer):
     view = ".views:KillsView"
     tables = {
         "kills": gs.Rows(_KILLS, needs=_LOG, without={_NOTICES: ""}),
-        "buybacks": gs.Rows(_BUYBACKS, needs=_LOG),
+        "buybacks": gs.Rows(_BUYBACKS, needs=_LOG, without={gs.Selection(combat="BUYBACK"): ""}),
     }
 
     class State(gs.State):
@@ -68,7 +68,11 @@ class Kills(gs.Reducer):
 
     def on_death(self, state: State, death: gs.Death, game: gs.Game) -> None:
         victim, killer, entry = death.victim, death.killer, death.entry
-        helpers = map(game.player_with_id, entry.details.get("assist_players", ()))
+        # An entry that names no attacker is not the game's own, and may not know of the assists.
+        ids = entry.details.get("assist_players", () if entry.attacker else None)
+        helpers = {
+            each.slot for each in map(game.player_with_id, ids or ()) if each and each != killer
+        }
         number = state.kills.add(
             time_s=game,
             victim_slot=victim,
@@ -77,8 +81,8 @@ class Kills(gs.Reducer):
             killer=death.killer_name,
             attacker=entry.attacker,
             inflictor=None if entry.inflictor == UNKNOWN_NAME else entry.inflictor,
-            assists=sorted({each.slot for each in helpers if each and each != killer}),
-            is_attacker_illusion=entry.is_attacker_illusion,
+            assists=None if ids is None else sorted(helpers),
+            is_attacker_illusion=entry.is_attacker_illusion if entry.attacker else None,
             timestamp=entry.details.get("timestamp"),
         )
         if victim:

@@ -57,7 +57,9 @@ class KillsView(View):
                 _story(row),
                 side=ENEMY.get(row["victim_side"]),
                 slot=row["killer_slot"],
-                others=tuple(s for s in (row["victim_slot"], *row["assists"]) if s is not None),
+                others=tuple(
+                    s for s in (row["victim_slot"], *(row["assists"] or ())) if s is not None
+                ),
                 group="kill",
                 key=row["victim_slot"],
             )

@@ -135,6 +135,8 @@ class Runes(gs.Reducer):
         result = self.tabulate(match, state.tables)
         if not state.has_notices and len(state.rune_spawns) > len(state.lying):
             return result.without("runes", why="the source has no notices of who took them")
+        if not len(state.runes) and (why := gs.Causes(match).lacking(_RUNES)):
+            return result.without("runes", why=why)
         return result
 
 

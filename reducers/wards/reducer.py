@@ -63,7 +63,7 @@ class Wards(gs.Reducer):
                 "z": float,
                 "before_s": gs.GameTime,
             },
-            needs=_WARDS,
+            needs=gs.Selection(_WARDS.classes, must_match=False),
             without={gs.Selection(combat="DEATH"): "the fate of each ward that ended is unknown"},
         )
     }
