@@ -19,19 +19,25 @@ def _flag(data: Bytes, at: int, node: ArrayRow, flag: int) -> tuple[int, int]:
 
 
 @kernel
+def read_plain_float(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
+    """Its own bits, or a number of steps. Working both out is quicker than asking which."""
+    bits, at = read_bits(data, at, node.bits)
+    scaled = F32(node.low + node.span * (F32(bits & node.step_mask) * node.step)).view(np.uint32)
+    return np.uint32(scaled | bits & ~node.step_mask).view(np.float32), at
+
+
+@kernel
 def _read_quantized(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
-    if node.range_flags:
-        is_low, at = _flag(data, at, node, ROUND_DOWN)
-        if is_low:
-            return node.low, at
-        is_high, at = _flag(data, at, node, ROUND_UP)
-        if is_high:
-            return node.high, at
-        is_zero, at = _flag(data, at, node, EXACT_ZERO)
-        if is_zero:
-            return F32(0), at
-    step, at = read_bits(data, at, node.bits)
-    return node.low + (node.high - node.low) * (F32(step) * node.step), at
+    is_low, at = _flag(data, at, node, ROUND_DOWN)
+    if is_low:
+        return node.low, at
+    is_high, at = _flag(data, at, node, ROUND_UP)
+    if is_high:
+        return node.high, at
+    is_zero, at = _flag(data, at, node, EXACT_ZERO)
+    if is_zero:
+        return F32(0), at
+    return read_plain_float(data, at, node)
 
 
 @kernel
@@ -48,19 +54,14 @@ def _read_coord(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
 @kernel
 def read_float(data: Bytes, at: int, node: ArrayRow) -> tuple[F32, int]:
     """A float, or one component of a vector."""
-    wire = node.wire
-    if wire == Wire.QUANTIZED:
+    if node.is_plain_float:
+        return read_plain_float(data, at, node)
+    if node.wire == Wire.QUANTIZED:
         return _read_quantized(data, at, node)
-    if wire == Wire.SIMTIME:
+    if node.wire == Wire.SIMTIME:
         ticks, at = read_varint(data, at)
         return F32(ticks / TICKS_PER_SECOND), at
-    if wire == Wire.FLOAT32:
-        bits, at = read_bits(data, at, 32)
-        return np.uint32(bits).view(np.float32), at
-    if wire == Wire.COORD or wire == Wire.FLAGGED_COORDS:
-        return _read_coord(data, at, node)
-    step, at = read_bits(data, at, node.bits)
-    return F32(step * np.float64(node.step)), at
+    return _read_coord(data, at, node)
 
 
 @kernel

@@ -29,11 +29,13 @@ NO_VARIANTS = -1
 # One a field id. An array's elements have the next id; a table's members are in list `members`,
 # and those of a polymorphic pointer's other serializers in the lists after it. Which of those a
 # path leads into `depends_on_entity`. A field `is_numbers` if each component is a number that can
-# be read on its own.
+# be read on its own. A plain float takes `bits` bits: those in `step_mask` count steps, each a share
+# of its `span`, and the others are its own.
 NODE = record_type(
     "model doubt capacity members variants variant_slot "
-    "wire components sent bits fraction_bits range_flags is_numbers depends_on_entity",
-    floats="low high step",
+    "wire components sent bits fraction_bits range_flags is_numbers depends_on_entity "
+    "is_plain_float step_mask",
+    floats="span step low high",
 )
 
 
@@ -65,6 +67,7 @@ _KINDS = {
     Wire.VARIANT_POINTER: FieldKind.POINTER,
     Wire.NOTHING: FieldKind.ARRAY,
 }
+_PLAIN_FLOATS = Wire.FLOAT32, Wire.QUANTIZED, Wire.ANGLE, Wire.FLAGGED_ANGLES, Wire.WHOLE_FLOAT
 _CONTAINERS = {
     Model.FIXED_ARRAY: Encoding(Wire.NOTHING),
     Model.VARIABLE_ARRAY: Encoding(Wire.LENGTH),
@@ -79,11 +82,15 @@ def _varint_types() -> frozenset[str]:
     return frozenset(line for line in lines if not line.startswith("#"))
 
 
-def _step(wire: Wire, bits: int) -> float:
-    """The size of one step of a float. A quantized one's is a share of its range."""
-    if wire is not Wire.QUANTIZED:
-        return 1 if wire is Wire.WHOLE_FLOAT else 360 / (1 << bits)
-    return float(np.float32(1) / np.float32(max((1 << bits) - 1, 1)))
+def _scale(encoding: Encoding) -> tuple[int, float, float]:
+    """A plain float's `step_mask`, `span` and `step`."""
+    if encoding.wire is Wire.QUANTIZED:
+        with np.errstate(all="ignore"):
+            span = np.float32(encoding.high) - np.float32(encoding.low)
+        return -1, float(span), float(np.float32(1) / np.float32(max((1 << encoding.bits) - 1, 1)))
+    if encoding.wire in (Wire.ANGLE, Wire.FLAGGED_ANGLES):
+        return -1, 360, 0.5**encoding.bits
+    return 0 if encoding.wire is Wire.FLOAT32 else -1, 1, 1
 
 
 @lru_cache(1024)
@@ -100,7 +107,10 @@ def _nodes(shape: tuple[int, ...], encoding: Encoding, depends_on_entity: bool) 
     """One for each component. `shape` is the first six fields of a NODE."""
     wire, components, sent, bits, fraction_bits, low, high, flags = encoding
     is_numbers = wire <= Wire.WHOLE_FLOAT and shape[1] < TOO_NESTED
-    rest = fraction_bits, flags, is_numbers, depends_on_entity, low, high, _step(wire, bits)
+    bits = 32 if wire is Wire.FLOAT32 else bits
+    is_plain_float = wire in _PLAIN_FLOATS and not flags
+    traits = is_numbers, depends_on_entity, is_plain_float
+    rest = fraction_bits, flags, *traits, *_scale(encoding), low, high
     unsent = (*shape, Wire.WHOLE_FLOAT, components, sent, 0, *rest)  # it is 0, and takes no bits
     nodes = [(*shape, wire, components, sent, bits, *rest)] * sent + [unsent] * (components - sent)
     return np.array(nodes, NODE).tobytes()

@@ -62,7 +62,7 @@ def _read_integer(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
 @kernel
 def read_number(data: Bytes, at: int, node: ArrayRow) -> tuple[int, int]:
     """One integer, or the bits of one float."""
-    if node.wire <= Wire.FIXED_SIGNED:
+    if not node.is_plain_float and node.wire <= Wire.FIXED_SIGNED:
         return _read_integer(data, at, node)
     value, at = read_float(data, at, node)
     return np.float64(value).view(np.int64), at  # type: ignore[return-value]
