@@ -62,14 +62,12 @@ class Names:
         combat, combat_names = batch.combat, self.of(COMBAT_NAMES)
         if len(combat.step) and combat_names != batch.combat_names:
             combat = build_combat(combat.step, combat.details, len(combat_names))
+        named = modifiers.NOTHING
+        if len(modifier_cells):
+            named = build_modifiers(modifier_cells, self.of(MODIFIER_NAMES))
+        entity_names = self.of(ENTITY_NAMES)
         return msgspec.structs.replace(
-            batch,
-            combat=combat,
-            combat_names=combat_names,
-            entity_names=self.of(ENTITY_NAMES),
-            **build_modifiers(modifier_cells, self.of(MODIFIER_NAMES))
-            if len(modifier_cells)
-            else {},
+            batch, combat=combat, combat_names=combat_names, entity_names=entity_names, **named
         )
 
     def _lacks(self, table: str, rows: NDArray[np.integer]) -> bool:

@@ -27,10 +27,11 @@ KNOWN, UNKNOWN_TYPE, TOO_NESTED, UNKNOWN_ENCODER = range(4)
 NO_VARIANTS = -1
 
 # One a field id. An array's elements have the next id; a table's members are in list `members`,
-# and those of a polymorphic pointer's other serializers in the lists after it. Which of those a
-# path leads into `depends_on_entity`. A field `is_numbers` if each component is a number that can
-# be read on its own. A plain float takes `bits` bits: those in `step_mask` count steps, each a share
-# of its `span`, and the others are its own.
+# and those of a polymorphic pointer's other serializers in the lists after it.
+#   depends_on_entity: it is such a pointer, or lies under one
+#   is_numbers: each of its components is a number that can be read on its own
+#   is_plain_float: it takes `bits` bits, which are the float's own unless `step_mask` makes them a
+#     count of steps, each a share of `span`
 NODE = record_type(
     "model doubt capacity members variants variant_slot "
     "wire components sent bits fraction_bits range_flags is_numbers depends_on_entity "

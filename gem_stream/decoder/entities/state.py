@@ -1,4 +1,4 @@
-"""What the entity kernel remembers between packets, and what it writes to."""
+"""What the entity kernel is given, what it remembers between packets, and what it writes to."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Reads stretches of a run's packets side by side, when every class is wanted.
+"""Reads stretches of a run's packets side by side, when every field is wanted.
 
 A later stretch needs to know only which entity has each index. Skipping through the packets before
 it tells that in a tenth of the time that reading them takes.

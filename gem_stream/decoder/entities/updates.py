@@ -93,6 +93,7 @@ def _read_updates(job: Job, cursor: ArrayRow, count: int) -> int:
 
 @kernel
 def read_known_updates(job: Job, packet: ArrayRow, cursor: ArrayRow, place: Place) -> Place:
+    """Returns the place before the first record that it leaves, or the end."""
     updates, count = job.scratch.updates, len(job.scratch.updates)
     while count == len(updates):
         count, place = _list_updates(job, packet, place)
