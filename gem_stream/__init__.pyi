@@ -75,6 +75,7 @@ from .game.message_numbers import message_numbers as message_numbers
 from .game.message_numbers import orders_of as orders_of
 from .game.seconds import Seconds as Seconds
 from .game.view import Game as Game
+from .game_map import Map as Map
 from .game_names import CatalogEntry as CatalogEntry
 from .game_names import catalog as catalog
 from .game_names import display_name as display_name

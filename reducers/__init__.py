@@ -30,6 +30,7 @@ REDUCERS: dict[str, tuple[str, list[str]]] = {
     "income": ("income.reducer:Income", ["all"]),
     "activity": ("activity.reducer:Activity", ["all"]),
     "chat": ("chat.reducer:Chat", ["all", "watch"]),
+    "landmarks": ("landmarks.reducer:Landmarks", ["all", "demo", "watch"]),
     "positions": ("positions.reducer:Positions", []),
     "inventory": ("inventory.reducer:Inventory", ["watch"]),
     "vision": ("vision.reducer:Vision", []),

@@ -11,13 +11,14 @@ from .income.reducer import Income as Income
 from .inventory.reducer import Inventory as Inventory
 from .items.reducer import Items as Items
 from .kills.reducer import Kills as Kills
+from .landmarks.reducer import Landmarks as Landmarks
+from .landmarks.reducer import area_at as area_at
 from .lanes.reducer import LaneRole as LaneRole
 from .lanes.reducer import Lanes as Lanes
 from .lanes.reducer import LanesResult as LanesResult
 from .lanes.rules import Lane as Lane
 from .lanes.rules import OpenDotaLane as OpenDotaLane
 from .lanes.rules import Role as Role
-from .lanes.rules import area_at as area_at
 from .lanes.rules import classify_lane as classify_lane
 from .lanes.rules import lane_for_cell as lane_for_cell
 from .lanes.rules import opendota_lane as opendota_lane

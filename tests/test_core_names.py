@@ -14,6 +14,7 @@ CORE = Path(__file__).parents[1] / "gem_stream"
 # The simulator's truth is written in the reducers' terms, and `gs.charts` lists their charts.
 # The game's client has sections such as `draft`, and Valve's icon server a folder `items`.
 EXEMPT = "simulator", "gsi", "art.py", "charts.py", "charts.pyi"
+EXEMPT += ("game_map.py",)  # its landmarks, lanes and camps are things on the map
 MIGRATION = "old_match_folders.py"  # it lists the tables of past releases, which cannot change
 COMMANDS = "cli/opendota.py", "cli/verify.py"  # each runs one composition, and imports it
 

@@ -1,82 +1,117 @@
-"""A plain diagram of the map: OpenDota's grid of lanes, and the two bases."""
+"""A diagram of a match's map, drawn from its landmarks. A replay holds no terrain."""
 
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+from pathlib import Path as FilePath
+from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.patches import Polygon
+from matplotlib.patches import PathPatch, Polygon, Rectangle
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+from PIL import Image
 
-from .style import DIRE, FAINT_INK, RADIANT, Chart, new_chart
+from gem_stream.art import find_art
+from gem_stream.errors import UsageError
+from gem_stream.game_map import HIGH, LANE_WIDTH, LOW, Map
 
-# The shapes are laid out in the grid's cells, and drawn in world units.
-_WEST, _EAST, _SOUTH, _NORTH = 63.5, 191.5, 64.5, 192.5
-_MARGIN = 7  # today's map is a little wider than the grid
-_FILLS = {
-    "top": "#e0e3e9",
-    "bot": "#e0e3e9",
-    "mid": "#eef0f3",
-    "jungle": "#dbe8d7",
-    "base": "#cfd4dd",
+from .style import DIRE, FAINT_INK, RADIANT, SIDES, Chart, new_chart
+
+_SPAN = HIGH - LOW
+_JUNGLE, _LANE, _BASE, _CAMP, _OTHER = "#e3edde", "#f5f4ee", "#dde1e8", "#c3d8ba", "#9aa3b0"
+_SQUARE = Path([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)], closed=True)
+_ROUND = Path.unit_regular_polygon(10)
+_SYMBOLS = {  # a shape, and its radius in world units
+    "tower": (_SQUARE, 160),
+    "barracks": (_SQUARE, 90),
+    "ancient": (Path.unit_regular_star(5), 420),
+    "fountain": (_ROUND, 220),
+    "camp": (_SQUARE, 300),  # if it has no box
+    "rune": (Path.unit_regular_polygon(4), 160),
+    "outpost": (Path.unit_regular_polygon(5), 200),
+    "lotus": (_ROUND, 110),
+    "wisdom": (_ROUND, 110),
 }
+_WORDS = {"roshan": "Roshan", "tormentor": "Tormentor", "gate": "Gate"}
+_WORDS_FROM_PT = 200  # a narrower map has no room for them
+_PICTURE_PX = 640  # a page holds a copy for each map
 
 
-class Region(NamedTuple):
-    area: str
-    corners: list[tuple[float, float]]
+def draw_map(plot: Axes, *results: Any) -> None:
+    """Draw the map of `results` under whatever these axes hold, or get later, in world units.
 
-
-def _box(
-    area: str,
-    west: float = _WEST,
-    east: float = _EAST,
-    south: float = _SOUTH,
-    north: float = _NORTH,
-) -> Region:
-    return Region(area, [(west, south), (east, south), (east, north), (west, north)])
-
-
-def _diagonal(half_width: float) -> Region:
-    start = [(_WEST, _SOUTH + half_width), (_WEST, _SOUTH), (_WEST + half_width, _SOUTH)]
-    end = [(_EAST, _NORTH - half_width), (_EAST, _NORTH), (_EAST - half_width, _NORTH)]
-    return Region("mid", start + end)
-
-
-REGIONS = (  # each covers those before it
-    _box("mid"),
-    _box("jungle", north=115.5),
-    _box("jungle", south=142.5),
-    _box("bot", west=163.5),
-    _box("bot", north=92.5),
-    _box("top", east=90.5),
-    _box("top", south=165.5),
-    _diagonal(7.5),
-    Region("base", [(_WEST, _SOUTH), (97.5, _SOUTH), (97.5, 91), (87, 101.5), (_WEST, 101.5)]),
-    Region("base", [(_EAST, _NORTH), (155.5, _NORTH), (155.5, 162), (166, 151.5), (_EAST, 151.5)]),
-)
-
-
-def _world(x: float, y: float) -> tuple[float, float]:
-    return x * 128 - 6.4, y * 128 - 6.4
-
-
-def draw_map(plot: Axes) -> None:
-    """Make these axes the map, so that a table's `x` and `y` can be plotted as they are."""
-    west, south = _world(_WEST - _MARGIN, _SOUTH - _MARGIN)
-    east, north = _world(_EAST + _MARGIN, _NORTH + _MARGIN)
+    If they have none, it is the newest one known, and a note on it says so.
+    """
+    game_map = Map.of(*results)
     plot.set_axis_off()
-    plot.set(xlim=(west, east), ylim=(south, north), aspect="equal")
-    for area, corners in REGIONS:
-        plot.add_artist(Polygon([_world(*each) for each in corners], fc=_FILLS[area], zorder=0))
-    label = partial(plot.annotate, size=7, color=FAINT_INK, zorder=0.5)
-    label("top", _world(_WEST + 2, _NORTH - 2), va="top")
-    label("bottom", _world(_EAST - 2, _SOUTH + 2), ha="right")
-    label("mid", _world(161, 129), ha="right", va="center")
-    label(RADIANT.label, _world(_WEST + 2, _SOUTH + 2), color=RADIANT.colour)
-    label(DIRE.label, _world(_EAST - 2, _NORTH - 2), ha="right", va="top", color=DIRE.colour)
+    plot.set(xlim=(LOW, HIGH), ylim=(LOW, HIGH), aspect="equal")
+    width_pt = min(plot.bbox.size) * 72 / plot.figure.dpi
+    if picture := find_art().map:
+        image = _faded(picture, picture.stat().st_mtime_ns)
+        plot.imshow(image, extent=(LOW, HIGH, LOW, HIGH), interpolation="none", zorder=-4)
+    else:
+        _draw_ground(plot, game_map, width_pt / _SPAN)
+    _draw_landmarks(plot, game_map)
+    is_wide = width_pt >= _WORDS_FROM_PT
+    label = partial(plot.annotate, size=7, color=FAINT_INK, zorder=-1)
+    label(RADIANT.label, (LOW + 300, LOW + 300), color=RADIANT.colour)
+    label(DIRE.label, (HIGH - 300, HIGH - 300), ha="right", va="top", color=DIRE.colour)
+    for each in game_map.landmarks if is_wide else ():
+        if each.kind in _WORDS:
+            label(_WORDS[each.kind], (each.x, each.y), ha="center", va="center", size=6)
+    if game_map.note:
+        note = game_map.note if is_wide else game_map.note.partition(",")[0]
+        label(note, (HIGH - 150, LOW + 100), ha="right", va="bottom", style="italic")
 
 
-def new_map(title: str, *, bottom: float = 0.05) -> tuple[Chart, Axes]:
-    """A titled chart of the map, with `bottom` inches under it for a legend."""
-    chart, plot = new_chart(title, 3.9, top=0.2, bottom=bottom)
-    draw_map(plot)
+def new_map(title: str, *results: Any, bottom: float = 0.05) -> tuple[Chart, Axes]:
+    """A titled chart of the map of `results`, with `bottom` inches under it for a legend."""
+    chart, plot = new_chart(title, 3.9, top=0.25, bottom=bottom)
+    draw_map(plot, *results)
     return chart, plot
+
+
+def _draw_ground(plot: Axes, game_map: Map, pt_per_unit: float) -> None:
+    plot.add_artist(Rectangle((LOW, LOW), _SPAN, _SPAN, fc=_JUNGLE, zorder=-4))
+    lanes = Path.make_compound_path(*map(Path, game_map.lanes.values()))
+    stroke = {"lw": LANE_WIDTH * pt_per_unit, "joinstyle": "round", "capstyle": "round"}
+    plot.add_artist(PathPatch(lanes, fill=False, ec=_LANE, zorder=-3.5, **stroke))
+    for corners in game_map.bases.values():
+        plot.add_artist(Polygon(corners, fc=_BASE, zorder=-3))
+    if boxes := [_outline(*each.box) for each in game_map.landmarks if each.box]:
+        plot.add_artist(PathPatch(Path.make_compound_path(*boxes), fc=_CAMP, lw=0, zorder=-3))
+
+
+def _outline(west: float, south: float, east: float, north: float) -> Path:
+    corners = [(west, south), (east, south), (east, north), (west, north), (west, south)]
+    return Path(corners, closed=True)
+
+
+def _draw_landmarks(plot: Axes, game_map: Map) -> None:
+    """One path for each colour keeps a page small, and leaves `plot.lines` to the caller."""
+    tints: dict[str | None, str] = {side.key: side.tint for side in SIDES}
+    paths: dict[str, list[Path]] = {}
+    for kind, _, side, x, y, box in game_map.landmarks:
+        if kind in _SYMBOLS and not box:
+            shape, radius = _SYMBOLS[kind]
+            colour = _CAMP if kind == "camp" else tints.get(side, _OTHER)
+            paths.setdefault(colour, []).append(
+                shape.transformed(Affine2D().scale(radius).translate(x, y))
+            )
+    for colour, own in paths.items():
+        outline = {"ec": _OTHER, "lw": 0.3 * (colour != _CAMP)}
+        plot.add_artist(PathPatch(Path.make_compound_path(*own), fc=colour, zorder=-2, **outline))
+
+
+@lru_cache(1)
+def _faded(file: FilePath, changed_ns: int) -> Any:
+    """The user's picture, pale enough for marks to stand out. `changed_ns` renews the cache."""
+    try:
+        with Image.open(file) as image:
+            small = image.convert("RGB").resize((_PICTURE_PX, _PICTURE_PX))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise UsageError(
+            f"{file} cannot be read as a picture ({error}): replace or remove it"
+        ) from error
+    return (
+        Image.blend(small, Image.new("RGB", small.size, "white"), 0.45).quantize(64).convert("RGB")
+    )

@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from gem_stream.game_map import Map
+
 
 class Values(NamedTuple):
     """Keys of the state, or with a `slot` of that player. Each value holds until the next time.
@@ -75,4 +77,4 @@ class Overlay(NamedTuple):
     key: str
 
 
-Shape = Values | Curve | Mark | Line | Span | Overlay
+Shape = Values | Curve | Mark | Line | Span | Overlay | Map

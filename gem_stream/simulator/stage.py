@@ -57,6 +57,7 @@ class Stage:
         self.early, self.at, self.late = self._early.add, self._usual.add, self._late.add
         self.controllers: list[WrittenEntity] = []  # by slot
         self.teams: dict[int, WrittenEntity] = {}
+        self.spawners: dict[str, WrittenEntity] = {}  # by the camp's name
         self._counts: Counter[tuple[int, str]] = Counter()
 
     def play(self, progress: Callable[[float], None]) -> None:

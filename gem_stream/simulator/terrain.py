@@ -6,11 +6,13 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
+from gem_stream.game_map import newest_landmarks
 from gem_stream.simulator.terms import DIRE, RADIANT, at
 
 Point = tuple[float, float]
 Track = NDArray[np.float64]  # x and y at each step
 
+PLACES = {each.name: (each.x, each.y) for each in newest_landmarks()}  # for a name that is unique
 FOUNTAINS = {RADIANT: (9684.0, 9684.0), DIRE: (23340.0, 22820.0)}
 FRONTS = {"top": (10400.0, 21400.0), "mid": (15900.0, 16000.0), "bot": (22300.0, 11200.0)}
 JUNGLES = {RADIANT: (17800.0, 13400.0), DIRE: (14700.0, 19400.0)}
@@ -26,6 +28,12 @@ CREEP_ROUTES = {
 }
 # Places are odd multiples of 1/32, so a replay holds them exactly and none is on a border.
 _GRAIN = 16
+
+
+def places_of(kind: str, name: str = "") -> list[Point]:
+    """Of the landmarks of a kind whose names end so, from west to east."""
+    own = (each for each in newest_landmarks() if each.kind == kind)
+    return sorted((each.x, each.y) for each in own if (each.name or "").endswith(name))
 
 
 def exact(place: Point) -> Point:

@@ -28,7 +28,7 @@ _MARKS: dict[str | None, tuple[str, dict[str, Any]]] = {  # by the winner
 @styled
 def fight_map(*results: HasTables) -> Chart:
     """A mark for each fight, whose area grows with its deaths. Needs `Fights`."""
-    chart, plot = new_map("Fights: the larger ones by their number", bottom=0.3)
+    chart, plot = new_map("Fights: the larger ones by their number", *results, bottom=0.3)
     fights = [row for row in rows_of(results, "Fights", "fights") if row["x"] is not None]
     for fight in fights:
         count, (_, mark) = deaths(fight), _MARKS[winner_of(fight)]

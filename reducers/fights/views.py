@@ -53,7 +53,7 @@ class FightsView(View):
                 yield moment_of(
                     row,
                     "fight",
-                    _story(row),
+                    _story(row, self._area(row)),
                     time_s=row["first_death_s"],
                     end_s=end_s,
                     side=winner_of(row),
@@ -64,7 +64,7 @@ class FightsView(View):
     def scene(self) -> Iterator[Span]:
         for row, end_s in self._ended():
             if deaths(row) >= LARGE:
-                text = f"{clock(row['first_death_s'])} {_story(row)}"
+                text = f"{clock(row['first_death_s'])} {_story(row, self._area(row))}"
                 yield Span("fight", text, winner_of(row), row["start_s"], end_s)
 
     def _ended(self) -> Iterator[tuple[Row, float]]:
@@ -90,12 +90,16 @@ class FightsView(View):
 
     def _cells(self, fight: Row) -> list[str]:
         best = max(self.rows("fight_players", fight=fight["fight"]), key=lambda row: row["damage"])
-        what = clock(fight["first_death_s"]), _place(fight), _outcome(fight)
+        what = clock(fight["first_death_s"]), self._area(fight) or "unknown", _outcome(fight)
         gains = _gain(fight, "gold"), _gain(fight, "xp")
         return [*what, *gains, hero(best["hero"] if best["damage"] else None)]
 
+    def _area(self, fight: Row) -> str | None:
+        return area_at(fight["x"], fight["y"], self)
+
     def _account(self, fight: Row) -> Section:
-        title = f"Fight {fight['fight']}, {clock(fight['first_death_s'])}, {_place(fight)}: "
+        where = self._area(fight) or "unknown"
+        title = f"Fight {fight['fight']}, {clock(fight['first_death_s'])}, {where}: "
         rows = list(filter(_took_part, self.rows("fight_players", fight=fight["fight"])))
         shown = [name for name in _PARTS if name != "healing" or any(row[name] for row in rows)]
         cells = [
@@ -112,10 +116,10 @@ class FightsView(View):
         )
 
 
-def _story(fight: Row) -> str:
+def _story(fight: Row, area: str | None) -> str:
     winner, score = winner_of(fight), _score(fight)
     what = f"{side(winner)} wins a fight {score}" if winner else f"A fight ends {score}"
-    if area := area_at(fight["x"], fight["y"]):
+    if area:
         what += f" in {_WHERE.get(area, area)}"
     return f"{what} (gold: {_gain(fight, 'gold')})"
 
@@ -130,10 +134,6 @@ def deaths(fight: Row) -> int:
 
 def _name(row: Row) -> str:
     return f"{hero(row['hero'])} ({row['side'][0].upper()})"
-
-
-def _place(fight: Row) -> str:
-    return area_at(fight["x"], fight["y"]) or "unknown"
 
 
 def winner_of(fight: Row) -> str | None:

@@ -16,7 +16,7 @@ def death_map(*results: HasTables, side: str = "radiant") -> Chart:
     left = [row for row in deaths if row["x"] is not None]
     if not left:
         return blank_chart(title, "No death has a known place." if deaths else "None of them died.")
-    chart, plot = new_map(title, bottom=0.3)
+    chart, plot = new_map(title, *results, bottom=0.3)
     fills = "white", style.tint, style.colour
     for (label, until_s, marker), fill in zip(_PHASES, fills, strict=True):
         now = [row for row in left if (row["time_s"] or 0) < until_s]

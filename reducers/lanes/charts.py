@@ -1,4 +1,4 @@
-"""Where one hero spent the first ten minutes, on a plain diagram of the map."""
+"""Where one hero spent the first ten minutes, on the map."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -49,11 +49,13 @@ def dwell_map(*results: HasTables, slot: int) -> Chart:
         raise gs.UsageError(f"there is no slot {slot!r}: Radiant has 0 to 4, and Dire 5 to 9")
     cells = rows_of(results, "Lanes", "lane_grid", slot=slot)
     lanes = rows_of(results, "Laning", "hero_lanes", slot=slot)
-    return heat_map(results[0].match, slot, cells, lanes)
+    return heat_map(results[0].match, gs.Map.of(*results), slot, cells, lanes)
 
 
 @styled
-def heat_map(match: gs.Match, slot: int, cells: list[Row], lanes: list[Row] | None) -> Chart:
+def heat_map(
+    match: gs.Match, game_map: gs.Map, slot: int, cells: list[Row], lanes: list[Row] | None
+) -> Chart:
     """From the slot's rows of `lane_grid`, and of `hero_lanes` if `Laning` ran."""
     side = next(each for each in SIDES if each.label == side_of_slot(slot))
     name = next((each.hero for each in match.players if each.slot == slot), None)
@@ -61,7 +63,7 @@ def heat_map(match: gs.Match, slot: int, cells: list[Row], lanes: list[Row] | No
     chart, plot = new_chart(title, _SIZE_IN, width=_SIZE_IN, left=0, right=0, top=0.33, bottom=0)
     caption = side.label if lanes is None else f"{side.label}, {_lane_and_share(lanes)}"
     chart.text(0.05 / _SIZE_IN, 0.865, caption, size=8, color=side.colour)
-    draw_map(plot)
+    draw_map(plot, game_map)
     _draw_heat(plot, cells, side)
     if not cells:
         plot.text(0.5, 0.5, "no positions", transform=plot.transAxes, ha="center", color=FAINT_INK)

@@ -100,8 +100,8 @@ def areas_of(points: NDArray[np.float32], bases_are_mid: bool = False) -> Intege
     return np.where(np.isnan(points[..., 0]), UNSEEN, areas)
 
 
-def area_at(x: float | None, y: float | None) -> str | None:
-    """`top`, `mid`, `bot`, `jungle` or `base`, for a position. None off the map, or for None."""
+def grid_area_at(x: float | None, y: float | None) -> str | None:
+    """`top`, `mid`, `bot`, `jungle` or `base`, by the laning report's rule. None off its grid."""
     return AREAS[areas_of(np.array([[x, y]], np.float32))[0]]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import gem_stream as gs
 from gem_stream.views import (
     NULL,
     Gallery,
@@ -52,7 +53,7 @@ class LanesView(View[LanesResult]):
         for player in self.match.players:
             own = [cell for cell in cells if cell["slot"] == player.slot]
             lanes = laning.rows("hero_lanes", slot=player.slot) if laning else None
-            chart = heat_map(self.match, player.slot, own, lanes)
+            chart = heat_map(self.match, gs.Map.of(self), player.slot, own, lanes)
             maps[player.side].append((chart, player.name or ""))
         hint = _MAP_COLOURS
         if laning:

@@ -22,7 +22,8 @@ from gem_stream.views import (
     unit,
 )
 
-from .. import LanesResult, LaningResult, LedgerResult, area_at, lane_for_cell, summarize_gaps
+from .. import LanesResult, LaningResult, LedgerResult, lane_for_cell, summarize_gaps
+from ..lanes.rules import grid_area_at
 from ..view_helpers import (
     LANE_NAMES,
     OPENDOTA_LANES,
@@ -159,7 +160,7 @@ def events_in(lane: str, tables: Tables) -> list[Row]:
     for kind in "stack", "pull":
         for row in tables.get(f"{kind}s", ()):
             is_early = row["time_s"] is not None and row["time_s"] < LANING_S + 1
-            if is_early and (lanes.get(row["slot"]) or area_at(row["x"], row["y"])) == lane:
+            if is_early and (lanes.get(row["slot"]) or grid_area_at(row["x"], row["y"])) == lane:
                 events.append(row | {"kind": kind, "lane": lane, "from_lane": None, "end_s": None})
     return sorted(events, key=lambda row: row["time_s"] or 0)
 

@@ -12,7 +12,7 @@ def ward_map(*results: HasTables, side: str = "radiant") -> Chart:
     """A side's observers and sentries, hollow where they were killed. Needs `Wards`."""
     team = SIDES[side_index(side)]
     wards = [row for row in rows_of(results, "Wards", "wards", side=side) if row["x"] is not None]
-    chart, plot = new_map(f"{team.label}'s wards", bottom=0.4)
+    chart, plot = new_map(f"{team.label}'s wards", *results, bottom=0.4)
     for kind, (marker, size) in _MARKS.items():
         for is_killed in False, True:
             rows = [r for r in wards if r["kind"] == kind and (r["fate"] == "killed") == is_killed]

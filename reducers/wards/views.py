@@ -67,7 +67,8 @@ class WardsView(View):
     def moments(self) -> Iterator[Moment]:
         sides = {player.slot: player.side for player in self.match.players}
         for row in self.rows("wards"):
-            ward = f"{side(row['side'])} {row['kind']} ({area_at(row['x'], row['y']) or 'edge'})"
+            area = area_at(row["x"], row["y"], self) or "place unknown"
+            ward = f"{side(row['side'])} {row['kind']} ({area})"
             text = f"{hero(row['hero'], 'Someone')} placed a {ward}"
             placed = moment_of(row, "ward", text, weight="minor", key=row["handle"])
             if row["time_s"] is not None:

@@ -4,7 +4,8 @@ import gzip
 import json
 
 import pytest
-from gem_stream.reducers import Draft, Laning, area_at
+from gem_stream.reducers import Draft, Laning
+from gem_stream.reducers.lanes.rules import grid_area_at
 
 import gem_stream as gs
 from gem_stream.simulator import own_schema
@@ -72,7 +73,7 @@ def test_a_fountain_is_no_lane_unless_asked():
 def test_the_real_maps_buildings_are_in_their_areas():
     lookup = gs.Selection(["CDOTA_BaseNPC_Tower", "CDOTA_BaseNPC_Fort", "CDOTA_Unit_Fountain"], ())
     game = next(gs.open(REPLAY_2024).batches(gs.Selection(looks_up=lookup))).game
-    areas = {each.name: area_at(each.x, each.y) for each in game.entities()}
+    areas = {each.name: grid_area_at(each.x, each.y) for each in game.entities()}
     inner = {name: area for name, area in areas.items() if name[-5] in "34" or "tower" not in name}
     assert (len(inner), set(inner.values())) == (14, {"base"})
     assert all(name.endswith(area) for name, area in areas.items() if "tower1" in name)

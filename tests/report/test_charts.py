@@ -5,12 +5,9 @@ from types import SimpleNamespace
 
 import matplotlib as mpl
 import pytest
-from gem_stream.reducers import Draft, Lanes, Laning, Ledger, area_at, summarize_gaps
-from matplotlib.patches import PathPatch
+from gem_stream.reducers import Draft, Lanes, Laning, Ledger, summarize_gaps
 
 import gem_stream as gs
-from gem_stream.drawing import new_map
-from gem_stream.drawing.map_diagram import REGIONS
 from gem_stream.simulator import Match
 from tests.simulated import simulated
 
@@ -103,16 +100,6 @@ def test_a_visit_whose_end_was_not_seen_gets_no_length(results):
     assert not plot.patches and [text.get_position() for text in plot.texts] == [(90, 0)]
 
 
-def test_the_map_has_the_area_of_every_cell():
-    points = [(128 * x, 128 * y) for x in range(64, 192) for y in range(65, 193)]
-    drawn = dict.fromkeys(points)
-    _, plot = new_map("The map")
-    for region, patch in zip(REGIONS, plot.patches, strict=True):
-        inside = patch.get_path().contains_points(points)
-        drawn |= {point: region.area for point, is_in in zip(points, inside, strict=True) if is_in}
-    assert drawn == {point: area_at(*point) for point in points}
-
-
 def test_the_heat_lies_where_the_hero_stood(tmp_path):
     match = Match()
     match.move(7, x=22_000, y=10_500)
@@ -121,7 +108,7 @@ def test_the_heat_lies_where_the_hero_stood(tmp_path):
     match.run(361, ticks=30)
     analysis = gs.analyze(match.save(tmp_path / "a.dem"), [Lanes(), Laning()])
     chart = gs.charts.dwell_map(analysis, slot=7)
-    (heat,) = (patch for patch in chart.axes[0].patches if isinstance(patch, PathPatch))
+    (heat,) = (patch for patch in chart.axes[0].patches if patch.zorder > 0)
     box = heat.get_path().get_extents()
     assert box.contains(22_000, 10_500) and box.width < 500
     assert "Dire, bottom lane 100%" in texts(chart)

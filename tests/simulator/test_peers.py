@@ -236,12 +236,9 @@ def test_gem_dota_finds_the_fights_and_smokes(by_gem, read):
 
 
 def test_gem_dota_finds_the_stacks_pulls_and_chat(by_gem, read):
-    """It tells two stackers of one moment apart by a later map, so it names neither of ours."""
-    stacks = read.rows("stacks", "time_s slot")
-    at_once = Counter(time_s for time_s, _ in stacks)
-    assert [(read.time_s(stack.tick), stack.player_id) for stack in by_gem.camp_stacks] == [
-        (time_s, slot if at_once[time_s] == 1 else None) for time_s, slot in stacks
-    ]
+    stacks = sorted(by_gem.camp_stacks, key=lambda stack: (stack.tick, stack.player_id))
+    found = [(read.time_s(stack.tick), read.slot(stack.player_id)) for stack in stacks]
+    assert found == sorted(read.rows("stacks", "time_s slot"))
     for side, guys in (("radiant", "goodguys"), ("dire", "badguys")):
         firsts = {}  # of each spawn that this side's lane creeps killed
         for creep in sorted(by_gem.neutral_creeps, key=lambda creep: creep.died_tick or 0):

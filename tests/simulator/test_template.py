@@ -71,7 +71,8 @@ def test_the_topics_fields_have_the_names_and_types_of_the_game():
         "CDOTA_DataDire": "m_vecDataTeam.0000",
         "CDOTA_PlayerResource": "m_vecPlayerTeamData.0000",
     }
-    others = ours.class_ids.keys() - {*HERO_CLASSES, "CDOTA_Item_Aegis"}  # which is of later builds
+    of_later_builds = "CDOTA_Item_Aegis", "CDOTA_BaseNPC_LotusPool", "CDOTA_BaseNPC_XP_Fountain"
+    others = ours.class_ids.keys() - {*HERO_CLASSES, *of_later_builds}
     unlike = []
     for class_name in [*others, "CDOTA_Unit_Hero_Axe"]:
         layout = ours.layout(class_name)

@@ -6,7 +6,7 @@ import gem_stream as gs
 
 REDUCERS = [
     "abilities", "activity", "camps", "chat", "damage", "draft", "fights", "income", "inventory",
-    "items", "kills", "lanes", "laning", "ledger", "objectives", "positions", "runes",
+    "items", "kills", "landmarks", "lanes", "laning", "ledger", "objectives", "positions", "runes",
     "scoreboard", "smokes", "vision", "wards",
 ]  # fmt: skip
 # The first is the raw messages. The second is OpenDota's rule alone, and is held against gem-dota.
@@ -20,6 +20,7 @@ UNORDERED = {
     "gold_reasons": "slot reason",
     "xp_reasons": "slot reason",
     "inventory": "slot item place start_s",
+    "landmarks": "kind x y",
     "vision": "slot start_s",
     "activity": "slot minute",
     "order_types": "slot order_type",

@@ -22,6 +22,7 @@ from gem_stream.simulator.topics import (
     illusions,
     items,
     kills,
+    landmarks,
     lanes,
     objectives,
     players,
@@ -40,6 +41,7 @@ TOPICS: list[type[Topic]] = [
     draft.Draft,
     heroes.Heroes,
     players.Players,
+    landmarks.Landmarks,
     # These send heroes on errands, and the earlier ones have the first call on them.
     fights.Fights,
     kills.Kills,

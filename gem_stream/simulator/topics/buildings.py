@@ -5,11 +5,12 @@ from typing import ClassVar, NamedTuple
 from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import TEAM_DATA_ROW, UNIT
 from gem_stream.simulator.hero import Hero
+from gem_stream.simulator.match import position_fields
 from gem_stream.simulator.schema import Field
 from gem_stream.simulator.script import Blow
 from gem_stream.simulator.stage import Stage, by, by_unit, on_unit
-from gem_stream.simulator.terms import DIRE, GUYS, RADIANT, SIDES, TEAMS, at, enemy_of, time_s
-from gem_stream.simulator.terrain import Point, near
+from gem_stream.simulator.terms import GUYS, RADIANT, SIDES, TEAMS, at, enemy_of, time_s
+from gem_stream.simulator.terrain import PLACES, Point, near
 from gem_stream.simulator.topic import Topic, Truth, player
 from gem_stream.simulator.writer import ENTITY_NAMES
 
@@ -17,24 +18,11 @@ _CLASSES = {
     "tower": "CDOTA_BaseNPC_Tower", "barracks": "CDOTA_BaseNPC_Barracks",
     "ancient": "CDOTA_BaseNPC_Fort",
 }  # fmt: skip
-# Radiant's place and Dire's. Towers and barracks are in the order of their bits in a status mask.
-TOWERS = {
-    "tower1_top": ((10048, 18240), (11712, 22400)), "tower2_top": ((10096, 15512), (16256, 22400)),
-    "tower3_top": ((9792, 12976), (19936, 22160)), "tower1_mid": ((14840, 14976), (16908, 17036)),
-    "tower2_mid": ((13048, 13592), (18880, 18496)), "tower3_mid": ((11744, 12240), (20656, 20143)),
-    "tower1_bot": ((21308, 10304), (22653, 14144)), "tower2_bot": ((16024, 10128), (22784, 16768)),
-    "tower3_bot": ((12432, 10272), (22720, 19416)), "tower4_top": ((10672, 11520), (21328, 21160)),
-    "tower4_bot": ((10992, 11192), (21664, 20816)),
-}  # fmt: skip
-BARRACKS = {
-    "melee_rax_top": ((10048, 12626), (20282, 21880)),
-    "range_rax_top": ((9540, 12625), (20278, 22409)),
-    "melee_rax_mid": ((11712, 11832), (21086, 20208)),
-    "range_rax_mid": ((11324, 12185), (20720, 20567)),
-    "melee_rax_bot": ((12104, 10024), (22976, 19776)),
-    "range_rax_bot": ((12105, 10531), (22448, 19760)),
-}
-_PLACES = TOWERS | BARRACKS | {"fort": ((10464, 11032), (21912, 21384))}
+# Each in the order of their bits in a status mask.
+_LANES = "top", "mid", "bot"
+TOWERS = [f"tower{tier}_{lane}" for lane in _LANES for tier in (1, 2, 3)]
+TOWERS += ["tower4_top", "tower4_bot"]
+BARRACKS = [f"{reach}_rax_{lane}" for lane in _LANES for reach in ("melee", "range")]
 # Whether it is the winner's, and which. Its mid towers stand to the end.
 _OUTER = [
     (False, "tower1_top"), (True, "tower1_bot"), (False, "tower1_bot"), (False, "tower1_mid"),
@@ -62,7 +50,7 @@ class Building(NamedTuple):
 
     @property
     def place(self) -> Point:
-        return _PLACES[self.part][self.team == DIRE]
+        return PLACES[self.entity_name]
 
     @property
     def name(self) -> str:
@@ -121,7 +109,9 @@ class Buildings(Topic):
     def write(self, stage: Stage) -> None:
         entities = {
             building: _entity(stage, building)
-            for building in (Building(team, part) for team in TEAMS for part in _PLACES)
+            for building in (
+                Building(team, part) for team in TEAMS for part in (*TOWERS, *BARRACKS, "fort")
+            )
         }
         for step, building, hero in self.falls:
             team = enemy_of(building.team)
@@ -149,11 +139,12 @@ class Buildings(Topic):
 
 
 def _entity(stage: Stage, building: Building) -> WrittenEntity:
-    """The template's own, if it has one of that name."""
+    """The template's own, if it has one of that name, which is moved if its map is another."""
     class_name, name = _CLASSES[building.kind], building.entity_name
     row = stage.writer.table(ENTITY_NAMES).index(name)
     for entity in stage.existing(class_name):
         if any(value == row for field, value in entity.fields.items() if "m_nameString" in field):
+            stage.set(entity, position_fields(*building.place))
             return entity
     health = {"m_iHealth": _HEALTH, "m_iMaxHealth": _HEALTH}
     return stage.create(class_name, name, building.team, building.place, **health)

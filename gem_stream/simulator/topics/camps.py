@@ -5,33 +5,25 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from gem_stream.simulator.entities import WrittenEntity
-from gem_stream.simulator.game_schema import NEUTRAL_CREEP, PLACED, TEAM_DATA_ROW, fields_of_type
+from gem_stream.simulator.game_schema import NEUTRAL_CREEP, TEAM_DATA_ROW, fields_of_type
 from gem_stream.simulator.hero import Hero, Role
-from gem_stream.simulator.match import position_fields
 from gem_stream.simulator.schema import Field
 from gem_stream.simulator.stage import Stage, by_unit
 from gem_stream.simulator.terms import DIRE, GUYS, NEUTRAL, RADIANT, at, time_s
-from gem_stream.simulator.terrain import JUNGLES, Point, near, track_through
+from gem_stream.simulator.terrain import JUNGLES, PLACES, Point, near, track_through
 from gem_stream.simulator.topic import Topic, Truth, player, xy
 from gem_stream.simulator.topics.creeps import Creep
+from gem_stream.simulator.topics.landmarks import CAMPS, SPAWNER
 
-_SPAWNER = "CDOTA_NeutralSpawner"
-# The camps of January 2024, in the order of `m_Type`.
-_CAMPS = {
-    "small": [(20096, 11008), (12864, 21184), (12928, 24832), (20416, 8128)],
-    "medium": [
-        (16896, 12544), (17728, 20608), (19200, 13312), (13888, 19968), (16192, 8768),
-        (16704, 24000), (12096, 23872), (21184, 9088),
-    ],
-    "large": [
-        (14976, 21440), (19776, 14976), (11584, 20416), (21184, 12608), (16512, 14208),
-        (14080, 12224), (19085, 24692), (12544, 17509), (14016, 8000), (16576, 19136),
-        (14976, 24640), (18048, 7936),
-    ],
-    "ancient": [(11456, 16288), (20736, 16432), (24704, 15296), (7808, 17152)],
-}  # fmt: skip
-_STACKED = {RADIANT: (21184, 12608), DIRE: (11584, 20416)}
-_PULLED = {RADIANT: (20096, 11008), DIRE: (12864, 21184)}
+_SIZES = "small", "medium", "large", "ancient"  # in the order of `m_Type`
+_NOT_MEDIUM = {
+    "small": ["good_1", "good_14", "good_16", "evil_2", "evil_11", "evil_13"],
+    "large": ["good_2", "good_5", "good_13", "evil_1", "evil_5", "evil_7"],
+    "ancient": ["good_8", "evil_8"],
+}
+_SIZE_OF = {f"neutralcamp_{end}": size for size, ends in _NOT_MEDIUM.items() for end in ends}
+_STACKED = {RADIANT: PLACES["neutralcamp_good_2"], DIRE: PLACES["neutralcamp_evil_1"]}
+_PULLED = {RADIANT: PLACES["neutralcamp_good_1"], DIRE: PLACES["neutralcamp_evil_2"]}
 _STACKS_S = {RADIANT: (240, 300), DIRE: (300, 360)}
 _PULLS_S = (85, 205, 325)
 _NEUTRALS = ["kobold", "centaur_khan", "alpha_wolf", "satyr_hellcaller", "mud_golem"]
@@ -41,6 +33,7 @@ _FARM_CHANCE_A_SECOND = {True: 0.24, False: 0.06}  # by whether the hero is a co
 
 @dataclass
 class Camp:
+    name: str
     size: str
     place: Point
     living: list[Creep] = field(default_factory=list)
@@ -58,13 +51,15 @@ class Deed(NamedTuple):
 
 class Camps(Topic):
     fields: ClassVar = {
-        _SPAWNER: [*PLACED, Field("m_Type")],
-        NEUTRAL_CREEP: [Field("m_hNeutralSpawner", f"CHandle< {_SPAWNER} >")],
+        SPAWNER: [Field("m_Type")],
+        NEUTRAL_CREEP: [Field("m_hNeutralSpawner", f"CHandle< {SPAWNER} >")],
         TEAM_DATA_ROW: fields_of_type("int32", "m_iCreepsStacked m_iCampsStacked"),
     }
 
     def plan(self) -> None:
-        self.camps = {place: Camp(size, place) for size in _CAMPS for place in _CAMPS[size]}
+        self.camps = {
+            PLACES[name]: Camp(name, _SIZE_OF.get(name, "medium"), PLACES[name]) for name in CAMPS
+        }
         self.stacks: list[Deed] = []
         self.pulls: list[Deed] = []
         supports = [hero for hero in self.script.heroes if hero.role == Role.HARD_SUPPORT]
@@ -97,8 +92,8 @@ class Camps(Topic):
             self._spawn(camp, step)
 
     def _pull(self, step: int, hero: Hero, camp: Camp) -> None:
-        """The hero strikes a neutral, and its side's lane creeps then kill the whole camp."""
-        if not camp.living or not hero.visit(near(self.rng, camp.place, 400), step - at(9), step):
+        """The hero goes into the camp, and its side's lane creeps then kill the whole camp."""
+        if not camp.living or not hero.visit(near(self.rng, camp.place, 50), step - at(9), step):
             return
         self.pulls.append(Deed(step, hero, camp, len(camp.living)))
         for nth, creep in enumerate(camp.living):
@@ -127,12 +122,9 @@ class Camps(Topic):
         self.script.book(dies, hero, last_hits=1, neutral_kill_gold=gold, xp=42 + late // 3)
 
     def write(self, stage: Stage) -> None:
-        recorded = stage.existing(_SPAWNER)
         for camp in self.camps.values():
-            # A template's own spawners serve, and are moved here if its map is another.
-            spawner = recorded.pop() if recorded else stage.create(_SPAWNER, "spawner", 0)
-            size = list(_CAMPS).index(camp.size)
-            stage.set(spawner, {"m_Type": size, **position_fields(*camp.place)})
+            spawner = stage.spawners[camp.name]
+            stage.set(spawner, {"m_Type": _SIZES.index(camp.size)})
             for creep in camp.spawned:
                 stage.at(creep.born - at(1), _wait_to_spawn, stage, creep, spawner)
         for step, hero, _, creeps in self.stacks:

@@ -8,8 +8,8 @@ from gem_stream.simulator.match import position_fields
 from gem_stream.simulator.schema import Field
 from gem_stream.simulator.script import Blow, Holding, Order
 from gem_stream.simulator.stage import Stage, by, on_unit
-from gem_stream.simulator.terms import DIRE, NEUTRAL, RADIANT, SPAWN, TEAMS, at, enemy_of, time_s
-from gem_stream.simulator.terrain import near
+from gem_stream.simulator.terms import NEUTRAL, SPAWN, TEAMS, at, enemy_of, time_s
+from gem_stream.simulator.terrain import near, places_of
 from gem_stream.simulator.topic import Topic, Truth, player
 
 _ROSHAN_CLASS = "CDOTA_Unit_Roshan"
@@ -19,8 +19,8 @@ _NAMES = {
 }  # fmt: skip
 _ORDERS = {"glyph": 24, "scan": 31}
 # Each side goes to the pit, and to the Tormentor, beside its off lane.
-_PITS = {RADIANT: (8576.0, 24064.0), DIRE: (24000.0, 8700.0)}
-_TORMENTORS = {RADIANT: (8256.0, 15168.0), DIRE: (24512.0, 17408.0)}
+_PITS = dict(zip(TEAMS, places_of("roshan"), strict=True))
+_TORMENTORS = dict(zip(TEAMS, places_of("tormentor"), strict=True))
 _AEGIS_LASTS, _PICKUP_STEPS = at(300), at(1)
 _ROSHAN_HEALTH, _ROSHAN_GOLD, _COURIER_GOLD = 6000, 150, 45
 

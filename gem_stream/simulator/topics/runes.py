@@ -9,7 +9,7 @@ from gem_stream.simulator.schema import Field
 from gem_stream.simulator.script import Use
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import DIRE, RADIANT, at, time_s
-from gem_stream.simulator.terrain import Point, exact
+from gem_stream.simulator.terrain import Point, exact, places_of
 from gem_stream.simulator.topic import Topic, Truth, player, xy
 
 _RUNE = "CDOTA_Item_Rune"
@@ -18,8 +18,8 @@ _TYPES = {
     "arcane": 6, "water": 7, "shield": 9,
 }  # fmt: skip
 _POWERS = [name for name in _TYPES if name not in ("bounty", "water")]
-_RIVER = [(14744.0, 17496.0), (17564.0, 15168.0)]
-_BOUNTIES = {RADIANT: (18563.0, 12477.0), DIRE: (14848.0, 19840.0)}
+_RIVER = places_of("rune", "powerup")
+_BOUNTIES = dict(zip((RADIANT, DIRE), reversed(places_of("rune", "bounty")), strict=True))
 _EVENTS = {"taken": "RUNE_PICKUP", "bottled": "RUNE_BOTTLE", "denied": "RUNE_DENY"}
 _FIRST_POWER_S, _BOUNTY_GOLD = 360, 40
 _IN_BOTTLE = at(6)

@@ -10,6 +10,7 @@ import numpy as np
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.run import Run
+from gem_stream.game_map import LANE_WIDTH, Map
 from gem_stream.output.moments import Moment
 from gem_stream.output.scene import Curve, Line, Mark, Overlay, Span, Values
 from gem_stream.output.view_set import BoundView, ViewSet
@@ -48,9 +49,10 @@ class Scene:
     plots: list[Plot] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)  # by their start
     overlays: list[Json] = field(default_factory=list)
+    map: Json = field(default_factory=lambda: _ground(Map.of()))
 
 
-Part = Track | Plot | Item | Json
+Part = Track | Plot | Item | Map | Json
 
 
 class SceneBuilder:
@@ -73,6 +75,8 @@ class SceneBuilder:
                     scene.plots.append(part)
                 case Item():
                     scene.items.append(part)
+                case Map():
+                    scene.map = _ground(part)
                 case _:
                     scene.overlays.append(part)
         scene.items.sort(key=lambda item: item.start_s)
@@ -118,10 +122,23 @@ def _parts(shapes: Any, zero_s: Any, clock: Clock) -> Iterator[Part]:
             case Span(_, _, _, start_s, end_s):
                 json = _label(shape) | {"from_s": elapsed(start_s), "to_s": elapsed(end_s)}
                 yield Item("spans", raw(end_s), math.inf, json)
+            case Map():
+                yield shape
             case Overlay(layout=layout) if layout in SIZES:
                 yield shape._asdict() | dict(zip(("width", "height"), SIZES[layout], strict=True))
             case _:
                 raise TypeError(f"scene() gives the shapes of gem_stream.views, not {shape!r:.80}")
+
+
+def _ground(game_map: Map) -> Json:
+    """It leaves out the buildings, which can fall and so are marks, and what would only clutter."""
+    spots = [
+        {"kind": kind, "x": round(x), "y": round(y), "box": box and [*map(round, box)]}
+        for kind, _, _, x, y, box in game_map.landmarks
+        if kind not in ("tower", "barracks", "ancient", "shop", "watcher")
+    ]
+    lines = {"paths": [*game_map.lanes.values()], "path_width": LANE_WIDTH}
+    return lines | {"bases": game_map.bases, "spots": spots, "note": game_map.note}
 
 
 def _label(shape: Mark | Line | Span | Moment) -> Json:

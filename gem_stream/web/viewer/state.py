@@ -52,7 +52,7 @@ class Recording(NamedTuple):
 
 def empty_state() -> Json:
     """The state before the first packet."""
-    unknown = "time_s", "elapsed_s", "score", "lead", "winner", "gap", "match", "chosen"
+    unknown = "time_s", "elapsed_s", "score", "lead", "winner", "gap", "match", "map", "chosen"
     lists: Json = {key: [] for key in ("players", "marks", "feed", "spans", "curves")}
     return dict.fromkeys(unknown) | {"paused": False, "over": False} | lists
 
@@ -67,6 +67,7 @@ def state_at(recording: Recording, elapsed_s: float, slot: int | None = None) ->
         "elapsed_s": round(elapsed_s, 3),
         "paused": clock.is_paused(elapsed_s),
         "over": facts.over,
+        "map": scene.map,
         "winner": {RADIANT: "radiant", DIRE: "dire"}.get(facts.winner or 0),
         "gap": next((hole.cause for hole in holes if elapsed_s < hole.end_s), None),
         "match": {

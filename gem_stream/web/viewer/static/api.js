@@ -5,6 +5,11 @@
  * @typedef {number | null} Figure
  * @typedef {{kind: string, text: string, side: Side | null}} Label
  * @typedef {Label & {x: number, y: number, slot: Figure}} Mark
+ * @typedef {{kind: string, x: number, y: number, box: number[] | null}} Landmark
+ * @typedef {{
+ *   paths: number[][][], path_width: number, bases: Record<string, number[][]>,
+ *   spots: Landmark[], note: string,
+ * }} Ground
  * @typedef {Label & {time_s: Figure, elapsed_s: number, id?: string, icon?: string}} Line
  * @typedef {Label & {from_s: number, to_s: number}} Span
  * @typedef {[elapsed_s: number, time_s: Figure, value: Figure]} Point
@@ -26,7 +31,7 @@
  * @typedef {Record<string, any> & {
  *   time_s: Figure, elapsed_s: Figure, paused: boolean, over: boolean, winner: Side | null,
  *   score: Record<Side, Figure> | null, lead: Figure, gap: string | null, match: Match | null,
- *   players: Player[], marks: Mark[], feed: Line[], spans: Span[], curves: Curve[],
+ *   map: Ground | null, players: Player[], marks: Mark[], feed: Line[], spans: Span[], curves: Curve[],
  *   chosen: Chosen | null, overlays: Overlay[], source: Source,
  * }} State
  * @typedef {Record<string, string | number | null>} Query

@@ -1,53 +1,56 @@
-// The map's frame, and what lies under all else: the user's picture, or a sketch of our own.
+// The map's frame, and what lies under all else: the match's map, or the user's picture of it.
 
 import { MAP_PICTURE } from "./art.js";
 import { h } from "./dom.js";
 
-/** The frame is SIZE wide and high, and one of those is so many UNITS of the world. */
-export const [SIZE, UNITS] = [1000, 16.8];
-const [WEST, NORTH] = [7900, 24700];
-const [CENTRE, PICTURE_REACH] = [16384, 9472];
+/** @import {Ground, Landmark} from "./api.js" */
 
-const LANES = [
-  "M128 800V235Q128 135 228 135H800",
-  "M200 858H782Q882 858 882 758V205",
-  "M175 806L820 205",
-];
-const RIVER = "M-10 235C90 245 150 262 235 312S380 440 478 510S640 590 735 660S900 770 1010 775";
-const BASES = {
-  radiant: "M40 680H190Q215 680 233 698L284 752Q300 770 300 795V945H40Z",
-  dire: "M960 335H815Q790 335 773 318L712 252Q695 234 695 210V55H960Z",
-};
+const [WEST, NORTH, WORLD] = [6912, 25856, 18944];
+/** The frame is SIZE wide and high, and one of those is so many UNITS of the world. */
+export const [SIZE, UNITS] = [1000, WORLD / 1000];
+/** These show as their name, and the others as a dot. @type {Record<string, string>} */
+const WORDS = { roshan: "Roshan", tormentor: "Tormentor", gate: "Gate" };
 
 /** A place of the world, in the frame. @param {number} x @param {number} y */
 export function place(x, y) {
   return [(x - WEST) / UNITS, (NORTH - y) / UNITS].map((each) => Math.round(each * 10) / 10);
 }
 
-function sketch() {
+/** @param {number[][]} points */
+function line(points) {
+  return `M${points.map(([x, y]) => place(x, y)).join("L")}`;
+}
+
+/** @param {Ground} map */
+function land({ paths, path_width, bases }) {
   return [
-    h("path.land.radiant", { d: `${RIVER}V1000H0Z` }),
-    h("path.land.dire", { d: `${RIVER}V0H0Z` }),
-    h("path.bank", { d: RIVER }),
-    h("path.river", { d: RIVER }),
-    ...LANES.map((d) => h("path.lane", { d })),
-    ...Object.entries(BASES).map(([side, d]) => h("path.base", { d, class: side })),
+    h("rect.land", { width: SIZE, height: SIZE }),
+    h("path.lane", { d: paths.map(line).join(""), "stroke-width": path_width / UNITS }),
+    ...Object.entries(bases).map(([side, at]) =>
+      h("path.base", { d: `${line(at)}Z`, class: side }),
+    ),
   ];
 }
 
-/** @param {string} href */
-function picture(href) {
-  const [x, y] = place(CENTRE - PICTURE_REACH, CENTRE + PICTURE_REACH);
-  const width = (2 * PICTURE_REACH) / UNITS;
-  return h("image", { href, x, y, width, height: width, preserveAspectRatio: "none" });
+/** @param {Landmark} landmark */
+function spot({ kind, x, y, box }) {
+  const [cx, cy] = place(x, y);
+  if (WORDS[kind]) return h("text.spot", { x: cx, y: cy + 5 }, WORDS[kind]);
+  if (!box) return h("circle.spot", { cx, cy, r: kind === "camp" ? 16 : 6, "data-kind": kind });
+  const [[west, south], [east, north]] = [place(box[0], box[1]), place(box[2], box[3])];
+  return h("path.spot", { d: `M${west} ${south}H${east}V${north}H${west}Z`, "data-kind": kind });
 }
 
-export function ground() {
+/** @param {Ground | null} map */
+export function ground(map) {
+  const picture = { href: MAP_PICTURE, width: SIZE, height: SIZE, preserveAspectRatio: "none" };
   return h(
     "g.ground",
     { "aria-hidden": true },
-    MAP_PICTURE ? picture(MAP_PICTURE) : sketch(),
-    h("text.radiant", { x: 42, y: 978 }, "● Radiant"),
-    h("text.dire", { x: 958, y: 39, "text-anchor": "end" }, "Dire ◆"),
+    h("g", {}, MAP_PICTURE ? h("image", picture) : map && land(map)),
+    h("g", {}, map?.spots.map(spot)),
+    h("text.note", { x: 990, y: 990 }, map?.note ?? ""),
+    h("text.radiant", { x: 16, y: 984 }, "● Radiant"),
+    h("text.dire", { x: 984, y: 32, "text-anchor": "end" }, "Dire ◆"),
   );
 }

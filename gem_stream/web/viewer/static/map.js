@@ -46,7 +46,7 @@ export function map(state, glideS) {
   return h(
     "svg",
     { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "group", "aria-label": "The map" },
-    ground(),
+    ground(state.map),
     h("g.chosen", {}, chosen && whereabouts(chosen)),
     h(
       "g",
