@@ -34,7 +34,7 @@ from gem_stream.log.tracks import EntityTable, Tracks
 # Version 1 calls fields of these types unsigned, and keeps them in the game's own zigzag.
 _SIGNED = re.compile(r"\b(GameTick_t|TrackedStatValue_t)\b")
 _FIRST_STEP_COLUMNS = 6  # the first release counted no messages and no modifiers
-_ALL = 0, 0xFFFF
+_ALL_FIELDS = 0, 0xFFFF
 
 
 class _Header(msgspec.Struct):
@@ -86,7 +86,7 @@ class Batches:
                 span = min(keys), max(keys)
                 check_size(size := stated_size(parts[section.part]))
                 place = bounds[section.part], bounds[section.part + 1], size
-                rows.append((*place, *_ALL, *span) if by_class else (*place, *span, 0, 0))
+                rows.append(place + ((*_ALL_FIELDS, *span) if by_class else (*span, 0, 0)))
             return directory_of(rows)
 
         steps = old.steps
@@ -110,16 +110,16 @@ class Batches:
 
     def _note_losses(self, old: _Batch) -> None:
         """The first release can continue a log, without the kinds that its header promises."""
-        header, selections = self._header, self._demand.selections
-        lost: dict[str, str] = {}
-        if header.has_messages and old.message_sections is None:
-            lost |= {MESSAGES: "messages"} if wanted_messages(selections).any() else {}
-        if header.has_modifiers and old.modifier_sections is None:
-            lost |= {MODIFIER_TABLE: "modifiers"} if wants_modifiers(selections) else {}
-        for name, what in lost.items():
-            ticks = columns_of([old.steps], 1)[0]
-            reason = f"an earlier release continued this log at tick {ticks[:1].sum()}, without"
-            self._losses.setdefault(name, SetAside(name, f"{reason} {what}"))
+        header, wanted = self._header, self._demand.selections
+        lost = []
+        if header.has_messages and old.message_sections is None and wanted_messages(wanted).any():
+            lost.append((MESSAGES, "messages"))
+        if header.has_modifiers and old.modifier_sections is None and wants_modifiers(wanted):
+            lost.append((MODIFIER_TABLE, "modifiers"))
+        for name, what in lost:
+            tick = columns_of([old.steps], 1)[0][:1].sum()
+            reason = f"an earlier release continued this log at tick {tick}, without {what}"
+            self._losses.setdefault(name, SetAside(name, reason))
 
     def entities(self, blocks: list[stored.Block]) -> StoredEntities:
         """Each event becomes a pass. Its change and each write become a run, and a track each."""
