@@ -67,9 +67,9 @@ class Appender:
                 return
             if frame.kind in (Kind.BATCH, Kind.SNAPSHOT):
                 with errors_at(frame):
-                    batch = unpack(frame)
-                self._note(frame.offset, batch)
-                yield frame.kind, batch
+                    for batch in unpack(frame):
+                        self._note(frame.offset, batch)
+                        yield frame.kind, batch
             if frame.kind != Kind.INDEX:
                 self._size = frame.stop
 

@@ -1,12 +1,14 @@
 """Batches as a record and its sections, and back."""
 
+from collections.abc import Iterator
+
 import msgspec
 import numpy as np
 
 from gem_stream.errors import DamageError
 from gem_stream.events import entities
 from gem_stream.events.batch import Batch, join
-from gem_stream.events.columns import Columns, Steps, freeze
+from gem_stream.events.columns import Steps, freeze
 from gem_stream.events.demand import Demand, wanted_combat, wanted_messages, wants_modifiers
 from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
 from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
@@ -39,7 +41,7 @@ from gem_stream.log.entity_unpacking import (
     unpack_entities,
     wanted_fields,
 )
-from gem_stream.log.framing import Frame
+from gem_stream.log.framing import FileSpan, Frame
 from gem_stream.log.message_sections import pack_messages, unpack_messages
 from gem_stream.log.modifier_sections import pack_modifiers, unpack_modifiers
 from gem_stream.log.parts import load_payload, pack_payload
@@ -116,13 +118,14 @@ class BatchUnpacker:
 
     def __init__(self, header: Header, demand: Demand) -> None:
         self._demand, self._schema = demand, header.schema
-        self._rules = field_rules(header.schema)
+        self._rules, self._no_entities = field_rules(header.schema), entities.empty(header.schema)
         self._old = version_1.Batches(header, demand)
         self._selections: tuple[Selection, ...] | None = None
         self._combat_names: Names = ()
         self._entity_names: Names = ()
 
-    def __call__(self, frame: Frame) -> Batch:
+    def __call__(self, frame: Frame) -> Iterator[Batch]:
+        """A record with many wanted writes comes as several batches."""
         if self._demand.selections is not self._selections:
             self._want(self._demand.selections)
         if (data := frame.sections) is None:
@@ -133,14 +136,13 @@ class BatchUnpacker:
         facts = self._old.with_losses(_load_facts(contents.facts))
         self._combat_names = _load_names(contents.combat_names, self._combat_names)
         self._entity_names = _load_names(contents.entity_names, self._entity_names)
-        tracks = read_sections(data, contents.entity_sections, self._fields)
         combat = read_sections(data, contents.combat_sections, self._combat)
         messages = read_sections(data, contents.message_sections, self._messages)
         modifiers = read_sections(data, contents.modifier_sections, self._modifiers)
-        return Batch(
+        batch = Batch(
             schema=self._schema,
             steps=steps,
-            **self._entities(contents, tracks, passes, is_old=frame.sections is None),
+            **self._no_entities,
             combat=unpack_combat(combat, entries, len(self._combat_names)),
             messages=unpack_messages(messages, said),
             **unpack_modifiers(modifiers, borne),
@@ -149,6 +151,11 @@ class BatchUnpacker:
             entity_names=self._entity_names,
             notices=_notices(contents, steps, facts),
         )
+        found = self._tracks(contents, data, is_old=frame.sections is None)
+        if not (found and self._fields):
+            return iter([batch])
+        pieces = unpack_entities(found, passes, self._schema, self._rules, self._fields)
+        return (msgspec.structs.replace(batch.cut(a, b), **events) for a, b, events in pieces)
 
     def _want(self, selections: tuple[Selection, ...]) -> None:
         self._selections = selections
@@ -157,18 +164,16 @@ class BatchUnpacker:
         self._messages = wanted_keys(wanted_messages(selections))
         self._modifiers = wanted_keys(np.array([wants_modifiers(selections)]))
 
-    def _entities(
-        self, contents: stored.Batch, blocks: list[stored.Block], passes: Column, is_old: bool
-    ) -> Columns:
-        if not blocks or not self._fields:
-            return entities.empty(self._schema)
+    def _tracks(
+        self, contents: stored.Batch, data: memoryview | FileSpan, is_old: bool
+    ) -> StoredEntities | None:
+        if not (blocks := read_sections(data, contents.entity_sections, self._fields)):
+            return None
         if is_old:
-            found = self._old.entities(blocks)
-        else:
-            table = EntityTable._make(columns_of([contents.entities], len(EntityTable._fields)))
-            tracks = Tracks._make(columns_of(blocks, len(Tracks._fields), TRACK_COLUMNS))
-            found = StoredEntities(table, tracks, text_of(blocks))
-        return unpack_entities(found, passes, self._schema, self._rules, self._fields)
+            return self._old.entities(blocks)
+        table = EntityTable._make(columns_of([contents.entities], len(EntityTable._fields)))
+        tracks = Tracks._make(columns_of(blocks, len(Tracks._fields), TRACK_COLUMNS))
+        return StoredEntities(table, tracks, text_of(blocks))
 
 
 def _load_steps(block: stored.Block) -> tuple[Steps, list[Column]]:

@@ -183,6 +183,13 @@ def bounds_of(sizes: NDArray[Any]) -> Column:
     return bounds
 
 
+def bounds_of_equals(numbers: Column) -> Column:
+    """Where each stretch of one number starts, and where the last stops."""
+    is_bound = np.ones(len(numbers) + 1, np.bool_)
+    is_bound[1:-1] = numbers[1:] != numbers[:-1]
+    return is_bound.nonzero()[0]
+
+
 def summed_within(column: Column, sizes: Column) -> Column:
     """The running sum, which starts anew for each group of consecutive cells."""
     sums = bounds_of(column)

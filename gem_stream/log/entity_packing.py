@@ -14,7 +14,15 @@ from gem_stream.events.squash import is_text
 from gem_stream.jit import kernel
 from gem_stream.limits import MAX_ENTITIES, MAX_LOG_ROWS
 from gem_stream.log import stored
-from gem_stream.log.blocks import Bytes, Column, bounds_of, pack_block, pack_blocks, zigzag
+from gem_stream.log.blocks import (
+    Bytes,
+    Column,
+    bounds_of,
+    bounds_of_equals,
+    pack_block,
+    pack_blocks,
+    zigzag,
+)
 from gem_stream.log.parts import check_size
 from gem_stream.log.sections import Section, section_starts
 from gem_stream.log.tracks import (
@@ -214,10 +222,10 @@ class EntityPacker:
         check_size(self._draft.counts[0].text_bytes)
         tracks, classes = self._sorted_tracks()
         cell_bounds = bounds_of(tracks.cells)
-        columns = _bounds_of_equals(tracks.field << 16 | classes)
+        columns = bounds_of_equals(tracks.field << 16 | classes)
         bounds = columns[np.append(section_starts(np.diff(cell_bounds[columns])), True)]
         firsts, lasts = bounds[:-1], bounds[1:] - 1
-        slabs = pairwise(_bounds_of_equals(cell_bounds[firsts] // _SLAB_CELLS))
+        slabs = pairwise(bounds_of_equals(cell_bounds[firsts] // _SLAB_CELLS))
         blocks = (self._blocks(tracks, cell_bounds, bounds[a : b + 1]) for a, b in slabs)
         fields = tracks.field[firsts], tracks.field[lasts]
         owners = np.minimum.reduceat(classes, firsts), np.maximum.reduceat(classes, firsts)
@@ -251,8 +259,3 @@ class EntityPacker:
         _encode(slab, self._kinds, np.frombuffer(self._text, np.uint8), text, text_bounds)
         cuts = zip(slab, [by_track] * TRACK_COLUMNS + [by_cell] * 2, strict=True)
         return pack_blocks([*cuts], (text, text_bounds[by_track]), TRACK_COLUMNS)
-
-
-def _bounds_of_equals(numbers: Column) -> Column:
-    """Between the stretches of one number."""
-    return np.flatnonzero(np.diff(numbers, prepend=NONE, append=NONE))

@@ -1,7 +1,8 @@
 """Tracks to entity events: those that are wanted, checked and in the order of their happening."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ from gem_stream.limits import (
     MAX_LOG_ROWS,
     MAX_STRING_BYTES,
 )
-from gem_stream.log.blocks import MAX_INT64, Column, unzigzag
+from gem_stream.log.blocks import MAX_INT64, Column, bounds_of, bounds_of_equals, unzigzag
 from gem_stream.log.sections import Wanted
 from gem_stream.log.tracks import (
     ENTITY_SHIFT,
@@ -55,6 +56,7 @@ _FAULTS = {
     _BAD_VALUE: "a value does not fit its field",
 }
 
+_PIECE_CELLS = 1 << 18  # a large record comes in pieces, which take less memory and fit the cache
 _SERIALS = 1 << 31
 _BITS = 63  # of `Wanted`. Further selections share them, which only gives more than is wanted.
 _HIGHEST = {
@@ -82,9 +84,9 @@ class _Kept(NamedTuple):
     """The wanted tracks."""
 
     track: Column
-    first_cell: Column
+    next_cell: Column
+    stop: Column  # of its cells
     key: Column  # it sorts them as their cells lie within a pass
-    pass_bounds: NDArray[np.int32]  # by pass: first a count of the cells, and then their place
 
 
 def wanted_fields(selections: Iterable[Selection], schema: Schema) -> Wanted | None:
@@ -141,21 +143,26 @@ def _decode_values(values: Column, rule: ArrayRow, text_used: int) -> int:
 
 
 @kernel
-def _decode_passes(passes: Column, cells_per_pass: NDArray[np.int32]) -> bool:
-    """In place. Returns whether they all exist."""
+def _decode_passes(passes: Column, cells_per_pass: Column) -> bool:
+    """In place. Returns whether they all exist, and are in order."""
     number = 0
     for cell in range(len(passes)):
-        number += passes[cell]
-        if not 0 <= number < len(cells_per_pass):
+        if not 0 <= passes[cell] < len(cells_per_pass) - number:
             return False
-        passes[cell] = number
+        number = passes[cell] = number + passes[cell]
         cells_per_pass[number] += 1
     return True
 
 
 @kernel
 def _decode(
-    table: EntityTable, tracks: Tracks, text: int, rules: RecordArray, wanted: Wanted, kept: _Kept
+    table: EntityTable,
+    tracks: Tracks,
+    text: int,
+    rules: RecordArray,
+    wanted: Wanted,
+    kept: _Kept,
+    cells_per_pass: Column,
 ) -> int:
     """Checks the tracks, and decodes those that are wanted. Returns their count, or a fault."""
     if not _is_sound(table, len(wanted.class_bits)):
@@ -176,9 +183,9 @@ def _decode(
             if text_used < 0:
                 return text_used
         if is_wanted:
-            if not _decode_passes(tracks.passes[start:stop], kept.pass_bounds[1:]):
+            if not _decode_passes(tracks.passes[start:stop], cells_per_pass):
                 return _BAD_PLACE
-            kept.track[count], kept.first_cell[count] = track, start
+            kept.track[count], kept.next_cell[count], kept.stop[count] = track, start, stop
             kept.key[count] = table.index[entity] << ENTITY_SHIFT | run << RUN_SHIFT | field
             count += 1
     return count if stop == len(tracks.values) and text_used == text else _BAD_COUNT
@@ -186,16 +193,22 @@ def _decode(
 
 @kernel
 def _interleave(
-    tracks: Tracks, kept: _Kept, order: Column, track_of_cell: NDArray[np.int32], values: Column
+    tracks: Tracks,
+    kept: _Kept,
+    first: int,
+    places: Column,
+    track_of_cell: NDArray[np.int32],
+    values: Column,
 ) -> None:
-    """Leaves each pass's bound where the pass stops."""
-    for place in order:
-        track, first = kept.track[place], kept.first_cell[place]
-        for cell in range(first, first + tracks.cells[track]):
-            number = tracks.passes[cell]
-            target = kept.pass_bounds[number]
-            track_of_cell[target], values[target] = track, tracks.values[cell]
-            kept.pass_bounds[number] = target + 1
+    """Takes the passes from `first` on. Each one's place moves from its start to its stop."""
+    for each in range(len(kept.track)):
+        cell, stop, track = kept.next_cell[each], kept.stop[each], kept.track[each]
+        while cell < stop and tracks.passes[cell] - first < len(places):
+            number = tracks.passes[cell] - first
+            track_of_cell[places[number]], values[places[number]] = track, tracks.values[cell]
+            places[number] += 1
+            cell += 1
+        kept.next_cell[each] = cell
 
 
 @kernel
@@ -204,7 +217,7 @@ def _make_events(
     tracks: Tracks,
     rules: RecordArray,
     step_of_pass: Column,
-    pass_stops: NDArray[np.int32],
+    pass_stops: Column,
     track_of_cell: NDArray[np.int32],
     events: Entities,
     out: WriteBuffer,
@@ -248,26 +261,45 @@ def unpack_entities(
     schema: Schema,
     rules: RecordArray,
     wanted: Wanted,
-) -> Columns:
+) -> Iterator[tuple[int, int, Columns]]:
+    """Gives the record in pieces: the steps where each starts and stops, and its events."""
+    table, tracks, text = found
+    pass_bounds = bounds_of(passes_per_step)  # by step
+    kept, cell_bounds = _keep_wanted(found, pass_bounds[-1], rules, wanted)
+    pieces = bounds_of_equals(cell_bounds[pass_bounds[:-1]] // _PIECE_CELLS)
+    for start, stop in pairwise(pieces.tolist()):
+        first, last = pass_bounds[start], pass_bounds[stop]
+        places, cells = (
+            cell_bounds[first:last] - cell_bounds[first],
+            cell_bounds[last] - cell_bounds[first],
+        )
+        events, out, track_of_cell = (
+            entity_buffer(cells),
+            write_buffer(cells),
+            np.empty(cells, "i4"),
+        )
+        _interleave(tracks, kept, first, places, track_of_cell, out.value)
+        steps = np.arange(stop - start).repeat(passes_per_step[start:stop])
+        count = _sound(
+            _make_events(table, tracks, rules, steps, places, track_of_cell, events, out)
+        )
+        texts = np.frombuffer(text, np.uint8)
+        writes = freeze_writes(out, events.first_write[count], texts, schema.kinds, hand_over)
+        yield start, stop, {"entities": freeze_entities(events, count, hand_over), "writes": writes}
+
+
+def _keep_wanted(
+    found: StoredEntities, passes: int, rules: RecordArray, wanted: Wanted
+) -> tuple[_Kept, Column]:
+    """The wanted tracks in the order of their keys, and the bounds of each pass's cells."""
     table, tracks, text = found
     groups = table, tracks[:TRACK_COLUMNS], tracks[TRACK_COLUMNS:]
     if any(len(set(map(len, columns))) > 1 for columns in groups):
         raise DamageError(_FAULTS[_BAD_COUNT])
-    step_of_pass = np.arange(len(passes_per_step)).repeat(passes_per_step)
-    bounds = np.zeros(len(step_of_pass) + 1, np.int32)
-    kept = _Kept._make([*np.empty((3, len(tracks.field)), np.int64), bounds])
-    count = _sound(_decode(table, tracks, len(text), rules, wanted, kept))
-    cells = int(bounds.cumsum(out=bounds)[-1])
-    events, writes, track_of_cell = entity_buffer(cells), write_buffer(cells), np.empty(cells, "i4")
-    _interleave(tracks, kept, kept.key[:count].argsort(), track_of_cell, writes.value)
-    count = _sound(
-        _make_events(table, tracks, rules, step_of_pass, bounds, track_of_cell, events, writes)
-    )
-    written, texts = int(events.first_write[count]), np.frombuffer(text, np.uint8)
-    return {
-        "entities": freeze_entities(events, count, hand_over),
-        "writes": freeze_writes(writes, written, texts, schema.kinds, hand_over),
-    }
+    columns, per_pass = np.empty((4, len(tracks.field)), np.int64), np.zeros(passes, np.int64)
+    kept = _Kept._make(columns)
+    count = _sound(_decode(table, tracks, len(text), rules, wanted, kept, per_pass))
+    return _Kept._make(columns.take(kept.key[:count].argsort(), axis=1)), bounds_of(per_pass)
 
 
 def _sound(count: int) -> int:

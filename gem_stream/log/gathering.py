@@ -6,11 +6,12 @@ import numpy as np
 
 from gem_stream.events.batch import Batch, can_follow
 from gem_stream.events.kinds import count_rows, count_rows_before
-from gem_stream.limits import MAX_LOG_ROWS, MAX_LOG_STEPS, MIB
+from gem_stream.limits import MAX_LOG_STEPS, MIB
 from gem_stream.wire.ids import TICKS_PER_SECOND
 
 # A reader pays for each record, and one that seeks or stops pays for all of its first and last.
 _RECORD_TICKS = 2 * 60 * TICKS_PER_SECOND
+_RECORD_ROWS = 3 << 19  # unless one step has more. Each takes a writer and a reader some 30 bytes.
 _RECORD_TEXT_BYTES = 8 * MIB  # of entities' texts, and as much again of messages
 
 
@@ -52,8 +53,8 @@ class Gatherer:
         ticks, steps = batch.steps.net_tick, np.arange(1, len(batch) + 1, dtype=np.int32)
         first_tick = self._first_tick if self._last else ticks[0]
         fits = (abs(ticks - first_tick) < _RECORD_TICKS) & (steps <= MAX_LOG_STEPS - self._steps)
-        if self._rows + count_rows(batch) > MAX_LOG_ROWS:
-            fits &= self._rows + count_rows_before(batch, steps) <= MAX_LOG_ROWS
+        if self._rows + count_rows(batch) > _RECORD_ROWS:
+            fits &= self._rows + count_rows_before(batch, steps) <= _RECORD_ROWS
         if self._message_bytes + len(batch.messages.data) > _RECORD_TEXT_BYTES:
             sizes = batch.messages.first_byte[batch.messages.step.searchsorted(steps)]
             fits &= self._message_bytes + sizes <= _RECORD_TEXT_BYTES

@@ -7,10 +7,9 @@ from typing import BinaryIO
 import msgspec
 
 from gem_stream.errors import DamageError, SourceError
-from gem_stream.events.batch import Batch, Record
+from gem_stream.events.batch import Record
 from gem_stream.events.demand import Demand
 from gem_stream.events.header_and_end import End, Header
-from gem_stream.events.kinds import count_rows
 from gem_stream.log import stored
 from gem_stream.log.batches import BatchUnpacker
 from gem_stream.log.framing import Frame, FrameReader, Kind, SkippingFrameReader, file_pieces
@@ -18,8 +17,6 @@ from gem_stream.log.header import load_header
 from gem_stream.log.index import find_keyframe
 from gem_stream.log.parts import load_payload
 from gem_stream.log.stored import translate
-
-_BATCH_ROWS = 1 << 19  # a reader may make an object of each, so a large record comes in pieces
 
 
 def read_log(
@@ -84,11 +81,11 @@ def _read_rest(
         while (frame := frames.read()).kind != Kind.END:
             if frame.kind == Kind.BATCH or needs_keyframe:
                 with errors_at(frame):
-                    batch = unpack(frame)
-                    if needs_keyframe and not batch.is_keyframe:
-                        raise DamageError("the index takes it for a keyframe")
-                needs_keyframe, last_tick = False, int(batch.steps.tick[-1])
-                yield from _pieces(batch)
+                    for batch in unpack(frame):
+                        if needs_keyframe and not batch.is_keyframe:
+                            raise DamageError("the index takes it for a keyframe")
+                        needs_keyframe, last_tick = False, int(batch.steps.tick[-1])
+                        yield batch
         if needs_keyframe:
             raise DamageError("the log's index takes its end for a keyframe")
         end = load_end(frame)
@@ -97,12 +94,6 @@ def _read_rest(
         yield End(f"{error}{where}")
     else:
         yield end if is_live else _with_leftovers(end, frames)
-
-
-def _pieces(batch: Batch) -> Iterator[Batch]:
-    count = min(count_rows(batch) // _BATCH_ROWS + 1, len(batch))
-    for piece in range(count):
-        yield batch.cut(len(batch) * piece // count, len(batch) * (piece + 1) // count)
 
 
 def _with_leftovers(end: End, frames: FrameReader) -> End:

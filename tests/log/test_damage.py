@@ -28,6 +28,7 @@ from tests.fuzz.log import run_case
 from tests.log.independent import changing
 from tests.log.independent import columns as columns_of
 from tests.log.streams import (
+    DIRECTORIES,
     assemble,
     batches,
     block_of,
@@ -218,6 +219,7 @@ def cell_of(name):
         (TRACKS, CELLS, 0, 2**63 - 1, "counts"),
         (TRACKS, CELLS, -1, 0, "counts"),
         (TRACKS, PASS, 0, -1, "out of place"),
+        (TRACKS, PASS, lambda columns: len(columns[PASS]) - 1, -1, "out of place"),
         (TRACKS, PASS, 0, 2**63 - 1, "out of place"),
         (TRACKS, VALUE, -1, 2 * 5, "does not fit its field"),  # the last field is the change
         (TRACKS, FIELD, 0, 2**15, "does not exist"),
@@ -321,6 +323,7 @@ def with_counts(counts):
 def with_section(section, size, times=1):
     *before, (kind, payload, _) = contents(small_log())[: SECOND_BATCH + 1]
     (record,) = open_record(payload, None)
+    record |= dict.fromkeys(DIRECTORIES, b"")
     record[TRACKS] = struct.pack("<7I", 0, len(section), size, 0, 1000, 0, 1000) * times
     return assemble([*before, (kind, pack_payload(record), section)])
 

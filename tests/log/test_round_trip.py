@@ -18,7 +18,7 @@ from gem_stream.events.event_types import BATCH_KINDS
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.events.world import World
-from gem_stream.log import gathering, reader, sections
+from gem_stream.log import entity_unpacking, gathering, sections
 from gem_stream.log.framing import Kind
 from gem_stream.log.reader import read_log, seek_log
 from gem_stream.log.writer import LogWriter
@@ -120,7 +120,7 @@ def test_a_record_spans_under_two_minutes(match_log):
 
 
 def test_a_record_holds_a_bounded_count_of_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(gathering, "MAX_LOG_ROWS", 5000)
+    monkeypatch.setattr(gathering, "_RECORD_ROWS", 5000)
     records = read(write(tmp_path / "log", match(2)))
     assert_same(records, match(2))
     assert max(gathering.count_rows(b) for b in batches(records) if len(b) > 1) in range(4900, 5001)
@@ -136,10 +136,10 @@ def test_a_record_holds_a_bounded_size_of_messages(tmp_path, monkeypatch):
 
 
 def test_a_large_record_is_read_in_pieces(match_log, monkeypatch):
-    monkeypatch.setattr(reader, "_BATCH_ROWS", 5000)
+    monkeypatch.setattr(entity_unpacking, "_PIECE_CELLS", 5000)
     records = read(match_log)
     assert_same(records, match())
-    assert max(gathering.count_rows(b) for b in batches(records)[5:]) < 10_000
+    assert max(len(b.writes.field) for b in batches(records)[5:]) < 10_000
 
 
 EVENTS = st.tuples(
