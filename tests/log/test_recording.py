@@ -78,7 +78,7 @@ def test_a_narrowed_log_says_what_it_has(run, log, tmp_path):
     assert steps(decoded(tmp_path / "heroes")) == steps(
         gs.open(replay).batches(log_selection(heroes))
     )
-    with pytest.raises(gs.UsageError, match="did not record"):
+    with pytest.warns(gs.ResultWarning, match="did not record"):
         gs.fold(narrowed, Ledger())
     with pytest.raises(gs.UsageError, match="did not record"):
         gs.record(narrowed, tmp_path / "rules", classes="*Proxy")
