@@ -65,7 +65,7 @@ class DraftView(View):
         for row in self.rows("draft"):
             gaps_s = (end_s for tick, end_s in self.gaps_s().items() if tick <= row["tick"])
             time_s = max(gaps_s, default=None) if row["time_s"] is None else row["time_s"]
-            yield Line(_kind(row), _hero(row), row["side"], time_s, "picks_bans")
+            yield Line(_kind(row), _hero(row), row["side"], time_s, "picks_bans", row["hero_name"])
 
 
 def _kind(row: Row) -> str:

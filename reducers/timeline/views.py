@@ -66,7 +66,10 @@ def _lanes(times_s: Floats, samples: dict[str, Floats], shares: Floats) -> Itera
     for slot in range(gs.SLOTS):
         yield Values(times_s[start:stop], {"lane": names[:, slot]}, slot)
     lanes = np.pad(lanes, ((0, len(times_s) - stop), (0, 0)), "edge")
-    leads = {n: np.where(lanes == at, shares[start:], 0).sum(axis=1) for at, n in enumerate(_LANES)}
+    leads = {}
+    for at, name in enumerate(_LANES):
+        lead = np.where(is_there := lanes == at, shares[start:], 0).sum(axis=1)
+        leads[name] = np.where(is_there.any(axis=1), lead, math.nan)  # an empty lane is not even
     yield Values(times_s[start:], {"lane_leads": leads})
 
 

@@ -103,3 +103,24 @@ def log_with_a_gap(tmp_path_factory):
     match = gs.analyze(path, ["draft"]).match
     ((gap,), horn_s) = match.gaps, match.facts.horn_s
     return path, gap.from_raw_s - horn_s, gap.raw_s - horn_s
+
+
+@contextmanager
+def opened(page, client, path="/"):
+    """No script may fail, break the page's policy, or ask another server."""
+    faults, own = [], str(client.base_url)
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda m: "Failed to load resource" in m.text or faults.append(m.text),
+        "request": lambda request: request.url.startswith(own) or faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    try:
+        page.goto(str(client.base_url.join(path)))
+        yield page
+    finally:
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+        page.goto("about:blank")
+    assert faults == []

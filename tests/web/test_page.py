@@ -1,28 +1,28 @@
-"""The viewer and the overlays, as Chromium shows them."""
+"""The viewer, as Chromium shows them."""
 
 import re
-from contextlib import contextmanager
-from pathlib import Path
+from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
 import gem_stream as gs
 from gem_stream.views import clock, hero
-from tests.live.support import replay, served
+from tests.live.support import MockRelay, replay, served
 from tests.many.support import small_match
+from tests.pictures import png
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
-from tests.report.test_page import FITS_WIDTH, browser  # noqa: F401 (browser is a fixture)
+from tests.report.test_page import FITS_WIDTH
 from tests.simulated import simulated
-from tests.web.support import PATIENCE_S, log_with_a_gap, state, watching
+from tests.web.support import log_with_a_gap, opened, state, up_to, watching
 
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.errors.ResultWarning")
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "healing_overlay.py"
-STICKING_OUT = """() => [...document.querySelectorAll(".overlay *")].filter(each => {
-    const [own, box] = [each, each.closest(".overlay")].map(e => e.getBoundingClientRect());
-    return !each.closest("svg") && (own.right > box.right + 1 || own.bottom > box.bottom + 1);
-}).map(each => each.outerHTML)"""
+IS_ON_TOP = """each => {
+    const {x, y, width, height} = each.getBoundingClientRect();
+    return each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}"""
 SAYS_MARKUP = """
 import gem_stream as gs
 from gem_stream.views import Line, View
@@ -40,46 +40,6 @@ class Says(gs.Reducer):
     def result(self, rows, match):
         return Said.of(match)
 """
-
-
-@pytest.fixture(scope="module")
-def tab(browser):  # noqa: F811
-    expect.set_options(timeout=1000 * PATIENCE_S)
-    page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
-    page.set_default_timeout(1000 * PATIENCE_S)
-    return page
-
-
-@contextmanager
-def opened(page, client, path="/"):
-    """No script may fail, break the page's policy, or ask another server."""
-    faults, own = [], str(client.base_url)
-    listeners = {
-        "pageerror": lambda error: faults.append(error),
-        "console": lambda m: "Failed to load resource" in m.text or faults.append(m.text),
-        "request": lambda request: request.url.startswith(own) or faults.append(request.url),
-    }
-    for event, listener in listeners.items():
-        page.on(event, listener)
-    try:
-        page.goto(str(client.base_url.join(path)))
-        yield page
-    finally:
-        for event, listener in listeners.items():
-            page.remove_listener(event, listener)
-        page.goto("about:blank")
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def client():
-    with watching(simulated().path) as client:
-        yield client
-
-
-@pytest.fixture(scope="module")
-def tables():
-    return gs.analyze(simulated().path, ["ledger", "kills", "laning", "fights", "draft"]).tables()
 
 
 def check_figures(page, tables, minute):
@@ -214,6 +174,157 @@ def test_a_live_match_is_followed_left_and_rejoined(tab, tmp_path):
             expect(page.locator("#clock")).to_have_text(clock(state(client)["time_s"]))
 
 
+def test_a_restart_keeps_the_moment_the_hero_and_the_playing(tab):
+    with MockRelay(up_to(100)) as relay, ExitStack() as server:
+        port = server.enter_context(watching(relay.url)).base_url.port
+
+        def restart():
+            server.close()
+            expect(tab.locator("#status")).to_contain_text("The server is gone")
+            server.enter_context(watching(relay.url, port))
+            expect(tab.locator("body")).not_to_have_class("lost")
+
+        tab.goto(f"http://127.0.0.1:{port}/?at=0:20&slot=3")
+        expect(tab.locator("#clock")).to_have_text("0:20")
+        relay.bodies = {k: v for k, v in relay.bodies.items() if not re.match(r"[1-9]/", k)}
+        restart()  # the source now starts later, so that elapsed times differ
+        tab.keyboard.press("ArrowRight")
+        expect(tab).to_have_url(re.compile(r"\?at=0:25&slot=3$"))
+        expect(tab.locator(".hero[data-chosen=true]")).to_have_attribute("data-slot", "3")
+        tab.keyboard.press("Space")
+        restart()
+        expect(tab.locator("#clock")).to_have_text(re.compile(r"0:(2[6-9]|[3-5]\d)"))
+        expect(tab.locator("#follow")).to_have_attribute("aria-pressed", "false")
+        tab.goto("about:blank")
+
+
+def test_a_moment_that_a_live_match_has_not_reached_opens_once_it_has(tab):
+    relay = MockRelay(up_to(50))
+    with relay, watching(relay.url) as client, opened(tab, client, "/?at=1:00") as page:
+        expect(page.locator("#refusal")).to_contain_text("known only up to 0:")
+        expect(page.locator(".hero")).to_have_count(10)
+        relay.bodies = up_to(75)
+        expect(page.locator("#refusal")).to_be_empty()
+        expect(page.locator("#clock")).to_have_text("1:00")
+
+
+def test_a_chosen_heros_wards_stand_out_and_tell_their_owner(tab, client):
+    wards = [ward for ward in simulated().truth["tables"]["wards"] if ward["time_s"] <= 600]
+    slot = next(ward["slot"] for ward in wards if (ward["end_s"] or 600) < 600)
+    own = [ward for ward in wards if ward["slot"] == slot]
+    standing = [ward for ward in wards if (ward["end_s"] or 601) > 600]
+    with opened(tab, client, f"/?at=10:00&slot={slot}") as page:
+        marks = page.locator(".mark[data-kind=observer], .mark[data-kind=sentry]")
+        expect(page.locator(".trail")).to_have_count(1)
+        assert Counter(marks.evaluate_all("all => all.map(mark => mark.dataset.whose)")) == Counter(
+            "other" if ward not in own else "own" if ward in standing else "gone"
+            for ward in wards
+            if ward in own or ward in standing
+        )
+        told = set()
+        page.locator("#overlays").press("Tab")
+        for _ in range(page.locator(".mark[data-tells]").count()):
+            label = page.locator(".mark:focus").get_attribute("aria-label")
+            expect(page.locator("#caption")).to_have_text(label)
+            told.add(label.removeprefix("Earlier: "))
+            page.keyboard.press("ArrowDown")
+        assert {f"{hero(w['hero'])}'s {w['kind']} ward" for w in own + standing} <= told
+
+
+def test_first_blood_is_a_few_keys_away_and_the_feed_holds_still(tab, client, tables):
+    first, second, *_ = (clock(kill["time_s"]) for kill in tables["kills"])
+    with opened(tab, client, "/?at=10:00") as page:
+        expect(page.locator("#clock")).to_have_text("10:00")
+        stops = []
+        while not page.locator(".pin:focus").count():
+            page.keyboard.press("Tab")
+            stops.append(page.evaluate("document.activeElement.closest('[id]').id"))
+        assert len(stops) == len(set(stops)) <= 12
+        page.keyboard.press("Enter")
+        expect(page.locator("#clock")).to_have_text(first)
+        expect(page.locator("#caption")).to_contain_text("First blood")
+        page.locator("#speed").select_option("2")
+        page.locator("#speed").press("ArrowRight")
+        expect(page.locator("#clock")).not_to_have_text(first)
+        page.keyboard.press("n")
+        expect(page.locator("#clock")).to_have_text(second)
+        expect(page.locator("#speed")).to_have_value("2")
+
+        page.keyboard.press("End")
+        expect(page.locator("#banner")).to_contain_text("wins")
+        expect(page.locator("#clock")).to_have_text(clock(simulated().truth["match"]["duration_s"]))
+        line = page.locator("#feed [data-kind=kill]").nth(3)
+        line.scroll_into_view_if_needed()
+        time, box = line.locator("time").text_content(), line.bounding_box()
+        for act in line.dblclick, lambda: page.keyboard.press("Enter"):
+            act()
+            expect(page.locator("#clock")).to_have_text(time)
+            assert page.locator("#feed :focus").bounding_box() == box
+        death = page.locator(".mark[data-kind=death]").last
+        assert death.evaluate(IS_ON_TOP)
+
+
+def test_an_address_shows_the_lines_of_its_second(tab, client, tables):
+    kill = next(row for row in tables["kills"] if row["time_s"] > 0 and row["time_s"] % 1)
+    with opened(tab, client, f"/?at={clock(kill['time_s'])}") as page:
+        expect(page.locator("#feed [data-kind=kill] time").first).to_have_text(
+            clock(kill["time_s"])
+        )
+
+
+def test_a_phone_reaches_every_kill_and_keeps_the_map_in_view(browser, client, tables):
+    phone = browser.new_page(viewport={"width": 390, "height": 844}, has_touch=True)
+    with phone, opened(phone, client, "/?at=10:00") as page:
+        page.locator("#back").tap()
+        expect(page.locator("#clock")).to_have_text("9:55")
+        pins = page.locator(".pin")
+        assert pins.count() < len(tables["kills"])
+        assert page.locator(".pin, .span").evaluate_all(f"all => all.every({IS_ON_TOP})")
+        goals = [pin.get_attribute("data-go").split() for pin in pins.all()]
+        assert sum(map(len, goals)) == len(tables["kills"])
+        shared = pins.nth(next(at for at, each in enumerate(goals) if len(each) > 1))
+        for line in shared.get_attribute("aria-label").splitlines()[:2]:
+            shared.press("Enter")
+            expect(page.locator("#clock")).to_have_text(line.split()[0])
+        page.locator(".span").first.tap()
+        expect(page.locator("#caption")).to_contain_text(re.compile(r"a fight \d-\d"))
+        for width, height in (390, 844), (844, 390):
+            page.set_viewport_size({"width": width, "height": height})
+            page.wait_for_function(FITS_WIDTH, arg=width)
+            for each in page.locator(".player").last, page.locator("#feed button").first:
+                each.evaluate("each => each.scrollIntoView()")
+                each.tap()
+                expect(page.locator("#map")).to_be_in_viewport(ratio=0.99)
+                own, footer = (page.locator(name).bounding_box() for name in ("#map", "footer"))
+                assert any(
+                    own[at] + own[to] <= footer[at] for at, to in (("x", "width"), ("y", "height"))
+                )
+
+
+def test_the_users_pictures_show_and_what_has_none_keeps_its_words(
+    tab, client, tmp_path, monkeypatch
+):
+    player = state(client, at="10:00")["players"][0]
+    name, item = player["hero"].removeprefix("npc_dota_hero_"), player["items"][0][5:]
+    for place in f"heroes/icons/{name}", f"heroes/{name}", f"items/{item}", "map":
+        (path := tmp_path / f"{place}.png").parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(png(len(place)))
+    monkeypatch.setenv("GEM_STREAM_ART", str(tmp_path))
+    with opened(tab, client, "/?at=10:00") as page:
+        expect(page.locator(".hero image")).to_have_count(1)
+        expect(page.locator(".hero text")).to_have_count(9)
+        expect(page.locator(".ground image")).to_have_attribute("href", "/art/map")
+        held = page.locator(".player").first.locator(".held")
+        expect(held.locator("img")).to_have_attribute("alt", player["item_names"][0])
+        expect(held.locator("span")).to_have_text(player["item_names"][1:])
+        page.wait_for_function("() => [...document.images].every(each => each.naturalWidth)")
+        page.goto(f"{client.base_url}overlay/?at=10:00")
+        expect(page.locator(".ranking .badge img")).to_have_count(1)
+        expect(page.locator(".pick img")).to_have_attribute(
+            "src", f"/art/portraits/{player['hero']}"
+        )
+
+
 def test_a_pause_shows(tab, client):
     (pause,) = simulated().truth["tables"]["pauses"]
     with opened(tab, client, f"/?at={pause['time_s']:.3f}") as page:
@@ -228,46 +339,6 @@ def test_a_gap_shows(tab, tmp_path_factory):
         expect(page.locator("#lacks")).to_contain_text("some of the match is lost")
 
 
-def test_the_index_leads_to_overlays_that_fit_and_equal_the_tables(tab, client, tables):
-    ledger = [row for row in tables["ledger"] if row["minute"] == 6]
-    gaps = [f"+{abs(row['gap_360']):,}" for row in tables["lane_gaps"]]
-    picks = sorted((row for row in tables["draft"] if row["is_pick"]), key=lambda row: row["team"])
-    expected = {
-        "draft": (".pick span", [hero(row["hero"]) for row in picks]),
-        "lead": (".figure b", [f"+{abs(sum(row['gap_360'] for row in tables['lane_gaps'])):,}"]),
-        "net-worth": ("li b", [f"{row['net_worth']:,}" for row in ledger]),
-        "lanes": (".figure b", gaps),
-    }
-    with opened(tab, client, "/overlay/?at=6:00") as page:
-        expect(page.locator(".preview .overlay > *")).to_have_count(4)
-        sizes = page.locator(".size").all_text_contents()
-        page.locator("#delay").fill("90")
-        addresses = [f"{client.base_url}overlay/{name}?delay=90&at=6:00" for name in expected]
-        expect(page.locator(".address")).to_have_text(addresses)
-        for address, size, (selector, texts) in zip(
-            addresses, sizes, expected.values(), strict=True
-        ):
-            page.goto(address)
-            expect(page.locator(selector)).to_have_text(texts)
-            box = page.locator(".overlay").bounding_box()
-            assert size == f"{box['width']:.0f} \N{MULTIPLICATION SIGN} {box['height']:.0f}"
-            page.wait_for_function(f"() => !({STICKING_OUT})().length")
-            for each in "html", "body":
-                expect(page.locator(each)).to_have_css("background-color", "rgba(0, 0, 0, 0)")
-        page.goto(f"{client.base_url}overlay/net-worth?delay=600")
-        expect(page.locator("time")).to_have_text(re.compile(r"^[0-9]:\d\d$"))
-
-
-def test_a_users_reducer_brings_an_overlay_which_fades_without_its_server(tab):
-    healing = gs.fold(replay(), "damage")[0].tables()["healing"]
-    totals = [sum(r["amount"] for r in healing if r["slot"] == slot) for slot in range(10)]
-    with watching(replay(), more_reducers=[f"{EXAMPLE}:Healing"]) as client:
-        tab.goto(f"{client.base_url}overlay/healing")
-        expect(tab.locator("li b")).to_have_text([f"{n:,}" if n else "\N{EN DASH}" for n in totals])
-    expect(tab.locator("#stage")).to_have_css("opacity", "0")
-    tab.goto("about:blank")
-
-
 def test_names_and_the_feeds_lines_are_text(tab, tmp_path):
     names = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "&amp;", "W" * 120]
     path = small_match(tmp_path / "a.dem", 0, names=[*names, *"abcdef"])
@@ -277,6 +348,7 @@ def test_names_and_the_feeds_lines_are_text(tab, tmp_path):
         expect(page.locator(".player .name")).to_have_text([*names, *"abcdef"])
         expect(page.locator("#feed")).to_contain_text("<img src=x onerror=alert(1)>")
         assert page.locator("body script, img").count() == 0
+        assert page.locator(".health, .hero rect").count() == 0  # this match tells no health
         page.wait_for_function(FITS_WIDTH, arg=1280)
 
 

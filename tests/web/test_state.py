@@ -35,12 +35,6 @@ BUILDINGS = "tower", "barracks", "ancient"
 
 
 @pytest.fixture(scope="module")
-def client():
-    with watching(simulated().path) as client:
-        yield client
-
-
-@pytest.fixture(scope="module")
 def truth():
     return simulated().truth["tables"]
 
@@ -159,6 +153,16 @@ def test_a_chosen_heros_trail_and_dwell_are_of_its_time_alive(client, truth):
     cells = [(r["x"] // cell * cell, r["y"] // cell * cell) for r in own if r["time_s"] > 0]
     assert {(x, y): count for x, y, count in chosen["dwell"]} == {c: cells.count(c) for c in cells}
     assert len(cells) < 595
+
+
+def test_a_lane_with_no_hero_has_no_lead(client):
+    nows = [state(client, at=time_s) for time_s in range(0, 40, 2)]
+    leads = [
+        (lane in {player.get("lane") for player in now["players"]}, lead is not None)
+        for now in nows
+        for lane, lead in now["lane_leads"].items()
+    ]
+    assert set(leads) == {(False, False), (True, True)}
 
 
 def without_hindsight(value):

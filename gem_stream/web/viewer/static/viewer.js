@@ -137,6 +137,10 @@ function goToKill(direction) {
   if (beyond.length) head.seek(beyond[direction > 0 ? 0 : beyond.length - 1]);
 }
 
+function bringMapIntoView() {
+  if (byId("map").getBoundingClientRect().top < 0) scrollTo(0, 0);
+}
+
 function letGo() {
   /** @type {HTMLElement | null} */ (document.querySelector("[data-tells]:focus"))?.blur();
   head.choose(null);
@@ -173,9 +177,12 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   const times = hit.dataset.go?.split(" ").map(Number);
   if (times) head.seek(times[(times.indexOf(head.moment ?? -1) + 1) % times.length]);
   if (hit.dataset.slot) head.choose(Number(hit.dataset.slot));
-  if (clicks && byId("map").getBoundingClientRect().top < 0) scrollTo(0, 0);
+  if (clicks) bringMapIntoView();
 });
-document.addEventListener("focusin", show);
+document.addEventListener("focusin", ({ target }) => {
+  if (/** @type {Element} */ (target).matches("[data-tells]")) bringMapIntoView();
+  show();
+});
 document.addEventListener("focusout", showAnew);
 byId("back").addEventListener("click", () => head.skip(-STEP_S));
 byId("on").addEventListener("click", () => head.skip(STEP_S));
