@@ -51,6 +51,10 @@ def render(
     tables = {name for entry in entries for name in entry.analysis.tables()}
     summaries = writer.of_summaries(reducers, tables, rows_of) if len(entries) > 1 else []
     drawn = [(entry, writer.of_match(entry.analysis)) for entry in entries[:MOST_DRAWN]]
+    return fill("page.html", entries=entries, summaries=summaries, drawn=drawn, failures=failures)
+
+
+def fill(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -60,8 +64,7 @@ def render(
         lstrip_blocks=True,
     )
     environment.globals.update(hero=words.hero, SIDES=SIDES)
-    page = environment.get_template("page.html")
-    return page.render(entries=entries, summaries=summaries, drawn=drawn, failures=failures)
+    return environment.get_template(template).render(values)
 
 
 def _visible(value: Any) -> Any:

@@ -58,10 +58,10 @@ class SectionWriter:
     def of_match(self, analysis: Analysis) -> list[PageSection]:
         def of_view(bound: BoundView) -> list[PageSection] | None:
             sections = bound.view.report()
-            return None if sections is None else self._written(sections, bound.caption)
+            return None if sections is None else self.written(sections, bound.caption)
 
         sections, rest = views_with_story(analysis).show("its part of the report", of_view)
-        return _joined(sections) + self._written(Section(*each) for each in rest.items())
+        return _joined(sections) + self.written(Section(*each) for each in rest.items())
 
     @styled
     def of_summaries(
@@ -71,10 +71,10 @@ class SectionWriter:
         rows_of: Callable[[str], list[Row]],
     ) -> list[PageSection]:
         return show_summaries(
-            reducers, tables, rows_of, lambda each, caption: self._written(each.report(), caption)
+            reducers, tables, rows_of, lambda each, caption: self.written(each.report(), caption)
         )
 
-    def _written(self, sections: Iterable[Section], caption: str = "") -> list[PageSection]:
+    def written(self, sections: Iterable[Section], caption: str = "") -> list[PageSection]:
         written = []
         for section in sections:
             if not isinstance(section, Section):
@@ -101,7 +101,7 @@ class SectionWriter:
                 if cells:
                     yield Part("grid", (titles, cells, list(map(_text, part.notes)), part.sides))
             case Section():
-                yield Part("panel", self._written([part])[0], 0)
+                yield Part("panel", self.written([part])[0], 0)
             case Table():
                 grid, notes = grid_of_table(part)
                 yield from (each for one in (grid, *notes) for each in self._parts(one))
