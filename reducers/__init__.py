@@ -23,6 +23,7 @@ REDUCERS: dict[str, tuple[str, list[str]]] = {
     "lanes": ("lanes.reducer:Lanes", ["default", "all"]),
     "ledger": ("ledger.reducer:Ledger", ["default", "all", "demo"]),
     "laning": ("laning.reducer:Laning", ["default", "all"]),
+    "roles": ("roles.reducer:Roles", ["all"]),
     "camps": ("camps.reducer:Camps", ["all"]),
     "runes": ("runes.reducer:Runes", ["all"]),
     "smokes": ("smokes.reducer:Smokes", ["all"]),

@@ -6,8 +6,8 @@ import gem_stream as gs
 
 REDUCERS = [
     "abilities", "activity", "camps", "chat", "damage", "draft", "fights", "income", "inventory",
-    "items", "kills", "landmarks", "lanes", "laning", "ledger", "objectives", "positions", "runes",
-    "scoreboard", "smokes", "vision", "wards",
+    "items", "kills", "landmarks", "lanes", "laning", "ledger", "objectives", "positions", "roles",
+    "runes", "scoreboard", "smokes", "vision", "wards",
 ]  # fmt: skip
 # The first is the raw messages. The second is OpenDota's rule alone, and is held against gem-dota.
 NOT_IN_THE_TRUTH = {"notices", "teamfight_players"}

@@ -12,10 +12,11 @@ from gem_stream.simulator.hero import CHANNEL_STEPS, Hero
 from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import LANING_S, RADIANT, SPAWN, STEPS_PER_SECOND, at
 from gem_stream.simulator.terrain import Point
-from gem_stream.simulator.topic import Row, Topic, Truth
+from gem_stream.simulator.topic import Row, Topic, Truth, player
 
 _LANES = ("top", "mid", "bot")
 _ASSIGNMENT_S, _READINGS_S = 360, (360, 600)
+_ROLES_S = 720  # a shorter match tells no positions
 _ROAMING_SHARE = 0.45
 _VISITS_FROM_S, _SHORTEST_VISIT_S = 30, 20
 _OPENDOTA_LANES = {"bot": 1, "mid": 2, "top": 3, "radiant jungle": 4, "dire jungle": 5}
@@ -45,6 +46,7 @@ def _tables(script: MatchScript, ledger: list[Row]) -> dict[str, list[Row]]:
             for (gx, gy), ticks in sorted(grid.items())
         ],
         "lane_roles": [_roles(script, hero, grids[hero.slot]) for hero in script.heroes],
+        "roles": [player(hero) | _position(script, hero) for hero in script.heroes],
         "hero_lanes": hero_lanes,
         "lane_table": table,
         "lane_events": sorted(
@@ -138,6 +140,14 @@ def _roles(script: MatchScript, hero: Hero, grid: Counter[tuple[int, int]]) -> R
         "lane_role": _role(hero, leader),
         "is_roaming": regions[leader] / regions.total() < _ROAMING_SHARE,
     }
+
+
+def _position(script: MatchScript, hero: Hero) -> Row:
+    """A roamer has no lane of its own, so nothing tells its side's two supports apart."""
+    if script.end < at(_ROLES_S):
+        return {"position": None}
+    is_clear = hero.is_core or not any(each.roams for each in script.team(hero.team))
+    return {"position": hero.role + 1} if is_clear else {}
 
 
 def _areas(script: MatchScript, hero: Hero, last_s: int) -> list[str]:

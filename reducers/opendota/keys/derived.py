@@ -9,8 +9,8 @@ import gem_stream as gs
 
 from ...lanes.rules import opendota_lane
 from ...ledger.reducer import FULL_LANE_GOLD, lane_efficiency_pct
+from ...roles.rule import MINUTES, UNTIL_S, WARDS, EarlyGame, positions_of
 from ..inputs import FIRST_DIRE_SLOT, Keys, counts, known, number, sums
-from .position_estimate import estimate_positions
 
 _COPIED = "radiant_win", "start_time", "duration", "cluster", "lobby_type", "game_mode"
 _COUNTED_ITEMS = "ward_observer", "ward_sentry", "tpscroll", "rapier", "gem"
@@ -43,9 +43,18 @@ def with_derived_keys(match: Keys, heroes: list[str | None]) -> Keys:
         players.append(player | _purchase_times(player))
     for is_radiant in True, False:
         team = [player for player in players if player["isRadiant"] == is_radiant]
-        for player, position in estimate_positions(team):
-            player["position_est"] = position
+        for player, position in zip(team, positions_of([*map(_early_game, team)]), strict=True):
+            player |= known({"position_est": position})
     return match | {"players": players} | _swings(match) | _word_counts(match)
+
+
+def _early_game(player: Keys) -> EarlyGame | None:
+    series = [player.get(key, ()) for key in ("gold_t", "lh_t")]
+    if min(map(len, series)) <= MINUTES[-1] or not player.keys() >= {"lane_role", "purchase_log"}:
+        return None
+    gold, last_hits = (sum(each[minute] for minute in MINUTES) for each in series)
+    early = (f"item_{each['key']}" for each in player["purchase_log"] if each["time"] <= UNTIL_S)
+    return EarlyGame(gold, last_hits, sum(item in WARDS for item in early), player["lane_role"])
 
 
 def _from_the_match(player: Keys, match: Keys) -> Keys:

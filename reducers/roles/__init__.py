@@ -1,0 +1,1 @@
+"""Positions 1 to 5."""

@@ -1,0 +1,75 @@
+"""Each player's position, 1 to 5."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gem_stream as gs
+
+from ..items.reducer import Items
+from ..lanes.reducer import Lanes, LanesResult
+from ..ledger.reducer import Ledger, LedgerResult
+from ..ledger.rows import LEDGER_FIGURES
+from .rule import MINUTES, UNTIL_S, WARDS, EarlyGame, positions_of
+
+
+class Roles(gs.Composition[gs.TableResult]):
+    """Each player's position, from 1 (the carry) to 5 (the hard support), by OpenDota's rule."""
+
+    view = ".views:RolesView"
+    tables = {
+        "roles": gs.Rows(
+            {"slot": gs.Slot, "position": int},
+            "slot",
+            needs=(),
+            without=dict.fromkeys((gs.HEROES, LEDGER_FIGURES), ""),  # `_why_unknown` tells of them
+        )
+    }
+
+    def parts(self) -> tuple[Ledger, Lanes, Items]:
+        return Ledger(), Lanes(), Items()
+
+    def combine(self, results: Sequence[Any], match: gs.Match) -> gs.TableResult:
+        ledger, lanes, items = results
+        roles, why = self.tables["roles"].empty(), _why_unknown(ledger, lanes, items)
+        is_ready = not why and ledger.at_minute(MINUTES[-1])
+        early = _early_games(ledger, lanes, items) if is_ready else {}
+        for side in "radiant", "dire":
+            team = [player for player in match.players if player.side == side]
+            positions = positions_of([early.get(player.slot) for player in team])
+            for player, position in zip(team, positions, strict=True):
+                roles.add(slot=player, position=position)
+            if is_ready and None in positions:
+                why = "a side does not have five players whose farm and lane are known"
+        warnings = [f"positions 1 to 5 are unknown: {why}"] if why else []
+        return self.tabulate(match, {"roles": roles}, warnings)
+
+
+def _why_unknown(ledger: LedgerResult, lanes: LanesResult, items: gs.TableResult) -> str | None:
+    """None if the rule has all its inputs, or may still get them."""
+    for table, result in {"ledger": ledger, "lane_roles": lanes, "purchases": items}.items():
+        if table not in result.by_name:
+            return str(next(lack for lack in result.lacks if lack.is_total))
+    if why := next(filter(None, map(ledger.why_missing, MINUTES)), None):
+        return f"they are read from 10:00 to 12:00, and {why}"
+    return lanes.warnings[0] if lanes.warnings else None
+
+
+def _early_games(
+    ledger: LedgerResult, lanes: LanesResult, items: gs.TableResult
+) -> dict[int, EarlyGame]:
+    """By slot, for the players of whom all is known."""
+    readings = [row for minute in MINUTES for row in ledger.at_minute(minute)]
+    buyers = [
+        row["slot"]
+        for row in items.by_name["purchases"]
+        if row["item"] in WARDS and gs.whole_second(row["time_s"] or 0) <= UNTIL_S
+    ]
+    found = {}
+    for role in lanes.roles:
+        own = [row for row in readings if row.slot == role.slot]
+        gold = [row.earned_gold for row in own if row.earned_gold is not None]
+        hits = [row.last_hits for row in own if row.last_hits is not None]
+        if role.lane_role and len(gold) == len(hits) == len(MINUTES):
+            wards = buyers.count(role.slot)
+            found[role.slot] = EarlyGame(sum(gold), sum(hits), wards, role.lane_role)
+    return found
