@@ -27,6 +27,8 @@ SINGLE_EVENTS = "The same frame through single events"
 BARE_EVENTS = "A frame of single events, with no slots"
 OF_REPLAY, OF_LOG = ", from the replay, CPU time", ", from the log, CPU time"
 DELETIONS, WHOLE_LOG = "`events --kind deleted` on the log", "Reading all of the log, CPU time"
+WITH_STATES = "The whole match and `states`, CPU time"
+WITHOUT_COACHES = "The whole match without a coach's tables, CPU time"
 
 
 class Row(NamedTuple):
@@ -59,6 +61,8 @@ ROWS = [
     Row(COMBAT_FRAME + OF_LOG, SINGLE_EVENTS + OF_LOG, 10),
     Row(COMBAT_FRAME + OF_REPLAY, SINGLE_EVENTS + OF_REPLAY),  # decoding is most of ours
     *(Row(COMBAT_FRAME + of, BARE_EVENTS + of) for of in (OF_REPLAY, OF_LOG)),
+    Row(WITH_STATES, WHOLE_MATCH + BUSY, 0.834),  # it adds under 20%
+    Row(WHOLE_MATCH + BUSY, WITHOUT_COACHES, 0.77),  # they add under 30%
     Row(DELETIONS, WHOLE_LOG, 0.8),
     *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(

@@ -61,6 +61,7 @@ from .game.deaths import Death as Death
 from .game.entity import Entity as Entity
 from .game.entity import FigureChange as FigureChange
 from .game.entity import PlayerState as PlayerState
+from .game.entries import details_of as details_of
 from .game.entries import find_entries as find_entries
 from .game.entries import names_of as names_of
 from .game.entries import slots_of as slots_of

@@ -2,7 +2,9 @@ from .abilities.reducer import Abilities as Abilities
 from .activity.reducer import Activity as Activity
 from .camps.reducer import Camps as Camps
 from .chat.reducer import Chat as Chat
+from .cooldowns.reducer import Cooldowns as Cooldowns
 from .damage.reducer import Damage as Damage
+from .disables.reducer import Disables as Disables
 from .draft.reducer import Draft as Draft
 from .draft.reducer import DraftEvent as DraftEvent
 from .draft.reducer import DraftResult as DraftResult
@@ -40,11 +42,15 @@ from .opendota.reducer import OpenDotaResult as OpenDotaResult
 from .positions.reducer import Positions as Positions
 from .positions.reducer import PositionsResult as PositionsResult
 from .roles.reducer import Roles as Roles
+from .recaps.reducer import Recaps as Recaps
 from .runes.reducer import Runes as Runes
 from .scoreboard.reducer import Scoreboard as Scoreboard
 from .smokes.reducer import Smokes as Smokes
+from .states.reducer import States as States
+from .states.reducer import StatesResult as StatesResult
 from .verify.reducer import Verify as Verify
 from .vision.reducer import Vision as Vision
 from .wards.reducer import Wards as Wards
+from .win_chance.reducer import WinChance as WinChance
 
 REDUCERS: dict[str, tuple[str, list[str]]]

@@ -138,14 +138,18 @@ def _sentence(name: str, lack: Lack) -> str:
 
 
 def _players(match: Match) -> Table:
+    details, winner = match.details, match.summary()["winner"]
     rows = (
         [
             *(getattr(player, name) for name in _PLAYER_COLUMNS),
-            match.details.account_ids[player.slot],
+            details.account_ids[player.slot],
+            getattr(details, f"{player.side}_team"),
+            player.team == winner if winner else None,
         ]
         for player in match.players
     )
-    return Table(_PLAYER_COLUMNS | {"account_id": int}, rows, key="slot")
+    more = {"account_id": int, "team_name": str, "is_winner": bool}
+    return Table(_PLAYER_COLUMNS | more, rows, key="slot")
 
 
 def _safe(name: str) -> str:

@@ -47,7 +47,7 @@ class Due(NamedTuple):
         grid &= keep
         reading, slots = grid.nonzero()
         for name, values in columns.items():
-            is_whole = np.shape(values) == grid.shape
+            is_whole = isinstance(values, Names) or np.shape(values) == grid.shape
             columns[name] = (values if is_whole else np.broadcast_to(values, grid.shape))[grid]
         for name in {"hero", "side"}.intersection(rows.columns).difference(columns):
             by_slot = [getattr(players.get(slot), name, None) for slot in range(SLOTS)]

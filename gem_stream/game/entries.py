@@ -11,6 +11,7 @@ from gem_stream.errors import UsageError
 from gem_stream.events import combat as combat_log
 from gem_stream.events.batch import Batch
 from gem_stream.events.combat import NO_NAME, TYPE_SLOTS, Combat, entries_at
+from gem_stream.events.combat_fields import BOOL, DETAIL_NUMBERS, DETAILS, FLOAT, INT, UINT
 from gem_stream.events.event_types import CombatEntry
 from gem_stream.events.facts import DIRE, RADIANT, Player
 from gem_stream.events.selection import Selection
@@ -23,6 +24,7 @@ Role = Literal["attacker", "source", "target"]
 
 ROLES: tuple[Role, ...] = "attacker", "source", "target"
 _NAME_COLUMNS = "attacker", "target", "inflictor", "damage_source", "target_source"
+_DTYPES = {INT: "i4", UINT: "u4", BOOL: "i4", FLOAT: "f4"}
 _IS_MODIFIER = Selection(combat="MODIFIER*").combat_mask()
 _SHARED, _NOT_A_NAME = -2, -3  # as slots
 
@@ -44,6 +46,21 @@ def names_of(batch: Batch, column: str) -> Names:
     """By entry: one of its names, such as its `target`. The log's word for nothing is null."""
     _check_names(column)
     return Names(getattr(batch.combat, column), _known_names(batch.combat_names))
+
+
+def details_of(batch: Batch, fields: Sequence[str]) -> NDArray[np.float64]:
+    """By entry and field: numbers and flags such as `stun_duration`, or NaN."""
+    details, fields = batch.combat.details, [fields] if isinstance(fields, str) else fields
+    found = np.full((len(batch.combat.step), len(fields)), np.nan)
+    for place, field in enumerate(fields):
+        number = DETAIL_NUMBERS.get(field)
+        if number is None or (dtype := _DTYPES.get(DETAILS[number].kind)) is None:
+            raise UsageError(f"{field} is no number or flag of a combat entry")
+        rows = (details.number == number).nonzero()[0]
+        found[details.first.searchsorted(rows, "right") - 1, place] = details.value[rows].view(
+            dtype
+        )
+    return found
 
 
 def slots_of(batch: Batch, role: Role) -> Integers:

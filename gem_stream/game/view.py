@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import CombatEntry, EntityEvent
 from gem_stream.events.facts import DIRE, RADIANT, SLOTS, Facts
+from gem_stream.events.schema import Schema
 from gem_stream.game import arrays, held_items
 from gem_stream.game.arrays import Changes
 from gem_stream.game.cells import IDENTITY, Integers
@@ -71,6 +72,11 @@ class Game:
     @property
     def facts(self) -> Facts:
         return self._timeline.facts[self._step >= 0]
+
+    @property
+    def schema(self) -> Schema:
+        """The classes and fields of this build."""
+        return self._scope.schema
 
     def warn(self, warning: str) -> None:
         """Add a warning to the reducer's result. Equal ones are given once."""

@@ -31,8 +31,8 @@ class Background:
     def remove(self, entity: WrittenEntity) -> None:
         """A unit is about to be deleted."""
 
-    def start_cooldown(self, ability: WrittenEntity, seconds: float) -> None:
-        """A hero has cast a spell."""
+    def count_down(self, ability: WrittenEntity, seconds: float) -> None:
+        """A spell's cooldown has begun. Here it stands still until its topic ends it."""
 
     def animate(self) -> None:
         """Called once for each packet of play."""

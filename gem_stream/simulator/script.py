@@ -124,6 +124,8 @@ class MatchScript:
         self.holdings: list[Holding] = []
         self.orders: list[Order] = []
         self.unseen: list[tuple[Hero, int, int]] = []  # in a smoke, from one step to another
+        # A hero, the step at which it comes into sight, and that at which it is lost, if it is.
+        self.sightings: list[tuple[Hero, int, int | None]] = []
         self.fallen: set[tuple[int, str]] = set()  # buildings, such as (2, "tower4_top")
         self.levels: list[list[int]] = []  # by slot, the step at which each level is reached
         self.skills: list[list[int]] = []  # by slot, the id of the ability that each point went to

@@ -147,11 +147,19 @@ class Stage:
         self.at(step, self.writer.message, "ChatEvent", **event)
 
     def modify(
-        self, step: int, name: str, caster: Hero, bearer: Hero, lasts: int, cut_to: int = 0
+        self,
+        step: int,
+        name: str,
+        caster: Hero,
+        bearer: Hero,
+        lasts: int,
+        cut_to: int = 0,
+        details: dict[str, Any] | None = None,
     ) -> None:
         """A modifier for `lasts` steps, or one that is taken off after `cut_to`."""
         seconds, ends = time_s(lasts), step + (cut_to or lasts)
         entry = by(caster) | on(bearer) | {"inflictor": name, "modifier_duration": seconds}
+        entry |= details or {}
 
         def add() -> None:
             row = self._modifiers.add(name, self.entity(bearer), self.entity(caster), seconds)

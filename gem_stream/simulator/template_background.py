@@ -38,7 +38,7 @@ _NEUTRAL_STRIDES = 2, 3  # the packets between its updates, as most neutrals sta
 _CYCLE, _COOLDOWN = "m_flStartSequenceCycle", "m_fCooldown"
 _SCRIPTED_IN_UNITS = re.compile(
     r"m_(cell|vec)[XY]$|m_i(Max)?Health$|m_lifeState|m_iCurrent(XP|Level)|m_iPlayerID|m_iTeamNum"
-    r"|m_flCreateTime|m_hReplicating|m_nameString|m_bIsWaitingToSpawn"
+    r"|m_flCreateTime|m_hReplicating|m_nameString|m_bIsWaitingToSpawn|m_fl(Max)?Mana$"
 )
 # What a recorded unit holds, and who sees it, says nothing of ours.
 _BLANK_IN_UNITS = re.compile(
@@ -116,9 +116,8 @@ class TemplateBackground(Background):
         self._animated.pop(entity.index, None)
         self._traffic.remove(entity)
 
-    def start_cooldown(self, ability: WrittenEntity, seconds: float) -> None:
-        if _COOLDOWN in ability.fields:
-            self._cooldowns[ability] = seconds - self._rng.random() / STEPS_PER_SECOND
+    def count_down(self, ability: WrittenEntity, seconds: float) -> None:
+        self._cooldowns[ability] = seconds - self._rng.uniform(0.1, 0.9) / STEPS_PER_SECOND
 
     def animate(self) -> None:
         update = self.writer.update
@@ -136,9 +135,9 @@ class TemplateBackground(Background):
                 update(animated.entity, fields)
         # The recorded build counts a cooldown down in every packet.
         for entity, left in self._cooldowns.items():
-            update(entity, {_COOLDOWN: max(left, 0.0)})
+            update(entity, {_COOLDOWN: left})
         passed = 1 / STEPS_PER_SECOND
-        self._cooldowns = {e: left - passed for e, left in self._cooldowns.items() if left > 0}
+        self._cooldowns = {e: left - passed for e, left in self._cooldowns.items() if left > passed}
         self._traffic.send()
 
     def _start(self, entity: WrittenEntity, loop: Loop, phase: int, has_cycle: bool) -> _Animated:

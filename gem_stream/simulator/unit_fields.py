@@ -23,7 +23,7 @@ class Group(NamedTuple):
 _PARITIES = {"CBodyComponent.m_nNewSequenceParity": 8, "CBodyComponent.m_nResetEventsParity": 8}
 _ATTRIBUTES = "Strength", "Agility", "Intellect"
 _GROUPS = [
-    Group(1.0, 0.25, 0.35, {"m_flMana": 900.0, "m_flHealthThinkRegen": 30.0}),
+    Group(1.0, 0.25, 0.35, {"m_flManaThinkRegen": 30.0, "m_flHealthThinkRegen": 30.0}),
     Group(0.5, 0.4, 0.2, {"CBodyComponent.m_vecZ": 256.0}),
     Group(0.2, 0.1, 0.2, {"m_NetworkActivity": 1600, "m_NetworkSequenceIndex": 40, **_PARITIES}),
     Group(0.9, 0.3, 0.3, {"m_flLastAttackTime": 3000.0, "m_flLastDealtDamageTime": 3000.0}),

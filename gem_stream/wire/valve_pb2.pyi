@@ -665,6 +665,10 @@ class CombatLogEntry(_message.Message):
         "location_x",
         "location_y",
         "modifier_duration",
+        "root_modifier",
+        "silence_modifier",
+        "slow_duration",
+        "stun_duration",
         "target",
         "target_source",
         "target_team",
@@ -690,6 +694,8 @@ class CombatLogEntry(_message.Message):
     VALUE_FIELD_NUMBER: _ClassVar[int]
     HEALTH_FIELD_NUMBER: _ClassVar[int]
     TIMESTAMP_FIELD_NUMBER: _ClassVar[int]
+    STUN_DURATION_FIELD_NUMBER: _ClassVar[int]
+    SLOW_DURATION_FIELD_NUMBER: _ClassVar[int]
     ABILITY_LEVEL_FIELD_NUMBER: _ClassVar[int]
     LOCATION_X_FIELD_NUMBER: _ClassVar[int]
     LOCATION_Y_FIELD_NUMBER: _ClassVar[int]
@@ -701,6 +707,8 @@ class CombatLogEntry(_message.Message):
     TARGET_TEAM_FIELD_NUMBER: _ClassVar[int]
     ASSIST_PLAYERS_FIELD_NUMBER: _ClassVar[int]
     DAMAGE_TYPE_FIELD_NUMBER: _ClassVar[int]
+    SILENCE_MODIFIER_FIELD_NUMBER: _ClassVar[int]
+    ROOT_MODIFIER_FIELD_NUMBER: _ClassVar[int]
     WILL_REINCARNATE_FIELD_NUMBER: _ClassVar[int]
     type: int
     target: int
@@ -717,6 +725,8 @@ class CombatLogEntry(_message.Message):
     value: int
     health: int
     timestamp: float
+    stun_duration: float
+    slow_duration: float
     ability_level: int
     location_x: float
     location_y: float
@@ -728,6 +738,8 @@ class CombatLogEntry(_message.Message):
     target_team: int
     assist_players: _containers.RepeatedScalarFieldContainer[int]
     damage_type: int
+    silence_modifier: bool
+    root_modifier: bool
     will_reincarnate: bool
     def __init__(
         self,
@@ -746,6 +758,8 @@ class CombatLogEntry(_message.Message):
         value: _Optional[int] = ...,
         health: _Optional[int] = ...,
         timestamp: _Optional[float] = ...,
+        stun_duration: _Optional[float] = ...,
+        slow_duration: _Optional[float] = ...,
         ability_level: _Optional[int] = ...,
         location_x: _Optional[float] = ...,
         location_y: _Optional[float] = ...,
@@ -757,5 +771,7 @@ class CombatLogEntry(_message.Message):
         target_team: _Optional[int] = ...,
         assist_players: _Optional[_Iterable[int]] = ...,
         damage_type: _Optional[int] = ...,
+        silence_modifier: bool = ...,
+        root_modifier: bool = ...,
         will_reincarnate: bool = ...,
     ) -> None: ...

@@ -57,7 +57,7 @@ class Damage(gs.Reducer):
         by_player, on_player = slots >= 0, targets >= 0
         state.damage.extend(by_player & ~is_heal, **dealt)
         state.healing.extend(by_player & is_heal, **dealt)
-        source = _sources(batch)
+        source = sources_of(batch)
         state.damage_taken.extend(on_player & ~is_heal, slot=targets, source=source, **hit)
 
         between = (by_player & on_player & (slots != targets)).nonzero()[0]
@@ -77,7 +77,7 @@ class Damage(gs.Reducer):
         return self.tabulate(match, state.tables | derived)
 
 
-def _sources(batch: gs.Batch) -> gs.Names:
+def sources_of(batch: gs.Batch) -> gs.Names:
     """By entry: the unit that did it, or its owner's hero for a summon or an illusion."""
     combat, owners = batch.combat, gs.names_of(batch, "damage_source")
     return gs.Names(np.where(owners.fits("*"), owners.codes, combat.attacker), owners.names)

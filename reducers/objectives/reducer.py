@@ -6,6 +6,7 @@ from typing import Any
 import gem_stream as gs
 
 from ..constants import SIDE_OF_TEAM, UNKNOWN_NAME
+from . import aegis
 
 _LOG, _NOTICES = gs.Selection(combat="DEATH"), gs.Selection(messages="ChatEvent")
 _KINDS = {  # by the name of what died
@@ -55,18 +56,34 @@ class Objectives(gs.Reducer):
             | {"before_s": gs.GameTime, "notice": gs.RowNumber},
             needs=_NOTICES,
         ),
+        "aegis": gs.Rows(aegis.COLUMNS, needs=_NOTICES),
     }
+
+    class State(gs.State):
+        held: list[aegis.Held] = []
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        super().fold(state, batch)
+        if state.held:
+            aegis.settle(state.aegis, state.held, batch.game)
+
+    def on_gap(self, state: State, gap: gs.Gap, game: gs.Game) -> None:
+        if state.held:
+            game.warn("the fate of an Aegis is null: it may have been used in a gap")
+        state.held.clear()
 
     def on_combat(self, state: gs.State, death: gs.CombatEntry, game: gs.Game) -> None:
         state.objectives.add(time_s=game, **_from_death(death, game))
 
-    def on_message(self, state: gs.State, notice: gs.Message, game: gs.Game) -> None:
+    def on_message(self, state: State, notice: gs.Message, game: gs.Game) -> None:
         if notice.is_parsed:
             kind = notice.fields["type"].removeprefix("CHAT_MESSAGE_")
             numbers = {name: notice.fields.get(name, 0) for name in _NUMBERS}
             state.notices.add(time_s=game, before_s=game.before, type=kind, **numbers)
             if row := _from_notice(kind, game, *numbers.values()):
                 state.objectives.add(time_s=game, **row)
+            if kind in _AEGIS:
+                aegis.take(state.aegis, state.held, numbers["playerid_1"], _AEGIS[kind], game)
 
     def result(self, state: gs.State, match: gs.Match) -> gs.TableResult:
         no_log = [lack for lack in match.lacks(_LOG) if lack.is_total]
@@ -75,7 +92,7 @@ class Objectives(gs.Reducer):
         # A source without a combat log may be stripped of its notices too.
         lacks = [lack for lack in match.lacks(_NOTICES) if lack.is_total]
         why = f"{lacks[0] if lacks else 'no notice has come'}, and {no_log[0]}"
-        warning = f"there is no table objectives or notices: {why}"
+        warning = f"there is no table objectives, notices or aegis: {why}"
         return gs.TableResult(match=match, warnings=(warning,), lacks=(*lacks, *no_log))
 
 

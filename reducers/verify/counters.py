@@ -7,6 +7,7 @@ from statistics import median
 
 import gem_stream as gs
 
+from ..states.buybacks import FORMULA, PRICES
 from .evidence import Evidence, Pair, Row, Unchecked, Verdict, compare
 from .records import CAMPS, OBSERVERS, SENTRIES, STACKED
 
@@ -50,6 +51,16 @@ def buybacks(evidence: Evidence) -> Verdict:
         costs[row["slot"]] += row["cost"] or 0
     paid = Pair("the number of buybacks", len(rows), sum(row["cost"] is not None for row in rows))
     return compare([paid, *by_slot("gold spent on buybacks", costs, spent)], _COUNTERS)
+
+
+def buyback_cost(evidence: Evidence) -> Verdict:
+    evidence.need(PRICES)
+    if not (payments := evidence.records.payments.made):
+        raise Unchecked("the source shows no buyback with the buyer's net worth")
+    pairs = (
+        Pair(f"slot {p.slot}: a buyback's cost", p.expected, p.paid, p.slack) for p in payments
+    )
+    return compare(pairs, _COUNTERS, FORMULA)
 
 
 def wards(evidence: Evidence) -> Verdict:
@@ -144,4 +155,4 @@ def by_slot(what: str, ours: Counter[int], counted: Mapping[int, int | None]) ->
     return (Pair(f"slot {slot}: {what}", ours[slot], count) for slot, count in counted.items())
 
 
-CHECKS = deaths, kills, buybacks, wards, ward_lives, stacks, gold
+CHECKS = deaths, kills, buybacks, buyback_cost, wards, ward_lives, stacks, gold

@@ -1,5 +1,6 @@
 """Collects the second record of each fact, which no table keeps."""
 
+from copy import deepcopy
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 import gem_stream as gs
 
 from ..scoreboard.reducer import Scoreboard
+from ..states.buybacks import PRICES, Payments
 
 OBSERVERS, SENTRIES, STACKED = "m_iObserverWardsPlaced", "m_iSentryWardsPlaced", "m_iCampsStacked"
 COUNTERS = "kills", "deaths", "gold_spent_on_buybacks", OBSERVERS, SENTRIES, STACKED
@@ -46,6 +48,7 @@ class Records(msgspec.Struct):
     starts_with_heroes: bool = False
     has_purchases: bool = True  # False if it goes on from a checkpoint that kept none
     has_camps: bool = False
+    payments: Payments = msgspec.field(default_factory=Payments)
     hero_deaths: int = 0  # in the combat log, of whatever has a hero's name and is no illusion
     reincarnations: int = 0  # among those
     timed_entries: int = 0
@@ -66,7 +69,7 @@ class SecondRecords(gs.Reducer):
         combat="*",
         messages=SUMMARY.messages,
         figures="level",
-        looks_up=(gs.figures(*COUNTERS), CAMPS),
+        looks_up=(gs.figures(*COUNTERS), PRICES, CAMPS),
     )
     tables = {"levels": gs.Rows({"time_s": gs.GameTime, "slot": gs.Slot, "level": int}, needs=())}
 
@@ -76,6 +79,7 @@ class SecondRecords(gs.Reducer):
     def fold(self, state: State, batch: gs.Batch) -> None:
         if not state.records.is_over:
             _read_counters(state.records, batch)
+        state.records.payments.fold(batch.game)
         _count_deaths(state.records, batch)
         _compare_times(state.records, batch)
         super().fold(state, batch)
@@ -92,7 +96,7 @@ class SecondRecords(gs.Reducer):
             state.levels.add(time_s=level, slot=level.player, level=int(level.after) - below)
 
     def result(self, state: State, match: gs.Match) -> RecordsResult:
-        records = msgspec.structs.replace(state.records)
+        records = msgspec.structs.replace(state.records, payments=deepcopy(state.records.payments))
         return self.tabulate(match, state.tables, (), RecordsResult, records=records)
 
 

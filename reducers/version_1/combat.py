@@ -115,10 +115,15 @@ def smoke_uses(reducer: Any, saved: Row, version: int) -> Any:
 
 
 def objectives(reducer: Any, saved: Row, version: int) -> Any:
+    """Nothing told what became of an Aegis that was taken."""
     state = reducer.start()
-    for name, table in state.tables.items():
-        _fill(table, saved[name])
-    return state
+    for name in "objectives", "notices":
+        _fill(state.tables[name], saved[name])
+    rows = [row for row in saved["objectives"] if row["kind"] == "aegis"]
+    for row in rows:
+        end = {"fate": "denied", "end_s": row["time_s"]} if row["how"] == "denied" else {}
+        state.aegis.add(time_s=row["time_s"], slot=row["slot"], **end)
+    return gs.Refold(state) if any(row["how"] != "denied" for row in rows) else state
 
 
 def activity(reducer: Any, saved: Row, version: int) -> Any:

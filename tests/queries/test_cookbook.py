@@ -1,5 +1,6 @@
 """Each query of the cookbook, against what the simulated matches' scripts say happened."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -58,6 +59,26 @@ def wards(truths):
     return [(*place, len(fates), fates.count("killed")) for place, fates in found.items()]
 
 
+def with_ultimate(truths):
+    for truth in truths:
+        for match, kill in rows([truth], "kills"):
+            own, time_s = {"slot": kill["victim_slot"]}, kill["time_s"]
+            spans = [row for _, row in rows([truth], "cooldowns", is_ultimate=True, **own)]
+            points = rows([truth], "ability_build", ability=spans and spans[0]["name"], **own)
+            is_cooling = any(r["start_s"] <= time_s < (r["end_s"] or 1e9) for r in spans)
+            if any(row["time_s"] < time_s for _, row in points) and not is_cooling:
+                yield match["match_id"], kill["victim"], round(time_s)
+
+
+def without_buyback(truths):
+    for truth in truths:
+        for match, kill in rows([truth], "kills"):
+            when = {"slot": kill["victim_slot"], "time_s": math.ceil(kill["time_s"]) + 1}
+            for _, row in rows([truth], "player_states", can_buy_back=False, **when):
+                figures = round(kill["time_s"]), row["gold"], row["buyback_cost"]
+                yield match["match_id"], kill["victim"], *figures
+
+
 def smoked(truths):
     return [
         (match["match_id"], smoke["side"], kill["victim"], round(after_s))
@@ -99,7 +120,20 @@ def said(truths):
     return [(m["match_id"], round(r["time_s"]), r["text"]) for m, r in found if r["time_s"] < 0]
 
 
-EXPECTED = bans, worths, blinks, wards, smoked, first_bloods, roshans, bounties, spells, said
+EXPECTED = (
+    bans,
+    worths,
+    blinks,
+    wards,
+    smoked,
+    first_bloods,
+    roshans,
+    bounties,
+    spells,
+    with_ultimate,
+    without_buyback,
+    said,
+)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,14 @@ def absent_tables(analysis):
 
 
 def test_the_list_has_every_reducer_of_all():
-    assert set(REDUCERS) == {*ALL_REDUCERS, "positions", "inventory", "vision"}
+    assert set(REDUCERS) == {
+        *ALL_REDUCERS,
+        "positions",
+        "inventory",
+        "vision",
+        "states",
+        "cooldowns",
+    }
 
 
 def test_they_keep_the_laws():

@@ -122,7 +122,10 @@ def test_events_in_a_base_before_the_horn_and_of_unknown_heroes(laning):
 
 @pytest.fixture(scope="module")
 def results():
-    return gs.fold(simulated(3).path, *{*ALL_REDUCERS, *WATCH_REDUCERS, "vision", "positions"})
+    return gs.fold(
+        simulated(3).path,
+        *{*ALL_REDUCERS, *WATCH_REDUCERS, "vision", "positions", "states", "cooldowns"},
+    )
 
 
 def test_each_view_copes_with_any_table_absent(results):

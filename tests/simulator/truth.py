@@ -8,6 +8,7 @@ REDUCERS = [
     "abilities", "activity", "camps", "chat", "damage", "draft", "fights", "income", "inventory",
     "items", "kills", "landmarks", "lanes", "laning", "ledger", "objectives", "positions", "roles",
     "runes", "scoreboard", "smokes", "vision", "wards",
+    "cooldowns", "disables", "recaps", "states", "win_chance",
 ]  # fmt: skip
 # The first is the raw messages. The second is OpenDota's rule alone, and is held against gem-dota.
 NOT_IN_THE_TRUTH = {"notices", "teamfight_players"}
@@ -21,6 +22,9 @@ UNORDERED = {
     "xp_reasons": "slot reason",
     "inventory": "slot item place start_s",
     "landmarks": "kind x y",
+    "cooldowns": "slot name start_s",
+    "disables": "slot inflictor start_s",
+    "recaps": "kill source inflictor",
     "vision": "slot start_s",
     "activity": "slot minute",
     "order_types": "slot order_type",

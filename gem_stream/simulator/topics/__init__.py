@@ -30,10 +30,12 @@ from gem_stream.simulator.topics import (
     runes,
     scoreboard,
     smokes,
+    states,
     summary,
     teleports,
     vision,
     wards,
+    win_chance,
 )  # fmt: skip
 
 # A topic may rest on those before it.
@@ -67,6 +69,8 @@ TOPICS: list[type[Topic]] = [
     clock.Clock,
     lanes.Lanes,
     scoreboard.Scoreboard,
+    states.States,
+    win_chance.WinChance,
     summary.Summary,
 ]
 

@@ -5,13 +5,13 @@ from typing import ClassVar, NamedTuple
 
 from gem_stream.heroes import NPC_PREFIX
 from gem_stream.simulator.entities import WrittenEntity
-from gem_stream.simulator.game_schema import HANDLE, HERO_CLASSES, NAMED
+from gem_stream.simulator.game_schema import HANDLE, HERO_CLASSES, NAMED, fields_of_type
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
 from gem_stream.simulator.script import Blow, Use
 from gem_stream.simulator.stage import Stage, by, on
 from gem_stream.simulator.terms import SPAWN, at, time_s
-from gem_stream.simulator.topic import Topic, Truth, player
+from gem_stream.simulator.topic import Row, Topic, Truth, player
 
 _XP_FOR_LEVELS = [
     240, 640, 1160, 1760, 2440, 3200, 4000, 4900, 5900, 7000, 8200, 9500, 10900, 12400, 14000,
@@ -26,10 +26,16 @@ _ATTRIBUTES, _COMMON = "special_bonus_attributes", "ability_capture"
 _ATTRIBUTE_LEVELS = [17, 19, 21, 22, 23, 24, 26]  # these bring no point, and raise it by themselves
 _BUILD = "0102030114132252-3-6----7"  # the ability that each level raises, if any
 _COOLDOWNS_S = ((6, 12), (10, 20), (14, 30), (60, 120))
+# What each spell does to an enemy, and the combat entry's field that tells so.
+_DISABLES = {
+    0: ("slow", "slow_duration"), 1: ("silence", "silence_modifier"), 2: ("root", "root_modifier"),
+    3: ("stun", "stun_duration"),
+}  # fmt: skip
 _SPELL_RANGE = 1200
 _HEAVY_SPACING = 1.8  # a real match has fewer casts than ours would, and far more of all else
 _ABILITY = "CDOTABaseAbility"
 _HERO_FIELDS = [Field("m_hAbilities", f"{HANDLE}[35]"), Field("m_iAbilityPoints")]
+_COOLING = fields_of_type("float32", "m_fCooldown m_flCooldownLength")
 _FIRST_ID = 50_000  # the ids are made up, like the spells
 
 
@@ -55,10 +61,15 @@ class Cast(NamedTuple):
     cooldown_s: int
     lasts: int  # the steps of its modifier
 
+    @property
+    def disable(self) -> tuple[str, str] | None:
+        _, hero, _, target = self.use
+        return _DISABLES[self.spell] if target and target.team != hero.team else None
+
 
 class Abilities(Topic):
     fields: ClassVar = {
-        _ABILITY: [*NAMED, Field("m_iTeamNum", "uint8"), Field("m_iLevel")],
+        _ABILITY: [*NAMED, Field("m_iTeamNum", "uint8"), Field("m_iLevel"), *_COOLING],
         **dict.fromkeys(HERO_CLASSES, _HERO_FIELDS),
     }
 
@@ -132,7 +143,11 @@ class Abilities(Topic):
         for cast in self.casts:
             step, hero, name, target = cast.use
             stage.at(step, self._cool_down, stage, cast)
-            stage.modify(step, f"modifier_{name}", hero, target or hero, cast.lasts)
+            field = cast.disable and cast.disable[1]
+            details = {field: time_s(cast.lasts) if "duration" in field else True} if field else {}
+            stage.modify(
+                step, f"modifier_{name}", hero, target or hero, cast.lasts, details=details
+            )
 
     def _create(self, stage: Stage, hero: Hero) -> None:
         for index, name in enumerate(_names(hero)):
@@ -156,7 +171,10 @@ class Abilities(Topic):
             _add_points(stage, point.hero, -1)
 
     def _cool_down(self, stage: Stage, cast: Cast) -> None:
-        stage.background.start_cooldown(self._entities[cast.use.hero, cast.spell], cast.cooldown_s)
+        ability = self._entities[cast.use.hero, cast.spell]
+        stage.set(ability, {"m_fCooldown": cast.cooldown_s, "m_flCooldownLength": cast.cooldown_s})
+        stage.background.count_down(ability, cast.cooldown_s)
+        stage.at(cast.use.step + at(cast.cooldown_s), stage.set, ability, {"m_fCooldown": 0.0})
 
     def add_truth(self, truth: Truth) -> None:
         truth["tables"]["ability_build"] = [
@@ -171,6 +189,25 @@ class Abilities(Topic):
             | {"target_slot": target.slot if target else None}
             for step, hero, name, target in self.script.uses
         ]
+        truth["tables"]["cooldowns"] = [
+            {
+                **player(use.hero),
+                "name": use.name,
+                "is_item": False,
+                "is_ultimate": spell == _SPELLS - 1,
+            }
+            | self._span(use.step, at(cooldown_s))
+            for use, spell, cooldown_s, _ in self.casts
+        ]
+        truth["tables"]["disables"] = [
+            {**player(cast.use.target), "by_slot": cast.use.hero.slot, "kind": cast.disable[0]}
+            | {"inflictor": f"modifier_{cast.use.name}", **self._span(cast.use.step, cast.lasts)}
+            for cast in self.casts
+            if cast.disable and cast.use.target
+        ]
+
+    def _span(self, step: int, lasts: int) -> Row:
+        return {"start_s": time_s(step), "end_s": self.script.time_within(step + lasts)}
 
 
 def _add_points(stage: Stage, hero: Hero, more: int) -> None:

@@ -56,7 +56,7 @@ _SMALL_GAINS = {"xp": 21, "other_gold": 13}
 
 
 def cost_minute(step: int) -> int:
-    """Deaths and buybacks cost more each minute, but only so far: a support must afford them."""
+    """Deaths cost more each minute, but only so far: a support must afford them."""
     return min(max(step // at(60), 0), _DEAREST_MINUTE)
 
 

@@ -4,24 +4,38 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Fight, HeroDeath, Order
+from gem_stream.simulator.script import Entry, Fight, HeroDeath, MatchScript, Order
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import FRONTS, near
 from gem_stream.simulator.topic import Row, Topic, Truth, player
-from gem_stream.simulator.topics.economy import cost_minute
+from gem_stream.simulator.topics.economy import STARTING_GOLD
 from gem_stream.simulator.topics.kills import respawn_steps
 
 _FIRST_S, _EVERY_S = LANING_S + 22, 200
 _LASTS_S, _BETWEEN_DEATHS_S = 14, 3
 _BUYBACK_AFTER_S = 5
 _BUYBACK_ORDER = 23
+_SPENT = "gold_spent_on_buybacks"
+BUYBACK_COOLDOWN = at(480)
 
 
 class Buyback(NamedTuple):
     step: int
     hero: Hero
-    cost: int
+    changes: dict[str, int]  # to the ledger
+
+
+def buyback_price(net_worth: int) -> int:
+    return 200 + net_worth // 13
+
+
+def pay_for_buybacks(script: MatchScript, hero: Hero) -> None:
+    """Fills in their prices, once all else that moves the hero's net worth is booked."""
+    for step, changes in script.entries[hero.slot]:
+        if _SPENT in changes:
+            price = buyback_price(STARTING_GOLD + script.total(hero, "net_worth", before=step))
+            changes |= {_SPENT: price, "net_worth": -price}
 
 
 class Fights(Topic):
@@ -40,6 +54,8 @@ class Fights(Topic):
         rng.shuffle(present)
         attackers = [hero for hero in present if hero.team == winner]
         victims = [hero for hero in present if hero.team != winner][:3]
+        lately = [each.hero for each in self.buybacks if first - each.step < BUYBACK_COOLDOWN]
+        victims.sort(key=lately.__contains__)
         victims.insert(1, attackers[0])
         steps = [first + at(_BETWEEN_DEATHS_S * nth) for nth in range(len(victims))]
         self._buy_back(victims[0], first)
@@ -48,10 +64,10 @@ class Fights(Topic):
         script.fights.append(Fight(attackers, steps))
 
     def _buy_back(self, hero: Hero, dies: int) -> None:
-        step, cost = dies + at(_BUYBACK_AFTER_S), 200 + 25 * cost_minute(dies)
+        step, changes = dies + at(_BUYBACK_AFTER_S), {_SPENT: 0}
         hero.die(dies, step)
-        self.buybacks.append(Buyback(step, hero, cost))
-        self.script.book(step, hero, gold_spent_on_buybacks=cost)
+        self.buybacks.append(Buyback(step, hero, changes))
+        self.script.entries[hero.slot].append(Entry(step, changes))
         self.script.orders.append(Order(step, hero, _BUYBACK_ORDER))
 
     def write(self, stage: Stage) -> None:
@@ -63,8 +79,8 @@ class Fights(Topic):
     def add_truth(self, truth: Truth) -> None:
         script, tables = self.script, truth["tables"]
         tables["buybacks"] = [
-            {"time_s": time_s(step), **player(hero), "cost": cost}
-            for step, hero, cost in self.buybacks
+            {"time_s": time_s(step), **player(hero), "cost": changes[_SPENT]}
+            for step, hero, changes in self.buybacks
         ]
         tables["teamfights"] = [
             {"last_death_s": steps[-1] // at(1), "deaths": len(steps)} for _, steps in script.fights

@@ -12,6 +12,7 @@ from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SPAWN, at, time_s
 from gem_stream.simulator.topic import Topic, Truth, player
 from gem_stream.simulator.topics.economy import STARTING_GOLD, gold_change
+from gem_stream.simulator.topics.fights import pay_for_buybacks
 from gem_stream.simulator.topics.teleports import SCROLL
 from gem_stream.wire.ids import NULL_HANDLE
 
@@ -74,6 +75,7 @@ class Items(Topic):
             self.items.append([self._put(holding, PLACES["inventory"][::-1])])
         for hero in script.heroes:
             self._start(hero)
+            pay_for_buybacks(script, hero)
             self._shop(hero)
         script.purchases.sort(key=lambda purchase: purchase.step)
         script.holdings = [stay for stays in self.items for stay in stays]

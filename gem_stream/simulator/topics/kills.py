@@ -21,7 +21,7 @@ _DIRE_DELAY_S, _ROAMER_DEATH_S = 30, 540
 _DYING_S, _REINCARNATION_S = 2, 5
 _CLEAR_OF_FIGHTS_S = 50
 _LOGGED_LATE = 1  # the death whose combat entry comes a packet after the state that shows it
-_ASSIST_RANGE = 1500
+_ASSIST_RANGE, _RECAP = 1500, at(15)
 _SUMMON = "npc_dota_necronomicon_warrior_1"
 
 
@@ -127,6 +127,7 @@ class Kills(Topic):
     def add_truth(self, truth: Truth) -> None:
         deaths = self.script.deaths
         truth["tables"]["kills"] = [self._row(death) for death in deaths]
+        truth["tables"]["recaps"] = self._recaps()
         truth["deaths"] = [
             {"time_s": time_s(death.logged), "hero": death.victim.name, "by": _killer_name(death)}
             | {"reincarnates": death in self.reincarnations, "by_summon": death.attacker == _SUMMON}
@@ -134,6 +135,28 @@ class Kills(Topic):
         ]
         for team, side in SIDES.items():
             truth["match"][f"{side}_score"] = sum(death.victim.team != team for death in deaths)
+
+    def _recaps(self) -> list[Row]:
+        rows: dict[tuple[object, ...], Row] = {}
+        wounds = {
+            hero: [b for b in self.script.blows if b.victim is hero and not b.heals]
+            for hero in self.script.heroes
+        }
+        for number, death in enumerate(self.script.deaths, 1):
+            own = wounds[death.victim]
+            wounds[death.victim] = [blow for blow in own if blow.step > death.logged]
+            for blow in (each for each in own if 0 <= death.logged - each.step <= _RECAP):
+                about: Row = {
+                    "kill": number,
+                    "victim_slot": death.victim.slot,
+                    "inflictor": blow.inflictor,
+                }
+                about |= {"source_slot": blow.hero.slot, "source": blow.hero.name}
+                about["damage_type"] = "magical" if blow.inflictor else "physical"
+                row = rows.setdefault(tuple(about.values()), {**about, "amount": 0, "hits": 0})
+                row["amount"] += blow.amount
+                row["hits"] += 1
+        return list(rows.values())
 
     def _row(self, death: HeroDeath) -> Row:
         step, revival, victim, killer, attacker, inflictor, assists, gold_lost, logged = death

@@ -102,6 +102,17 @@ class Objectives(Topic):
             {"time_s": time_s(step), "kind": kind, "name": _NAMES.get(kind), **player(hero)}
             for step, kind, hero in self.deeds
         ]
+        truth["tables"]["aegis"] = [
+            {"time_s": time_s(first), **player(hero), "end_s": self.script.time_within(last)}
+            | {"fate": self._fate(first, last)}
+            for hero, item, first, last, _ in self.script.holdings
+            if item == _NAMES["aegis"] and last is not None
+        ]
+
+    def _fate(self, taken: int, ends: int) -> str | None:
+        if ends > self.script.end:
+            return None
+        return "expired" if ends - taken == _AEGIS_LASTS else "used"
 
 
 def _announce(stage: Stage, deed: Deed) -> None:

@@ -86,6 +86,10 @@ class Players(Topic):
         truth["tables"]["players"] = [
             {**player(hero), "team": hero.team, "hero_id": hero.hero_id}
             | {"name": f"Player {hero.slot}", "account_id": account_of(script, hero)}
+            | {
+                "team_name": club_of(script, hero.team).name,
+                "is_winner": hero.team == script.winner,
+            }
             for hero in script.heroes
         ]
         truth["match"] |= {"coach_row": script.coach_row, "league_id": LEAGUE_ID}

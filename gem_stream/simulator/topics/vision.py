@@ -23,8 +23,6 @@ class Vision(Topic):
     fields: ClassVar = {name: [Field(_BY_ENTITY, "uint64[256]")] for name in TEAM_DATA.values()}
 
     def plan(self) -> None:
-        # A hero, the step at which it comes into sight, and that at which it is lost, if it is.
-        self.spans: list[tuple[Hero, int, int | None]] = []
         steps = np.arange(SPAWN, self.script.end, at(1))
         alive = {
             hero: _outside(steps, [d[:2] for d in hero.downtimes]) for hero in self.script.heroes
@@ -37,12 +35,14 @@ class Vision(Topic):
             smoked = [(first, last) for who, first, last in self.script.unseen if who is hero]
             seen &= alive[hero] & _outside(steps, smoked)
             changes = steps[np.diff(seen, prepend=False)].tolist()
-            self.spans += [(hero, *span) for span in zip_longest(changes[::2], changes[1::2])]
+            self.script.sightings += [
+                (hero, *span) for span in zip_longest(changes[::2], changes[1::2])
+            ]
 
     def write(self, stage: Stage) -> None:
         for hero in self.script.heroes:
             stage.at(SPAWN, _show, stage, hero, hero.team, True)
-        for hero, first, last in self.spans:
+        for hero, first, last in self.script.sightings:
             stage.at(first, _show, stage, hero, enemy_of(hero.team), True)
             if last is not None:
                 stage.at(last, _show, stage, hero, enemy_of(hero.team), False)
@@ -50,7 +50,7 @@ class Vision(Topic):
     def add_truth(self, truth: Truth) -> None:
         truth["tables"]["vision"] = [
             {**player(hero), "start_s": time_s(first), "end_s": self.script.time_within(last)}
-            for hero, first, last in self.spans
+            for hero, first, last in self.script.sightings
         ]
 
 

@@ -1,0 +1,1 @@
+"""When each spell and item could not be used."""

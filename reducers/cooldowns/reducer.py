@@ -1,0 +1,147 @@
+"""Newer builds count a cooldown down in every packet. Older ones send the time at which it ends."""
+
+import math
+from typing import NamedTuple
+
+import gem_stream as gs
+
+_COOLDOWN, _LENGTH = "m_fCooldown", "m_flCooldownLength"
+_ITEMS, _ABILITIES = "m_hItems", ("m_vecAbilities", "m_hAbilities")  # since patch 7.38, and before
+_CLASSES = "*Ability*", "CDOTA_Item*", "CODTA_Item*"
+_USABLES = gs.Selection(_CLASSES, (_COOLDOWN, _LENGTH), must_match=False, positions=False)
+_HOLDERS = gs.Selection(
+    gs.PLAYERS.classes, (_ITEMS, *_ABILITIES), must_match=False, positions=False
+)
+_EARLIEST_CAST_S = 30  # on the raw clock, which starts before the draft
+_COLUMNS = {
+    "slot": gs.Slot,
+    "name": str,
+    "is_item": bool,
+    "is_ultimate": bool,
+    "start_s": gs.GameTime,
+    "end_s": gs.GameTime,
+    "number": gs.RowNumber,
+}
+
+
+class Running(NamedTuple):
+    number: int  # its row
+    handle: int
+    until_s: float  # infinite while it is counted down
+
+
+class Cooldowns(gs.Reducer):
+    """Each stretch of time in which a real hero's spell or item was cooling down."""
+
+    selection = gs.Selection(looks_up=(_USABLES, _HOLDERS))
+    ends_with_match = True
+    view = ".views:CooldownsView"
+    tables = {"cooldowns": gs.Rows(_COLUMNS, needs=(gs.Selection(_CLASSES, _COOLDOWN), _HOLDERS))}
+
+    class State(gs.State):
+        is_end_time: bool | None = None  # what the field means, once a value has shown it
+        running: dict[int, Running] = {}  # by the entity's index
+        holders: dict[int, int] = {}  # by the entity's index: whose lists to search first
+        ultimates: dict[str | None, str | None] = {}  # by hero
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        game, first = batch.game, batch.game.at(0)
+        while batch.gap and state.running:
+            _end(state, next(iter(state.running)), batch.gap.from_raw_s)
+        if batch.is_keyframe or any(each.kind == "roster" for each in batch.notices):
+            for player in first.players:
+                if player.entity and not state.ultimates.get(player.hero):
+                    state.ultimates[player.hero] = _ultimate(player.entity, first)
+            for usable in first.entities(*_CLASSES):
+                _follow(state, usable.index, first)
+        changes = game.changes(_COOLDOWN)
+        for step, index in zip(changes.step, changes.index, strict=True):
+            if state.is_end_time is not None:
+                break
+            _until_s(state, game.at(step).entity(index), 0)
+        if not state.is_end_time:  # a countdown's ticks are nearly all changes, and tell nothing
+            changes = changes.take(~((changes.after > 0) & (changes.after < changes.before)))
+        for step, index in zip(changes.step.tolist(), changes.index.tolist(), strict=True):
+            _follow(state, index, game.at(step))
+        for index, running in [*state.running.items()]:
+            if running.until_s <= (game.raw_s or 0):
+                _end(state, index, running.until_s)
+
+
+def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
+    """Starts, moves or ends the row of an entity whose cooldown may have changed."""
+    if (now_s := game.raw_s) is None:
+        return
+    usable, running = game.entity(index), state.running.get(index)
+    until_s = _until_s(state, usable, now_s)
+    if (
+        running
+        and usable
+        and running.handle == usable.handle
+        and min(running.until_s, until_s) > now_s
+    ):
+        state.running[index] = running._replace(until_s=until_s)
+        return
+    if running:
+        _end(state, index, now_s)
+    if usable and until_s > now_s and (found := _holder(state, usable, game)):
+        if game.before.raw_s is not None and game.follows_long_wait:
+            game.warn("cooldowns are missing or start late: the replay's packets are far apart")
+        player, is_item = found
+        ultimate = state.ultimates.get(player.hero)
+        number = state.cooldowns.add(
+            slot=player,
+            name=usable.name,
+            is_item=is_item,
+            is_ultimate=False if is_item else ultimate and usable.name == ultimate,
+            start_s=now_s,
+        )
+        state.running[index] = Running(number, usable.handle, until_s)
+
+
+def _until_s(state: Cooldowns.State, usable: gs.Entity | None, now_s: float) -> float:
+    """The first cooldown shows what the field means: only an end time is far above its length."""
+    value, length = (usable.get(_COOLDOWN), usable.get(_LENGTH)) if usable else (0, 0)
+    if not (value and value > 0) or length == 0:
+        return now_s
+    if state.is_end_time is None:
+        state.is_end_time = length is not None and value > length + _EARLIEST_CAST_S
+    return value if state.is_end_time else math.inf
+
+
+def _end(state: Cooldowns.State, index: int, latest_s: float | None) -> None:
+    number, _, until_s = state.running.pop(index)
+    state.cooldowns.update(number=number, end_s=latest_s and min(until_s, latest_s))
+
+
+def _holder(
+    state: Cooldowns.State, usable: gs.Entity, game: gs.Game
+) -> tuple[gs.PlayerState, bool] | None:
+    """Whose real hero has it, and whether as an item. Illusions and creeps have cooldowns too."""
+    likely, is_item = state.holders.get(usable.index), (usable.name or "").startswith("item_")
+    for player in sorted(game.players, key=lambda each: each.slot != likely):
+        hero = player.entity
+        if hero and usable.handle in (hero.array(_ITEMS) if is_item else _abilities(hero)):
+            state.holders[usable.index] = player.slot
+            return player, is_item
+    return None
+
+
+def _abilities(hero: gs.Entity) -> list[int | None]:
+    return hero.array(_ABILITIES[0]) or hero.array(_ABILITIES[1])
+
+
+def _ultimate(hero: gs.Entity, game: gs.Game) -> str | None:
+    """The sixth ability, if talents follow it, or else the last of four that bonuses follow.
+
+    It is read when the hero comes, as a cast may swap it for another.
+    """
+    names = [(each and each.name) or "" for each in map(game.by_handle, _abilities(hero))]
+    bonuses = [
+        at
+        for at, name in enumerate(names)
+        if name.startswith(("special_bonus_", "attribute_bonus"))
+    ]
+    if bonuses[:1] == [4]:
+        return names[3] or None
+    return names[5] or None if len(bonuses) > 1 and bonuses[0] > 5 else None

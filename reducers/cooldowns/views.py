@@ -1,0 +1,29 @@
+"""How often each hero used its ultimate."""
+
+from collections.abc import Iterator
+
+import gem_stream as gs
+from gem_stream.views import Grid, Section, View, clock, hero, numbers, side
+
+from ..view_helpers import last_s
+
+
+class CooldownsView(View):
+    place = 67
+    is_quiet = True
+    for_tables = long_tables = ("cooldowns",)
+
+    def text(self) -> Iterator[Section]:
+        if (now_s := last_s(self.match)) is None:
+            return
+        rows, ultimates = [], self.rows("cooldowns", is_ultimate=True)
+        for player in self.match.players:
+            if own := [row for row in ultimates if row["slot"] == player.slot]:
+                ends = (now_s if row["end_s"] is None else row["end_s"] for row in own)
+                down_s = sum(ends) - sum(row["start_s"] for row in own)
+                name = gs.display_name(own[0]["name"])
+                rows.append((side(player.side), hero(player.hero), name, len(own), clock(down_s)))
+        titles = ["Side", "Hero", "Ultimate", *numbers("Times", "In all")]
+        yield Section("Ultimates on cooldown", Grid(titles, rows))
+
+    report = text

@@ -1,0 +1,1 @@
+"""Stuns, roots, silences and slows."""

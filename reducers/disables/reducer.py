@@ -1,0 +1,92 @@
+"""The combat log tells a modifier's kind when it is put on, and its end when it is taken off."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+import gem_stream as gs
+
+_LOG = gs.Selection(combat="MODIFIER_ADD")
+_KINDS = {  # by the field of an entry that shows it
+    "stun_duration": "stun",
+    "root_modifier": "root",
+    "silence_modifier": "silence",
+    "slow_duration": "slow",
+}
+_DURATIONS = "stun_duration", "slow_duration", "modifier_duration"
+_COLUMNS = {
+    "slot": gs.Slot,
+    "by_slot": gs.Slot,
+    "inflictor": str,
+    "kind": str,
+    "start_s": gs.GameTime,
+    "end_s": gs.GameTime,
+    "number": gs.RowNumber,
+}
+
+
+class Active(NamedTuple):
+    slot: int
+    inflictor: str | None
+    attacker: str | None
+    due_s: float  # when it would run out
+    numbers: list[int]  # a row for each of its kinds
+
+
+class Disables(gs.Reducer):
+    """Each stun, root, silence and slow that an enemy or a neutral put on a real hero."""
+
+    selection = gs.Selection(
+        combat=("MODIFIER_ADD", "MODIFIER_REMOVE"), target="npc_dota_hero_*", looks_up=gs.PLAYERS
+    )
+    ends_with_match = True
+    view = ".views:DisablesView"
+    tables = {"disables": gs.Rows(_COLUMNS, needs=_LOG)}
+
+    class State(gs.State):
+        active: list[Active] = []
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        while batch.gap and state.active:
+            _end(state, state.active[0], batch.gap.from_raw_s)
+        if not len(batch.combat.step):
+            return
+        slots, names = gs.slots_of(batch, "target"), gs.names_of(batch, "inflictor")
+        is_added = batch.combat.type == gs.CombatType.MODIFIER_ADD.value
+        starts = is_added & (gs.details_of(batch, list(_KINDS)) > 0).any(axis=1)
+        wanted = {*names[starts].tolist(), *(each.inflictor for each in state.active)}
+        codes = [code for code in names.used() if names.names[code] in wanted]
+        keep = (starts | (~is_added & np.isin(names.codes, codes))) & (slots >= 0)
+        entries = gs.find_entries(batch, keep)
+        for slot, (step, entry) in zip(slots[keep].tolist(), entries, strict=True):
+            if entry.type == "MODIFIER_ADD":
+                _put_on(state, slot, entry, batch.game.at(step))
+            else:
+                _take_off(state, slot, entry)
+
+
+def _put_on(state: Disables.State, slot: int, entry: gs.CombatEntry, game: gs.Game) -> None:
+    """The log also calls a hero's own changes of speed slows, such as a channel's or a buff's."""
+    victim, by, details = game.player(slot), game.source_of(entry), entry.details
+    if victim and (by.team if by else details.get("attacker_team")) != victim.team:
+        row = {"slot": victim, "by_slot": by, "inflictor": entry.inflictor, "start_s": game}
+        kinds = (kind for field, kind in _KINDS.items() if details.get(field, 0) > 0)
+        numbers = [state.disables.add(kind=kind, **row) for kind in kinds]
+        due_s = (game.raw_s or 0) + max(details.get(field, 0) for field in _DURATIONS)
+        state.active.append(Active(slot, entry.inflictor, entry.attacker, due_s, numbers))
+
+
+def _take_off(state: Disables.State, slot: int, entry: gs.CombatEntry) -> None:
+    """A hero may bear several of one name, such as `modifier_stunned`."""
+
+    def misfit(each: Active) -> tuple[bool, float]:
+        return each.attacker != entry.attacker, abs(each.due_s - (entry.raw_s or 0))
+
+    if alike := [each for each in state.active if each[:2] == (slot, entry.inflictor)]:
+        _end(state, min(alike, key=misfit), entry.raw_s)
+
+
+def _end(state: Disables.State, active: Active, raw_s: float | None) -> None:
+    state.active.remove(active)
+    for number in active.numbers:
+        state.disables.update(number=number, end_s=raw_s)

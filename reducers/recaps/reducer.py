@@ -1,0 +1,78 @@
+"""Keeps each hero's latest wounds, and sums them when it dies."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+import gem_stream as gs
+
+from ..damage.reducer import sources_of
+
+LAST_S = 15
+_LOG = gs.Selection(combat="DAMAGE")
+_CAUSE = {"source_slot": gs.Slot, "source": str, "inflictor": str, "damage_type": gs.DamageType}
+_COLUMNS = {"kill": int, "victim_slot": gs.Slot, **_CAUSE, "amount": int, "hits": int}
+
+
+class Hit(NamedTuple):
+    slot: int
+    tick: int
+    raw_s: float
+    amount: int
+    cause: tuple[int, str | None, str | None, int]
+
+
+class Recaps(gs.Reducer):
+    """For each death: who and what hurt the hero in its last 15 seconds, the worst first."""
+
+    selection = gs.Selection(combat="DAMAGE", target="npc_dota_hero_*")
+    ends_with_match = True
+    view = ".views:RecapsView"
+    tables = {"recaps": gs.Rows(_COLUMNS, ("kill", *_CAUSE), needs=(_LOG, gs.DEATHS))}
+
+    class State(gs.State):
+        kills: int = 0
+        hits: list[Hit] = []  # those that a death may yet need
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        since_s = (batch.game.raw_s or 0) - LAST_S
+        state.hits += _hits(batch, since_s)
+        super().fold(state, batch)
+        state.hits = [hit for hit in state.hits if hit.raw_s >= since_s]
+
+    def on_death(self, state: State, death: gs.Death) -> None:
+        state.kills += 1
+        if not (victim := death.victim) or death.raw_s is None:
+            return
+        own = {
+            hit for hit in state.hits if hit.slot == victim.slot and hit.tick <= death.entry.tick
+        }
+        amounts, counts = Counter[tuple[object, ...]](), Counter[tuple[object, ...]]()
+        for hit in state.hits:
+            if hit in own and hit.raw_s >= death.raw_s - LAST_S:
+                amounts[hit.cause] += hit.amount
+                counts[hit.cause] += 1
+        for cause, amount in amounts.most_common():
+            row = dict(zip(_CAUSE, cause, strict=True), amount=amount, hits=counts[cause])
+            state.recaps.add(kill=state.kills, victim_slot=victim, **row)
+        state.hits = [hit for hit in state.hits if hit not in own]  # the next life starts afresh
+
+
+def _hits(batch: gs.Batch, since_s: float) -> list[Hit]:
+    """Those from `since_s` on, and those that lead to a death in this batch."""
+    combat, slots = batch.combat, gs.slots_of(batch, "target")
+    raw_s = batch.steps.raw_s[combat.step]
+    keep = raw_s >= since_s
+    for death in batch.game.deaths():
+        if death.victim and death.raw_s is not None:
+            is_late = (raw_s >= death.raw_s - LAST_S) & (raw_s <= death.raw_s)
+            keep |= is_late & (slots == death.victim.slot)
+    if not len(keep := np.flatnonzero(keep & (slots >= 0) & (combat.value > 0))):
+        return []
+    causes = gs.slots_of(batch, "source"), sources_of(batch), gs.names_of(batch, "inflictor")
+    columns = slots, batch.steps.tick[combat.step], raw_s, combat.value
+    rows = zip(
+        *(each[keep].tolist() for each in (*columns, *causes, combat.damage_type)), strict=True
+    )
+    return [Hit(*row[:4], row[4:]) for row in rows]

@@ -1,0 +1,1 @@
+"""Each player's health, mana, gold, items and buyback, second by second."""

@@ -1,0 +1,1 @@
+"""Valve's own estimate of who will win."""

@@ -1,0 +1,63 @@
+"""The game keeps its estimate twice: as it stands now, and as a graph of the match so far."""
+
+import numpy as np
+
+import gem_stream as gs
+
+_NOW = "m_fRadiantWinProbability"
+_POINTS = "m_pGraphManager.m_rgRadiantWinChance"  # in per cent, evenly spread between two times
+_TIMES = [f"m_pGraphManager.m_flTotalEarnedGold{edge}Time" for edge in ("Start", "End")]
+_SPECTATOR, _GRAPH = "CDOTA_DataSpectator", "CDOTASpectatorGraphManagerProxy"
+_ESTIMATES = gs.Selection(
+    (_SPECTATOR, _GRAPH), (_NOW, _POINTS, *_TIMES), must_match=False, positions=False
+)
+
+
+class WinChance(gs.Reducer):
+    """Radiant's chance to win, by Valve's own estimate. A row holds until the next."""
+
+    selection = gs.Selection(looks_up=_ESTIMATES)
+    ends_with_match = True
+    view = ".views:WinChanceView"
+    tables = {"win_chance": gs.Rows({"time_s": gs.GameTime, "radiant": float}, needs=_ESTIMATES)}
+
+    class State(gs.State):
+        latest: float | None = None
+        graph: list[tuple[float, float]] = []  # raw times and chances, while `latest` is None
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        changes = batch.game.changes(_NOW)
+        news = [*zip(changes.step.tolist(), changes.after.tolist(), strict=True)]
+        if batch.is_keyframe:
+            listed = batch.game.at(0).entities(_SPECTATOR)
+            news[:0] = [(0, each.get(_NOW) or 0.0) for each in listed]
+        for step, chance in news:
+            chance = round(chance, 3)
+            # The field is 0 until the game has an estimate.
+            if 0 <= chance <= 1 and chance != (state.latest or 0):
+                state.latest = chance
+                state.win_chance.add(time_s=batch.game.at(step), radiant=chance)
+        if state.latest is None:
+            state.graph = _graph(batch.game)
+
+    def result(self, state: State, match: gs.Match) -> gs.TableResult:
+        rows = state.win_chance
+        if state.latest is None:
+            rows, since_s = rows.empty(), match.window[0]
+            for raw_s, chance in state.graph:
+                if since_s is None or raw_s - (match.facts.horn_s or 0) >= since_s:
+                    rows.add(time_s=raw_s, radiant=chance)
+        result = self.tabulate(match, {"win_chance": rows})
+        if match.end and state.latest is None and not state.graph:
+            return result.without("win_chance", why="the source has no estimate of Valve's")
+        return result
+
+
+def _graph(game: gs.Game) -> list[tuple[float, float]]:
+    for graph in game.entities(_GRAPH):
+        percents, (first_s, last_s) = graph.array(_POINTS), map(graph.get, _TIMES)
+        if any(percents) and first_s is not None and last_s is not None:
+            times = np.linspace(first_s, last_s, len(percents)).tolist()
+            points = zip(times, percents, strict=True)
+            return [(raw_s, percent / 100) for raw_s, percent in points if percent in range(101)]
+    return []

@@ -1,0 +1,23 @@
+"""The win chance at a few moments of the match."""
+
+from collections.abc import Iterator
+
+from gem_stream.views import Section, View, clock, listing
+
+_EVERY_S = 600
+
+
+class WinChanceView(View):
+    place = 22
+    is_quiet = True
+    for_tables = long_tables = ("win_chance",)
+
+    def text(self) -> Iterator[Section]:
+        rows = [row for row in self.rows("win_chance") if row["time_s"] is not None]
+        if rows:
+            marks = [*range(0, int(rows[-1]["time_s"]), _EVERY_S), rows[-1]["time_s"]]
+            known = {at: row["radiant"] for at in marks for row in rows if row["time_s"] <= at}
+            chances = [f"{chance:.0%} at {clock(at)}" for at, chance in known.items()]
+            yield Section("Radiant's chance to win, by Valve's estimate", listing(chances, ""))
+
+    report = text
