@@ -1,6 +1,7 @@
 """How often each hero used its ultimate."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import gem_stream as gs
 from gem_stream.views import Grid, Section, View, clock, hero, numbers, side
@@ -23,7 +24,7 @@ class CooldownsView(View):
                 down_s = sum(ends) - sum(row["start_s"] for row in own)
                 name = gs.display_name(own[0]["name"])
                 rows.append((side(player.side), hero(player.hero), name, len(own), clock(down_s)))
-        titles = ["Side", "Hero", "Ultimate", *numbers("Times", "In all")]
+        titles: list[Any] = ["Side", "Hero", "Ultimate", *numbers("Times", "In all")]
         yield Section("Ultimates on cooldown", Grid(titles, rows))
 
     report = text

@@ -68,11 +68,9 @@ def _hits(batch: gs.Batch, since_s: float) -> list[Hit]:
         if death.victim and death.raw_s is not None:
             is_late = (raw_s >= death.raw_s - LAST_S) & (raw_s <= death.raw_s)
             keep |= is_late & (slots == death.victim.slot)
-    if not len(keep := np.flatnonzero(keep & (slots >= 0) & (combat.value > 0))):
+    if not len(kept := np.flatnonzero(keep & (slots >= 0) & (combat.value > 0))):
         return []
-    causes = gs.slots_of(batch, "source"), sources_of(batch), gs.names_of(batch, "inflictor")
+    by = gs.slots_of(batch, "source"), sources_of(batch), gs.names_of(batch, "inflictor")
+    causes = zip(*(each[kept].tolist() for each in (*by, combat.damage_type)), strict=True)
     columns = slots, batch.steps.tick[combat.step], raw_s, combat.value
-    rows = zip(
-        *(each[keep].tolist() for each in (*columns, *causes, combat.damage_type)), strict=True
-    )
-    return [Hit(*row[:4], row[4:]) for row in rows]
+    return [*map(Hit._make, zip(*(each[kept].tolist() for each in columns), causes, strict=True))]

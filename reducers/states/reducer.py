@@ -61,7 +61,7 @@ class StatesResult(gs.TableResult, frozen=True, kw_only=True):
         """Until the horn, no reading has a second."""
         table = self._table("player_states")
         is_timed = ~table.to_numpy("time_s").mask
-        return np.asarray(table.to_numpy(name).astype(float).filled(np.nan)[is_timed])
+        return np.asarray(np.ma.filled(table.to_numpy(name)[is_timed].astype(float), np.nan))
 
 
 class States(gs.Sampler[StatesResult]):

@@ -1,6 +1,7 @@
 """The players as the latest reading found them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from gem_stream.views import NULL, Grid, Section, View, clock, hero, numbers, side
 
@@ -21,7 +22,12 @@ class StatesView(View):
                 [side(key), hero(name), *(each and round(each) for each in figures), _ANSWERS[can]]
                 for key, name, can, *figures in zip(*columns, strict=True)
             ]
-            titles = ["Side", "Hero", *numbers("Health", "Mana", "Gold", "Buyback"), "Has it"]
+            titles: list[Any] = [
+                "Side",
+                "Hero",
+                *numbers("Health", "Mana", "Gold", "Buyback"),
+                "Has it",
+            ]
             yield Section(f"The players at {clock(int(times.max()))}", Grid(titles, rows))
 
     report = text

@@ -142,7 +142,10 @@ EXPECTED = (
     ids=[each.__name__ for each in EXPECTED],
 )
 def test_the_answer_is_the_truth(question, expected, truths):
-    answer = gs.sql(RECIPES[question], [simulated(seed=seed).path for seed in SEEDS], jobs=1)
+    paths = [simulated(seed=seed).path for seed in SEEDS]
+    if expected is with_ultimate:  # in the short matches, few heroes have learnt theirs
+        paths, truths = zip(simulated(20), strict=True)
+    answer = gs.sql(RECIPES[question], list(paths), jobs=1)
     assert sorted(answer.rows) == sorted(expected(truths)) != []
 
 

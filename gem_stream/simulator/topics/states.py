@@ -55,8 +55,8 @@ class States(Topic):
 
     def add_truth(self, truth: Truth) -> None:
         script = self.script
-        seconds = range(SPAWN // STEPS_PER_SECOND, script.end // STEPS_PER_SECOND + 2)
-        seconds = [each for each in seconds if SPAWN <= script.sample_step(each) < script.end]
+        whole = range(SPAWN // STEPS_PER_SECOND, script.end // STEPS_PER_SECOND + 2)
+        seconds = [each for each in whole if SPAWN <= script.sample_step(each) < script.end]
         rows = zip(*(self._rows(hero, seconds) for hero in script.heroes), strict=True)
         truth["tables"]["player_states"] = [row for of_second in rows for row in of_second]
 
