@@ -41,8 +41,8 @@ from .opendota.reducer import OpenDota as OpenDota
 from .opendota.reducer import OpenDotaResult as OpenDotaResult
 from .positions.reducer import Positions as Positions
 from .positions.reducer import PositionsResult as PositionsResult
-from .roles.reducer import Roles as Roles
 from .recaps.reducer import Recaps as Recaps
+from .roles.reducer import Roles as Roles
 from .runes.reducer import Runes as Runes
 from .scoreboard.reducer import Scoreboard as Scoreboard
 from .smokes.reducer import Smokes as Smokes

@@ -1,7 +1,7 @@
 """Tells the deaths of players' heroes from those of copies, and says who died and who killed.
 
 The combat log has only names. A clone dies under its hero's name, and two players may have one
-hero. So each entry is held against the teams, the life states and the scoreboard of its step.
+hero. So each entry is held against the teams, the signs of life and the scoreboard of its step.
 """
 
 from collections import defaultdict

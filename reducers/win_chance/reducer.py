@@ -6,7 +6,10 @@ import gem_stream as gs
 
 _NOW = "m_fRadiantWinProbability"
 _POINTS = "m_pGraphManager.m_rgRadiantWinChance"  # in per cent, evenly spread between two times
-_TIMES = [f"m_pGraphManager.m_flTotalEarnedGold{edge}Time" for edge in ("Start", "End")]
+_TIMES = (
+    "m_pGraphManager.m_flTotalEarnedGoldStartTime",
+    "m_pGraphManager.m_flTotalEarnedGoldEndTime",
+)
 _SPECTATOR, _GRAPH = "CDOTA_DataSpectator", "CDOTASpectatorGraphManagerProxy"
 _ESTIMATES = gs.Selection(
     (_SPECTATOR, _GRAPH), (_NOW, _POINTS, *_TIMES), must_match=False, positions=False

@@ -20,7 +20,7 @@ from tests.gsi.support import free_port
 from tests.live.support import PATIENCE_S, start
 from tests.simulated import simulated
 
-REDUCERS = "all", "inventory", "positions"
+REDUCERS = "all", "inventory", "positions", "states", "cooldowns"
 POST_S = 1.001
 KILLED_AT_S = 100
 # By table: the columns that must be equal, and then the times, which may be a post apart.
@@ -34,11 +34,14 @@ TRUE = {
     "objectives": ("kind name", "time_s"),
     "wards": ("kind side x y", "time_s end_s"),
     "chat": ("slot text", "time_s"),
+    "aegis": ("slot fate", "time_s end_s"),
+    "win_chance": ("", "time_s"),
     "pauses": ("", "time_s length_s"),
     "lane_roles": ("slot lane lane_role", ""),
     "inventory": ("slot item place", "start_s end_s"),
 }
 PARTLY_TOLD = {
+    *("player_states", "cooldowns"),
     *("notices", "positions", "ledger", "lane_efficiency", "lane_grid"),
     *("hero_lanes", "lane_table", "lane_events", "lane_gaps"),
 }

@@ -85,11 +85,11 @@ def test_without_a_combat_log_the_notices_still_tell_of_roshan():
     assert result.warnings == ("objectives lacks the buildings: the source has no combat log",)
 
 
-def test_without_a_combat_log_or_a_notice_one_warning_names_both_tables():
+def test_without_a_combat_log_or_a_notice_one_warning_names_all_tables():
     (result,) = gs.fold(six_heroes().stream(), Objectives())
     assert not result.tables()
     assert result.warnings == (
-        "there is no table objectives or notices: "
+        "there is no table objectives, notices or aegis: "
         "no notice has come, and the source has no combat log",
     )
 

@@ -1,9 +1,9 @@
 """Positions 1 to 5, against the roles that a simulated match's script gave out."""
 
 import pytest
+from gem_stream.reducers import Roles
 
 import gem_stream as gs
-from gem_stream.reducers import Roles
 from tests.many.support import cut_copy, small_match
 from tests.simulated import simulated
 from tests.simulator.truth import assert_table_is_true

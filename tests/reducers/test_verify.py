@@ -120,6 +120,7 @@ FAULTS = {
     "deaths": (lambda s: score(s, "m_iDeaths"), "slot 3: deaths"),
     "kills": (lambda s: score(s, "m_iKills"), "slot 3: kills"),
     "buybacks": (lambda s: s.log(LATE, "BUYBACK", value=1), "the number of buybacks is 1, but 0"),
+    "buyback_cost": (lambda s: count(s, "m_iGoldSpentOnBuybacks"), "slot 3: a buyback's cost is"),
     "wards": (lambda s: count(s, "m_iObserverWardsPlaced"), "slot 3: observers placed"),
     "stacks": (lambda s: count(s, "m_iCampsStacked"), "camps seen stacked is 0, but 1"),
     "gold": (lambda s: count(s, "m_iCourierGold"), "slot 3: the sum of the gold's sources"),
@@ -127,12 +128,12 @@ FAULTS = {
 # Faults share a replay, to save time. The checks of each group must hold in the others' replays.
 GROUPS = [
     {"clock", "result", "items", "draft", "buybacks", "stacks", "camps_stacked"},
-    {"skill_builds", "winner", "wards", "gold", "purchases"},
+    {"skill_builds", "winner", "wards", "gold", "purchases", "buyback_cost"},
     {"scoreboard", "deaths", "kills", "level_times", "wards_placed", "ward_lives"},
 ]
 GUESSED = {  # the checks whose fault above rests on a guess
     *("skill_builds", "purchases", "level_times", "wards_placed", "camps_stacked"),
-    *("ward_lives", "stacks", "gold"),
+    *("ward_lives", "stacks", "gold", "buyback_cost"),
 }
 
 
