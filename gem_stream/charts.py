@@ -10,6 +10,7 @@ _TOPICS = {
     "death_map": "kills",
     "draft": "draft",
     "dwell_map": "lanes",
+    "farm_route": "farm",
     "fight_map": "fights",
     "gold_by_source": "laning",
     "lane_gaps": "laning",

@@ -1,4 +1,5 @@
 from gem_stream.reducers.draft.charts import draft as draft
+from gem_stream.reducers.farm.charts import farm_route as farm_route
 from gem_stream.reducers.fights.charts import fight_map as fight_map
 from gem_stream.reducers.kills.charts import death_map as death_map
 from gem_stream.reducers.lanes.charts import dwell_map as dwell_map

@@ -31,6 +31,7 @@ REDUCERS: dict[str, tuple[str, list[str]]] = {
     "income": ("income.reducer:Income", ["all"]),
     "activity": ("activity.reducer:Activity", ["all"]),
     "chat": ("chat.reducer:Chat", ["all", "watch"]),
+    "farm": ("farm.reducer:Farm", ["all"]),
     "landmarks": ("landmarks.reducer:Landmarks", ["all", "demo", "watch"]),
     "recaps": ("recaps.reducer:Recaps", ["all"]),
     "disables": ("disables.reducer:Disables", ["all"]),

@@ -8,6 +8,7 @@ from .disables.reducer import Disables as Disables
 from .draft.reducer import Draft as Draft
 from .draft.reducer import DraftEvent as DraftEvent
 from .draft.reducer import DraftResult as DraftResult
+from .farm.reducer import Farm as Farm
 from .fights.reducer import Fights as Fights
 from .income.reducer import Income as Income
 from .inventory.reducer import Inventory as Inventory

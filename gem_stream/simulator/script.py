@@ -51,6 +51,15 @@ class Entry(NamedTuple):
     changes: dict[str, int]
 
 
+class Farmed(NamedTuple):
+    step: int
+    hero: Hero
+    unit: str
+    kind: str
+    gold: int
+    camp: str | None
+
+
 class Blow(NamedTuple):
     """Damage that a player has the credit for, or with `heals` healing."""
 
@@ -119,6 +128,7 @@ class MatchScript:
         self.deaths: list[HeroDeath] = []
         self.entries: list[list[Entry]] = [[] for _ in range(10)]  # by slot
         self.blows: list[Blow] = []
+        self.farm: list[Farmed] = []
         self.uses: list[Use] = []
         self.purchases: list[Purchase] = []
         self.holdings: list[Holding] = []

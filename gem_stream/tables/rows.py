@@ -156,6 +156,13 @@ class Rows:
         values, null = self._codec(name).decode(self.stored()[0][list(self.columns).index(name)])
         return np.where(null, np.nan, values)
 
+    def names(self, name: str) -> Names:
+        """A copy of a column of text, as `extend` takes it."""
+        if not isinstance(codec := self._codec(name), Texts):
+            raise TypeError(f"column {name!r} holds no text: ask for its numbers")
+        cells = self.stored()[0][list(self.columns).index(name)]
+        return Names(cells.clip(min=-1), list(codec.distinct))
+
     def keep(self, mask: NDArray[np.bool_]) -> None:
         """Drop the rows that the mask does not pick."""
         if not mask.all():

@@ -52,6 +52,20 @@ def blinks(truths):
     return [(minute, len(wins), sum(wins)) for minute, wins in found.items()]
 
 
+def carries(truths):
+    for truth in truths:
+        for side in TEAMS:
+            farm, jungle = Counter(), Counter()
+            for _, row in rows([truth], "totals"):  # the ledger's own sums
+                if (row["slot"] < 5) != (side == "radiant"):
+                    continue
+                jungle[row["hero"]] = row["neutral_kill_gold"]
+                farm[row["hero"]] = row["neutral_kill_gold"] + row["creep_kill_gold"]
+            ((hero, gold),) = farm.most_common(1)
+            shares = jungle[hero] / gold, jungle[hero] / jungle.total()
+            yield truth["match"]["match_id"], side, hero, *shares
+
+
 def wards(truths):
     found = defaultdict(list)
     for _, row in rows(truths, "wards", kind="observer", hero="npc_dota_hero_shadow_demon"):
@@ -124,6 +138,7 @@ EXPECTED = (
     bans,
     worths,
     blinks,
+    carries,
     wards,
     smoked,
     first_bloods,

@@ -22,7 +22,7 @@ QUIET = [
     "--disable-sync",
 ]
 # The draft; leads, skills, wards and deaths; the fights; the heat maps; three for each lane.
-CHARTS_A_MATCH = 1 + 4 * 2 + 1 + 10 + 3 * 3
+CHARTS_A_MATCH = 1 + 4 * 2 + 1 + 2 * 10 + 3 * 3
 
 MEASURE_CHARTS = """charts => charts.map(chart => {
     const box = chart.getBoundingClientRect();

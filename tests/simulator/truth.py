@@ -5,10 +5,10 @@ import pytest
 import gem_stream as gs
 
 REDUCERS = [
-    "abilities", "activity", "camps", "chat", "damage", "draft", "fights", "income", "inventory",
-    "items", "kills", "landmarks", "lanes", "laning", "ledger", "objectives", "positions", "roles",
-    "runes", "scoreboard", "smokes", "vision", "wards",
-    "cooldowns", "disables", "recaps", "states", "win_chance",
+    "abilities", "activity", "camps", "chat", "cooldowns", "damage", "disables", "draft", "farm",
+    "fights", "income", "inventory", "items", "kills", "landmarks", "lanes", "laning", "ledger",
+    "objectives", "positions", "recaps", "roles", "runes", "scoreboard", "smokes", "states",
+    "vision", "wards", "win_chance",
 ]  # fmt: skip
 # The first is the raw messages. The second is OpenDota's rule alone, and is held against gem-dota.
 NOT_IN_THE_TRUTH = {"notices", "teamfight_players"}
@@ -34,6 +34,7 @@ TIES = {
     "purchases": "slot item",
     "casts": "slot name",
     "ability_build": "slot",
+    "farm": "slot unit gold",
     "objectives": "kind",
     "rune_spawns": "x",
 }

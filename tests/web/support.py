@@ -90,7 +90,7 @@ def old_file(path, data):
 @cache
 def _log_with_a_gap(folder):
     held = bodies()
-    lost = fulls(held)[-3] + 1
+    lost = fulls(held)[-4] + 1
     held[f"{lost}/delta"] = held[f"{lost + 1}/delta"]
     with MockRelay(held) as relay:
         gs.record(relay.url, folder / "gap.gemlog")

@@ -112,14 +112,14 @@ class Camps(Topic):
                 if full and rng.random() < _FARM_CHANCE_A_SECOND[hero.is_core]:
                     here = hero.position(second_step)
                     camp = self.camps[min(full, key=lambda place: math.dist(place, here))]
-                    self._farm_creep(camp.living.pop(), hero, second_step + rng.randrange(at(1)))
+                    self._farm_creep(camp, hero, second_step + rng.randrange(at(1)))
 
-    def _farm_creep(self, creep: Creep, hero: Hero, dies: int) -> None:
-        rng, late = self.rng, dies // at(60)
+    def _farm_creep(self, camp: Camp, hero: Hero, dies: int) -> None:
+        creep, rng, late = camp.living.pop(), self.rng, dies // at(60)
         steps = sorted(rng.randrange(max(dies - at(4), creep.born + 1), dies) for _ in range(3))
         creep.fight(self.script, rng, [(step, hero) for step in [*steps, dies]])
-        gold = rng.randint(22, 44) + late // 4
-        self.script.book(dies, hero, last_hits=1, neutral_kill_gold=gold, xp=42 + late // 3)
+        creep.credit(self.script, hero, "neutral", rng.randint(22, 44) + late // 4, camp.name)
+        self.script.book(dies, hero, xp=42 + late // 3)
 
     def write(self, stage: Stage) -> None:
         for camp in self.camps.values():

@@ -7,12 +7,16 @@ from typing import Any
 from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import LANE_CREEP
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Blow, MatchScript
+from gem_stream.simulator.script import Blow, Farmed, MatchScript
 from gem_stream.simulator.stage import Stage, by, on_unit
-from gem_stream.simulator.terms import GUYS, at
+from gem_stream.simulator.terms import GUYS, at, time_s
 from gem_stream.simulator.terrain import CREEP_ROUTES, FRONTS, Point, Track, Walker, near
-from gem_stream.simulator.topic import Topic
+from gem_stream.simulator.topic import Topic, Truth, player, xy
 
+BOUNTIES = {
+    "lane": ("creep_kill_gold", 13),
+    "neutral": ("neutral_kill_gold", 14),
+}  # with the reason
 _HEALTH, _SPEED, _XP_RANGE = 550, 325, 1500
 # The chance that a hero in range, by whether it is a core, takes a dying creep.
 _LAST_HIT_CHANCE = {True: 0.7, False: 0.35}
@@ -29,6 +33,7 @@ class Creep:
     track: Track  # from `born`; it stands at the last place until it dies
     wounds: list[tuple[int, int]] = field(default_factory=list)  # steps, and the health left
     killed_by: dict[str, Any] = field(default_factory=dict)  # as its combat entry says it
+    bounty: dict[str, Any] = field(default_factory=dict)  # likewise, if a player is paid for it
 
     def fight(
         self, script: MatchScript, rng: random.Random, hits: list[tuple[int, Hero | None]]
@@ -42,6 +47,19 @@ class Creep:
             if hero and hero.is_alive(step):
                 script.blows.append(Blow(step, hero, self.name, self.team, damage, health=health))
         self.killed_by = by(hero) if hero else {}
+
+    def credit(
+        self, script: MatchScript, hero: Hero, kind: str, gold: int, camp: str | None = None
+    ) -> None:
+        """A hero has finished it: as a `lane` creep, a `neutral` or a `deny`."""
+        dies = self.wounds[-1][0]
+        if kind == "deny":
+            script.book(dies, hero, denies=1)
+        else:
+            column, reason = BOUNTIES[kind]
+            script.book(dies, hero, last_hits=1, **{column: gold})
+            self.bounty = {"target": hero.name, "value": gold, "gold_reason": reason}
+        script.farm.append(Farmed(dies, hero, self.name, kind, gold, camp))
 
     def appear(self, stage: Stage, class_name: str) -> WrittenEntity:
         """Create its entity, and schedule the rest of its life."""
@@ -57,6 +75,8 @@ class Creep:
         stage.writer.update(entity, {"m_iHealth": health, "m_flLastDamageTime": stage.writer.raw_s})
         if health == 0:
             stage.kill(step, entity)
+            if self.bounty:  # the game logs it just before the death
+                stage.writer.combat("GOLD", **self.bounty)
             stage.writer.combat("DEATH", **on_unit(self.name, self.team), **self.killed_by)
 
 
@@ -95,9 +115,9 @@ class Creeps(Topic):
         steps = sorted(rng.randrange(arrival, dies) for _ in range(11))
         creep.fight(script, rng, [*((s, rng.choice(fighters)) for s in steps), (dies, killer)])
         if denier:
-            script.book(dies, denier, denies=1)
+            creep.credit(script, denier, "deny", 0)
         elif killer:
-            script.book(dies, killer, last_hits=1, creep_kill_gold=rng.randint(32, 44) + late // 4)
+            creep.credit(script, killer, "lane", rng.randint(32, 44) + late // 4)
         for hero in enemies:
             script.book(dies, hero, xp=(54 + late // 2) // (2 if denier else 1) // len(enemies))
 
@@ -114,6 +134,16 @@ class Creeps(Topic):
     def write(self, stage: Stage) -> None:
         for creep, absence in self.creeps:
             stage.at(creep.born, _appear, stage, creep, absence)
+
+    def add_truth(self, truth: Truth) -> None:
+        truth["tables"]["farm"] = [
+            {"time_s": time_s(step), **player(hero), "unit": unit, "kind": kind, "gold": gold}
+            | xy(hero.position(step))
+            | {"camp": camp}
+            for step, hero, unit, kind, gold, camp in sorted(
+                self.script.farm, key=lambda each: each.step
+            )
+        ]
 
 
 def _appear(stage: Stage, creep: Creep, absence: tuple[int, int] | None) -> None:

@@ -8,6 +8,7 @@ from gem_stream.simulator.script import Entry
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SPAWN, at
 from gem_stream.simulator.topic import Row, Topic, Truth, player
+from gem_stream.simulator.topics.creeps import BOUNTIES
 
 STARTING_GOLD = 600
 # The ledger's columns, and the field that each is sent in.
@@ -43,6 +44,7 @@ _GOLD_REASONS = {
     "bounty_gold": (17, "bounty_rune"), "ability_gold": (19, "ability"),
     "ward_kill_gold": (20, "ward_kill"),
 }  # fmt: skip
+_LOGGED_BY_CREEPS = {reason for _, reason in BOUNTIES.values()}
 # Experience has the reason of the gold that comes with it. Without any, it is from a creep.
 _XP_REASONS = {"hero_kill_gold": (1, "hero_kill"), "roshan_gold": (3, "roshan")}
 _XP_FOR_CREEP = (2, "creep_kill")
@@ -98,7 +100,8 @@ class Economy(Topic):
             for entry in self.script.entries[hero.slot]:
                 stage.at(entry.step, _write_entry, stage, hero, totals, entry)
             for step, (reason, _), gold in self._logged_gold(hero):
-                stage.log(step, "GOLD", target=hero.name, value=gold, gold_reason=reason)
+                if reason not in _LOGGED_BY_CREEPS:
+                    stage.log(step, "GOLD", target=hero.name, value=gold, gold_reason=reason)
             for step, (reason, _), xp in self._logged_xp(hero):
                 stage.log(step, "XP", target=hero.name, value=xp, xp_reason=reason)
 

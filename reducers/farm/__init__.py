@@ -1,0 +1,1 @@
+"""Each creep that a player finished."""
