@@ -119,11 +119,10 @@ def objectives(reducer: Any, saved: Row, version: int) -> Any:
     state = reducer.start()
     for name in "objectives", "notices":
         _fill(state.tables[name], saved[name])
-    rows = [row for row in saved["objectives"] if row["kind"] == "aegis"]
-    for row in rows:
+    for row in (each for each in saved["objectives"] if each["kind"] == "aegis"):
         end = {"fate": "denied", "end_s": row["time_s"]} if row["how"] == "denied" else {}
         state.aegis.add(time_s=row["time_s"], slot=row["slot"], **end)
-    return gs.Refold(state) if any(row["how"] != "denied" for row in rows) else state
+    return state
 
 
 def activity(reducer: Any, saved: Row, version: int) -> Any:
