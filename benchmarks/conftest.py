@@ -1,4 +1,4 @@
-"""Makes the inputs, and prints each ratio beside its target once all contestants have run."""
+"""Makes the inputs, and prints each ratio beside its goal once all contestants have run."""
 
 import os
 from pathlib import Path
@@ -72,5 +72,5 @@ def pytest_terminal_summary(terminalreporter):
 
 
 def pytest_sessionfinish(session):
-    if SCOREBOARD.has_miss():
+    if SCOREBOARD.has_fallen_behind():
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

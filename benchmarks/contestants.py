@@ -10,6 +10,13 @@ from gem_stream.reducers import Draft, Lanes, Laning, Ledger
 import gem_stream as gs
 from gem_stream.engine.registry import DEFAULT_REDUCERS
 
+# A fixed list, so that the figure keeps its meaning as `-r all` grows.
+WHOLE_MATCH = (
+    *("scoreboard", "draft", "objectives", "items", "abilities", "wards", "kills", "fights"),
+    *("lanes", "ledger", "laning", "camps", "runes", "smokes", "damage", "income"),
+    *("activity", "chat"),
+)
+
 
 def main_job(source, *more):
     results = gs.fold(source, Draft(), Lanes(), Ledger(), Laning(), *more)
@@ -18,7 +25,7 @@ def main_job(source, *more):
 
 
 def whole_match(source):
-    return gs.analyze(source, ["all"]).tables()
+    return gs.analyze(source, WHOLE_MATCH).tables()
 
 
 def default_job(source):

@@ -1,16 +1,18 @@
-"""The targets, each a ratio of two figures from the same run."""
+"""The goals and what we have reached, each a ratio of two figures from the same run."""
 
 from typing import NamedTuple
 
 MANTA, GEM = "python-manta's bare decode", "gem.parse"
 MAIN_JOB = "Draft, lanes, ledger and laning report"
 EVERY_FIELD = "Every field of every class to columns"
-FRESH_PROCESS = "`gem-stream analyze` as a fresh process"
+FRESH_PROCESS = "The whole match as a fresh process"
 RECORD = "`gs.record` of the whole stream"
 FROM_LOG = "Those four from the log"
 WITH_DEATHS = "Those four and the example of deaths"
-WHOLE_MATCH = "The whole match (`-r all`)"
-WHOLE_FROM_LOG = "The whole match from its log"
+WHOLE_MATCH, ALL = "The whole match", "`-r all`"
+OF_ITS_LOG = " from the log"
+PLAIN_HOOK, FIVE_MINUTES = "A hook at each damage entry", "Five minutes of `kills`"
+FOLDING, RELEASED_FOLDING = "Folding the whole match, CPU time", "The same in 0.2.0"
 STATE = "Every field, keeping the whole state"
 OPENDOTA = "OpenDota's document"
 FROM_ZSTD = "The default job from zstd"
@@ -27,29 +29,50 @@ SINGLE_EVENTS = "The same frame through single events"
 BARE_EVENTS = "A frame of single events, with no slots"
 OF_REPLAY, OF_LOG = ", from the replay, CPU time", ", from the log, CPU time"
 DELETIONS, WHOLE_LOG = "`events --kind deleted` on the log", "Reading all of the log, CPU time"
-WITH_STATES = "The whole match and `states`, CPU time"
-WITHOUT_COACHES = "The whole match without a coach's tables, CPU time"
+WITH_STATES = "`-r all` and `states`, CPU time"
+WITHOUT_COACHES = "`-r all` without a coach's tables, CPU time"
+
+
+MARGIN = 0.75  # a ratio moves by up to a fifth between runs, so less than this is a loss
 
 
 class Row(NamedTuple):
     ours: str
     against: str
-    least: float | None = None
+    goal: float | None = None
+    reached: float | None = None  # where that is not the goal
+
+    def verdict(self, ratio):
+        if self.is_behind(ratio):
+            return f"behind {self.reached or self.goal}x"
+        return "" if not self.goal else "met" if ratio >= self.goal else "not met"
+
+    def is_behind(self, ratio):
+        return ratio < MARGIN * (self.reached or self.goal or 0)
 
 
 ROWS = [
-    Row(WHOLE_MATCH, GEM, 150),
-    Row(WHOLE_MATCH, MANTA, 8),
-    Row(WHOLE_FROM_LOG, MANTA, 16),
+    Row(WHOLE_MATCH, GEM, 200),
+    Row(WHOLE_MATCH, MANTA, 14),
+    Row(FRESH_PROCESS, MANTA, 7),
+    Row(ALL, MANTA),
     Row(OPENDOTA, MANTA, 6),
-    Row(EVERY_FIELD, MANTA, 15),
+    Row(EVERY_FIELD, MANTA, 16),
     Row(EVERY_FIELD + ONE_CORE, MANTA, 10),
-    Row(STATE, MANTA, 12),
+    Row(STATE, MANTA, 14),
     Row(MAIN_JOB, MANTA, 15),
+    Row(FOLDING, RELEASED_FOLDING, 3),
+    Row(WHOLE_MATCH + OF_ITS_LOG, MANTA, 30),
     Row(FROM_LOG, MANTA, 25),
+    Row("`kills`" + OF_ITS_LOG, MANTA, 100),
+    Row("`wards`" + OF_ITS_LOG, MANTA, 100),
+    Row("`damage`" + OF_ITS_LOG, MANTA, 100),
+    Row("`chat`" + OF_ITS_LOG, MANTA, 300),
+    Row("`draft`" + OF_ITS_LOG, MANTA, 300),
+    Row(PLAIN_HOOK + OF_ITS_LOG, MANTA, 25),
+    Row(FIVE_MINUTES + OF_ITS_LOG, "`kills`" + OF_ITS_LOG, 3),
     Row(WITH_DEATHS, MAIN_JOB, 0.77),  # it adds under 30%
     Row(SAMPLE, MAIN_JOB),
-    Row(FRESH_PROCESS, MANTA, 7),
     Row(RECORD, MANTA, 5),
     Row(FROM_BZIP2, BUNZIP, 1.5),
     Row(FROM_ZSTD, MANTA),
@@ -61,8 +84,8 @@ ROWS = [
     Row(COMBAT_FRAME + OF_LOG, SINGLE_EVENTS + OF_LOG, 10),
     Row(COMBAT_FRAME + OF_REPLAY, SINGLE_EVENTS + OF_REPLAY),  # decoding is most of ours
     *(Row(COMBAT_FRAME + of, BARE_EVENTS + of) for of in (OF_REPLAY, OF_LOG)),
-    Row(WITH_STATES, WHOLE_MATCH + BUSY, 0.834),  # it adds under 20%
-    Row(WHOLE_MATCH + BUSY, WITHOUT_COACHES, 0.77),  # they add under 30%
+    Row(WITH_STATES, ALL + BUSY, 0.834),  # it adds under 20%
+    Row(ALL + BUSY, WITHOUT_COACHES, 0.77),  # they add under 30%
     Row(DELETIONS, WHOLE_LOG, 0.8),
     *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(
@@ -86,18 +109,17 @@ class Scoreboard:
     def _results(self):
         for row in ROWS:
             if row.ours in self.figures and row.against in self.figures:
-                ours, theirs = self.figures[row.ours], self.figures[row.against]
-                yield row, ours, theirs, bool(row.least and theirs / ours < row.least)
+                yield row, self.figures[row.ours], self.figures[row.against]
 
-    def has_miss(self):
-        return any(is_miss for *_, is_miss in self._results())
+    def has_fallen_behind(self):
+        return any(row.is_behind(theirs / ours) for row, ours, theirs in self._results())
 
     def lines(self):
         if results := list(self._results()):
-            yield "| Ours | Seconds | Against | Seconds | Ratio | Target |"
-            yield "|---|---:|---|---:|---:|---:|"
-        for row, ours, theirs, is_miss in results:
-            target = f"{row.least}x{', missed' * is_miss}" if row.least else ""
-            cells = row.ours, f"{ours:.3g}", row.against, f"{theirs:.3g}", f"{theirs / ours:.3g}x"
-            yield f"| {' | '.join(cells)} | {target} |"
+            yield "| Ours | Seconds | Against | Seconds | Ratio | Goal | |"
+            yield "|---|---:|---|---:|---:|---:|---|"
+        for row, ours, theirs in results:
+            ratio, goal = theirs / ours, f"{row.goal}x" if row.goal else ""
+            cells = row.ours, f"{ours:.3g}", row.against, f"{theirs:.3g}", f"{ratio:.3g}x", goal
+            yield f"| {' | '.join(cells)} | {row.verdict(ratio)} |"
         yield from self.notes

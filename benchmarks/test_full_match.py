@@ -12,6 +12,7 @@ from gem_stream.reducers import Draft, Lanes, Laning, Ledger, Positions
 import gem_stream as gs
 from benchmarks import scoreboard as names
 from benchmarks.contestants import (
+    WHOLE_MATCH,
     command,
     default_job,
     every_field,
@@ -65,8 +66,8 @@ def test_whole_match(race, full_match, cores):
     race(names.WHOLE_MATCH + cores, lambda: whole_match(full_match))
 
 
-def test_whole_match_from_the_log(race, full_match, full_log):
-    assert race(names.WHOLE_FROM_LOG, lambda: whole_match(full_log)) == whole_match(full_match)
+def test_all(race, full_match):
+    race(names.ALL, lambda: gs.analyze(full_match, ["all"]).tables())
 
 
 def test_opendota(race, full_match):
@@ -87,15 +88,12 @@ def test_every_field(race, full_match, cores):
 
 
 def test_fresh_process(race, full_match):
-    race(names.FRESH_PROCESS, lambda: command("analyze", full_match))
+    reducers = [word for name in WHOLE_MATCH for word in ("-r", name)]
+    race(names.FRESH_PROCESS, lambda: command("analyze", full_match, *reducers))
 
 
 def test_record(race, full_match, cores, tmp_path):
     race(names.RECORD + cores, lambda: gs.record(full_match, tmp_path / "m.gemlog", force=True))
-
-
-def test_main_job_from_the_log(race, full_match, full_log):
-    assert race(names.FROM_LOG, lambda: main_job(full_log)) == main_job(full_match)
 
 
 def test_folds_alone(race, full_match):

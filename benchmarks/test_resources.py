@@ -41,7 +41,8 @@ def test_memory_and_log_size(full_match, scoreboard, tmp_path):
     peaks = {name: peak for name, (_, peak) in measure_commands(full_match, log).items()}
     sizes = full_match.stat().st_size, log.stat().st_size
     scoreboard.notes += [
-        f"Peak memory of {name}: {peak / MB:.0f} MB" for name, peak in peaks.items()
+        f"Peak memory of {name}: {peak / MB:.0f} MB; the goal is 300"
+        for name, peak in peaks.items()
     ]
     scoreboard.notes.append(f"Replay {sizes[0] / MB:.1f} MB, log {sizes[1] / MB:.1f} MB")
     assert max(peaks.values()) <= MOST_MEMORY
@@ -64,6 +65,6 @@ def test_first_compilation(full_match, scoreboard, tmp_path):
     cold, start = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, time.perf_counter()
     first = command("analyze", full_match, env=cold)
     seconds = time.perf_counter() - start
-    scoreboard.notes.append(f"First `analyze`, compiling: {seconds:.1f} s; the target is 20")
+    scoreboard.notes.append(f"First `analyze`, compiling: {seconds:.1f} s; the goal is 20")
     assert b"ompiling" in first.stderr
     assert b"ompiling" not in command("analyze", full_match, env=cold).stderr

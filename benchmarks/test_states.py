@@ -1,4 +1,4 @@
-"""What a coach's tables add to the whole match. Times are the least CPU time of a few turns."""
+"""What a coach's tables add to `-r all`. Times are the least CPU time of a few turns."""
 
 import gem_stream as gs
 from benchmarks import scoreboard as names
@@ -14,7 +14,7 @@ def test_the_cost_of_a_coachs_tables(full_match, scoreboard):
 
     jobs = {
         names.WITH_STATES: job([*ALL_REDUCERS, "states"]),
-        names.WHOLE_MATCH + names.BUSY: job(ALL_REDUCERS),
+        names.ALL + names.BUSY: job(ALL_REDUCERS),
         names.WITHOUT_COACHES: job([each for each in ALL_REDUCERS if each not in COACHES]),
     }
     scoreboard.figures |= least_cpu_s(jobs, full_match)

@@ -128,9 +128,11 @@ def test_a_long_list_keeps_to_a_terminal_s_page(shown, mine, replay, monkeypatch
 @pytest.mark.parametrize(("kept", "is_viewed"), [("super().tables()", True), ("{}", False)])
 def test_a_subclass_of_a_built_in_result_shows_its_own_tables(shown, mine, replay, kept, is_viewed):
     more = (
-        "from gem_stream.reducers import DraftResult\n"
+        "from msgspec.structs import asdict\n"
+        "from gem_stream.reducers import Draft, DraftResult\n"
         f"class More(DraftResult):\n    def tables(self): return {kept} | dict(added=[1])\n"
-        "Mine.result = lambda self, state, match: More(match=match, events=())"
+        "empty = lambda match: Draft().result(Draft().start(), match)\n"
+        "Mine.result = lambda self, state, match: More(**asdict(empty(match)))"
     )
     text = shown("text", replay, mine(more))
     assert "added\n---" in text and ("Draft\n---" in text) == is_viewed

@@ -1,0 +1,86 @@
+"""Questions that are put to the long match's log."""
+
+import time
+
+import pytest
+from msgspec.structs import replace
+
+import gem_stream as gs
+from benchmarks import scoreboard as names
+from benchmarks.contestants import main_job, whole_match
+from benchmarks.test_tables import least_cpu_s
+from gem_stream.events.demand import Demand
+from gem_stream.events.selection import EVERYTHING
+from gem_stream.testing.listed import listed
+
+ROUNDS = 21
+LOGS = 100
+
+
+class Hits(gs.Reducer):
+    selection = gs.Selection(combat="DAMAGE", looks_up=gs.HEROES)
+    columns = {"time_s": gs.GameTime, "hero": str, "amount": int, "x": float, "y": float}
+
+    def on_combat(self, rows, hit, game):
+        if player := game.source_of(hit):
+            rows.add(time_s=game, hero=player.hero, amount=hit.value, x=player.x, y=player.y)
+
+
+class Unhooked(gs.Reducer):
+    selection, columns = Hits.selection, Hits.columns
+
+    def fold(self, rows, batch):
+        pass
+
+
+def test_whole_match(race, full_match, full_log):
+    found = race(names.WHOLE_MATCH + names.OF_ITS_LOG, lambda: whole_match(full_log))
+    assert found == whole_match(full_match)
+
+
+def test_main_job(race, full_match, full_log):
+    assert race(names.FROM_LOG, lambda: main_job(full_log)) == main_job(full_match)
+
+
+@pytest.mark.parametrize("name", ["kills", "wards", "damage", "chat", "draft"])
+def test_one_reducer(name, race, full_match, full_log):
+    def ask(source):
+        return gs.analyze(source, [name]).tables()
+
+    assert race(f"`{name}`{names.OF_ITS_LOG}", lambda: ask(full_log), ROUNDS) == ask(full_match)
+
+
+def test_five_minutes(race, full_log):
+    def ask():
+        return gs.fold(full_log, gs.Window("kills", "20:00", "25:00"))[0].tables()["kills"]
+
+    assert len(race(names.FIVE_MINUTES + names.OF_ITS_LOG, ask, ROUNDS))
+
+
+def test_a_plain_hook(race, full_log, scoreboard):
+    assert len(race(names.PLAIN_HOOK + names.OF_ITS_LOG, lambda: gs.fold(full_log, Hits())[0]))
+    jobs = {each: lambda log, each=each: gs.fold(log, each()) for each in (Hits, Unhooked)}
+    spent = least_cpu_s(jobs, full_log)
+    calls = len(gs.open(full_log).table(combat="DAMAGE"))
+    each_us = (spent[Hits] - spent[Unhooked]) / calls * 1e6
+    scoreboard.notes.append(f"One of that hook's {calls} calls: {each_us:.1f} µs; the goal is 8")
+
+
+def test_a_query_over_many_logs(full_log, scoreboard, tmp_path):
+    """The logs are whole. A copy with the same match id would be dropped."""
+    header, *batches, end = gs.open(full_log).records(Demand([EVERYTHING]))
+    logs = [tmp_path / f"{match_id}.gemlog" for match_id in range(1, LOGS + 1)]
+    for match_id, log in enumerate(logs, 1):
+        own = [replace(each, facts=replace(each.facts, match_id=match_id)) for each in batches]
+        gs.record(listed([header, *own, end]), log)
+    query = "SELECT count(DISTINCT match_id) FROM kills"
+    gs.sql(query, logs[0])  # compiles
+    start = time.perf_counter()
+    answer = gs.sql(query, tmp_path)
+    rate = LOGS / (time.perf_counter() - start)
+    assert list(answer.rows) == [(LOGS,)]
+    scoreboard.notes.append(
+        f"`kills` over {LOGS} logs: {rate:.1f} matches a second; the goal is 20"
+    )
+    for log in logs:
+        log.unlink()  # they take 7 GB
