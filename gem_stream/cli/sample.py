@@ -13,9 +13,21 @@ from gem_stream.cli.progress import progress_bar
 
 def sample(
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.dem", help="The replay to write.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE.dem", help="The replay to write, or a season's folder."
+        ),
     ],
-    minutes: Annotated[int, typer.Option(metavar="N", help="Of play after the horn.")] = 11,
+    matches: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Write a season, whose teams keep their players and habits."
+        ),
+    ] = None,
+    minutes: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Of play after the horn. Default: 11, or 15 in a season."),
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same bytes.")] = 0,
     template: Annotated[
         Path | None,
@@ -30,12 +42,19 @@ def sample(
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Write a simulated match, to test or benchmark with."""
-    from gem_stream.simulator.simulate import write_sample
+    """Write a simulated match to test or benchmark with, or a season to scout."""
+    from gem_stream.simulator import simulate
 
-    shares = [0.0]
+    if minutes is None:
+        minutes = simulate.SAMPLE_MINUTES if matches is None else simulate.SEASON_MINUTES
+    shares, path = [0.0], expand_home(output)
+    rest = minutes, seed, template, truth, shares.append, force
     with progress_bar("Simulating", lambda: shares[-1]):
-        write_sample(output, minutes, seed, template, truth, progress=shares.append, force=force)
-    if (path := expand_home(output)).is_file():
-        size_mb = path.stat().st_size / 1e6
-        say(f"Wrote {path}: a simulated {minutes}-minute match, {size_mb:.1f} MB.")
+        if matches is None:
+            simulate.write_sample(output, *rest)
+            files, what = [path], f"a simulated {minutes}-minute match"
+        else:
+            files = simulate.write_season(output, matches, *rest)
+            what = f"a simulated season of {matches} {minutes}-minute match{'es' * (matches > 1)}"
+    if files[0].is_file():
+        say(f"Wrote {path}: {what}, {sum(file.stat().st_size for file in files) / 1e6:.1f} MB.")

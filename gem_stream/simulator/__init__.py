@@ -34,7 +34,7 @@ from gem_stream.simulator.game_schema import own_schema
 from gem_stream.simulator.match import Match, position_fields
 from gem_stream.simulator.options import Options
 from gem_stream.simulator.schema import Field, Schema
-from gem_stream.simulator.simulate import write_sample
+from gem_stream.simulator.simulate import write_sample, write_season
 from gem_stream.simulator.writer import ReplayWriter
 from gem_stream.wire.bit_writer import Raw
 
@@ -48,4 +48,5 @@ __all__ = [
     "own_schema",
     "position_fields",
     "write_sample",
+    "write_season",
 ]

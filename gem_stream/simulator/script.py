@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gem_stream.simulator.hero import Hero
+from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.terms import SPAWN, STEPS_PER_SECOND, TEAMS, at, time_s
 from gem_stream.simulator.terrain import Point
 
@@ -109,9 +109,12 @@ class Order(NamedTuple):
 class MatchScript:
     """Each topic reads what the earlier ones have put here, and adds its own."""
 
-    def __init__(self, minutes: int, seed: int, is_heavy: bool = False) -> None:
+    def __init__(
+        self, minutes: int, seed: int, is_heavy: bool = False, is_in_season: bool = False
+    ) -> None:
         self.minutes, self.seed = minutes, seed
         self.is_heavy = is_heavy  # with as many combat entries and orders as a real match
+        self.is_in_season = is_in_season  # the clubs then keep their players and their habits
         self.match_id = _FIRST_MATCH_ID + seed % _FIRST_MATCH_ID
         rng = random.Random(f"outline {seed}")  # as an int, a seed would equal its negative
         self.start = SPAWN  # the recording's first step, which the draft moves back
@@ -123,6 +126,7 @@ class MatchScript:
         # second, so that rounding the horn differs from cutting it off.
         self.horn_phase = rng.randrange(9, STEPS_PER_SECOND)
         self.draft: list[Choice] = []
+        self.roles: dict[int, Role] = {}  # by hero id, where a pick is meant for one
         self.heroes: list[Hero] = []
         self.fights: list[Fight] = []
         self.deaths: list[HeroDeath] = []

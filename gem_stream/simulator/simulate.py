@@ -1,9 +1,12 @@
-"""Writes a simulated match to a file."""
+"""Writes a simulated match to a file, or a season of them to a folder."""
 
+import io
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
@@ -17,14 +20,15 @@ from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.topic import Truth
 from gem_stream.simulator.topics import full_schema, plan, truth_of
-from gem_stream.targets import FileKind, Target
+from gem_stream.targets import FileKind, Target, target_folder
 
-MAX_MINUTES = 600
+MAX_MINUTES, MAX_MATCHES = 600, 1000
+SAMPLE_MINUTES, SEASON_MINUTES = 11, 15  # a season is for scouting, and positions need twelve
 
 
 def write_sample(
     path: str | Path,
-    minutes: int = 11,
+    minutes: int = SAMPLE_MINUTES,
     seed: int = 0,
     template: str | Path | None = None,
     truth: str | Path | None = None,
@@ -37,29 +41,95 @@ def write_sample(
     replay's schema and a real match's weight. No file appears or changes unless all is written.
     Without `force`, `path` replaces only a simulated replay, and `truth` only a plain JSON file.
     """
+    _check(minutes, path, truth, template)
+    target = Target(path, FileKind.SAMPLE, force)
+    with _truth_file(truth, force) as save, _scratch_for(target) as out:
+        script = MatchScript(minutes, seed, is_heavy=template is not None)
+        save(facts := _play(script, out, template, progress)())
+    return facts
+
+
+def write_season(
+    folder: str | Path,
+    matches: int,
+    minutes: int = SEASON_MINUTES,
+    seed: int = 0,
+    template: str | Path | None = None,
+    truth: str | Path | None = None,
+    progress: Callable[[float], None] = lambda share_done: None,
+    force: bool = False,
+) -> list[Path]:
+    """Simulate matches among clubs that keep their players and habits, on all cores.
+
+    They have the seeds from `seed` on, and `truth` saves a list of their truths. Each file appears
+    as soon as it is whole. The rest is as for `write_sample`.
+    """
+    from gem_stream.many.workers import InThisThread, choose_workers, dispatch
+
+    if not 1 <= matches <= MAX_MATCHES:
+        raise UsageError(f"a simulated season has 1 to {MAX_MATCHES:,} matches, not {matches}")
+    scripts = [MatchScript(minutes, seed + n, bool(template), True) for n in range(matches)]
+    paths = [target_folder(folder) / f"simulated-{script.match_id}.dem" for script in scripts]
+    _check(minutes, *paths, truth, template)
+    targets = {s: Target(p, FileKind.SAMPLE, force) for s, p in zip(scripts, paths, strict=True)}
+    workers = choose_workers(None, None, InThisThread() if matches == 1 else None)
+    truths: dict[MatchScript, msgspec.Raw] = {}
+    with _truth_file(truth, force) as save, workers(matches) as pool:
+        work = partial(_in_memory, template=template, has_truth=truth is not None)
+        with closing(dispatch(pool.executor, work, scripts, pool.window)) as answers:
+            for script, answer in answers:
+                if isinstance(answer, BaseException):
+                    raise answer
+                with targets[script].open() as file:
+                    file.write(answer[0])
+                truths[script] = msgspec.Raw(answer[1])
+                progress(len(truths) / matches)
+        save([truths[script] for script in scripts])
+    return paths
+
+
+def _check(minutes: int, *files: str | Path | None) -> None:
     if not 1 <= minutes <= MAX_MINUTES:
         raise UsageError(f"a simulated match lasts 1 to {MAX_MINUTES} minutes, not {minutes}")
-    named = [os.path.realpath(expand_home(each)) for each in (path, truth, template) if each]
-    if twice := next((each for each in named if named.count(each) > 1), None):
+    named = Counter(os.path.realpath(expand_home(each)) for each in files if each)
+    if twice := next((each for each in named if named[each] > 1), None):
         raise UsageError(f"{twice} is named twice: the output, truth and template must differ")
-    target = Target(path, FileKind.SAMPLE, force)
-    truth_target = None if truth is None else Target(truth, FileKind.JSON, force)
-    with ExitStack() as files:
-        out = files.enter_context(_scratch_for(target))
-        truth_out = truth_target and files.enter_context(_scratch_for(truth_target))
-        script = MatchScript(minutes, seed, is_heavy=template is not None)
-        topics = plan(script)
-        if template is None:
-            stage = Stage(script, Background(out, full_schema()))
-        else:
-            stage = Stage(script, _real_background(out, expand_home(template), script))
-        for topic in topics:
-            topic.write(stage)
-        stage.play(progress)
-        facts = truth_of(topics)
-        if truth_out:
-            truth_out.write(msgspec.json.encode(facts))
-    return facts
+
+
+def _play(
+    script: MatchScript,
+    out: BinaryIO,
+    template: str | Path | None,
+    progress: Callable[[float], None] = lambda share_done: None,
+) -> Callable[[], Truth]:
+    """Returns what works out the match's truth, which takes a while."""
+    topics = plan(script)
+    if template is None:
+        stage = Stage(script, Background(out, full_schema()))
+    else:
+        stage = Stage(script, _real_background(out, expand_home(template), script))
+    for topic in topics:
+        topic.write(stage)
+    stage.play(progress)
+    return partial(truth_of, topics)
+
+
+def _in_memory(
+    script: MatchScript, template: str | Path | None, has_truth: bool
+) -> tuple[bytes, bytes]:
+    """The replay, and its truth as JSON. A worker writes no file, as it may be stopped at once."""
+    truth = _play(script, out := io.BytesIO(), template)
+    return out.getvalue(), msgspec.json.encode(truth() if has_truth else None)
+
+
+@contextmanager
+def _truth_file(path: str | Path | None, force: bool) -> Iterator[Callable[[object], object]]:
+    """Gives the function that saves a truth there."""
+    if path is None:
+        yield lambda truth: None
+        return
+    with _scratch_for(Target(path, FileKind.JSON, force)) as out:
+        yield lambda truth: out.write(msgspec.json.encode(truth))
 
 
 def _real_background(out: BinaryIO, template: Path, script: MatchScript) -> Background:

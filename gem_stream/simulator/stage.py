@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gem_stream.simulator.background import Background
+from gem_stream.simulator.clubs import name_of
 from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.layout import Fields
@@ -48,6 +49,7 @@ class Stage:
         self.match = Match(
             self.writer,
             [hero.hero_id for hero in script.heroes],
+            names=[name_of(script, hero) for hero in script.heroes],
             drafting=True,
             coach_row=script.coach_row,
             match_id=script.match_id,

@@ -12,10 +12,10 @@ import gem_stream as gs
 from benchmarks import mix
 from gem_stream.heroes import hero_name
 from gem_stream.simulator import Match, ReplayWriter, write_sample
+from gem_stream.simulator.clubs import POOL
 from gem_stream.simulator.game_schema import HERO_CLASSES, hero_class
 from gem_stream.simulator.template import Template, fields_of
 from gem_stream.simulator.topics import full_schema
-from gem_stream.simulator.topics.draft import POOL
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import Command, Message
 from tests.real_data import REPLAY_2024, needs_real_data

@@ -1,6 +1,10 @@
 """A Captains Mode draft."""
 
-from gem_stream.heroes import hero_name, npc_names
+from collections.abc import Iterator
+
+from gem_stream.heroes import hero_name
+from gem_stream.simulator.clubs import POOL, club_of
+from gem_stream.simulator.hero import Role
 from gem_stream.simulator.script import Choice
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import DIRE, SIDES, SPAWN, TEAMS, at, enemy_of, time_s
@@ -10,8 +14,6 @@ from gem_stream.simulator.writer import TICKS_PER_PACKET
 _ORDER = "abbabbaABaabBAABBAabbaAB"  # patches 7.34 to 7.39; `a` acts first, and capitals pick
 _PHASES = "111111111222222222333333"  # each has a run of bans, and then one of picks
 _FIRST_TURN_STEPS = 5  # into the recording
-# The heroes of January 2024, so that a template of that age has their classes.
-POOL = sorted(npc_names().keys() & set(range(139)) - {131})
 
 
 class Draft(Topic):
@@ -23,9 +25,31 @@ class Draft(Topic):
             step += at(rng.uniform(1, 3))
             team = first if turn in "aA" else enemy_of(first)
             choices.append(Choice(step, turn.isupper(), team, hero_id))
+        if script.is_in_season:
+            choices = list(self._by_habit(choices))
         # A recording starts on a whole second of raw time, so its start sets the horn's phase.
         script.start = SPAWN - at(step // at(1) + 3) - script.horn_phase
         script.draft = [choice._replace(step=script.start + choice.step) for choice in choices]
+
+    def _by_habit(self, choices: list[Choice]) -> Iterator[Choice]:
+        """A club picks what its players like. It bans what it fears, then what the enemy likes."""
+        rng, script, taken = self.rng, self.script, set[int]()
+        open_roles = {team: rng.sample(list(Role), len(Role)) for team in TEAMS}
+        for choice, phase in zip(choices, _PHASES, strict=True):
+            club, enemy = club_of(script, choice.team), enemy_of(choice.team)
+            if choice.is_pick:
+                wanted = club.likes(role := open_roles[choice.team].pop())
+            elif phase == "1":
+                wanted = club.fears
+            else:
+                wanted = club_of(script, enemy).likes(rng.choice(open_roles[enemy]))
+            free = {hero_id: odds for hero_id, odds in wanted.items() if hero_id not in taken}
+            free = free or {hero_id: 1 for hero_id in POOL if hero_id not in taken}
+            (hero_id,) = rng.choices(list(free), list(free.values()))
+            taken.add(hero_id)
+            if choice.is_pick:
+                script.roles[hero_id] = role
+            yield choice._replace(hero_id=hero_id)
 
     def write(self, stage: Stage) -> None:
         draft = self.script.draft

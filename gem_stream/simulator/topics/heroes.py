@@ -30,6 +30,7 @@ class Heroes(Topic):
         for team in TEAMS:
             picks = [each.hero_id for each in script.draft if each.is_pick and each.team == team]
             for hero_id, role in zip(rng.sample(picks, 5), rng.sample(list(Role), 5), strict=True):
+                role = script.roles.get(hero_id, role)
                 lane = _lane_of(team, role)
                 roams = (team, role) == (roaming_team, Role.SOFT_SUPPORT)
                 moves = self._laning_moves(team, role, roams) + self._later_moves(team, role)

@@ -1,12 +1,12 @@
 """Who plays: two made-up teams of a made-up league, and their players' accounts."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
+from gem_stream.simulator.clubs import account_of, club_of, name_of
 from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import HANDLE, RULES_ROW, fields_of_type
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SIDES, SPAWN, TEAMS
 from gem_stream.simulator.topic import Topic, Truth, player
@@ -15,29 +15,6 @@ from gem_stream.wire.ids import NULL_HANDLE
 LEAGUE_ID = 99_001
 _CONTROLLER, _TEAM = "CDOTAPlayerController", "CDOTATeam"
 _STEAM_ID_OF_ACCOUNT_0 = 76_561_197_960_265_728
-_FIRST_ACCOUNT = 4_000_000_000  # far above any that Steam has given out
-
-
-class Club(NamedTuple):
-    team_id: int
-    name: str
-    tag: str
-
-
-_CLUBS = [
-    Club(99_000_001, "Tin Herons", "TIN"),
-    Club(99_000_002, "Night Ferry", "NF"),
-    Club(99_000_003, "Café Comets", "CC"),
-]
-
-
-def club_of(script: MatchScript, team: int) -> Club:
-    """Neighbouring seeds share a team, so that a batch of them has one to follow."""
-    return _CLUBS[(script.seed + team) % len(_CLUBS)]
-
-
-def account_of(script: MatchScript, hero: Hero) -> int:
-    return _FIRST_ACCOUNT + 10 * _CLUBS.index(club_of(script, hero.team)) + hero.role
 
 
 class Players(Topic):
@@ -57,11 +34,16 @@ class Players(Topic):
         ],
     }
 
+    def plan(self) -> None:
+        if self.script.is_in_season:
+            strengths = [club_of(self.script, team).strength for team in TEAMS]
+            (self.script.winner,) = self.rng.choices(TEAMS, strengths)
+
     def write(self, stage: Stage) -> None:
         stage.set(stage.match.rules, {"m_pGameRules.m_lobbyLeagueID": LEAGUE_ID})
         teams = {each.fields.get("m_iTeamNum"): each for each in stage.existing(_TEAM)}
         for team in TEAMS:
-            team_id, name, tag = club_of(self.script, team)
+            team_id, name, tag, *_ = club_of(self.script, team)
             entity = stage.teams[team] = teams.get(team) or stage.create(_TEAM, "team", team)
             stage.set(entity, {"m_unTournamentTeamID": team_id, "m_szTeamname": name})
             stage.set(entity, {"m_szTag": tag})
@@ -85,7 +67,7 @@ class Players(Topic):
         script = self.script
         truth["tables"]["players"] = [
             {**player(hero), "team": hero.team, "hero_id": hero.hero_id}
-            | {"name": f"Player {hero.slot}", "account_id": account_of(script, hero)}
+            | {"name": name_of(script, hero), "account_id": account_of(script, hero)}
             | {
                 "team_name": club_of(script, hero.team).name,
                 "is_winner": hero.team == script.winner,

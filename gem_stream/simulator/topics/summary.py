@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from gem_stream.simulator.clubs import account_of, club_of
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.match import CAPTAINS_MODE, PRE_GAME_S
 from gem_stream.simulator.stage import Stage
@@ -12,7 +13,7 @@ from gem_stream.simulator.topics.buildings import BARRACKS, TOWERS
 from gem_stream.simulator.topics.clock import start_time
 from gem_stream.simulator.topics.economy import STARTING_GOLD, gold_change
 from gem_stream.simulator.topics.items import ITEM_IDS, PLACES
-from gem_stream.simulator.topics.players import LEAGUE_ID, account_of, club_of
+from gem_stream.simulator.topics.players import LEAGUE_ID
 from gem_stream.simulator.topics.scoreboard import final_figures, final_items
 
 _DELAY = at(1.4)
@@ -54,7 +55,7 @@ class Summary(Topic):
             "players": list(map(self._result, script.heroes)),
         }
         for team, side in SIDES.items():
-            team_id, name, tag = club_of(script, team)
+            team_id, name, tag, *_ = club_of(script, team)
             score = sum(death.victim.team != team for death in script.deaths)
             about = {"id": team_id, "name": name, "tag": tag, "score": score}
             details |= {f"{side}_team_{key}": value for key, value in about.items()}

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, NamedTuple
 
+from gem_stream.simulator.clubs import club_of
 from gem_stream.simulator.game_schema import TEAM_DATA_ROW, UNIT, fields_of_type
 from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.stage import Stage, by, on_unit
@@ -55,7 +56,9 @@ class Wards(Topic):
 
     def _place(self, step: int, kind: Kind, hero: Hero, is_found: bool) -> None:
         rng, script = self.rng, self.script
-        place = exact(near(rng, hero.position(step), 500))
+        x, y = near(rng, hero.position(step), 500)
+        east, north = club_of(script, hero.team).ward_offset if script.is_in_season else (0, 0)
+        place = exact((x + east, y + north))
         cost = {"gold_spent_on_consumables": kind.price, "gold_spent_on_support": kind.price}
         script.buy_and_use(step, hero, f"item_ward_{kind.name}", **cost)
         found, killer = step + at(rng.uniform(30, 120)), None
