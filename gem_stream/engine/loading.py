@@ -10,7 +10,7 @@ from typing import Any
 from gem_stream.atomic import expand_home
 from gem_stream.engine.faults import reducer_error
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.registry import ALL, ALL_REDUCERS, OURS, registered
+from gem_stream.engine.registry import ALL, ALL_REDUCERS, OURS, RAW_EVENTS, registered
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError
 
@@ -47,7 +47,7 @@ def _registered(name: str) -> str:
         return OURS[name]
     if name not in registered():
         registered.cache_clear()  # its package may have been installed while a notebook runs
-    points = registered()
+    points = RAW_EVENTS | registered()
     if name not in points:
         raise UsageError(
             f"no reducer is called {name!r}.{_hint(name, points)} "

@@ -7,6 +7,10 @@ BUILT_IN = "gem_stream.reducers"  # the package, and the group of other packages
 _LISTED: dict[str, tuple[str, list[str]]] = import_module(BUILT_IN).REDUCERS
 _PLACES = {name: f"{BUILT_IN}.{place}" for name, (place, _) in _LISTED.items()}
 OURS = {name: place for name, place in _PLACES.items() if not name.startswith("_")}
+RAW_EVENTS = {  # each gives all events of one kind as a table
+    name: f"gem_stream.queries.event_tables:{name.title()}"
+    for name in ("combat", "messages", "modifiers")
+}
 
 
 def _in_set(wanted: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from gem_stream.engine.analysis import PLAYERS, Analysis
 from gem_stream.engine.loading import load_reducer
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Composition, Foldable, Reducer, declared_tables
-from gem_stream.engine.registry import BUILT_IN, registered
+from gem_stream.engine.registry import BUILT_IN, RAW_EVENTS, registered
 from gem_stream.engine.window import Window
 from gem_stream.errors import GemStreamError
 from gem_stream.events.header_and_end import Header
@@ -19,7 +19,6 @@ from gem_stream.many.contents import OUTCOMES
 from gem_stream.many.copies import MATCHES, matches_table
 from gem_stream.many.inputs import Outcome
 from gem_stream.many.parquet import with_match_columns
-from gem_stream.queries.event_tables import Combat, Messages
 from gem_stream.tables.table import Table
 
 _UNREAD = Match(Header(Schema((), (), ())))
@@ -42,7 +41,7 @@ class Catalog:
         own_nodes = Plan(own).roots
         given = [node.foldable for node in own_nodes]
         self._own = [each for each in given if not type(each).__module__.startswith(BUILT_IN)]
-        for listing in *_listings(own_nodes), *_installed(tuple(registered())):
+        for listing in *_listings(own_nodes), *_installed((*RAW_EVENTS, *registered())):
             if listing.name not in self.empty:
                 self.empty[listing.name], self._givers[listing.name] = listing.empty, listing.giver
                 if listing.is_guessed and any(listing.giver is each for each in given):
@@ -76,7 +75,7 @@ class _Listing(NamedTuple):
 @cache
 def _installed(names: tuple[str, ...]) -> list[_Listing]:
     """Kept, as it takes longer than a query of one log."""
-    reducers: list[Foldable[Any]] = [Combat(), Messages()]
+    reducers: list[Foldable[Any]] = []
     for name in names:
         with suppress(GemStreamError):  # a fault in one package's must not end every query
             reducers.append(load_reducer(name))

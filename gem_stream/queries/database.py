@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from gem_stream.errors import UsageError
 from gem_stream.many.parquet import has_one_schema
+from gem_stream.queries.game_names import display_names
 from gem_stream.queries.results import plain_columns, table_of_arrow
 from gem_stream.tables.table import Table
 
@@ -57,6 +58,10 @@ class Database:
         self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch)})
         self._connection.execute("SET python_enable_replacements = false")  # our own variables
         self._connection.execute("SET enable_progress_bar = false")
+        if "display_name" in self.words():
+            self._connection.create_function(
+                "display_name", display_names, [str], str, type="arrow"
+            )
         self._thread = ThreadPoolExecutor(1)
         self._thread.submit(lambda: None)  # started now, as Ctrl-C in a start would lose the thread
 

@@ -1,18 +1,25 @@
-"""The raw events that a query can name, as reducers, so that they share the others' one pass."""
+"""The raw events that a query can name and a batch can store, as reducers of one table each."""
 
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gem_stream.engine.reducer import Reducer
 from gem_stream.engine.results import TableResult
 from gem_stream.events.batch import Batch
-from gem_stream.events.event_types import CombatEntry, Message
+from gem_stream.events.event_types import CombatEntry, Message, Modifier
 from gem_stream.events.match import Match
 from gem_stream.events.selection import Selection
-from gem_stream.game.lookups import PLAYERS
+from gem_stream.game.lookups import MODIFIERS, PLAYERS
 from gem_stream.stream.recording import log_selection
 from gem_stream.stream.tables import TableMaker, columns_of, with_times
+from gem_stream.tables.column import Column, integers
 from gem_stream.tables.rows import Rows
 from gem_stream.tables.table import Table, joined
+from gem_stream.wire.ids import NULL_HANDLE
+
+_MODIFIER_COLUMNS = columns_of([Modifier.kind]) | {"bearer_slot": int, "caster_slot": int}
 
 
 class Gathered(NamedTuple):
@@ -48,3 +55,31 @@ class Messages(_Events):
     kind = Message.kind
     selection = Selection(messages=log_selection().messages)
     tables = {"messages": Rows(columns_of([kind]), needs=selection)}
+
+
+class Modifiers(Reducer[list[Table], TableResult]):
+    """A modifier names entities by their handles, so the slots of real heroes follow."""
+
+    selection = Selection(modifiers="*", looks_up=PLAYERS)
+    tables = {"modifiers": Rows(_MODIFIER_COLUMNS, needs=MODIFIERS)}
+
+    def start(self) -> list[Table]:
+        return [Table(_MODIFIER_COLUMNS, ())]
+
+    def fold(self, state: list[Table], batch: Batch) -> None:
+        if len(batch.modifiers.step):
+            maker = TableMaker([Modifier.kind])
+            events = joined([*maker.take(batch), maker.rest()])
+            slots = _slots(batch, batch.modifiers.bearer), _slots(batch, batch.modifiers.caster)
+            state.append(Table.sharing(_MODIFIER_COLUMNS, [*events.data, *slots], ()))
+
+    def result(self, state: list[Table], match: Match) -> TableResult:
+        return self.tabulate(match, {"modifiers": with_times(joined(state), match.zero_s)})
+
+
+def _slots(batch: Batch, handles: NDArray[np.integer]) -> Column:
+    slots = np.full(len(handles), -1)
+    for player in batch.game.players:
+        if player.entity:
+            slots[handles & NULL_HANDLE == player.entity.handle] = player.slot
+    return integers(slots, absent=-1)

@@ -2,9 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from gem_stream.many.copies import MATCHES
 from gem_stream.many.parquet import rows_in
 from gem_stream.many.record import FILE_NAME
 
-_REMEDY = "Run the batch again with its reducer, or give the query the replays too."
+_REMEDY = "Run the batch again with its reducer, or name the replays too."
 
 
 @dataclass
@@ -29,6 +30,25 @@ def may_be_a_batch(folder: Path) -> bool:
     """A copy of the folder may lack the hidden record."""
     marks = folder / FILE_NAME, folder / OUTCOMES / f"{OUTCOMES}.parquet"
     return any(map(os.path.exists, marks))
+
+
+class StoredTables(Mapping[str, list[dict[str, Any]]]):
+    """One match's rows by table. A table is read when it is first asked for."""
+
+    def __init__(self, match: StoredMatch) -> None:
+        self._files = {name: Path(t.file) for name, t in match.tables.items() if _exists(t)}
+        self._rows: dict[str, list[dict[str, Any]]] = {}
+
+    def __getitem__(self, name: str) -> list[dict[str, Any]]:
+        if name not in self._rows:
+            self._rows[name] = list(rows_in([self._files[name]]))
+        return self._rows[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
 
 
 class BestCopies:
@@ -64,6 +84,9 @@ class BestCopies:
 
     def files(self, name: str) -> list[Path]:
         return sorted(Path(table.file) for table in self._tables(name).values())
+
+    def matches(self) -> list[StoredTables]:
+        return [StoredTables(self.contents.matches[key]) for key in sorted(self._tables(MATCHES))]
 
     def _tables(self, name: str) -> dict[str, StoredTable]:
         """By key, where the file is there."""
