@@ -16,7 +16,11 @@ CORE = Path(__file__).parents[1] / "gem_stream"
 EXEMPT = "simulator", "gsi", "art.py", "charts.py", "charts.pyi"
 EXEMPT += ("game_map.py",)  # its landmarks, lanes and camps are things on the map
 MIGRATION = "old_match_folders.py"  # it lists the tables of past releases, which cannot change
-COMMANDS = "cli/opendota.py", "cli/verify.py"  # each runs one composition, and imports it
+COMMANDS = (
+    "cli/opendota.py",
+    "cli/verify.py",
+    "cli/report.py",
+)  # each imports its topic
 
 
 @pytest.fixture(scope="module")

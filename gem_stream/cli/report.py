@@ -1,7 +1,8 @@
 """`gem-stream report`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -10,7 +11,7 @@ from gem_stream.cli.exits import finish
 from gem_stream.cli.options import ForceOption, ReducerOption
 from gem_stream.cli.progress import progress_bar
 from gem_stream.engine.registry import ALL
-from gem_stream.errors import SourceError
+from gem_stream.errors import SourceError, UsageError
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
 from gem_stream.targets import FileKind, Target
@@ -18,6 +19,12 @@ from gem_stream.targets import FileKind, Target
 if TYPE_CHECKING:
     from gem_stream.engine.reducer import Foldable
     from gem_stream.many.gathering import Gathering
+
+
+class _Page(NamedTuple):
+    html: str
+    warnings: list[str]
+    is_complete: bool
 
 
 def report(
@@ -32,12 +39,57 @@ def report(
         Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ],
     reducers: ReducerOption = None,
+    team: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_ID", help="Scout this team, also in a batch's folder."),
+    ] = None,
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_ID", help="Scout this player likewise.")
+    ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Draw a match, or several, on one HTML page that works offline."""
+    """Draw matches, or scout a team or a player, on one HTML page that works offline."""
     for library in "matplotlib", "jinja2":
         require(library, "charts", "the report")
+    if (team is not None) + (player is not None) + bool(reducers) > 1:
+        raise UsageError("give only one of --team, --player and --reducer")
     target = Target(page, FileKind.PAGE, force, sources)
+    if (wanted := player if team is None else team) is None:
+        html, warnings, is_complete = _review(sources, reducers)
+    else:
+        html, warnings, is_complete = _scout(sources, wanted, is_player=team is None)
+    with target.open() as file:
+        file.write(html.encode())
+    if not target.is_stream:
+        write_lines([printable(str(target.path))])
+    finish(warnings, complete=is_complete)
+
+
+def _scout(sources: list[str], wanted: str, is_player: bool) -> _Page:
+    require("pyarrow", "tables", "scouting")
+    from gem_stream.output.report.digest import render_digest
+    from gem_stream.queries.folders import BestCopies
+    from gem_stream.queries.sources import Sources
+    from gem_stream.reducers.scouting import report as scouting
+    from gem_stream.reducers.scouting.subject import find
+
+    given = Sources(sources)
+    with TemporaryDirectory(prefix="gem-stream-") as scratch:
+        with progress_bar("Reading", given.progress):
+            stored = given.compute(scouting.TABLES, Path(scratch)) or BestCopies(given.folders)
+        said = given.report(stored, scouting.TABLES)
+        for problem in said.problems:
+            say(problem)
+        subject = find(stored.matches(), wanted, is_player)
+        notices = list(scouting.notices(subject))
+        if failed := [_short(e.path) for e in stored.contents.outcomes() if e.status == "failed"]:
+            notices.append(("Left out, as they could not be read", ", ".join(failed)))
+        parts = scouting.facts(subject), notices, scouting.sections(subject)
+        with progress_bar("Drawing", lambda: None):
+            return _Page(render_digest(subject.name, *parts), said.warnings, not said.problems)
+
+
+def _review(sources: list[str], reducers: list[str] | None) -> _Page:
     from gem_stream.engine.loading import load_reducers
     from gem_stream.output.report.page import Entry, render
 
@@ -47,16 +99,12 @@ def report(
     failures = [f"{_short(name)}: {problem}" for name, problem in gathered.failures]
     with progress_bar("Drawing", lambda: None):
         html = render(entries, loaded, gathered.rows_of, failures)
-    with target.open() as file:
-        file.write(html.encode())
-    if not target.is_stream:
-        write_lines([printable(str(target.path))])
     warnings = [
         f"{entry.source}: {warning}" if len(entries) > 1 else warning
         for entry in entries
         for warning in entry.analysis.warnings
     ]
-    finish(warnings, complete=not failures and all(e.analysis.match.complete for e in entries))
+    return _Page(html, warnings, not failures and all(e.analysis.match.complete for e in entries))
 
 
 def _gather(sources: list[str], reducers: "list[Foldable[Any]]") -> "Gathering":

@@ -7,7 +7,7 @@ from gem_stream.views import NULL, Moment, Section, View, clock, hero, listing
 
 from ..view_helpers import Row, moment_of, side_panels
 
-_MAJOR_PRICE = 1400  # from finished boots up
+MAJOR_PRICE = 1400  # from finished boots up
 _PARTS = {  # as costly, but bought only to make something else
     f"item_{name}"
     for name in """
@@ -26,7 +26,7 @@ class ItemsView(View):
         timings = [(hero(p.hero), t) for p in self.match.players if (t := self._timings(p.slot))]
         width = max((len(name) for name, _ in timings), default=0) + 2
         lines = [listing(items, name.ljust(width)) for name, items in timings]
-        none = f"No finished item of {_MAJOR_PRICE:,} gold or more was bought."
+        none = f"No finished item of {MAJOR_PRICE:,} gold or more was bought."
         yield Section(_TITLE, *lines, [] if lines else none)
 
     def report(self) -> Iterator[Section]:
@@ -36,27 +36,27 @@ class ItemsView(View):
             return [", ".join(items) or NULL]
 
         if any(self._timings(player.slot) for player in self.match.players):
-            note = f"When each finished item of {_MAJOR_PRICE:,} gold or more was first bought."
+            note = f"When each finished item of {MAJOR_PRICE:,} gold or more was first bought."
             yield Section(_TITLE, note, side_panels(self.match, [""], cells))
 
     def moments(self) -> Iterator[Moment]:
-        for row in _major(self.rows("purchases")):
+        for row in major_items(self.rows("purchases")):
             if row["time_s"] is not None:  # an earlier one is told once the horn gives its time
                 text = f"{hero(row['hero'])} buys {gs.display_name(row['item'])}"
                 yield moment_of(row, "item", text, key=row["slot"])
 
     def _timings(self, slot: int) -> list[str]:
         first: dict[str, float | None] = {}
-        for row in _major(self.rows("purchases", slot=slot)):
+        for row in major_items(self.rows("purchases", slot=slot)):
             first.setdefault(gs.display_name(row["item"]), row["time_s"])
         return [f"{name} {clock(time_s)}" for name, time_s in first.items()]
 
 
-def _major(purchases: Iterable[Row]) -> Iterator[Row]:
+def major_items(purchases: Iterable[Row]) -> Iterator[Row]:
     """An item that is newer than the catalog has no price, and may well be a major one."""
     for row in purchases:
         item, known = row["item"], gs.catalog().get(row["item"])
-        is_cheap = known and known.price is not None and known.price < _MAJOR_PRICE
+        is_cheap = known and known.price is not None and known.price < MAJOR_PRICE
         is_finished = item and item not in _PARTS and not item.startswith("item_recipe")
         if is_finished and not is_cheap and not row["is_refunded"]:
             yield row

@@ -1,18 +1,28 @@
 """Where a side put its wards."""
 
-from gem_stream.drawing import SIDES, Chart, HasTables, new_map, rows_of, styled
+from typing import Any
 
-from ..view_helpers import side_index
+from gem_stream.drawing import SIDES, Chart, HasTables, Side, new_map, rows_of, styled
+
+from ..view_helpers import Row, side_index
 
 _MARKS = {"observer": ("o", 42), "sentry": ("^", 26)}
+_MANY = 60
 
 
 @styled
 def ward_map(*results: HasTables, side: str = "radiant") -> Chart:
     """A side's observers and sentries, hollow where they were killed. Needs `Wards`."""
     team = SIDES[side_index(side)]
-    wards = [row for row in rows_of(results, "Wards", "wards", side=side) if row["x"] is not None]
-    chart, plot = new_map(f"{team.label}'s wards", *results, bottom=0.4)
+    wards = rows_of(results, "Wards", "wards", side=side)
+    return chart_of_wards(f"{team.label}'s wards", wards, team, *results)
+
+
+def chart_of_wards(title: str, wards: list[Row], team: Side, *results: Any) -> Chart:
+    """On the map of `results`. Many wards get smaller and paler marks, so that heaps show."""
+    wards = [row for row in wards if row["x"] is not None]
+    scale, alpha = (0.5, 0.55) if len(wards) > _MANY else (1, 0.85)
+    chart, plot = new_map(title, *results, bottom=0.4)
     for kind, (marker, size) in _MARKS.items():
         for is_killed in False, True:
             rows = [r for r in wards if r["kind"] == kind and (r["fate"] == "killed") == is_killed]
@@ -20,11 +30,11 @@ def ward_map(*results: HasTables, side: str = "radiant") -> Chart:
                 plot.scatter(
                     [row["x"] for row in rows],
                     [row["y"] for row in rows],
-                    size,
+                    size * scale,
                     marker=marker,
                     facecolor="white" if is_killed else team.colour,
                     edgecolor=team.colour,
-                    alpha=0.85,
+                    alpha=alpha,
                     label=f"{kind}{', killed' * is_killed} ({len(rows)})",
                 )
     if wards:

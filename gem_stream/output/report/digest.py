@@ -1,0 +1,20 @@
+"""A page on one subject over many matches."""
+
+from collections.abc import Iterable
+
+from gem_stream.drawing.style import styled
+from gem_stream.output.report.page import fill
+from gem_stream.output.report.sections import SectionWriter
+from gem_stream.output.views import Section
+
+
+@styled
+def render_digest(
+    title: str,
+    facts: Iterable[str],
+    notices: Iterable[tuple[str, str]],
+    sections: Iterable[Section],
+) -> str:
+    """A notice is a few words in bold, and the rest. `sections` are drawn here, in our style."""
+    shown = SectionWriter().written(sections)
+    return fill("digest.html", title=title, facts=list(facts), notices=notices, shown=shown)
