@@ -22,6 +22,7 @@ FOLDS = "All five reducers over decoded batches"
 BATCH_SIZE = 100  # so that the seconds of start-up weigh little, as in a season
 BATCH_OF_TWO = f"A batch of {BATCH_SIZE} on two workers"
 BATCH_OF_ONE = "The same on one single-threaded worker"
+SCOUTING, READING = "Scouting a team in 30 logs", "A batch of the tables that it reads"
 PLAIN, BUSY = ", without orders and modifiers", ", CPU time"
 ONE_CORE = ", one core"
 COMBAT_FRAME, DEFAULT_JOB = "The combat log to pandas", "The default reducers"
@@ -78,6 +79,7 @@ ROWS = [
     Row(FROM_ZSTD, MANTA),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
     Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
+    Row(SCOUTING, READING, 0.67),  # finding, summing and drawing add under a half
     Row(MAIN_JOB + BUSY, MAIN_JOB + PLAIN, 0.971),  # under 3% more
     Row(RECORD + BUSY, RECORD + PLAIN, 0.834),  # under 20% more
     *(Row(COMBAT_FRAME + of, DEFAULT_JOB + of, 0.5) for of in (OF_REPLAY, OF_LOG)),

@@ -75,8 +75,8 @@ class Query:
             if lacking := names & catalog.empty.keys() - listed:
                 stored.require_a_match()
                 raise UsageError(
-                    f"the batch in {next(iter(sources.folders))} has no table {min(lacking)}. Run it "
-                    "again with the reducer that gives it, or query the replays themselves."
+                    f"the batch in {next(iter(sources.folders))} has no table {min(lacking)}. Run "
+                    "it again with the reducer that gives it, or query the replays themselves."
                 )
             self._check(names, listed | fixed)
         if not (names := names - fixed):

@@ -1,6 +1,6 @@
 """Bans and picks by phase, for and against."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 import gem_stream as gs
@@ -8,9 +8,9 @@ from gem_stream.views import Grid, Section, hero
 
 from ..view_helpers import Row
 from .subject import Game, Subject
-from .words import basis, count, headings, record
+from .words import basis, headings, record
 
-_MOST_HEROES = 10
+_MOST_HEROES, _OF_A_PHASE = 8, 3  # shown: the most chosen in all, and in each phase
 
 
 def draft_sections(subject: Subject) -> Iterator[Section]:
@@ -42,23 +42,31 @@ def _panel(title: str, games: list[Game], is_pick: bool, is_own: bool) -> Sectio
     drafts = {game: found for game in games if (found := _choices(game, is_pick))}
     if not drafts:
         return Section(title, "No match shows each side's choices in order.")
-    chosen: dict[str, list[tuple[int, Game]]] = defaultdict(list)
-    for game, choices in drafts.items():
-        for row in choices:
-            if (row["side"] == game.side) == is_own:
-                chosen[hero(row["hero"], f"Hero {row['hero_id']}")].append((row["phase"], game))
-    phases = sorted({phase for times in chosen.values() for phase, _ in times})
-    ranked = sorted(chosen, key=lambda n: (-len(chosen[n]), sum(p for p, _ in chosen[n]), n))
+    chosen = [
+        (hero(row["hero"], f"Hero {row['hero_id']}"), row["phase"], game.has_won)
+        for game, choices in drafts.items()
+        for row in choices
+        if (row["side"] == game.side) == is_own
+    ]
+    chosen.sort(key=lambda each: (each[1], each[0]))  # an earlier phase wins a tie
+    totals = Counter(name for name, _, _ in chosen)
+    phases = {at: Counter(n for n, phase, _ in chosen if phase == at) for _, at, _ in chosen}
+    shown = {name for name, _ in totals.most_common(_MOST_HEROES)}
+    shown |= {
+        n for own in phases.values() for n, times in own.most_common(_OF_A_PHASE) if times > 1
+    }
     rows = [
         [
             name,
-            *(sum(at == phase for at, _ in chosen[name]) or "" for phase in phases),
-            len(chosen[name]),
-            record(game.has_won for _, game in chosen[name]),
+            *(own[name] or "" for own in phases.values()),
+            times,
+            record(has_won for other, _, has_won in chosen if other == name),
         ]
-        for name in ranked[:_MOST_HEROES]
+        for name, times in totals.most_common()
+        if name in shown
     ]
     titles = headings(*(f"Phase\N{NO-BREAK SPACE}{n}" for n in phases), "All", "Record")
-    rest = [len(chosen[name]) for name in ranked[_MOST_HEROES:]]
-    more = f"{len(rest)} more, each {count(rest[0], 'time')} at most." if rest else ""
+    rest = [times for name, times in totals.items() if name not in shown]
+    most = f"{max(rest)} times" if max(rest, default=0) > 1 else "once"
+    more = f"And {len(rest)} more, none more than {most}." if rest else ""
     return Section(f"{title}, in {basis(drafts)}", Grid(titles, rows), more)

@@ -15,9 +15,9 @@ _HEROES_OF_EACH = 4  # on a team's page
 _MOST_ITEMS = 7
 _SCORES = "kills", "deaths", "assists"
 _HINT = (
-    f"Under each hero are the items of {MAJOR_PRICE:,} gold or more that were bought in at least "
-    "half of its matches: the usual time, and in how many. Positions are estimated from lanes "
-    "and early farm."
+    f"Under a hero are the items of {MAJOR_PRICE:,} gold or more that it bought in at least half "
+    "of its matches: the usual time, and in how many. K/D/A is a mean. Positions are estimated "
+    "from lanes and early farm."
 )
 
 
@@ -35,7 +35,8 @@ def players_section(subject: Subject) -> Section:
 def _parts(games: list[Game], most_heroes: int | None) -> Iterator[str | Grid]:
     positions = _positions(games)
     told = ", ".join(f"{position} in {times}" for position, times in positions.items())
-    yield f"Position {told} of {basis([*Counter(positions).elements()])}." if told else ""
+    known = [game for game in games if game.value("roles", "position")]
+    yield f"Position {told} of {basis(known)}." if known else "No match tells the position."
     by_hero = defaultdict(list)
     for game in games:
         by_hero[hero(game.value("players", "hero"))].append(game)
@@ -75,6 +76,8 @@ def _usual_items(games: list[Game]) -> str:
             times_s[item].append(time_s)
     common = [(median(t), item, len(t)) for item, t in times_s.items() if 2 * len(t) >= len(games)]
     return ", ".join(
-        f"{gs.display_name(item)} {clock(time_s)} ({times}/{len(games)})".replace(" ", "\xa0")
+        f"{gs.display_name(item)} {clock(time_s)} ({times}/{len(games)})".replace(
+            " ", "\N{NO-BREAK SPACE}"
+        )
         for time_s, item, times in sorted(common)[:_MOST_ITEMS]
     )

@@ -26,7 +26,7 @@ def facts(subject: Subject) -> Iterator[str]:
         yield f"{'account' if subject.is_player else 'team'} id {subject.id}"
     if former := subject.names[1:]:
         yield f"also called {', '.join(former)}"
-    yield "K/D/A and figures a match are means, and all other usual figures are medians"
+    yield "times, gold and leads are medians"
 
 
 def notices(subject: Subject) -> Iterator[tuple[str, str]]:

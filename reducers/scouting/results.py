@@ -1,7 +1,7 @@
 """The record, and the list of matches."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -48,32 +48,27 @@ def _records(title: str, groups: Mapping[str, list[Game]]) -> Section:
 
 def matches_section(subject: Subject) -> Section:
     games = subject.games
-    columns: list[Any] = [
-        "Match",
-        "Date",
-        "Opponent",
-        "Side",
-        "Result",
-        *numbers("Kills", "Length"),
-    ]
-    rows, notes = [[*_cells(game)] for game in games], [*map(_note, games)]
+    columns: list[Any] = ["Opponent", "Side", "Result", *numbers("Kills", "Length")]
+    rows, notes = [*map(_cells, games)], [*map(_note, games)]
     grid = Grid(columns, rows, notes=notes, sides=[game.side for game in games])
     return Section("Matches", "The newest first. Dates are in UTC.", grid)
 
 
-def _cells(game: Game) -> Iterator[str]:
-    match = game.match
-    kills = match[f"{game.side}_score"], match[f"{game.enemy}_score"]
-    yield str(match.get("match_id") or NULL)
-    yield (
-        f"{datetime.fromtimestamp(s, UTC):%Y\u2011%m\u2011%d}" if (s := match["end_time"]) else NULL
-    )
-    yield from (game.opponent, side(game.side), _RESULTS[game.has_won])
-    yield pair(*kills) if match["over"] and None not in kills else NULL
-    yield clock(game.length_s if match["over"] else None)
+def _cells(game: Game) -> list[str]:
+    kills = [game.match[f"{key}_score"] for key in (game.side, game.enemy)]
+    is_over = game.match["over"]
+    score = pair(*kills) if is_over and None not in kills else NULL
+    length = clock(game.length_s if is_over else None)
+    return [game.opponent, side(game.side), _RESULTS[game.has_won], score, length]
 
 
 def _note(game: Game) -> str:
     players = sorted(game.players(), key=lambda each: each.value("roles", "position") or 0)
-    heroes = ", ".join(hero(each.value("players", "hero")) for each in players)
-    return f"Partial: {game.flaw}. {heroes}" if game.flaw else heroes
+    match_id, end_time = game.match.get("match_id"), game.match["end_time"]
+    parts = (
+        game.flaw and f"Partial: {game.flaw}",
+        match_id and f"Match {match_id}",
+        end_time and f"{datetime.fromtimestamp(end_time, UTC):%Y-%m-%d}",
+        ", ".join(hero(each.value("players", "hero")) for each in players),
+    )
+    return " \N{MIDDLE DOT} ".join(filter(None, parts))

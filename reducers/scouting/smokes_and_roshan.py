@@ -7,7 +7,7 @@ from typing import Any
 from gem_stream.views import Grid, Section
 
 from ..view_helpers import Row
-from .stretches import STRETCHES
+from .stretches import OF_SMOKES
 from .subject import Game, Subject, subjects_of, whole
 from .words import NO_MATCH, basis, each_match, headings, pair, record, usual_time
 
@@ -46,7 +46,7 @@ def _enemy_smokes(game: Game) -> list[Row]:
 
 def _smoke_rows(games: list[Game], smokes_of: Callable[[Game], list[Row]]) -> Iterator[list[Any]]:
     smokes = [row for game in games for row in smokes_of(game)]
-    for stretch in STRETCHES:
+    for stretch in OF_SMOKES:
         if reached := stretch.reached(games):
             yield [stretch.name, len(reached), *_outcomes([*filter(stretch.holds, smokes)])]
     yield ["All", len(games), *_outcomes(smokes)]

@@ -19,9 +19,6 @@ class Stretch(NamedTuple):
         return [game for game in games if game.length_s > self.start_s]
 
 
-STRETCHES = (
-    Stretch("Before 0:00", -math.inf, 0),
-    Stretch("0:00\N{EN DASH}10:00", 0, 600),
-    Stretch("10:00\N{EN DASH}25:00", 600, 1500),
-    Stretch("From 25:00", 1500, math.inf),
-)
+_LATER = Stretch("10:00\N{EN DASH}25:00", 600, 1500), Stretch("From 25:00", 1500, math.inf)
+OF_WARDS = Stretch("Before 10:00", -math.inf, 600), *_LATER
+OF_SMOKES = Stretch("Before 0:00", -math.inf, 0), Stretch("0:00\N{EN DASH}10:00", 0, 600), *_LATER

@@ -8,7 +8,7 @@ from gem_stream.views import Grid, Section
 
 from ..view_helpers import Row
 from ..wards.charts import chart_of_wards
-from .stretches import STRETCHES
+from .stretches import OF_WARDS
 from .subject import Game, Subject, whole
 from .words import NO_MATCH, basis, each_match, headings
 
@@ -29,7 +29,7 @@ def _parts(games: list[Game], side: Side) -> Iterator[str | Grid | Chart]:
     rows, charts = [], []
     maps = [game.rows("landmarks") for game in games]
     newest = next(filter(None, maps), [])
-    for stretch in STRETCHES:
+    for stretch in OF_WARDS:
         if reached := stretch.reached(games):
             wards = [row for game in reached for row in game.own("wards") if stretch.holds(row)]
             observers, sentries = ([w for w in wards if w["kind"] == kind] for kind in _KINDS)

@@ -9,13 +9,9 @@ from gem_stream.views import NULL, clock, numbers
 NO_MATCH = "No whole match tells this."
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{('es' if thing.endswith('h') else 's') * (number != 1)}"
-
-
 def basis(games: Sized) -> str:
     """How many matches a figure rests on."""
-    return count(len(games), "match")
+    return f"{len(games):,} match{'es' * (len(games) != 1)}"
 
 
 def headings(*titles: str) -> list[Any]:
@@ -36,7 +32,7 @@ def record(results: Iterable[bool | None]) -> str:
 def usual(values: Iterable[float | None], form: str = ",") -> str:
     """The median of those that are known, as a whole number."""
     known = [each for each in values if each is not None]
-    return format(round(median(known)), form) if known else NULL
+    return format(round(median(known)), form).replace("+0", "0") if known else NULL
 
 
 def usual_time(times_s: Iterable[float]) -> str:

@@ -21,6 +21,7 @@ from tests.many.support import (
     small_match,
     small_matches,
 )
+from tests.simulated import simulated
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")  # of short matches
@@ -105,11 +106,37 @@ def test_the_raw_events_share_that_pass_and_equal_the_stream_s(tmp_path, passes)
 
 def test_listing_and_describing_read_no_match(run, one, passes):
     names = {name for (name,) in gs.sql("SHOW TABLES", one).rows}
-    assert names >= {"players", "matches", "outcomes", "combat", "messages", "kills", "positions"}
+    assert names >= {"players", "matches", "outcomes", "combat", "messages", "kills", "catalog"}
     described = run("sql", "DESCRIBE buybacks", "--format", "json")
     types = {line["column_name"]: line["column_type"] for line in described.lines}
     assert types.items() >= {"match_key": "VARCHAR", "time_s": "DOUBLE", "cost": "BIGINT"}.items()
     assert passes == []
+
+
+def test_the_catalog_and_display_names_need_no_match(passes):
+    query = "SELECT kind, id, price, display_name FROM catalog WHERE name = 'item_blink'"
+    assert gs.sql(query).rows == [("item", 1, 2250, "Blink Dagger")] and passes == []
+    names = "['npc_dota_hero_zuus', NULL, 'item_blink', 'npc_dota_hero_zuus']"
+    shown = gs.sql(f"SELECT Display_Name(name) FROM (SELECT unnest({names}) AS name)")
+    assert shown.rows == [("Zeus",), (None,), ("Blink Dagger",), ("Zeus",)]
+
+
+def test_modifiers_name_the_heroes_that_bear_them():
+    path, truth = simulated(3, 4)
+    query = """SELECT bearer_slot, caster_slot, time_s FROM modifiers
+        WHERE name = 'modifier_smoke_of_deceit' AND change = 'begun'"""
+    (user,) = (row["slot"] for row in truth["tables"]["smokes"])
+    members = [(r["slot"], user, round(r["time_s"], 3)) for r in truth["tables"]["smoke_members"]]
+    assert sorted(gs.sql(query, path).rows) == sorted(members)
+
+
+def test_a_batch_stores_the_raw_events(tmp_path, passes):
+    path, names = simulated(3, 4).path, ["combat", "messages", "modifiers"]
+    batch_here([path], tmp_path, names)
+    batch_here([path], tmp_path, names)
+    assert passes == [names]
+    for name in names:
+        assert gs.sql(f"FROM {name}", tmp_path).rows == gs.sql(f"FROM {name}", path).rows != []
 
 
 class Ticks(gs.Reducer):
