@@ -59,9 +59,8 @@ class Query:
         """Whatever is wrong with the query is refused before a match is read, if it can be told."""
         sources, catalog, database = self._sources, self._catalog, self._database
         stored = BestCopies(sources.folders)
-        listed = stored.names | (
-            {*catalog.empty} if sources.inputs or not sources.folders else set()
-        )
+        are_all_batches = sources.folders and not sources.inputs
+        listed = stored.names | (set() if are_all_batches else {*catalog.empty})
         fixed = {CATALOG} - listed  # a table of the caller's own takes its place
         if fixed:
             database.add_arrow(CATALOG, catalog_table())

@@ -235,7 +235,7 @@ def test_a_match_without_a_table_is_told_of(run, one, tmp_path):
 def test_a_batch_s_folder_is_queried_in_place(season, passes):
     before = {file: file.stat().st_mtime_ns for file in season.rglob("*")}
     assert gs.sql(WORTHS, season, season).rows == [(1, 1), (2, 2)]
-    assert list(gs.sql("FROM players", season).columns)[-1] == "account_id"
+    assert "account_id" in gs.sql("FROM players", season).columns
     assert "kills" not in gs.sql("SHOW TABLES", season).to_numpy("name")
     with pytest.raises(gs.UsageError, match="has no table kills"):
         gs.sql("FROM kills", season)

@@ -39,6 +39,15 @@ def test_sample_writes_a_match_and_its_truth(folder, capsys):
     assert json.loads((folder / "truth.json").read_text()) == simulated(1, 3).truth
 
 
+@pytest.mark.parametrize("matches", [0, 2])
+def test_a_season_that_is_refused_changes_nothing(folder, capsys, matches):
+    (folder / "simulated-9000000001.dem").write_bytes(b"\0mine")
+    assert main(["sample", "-o", ".", "--matches", str(matches), "--truth", "truth.json"]) == 2
+    assert ("--force" if matches else "1 to 1,000 matches") in capsys.readouterr().err
+    (folder / "simulated-9000000001.dem").unlink()
+    assert is_unharmed(folder)
+
+
 def test_demo_analyzes_a_match_and_says_that_it_is_simulated(folder, capsys):
     assert main(["demo"]) == 0
     shown = capsys.readouterr().out
