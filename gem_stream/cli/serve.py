@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gem_stream.cli.console import say, warn
+from gem_stream.cli.exits import finish
 from gem_stream.extras import require
 
 PortOption = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")]
@@ -51,7 +52,8 @@ def _post(source: str, url: str, speed: float) -> None:
     rehearsal = Rehearsal(url, speed, lambda: say(waiting))
     with closing(stream.open(source).records(Demand([SELECTION]))) as records:
         say(f"Posting the match at {speed:g}x. Ctrl-C ends it.")
-        say(f"The match is out, in {rehearsal.run(records)} posts.")
+        is_whole = rehearsal.run(records)
+    finish([] if is_whole else ["the source stops before the match's end"], complete=is_whole)
 
 
 def require_server(command: str) -> None:

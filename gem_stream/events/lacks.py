@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
 import msgspec
@@ -16,6 +17,8 @@ from gem_stream.wire.messages import name_of
 
 if TYPE_CHECKING:
     from gem_stream.events.match import Match
+
+_selection = lru_cache(256)(Selection)  # each live update asks for the same ones again
 
 
 class LackKind(StrEnum):
@@ -67,9 +70,9 @@ def _untold(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
 def header_lacks(header: Header, parts: Sequence[Selection]) -> Iterator[Lack]:
     """What a source says beforehand that it cannot give, or a log that it left out."""
     if header.combat_types is not None:
-        offered = Selection(combat=header.combat_types).combat_mask()
+        offered = _selection(combat=header.combat_types).combat_mask()
         for pattern in (pattern for part in parts for pattern in part.combat):
-            if not (Selection(combat=pattern).combat_mask() & offered).any():
+            if not (_selection(combat=pattern).combat_mask() & offered).any():
                 cause = f"this kind of source has no {pattern} entries of the combat log"
                 yield Lack(LackKind.ABSENT, f"combat {pattern}", cause)
     again = "did not record them. Record it again"
@@ -84,7 +87,7 @@ def header_lacks(header: Header, parts: Sequence[Selection]) -> Iterator[Lack]:
         return
     wanted = wanted_messages(parts)
     if header.message_types is not None:
-        offered = Selection(messages=header.message_types).message_mask()
+        offered = _selection(messages=header.message_types).message_mask()
         for part in (part for part in parts if part.messages):
             if not (part.message_mask() & offered).any():
                 names = ", ".join(cast("tuple[str, ...]", part.messages))

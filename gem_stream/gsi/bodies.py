@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -31,6 +32,7 @@ from gem_stream.gsi.posts import (
     PICK_KEYS,
     SIDES,
     STATE_PREFIX,
+    ULTIMATE,
     GameState,
 )
 from gem_stream.heroes import NPC_PREFIX, hero_name
@@ -48,6 +50,8 @@ _PLAYER_FIGURES["tower_damage"] = _PLAYER_FIGURES.pop("m_flTowerDamage")
 _HERO_FIGURES = fields.HERO_BY_ROW | fields.HERO_BY_PLACE
 _PLAYERS_NAMED = {"HERO_KILL": 2, "FIRSTBLOOD": 2, "GLYPH_USED": 0, "ROSHAN_KILL": 0}  # or else 1
 _ABILITY_CLASSES = "*DOTA_Ability*", fields.ABILITY
+_ABILITY_LISTS = "m_vecAbilities", fields.ABILITIES  # since patch 7.38, and before
+_TALENTS = "special_bonus_", "attribute_bonus"
 _DRAFT = fields.PICKS, fields.BANS, fields.ACTIVE_TEAM
 SELECTION = Selection(
     combat="DEATH",
@@ -59,7 +63,7 @@ SELECTION = Selection(
         *(
             Selection(classes, tuple(names), must_match=False)
             for classes, names in (
-                (HEROES.classes, (*fields.OF_HERO, fields.ABILITIES)),
+                (HEROES.classes, (*fields.OF_HERO, fields.RESPAWN_TIME, *_ABILITY_LISTS)),
                 (ITEMS.classes, (*fields.OF_ITEM, fields.ITEMS)),
                 (_ABILITY_CLASSES, fields.OF_ABILITY),
                 (tuple(fields.BUILDINGS.values()), fields.OF_BUILDING),
@@ -152,9 +156,10 @@ def _first(game: Game, class_name: str) -> Entity | None:
 
 
 def _read(source: Entity | PlayerState, keys: Mapping[str, str]) -> Json:
-    """Posts have whole numbers."""
+    """Posts have whole numbers. What is left of a cooldown counts as one more second."""
     found = ((key, source.get(name)) for name, key in keys.items())
-    return {key: int(value) for key, value in found if value is not None and math.isfinite(value)}
+    known = ((key, value) for key, value in found if value is not None and math.isfinite(value))
+    return {key: math.ceil(value) if key == "cooldown" else int(value) for key, value in known}
 
 
 def _place(entity: Entity) -> Json:
@@ -237,15 +242,23 @@ def _hero(player: Player, state: PlayerState, game: Game) -> Json:
         return {"hero": hero, "items": {}, "abilities": {}}
     hero |= {"name": player.hero, "alive": entity.is_alive is not False, **_place(entity)}
     hero |= _read(entity, fields.OF_HERO) | _read(state, _HERO_FIGURES)
-    if (until_s := state.get(fields.BUYBACK_TIME)) is not None:
-        hero["buyback_cooldown"] = max(math.ceil(until_s - (game.raw_s or 0)), 0)
+    for key, until_s in (
+        ("buyback_cooldown", state.get(fields.BUYBACK_TIME)),
+        ("respawn_seconds", entity.get(fields.RESPAWN_TIME)),
+    ):
+        if until_s is not None and math.isfinite(until_s):
+            hero[key] = max(math.ceil(until_s - (game.raw_s or 0)), 0)
 
-    def held(array: str, keys: Mapping[str, str]) -> list[Json | None]:
-        entities = map(game.by_handle, entity.array(array))
+    def held(keys: Mapping[str, str], *arrays: str) -> list[Json | None]:
+        entities = (game.by_handle(each) for array in arrays for each in entity.array(array))
         return [{"name": e.name or "", **_read(e, keys)} if e else None for e in entities]
 
-    items = dict(zip(ITEM_KEYS, held(fields.ITEMS, fields.OF_ITEM), strict=False))
-    abilities = filter(None, held(fields.ABILITIES, fields.OF_ABILITY))
+    items = dict(zip(ITEM_KEYS, held(fields.OF_ITEM, fields.ITEMS), strict=False))
+    listed = [each or {"name": ""} for each in held(fields.OF_ABILITY, *_ABILITY_LISTS)]
+    # Posts list no talents. The ultimate is the last before them, or else at its usual place.
+    spells = [*takewhile(lambda each: not each["name"].startswith(_TALENTS), listed)]
+    last = min(len(spells) - 1, ULTIMATE)
+    abilities = (each | {"ultimate": at == last} for at, each in enumerate(spells) if each["name"])
     return {
         "hero": hero,
         "items": {key: items.get(key) or {"name": "empty"} for key in ITEM_KEYS},

@@ -18,6 +18,7 @@ from gem_stream.gsi.posts import (
     MAP_CENTRE,
     PICK_KEYS,
     SIDES,
+    ULTIMATE,
     Icon,
     Post,
     Seat,
@@ -43,6 +44,7 @@ class _Entity:
     index: int
     serial: int
     values: Values = field(default_factory=dict)  # as its events have given them
+    told: Values = field(default_factory=dict)  # by the last post
     is_new: bool = True
     is_in_view: bool = True
 
@@ -138,7 +140,7 @@ class Entities:
         owner = self._tell(key, values | _read(hero, fields.OF_HERO))
         for kind, array, held, keys in (
             (fields.ITEM, fields.ITEMS, seat.items, fields.OF_ITEM),
-            (fields.ABILITY, fields.ABILITIES, seat.abilities, fields.OF_ABILITY),
+            (fields.ABILITY, fields.ABILITIES, _as_in_a_replay(seat.abilities), fields.OF_ABILITY),
         ):
             if held:
                 handles = self._tell_held((kind, seat.slot), owner, held, keys)
@@ -230,11 +232,11 @@ class Entities:
     def _events(self, is_keyframe: bool) -> list[EntityRow]:
         events: list[EntityRow] = []
         for key, entity in list(self._live.items()):
-            known, is_told = entity.values, key in self._told
-            told = self._told.get(key, {}).items()
-            new = {
-                name: each for name, each in told if each is not None and known.get(name) != each
-            }
+            known, is_told, told = entity.values, key in self._told, self._told.get(key, {})
+            if told == entity.told and not (is_keyframe or key in self._gone):
+                continue
+            entity.told = told
+            new = {n: each for n, each in told.items() if each is not None and known.get(n) != each}
             known |= new
             changes: list[tuple[Change, Values]] = []
             if key in self._gone:
@@ -256,6 +258,15 @@ def unit_of(building: str) -> str:
     if kind == "rax":
         return f"npc_dota_{guys}guys_{rest[0]}_rax_{rest[1]}"
     return f"npc_dota_{guys}_tower4" if kind == "tower4" else f"npc_{building}"
+
+
+def _as_in_a_replay(abilities: tuple[Usable | None, ...]) -> list[Usable | None]:
+    """Posts list a hero's abilities with no holes, and mark the ultimate in place of its index."""
+    listed = list(abilities)
+    if listed:
+        at = next((at for at, each in enumerate(listed) if each and each.ultimate), None)
+        listed.insert(ULTIMATE, None if at is None else listed.pop(at))
+    return listed
 
 
 def _read(struct: object, keys: Mapping[str, str]) -> Values:

@@ -29,6 +29,7 @@ ITEM_KEYS = (  # in the order of a hero's `m_hItems`
     *("teleport0", "neutral0", "neutral1"),
 )
 ABILITY_KEYS = tuple(f"ability{n}" for n in range(35))
+ULTIMATE = 5  # its place in a hero's `m_hAbilities`
 _SEAT_SECTIONS = "player", "hero", "items", "abilities"
 _PLAYER_KEY = re.compile("player([0-9]{1,2})")
 
@@ -122,6 +123,7 @@ class Usable(Struct):
     cooldown: Number | None = None
     max_cooldown: Number | None = None
     charges: Number | None = None
+    ultimate: bool = False
 
 
 class Building(Struct):

@@ -12,6 +12,7 @@ import msgspec
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Record
 from gem_stream.gsi.bodies import Json, bodies
+from gem_stream.gsi.posts import STATE_PREFIX, GameState
 from gem_stream.gsi.settings import HOST, TOKEN_VARIABLE, find_token, port_of
 from gem_stream.sources.http import web_address
 
@@ -31,23 +32,23 @@ class Rehearsal:
         self._url, self._speed, self._on_waiting = address, speed, on_waiting
         self._auth, self._is_waiting = {"token": find_token()}, False
 
-    def run(self, records: Iterable[Record]) -> int:
-        """Returns the number of bodies. The match waits for a listener only at its start and end.
+    def run(self, records: Iterable[Record]) -> bool:
+        """Returns whether the match's end was posted.
 
-        At an infinite speed no time passes, so each body waits.
+        The match waits for a listener only at its start and end, or at an infinite speed always.
         """
-        count, began_at = 0, int(time.time())
+        began_at, start_s, state = int(time.time()), None, ""
         with httpx.Client(trust_env=False, timeout=_TIMEOUT_S) as client:
             for body, is_last in _marking_the_last(bodies(records, began_at)):
                 played_s = (body["provider"]["timestamp"] - began_at) / self._speed
-                if not count:
+                if start_s is None:
                     self._insist(client, {"provider": body["provider"], "player": {}})  # the menu
                     start_s = time.monotonic() - played_s
                 time.sleep(max(start_s + played_s - time.monotonic(), 0))
                 is_needed = is_last or math.isinf(self._speed)
                 (self._insist if is_needed else self._post)(client, body)
-                count += 1
-        return count
+                state = body["map"]["game_state"]
+        return state == STATE_PREFIX + GameState.POST_GAME.name
 
     def _insist(self, client: httpx.Client, body: Json) -> None:
         while not self._post(client, body):

@@ -21,6 +21,7 @@ _QUIET_S = 3.0  # longer than the client's heartbeat
 _STOPPED_S = 10.0
 _MOST_JOINED = 64
 _NO_MATCH = "the game's client is connected, and shows no match: spectate one"
+_OVER = "the match is over. The next one that the game's client shows will follow"
 _NO_PLAYERS = "the game's client names no player yet. If that lasts, run `gem-stream gsi-setup`"
 _LEFT = "the game's client has left the match"
 _BEHIND = "the game's client has gone back in the match. This goes on once it has caught up"
@@ -72,7 +73,9 @@ class _Posts:
             is_still_shown = ended and post.is_over and post.match_id == ended.match_id
             if post.state and post.seats and not is_still_shown:
                 return post
-            self._why_no_step = _NO_PLAYERS if post.state and not is_still_shown else _NO_MATCH
+            self._why_no_step = (
+                _OVER if is_still_shown else _NO_PLAYERS if post.state else _NO_MATCH
+            )
 
     def records(self, translator: Translator) -> Iterator[Batch | End]:
         """Posts that have queued up come as one batch, so that a slow reader catches up."""
@@ -121,6 +124,8 @@ class _Posts:
             return self._why_no_step or self._inbox.refusal or ""
         if self._inbox.refusal or math.isfinite(self._heard_at):
             return self._inbox.refusal or _STOPPED
+        if self._inbox.ended:
+            return _OVER
         return (
             f"nothing has come to {self._inbox.url}. Check that Dota was started after `gem-stream "
             f"gsi-setup`, with the launch option {LAUNCH_OPTION}, and that both have this port"

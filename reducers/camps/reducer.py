@@ -69,7 +69,7 @@ class Camps(gs.Reducer):
         ),
         "pulls": gs.Rows(
             _COLUMNS | {"kills": int, "pull": gs.RowNumber},
-            needs=(_KILLS, _CREEPS),
+            needs=_KILLS,
             without=_PLACES,
         ),
     }
@@ -107,6 +107,9 @@ class Camps(gs.Reducer):
         is_unplaced = any(np.isnan(rows.numbers("x")).any() for rows in state.tables.values())
         why = "some stacks or pulls have no camp: the creeps' entities do not tell which"
         result = self.tabulate(match, state.tables, [why] * is_unplaced)
+        for lack in match.lacks(_CREEPS):
+            if lack.kind is gs.LackKind.ABSENT:  # a log that left them out still has their deaths
+                result = result.without("pulls", why=str(lack))
         fields = match.header.schema.ids_by_name
         if match.tick is not None and not any(name.endswith(_STACKED) for name in fields):
             return result.without("stacks", why="this build does not count them")

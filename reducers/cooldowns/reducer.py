@@ -132,7 +132,7 @@ def _abilities(hero: gs.Entity) -> list[int | None]:
 
 
 def _ultimate(hero: gs.Entity, game: gs.Game) -> str | None:
-    """The sixth ability, if talents follow it, or else the last of four that bonuses follow.
+    """The sixth ability, if talents follow it or none is listed, or the last of four with bonuses.
 
     It is read when the hero comes, as a cast may swap it for another.
     """
@@ -144,4 +144,5 @@ def _ultimate(hero: gs.Entity, game: gs.Game) -> str | None:
     ]
     if bonuses[:1] == [4]:
         return names[3] or None
-    return names[5] or None if len(bonuses) > 1 and bonuses[0] > 5 else None
+    is_sixth = len(bonuses) > 1 and bonuses[0] > 5 if bonuses else len(names) > 5
+    return names[5] or None if is_sixth else None

@@ -47,11 +47,8 @@ class Farm(gs.Reducer):
         "farm": gs.Rows(
             {"time_s": gs.GameTime, "slot": gs.Slot, "unit": str, "kind": Kind, "gold": int}
             | {"x": float, "y": float, "camp": str},
-            needs=gs.Selection(combat="DEATH"),
-            without={
-                gs.Selection(combat="GOLD"): "the farm has no gold",
-                gs.Selection(looks_up=_CAMPS): "the farm has no camps",
-            },
+            needs=gs.Selection(combat=("DEATH", "GOLD")),
+            without={gs.Selection(looks_up=_CAMPS): "the farm has no camps"},
         )
     }
 

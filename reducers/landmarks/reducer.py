@@ -27,6 +27,7 @@ _KINDS = {
     "CDOTA_Item_RuneSpawner_XP": "wisdom",
 }
 _PARENT, _NO_PARENT = "CBodyComponent.m_hParent", (None, 0xFFFFFF)
+_MORE_THAN_BUILDINGS = gs.Selection(SPAWNER, must_match=False)
 _COLUMNS = {"kind": str, "name": str, "side": str, "x": float, "y": float, "box": list[float]}
 
 
@@ -36,7 +37,7 @@ class Landmarks(gs.Reducer):
     selection = gs.Selection(tuple(_KINDS), _PARENT, must_match=False, looks_up=BOXES)
     ends_with_match = True
     view = ".views:LandmarksView"
-    tables = {"landmarks": gs.Rows(_COLUMNS, ("kind", "x", "y"))}
+    tables = {"landmarks": gs.Rows(_COLUMNS, ("kind", "x", "y"), needs=_MORE_THAN_BUILDINGS)}
 
     def on_create(self, state: gs.State, entity: gs.Entity, game: gs.Game) -> None:
         if entity.get(_PARENT) not in _NO_PARENT:

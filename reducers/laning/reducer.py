@@ -99,7 +99,7 @@ class Laning(gs.Composition[LaningResult]):
     @cached_property
     def tables(self) -> Mapping[str, gs.Rows]:  # type: ignore[override]
         gaps = {"lane": str} | {f"gap_{at}": int for at in self.readings_s}
-        without = {_LOG: "the laning report has no deaths or teleports"}
+        without = {_LOG: "deaths or teleports are missing from the laning report"}
         return {
             "hero_lanes": rows_like(HeroLane, "slot", needs=gs.HEROES),
             "lane_table": rows_like(LaneReading, _READING_KEY, needs=(gs.HEROES, LEDGER_FIGURES)),

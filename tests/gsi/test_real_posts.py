@@ -72,6 +72,28 @@ def test_a_spectators_post_gives_its_heroes_items_and_buildings(name):
     )
 
 
+def test_a_spectators_posts_give_the_states_cooldowns_and_win_chance():
+    posted, later = real("spectator-2025-midgame"), real("spectator-2025-midgame")
+    later["map"] |= {"game_time": 1398, "clock_time": 1167}
+    of(later, "abilities", 0)["ability4"]["cooldown"] = 25
+    tables = analyzed([posted, later], "states", "cooldowns", "win_chance").tables()
+    same = "health", "max_health", "mana", "max_mana", "level", "xp", "buyback_cost"
+    states = [row for row in tables["player_states"] if row["time_s"] == 1167]
+    for slot, row in zip(range(10), states, strict=True):
+        hero = of(posted, "hero", slot)
+        assert [row[key] for key in same] == [hero[key] for key in same]
+        assert (row["is_alive"], row["respawn_s"]) == (hero["alive"], hero["respawn_seconds"])
+        assert (row["gold"], row["is_seen"]) == (of(posted, "player", slot)["gold"], None)
+    assert set(rows(tables["cooldowns"], "slot", "name", "is_ultimate")) == {
+        (slot, each["name"], each.get("ultimate", False))
+        for slot in range(10)
+        for section in ("abilities", "items")
+        for each in of(later, section, slot).values()
+        if each.get("cooldown")
+    }
+    assert rows(tables["win_chance"], "radiant") == [(0.12,)]
+
+
 def test_a_table_whose_section_is_not_posted_is_absent():
     analysis = analyzed([real("spectator-2026-league-no-heroes")], "all", "inventory")
     assert not analysis.tables().keys() & {"kills", "wards", "chat", "inventory", "notices"}

@@ -34,16 +34,16 @@ TRUE = {
     "objectives": ("kind name", "time_s"),
     "wards": ("kind side x y", "time_s end_s"),
     "chat": ("slot text", "time_s"),
-    "aegis": ("slot fate", "time_s end_s"),
-    "win_chance": ("", "time_s"),
     "pauses": ("", "time_s length_s"),
+    "aegis": ("slot fate", "time_s end_s"),
+    "win_chance": ("radiant", "time_s"),
     "lane_roles": ("slot lane lane_role", ""),
     "inventory": ("slot item place", "start_s end_s"),
 }
 PARTLY_TOLD = {
-    *("player_states", "cooldowns"),
     *("notices", "positions", "ledger", "lane_efficiency", "lane_grid"),
     *("hero_lanes", "lane_table", "lane_events", "lane_gaps"),
+    *("roles", "player_states", "cooldowns"),
 }
 
 
@@ -59,7 +59,7 @@ def assert_true_to_within_a_post(tables, truth, names):
 
         def ordered(rows, same=same, times=times):
             def plain(value):
-                return round(value) if isinstance(value, float) else value
+                return round(value) if isinstance(value, float) and value > 1 else value
 
             keys = [[json.dumps(plain(row[column])) for column in same] for row in rows]
             moments = [[row[column] for column in times] for row in rows]
@@ -96,9 +96,22 @@ def test_the_match_gives_its_truth_and_a_log_that_replays(minutes, tmp_path):
     true_worths = {(r["minute"], r["slot"]): r["net_worth"] for r in truth["tables"]["ledger"]}
     worths = {(row["minute"], row["slot"]): row["net_worth"] for row in tables["ledger"]}
     assert worths == pytest.approx(true_worths, abs=100)  # a creep's worth
+    true_casts = truth["tables"]["cooldowns"]
+    for row in tables["cooldowns"]:
+        alike = (r for r in true_casts if r["slot"] == row["slot"] and r["name"] == row["name"])
+        true = next(r for r in alike if row["start_s"] == near(r["start_s"]))
+        assert row["is_ultimate"] == true["is_ultimate"]
+    assert len(tables["cooldowns"]) > 0.95 * len(true_casts)  # two within a post look like one
+    true_states = {(r["time_s"], r["slot"]): r for r in truth["tables"]["player_states"]}
+    for row in tables["player_states"]:
+        around = [true_states.get((row["time_s"] + by, row["slot"]), {}) for by in (-1, 0, 1)]
+        for column in "is_alive", "level", "max_health", "can_buy_back":
+            assert row[column] in [each.get(column) for each in around], (column, row)
+    assert len(tables["player_states"]) > 0.98 * len(true_states)
     assert gs.analyze(log, REDUCERS).to_json() == last.analysis.to_json()
 
 
+@pytest.mark.slow
 def test_a_tail_that_is_killed_goes_on(tmp_path):
     path, truth = simulated(3)
     port, log, checkpoint = free_port(), tmp_path / "a.gemlog", tmp_path / "a.checkpoint"
@@ -142,11 +155,15 @@ def test_a_tail_that_is_killed_goes_on(tmp_path):
         assert json.loads(json.dumps(gs.analyze(log, names).to_json()))["tables"] == final["tables"]
 
 
-def test_serve_names_what_is_wrong(monkeypatch, capsys):
-    line = ["serve", str(simulated(3).path), "--gsi"]
+def test_serve_names_what_is_wrong(monkeypatch, capsys, tmp_path):
+    path = simulated(3).path
+    line = ["serve", str(path), "--gsi"]
     assert main([*line, "3000"]) == 2
     assert "the listener's URL" in capsys.readouterr().err
     with closing(Inbox("gsi:0")) as inbox:
+        (cut := tmp_path / "cut.dem").write_bytes(path.read_bytes()[: path.stat().st_size // 8])
+        assert main(["serve", str(cut), "--gsi", inbox.url, "--speed", "inf"]) == 4
+        assert "stops before the match's end" in capsys.readouterr().err
         monkeypatch.setenv("GEM_STREAM_GSI_TOKEN", "another")
         assert main([*line, inbox.url]) == 2
     assert "the listener has another token" in capsys.readouterr().err

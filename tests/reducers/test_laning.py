@@ -137,7 +137,7 @@ def test_without_a_combat_log_there_are_visits_and_a_warning(save):
     (laning,) = gs.fold(path, Laning())
     assert [event.kind for event in laning.lane_events] == ["visit"]
     (warning,) = laning.warnings
-    assert "no deaths or teleports: the source has no combat log" in warning
+    assert "missing from the laning report: the source has no combat log" in warning
 
 
 def test_results_that_hold_arrays_can_be_compared(save):
