@@ -73,7 +73,7 @@ class Overlay(NamedTuple):
 
     name: str
     title: str
-    layout: Literal["turns", "curve", "ranking", "groups"]
+    layout: Literal["turns", "curve", "odds", "ranking", "groups", "afford"]
     key: str
 
 

@@ -45,6 +45,9 @@ class TimelineView(View):
         yield Overlay("lead", "Net worth lead", "curve", "lead")
         yield Overlay("net-worth", "Net worth", "ranking", "net_worth")
         yield Overlay("lanes", "Lanes", "groups", "lane")
+        # Other views fill these. Without their tables they are blank on air, and no error.
+        yield Overlay("win-chance", "Win chance", "odds", "win_chance")
+        yield Overlay("buybacks", "Buybacks", "afford", "can_buy_back")
 
 
 def _changes(changes: list[Row], slot: int) -> Values:

@@ -1,8 +1,8 @@
-"""The win chance at a few moments of the match."""
+"""The win chance at a few moments of the match, and as a curve for `watch`."""
 
 from collections.abc import Iterator
 
-from gem_stream.views import Section, View, clock, listing
+from gem_stream.views import Curve, Section, View, clock, listing
 
 _EVERY_S = 600
 
@@ -21,3 +21,9 @@ class WinChanceView(View):
             yield Section("Radiant's chance to win, by Valve's estimate", listing(chances, ""))
 
     report = text
+
+    def scene(self) -> Iterator[Curve]:
+        table = self.tables()["win_chance"]
+        times_s, chances = table.to_numpy("time_s"), table.to_numpy("radiant")
+        is_timed = ~times_s.mask
+        yield Curve("win_chance", "Win chance", times_s.data[is_timed], chances.data[is_timed])

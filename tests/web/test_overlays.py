@@ -10,10 +10,12 @@ from playwright.sync_api import expect
 import gem_stream as gs
 from gem_stream.views import clock, hero
 from tests.live.support import MockRelay, replay
+from tests.simulated import simulated
 from tests.web.support import PATIENCE_S, opened, state, up_to, watching
 
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.errors.ResultWarning")
 
+NO = re.compile("^(No|Cooldown)$")
 EXAMPLE = Path(__file__).parents[2] / "examples" / "healing_overlay.py"
 STICKING_OUT = """() => [...document.querySelectorAll(".overlay *")].filter(each => {
     const [own, box] = [each, each.closest(".overlay")].map(e => e.getBoundingClientRect());
@@ -30,14 +32,19 @@ def test_the_index_leads_to_overlays_that_fit_and_equal_the_tables(tab, client, 
     ledger = [row for row in tables["ledger"] if row["minute"] == 6]
     gaps = [f"+{abs(row['gap_360']):,}" for row in tables["lane_gaps"]]
     picks = sorted((row for row in tables["draft"] if row["is_pick"]), key=lambda row: row["team"])
+    truth = simulated().truth["tables"]
+    chance = [row["radiant"] for row in truth["win_chance"] if row["time_s"] <= 360][-1]
+    purses = [row for row in truth["player_states"] if row["time_s"] == 360]
     expected = {
         "draft": (".pick span", [hero(row["hero"]) for row in picks]),
         "lead": (".figure b", [f"+{abs(sum(row['gap_360'] for row in tables['lane_gaps'])):,}"]),
         "net-worth": ("li b", [f"{row['net_worth']:,}" for row in ledger]),
         "lanes": (".figure b", gaps),
+        "win-chance": (".figure b", [f"{max(chance, 1 - chance):.0%}"]),
+        "buybacks": ("li b", ["Yes" if row["can_buy_back"] else NO for row in purses]),
     }
     with opened(tab, client, "/overlay/?at=6:00") as page:
-        expect(page.locator(".preview .overlay > *")).to_have_count(4)
+        expect(page.locator(".preview .overlay > *")).to_have_count(len(expected))
         sizes = page.locator(".size").all_text_contents()
         page.locator("#delay").fill("90")
         addresses = [f"{client.base_url}overlay/{name}?delay=90&at=6:00" for name in expected]

@@ -60,6 +60,13 @@ def test_a_minutes_state_is_the_scripts(client, truth, minute):
     assert by_slot(now["players"], *figures) == by_slot(ledger, *figures)
     places = where(truth["positions"], time_s=time_s)
     assert by_slot(now["players"], "x", "y") == by_slot(places, "x", "y")
+    purses, purse = (
+        where(truth["player_states"], time_s=time_s),
+        ("gold", "buyback_cost", "can_buy_back"),
+    )
+    assert by_slot(now["players"], *purse) == by_slot(purses, *purse)
+    chances = [None] + [row["radiant"] for row in truth["win_chance"] if row["time_s"] <= time_s]
+    assert now["win_chance"] == chances[-1]
     assert now["lead"] == sum(row["net_worth"] * (1 if row["slot"] < 5 else -1) for row in ledger)
     held = [
         r for r in where(truth["inventory"], place="inventory") if is_during(r, "start_s", time_s)
@@ -268,6 +275,8 @@ def test_the_2015_replay_equals_another_parsers_snapshots():
                 assert [player[name] for name in names] == [row[name] for name in names]
                 assert player["alive"] == (row["life_state"] == 0)
                 assert (player["x"], player["y"]) == pytest.approx((row["x"], row["y"]), abs=0.01)
+        assert client.get("/overlay/win-chance").is_success  # it is blank, and no error on air
+    assert {player["can_buy_back"] for player in now["players"]} <= {None, False}
     lacks = " ".join(now["source"]["warnings"])
     assert "packets are over 2 s apart" in lacks and "no combat log" in lacks
 

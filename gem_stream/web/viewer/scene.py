@@ -18,7 +18,14 @@ from gem_stream.web.viewer.clock import NO_CLOCK, Clock, Floats
 
 Json = dict[str, Any]
 
-SIZES = {"turns": (1500, 280), "curve": (720, 280), "ranking": (400, 520), "groups": (720, 490)}
+SIZES = {
+    "turns": (1500, 280),
+    "curve": (720, 280),
+    "ranking": (400, 520),
+    "groups": (720, 490),
+    "odds": (720, 280),
+    "afford": (840, 310),
+}
 
 
 class Track(NamedTuple):

@@ -108,7 +108,7 @@ def _row(columns: Mapping[str, Any], at: int) -> Json:
 
 
 def _cell(column: Any, at: int) -> Any:
-    value = None if at < 0 else column[at]
+    value = None if at < 0 or column[at] is np.ma.masked else column[at]
     return _plain(value.item() if isinstance(value, np.generic) else value)
 
 

@@ -5,7 +5,10 @@ import { clock, short } from "./words.js";
 
 /** @import {Point} from "./api.js" */
 
-const LEAST_RANGE = 1000;
+/** How far the chart reaches at least, and the words for a lead of some size.
+ * @typedef {{least: number, label: (size: number) => string}} Unit */
+/** @type {Unit} */
+const AMOUNT = { least: 1000, label: (size) => `+${short(size)}` };
 const TICKS_S = [10, 30, 60, 120, 300, 600, 1200, 3600];
 
 /** The round number that is next below. @param {number} value */
@@ -18,11 +21,12 @@ function roundDown(value) {
  * @param {string} id unique on the page
  * @param {Point[]} points
  * @param {{width: number, height: number, letter: number}} size in pixels
+ * @param {Unit} [unit]
  */
-export function chart(id, points, { width, height, letter }) {
+export function chart(id, points, { width, height, letter }, unit = AMOUNT) {
   const [first, last] = [points[0][0], points[points.length - 1][0]];
   const values = points.map(([, , value]) => value ?? 0);
-  const reach = Math.max(LEAST_RANGE, ...values.map(Math.abs));
+  const reach = Math.max(unit.least, ...values.map(Math.abs));
   const [high, low] = [Math.max(reach / 3, ...values), Math.min(-reach / 3, ...values)];
   const [top, bottom] = [letter * 0.7, height - letter * 1.9];
   /** @param {number} elapsed */
@@ -59,7 +63,7 @@ export function chart(id, points, { width, height, letter }) {
     h("path.zero", { d: `M0 ${y(0)}H${width}` }),
     levels.map((end) => {
       const level = Math.sign(end) * roundDown(Math.abs(end));
-      const text = `${level > 0 ? "●" : "◆"} +${short(Math.abs(level))}`;
+      const text = `${level > 0 ? "●" : "◆"} ${unit.label(Math.abs(level))}`;
       return h(
         "g.level",
         { class: level > 0 ? "radiant" : "dire" },

@@ -1,11 +1,11 @@
-// The four layouts of an overlay. Each gives nothing until it has something to show.
+// The layouts of an overlay. Each gives nothing until it has something to show.
 
 import { portrait } from "./art.js";
 import { chart } from "./chart.js";
 import { h } from "./dom.js";
 import * as words from "./words.js";
 
-/** @import {Figure, Line, Overlay, Player, Side, State} from "./api.js" */
+/** @import {Figure, Line, Overlay, Player, Point, Side, State} from "./api.js" */
 /** @typedef {(state: State, overlay: Overlay) => import("./dom.js").Child} Layout */
 
 const { badge, emblem, leader, margin, number, SIDES, teamName } = words;
@@ -58,21 +58,45 @@ export function turns(state, { key }) {
   return state.players.length + taken.length > 0 && h("div.turns", {}, SIDES.map(team), rest);
 }
 
-/** A lead since the horn. @type {Layout} */
-function curve(state, overlay) {
-  const all = state.curves.find(({ key }) => key === overlay.key)?.points ?? [];
-  const points = all.filter(([, time]) => time !== null && time >= 0);
-  if (!points.length) return null;
-  const side = leader(state[overlay.key]);
+/** @param {State} state @param {Overlay} overlay */
+function sinceTheHorn(state, { key }) {
+  const all = state.curves.find((each) => each.key === key)?.points ?? [];
+  return all.filter(([, time]) => time !== null && time >= 0);
+}
+
+/** A chart, under the side that leads now and by how much.
+ * @param {State} state @param {Overlay} overlay @param {Point[]} leads
+ * @param {string} text @param {import("./chart.js").Unit} [unit] */
+function chartCard(state, overlay, leads, text, unit) {
+  if (leads.every(([, , lead]) => lead === null)) return null;
+  const side = leader(leads[leads.length - 1][2]);
   const figure = h(
     "p.figure",
     { class: side },
     side && [emblem(side), h("span.name", {}, teamName(state, side))],
-    h("b", {}, margin(state[overlay.key])),
+    h("b", {}, text),
   );
   const size = { width: overlay.width - 40, height: overlay.height - 82, letter: 15 };
-  const drawn = chart(`hatch-${overlay.name}`, points, size);
+  const drawn = chart(`hatch-${overlay.name}`, leads, size, unit);
   return h("div.card.curve", {}, heading(state, overlay, figure), drawn);
+}
+
+/** A lead since the horn. @type {Layout} */
+function curve(state, overlay) {
+  return chartCard(state, overlay, sinceTheHorn(state, overlay), margin(state[overlay.key]));
+}
+
+/** Radiant's chance from 0 to 1 since the horn, as the favourite's. @type {Layout} */
+function odds(state, overlay) {
+  /** @param {Figure} chance */
+  const lead = (chance) => (chance === null ? null : Math.round(100 * chance) - 50);
+  /** @param {number} size */
+  const label = (size) => `${50 + size}%`;
+  const now = lead(state[overlay.key]);
+  /** @type {Point[]} */
+  const leads = sinceTheHorn(state, overlay).map(([at, time, chance]) => [at, time, lead(chance)]);
+  const text = now === null ? words.NULL : label(Math.abs(now));
+  return chartCard(state, overlay, leads, text, { least: 30, label });
 }
 
 /** The players by one figure. Rows keep their order in the page, and glide. @type {Layout} */
@@ -122,8 +146,28 @@ function groups(state, overlay) {
   return h("div.card.groups", {}, heading(state, overlay), rows);
 }
 
+/** Side against side: who can buy back, and the gold in hand against the cost. @type {Layout} */
+function afford(state, overlay) {
+  if (!state.players.some((player) => typeof player[overlay.key] === "boolean")) return null;
+  /** @param {Player} player */
+  const member = (player) => {
+    const { gold, buyback_cost: cost, [overlay.key]: can } = player;
+    const no = gold >= cost && cost !== null ? "Cooldown" : "No";
+    const purse = `${number(gold)} gold · costs ${number(cost)}`;
+    const note = h("small", {}, player.alive === false && h("em", {}, "dead "), purse);
+    const who = h("span.who", {}, h("span.name", {}, player.hero_name), note);
+    const answer = typeof can === "boolean" ? (can ? "Yes" : no) : words.NULL;
+    return h("li", {}, badge(player), who, h("b", { "data-can": can === true }, answer));
+  };
+  const teams = SIDES.map((side) => {
+    const members = state.players.filter((player) => player.side === side && player.hero_name);
+    return h("ul", { class: side }, members.map(member));
+  });
+  return h("div.card.groups.afford", {}, heading(state, overlay), h("section", {}, teams));
+}
+
 /** @type {Record<string, Layout>} */
-const LAYOUTS = { turns, curve, ranking, groups };
+const LAYOUTS = { turns, curve, odds, ranking, groups, afford };
 
 /** @param {State} state @param {Overlay} overlay */
 export function layOut(state, overlay) {
