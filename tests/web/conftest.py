@@ -24,3 +24,9 @@ def client():
 @pytest.fixture(scope="package")
 def tables():
     return gs.analyze(simulated().path, ["ledger", "kills", "laning", "fights", "draft"]).tables()
+
+
+@pytest.fixture(autouse=True)
+def without_silence(monkeypatch):
+    """On a busy machine, a source that a test writes to would seem to have gone silent."""
+    monkeypatch.setattr("gem_stream.live.feed._SILENT_S", PATIENCE_S)

@@ -88,11 +88,13 @@ def test_the_index_keeps_its_delay_and_reads_it_as_it_is_typed(tab, client):
         expect(page.locator("#overlays")).to_have_attribute("href", "/overlay/?delay=120")
 
 
-def test_more_overlays_load_than_a_browser_has_connections(browser, client):
-    with browser.new_context() as shared:
-        for delay in range(7):
-            (page := shared.new_page()).goto(f"{client.base_url}overlay/net-worth?delay={delay}")
-            expect(page.locator("li")).to_have_count(10)
+def test_more_overlays_load_than_a_browser_has_connections(tab, client):
+    addresses = [f"{client.base_url}overlay/net-worth?delay={delay}" for delay in range(7)]
+    tab.goto(f"{client.base_url}no-such-page")
+    tab.set_content("".join(f'<iframe src="{each}"></iframe>' for each in addresses))
+    for at in range(len(addresses)):
+        expect(tab.locator("iframe").nth(at).content_frame.locator("li")).to_have_count(10)
+    tab.goto("about:blank")
 
 
 def test_after_a_restart_an_overlay_is_hidden_until_it_has_the_present(tab):

@@ -41,19 +41,29 @@ def test_a_fragment_that_is_missing_from_the_past_is_not_the_present():
             assert until(is_present)[-1]["elapsed_s"] == pytest.approx(180, abs=0.2)
 
 
-def test_a_silent_file_is_waited_for_and_what_piled_up_is_not_replayed(tmp_path, monkeypatch):
-    monkeypatch.setattr("gem_stream.live.feed._SILENT_S", 0.3)
-    monkeypatch.setattr("gem_stream.sources.files.LIVE_PIECE_BYTES", 1 << 14)
+def test_a_silent_file_is_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("gem_stream.live.feed._SILENT_S", 0.2)
+    monkeypatch.setattr("gem_stream.web.viewer.reader._age_of_file", lambda _: 0)
+    monkeypatch.setattr("gem_stream.web.viewer.reader.IDLE_TIMEOUT_S", 0.1)
     data, path = replay().read_bytes(), tmp_path / "live.dem"
-    ends = packet_ends(data)
     with path.open("wb", buffering=0) as file:
-        file.write(data[: ends[3000]])
+        file.write(data[: packet_ends(data)[6000]])
         with watching(path) as client, events(client) as until:
-            silent = until(has_status("waiting"))[-1]
-            assert is_present(silent) and "silent" in silent["source"]["trouble"]
-            assert state(client, delay=60)["source"]["status"] == "live"
-            file.write(data[ends[3000] : ends[6000]])
-            came = until(lambda now: now["elapsed_s"] == 200)
-            assert {each["elapsed_s"] for each in came} <= {100, 200}
-            file.write(data[ends[6000] :])
+            silent = until(lambda now: has_status("waiting")(now) or has_ended(now))[-1]
+            assert (
+                is_present(silent) and silent["source"]["trouble"] == "the source has gone silent"
+            )
+            assert has_status("live")(state(client, delay=180))
+            file.write(data[file.tell() :])
             assert until(has_ended)[-1]["source"]["trouble"] is None
+
+
+def test_what_piled_up_during_a_silence_is_not_replayed(monkeypatch):
+    monkeypatch.setattr("gem_stream.live.feed._SILENT_S", 0.2)
+    monkeypatch.setattr("gem_stream.live.feed.Throttle.is_due", True)
+    relay = MockRelay(up_to(5))
+    with relay, watching(relay.url) as client, events(client) as until:
+        before = until(has_status("waiting"))[-1]["elapsed_s"]
+        relay.bodies = up_to(20)
+        after = until(lambda now: now["elapsed_s"] != before)[-1]["elapsed_s"]
+    assert (before, after) == pytest.approx((15, 60), abs=0.2)

@@ -141,9 +141,11 @@ function bringMapIntoView() {
   if (byId("map").getBoundingClientRect().top < 0) scrollTo(0, 0);
 }
 
+/** Closes the caption, or else lets go of the chosen hero. */
 function letGo() {
-  /** @type {HTMLElement | null} */ (document.querySelector("[data-tells]:focus"))?.blur();
-  head.choose(null);
+  const told = /** @type {HTMLElement | null} */ (document.querySelector("[data-tells]:focus"));
+  if (told) told.blur();
+  else head.choose(null);
 }
 
 /** By the key in lower case. @type {Record<string, (event: KeyboardEvent) => void>} */
