@@ -1,6 +1,7 @@
 """Newer builds count a cooldown down in every packet. Older ones send the time at which it ends."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import gem_stream as gs
@@ -52,13 +53,15 @@ class Cooldowns(gs.Reducer):
             for player in first.players:
                 if player.entity and not state.ultimates.get(player.hero):
                     state.ultimates[player.hero] = _ultimate(player.entity, first)
-            for usable in first.entities(*_CLASSES):
+            usables = first.entities(*_CLASSES)
+            if state.is_end_time is None:
+                state.is_end_time = _is_end_time(usables)
+            for usable in usables:
                 _follow(state, usable.index, first)
         changes = game.changes(_COOLDOWN)
-        for step, index in zip(changes.step, changes.index, strict=True):
-            if state.is_end_time is not None:
-                break
-            _until_s(state, game.at(step).entity(index), 0)
+        if state.is_end_time is None:
+            changed = map(gs.Game.entity, map(game.at, changes.step), changes.index)
+            state.is_end_time = _is_end_time(changed)
         if not state.is_end_time:  # a countdown's ticks are nearly all changes, and tell nothing
             changes = changes.take(~((changes.after > 0) & (changes.after < changes.before)))
         for step, index in zip(changes.step.tolist(), changes.index.tolist(), strict=True):
@@ -73,13 +76,10 @@ def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
     if (now_s := game.raw_s) is None:
         return
     usable, running = game.entity(index), state.running.get(index)
-    until_s = _until_s(state, usable, now_s)
-    if (
-        running
-        and usable
-        and running.handle == usable.handle
-        and min(running.until_s, until_s) > now_s
-    ):
+    value = _cooldown(usable)
+    until_s = value if state.is_end_time or not value else math.inf
+    is_same = running and usable and running.handle == usable.handle
+    if running and is_same and min(running.until_s, until_s) > now_s:
         state.running[index] = running._replace(until_s=until_s)
         return
     if running:
@@ -99,14 +99,18 @@ def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
         state.running[index] = Running(number, usable.handle, until_s)
 
 
-def _until_s(state: Cooldowns.State, usable: gs.Entity | None, now_s: float) -> float:
+def _cooldown(usable: gs.Entity | None) -> float:
+    """The field's value, or 0 for none. Old builds leave a value there that has no length."""
+    value = usable.get(_COOLDOWN) if usable and usable.get(_LENGTH) != 0 else None
+    return value if value and value > 0 else 0
+
+
+def _is_end_time(usables: Iterable[gs.Entity | None]) -> bool | None:
     """The first cooldown shows what the field means: only an end time is far above its length."""
-    value, length = (usable.get(_COOLDOWN), usable.get(_LENGTH)) if usable else (0, 0)
-    if not (value and value > 0) or length == 0:
-        return now_s
-    if state.is_end_time is None:
-        state.is_end_time = length is not None and value > length + _EARLIEST_CAST_S
-    return value if state.is_end_time else math.inf
+    for usable in usables:
+        if usable and (value := _cooldown(usable)):
+            return bool(value > (usable.get(_LENGTH) or math.inf) + _EARLIEST_CAST_S)
+    return None
 
 
 def _end(state: Cooldowns.State, index: int, latest_s: float | None) -> None:
