@@ -48,6 +48,7 @@ from .events.facts import Facts as Facts
 from .events.facts import Player as Player
 from .events.lacks import Lack as Lack
 from .events.lacks import LackKind as LackKind
+from .events.lacks import Miss as Miss
 from .events.match import Match as Match
 from .events.messages import Messages as Messages
 from .events.modifiers import ModifierChange as ModifierChange

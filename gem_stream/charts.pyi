@@ -9,3 +9,4 @@ from gem_stream.reducers.laning.charts import lane_sides as lane_sides
 from gem_stream.reducers.laning.charts import lane_timeline as lane_timeline
 from gem_stream.reducers.ledger.charts import lead as lead
 from gem_stream.reducers.wards.charts import ward_map as ward_map
+from gem_stream.reducers.win_chance.charts import win_chance as win_chance

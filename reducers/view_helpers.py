@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Moment, Section, hero, side, side_of_slot
+from gem_stream.views import NULL, Grid, Moment, Pictured, Section, side, side_of_slot
 
 Row = dict[str, Any]
 Tables = Mapping[str, gs.Table]
@@ -35,7 +35,7 @@ def side_panels(
     """For the report: a panel for each side, in which a row is a hero and the cells of its slot."""
     rows: dict[str, list[list[object]]] = {}
     for player in match.players:
-        rows.setdefault(side(player.side), []).append([hero(player.hero), *cells(player.slot)])
+        rows.setdefault(side(player.side), []).append([Pictured(player.hero), *cells(player.slot)])
     return [Section(name, Grid(["", *titles], own)) for name, own in rows.items()]
 
 

@@ -89,11 +89,14 @@ def show(analysis: "Analysis", as_json: bool = False) -> None:
     """Print an analysis, and end the command with its warnings and its exit code."""
     if as_json:
         write_json(analysis.to_json())
+        warnings = analysis.warnings
     else:
+        from gem_stream.output.shortcomings import shortcomings
         from gem_stream.output.text.analysis import analysis_lines
 
         write_lines(analysis_lines(analysis))
-    finish(analysis.warnings, complete=analysis.match.complete)
+        warnings = shortcomings(analysis)
+    finish(warnings, complete=analysis.match.complete)
 
 
 @contextmanager

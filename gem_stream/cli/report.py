@@ -102,7 +102,7 @@ def _review(sources: list[str], reducers: list[str] | None) -> _Page:
     warnings = [
         f"{entry.source}: {warning}" if len(entries) > 1 else warning
         for entry in entries
-        for warning in entry.analysis.warnings
+        for warning in entry.shortcomings
     ]
     return _Page(html, warnings, not failures and all(e.analysis.match.complete for e in entries))
 

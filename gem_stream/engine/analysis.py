@@ -11,7 +11,7 @@ from gem_stream.engine.folding import Folding
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Composition
 from gem_stream.engine.results import Result, TableResult, as_html
-from gem_stream.events.lacks import Lack, LackKind
+from gem_stream.events.lacks import Lack, LackKind, Miss
 from gem_stream.events.match import Match
 from gem_stream.game.details import DETAILS
 from gem_stream.tables.convert import tables_of
@@ -34,10 +34,12 @@ class Analysis:
         warnings: Sequence[str],
         labelled: Sequence[tuple[str, Any]],
         lacks: Sequence[Sequence[Lack]] = (),
+        misses: Sequence[Miss] = (),
     ) -> None:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
         self._labelled = labelled  # each distinct result, with its reducer's label
         self.lacks = [*lacks] or [() for _ in results]  # by result: what its source did not give
+        self.misses = list(misses)  # those of the warnings that have a cause
         self._tables: dict[str, Table] = {}
         self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 
@@ -84,9 +86,10 @@ class Analysis:
 
 def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> Analysis:
     match, results = folding.match, dict[Node, Any]()
-    warnings = match.warnings
+    warnings, misses = match.warnings, list[Miss]()
     for lack in [each for each in match.lacks(DETAILS) if each.is_total][:1]:
         warnings.append(f"the match's score, teams or accounts are unknown: {lack}")
+        misses.append(Miss(warnings[-1], lack.cause, ("score", "teams")))
     for node in plan.nodes:
         own = msgspec.structs.replace(folding.match_of(node), has_raw_times=has_raw_times)
         results[node] = _result(node, folding, [results[part] for part in node.parts], own)
@@ -95,7 +98,11 @@ def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> An
         nodes = list(dict.fromkeys(root.with_parts()))
         typed = [results[node] for node in nodes if isinstance(results[node], Result)]
         told = {lack for result in typed for lack in result.lacks}
-        lacks[root], added = _untold(nodes, folding, results, told)
+        lacks[root], untold = _untold(nodes, folding, results, told)
+        added, label = [*map(str, untold)], root.foldable.label()
+        for miss in *(miss for each in typed for miss in each.misses), *untold:
+            if isinstance(miss, Miss):
+                misses.append(msgspec.structs.replace(miss, what=miss.what or (label,)))
         final[root] = result = results[root]
         warnings += *(warning for each in typed for warning in each.warnings), *added
         if added and isinstance(result, Result):
@@ -103,7 +110,7 @@ def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> An
             final[root] = msgspec.structs.replace(result, warnings=both)
     labelled = [(root.foldable.label(), result) for root, result in final.items()]
     in_order = [final[root] for root in plan.roots], [*dict.fromkeys(warnings)]
-    return Analysis(match, *in_order, labelled, [lacks[root] for root in plan.roots])
+    return Analysis(match, *in_order, labelled, [lacks[root] for root in plan.roots], misses)
 
 
 def _result(node: Node, folding: Folding, parts: list[Any], match: Match) -> Any:
@@ -118,23 +125,29 @@ def _result(node: Node, folding: Folding, parts: list[Any], match: Match) -> Any
 
 def _untold(
     nodes: list[Node], folding: Folding, results: dict[Node, Any], told: set[Lack]
-) -> tuple[list[Lack], list[str]]:
+) -> tuple[list[Lack], list[str | Miss]]:
     """What the sources lack for these nodes' reducers, and the warnings that no result gives."""
-    lacks, warnings = list[Lack](), list[str]()
+    lacks, warnings = list[Lack](), list[str | Miss]()
     for node in (each for each in nodes if each in folding.running):
         running, result = folding.running[node], results[node]
         own = *folding.match_of(node).lacks(running.selection), *running.lacks
         lacks += own
         if not (isinstance(result, TableResult) and result.lacks and not result.by_name):
-            warnings += [f"in {node.name}, {each}" for each in running.warnings]
+            warnings += [_within(node.name, each) for each in running.warnings]
             warnings += [_sentence(node.name, lack) for lack in own if lack not in told]
     return list(dict.fromkeys(lacks)), list(dict.fromkeys(warnings))
 
 
-def _sentence(name: str, lack: Lack) -> str:
+def _within(name: str, warning: str | Miss) -> str | Miss:
+    text = f"in {name}, {warning}"
+    return msgspec.structs.replace(warning, warning=text) if isinstance(warning, Miss) else text
+
+
+def _sentence(name: str, lack: Lack) -> str | Miss:
     if lack.kind is LackKind.UNSEEN:
         return lack.cause  # it is the same for every reducer, and so is shown once
-    return f"the reducer {name} misses {'events' if lack.is_total else 'later events'}: {lack}"
+    what = "events" if lack.is_total else "later events"
+    return Miss(f"the reducer {name} misses {what}: {lack}", lack.cause)
 
 
 def _players(match: Match) -> Table:

@@ -14,7 +14,7 @@ from gem_stream.engine.window import WHOLE, Stretch, opening
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.header_and_end import End, Header
-from gem_stream.events.lacks import Lack, header_lacks, unrecorded_classes
+from gem_stream.events.lacks import Lack, Miss, header_lacks, unrecorded_classes
 from gem_stream.events.match import Match
 from gem_stream.events.messages import malformed
 from gem_stream.events.narrow import Narrower
@@ -30,10 +30,8 @@ class RunningReducer:
     def __init__(self, reducer: Reducer[Any, Any], name: str | None = None) -> None:
         self.reducer, self.name = reducer, name or reducer.label()
         self.selection = full_selection(reducer)
-        self.warnings: list[str] = []  # of what the view could not tell it
-        self.lacks: list[
-            Lack
-        ] = []  # of its sources so far, which a better one does not make up for
+        self.warnings: list[str | Miss] = []  # of what the view could not tell it
+        self.lacks: list[Lack] = []  # of its sources so far; a better one does not make up for them
         self.is_doubtful = False  # whether other code may have made a part of its state
         self._source_lacks: list[Lack] = []
         try:

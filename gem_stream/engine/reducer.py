@@ -10,6 +10,7 @@ from gem_stream.engine.hooks import call_hooks, check_hooks
 from gem_stream.engine.results import TableResult, Wanted, sifted
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
+from gem_stream.events.lacks import Miss
 from gem_stream.events.match import Match
 from gem_stream.events.selection import Selection
 from gem_stream.tables.rows import Rows
@@ -59,7 +60,7 @@ class Foldable(Generic[R]):
         self,
         match: Match,
         tables: Mapping[str, Rows | Table],
-        warnings: Iterable[str] = (),
+        warnings: Iterable[str | Miss] = (),
         kind: type[Typed] = TableResult,  # type: ignore[assignment]
         /,
         **fields: Any,

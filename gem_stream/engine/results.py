@@ -9,7 +9,7 @@ import msgspec
 
 from gem_stream.errors import UsageError
 from gem_stream.events.facts import Player
-from gem_stream.events.lacks import Lack, LackKind
+from gem_stream.events.lacks import Lack, LackKind, Miss
 from gem_stream.events.match import Match
 from gem_stream.events.selection import Selection
 from gem_stream.game.entity import PlayerState
@@ -29,6 +29,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     match: Match
     warnings: tuple[str, ...] = ()  # why some of this result is null or absent
     lacks: tuple[Lack, ...] = ()  # those that the warnings tell of. The engine tells of any other
+    misses: tuple[Miss, ...] = ()  # those of the warnings that have a cause
 
     def tables(self) -> dict[str, Table]:
         return {}
@@ -66,7 +67,11 @@ class TableResult(Result, frozen=True, kw_only=True):
 
     @classmethod
     def of(
-        cls, match: Match, *needs: Selection, warnings: Iterable[str] = (), **tables: Rows | Table
+        cls,
+        match: Match,
+        *needs: Selection,
+        warnings: Iterable[str | Miss] = (),
+        **tables: Rows | Table,
     ) -> Self:
         """For tables that no reducer declares. All of them rest on `needs`."""
         wanted = [Wanted(name, rows, needs) for name, rows in tables.items()]
@@ -76,15 +81,17 @@ class TableResult(Result, frozen=True, kw_only=True):
         """The tables and warnings of both, for tables that need different things."""
         warnings = tuple(dict.fromkeys(self.warnings + other.warnings))
         by_name, lacks = self.by_name | other.by_name, self.lacks + other.lacks
-        return msgspec.structs.replace(self, warnings=warnings, lacks=lacks, by_name=by_name)
+        told = {"warnings": warnings, "lacks": lacks, "misses": self.misses + other.misses}
+        return msgspec.structs.replace(self, by_name=by_name, **told)
 
     def without(self, *names: str, why: str) -> Self:
         """Leaves tables out, for a cause that only the events have shown."""
         if not (gone := [name for name in names if name in self.by_name]):
             return self
         kept = {name: table for name, table in self.by_name.items() if name not in names}
-        warnings = *self.warnings, _no_tables(gone, why)
-        return msgspec.structs.replace(self, warnings=warnings, by_name=kept)
+        miss = _no_tables(gone, why, are_all=not kept)
+        warnings, misses = (*self.warnings, miss.warning), (*self.misses, miss)
+        return msgspec.structs.replace(self, warnings=warnings, misses=misses, by_name=kept)
 
     def tables(self) -> dict[str, Table]:
         return dict(self.by_name)
@@ -105,13 +112,17 @@ class Wanted(NamedTuple):
 
 
 def sifted(
-    kind: type[Typed], match: Match, wanted: Iterable[Wanted], own: Iterable[str], **fields: Any
+    kind: type[Typed],
+    match: Match,
+    wanted: Iterable[Wanted],
+    own: Iterable[str | Miss],
+    **fields: Any,
 ) -> Typed:
     """The one place that holds each table's needs against what the source lacks.
 
     `own` are the reducer's warnings of its rows, which count only if a table stands.
     """
-    tables, told, warnings = {}, list[Lack](), list[str]()
+    tables, told, warnings = {}, list[Lack](), list[Miss]()
     absent: dict[Lack, list[str]] = {}
     for name, rows, needs, without, needs_if_empty in wanted:
         lacks = match.lacks(*needs, *(() if len(rows) else needs_if_empty))
@@ -122,17 +133,24 @@ def sifted(
         tables[name] = rows.table(match) if isinstance(rows, Rows) else rows
         for selection, effect in without.items():
             missed = [each for each in match.lacks(selection) if each.kind is not LackKind.UNSEEN]
-            warnings += [f"{effect}: {each}" for each in missed[:1] if effect]
+            warnings += [Miss(f"{effect}: {e}", e.cause, (name,)) for e in missed[:1] if effect]
             told += missed
-    gone = (_no_tables(names, lack) for lack, names in absent.items())
-    texts = tuple(dict.fromkeys((*gone, *(own if tables else ()), *warnings)))
-    return kind(
-        match=match, warnings=texts, lacks=(*dict.fromkeys(told),), by_name=tables, **fields
-    )
+    gone = (_no_tables(names, lack.cause, are_all=not tables) for lack, names in absent.items())
+    fields |= warning_fields([*gone, *(own if tables else ()), *warnings])
+    return kind(match=match, lacks=(*dict.fromkeys(told),), by_name=tables, **fields)
 
 
-def _no_tables(names: list[str], why: object) -> str:
-    return f"there is no table {' or '.join(', '.join(names).rsplit(', ', 1))}: {why}"
+def warning_fields(warnings: Sequence[str | Miss]) -> dict[str, Any]:
+    """A result's `warnings` and `misses`."""
+    misses = tuple(each for each in warnings if isinstance(each, Miss))
+    return {"warnings": tuple(dict.fromkeys(map(str, warnings))), "misses": misses}
+
+
+def _no_tables(names: list[str], why: str, *, are_all: bool) -> Miss:
+    """People are told of the tables with a one-word name, as the others are their details."""
+    warning = f"there is no table {' or '.join(', '.join(names).rsplit(', ', 1))}: {why}"
+    main = tuple(name for name in names if "_" not in name)
+    return Miss(warning, why, main, is_total=are_all or bool(main))
 
 
 def who(player: PlayerState | Player | None) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from gem_stream.engine.reducer import R, Reducer
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.facts import SLOTS
+from gem_stream.events.lacks import Miss
 from gem_stream.events.match import Match
 from gem_stream.game.causes import Causes
 from gem_stream.game.seconds import SAME_S, Floats, Seconds
@@ -80,21 +81,19 @@ class Readings(NamedTuple):
             missing[Causes(self.match).unsampled(hole.start * self.every_s)].append(hole)
         return dict(missing)
 
-    def warnings(self, name: str) -> Iterator[str]:
+    def warnings(self, name: str) -> Iterator[Miss]:
         """Why a table lacks readings, or has late ones."""
         for why, holes in self.missing().items():
             count = sum(map(len, holes))
-            yield f"{name} lacks {count} reading{'s' * (count > 1)}: {why}"
+            yield Causes.miss(f"{name} lacks {count} reading{'s' * (count > 1)}", why)
         yield from self.late(name)
         if self.reached_s < 0 and (why_not := Causes(self.match).unreached(self.reached_s)):
-            yield f"{name} has no readings from 0:00 on: {why_not}"
+            yield Causes.miss(f"{name} has no readings from 0:00 on", why_not)
 
-    def late(self, name: str) -> Iterator[str]:
+    def late(self, name: str) -> Iterator[Miss]:
         if (late_s := (self.read_s - self.time_s).max(initial=0)) > Seconds.CLOSE_S:
-            yield (
-                f"the readings of {name} are up to {late_s:.0f} s late, as the replay's packets "
-                "are far apart"
-            )
+            late = f"the readings of {name} are up to {late_s:.0f} s late"
+            yield Miss(f"{late}, as the replay's packets are far apart", Causes.FAR_APART)
 
 
 class Sampler(Reducer[Any, R]):

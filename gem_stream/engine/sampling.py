@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gem_stream.engine.results import Result
+from gem_stream.engine.results import Result, warning_fields
 from gem_stream.engine.sampler import Due, Sampler
 from gem_stream.errors import UsageError
 from gem_stream.events.facts import SLOTS
+from gem_stream.events.lacks import Miss
 from gem_stream.events.match import Match
 from gem_stream.events.schema import ANY_INDEX, FieldKind, Schema
 from gem_stream.events.selection import Patterns, Selection, any_index
@@ -142,14 +143,14 @@ class Sample(Sampler[Samples]):
         values = {name: known.to_numpy(name) for name in _BEFORE_FIELDS | after}
         values |= {name: _column(kind, parts[name], len(known)) for name, kind in fields.items()}
         readings = self.readings(state, match)
-        warnings = [*readings.warnings(self.name)]
+        warnings: list[str | Miss] = [*readings.warnings(self.name)]
         if self.heroes_only and len(readings.time_s) and not known:
             warnings.append(
                 f"{self.name} has no rows: no player's hero was in view and of its classes"
             )
         return Samples(
             match=match,
-            warnings=tuple(warnings),
+            **warning_fields(warnings),
             name=self.name,
             table=Table.from_columns(_BEFORE_FIELDS | fields | after, values, ("time_s", "index")),
             _every_s=self.every_s,

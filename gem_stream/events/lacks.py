@@ -42,6 +42,18 @@ class Lack(msgspec.Struct, frozen=True):
         return self.cause
 
 
+class Miss(msgspec.Struct, frozen=True):
+    """A warning with its cause, so that people are told once of all that a cause takes away."""
+
+    warning: str  # as `warnings` has it
+    cause: str  # equal ones are told together
+    what: tuple[str, ...] = ()  # as a reader of a report would name it; by default, the reducer
+    is_total: bool = False  # whether none of it is shown
+
+    def __str__(self) -> str:
+        return self.warning
+
+
 def lacks_of(match: "Match", selections: Sequence[Selection]) -> list[Lack]:
     parts = [part for selection in selections for part in selection.parts()]
     found = [*_no_combat_log(match, parts), *header_lacks(match.header, parts)]

@@ -4,19 +4,23 @@ import math
 from collections.abc import Iterable
 from itertools import groupby
 
-from gem_stream.events.lacks import LackKind
+from gem_stream.events.lacks import LackKind, Miss
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.selection import Selection
 from gem_stream.game.seconds import Seconds
 from gem_stream.game_time import format_time, whole_second
 
 _PLAYING, _OVER = 5, 6
+_NO_PACKET = f"the replay's packets are over {Seconds.CLOSE_S:g} s apart there, or have no clock"
 
 
 class Causes:
     """Seconds are counted from the horn."""
 
     NO_PLAYERS = "no players are known"
+    IN_PART = "the recording starts late, or has gaps"
+    FAR_APART = "the recording skips seconds at a time"
+    NO_FIGURE = "the game did not record some figures"
 
     def __init__(self, match: Match) -> None:
         self._match = match
@@ -58,7 +62,12 @@ class Causes:
             for gap in match.gaps:
                 if (gap.from_raw_s or -math.inf) - 1 < raw_second < (gap.raw_s or math.inf) + 1:
                     return f"a gap hides it ({gap.cause})"
-        return f"the replay's packets are over {Seconds.CLOSE_S:g} s apart there, or have no clock"
+        return _NO_PACKET
+
+    @classmethod
+    def miss(cls, effect: str, why: str, *what: str) -> Miss:
+        """The warning `effect: why`, for a `why` that one of these methods gave."""
+        return Miss(f"{effect}: {why}", cls.FAR_APART if why == _NO_PACKET else why, what)
 
     def unreadable(self, *patterns: str) -> str | None:
         """Which of the classes that fit the patterns were set aside, if any was."""

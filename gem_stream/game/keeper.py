@@ -6,6 +6,7 @@ import msgspec
 
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import wants_modifiers
+from gem_stream.events.lacks import Miss
 from gem_stream.events.narrow import Narrower
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
@@ -47,7 +48,7 @@ class GameKeeper:
         else:
             self._deaths = None
 
-    def scope(self, selection: Selection, warnings: list[str]) -> Scope:
+    def scope(self, selection: Selection, warnings: list[str | Miss]) -> Scope:
         """One reader's access to the view. What it finds unknown is added to `warnings`."""
         masks = self._masks(selection)
         return Scope(self._schema, self._history, self._places, selection, masks, warnings)
@@ -78,7 +79,7 @@ class GameKeeper:
 
 
 def selector(
-    selection: Selection, schema: Schema, warnings: list[str], has_modifiers: bool = True
+    selection: Selection, schema: Schema, warnings: list[str | Miss], has_modifiers: bool = True
 ) -> Callable[[Batch], Batch]:
     """For a single reader: a function from each batch of a stream to what the selection gets."""
     narrow = Narrower(selection, schema)

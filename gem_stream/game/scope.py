@@ -13,6 +13,7 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.columns import ELEMENT_BITS
 from gem_stream.events.event_types import Moment, moment
 from gem_stream.events.facts import Facts, Player
+from gem_stream.events.lacks import Miss
 from gem_stream.events.schema import ANY_INDEX, Schema
 from gem_stream.events.selection import Selection
 from gem_stream.game.cells import Integers
@@ -92,7 +93,7 @@ class Scope:
         places: FigurePlaces,
         selection: Selection,
         masks: list[Masks],
-        warnings: list[str],
+        warnings: list[str | Miss],
     ) -> None:
         self.schema, self.history, self.places, self.selection = schema, history, places, selection
         self.masks, self._warnings = masks, warnings
@@ -110,7 +111,7 @@ class Scope:
         """By field id: those of the selection itself."""
         return self.selection.field_mask(self.schema)
 
-    def warn(self, warning: str) -> None:
+    def warn(self, warning: str | Miss) -> None:
         if warning not in self._warnings and _TOO_MANY not in self._warnings:
             self._warnings.append(warning if len(self._warnings) < _MOST_WARNINGS else _TOO_MANY)
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from gem_stream.errors import UsageError
 from gem_stream.events.event_types import CombatEntry, EntityEvent
 from gem_stream.events.facts import DIRE, RADIANT, SLOTS, Facts
+from gem_stream.events.lacks import Miss
 from gem_stream.events.schema import Schema
 from gem_stream.game import arrays, held_items
 from gem_stream.game.arrays import Changes
@@ -78,7 +79,7 @@ class Game:
         """The classes and fields of this build."""
         return self._scope.schema
 
-    def warn(self, warning: str) -> None:
+    def warn(self, warning: str | Miss) -> None:
         """Add a warning to the reducer's result. Equal ones are given once."""
         self._scope.warn(warning)
 

@@ -14,7 +14,7 @@ class Moment(NamedTuple):
     kind: str  # specific, such as "first_blood" or "tower"
     text: str
     time_s: float | None
-    side: str | None = None  # that did it
+    side: str | None = None  # that did it, or that gains by what its enemy lost
     slot: int | None = None  # who did it
     others: tuple[int, ...] = ()  # the slots of the other players in it
     x: float | None = None

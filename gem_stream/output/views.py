@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, o
 
 from gem_stream.engine.results import Result
 from gem_stream.events.facts import Player
+from gem_stream.game_names import display_name
 from gem_stream.output.moments import Moment
 from gem_stream.output.scene import Shape
-from gem_stream.output.text.grid import Column
+from gem_stream.output.text.grid import NULL, Column
 from gem_stream.tables.convert import tables_of
 from gem_stream.tables.table import Table
 
@@ -26,11 +27,14 @@ class Section:
     """A title and its parts. A list among the parts, such as `paragraph` gives, is spread out.
 
     joins: in the report, the title of a section that takes these parts in, if the page has it.
+    is_folded: the report shows only the title until it is opened. It always prints whole.
     In the report, a section among the parts is a panel, which shares a row with its neighbours.
     """
 
-    def __init__(self, title: str, *parts: object, joins: str | None = None) -> None:
-        self.title, self.joins = title, joins
+    def __init__(
+        self, title: str, *parts: object, joins: str | None = None, is_folded: bool = False
+    ) -> None:
+        self.title, self.joins, self.is_folded = title, joins, is_folded
         self.parts = [each for p in parts for each in (p if isinstance(p, list) else [p])]
 
 
@@ -42,6 +46,23 @@ class Grid(NamedTuple):
     gap: int = 2  # spaces between columns, in text
     notes: Sequence[str] = ()  # in the report, a line under each row
     sides: Sequence[str | None] = ()  # in the report, whose colour marks each row
+
+
+class Pictured(str):
+    """A cell or a note that lists heroes or items. The report puts an icon before each, if it can.
+
+    Each is the game's name, or a pair of that and the words to show. `label` goes before the list.
+    """
+
+    label: str
+    named: list[tuple[str | None, str]]
+
+    def __new__(cls, *names: str | tuple[str | None, str] | None, label: str = "") -> "Pictured":
+        named = [n if isinstance(n, tuple) else (n, display_name(n) if n else NULL) for n in names]
+        label += ": " if label and named else ""
+        text = super().__new__(cls, label + ", ".join(words for _, words in named))
+        text.label, text.named = label, named
+        return text
 
 
 class Gallery(NamedTuple):

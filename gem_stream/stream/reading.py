@@ -9,7 +9,7 @@ from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.demand import LAST_TICK, Demand
 from gem_stream.events.header_and_end import Header
-from gem_stream.events.lacks import header_lacks
+from gem_stream.events.lacks import Miss, header_lacks
 from gem_stream.events.match import CLOCK_ERROR_S, Match
 from gem_stream.events.messages import malformed
 from gem_stream.events.selection import Selection
@@ -32,12 +32,12 @@ class Reading:
     def __init__(self, read: Read, selection: Selection, span: Span, is_rereadable: bool) -> None:
         self._read, self._selection, self._span = read, selection, span
         self._is_rereadable = is_rereadable
-        self._remarks: list[str] = []
+        self._remarks: list[str | Miss] = []
         self._modifier_names: set[str] = set()  # of all that occurred, selected or not
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.match.warnings, *self._remarks]
+        return [*self.match.warnings, *map(str, self._remarks)]
 
     @property
     def horn_s(self) -> float | None:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
 from gem_stream.events.facts import SLOTS, Facts, Player
+from gem_stream.events.lacks import Miss
 from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 from gem_stream.game.keeper import GameKeeper
@@ -28,7 +29,7 @@ def sharing_players(facts: Facts) -> list[Player]:
 class SharedHeroes:
     """It takes `WHO_DID_IT` out of the demand once the match is on with ten different heroes."""
 
-    def __init__(self, schema: Schema, demand: Demand, warnings: list[str]) -> None:
+    def __init__(self, schema: Schema, demand: Demand, warnings: list[str | Miss]) -> None:
         self._demand, self._keeper = demand, GameKeeper(schema)
         self._keeper.serve([WHO_DID_IT])
         self._scope = self._keeper.scope(WHO_DID_IT, warnings)

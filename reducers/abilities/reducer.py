@@ -19,6 +19,9 @@ _SPENDING = gs.Selection(gs.PLAYERS.classes, _POINTS, must_match=False)
 _USES = gs.Selection(combat=("ABILITY", "ITEM"))
 _ATTRIBUTES = "special_bonus_attributes"
 _MOST_LEVELS = 30
+_FAR_APART = gs.Miss(
+    "skill points may be missing, late or out of order: packets are far apart", gs.Causes.FAR_APART
+)
 
 
 class Rise(NamedTuple):
@@ -90,7 +93,7 @@ class Abilities(gs.Reducer):
 def _add_points(state: Abilities.State, risen: dict[int, range], game: gs.Game) -> None:
     """`risen` has the levels that each ability reached in this step, by its entity's index."""
     if game.follows_long_wait:
-        game.warn("skill points may be missing, late or out of order: packets are far apart")
+        game.warn(_FAR_APART)
     abilities = {each.handle: each for each in filter(None, map(game.entity, risen))}
     likely = {state.holders.get(handle) for handle in abilities}
     chosen = []

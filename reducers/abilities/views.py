@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, hero, listing
+from gem_stream.views import Grid, Pictured, Section, View, hero, listing
 
 _TITLE = "Skill builds"
 _NOTE = "A letter for each point, in order. A star is a talent."
@@ -37,7 +37,7 @@ class AbilitiesView(View):
             if self.rows("ability_build", side=each.key)
         ]
         if panels:
-            yield Section(_TITLE, panels)
+            yield Section(_TITLE, panels, is_folded=True)
 
     def _talents(self, key: str) -> Grid:
         talents = defaultdict(list)
@@ -45,7 +45,7 @@ class AbilitiesView(View):
             talents[row["slot"]].append(gs.display_name(row["ability"] or "unknown"))
         players = (player for player in self.match.players if player.slot in talents)
         return Grid(
-            ["Hero", "Talents"], [(hero(p.hero), ", ".join(talents[p.slot])) for p in players]
+            ["Hero", "Talents"], [(Pictured(p.hero), ", ".join(talents[p.slot])) for p in players]
         )
 
     def _builds(self) -> Iterator[tuple[str, str, list[str]]]:

@@ -14,6 +14,11 @@ _INPUT = gs.Selection(messages=("SpectatorPlayerUnitOrders", _PING), looks_up=_C
 _BY_MINUTE = {"slot": gs.Slot, "minute": int, "orders": int, "pings": int, "hero": str, "side": str}
 _CELLS = 2 * gs.SLOTS  # of a minute's counts: each slot's orders, then each slot's pings
 _TICKS_PER_S = 30
+_UNTIMED = gs.Miss(
+    "some pauses have no length_s: their start or end is not seen",
+    "the start or end of a pause is not seen",
+    ("pauses",),
+)
 
 
 class Activity(gs.Reducer):
@@ -92,7 +97,7 @@ def _note_pauses(state: Activity.State, batch: gs.Batch) -> None:
         tick, before = int(ticks[step]), int(ticks[step - 1]) if step else state.tick
         is_seen = before is not None and tick - before <= gs.Seconds.CLOSE_S * _TICKS_PER_S
         if not is_seen:
-            batch.game.warn("some pauses have no length_s: their start or end is not seen")
+            batch.game.warn(_UNTIMED)
         if paused[step]:
             state.paused_at = tick if is_seen else None
             state.pauses.add(time_s=batch.game.at(step))

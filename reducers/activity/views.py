@@ -26,7 +26,8 @@ class ActivityView(View):
         if "activity" in self.tables():
             titles = numbers("Orders in a median minute", "Orders", "Pings")
             panels = side_panels(self.match, titles, self._figures)
-            yield Section("Activity", panels, f"Pauses: {', '.join(self._pauses())}.")
+            pauses = f"Pauses: {', '.join(self._pauses())}."
+            yield Section("Activity", panels, pauses, is_folded=True)
 
     def moments(self) -> Iterator[Moment]:
         for row in self.rows("pauses"):

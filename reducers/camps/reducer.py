@@ -112,7 +112,7 @@ class Camps(gs.Reducer):
                 result = result.without("pulls", why=str(lack))
         fields = match.header.schema.ids_by_name
         if match.tick is not None and not any(name.endswith(_STACKED) for name in fields):
-            return result.without("stacks", why="this build does not count them")
+            return result.without("stacks", why="this build does not count stacks")
         return result
 
 

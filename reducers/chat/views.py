@@ -22,7 +22,8 @@ class ChatView(View):
     def report(self) -> Iterator[Section]:
         said = self.rows("chat", kind="chat")[:_MOST_LINES]
         if rows := [(clock(row["time_s"]), self._who(row), row["text"]) for row in said]:
-            yield Section("Chat", Grid([*numbers("At"), "Who", "Said"], rows), self._rest())
+            grid = Grid([*numbers("At"), "Who", "Said"], rows)
+            yield Section("Chat", grid, self._rest(), is_folded=True)
 
     def moments(self) -> Iterator[Moment]:
         for row in self.rows("chat", kind="chat"):

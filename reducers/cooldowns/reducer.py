@@ -23,6 +23,9 @@ _COLUMNS = {
     "end_s": gs.GameTime,
     "number": gs.RowNumber,
 }
+_FAR_APART = gs.Miss(
+    "cooldowns are missing or start late: the replay's packets are far apart", gs.Causes.FAR_APART
+)
 
 
 class Running(NamedTuple):
@@ -86,7 +89,7 @@ def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
         _end(state, index, now_s)
     if usable and until_s > now_s and (found := _holder(state, usable, game)):
         if game.before.raw_s is not None and game.follows_long_wait:
-            game.warn("cooldowns are missing or start late: the replay's packets are far apart")
+            game.warn(_FAR_APART)
         player, is_item = found
         ultimate = state.ultimates.get(player.hero)
         number = state.cooldowns.add(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, View, clock, hero, numbers, side
+from gem_stream.views import Grid, Pictured, Section, View, clock, numbers, side
 
 from ..view_helpers import last_s
 
@@ -23,8 +23,10 @@ class CooldownsView(View):
                 ends = (now_s if row["end_s"] is None else row["end_s"] for row in own)
                 down_s = sum(ends) - sum(row["start_s"] for row in own)
                 name = gs.display_name(own[0]["name"])
-                rows.append((side(player.side), hero(player.hero), name, len(own), clock(down_s)))
+                rows.append(
+                    (side(player.side), Pictured(player.hero), name, len(own), clock(down_s))
+                )
         titles: list[Any] = ["Side", "Hero", "Ultimate", *numbers("Times", "In all")]
-        yield Section("Ultimates on cooldown", Grid(titles, rows))
+        yield Section("Ultimates on cooldown", Grid(titles, rows), is_folded=True)
 
     report = text

@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Section, View, hero, number, numbers, side_of_slot
+from gem_stream.views import (
+    NULL,
+    Grid,
+    Pictured,
+    Section,
+    View,
+    number,
+    numbers,
+    side_of_slot,
+)
 
 
 class DamageView(View):
@@ -21,10 +30,11 @@ class DamageView(View):
         for player in self.match.players:
             taken = sum(row["amount"] for row in self.rows("damage_taken", slot=player.slot))
             own = dealt[player.slot]
-            rows.append([hero(player.hero), number(own.total()), number(taken), _mostly(own)])
+            rows.append([Pictured(player.hero), number(own.total()), number(taken), _mostly(own)])
         titles = numbers("To enemy\nheroes", "Taken\nin all")
         sides = [player.side for player in self.match.players]
-        yield Section("Damage", Grid(["Hero", *titles, "Dealt mostly by"], rows, sides=sides))
+        grid = Grid(["Hero", *titles, "Dealt mostly by"], rows, sides=sides)
+        yield Section("Damage", grid, is_folded=True)
 
     report = text
 

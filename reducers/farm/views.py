@@ -37,7 +37,7 @@ class FarmView(View):
         for player in self.match.players:
             chart = route_map(gs.Map.of(self), player, by_slot.get(player.slot, []))
             routes.setdefault(player.side, []).append((chart, player.name or ""))
-        yield Section("Farm", _HINT, [*map(Gallery, routes.values())])
+        yield Section("Farm", _HINT, [*map(Gallery, routes.values())], is_folded=True)
 
     def _by_slot(self) -> dict[int, list[Row]]:
         found: dict[int, list[Row]] = {}

@@ -5,12 +5,14 @@ from statistics import fmean
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from .actions import QUIET_S, RAW_S, Actions, Figure, Integers, X, Y, totals
+from .actions import FIGURE, QUIET_S, RAW_S, Actions, Figure, Integers, X, Y, totals
 
 _RADIUS = 3000
+_PAID_WITHIN_S = 0.1  # a death's gold and XP come in its packet, or one of the next
 _SIDES = "radiant", "dire"
 _SUMMED = Figure.DAMAGE, Figure.DAMAGE_TAKEN, Figure.HEALING, Figure.GOLD, Figure.XP
 FIGURES = "kills", "deaths", "buybacks", *(figure.name.lower() for figure in _SUMMED)
@@ -35,6 +37,7 @@ class Fight(msgspec.Struct):
     points: list[tuple[float, float]] = []
     final: Integers | None = None  # its `figures`, once it is over
     end_s: float | None = None
+    deaths_s: list[float] = []  # the raw time of each
 
     @property
     def centre(self) -> tuple[float, float] | None:
@@ -47,7 +50,7 @@ class Fight(msgspec.Struct):
         """Where a place is unknown, time alone decides."""
         return math.dist(point, centre) if point and (centre := self.centre) else _RADIUS
 
-    def figures(self, actions: Actions) -> Integers:
+    def figures(self, actions: Actions, fights: "list[Fight]") -> Integers:
         """Each of FIGURES by slot. An action with no place, as a buyback is, counts as near."""
         if self.final is not None:
             return self.final
@@ -56,10 +59,22 @@ class Fight(msgspec.Struct):
         actions = actions.compress(is_in_time, axis=0)
         x, y = self.centre or (math.nan, math.nan)
         is_far = (actions[:, X] - x) ** 2 + (actions[:, Y] - y) ** 2 > _RADIUS**2
-        sums = totals(actions.compress(~is_far, axis=0))
+        others_s = [at for other in fights if other is not self for at in other.deaths_s]
+        is_foreign = _is_paid_for(actions, others_s) & ~_is_paid_for(actions, self.deaths_s)
+        sums = totals(actions.compress(~is_far & ~is_foreign, axis=0))
         kills, deaths = (np.bincount(s, minlength=gs.SLOTS) for s in (self.killers, self.victims))
         is_bought = (sums[Figure.LOGGED_BUYBACKS] + sums[Figure.PAID_BUYBACKS]) * deaths > 0
         return np.array((kills, deaths, is_bought, *(sums[figure] for figure in _SUMMED)))
+
+
+def _is_paid_for(actions: Actions, deaths_s: list[float]) -> NDArray[np.bool_]:
+    """Which actions are the gold and XP of these deaths."""
+    times_s = np.sort([-math.inf, *deaths_s])
+    since_s = actions[:, RAW_S] - times_s[times_s.searchsorted(actions[:, RAW_S], "right") - 1]
+    figure = actions[:, FIGURE]
+    return np.asarray(
+        (since_s <= _PAID_WITHIN_S) & ((figure == Figure.GOLD) | (figure == Figure.XP))
+    )
 
 
 def add_death(fights: list[Fight], death: gs.Death, raw_s: float) -> None:
@@ -72,6 +87,7 @@ def add_death(fights: list[Fight], death: gs.Death, raw_s: float) -> None:
     if fight is None or fight.distance(point) > _RADIUS:
         fights.append(fight := Fight(raw_s, raw_s))
     fight.last_s = raw_s
+    fight.deaths_s.append(raw_s)
     fight.victims.append(victim.slot)
     fight.points += [point] if point else []
     if (killer := death.killer) and killer.team != victim.team:
@@ -82,7 +98,7 @@ def write(
     fights: list[Fight], actions: Actions, slots: Integers, rows: gs.Rows, players: gs.Rows
 ) -> None:
     """Fills the tables `fights` and `fight_players`."""
-    figures = np.array([fight.figures(actions) for fight in fights], np.int64)
+    figures = np.array([fight.figures(actions, fights) for fight in fights], np.int64)
     by_name = dict(
         zip(FIGURES, figures.reshape(-1, len(FIGURES), gs.SLOTS).swapaxes(0, 1), strict=True)
     )

@@ -49,7 +49,7 @@ class Fights(gs.Reducer):
         for fight in state.by_place:
             if fight.final is None and (is_last or now_s > fight.last_s + QUIET_S):
                 fight.final, fight.end_s = (
-                    fight.figures(actions),
+                    fight.figures(actions, state.by_place),
                     min(fight.last_s + QUIET_S, now_s),
                 )
         state.by_time.settle(actions, batch, state.teamfights, state.teamfight_players)

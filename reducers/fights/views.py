@@ -7,6 +7,7 @@ from typing import Any
 from gem_stream.views import (
     Grid,
     Moment,
+    Pictured,
     Section,
     Span,
     View,
@@ -39,9 +40,14 @@ class FightsView(View):
     def report(self) -> Iterator[Section]:
         from .charts import fight_map
 
-        if self.rows("fights"):
+        if self._fights():
             panels = [self._account(row) for row in self._large()]
-            yield Section("Fights", self._summary(), fight_map(self), panels)
+            parts = Section("Each player's part in the larger fights", panels, is_folded=True)
+            rows = [[row["fight"], *self._cells(row)[:-2]] for row in self._large()]
+            sides = [winner_of(row) for row in self._large()]
+            grid = Grid([*numbers("No.", "At"), "Where", "Kills", "Gold"], rows, sides=sides)
+            overview = [fight_map(self), Section("", grid)]
+            yield Section("Fights", self._summary(), overview, [parts] if panels else [])
 
     def moments(self) -> Iterator[Moment]:
         """Each fight with more than one death, once it is over."""
@@ -70,18 +76,21 @@ class FightsView(View):
     def _ended(self) -> Iterator[tuple[Row, float]]:
         """Each fight that is over, and its end. The end of the match or the source ends any."""
         is_over = self.match.facts.over or self.match.end
-        for row in self.rows("fights"):
+        for row in self._fights():
             end_s = last_s(self.match) if row["end_s"] is None and is_over else row["end_s"]
             if end_s is not None and row["first_death_s"] is not None:
                 yield row, end_s
 
+    def _fights(self) -> list[Row]:
+        return contested(self.rows("fights"), self.rows("fight_players"))
+
     def _large(self) -> list[Row]:
-        return [row for row in self.rows("fights") if deaths(row) >= LARGE]
+        return [row for row in self._fights() if deaths(row) >= LARGE]
 
     def _summary(self) -> str:
-        winners = [winner_of(row) for row in self.rows("fights")]
+        winners = [winner_of(row) for row in self._fights()]
         if not winners:
-            return "No hero died."
+            return "No hero killed an enemy." if self.rows("fights") else "No hero died."
         radiant, dire = map(winners.count, SIDE_KEYS)
         return (
             f"Counting lone kills, Radiant won {radiant} of {len(winners)} and Dire {dire}. "
@@ -124,6 +133,12 @@ def _story(fight: Row, area: str | None) -> str:
     return f"{what} (gold: {_gain(fight, 'gold')})"
 
 
+def contested(fights: list[Row], players: list[Row]) -> list[Row]:
+    """Those in which a player killed an enemy. Nobody wins a suicide, or a death to creeps."""
+    with_kills = {row["fight"] for row in players if row["kills"]}
+    return [row for row in fights if row["fight"] in with_kills]
+
+
 def _took_part(player: Row) -> bool:
     return any(player[name] for name in ("kills", "deaths", "damage", "damage_taken", "healing"))
 
@@ -133,7 +148,7 @@ def deaths(fight: Row) -> int:
 
 
 def _name(row: Row) -> str:
-    return f"{hero(row['hero'])} ({row['side'][0].upper()})"
+    return Pictured((row["hero"], f"{hero(row['hero'])} ({row['side'][0].upper()})"))
 
 
 def winner_of(fight: Row) -> str | None:

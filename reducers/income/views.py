@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gem_stream.views import Grid, Section, View, hero, number, numbers, side
+from gem_stream.views import Grid, Pictured, Section, View, number, numbers, side
 
 from ..view_helpers import SIDE_KEYS
 
@@ -36,13 +36,14 @@ class IncomeView(View):
     def report(self) -> Iterator[Section]:
         if self.rows("gold_reasons") or self.rows("xp_reasons"):
             gold = Section(_GOLD_TITLE, self._grid("gold_reasons", _GOLD))
-            yield Section("Income", gold, Section("XP by source", self._grid("xp_reasons", _XP)))
+            xp = Section("XP by source", self._grid("xp_reasons", _XP))
+            yield Section("Income", gold, xp, is_folded=True)
 
     def _grid(self, table: str, titles: dict[str, str]) -> Grid:
         rows = []
         for player in self.match.players if self.rows(table) else ():
             amounts = {row["reason"]: row["amount"] for row in self.rows(table, slot=player.slot)}
             named = [amounts.pop(reason, 0) for reason in titles]
-            rows.append([hero(player.hero), *map(number, [*named, sum(amounts.values())])])
+            rows.append([Pictured(player.hero), *map(number, [*named, sum(amounts.values())])])
         sides = [player.side for player in self.match.players]
         return Grid(["Hero", *numbers(*titles.values(), "Other")], rows, sides=sides)

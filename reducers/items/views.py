@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 import gem_stream as gs
-from gem_stream.views import NULL, Moment, Section, View, clock, hero, listing
+from gem_stream.views import NULL, Moment, Pictured, Section, View, clock, hero, listing
 
 from ..view_helpers import Row, moment_of, side_panels
 
@@ -25,15 +25,13 @@ class ItemsView(View):
     def text(self) -> Iterator[Section]:
         timings = [(hero(p.hero), t) for p in self.match.players if (t := self._timings(p.slot))]
         width = max((len(name) for name, _ in timings), default=0) + 2
-        lines = [listing(items, name.ljust(width)) for name, items in timings]
+        lines = [listing([*items.values()], name.ljust(width)) for name, items in timings]
         none = f"No finished item of {MAJOR_PRICE:,} gold or more was bought."
         yield Section(_TITLE, *lines, [] if lines else none)
 
     def report(self) -> Iterator[Section]:
         def cells(slot: int) -> list[str]:
-            # With spaces that do not break, a narrow page keeps an item and its time together.
-            items = (each.replace(" ", "\N{NO-BREAK SPACE}") for each in self._timings(slot))
-            return [", ".join(items) or NULL]
+            return [Pictured(*self._timings(slot).items()) or NULL]
 
         if any(self._timings(player.slot) for player in self.match.players):
             note = f"When each finished item of {MAJOR_PRICE:,} gold or more was first bought."
@@ -45,11 +43,12 @@ class ItemsView(View):
                 text = f"{hero(row['hero'])} buys {gs.display_name(row['item'])}"
                 yield moment_of(row, "item", text, key=row["slot"])
 
-    def _timings(self, slot: int) -> list[str]:
-        first: dict[str, float | None] = {}
+    def _timings(self, slot: int) -> dict[str, str]:
+        """By item: its name and when it was first bought."""
+        first: dict[str, Row] = {}
         for row in major_items(self.rows("purchases", slot=slot)):
-            first.setdefault(gs.display_name(row["item"]), row["time_s"])
-        return [f"{name} {clock(time_s)}" for name, time_s in first.items()]
+            first.setdefault(gs.display_name(row["item"]), row)
+        return {row["item"]: f"{name} {clock(row['time_s'])}" for name, row in first.items()}
 
 
 def major_items(purchases: Iterable[Row]) -> Iterator[Row]:

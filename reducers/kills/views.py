@@ -9,6 +9,7 @@ from gem_stream.views import (
     Grid,
     Mark,
     Moment,
+    Pictured,
     Section,
     View,
     clock,
@@ -95,7 +96,8 @@ class KillsView(View):
                 ((killer, times),) = Counter(row["killer"] for row in deaths).most_common(1)
                 lost = [row["gold_lost"] for row in deaths]
                 costs = number(None if None in lost else sum(lost)), clock(self._time_dead(deaths))
-                rows.append([hero(player.hero), len(deaths), *costs, f"{unit(killer)} ({times})"])
+                worst = Pictured((killer, f"{unit(killer)} ({times})"))
+                rows.append([Pictured(player.hero), len(deaths), *costs, worst])
         return rows
 
     def _time_dead(self, deaths: list[Row]) -> float | None:

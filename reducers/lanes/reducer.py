@@ -99,7 +99,7 @@ class Lanes(gs.Sampler[LanesResult]):
         return self.tabulate(
             match,
             {"lane_grid": table, "lane_roles": gs.Table.of(LaneRole, roles, "slot")},
-            (f"lanes from 0:00 to 10:00 are incomplete: {x}" for x in track.losses(_LANING_S)),
+            track.losses("lanes from 0:00 to 10:00 are incomplete", _LANING_S),
             LanesResult,
             roles=roles,
             grid=grid,

@@ -65,6 +65,7 @@ class LanesView(View[LanesResult]):
             f"Where each hero stood from 0:00 to 10:00. {hint}",
             galleries,
             shade_key(),
+            is_folded=True,
         )
 
     def live(self) -> LivePage:

@@ -54,7 +54,7 @@ class LaningPositions(Positions):
     """Without warnings: the report gives its own, for the stretch that it shows."""
 
     def result(self, state: gs.Sampler.State, match: gs.Match) -> PositionsResult:
-        return msgspec.structs.replace(super().result(state, match), warnings=())
+        return msgspec.structs.replace(super().result(state, match), warnings=(), misses=())
 
 
 class Laning(gs.Composition[LaningResult]):
@@ -158,10 +158,10 @@ class Laning(gs.Composition[LaningResult]):
 
         return GapsView(rows_of)
 
-    def _lost_events(self, track: Track, incidents: Sequence[Incident]) -> Iterator[str]:
+    def _lost_events(self, track: Track, incidents: Sequence[Incident]) -> Iterator[str | gs.Miss]:
         match, reached_s = track.readings.match, track.readings.reached_s
-        for loss in track.losses(max(self.lanes_until_s, self.events_until_s)):
-            yield f"the laning report's lanes and events rest on incomplete positions: {loss}"
+        effect = "the laning report's lanes and events rest on incomplete positions"
+        yield from track.losses(effect, max(self.lanes_until_s, self.events_until_s))
         casts_s = (each["time_s"] for each in incidents if each["kind"] == TELEPORT)
         is_landing = any(at + self.teleport_within_s > reached_s for at in casts_s)
         if is_landing and match.end and not match.facts.over:
@@ -195,19 +195,23 @@ def _sum_lanes(
 
 def _lost_readings(
     ledger: LedgerResult, by_reading: Mapping[int, Sequence[LedgerRow]]
-) -> Iterator[str]:
+) -> Iterator[gs.Miss]:
     for reading_s, rows in by_reading.items():
         at = gs.format_time(reading_s)
         if not rows and ledger.by_name and (why := ledger.why_missing(reading_s // 60)):
-            yield f"the laning report has no reading at {at}: {why}"
+            yield gs.Causes.miss(f"the laning report has no reading at {at}", why, f"lanes at {at}")
         if rows and (time_s := rows[0].time_s or 0) > reading_s + gs.Seconds.CLOSE_S:
-            yield (
-                f"the laning report's reading at {at} was taken at {gs.format_time(time_s)}: "
-                "the replay's packets are far apart"
+            taken = gs.format_time(time_s)
+            yield gs.Miss(
+                f"the laning report's reading at {at} was taken at {taken}: "
+                "the replay's packets are far apart",
+                gs.Causes.FAR_APART,
+                (f"lanes at {at} (read at {taken})",),
             )
     rows = [row for each in by_reading.values() for row in each]
     if nulls := [name for name in SUMMED if any(getattr(r, name) is None for r in rows)]:
-        yield f"some of the laning report's sums are null: the ledger lacks {', '.join(nulls)}"
+        warning = f"some of the laning report's sums are null: the ledger lacks {', '.join(nulls)}"
+        yield gs.Miss(warning, gs.Causes.NO_FIGURE)
 
 
 def _without_hero(match: gs.Match, rows: dict[int, LedgerRow], lanes: list[HeroLane]) -> set[int]:

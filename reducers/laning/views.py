@@ -84,7 +84,8 @@ class LaningView(View[LaningResult]):
         for lane in LANE_NAMES if (self.match.time_s or 0) > 0 else ():
             laners = (self.rows("hero_lanes", lane=lane, side=team) for team in SIDE_KEYS)
             names = (", ".join(hero(r["hero"], "Unknown hero") for r in rows) for rows in laners)
-            charts = [draw(self, lane=lane) for draw in (lane_sides, gold_by_source)]
+            is_played = bool(self.rows("hero_lanes", lane=lane))
+            charts = [draw(self, lane=lane) for draw in (lane_sides, gold_by_source) if is_played]
             charts.append(timeline(self.match, lane, self._events(lane)))
             yield Section(
                 lane_title(lane), Sides(*(n or "no hero seen here" for n in names)), charts
@@ -107,9 +108,11 @@ class LaningView(View[LaningResult]):
         for team in SIDE_KEYS:
             names = [_laner(row) for row in self.rows("hero_lanes", lane=lane, side=team)]
             parts += listing(names or ["nobody"], side(team).ljust(_LABEL_WIDTH))
-        if readings := self.rows("lane_table", lane=lane):
+        is_played = bool(self.rows("hero_lanes", lane=lane))  # an empty lane is not level
+        if is_played and (readings := self.rows("lane_table", lane=lane)):
             parts += ["", _readings(readings)]
-        for lines in _gaps(self.rows("lane_gaps", lane=lane)), _happenings(self._events(lane)):
+        gaps = _gaps(self.rows("lane_gaps", lane=lane)) if is_played else []
+        for lines in gaps, _happenings(self._events(lane)):
             parts += ["", *lines] if lines else []
         return Section(lane_title(lane), parts)
 

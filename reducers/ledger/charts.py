@@ -37,7 +37,7 @@ _MARKS = {  # by kind: its label, its marker, and how far from the plot's edge i
     "tormentor": ("Tormentor", "o", 0.145),
 }
 
-Taken = dict[tuple[str, str], list[float]]  # the minutes, by kind and by the side that did it
+Taken = dict[tuple[str, str], list[float]]  # the minutes, by kind and by the side that gained
 
 
 @styled
@@ -101,7 +101,7 @@ def _mark(chart: Chart, plot: Axes, taken: Taken) -> None:
                 )
         if any(each == kind for each, _ in taken):
             keys.append(Line2D([], [], mec=INK, mfc="white", label=label, **style))
-    title = "Taken by Radiant (above) and by Dire (below)"
+    title = "In favour of Radiant (above) and of Dire (below)"
     chart.legend(
         handles=keys,
         loc="lower center",

@@ -14,6 +14,7 @@ from ..records import rows_like
 from .rows import COLUMNS, FIGURES, LEDGER_FIGURES, LedgerRow, figures_of_build, record_of
 
 FULL_LANE_GOLD = 4948  # OpenDota's: 3448 from creeps, 900 passive and 600 to start with
+_BY_MINUTE = "figures by minute"
 _EFFICIENCY_MINUTE = 10
 _RARE = {"experimental_gold", "experimental2_gold"}  # no warning where a build lacks them
 _LARGEST = 1 << 53
@@ -145,27 +146,33 @@ def _at_minute(ledger: gs.Table, minute: int) -> Iterator[LedgerRow]:
     return (record_of(dict(zip(ledger.columns, row, strict=True))) for row in rows)
 
 
-def _missing_minutes(readings: gs.Readings) -> Iterator[str]:
+def _missing_minutes(readings: gs.Readings) -> Iterator[gs.Miss]:
     causes, reached_s = gs.Causes(readings.match), readings.reached_s
     missing = readings.missing()
     if readings.due() and not readings.match.players:
         missing = {causes.NO_PLAYERS: [range(readings.due())]}
     for why, holes in missing.items():
-        yield f"the ledger has no minute {causes.spans(chain(*holes))}: {why}"
+        yield causes.miss(
+            f"the ledger has no minute {causes.spans(chain(*holes))}", why, _BY_MINUTE
+        )
     yield from readings.late("the ledger")
     if reached_s < 60 * _EFFICIENCY_MINUTE and (why_not := causes.unreached(reached_s)):
         lost = "ledger by minute" if reached_s < 0 else "lane efficiency, which is read at 10:00"
-        yield f"there is no {lost}: {why_not}"
+        what = _BY_MINUTE if reached_s < 0 else "lane efficiency"
+        yield gs.Miss(f"there is no {lost}: {why_not}", why_not, (what,), is_total=True)
 
 
-def _missing_figures(tables: list[gs.Table], match: gs.Match, lacking: list[str]) -> Iterator[str]:
+def _missing_figures(
+    tables: list[gs.Table], match: gs.Match, lacking: list[str]
+) -> Iterator[gs.Miss]:
     if common := [name for name in lacking if name not in _RARE]:
-        yield f"null in the ledger, as this build has no such field: {', '.join(common)}"
+        warning = f"null in the ledger, as this build has no such field: {', '.join(common)}"
+        yield gs.Miss(warning, gs.Causes.NO_FIGURE, ("where gold came from and went",))
     columns = chain(*(zip(table.columns, table.data, strict=True) for table in tables))
     nulls = {name for name, column in columns if column.null.any()}
     declared = [name for name in FIGURES if name not in lacking]
     if lost := [name for name in declared if name in nulls]:
         names = "every figure" if lost == declared else ", ".join(lost)
         why = gs.Causes(match).unreadable(*LEDGER_FIGURES.classes)
-        why = why or "the replay gives no readable value"
-        yield f"some of the ledger's rows have null for {names}: {why}"
+        effect = f"some of the ledger's rows have null for {names}"
+        yield gs.Causes.miss(effect, why or "the replay gives no readable value", _BY_MINUTE)

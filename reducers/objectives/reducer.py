@@ -93,7 +93,10 @@ class Objectives(gs.Reducer):
         lacks = [lack for lack in match.lacks(_NOTICES) if lack.is_total]
         why = f"{lacks[0] if lacks else 'no notice has come'}, and {no_log[0]}"
         warning = f"there is no table objectives, notices or aegis: {why}"
-        return gs.TableResult(match=match, warnings=(warning,), lacks=(*lacks, *no_log))
+        misses = (gs.Miss(warning, no_log[0].cause, is_total=True),)
+        return gs.TableResult(
+            match=match, warnings=(warning,), lacks=(*lacks, *no_log), misses=misses
+        )
 
 
 def _in_order(objectives: gs.Rows) -> gs.Rows:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import gem_stream as gs
 from gem_stream.views import Moment, Section, Sides, View, hero, listing, side
 
-from ..view_helpers import SIDE_KEYS, Row, moment_of
+from ..view_helpers import ENEMY, SIDE_KEYS, Row, moment_of
 
 _USED = "glyph", "scan"  # too many for the story
-_COUNTED = "tower", "barracks", "roshan", "aegis", "tormentor", "courier", *_USED
-_TITLES = {"barracks": "Barracks", "roshan": "Roshan", "aegis": "Aegis"}  # the others take an s
+_COUNTED = "tower", "barracks", "roshan", "aegis", "tormentor", "courier", "denied", *_USED
+_UNCHANGED = "barracks", "roshan", "aegis", "denied"  # the others take an s
 _VERBS = {"roshan": "kills", "tormentor": "kills a", "courier": "kills a", "aegis": "takes the"}
+_VERB_OF_HOW = {"denied": "denies", "stolen": "steals"}
 
 
 class ObjectivesView(View):
@@ -30,27 +31,36 @@ class ObjectivesView(View):
         for row in self.rows("objectives"):
             if row["time_s"] is not None:  # an earlier one is told once the horn gives its time
                 weight = "minor" if row["kind"] in _USED else "major"
-                yield moment_of(row, row["kind"], _story(row), weight=weight, group="objective")
+                how = {"side": _gainer(row), "weight": weight, "group": "objective"}
+                yield moment_of(row, row["kind"], _story(row), **how)
 
     def _counts(self, key: str) -> list[str]:
-        """What a side took, such as `Towers 7`. Its denies do not count."""
-        taken = (row for row in self.rows("objectives", side=key) if row["how"] != "denied")
-        counts = Counter(row["kind"] for row in taken)
-        named = ((_TITLES.get(kind, f"{kind.title()}s"), counts[kind]) for kind in _COUNTED)
+        """What a side took, such as `Towers 7`. What it denied is counted apart."""
+        own = self.rows("objectives", side=key)
+        counts = Counter("denied" if row["how"] == "denied" else row["kind"] for row in own)
+        named = ((kind.title() + "s" * (kind not in _UNCHANGED), counts[kind]) for kind in _COUNTED)
         return [f"{title} {count}" for title, count in named if count] or ["none"]
+
+
+def _gainer(row: Row) -> str | None:
+    """What a side denies of its own is still its loss, as a denied hero is."""
+    is_own_loss = row["how"] == "denied" and row["kind"] != "aegis"
+    return ENEMY.get(row["side"]) if is_own_loss else row["side"]
 
 
 def _story(row: Row) -> str:
     """Such as `Dire destroys Radiant's bottom tier 1 tower (Drow Ranger)`."""
     kind, name = row["kind"], gs.display_name(row["name"] or row["kind"])
     who = side(row["side"]) if row["side"] else "Someone"
+    verb = _VERB_OF_HOW.get(row["how"])
     if kind in _USED:
         deed = f"uses a {kind}"
+    elif verb and kind in _VERBS:
+        deed = f"{verb} the {name}" if kind == "aegis" else f"{verb} its own {kind}"
     elif kind in _VERBS:
         deed = f"{_VERBS[kind]} {kind if kind == 'courier' else name}"
     else:
         owner, _, building = name.partition(" ")
         whose = "its own" if owner == who else f"{owner}'s"
-        deed = f"destroys {whose} {building if kind == 'ancient' else building.lower()}"
-    remarks = ", ".join(filter(None, [row["how"], hero(row["hero"], "")]))
-    return f"{who} {deed}" + f" ({remarks})" * bool(remarks)
+        deed = f"{verb or 'destroys'} {whose} {building if kind == 'ancient' else building.lower()}"
+    return f"{who} {deed}" + f" ({hero(row['hero'])})" * bool(row["hero"])

@@ -53,7 +53,7 @@ class Positions(gs.Sampler[PositionsResult]):
 
     def result(self, state: gs.Sampler.State, match: gs.Match) -> PositionsResult:
         track = Track(state.positions, self.readings(state, match))
-        losses = track.losses(math.inf if self.until_s is None else self.until_s)
-        warnings = (f"positions are incomplete: {loss}" for loss in losses)
+        until_s = math.inf if self.until_s is None else self.until_s
+        warnings = track.losses("positions are incomplete", until_s)
         tables = self.tables_so_far(state, match)
         return self.tabulate(match, tables, warnings, PositionsResult, track=track)

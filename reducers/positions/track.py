@@ -46,23 +46,27 @@ class Track:
         points[~(abs(read_s[row] - wanted) < _NEAR_S)] = np.nan
         return points
 
-    def losses(self, until_s: float = math.inf) -> list[str]:
-        """Why positions are missing between the horn and `until_s`."""
+    def losses(self, effect: str, until_s: float = math.inf) -> list[gs.Miss]:
+        """Why positions are missing between the horn and `until_s`, each after its `effect`."""
         match, reached_s = self.readings.match, self.readings.reached_s
         if lacking := [name for name in _FIELDS if name not in match.header.schema.ids_by_name]:
-            return [f"this build has no {', '.join(lacking)}"]
-        losses = self._holes(until_s) if reached_s >= 0 else []
+            return [gs.Causes.miss(effect, f"this build has no {', '.join(lacking)}")]
+        losses = self._holes(effect, until_s) if reached_s >= 0 else []
         is_short = reached_s < (until_s if math.isfinite(until_s) else 0)
         if is_short and (why := gs.Causes(match).unreached(reached_s)):
-            losses.append(why)
+            losses.append(gs.Causes.miss(effect, why))
         return losses
 
-    def _holes(self, until_s: float) -> list[str]:
+    def _holes(self, effect: str, until_s: float) -> list[gs.Miss]:
         players, causes = self.readings.match.players, gs.Causes(self.readings.match)
         if not players:
-            return [causes.NO_PLAYERS]
+            return [causes.miss(effect, causes.NO_PLAYERS)]
+
+        def loss(when: str, why: str) -> gs.Miss:
+            return gs.Miss(f"{effect}: {when}, {why}", causes.miss(effect, why).cause)
+
         losses = [
-            f"for {sum(map(len, holes))} of {self.readings.due(until_s)} seconds, {why}"
+            loss(f"for {sum(map(len, holes))} of {self.readings.due(until_s)} seconds", why)
             for why, holes in self.readings.missing(until_s).items()
         ]
         inside = self.points[(self.seconds >= 0) & (self.seconds <= until_s), :, 0]
@@ -71,5 +75,5 @@ class Track:
             why = causes.unreadable(*gs.HEROES.classes, "CDOTA_PlayerResource") or (
                 "the hero is absent or out of view, or its position is unreadable"
             )
-            losses.append(f"at times in slot {causes.spans(slots)}, {why}")
+            losses.append(loss(f"at times in slot {causes.spans(slots)}", why))
         return losses

@@ -1,16 +1,35 @@
-"""What killed each side's heroes, over the whole match."""
+"""What killed each side's heroes: over the whole match, and death by death."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 import gem_stream as gs
-from gem_stream.views import Section, View, listing, side_of_slot
+from gem_stream.views import (
+    Grid,
+    Pictured,
+    Section,
+    View,
+    clock,
+    hero,
+    listing,
+    number,
+    numbers,
+    side_of_slot,
+    unit,
+)
+
+from ..view_helpers import Row
+from .reducer import LAST_S
 
 _NAMED = 3
+_HINT = (
+    f"The damage that each hero took in the {LAST_S} s before it died, the {_NAMED} who dealt the "
+    "most, and what each mostly used."
+)
 
 
 class RecapsView(View):
-    place = 28
+    place = 26
     is_quiet = True
     for_tables = long_tables = ("recaps",)
 
@@ -24,7 +43,38 @@ class RecapsView(View):
             yield Section("Died to (share of the damage before each death)", *lines)
 
     def report(self) -> Iterator[Section]:
-        return iter(())
+        """A panel for each hero that died. The times come from `Kills`, if that ran too."""
+        kills = self.find("kills")
+        times_s = {row["number"]: row["time_s"] for row in kills.rows("kills")} if kills else {}
+        deaths: dict[int, dict[int, list[Row]]] = {}
+        for row in self.rows("recaps"):
+            deaths.setdefault(row["victim_slot"], {}).setdefault(row["kill"], []).append(row)
+        panels = []
+        for player in (each for each in self.match.players if each.slot in deaths):
+            rows = [
+                (clock(times_s.get(kill)), number(sum(hit["amount"] for hit in hits)), _blame(hits))
+                for kill, hits in deaths[player.slot].items()
+            ]
+            grid = Grid([*numbers("At", "Took"), "From"], rows, sides=[player.side] * len(rows))
+            panels.append(Section(hero(player.hero, "Unknown hero"), grid))
+        if panels:
+            yield Section("Death recaps", _HINT, panels, is_folded=True)
+
+
+def _blame(hits: list[Row]) -> Pictured:
+    """Such as `Lina 60% (Laguna Blade)`, of those who dealt most. `hits` has the worst first."""
+    amounts, worst = Counter[str | None](), dict[str | None, str]()
+    for hit in hits:
+        amounts[hit["source"]] += hit["amount"]
+        how = gs.display_name(hit["inflictor"]) if hit["inflictor"] else "attacks"
+        worst.setdefault(hit["source"], how)
+    total = amounts.total() or 1
+    return Pictured(
+        *(
+            (source, f"{unit(source) if source else 'unknown'} {n / total:.0%} ({worst[source]})")
+            for source, n in amounts.most_common(_NAMED)
+        )
+    )
 
 
 def _shares(amounts: Counter[str]) -> list[str]:

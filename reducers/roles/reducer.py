@@ -39,19 +39,24 @@ class Roles(gs.Composition[gs.TableResult]):
             for player, position in zip(team, positions, strict=True):
                 roles.add(slot=player, position=position)
             if is_ready and None in positions:
-                why = "a side does not have five players whose farm and lane are known"
-        warnings = [f"positions 1 to 5 are unknown: {why}"] if why else []
+                why = _unknown("a side does not have five players whose farm and lane are known")
+        warnings = [why] if why else []
         return self.tabulate(match, {"roles": roles}, warnings)
 
 
-def _why_unknown(ledger: LedgerResult, lanes: LanesResult, items: gs.TableResult) -> str | None:
+def _unknown(why: str, cause: str | None = None) -> gs.Miss:
+    what = "positions 1 to 5"
+    return gs.Miss(f"{what} are unknown: {why}", cause or why, (what,), is_total=True)
+
+
+def _why_unknown(ledger: LedgerResult, lanes: LanesResult, items: gs.TableResult) -> gs.Miss | None:
     """None if the rule has all its inputs, or may still get them."""
     for table, result in {"ledger": ledger, "lane_roles": lanes, "purchases": items}.items():
         if table not in result.by_name:
-            return str(next(lack for lack in result.lacks if lack.is_total))
+            return _unknown(next(lack.cause for lack in result.lacks if lack.is_total))
     if why := next(filter(None, map(ledger.why_missing, MINUTES)), None):
-        return f"they are read from 10:00 to 12:00, and {why}"
-    return lanes.warnings[0] if lanes.warnings else None
+        return _unknown(f"they are read from 10:00 to 12:00, and {why}", why)
+    return next((_unknown(each.warning, each.cause) for each in lanes.misses), None)
 
 
 def _early_games(

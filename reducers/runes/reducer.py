@@ -17,6 +17,9 @@ _FATES = {
     "CHAT_MESSAGE_RUNE_DENY": "denied",
 }
 _REACH = 400  # from a hero to a rune that it takes
+_FAR_APART = gs.Miss(
+    "runes are seen late, or missed: the replay's packets are far apart", gs.Causes.FAR_APART
+)
 
 
 class Rune(IntEnum):
@@ -86,7 +89,7 @@ class Runes(gs.Reducer):
     def on_create(self, state: State, rune: gs.Entity, game: gs.Game) -> None:
         if rune.handle not in state.lying:
             if rune.is_spawn and game.follows_long_wait:
-                game.warn("runes are seen late, or missed: the replay's packets are far apart")
+                game.warn(_FAR_APART)
             state.lying[rune.handle] = state.rune_spawns.add(
                 time_s=game if rune.is_spawn else None,
                 rune=rune.get("m_iRuneType"),
@@ -134,7 +137,7 @@ class Runes(gs.Reducer):
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         result = self.tabulate(match, state.tables)
         if not state.has_notices and len(state.rune_spawns) > len(state.lying):
-            return result.without("runes", why="the source has no notices of who took them")
+            return result.without("runes", why="the source has no notices of who took a rune")
         if not len(state.runes) and (why := gs.Causes(match).lacking(_RUNES)):
             return result.without("runes", why=why)
         return result

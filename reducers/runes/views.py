@@ -14,20 +14,22 @@ _KINDS = "power", *_OWN_COLUMN
 
 class RunesView(View):
     place = 60
-    needs = ("runes",)
+    needs = ()
 
-    def text(self) -> Iterator[Section]:
+    def text(self) -> list[Section] | None:
+        if "runes" not in self.tables():
+            return None
         lines = []
         for key in SIDE_KEYS:
             counts = [f"{n} {kind}" for kind, n in self._counts(side=key).items() if n]
             lines += listing(counts or ["none"], f"{side(key):9}")
-        yield Section("Runes", lines)
+        return [Section("Runes", lines)]
 
     def report(self) -> Iterator[Section]:
         if self.rows("runes"):
             titles = numbers(*map(str.title, _KINDS))
             panels = side_panels(self.match, titles, lambda at: self._counts(slot=at).values())
-            yield Section("Runes", panels)
+            yield Section("Runes", panels, is_folded=True)
 
     def moments(self) -> Iterator[Moment]:
         for row in self.rows("runes"):

@@ -111,10 +111,10 @@ def _items_with_ids(ids: list[int]) -> list[str] | None:
     return [names.get(id, f"item_{id}") for id in ids if id]
 
 
-def _nulls(rows: list[Row], match: gs.Match, has_rates: bool) -> Iterator[str]:
+def _nulls(rows: list[Row], match: gs.Match, has_rates: bool) -> Iterator[gs.Miss]:
     """One warning at most, as the scoreboard runs by default on old sources too."""
     if not rows:
-        yield f"the scoreboard is empty: {gs.Causes.NO_PLAYERS}"
+        yield gs.Causes.miss("the scoreboard is empty", gs.Causes.NO_PLAYERS)
     numbers = [name for name in _NUMBERS if has_rates or name not in _RATES]
     nulls, sources = [], []
     for names, source in (numbers, gs.figures(*_FIGURES)), (["items"], HELD_ITEMS):
@@ -125,5 +125,6 @@ def _nulls(rows: list[Row], match: gs.Match, has_rates: bool) -> Iterator[str]:
         lacks = (
             each for each in match.lacks(*sources, _SUMMARY) if each.kind != gs.LackKind.UNSEEN
         )
-        why = "; ".join(map(str, lacks)) or "the replay has no value for them"
-        yield f"the scoreboard has nulls for {', '.join(nulls)}: {why}"
+        why, effect = "; ".join(map(str, lacks)), f"the scoreboard has nulls for {', '.join(nulls)}"
+        warning = f"{effect}: {why or 'the replay has no value for them'}"
+        yield gs.Miss(warning, why or gs.Causes.NO_FIGURE, tuple(nulls), is_total=True)

@@ -7,6 +7,7 @@ from gem_stream.views import (
     NULL,
     Grid,
     LivePage,
+    Pictured,
     Section,
     View,
     hero,
@@ -49,17 +50,17 @@ class ScoreboardView(View):
             rows += ([hero(row["hero"]), names[row["slot"]], *_figures(row)] for row in players)
         yield Section("Scoreboard", Grid(["", "Player", *_HEADINGS], rows, gap=1))
         if holders := [row for row in self.rows("scoreboard") if row["items"]]:
-            lines = (listing(_items(r), hero(r["hero"]).ljust(heroes_width + 2)) for r in holders)
+            items = ((hero(r["hero"]), [*map(gs.display_name, _held(r))]) for r in holders)
+            lines = (listing(own, name.ljust(heroes_width + 2)) for name, own in items)
             yield Section("Items", *lines)
 
     def report(self) -> Iterator[Section]:
         names = {player.slot: (player.name or "").strip() for player in self.match.players}
         panels = []
         for title, players in self._sides():
-            rows = [[hero(row["hero"]), *_figures(row)] for row in players]
-            notes = [(names[row["slot"]], ", ".join(_items(row))) for row in players]
-            lines = [": ".join(filter(None, each)) for each in notes]
-            panels.append(Section(title, Grid(["", *_SHORT_HEADINGS], rows, notes=lines)))
+            rows = [[Pictured(row["hero"]), *_figures(row)] for row in players]
+            notes = [Pictured(*_held(row), label=names[row["slot"]]) for row in players]
+            panels.append(Section(title, Grid(["", *_SHORT_HEADINGS], rows, notes=notes)))
         yield Section("Scoreboard", panels, "Worth is net worth, and Dmg is damage to heroes.")
 
     def live(self) -> LivePage:
@@ -85,6 +86,5 @@ def _joined(row: Row, *names: str) -> str:
     return "/".join(NULL if row[name] is None else str(row[name]) for name in names)
 
 
-def _items(row: Row) -> list[str]:
-    names = *(row["items"] or ()), *(row["neutral_items"] or ())[:1]
-    return list(map(gs.display_name, names))
+def _held(row: Row) -> list[str]:
+    return [*(row["items"] or ()), *(row["neutral_items"] or ())[:1]]

@@ -30,6 +30,10 @@ _SMOKES = {
     "deaths": int,
 }
 _MEMBERS = {"smoke": int, "slot": gs.Slot, "time_s": gs.GameTime, **_END}
+_NO_END = gs.Miss("some smokes have no end_s: a gap hides it", gs.Causes.IN_PART, ("smokes",))
+_NO_OUTCOME = gs.Miss(
+    "some smokes have no kills or deaths: a gap hides them", gs.Causes.IN_PART, ("smokes",)
+)
 
 
 class Use(msgspec.Struct):
@@ -100,10 +104,10 @@ class SmokeUses(gs.Reducer):
 
     def on_gap(self, state: State, gap: gs.Gap, game: gs.Game) -> None:
         if state.hidden:
-            game.warn("some smokes have no end_s: a gap hides it")
+            game.warn(_NO_END)
             state.hidden.clear()
         for use in _followed(state.uses, gap.from_raw_s):
-            game.warn("some smokes have no kills or deaths: a gap hides them")
+            game.warn(_NO_OUTCOME)
             use.fallen = None
 
     def result(self, state: State, match: gs.Match) -> gs.TableResult:

@@ -119,10 +119,12 @@ class States(gs.Sampler[StatesResult]):
         warnings = [*self.readings(state, match).warnings("player_states")]
         if state.payments.contradict_formula:
             why = f"this match's buybacks contradict that {FORMULA}"
-            warnings.append(f"buyback_cost and can_buy_back are null: {why}")
+            effect = "buyback_cost and can_buy_back are null"
+            warnings.append(gs.Causes.miss(effect, why, "who can buy back"))
             table = _with_nulls(table, "buyback_cost", "can_buy_back")
         elif match.end and (empty := _empty_columns(table)):
-            warnings.append(f"in player_states, the source does not tell {', '.join(empty)}")
+            warning = f"in player_states, the source does not tell {', '.join(empty)}"
+            warnings.append(gs.Miss(warning, gs.Causes.NO_FIGURE))
         return self.tabulate(match, {"player_states": table}, warnings, StatesResult)
 
 

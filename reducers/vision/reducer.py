@@ -6,6 +6,8 @@ import gem_stream as gs
 
 from .sight import SIGHT, sight, sight_field
 
+_FAR_APART = gs.Miss("its times are rough: the replay's packets are far apart", gs.Causes.FAR_APART)
+
 
 class Vision(gs.Reducer):
     """Each stretch of time in which the enemy saw a hero."""
@@ -41,7 +43,7 @@ class Vision(gs.Reducer):
         for at, slot in np.argwhere(is_seen[1:] != is_seen[:-1]).tolist():
             game = batch.game.at(int(steps[at]))
             if game.before.raw_s is not None and game.follows_long_wait:
-                game.warn("its times are rough: the replay's packets are far apart")
+                game.warn(_FAR_APART)
             if slot in state.open:
                 state.vision.update(span=state.open.pop(slot), end_s=game)
             else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gem_stream.views import Grid, Section, View, clock, hero, numbers, side
+from gem_stream.views import Grid, Pictured, Section, View, clock, numbers, side
 
 
 class VisionView(View):
@@ -18,8 +18,10 @@ class VisionView(View):
             own = [r for r in self.rows("vision", slot=player.slot) if r["start_s"] is not None]
             ends = (now_s if row["end_s"] is None else row["end_s"] for row in own)
             seen_s = sum(ends) - sum(row["start_s"] for row in own)
-            rows += [(side(player.side), hero(player.hero), len(own), clock(seen_s))] * bool(own)
+            rows += [(side(player.side), Pictured(player.hero), len(own), clock(seen_s))] * bool(
+                own
+            )
         grid = Grid(["Side", "Hero", *numbers("Times", "In all")], rows)
-        yield Section("Seen by the enemy", grid)
+        yield Section("Seen by the enemy", grid, is_folded=True)
 
     report = text

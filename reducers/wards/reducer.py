@@ -14,6 +14,15 @@ _OWNERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions
 _KINDS = {"npc_dota_observer_wards": "observer", "npc_dota_sentry_wards": "sentry"}
 _LIFE_S = {"observer": 360, "sentry": 420}
 _SAME_END_S = 1.0  # a ward's end and its entry in the log are no further apart
+_FAR_APART = gs.Miss(
+    "wards are seen late, or missed: the replay's packets are far apart", gs.Causes.FAR_APART
+)
+_NO_END = gs.Miss("some wards have no end_s: they ended in a gap", gs.Causes.IN_PART, ("wards",))
+_NO_START = gs.Miss(
+    "some wards have no time_s: they were placed before the start, or in a gap",
+    gs.Causes.IN_PART,
+    ("wards",),
+)
 
 
 class End(msgspec.Struct):
@@ -101,16 +110,16 @@ class Wards(gs.Reducer):
         alive = {w.handle for w in game.entities(*_WARDS.classes) if w.is_alive is not False}
         for handle in state.standing.keys() - alive:
             state.wards.update(ward=state.standing.pop(handle), fate="unknown")
-            game.warn("some wards have no end_s: they ended in a gap")
+            game.warn(_NO_END)
 
 
 def _place(wards: gs.Rows, ward: gs.Entity, game: gs.Game) -> int:
     earlier, owner = ward.before, ward.owner
     is_seen = ward.is_spawn or (earlier is not None and earlier.is_alive is False)
     if not is_seen:
-        game.warn("some wards have no time_s: they were placed before the start, or in a gap")
+        game.warn(_NO_START)
     elif game.follows_long_wait:
-        game.warn("wards are seen late, or missed: the replay's packets are far apart")
+        game.warn(_FAR_APART)
     cell, offset = map(ward.get, _HEIGHT)
     return wards.add(
         time_s=game if is_seen else None,

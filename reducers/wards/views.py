@@ -9,6 +9,7 @@ from gem_stream.views import (
     Grid,
     Mark,
     Moment,
+    Pictured,
     Section,
     View,
     hero,
@@ -103,5 +104,5 @@ class WardsView(View):
             fates = (lost, dewards) if self.match.facts.has_combat_log else (NULL, NULL)
             if kinds or dewards:
                 placed = kinds.count("observer"), kinds.count("sentry")
-                rows.append((hero(player.hero), *placed, *fates))
+                rows.append((Pictured(player.hero), *placed, *fates))
         return Grid(["Hero", *numbers(*_HEADINGS)], rows)

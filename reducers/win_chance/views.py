@@ -20,7 +20,11 @@ class WinChanceView(View):
             chances = [f"{chance:.0%} at {clock(at)}" for at, chance in known.items()]
             yield Section("Radiant's chance to win, by Valve's estimate", listing(chances, ""))
 
-    report = text
+    def report(self) -> Iterator[Section]:
+        from .charts import win_chance
+
+        if self.rows("win_chance") and (self.match.time_s or 0) > 0:
+            yield Section("Win chance", win_chance(self), joins="Draft")
 
     def scene(self) -> Iterator[Curve]:
         table = self.tables()["win_chance"]

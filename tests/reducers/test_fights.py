@@ -89,6 +89,15 @@ def test_two_fights_run_at_once_and_each_counts_only_those_near_it():
     assert cells(script.at(45), Fights(), "teamfights", *TIMES) == [(5, 45, 30, 3)]
 
 
+def test_the_gold_of_a_death_counts_only_in_the_fight_that_has_the_death():
+    script = six_heroes().update(2, at(9000, 22000))
+    kill(script.at(20), AXE, SVEN).combat("GOLD", target=AXE, value=300)
+    kill(script.at(22), TINY, LINA).combat("GOLD", target=TINY, value=250)  # from far away
+    script.at(24).combat("GOLD", target=AXE, value=40).at(60)
+    columns = "radiant_kills", "dire_kills", "radiant_gold", "dire_gold"
+    assert cells(script, Fights(), "fights", *columns)[0] == (1, 0, 340, 0)
+
+
 def test_a_teamfight_ends_no_sooner_than_the_horn_and_counts_no_suicide():
     script = six_heroes(-90)
     for time_s, killer, victim in (

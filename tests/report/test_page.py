@@ -1,5 +1,7 @@
 """The report as a browser shows it."""
 
+import base64
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -9,6 +11,7 @@ from playwright.sync_api import sync_playwright
 from gem_stream.cli import main
 from gem_stream.output.report import page as report_page
 from tests.many.support import cut_copy, run_command, small_match, small_matches
+from tests.pictures import png
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.simulated import simulated
 
@@ -21,8 +24,9 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-# The draft; leads, skills, wards and deaths; the fights; the heat maps; three for each lane.
-CHARTS_A_MATCH = 1 + 4 * 2 + 1 + 2 * 10 + 3 * 3
+# The draft and the win chance; leads, skills, wards and deaths; the fights; the heat maps and the
+# routes; three for each lane.
+CHARTS_A_MATCH = 2 + 4 * 2 + 1 + 2 * 10 + 3 * 3
 
 MEASURE_CHARTS = """charts => charts.map(chart => {
     const box = chart.getBoundingClientRect();
@@ -39,6 +43,11 @@ MEASURE_CHARTS = """charts => charts.map(chart => {
     };
 })"""
 FITS_WIDTH = "width => innerWidth == width && document.documentElement.scrollWidth <= width"
+CUT_TABLES = """() => [...document.querySelectorAll(".scrolls")]
+    .filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.innerText)"""
+HIDDEN = """() => [...document.querySelectorAll("td, li, svg")]
+    .filter(each => !each.checkVisibility()).length"""
+PAPER_WIDTHS = 703, 725  # pixels within the margins of A4 and of Letter
 BROKEN_REFERENCES = """() => {
     const ids = [...document.querySelectorAll("[id]")].map(each => each.id);
     const wanted = [...document.body.innerHTML.matchAll(/(?:url\\(|href=")#([\\w-]+)/g)];
@@ -59,15 +68,21 @@ def report(folder, *sources, code=0):
     return folder / "report.html"
 
 
+@pytest.fixture(scope="module")
+def whole_match(tmp_path_factory):
+    return report(tmp_path_factory.mktemp("whole"), simulated().path)
+
+
 @contextmanager
-def opened(browser, file):
+def opened(browser, file, *, is_unfolded=True):
     """Fails if the page says anything on the console, or asks for anything."""
     noise, page = [], browser.new_page()
     for event in "console", "pageerror", "dialog":
         page.on(event, lambda what: noise.append(what))
     page.on("request", lambda request: request.url == file.as_uri() or noise.append(request))
     page.goto(file.as_uri())
-    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    if is_unfolded:
+        page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
     yield page
     page.close()
     assert noise == []
@@ -76,17 +91,73 @@ def opened(browser, file):
 def check_layout(page):
     """On a desk and on a phone. Returns the charts' measures."""
     assert page.evaluate(BROKEN_REFERENCES) == []
-    for width in 1280, 768, 375:
+    for width in 1920, 1280, 768, 375:
         page.set_viewport_size({"width": width, "height": 800})
         page.wait_for_function(FITS_WIDTH, arg=width)
+        assert page.evaluate(CUT_TABLES) == [], width
         charts = page.locator("svg").evaluate_all(MEASURE_CHARTS)
         for chart in charts:
             assert chart["width"] > 120 and chart["smallest"] >= 7 and not chart["clipped"], chart
     return charts
 
 
-def test_every_chart_of_a_match_draws(browser, tmp_path):
-    with opened(browser, report(tmp_path, simulated().path)) as page:
+def check_print(page):
+    """For a page whose folds are as it opened."""
+    assert page.evaluate(HIDDEN) > 0
+    page.emulate_media(media="print")
+    for width in PAPER_WIDTHS:
+        page.set_viewport_size({"width": width, "height": 1000})
+        page.wait_for_function(FITS_WIDTH, arg=width)
+        assert (page.evaluate(CUT_TABLES), page.evaluate(HIDDEN)) == ([], 0)
+
+
+def test_all_of_a_match_prints(browser, whole_match):
+    with opened(browser, whole_match, is_unfolded=False) as page:
+        check_print(page)
+        styles = "(all, name) => [...new Set(all.map(e => getComputedStyle(e)[name]))]"
+        assert page.locator(".key i").evaluate_all(styles, "printColorAdjust") == ["exact"]
+        assert page.locator("h2, h4, summary").evaluate_all(styles, "breakAfter") == ["avoid"]
+
+
+def test_the_keyboard_opens_a_folded_section_from_the_contents(browser, whole_match):
+    with opened(browser, whole_match, is_unfolded=False) as page:
+        table = page.locator("section", has_text="Dealt mostly by").locator("table")
+        assert not table.is_visible()
+        for _ in range(
+            page.locator("nav a, .notice summary").all_inner_texts().index("Damage") + 1
+        ):
+            page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        table.wait_for(state="visible")
+
+
+def test_icons_are_embedded_once_and_change_no_word(browser, whole_match, tmp_path, monkeypatch):
+    board = simulated().truth["tables"]["scoreboard"]
+    heroes = [row["hero"].removeprefix("npc_dota_hero_") for row in board]
+    item = next(row["items"][0] for row in board if row["items"]).removeprefix("item_")
+    files = {f"heroes/icons/{name}.png": png(at) for at, name in enumerate(heroes[:9])}
+    files |= {f"items/{item}.png": png(20), f"heroes/icons/{heroes[9]}.png": b"<html>Not found"}
+    for place, picture in files.items():
+        (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / place).write_bytes(picture)
+    monkeypatch.setenv("GEM_STREAM_ART", str(tmp_path))
+    file = report(tmp_path, simulated().path)
+    assert file.read_text(encoding="utf-8").count("data:image/png") == 10
+    with opened(browser, file) as page, opened(browser, whole_match) as plain:
+        check_layout(page)
+        assert page.text_content("body") == plain.text_content("body")
+
+        def pictures(where):
+            icons = page.locator("section").first.locator(f"{where} .icon")
+            urls = icons.evaluate_all("all => all.map(e => getComputedStyle(e).backgroundImage)")
+            return [base64.b64decode(re.search('base64,(.*)"', url)[1]) for url in urls]
+
+        assert pictures(".noted") == [png(at) for at in range(9)]
+        assert set(pictures(".note")) == {png(20)}
+
+
+def test_every_chart_of_a_match_draws(browser, whole_match):
+    with opened(browser, whole_match) as page:
         charts = check_layout(page)
         assert len(charts) == CHARTS_A_MATCH
         assert [chart for chart in charts if chart["shapes"] < 5] == []
@@ -94,8 +165,7 @@ def test_every_chart_of_a_match_draws(browser, tmp_path):
         titles = page.locator("h2").all_inner_texts()
         assert page.locator("nav a").all_inner_texts() == titles
         assert titles[0] == "Scoreboard" and titles.index("Fights") < titles.index("Top lane")
-        tables = page.locator(".scrolls")
-        assert not tables.evaluate_all("all => all.some(t => t.scrollWidth > t.clientWidth + 1)")
+        assert page.locator(".icon").count() == 0
         board = page.locator("section").first.locator(".noted td:nth-child(3)").all_inner_texts()
         truth = simulated().truth["tables"]["scoreboard"]
         assert board == ["{kills}/{deaths}/{assists}".format(**row) for row in truth]
@@ -111,6 +181,12 @@ def test_several_matches_with_a_copy_a_cut_one_and_a_bad_one(browser, tmp_path, 
     errors = capsys.readouterr().err
     assert "bad.dem" in errors and "copy.dem is a copy" in errors
     assert str(tmp_path) not in file.read_text(encoding="utf-8")
+    with opened(browser, file, is_unfolded=False) as page:
+        (cut,) = page.locator(".matches li", has_text="partial").all_inner_texts()
+        assert "cut.dem" in cut and "cut short" in cut
+        page.locator(".matches a").last.click()
+        page.locator(".match").last.locator("nav").wait_for(state="visible")
+        check_print(page)
     with opened(browser, file) as page:
         charts = check_layout(page)
         assert len(charts) == 3 + 3 * CHARTS_A_MATCH
@@ -160,14 +236,15 @@ def test_real_replays_say_what_they_lack(browser, tmp_path, replay, phrases):
         check_layout(page)
         text = page.text_content("body")
         assert all(phrase in text for phrase in phrases)
-        assert "simulated" not in text.lower()
+        assert "simulated" not in text.lower() and "_" not in text
 
 
 def test_a_long_report_lists_the_matches_that_it_does_not_draw(tmp_path, monkeypatch):
     monkeypatch.setattr(report_page, "MOST_DRAWN", 1)
     html = report(tmp_path, *small_matches(tmp_path / "in", 3)).read_text(encoding="utf-8")
     assert html.count('<details class="match"') == 1
-    assert "<li>Match 2" in html and "<li>Match 3" in html
+    listed = html.partition('<ol class="matches">')[2].partition("</ol>")[0]
+    assert listed.count("<a ") == 1 and all(f"Match {n}" in listed for n in (1, 2, 3))
 
 
 def test_standard_input(tmp_path):

@@ -6,7 +6,7 @@ import msgspec
 
 from gem_stream.engine.checkpoint.bookmark import Bookmark
 from gem_stream.engine.window import WHOLE, Stretch
-from gem_stream.events.lacks import Lack
+from gem_stream.events.lacks import Lack, Miss
 
 
 class SavedReducer(msgspec.Struct, frozen=True):
@@ -16,7 +16,7 @@ class SavedReducer(msgspec.Struct, frozen=True):
     state: Any
     code: str | None = None  # its identity's; empty if that is uncertain, and None in version 1
     stretch: Stretch = WHOLE
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str | Miss, ...] = ()
     lacks: tuple[Lack, ...] = ()
 
 

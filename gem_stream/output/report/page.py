@@ -12,7 +12,7 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.output.headline import outcome, particulars, score_line
 from gem_stream.output.report.sections import SectionWriter
 from gem_stream.output.safe import printable
-from gem_stream.output.text import words
+from gem_stream.output.shortcomings import shortcomings
 from gem_stream.output.views import Row
 
 MOST_DRAWN = 12  # matches with charts of their own; each adds seconds, and 200 kB
@@ -36,6 +36,10 @@ class Entry(NamedTuple):
         return outcome(self.analysis.match)
 
     @property
+    def shortcomings(self) -> list[str]:
+        return shortcomings(self.analysis)
+
+    @property
     def facts(self) -> list[str]:
         return [*particulars(self.analysis.match), self.source]
 
@@ -51,7 +55,8 @@ def render(
     tables = {name for entry in entries for name in entry.analysis.tables()}
     summaries = writer.of_summaries(reducers, tables, rows_of) if len(entries) > 1 else []
     drawn = [(entry, writer.of_match(entry.analysis)) for entry in entries[:MOST_DRAWN]]
-    return fill("page.html", entries=entries, summaries=summaries, drawn=drawn, failures=failures)
+    shown = {"entries": entries, "summaries": summaries, "drawn": drawn, "failures": failures}
+    return fill("page.html", icons=writer.icons.used, **shown)
 
 
 def fill(template: str, **values: Any) -> str:
@@ -63,7 +68,7 @@ def fill(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(hero=words.hero, SIDES=SIDES)
+    environment.globals.update(SIDES=SIDES, icons={})
     return environment.get_template(template).render(values)
 
 

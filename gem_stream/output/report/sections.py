@@ -3,6 +3,7 @@
 import itertools
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -14,10 +15,12 @@ from gem_stream.drawing.style import styled, svg_of
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
 from gem_stream.output.grids import grid_of_table, spelt_out
+from gem_stream.output.report.icons import Icons
 from gem_stream.output.safe import printable
 from gem_stream.output.story import views_with_story
+from gem_stream.output.text.words import hero
 from gem_stream.output.view_set import BoundView, captioned, show_summaries
-from gem_stream.output.views import Gallery, Grid, Key, Lineup, Row, Section, Sides
+from gem_stream.output.views import Gallery, Grid, Key, Lineup, Pictured, Row, Section, Sides
 from gem_stream.tables.table import Table
 
 _TALL_IN = 3.3  # a chart of this height has room for two others beside it, one above the other
@@ -33,6 +36,7 @@ class PageSection(NamedTuple):
     title: str
     parts: list[Part]
     joins: str | None = None
+    is_folded: bool = False
 
     @property
     def blocks(self) -> Iterator[Part]:
@@ -53,6 +57,7 @@ class SectionWriter:
 
     def __init__(self) -> None:
         self._chart_numbers = itertools.count()
+        self.icons = Icons()
 
     @styled
     def of_match(self, analysis: Analysis) -> list[PageSection]:
@@ -83,7 +88,8 @@ class SectionWriter:
                 )
             parts = [each for part in section.parts for each in self._parts(part)]
             joins = None if caption else section.joins
-            written.append(PageSection(captioned(_text(section.title), caption), parts, joins))
+            title = captioned(_text(section.title), caption)
+            written.append(PageSection(title, parts, joins, section.is_folded))
         return written
 
     def _parts(self, part: object) -> Iterator[Part]:
@@ -97,23 +103,33 @@ class SectionWriter:
             case Grid():
                 columns, rows = spelt_out(part)
                 titles = [(_text(c.title.replace("\n", " ")), c.is_number) for c in columns]
-                cells = [list(map(_text, row)) for row in rows]
-                if cells:
-                    yield Part("grid", (titles, cells, list(map(_text, part.notes)), part.sides))
+                if cells := [list(map(self._phrase, row)) for row in rows]:
+                    notes = [self._phrase(note) if note else None for note in part.notes]
+                    yield Part("grid", (titles, cells, notes, part.sides))
             case Section():
-                yield Part("panel", self.written([part])[0], 0)
+                (inner,) = self.written([part])
+                yield Part("fold", inner) if inner.is_folded else Part("panel", inner, 0)
             case Table():
-                grid, notes = grid_of_table(part)
-                yield from (each for one in (grid, *notes) for each in self._parts(one))
+                grid, remarks = grid_of_table(part)
+                yield from (each for one in (grid, *remarks) for each in self._parts(one))
             case Key():
                 colours = [(_text(k), list(map(to_hex, v))) for k, v in part.colours.items()]
                 yield Part("key", (_text(part.title), colours))
             case Sides():
                 yield Part("sides", list(map(_text, part)))
             case Lineup():
-                yield Part("lineup", [(p.team, p.hero, p.name) for p in part.players], 0)
+                heroes = (Pictured((p.hero, hero(p.hero, "No hero yet"))) for p in part.players)
+                named = zip(part.players, map(self._phrase, heroes), strict=True)
+                yield Part("lineup", [(p.team, own, p.name) for p, own in named], 0)
             case _:
                 raise TypeError(f"the report cannot show a part of type {type(part).__name__}")
+
+    def _phrase(self, text: object) -> tuple[str, list[tuple[str | None, str]]]:
+        """Plain words, and then a list whose members may each have an icon's class."""
+        if not isinstance(text, Pictured):
+            return _text(text), []
+        named = [(self.icons.class_of(name), _text(words)) for name, words in text.named]
+        return _text(text.label), named
 
     def _inline(self, chart: Figure) -> Markup:
         """The chart as SVG with no size of its own, and with ids that no other chart has."""
@@ -136,12 +152,13 @@ def _text(value: object) -> str:
 def _joined(sections: list[PageSection]) -> list[PageSection]:
     """A section that joins another goes to its end: `Kills` and `Lead` make `Kills and lead`."""
     titles = [section.title for section in sections]
-    joined = dict(enumerate(sections))
-    for at, (title, parts, joins) in enumerate(sections):
+    joined, guests = dict(enumerate(sections)), defaultdict[int, list[str]](list)
+    for at, (title, parts, joins, _) in enumerate(sections):
         if joins in titles and not sections[to := titles.index(joins)].joins:
-            host = joined[to]
-            both = f"{host.title} and {title[:1].lower()}{title[1:]}"
-            joined[to] = PageSection(both, host.parts + parts)
+            guests[to].append(title[:1].lower() + title[1:])
+            *first, last = titles[to], *guests[to]
+            whole = f"{', '.join(first)} and {last}"
+            joined[to] = joined[to]._replace(title=whole, parts=joined[to].parts + parts)
             del joined[at]
     return list(joined.values())
 
