@@ -15,18 +15,16 @@ from gem_stream.threads import call_ahead
 
 Records = Generator[Record, None, None]
 
-_MOST_STEPS = 1 << 13  # a reader may make arrays by step
+_LEAST_STEPS, _MOST_STEPS = 1 << 10, 1 << 13  # a reader may make arrays by step
 
 
-def decode_ahead(
-    read: Callable[[Demand], Records], demand: Demand, most_steps: int = _MOST_STEPS
-) -> Records:
+def decode_ahead(read: Callable[[Demand], Records], demand: Demand) -> Records:
     """A narrower demand reaches the decoder a fixed number of records late.
 
     So no race decides what it decodes, or which classes it finds unreadable.
     """
     delayed = copy(demand)
-    with closing(_joined(read(delayed), demand.batch_rows, most_steps)) as records:
+    with closing(_joined(read(delayed), demand.batch_rows)) as records:
 
         def next_record(selections: tuple[Selection, ...]) -> Record | None:
             delayed.selections = selections
@@ -36,10 +34,13 @@ def decode_ahead(
         yield from call_ahead(partial(next_record, demand.selections) for _ in count())
 
 
-def _joined(records: Records, most_rows: int, most_steps: int) -> Records:
-    """Gives what it holds once another batch like the last would not fit, or reading fails."""
+def _joined(records: Records, most_rows: int) -> Records:
+    """Gives what it holds once another batch like the last would not fit, or reading fails.
+
+    Batches start short and grow, so that little is read past where a reader stops early.
+    """
     held: list[Batch] = []
-    rows = steps = 0
+    rows = steps = all_steps = 0
 
     def release() -> Iterator[Batch]:
         nonlocal rows, steps
@@ -59,7 +60,9 @@ def _joined(records: Records, most_rows: int, most_steps: int) -> Records:
                 held.append(record)
                 size = count_rows(record) + len(record.writes.text)
                 rows, steps = rows + size, steps + len(record)
-                if rows + size >= most_rows or steps >= most_steps:
+                all_steps += len(record)
+                enough = min(max(all_steps // 4, _LEAST_STEPS), _MOST_STEPS)
+                if rows + size >= most_rows or steps >= enough:
                     yield from release()
         except GemStreamError:
             yield from release()

@@ -15,9 +15,6 @@ from gem_stream.stream.ahead import decode_ahead
 
 T = TypeVar("T")
 
-# A tail's short records are joined. Joining long ones would read far past where a reader stops.
-_ENOUGH_STEPS = 1 << 10
-
 
 class LogOrigin:
     """A plain file, which can be read from any of its keyframes, and only in part."""
@@ -31,7 +28,7 @@ class LogOrigin:
         return self._share
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        return decode_ahead(self._read, demand, _ENOUGH_STEPS)
+        return decode_ahead(self._read, demand)
 
     def _read(self, demand: Demand) -> Generator[Record, None, None]:
         try:
