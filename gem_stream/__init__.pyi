@@ -85,6 +85,7 @@ from .game_time import format_time as format_time
 from .game_time import whole_second as whole_second
 from .heroes import hero_name as hero_name
 from .jit import kernel as kernel
+from .live.asynchronous import atail as atail
 from .live.follow import tail as tail
 from .live.update import Update as Update
 from .many.batch import batch as batch

@@ -9,6 +9,10 @@ class UsageError(GemStreamError, ValueError):
     """The request cannot be met as it was made."""
 
 
+class AnotherMatchError(UsageError):
+    """A log or a checkpoint is not of the match that the source gives."""
+
+
 class SourceError(GemStreamError):
     """The source is missing, is no Dota 2 match, or breaks off before its sign-on ends."""
 

@@ -65,17 +65,18 @@ def tail(
         for count, update in enumerate(stack.enter_context(closing(follower.updates()))):
             if update.is_final:
                 final = update
-            if not (update.is_final and format is Format.JSON):  # that line is the result, below
-                on_update(update)
-            if has_reader_left():
+            on_update(update)
+            if has_reader_left() and not final:
                 finish(update.match.losses, complete=not update.match.losses)
                 return
             if not count:
                 gc.freeze()  # else each full collection stalls 50 ms over Numba's own objects
         stack.close()  # the live screen goes before the result is printed
         with suppress(typer.Exit) if follower.was_stopped else ExitStack():
-            if final:
-                show(final.analysis, as_json=format is Format.JSON)
+            if final and format is Format.JSON:  # the last line is the result
+                finish(final.warnings, complete=final.match.complete)
+            elif final:
+                show(final.analysis)
     if follower.was_stopped:
         raise KeyboardInterrupt
 

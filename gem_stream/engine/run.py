@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from gem_stream.engine.analysis import Analysis, analysis_of
 from gem_stream.engine.checkpoint.bookmark import Bookmark, CatchUp
 from gem_stream.engine.checkpoint.file import read_checkpoint, write_checkpoint
-from gem_stream.engine.checkpoint.saved import Checkpoint
+from gem_stream.engine.checkpoint.saved import Checkpoint, Told
 from gem_stream.engine.checkpoint.states import OTHER_CODE, restore_states, save_state
 from gem_stream.engine.folding import Folding
 from gem_stream.engine.plan import Plan
@@ -33,6 +35,7 @@ class Run:
         self.demand = Demand(self._folding.selections, batch_rows=_BATCH_ROWS)
         self.position = START
         self.can_save = True  # False once a batch was broken off, as by Ctrl-C or a reducer's fault
+        self.told = Told()  # a tail's, which is saved and resumed with the run
         self._is_open = False
         self._resumed: Checkpoint | None = None
         self._catch_up: CatchUp | None = None
@@ -48,6 +51,7 @@ class Run:
             checkpoint = read_checkpoint(Path(path))
         except UsageError as error:
             raise UsageError(f"{failure}: {error}") from None
+        run.told = checkpoint.told
         if checkpoint.bookmark:
             run._resumed, run.position = checkpoint, checkpoint.bookmark.position
             mark = checkpoint.bookmark
@@ -165,7 +169,8 @@ class Run:
 
     def _checkpoint(self) -> Checkpoint:
         if self._resumed and (self._again or not self._is_open):
-            return self._resumed  # nothing is new yet, and its states may still be needed
+            # Nothing new is folded yet, and the saved states may still be needed.
+            return msgspec.structs.replace(self._resumed, told=self.told)
         folding, has_begun = self._folding, self.position != START
         return Checkpoint(
             Bookmark.of(folding.match, self.position) if has_begun else None,
@@ -173,4 +178,5 @@ class Run:
             tuple(
                 (stretch, Bookmark.of(match, START)) for stretch, match in folding.closed.items()
             ),
+            self.told,
         )

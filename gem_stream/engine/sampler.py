@@ -164,7 +164,7 @@ class Sampler(Reducer[Any, R]):
         tables = {}
         for name, rows in state.tables.items():
             table = (rows if is_settled or not _second_column(rows) else rows.empty()).table(match)
-            tables[name] = Table.sharing(table.columns, table.data, self.tables[name].key)
+            tables[name] = table.with_key(self.tables[name].key)
         return tables
 
     def readings(self, state: Any, match: Match) -> Readings:

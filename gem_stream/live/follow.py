@@ -5,21 +5,27 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.run import Run
-from gem_stream.errors import UsageError
+from gem_stream.errors import AnotherMatchError, UsageError
+from gem_stream.events.batch import Record
+from gem_stream.events.header_and_end import End
 from gem_stream.events.match import Match
 from gem_stream.limits import IDLE_TIMEOUT_S
 from gem_stream.live.feed import Feed, Throttle
+from gem_stream.live.once import Teller
 from gem_stream.live.storage import INTERRUPTED, StoredRun
 from gem_stream.live.update import Update
-from gem_stream.stream.opening import Location
+from gem_stream.stream.opening import STANDARD_INPUT, Location
 from gem_stream.targets import FileKind, Target
 from gem_stream.threads import Guarded
 
 _CAUGHT_UP_S = 1.0  # for this long after a wait, the tail is reported as 0 s behind
+_RECENT_S = 10  # of the match: a backlog that is no longer counts as the present
+_WITH_FORCE = "To start it anew, give --force (in Python, force=True)"
+_OF_A_PIPE = "To start it anew, delete it: --force would have to read the pipe twice"
 
 
 class Status(NamedTuple):
@@ -31,6 +37,12 @@ class Status(NamedTuple):
 
 class Tail:
     """`on_status` is called twice a second, whether or not anything has changed."""
+
+    _stored: StoredRun
+    _teller: Teller
+    _end: End | None  # the source's, until the run takes it
+    _reported_s: float | None  # the raw time of the last report, or of the checkpoint
+    _has_backlog: bool  # whether a record since then was taken while catching up
 
     def __init__(
         self,
@@ -58,27 +70,61 @@ class Tail:
         """From any thread or a signal handler: end soon, with a final update of what there is."""
         self.was_stopped = True
 
+    def take_back(self) -> None:
+        """Nobody got the last update, so a restart must tell its news. It ends the tail's use."""
+        self._teller.take_back()
+        self._stored.save_checkpoint()
+
     def updates(self) -> Generator[Update, None, None]:
-        stored = StoredRun(self._reducers, self._log, self._checkpoint, self._force)
-        is_left_early = False
+        anew: set[FileKind] = set()
+        while True:
+            self._stored = StoredRun(self._reducers, self._log, self._checkpoint, self._force, anew)
+            try:
+                return (yield from self._attempt(self._stored))
+            except AnotherMatchError as error:
+                if not self._stored.mismatch or self._stored.mismatch in anew:
+                    raise
+                if not self._force or _is_pipe(self._source):
+                    remedy = _OF_A_PIPE if _is_pipe(self._source) else _WITH_FORCE
+                    raise UsageError(f"{str(error).rstrip('.')}. {remedy}") from None
+                anew.add(self._stored.mismatch)
+
+    def _attempt(self, stored: StoredRun) -> Generator[Update, None, None]:
+        run, final, is_left_early = stored.run, None, False
+        self._teller, self._end, self._has_backlog = Teller(run.told), None, False
+        self._reported_s = run.demand.reached.raw_s if run.demand.reached else None
         try:
             with closing(Feed(self._source, stored.demand, self._idle_timeout)) as feed:
                 yield from self._follow(feed, stored)
+            # The past gets an update of its own, and so does the news from before a stop.
+            if run.match and (not self._end or self._is_past()) and (update := self._report(feed)):
+                yield update
+            if run.match:
+                stored.take(self._end) if self._end else run.take(INTERRUPTED)
+                final = Update(run.analysis(), self._last, self._teller)
         except (GeneratorExit, KeyboardInterrupt):
             is_left_early = True
             raise
         finally:
             stored.close(is_left_early or self.was_stopped)
-        if stored.run.match:
-            if self.was_stopped and not stored.run.match.end:
-                stored.run.take(INTERRUPTED)
-            yield Update(stored.run.analysis(), self._last)
+        if final:
+            yield final
 
     def _follow(self, feed: Feed, stored: StoredRun) -> Iterator[Update]:
+        def take(record: Record) -> None:
+            if isinstance(record, End):
+                self._end = record
+            else:
+                stored.take(record)
+                self._has_backlog |= feed.is_catching_up
+
         saves, statuses, waited_at = Throttle(1, 0.05), Throttle(0.5, 1), -math.inf
-        for update in feed.turns(stored.take, lambda: self._next_update(stored.run)):
+        for update in feed.turns(take, lambda: self._report(feed)):
             if update:
                 yield update
+            has_arrived = self._last and self._last.is_catching_up and not feed.is_catching_up
+            if has_arrived and (update := self._report(feed)):
+                yield update  # it says so, even if the source has nothing more
             if feed.waiting and stored.run.match:
                 waited_at = time.monotonic()
             if stored.is_unsaved and saves.is_due:
@@ -90,30 +136,70 @@ class Tail:
             if self.was_stopped:
                 return
 
-    def _next_update(self, run: Run) -> Update | None:
-        """None if it would tell nothing new."""
+    def _report(self, feed: Feed) -> Update | None:
+        """None if it would tell nothing new. What it tells once is saved as told beforehand."""
+        run, last = self._stored.run, self._last
         if run.is_catching_up:
             return None
-        update, last = Update(run.analysis(), self._last), self._last
-        if last and not (update.changed or update.dropped) and _summary(update) == _summary(last):
+        update = Update(run.analysis(), last, self._teller, feed.is_catching_up or self._is_past())
+        self._reported_s, self._has_backlog = update.match.raw_s, False
+        is_new = update.changed or update.dropped or update.added or update.news
+        if last and not is_new and _summary(update) == _summary(last):
             return None
+        if self._checkpoint and (update.added or update.moments):
+            self._stored.save()
         self._last = update
         return update
 
+    def _is_past(self) -> bool:
+        """Whether the steps since the last report are a backlog, even if it ends in the present."""
+        match = self._stored.run.match
+        if not (self._has_backlog and match and match.raw_s):
+            return False
+        return match.raw_s - (self._reported_s or match.first_raw_s or 0) > _RECENT_S
 
-class _Updates(Guarded[Update]):
-    """When a loop that is left drops it, the log and the checkpoint are closed before that returns.
 
+class Updates(Guarded[Update]):
+    """Any thread may close it, also while another waits for an update.
+
+    When a loop that is left drops it, the log and the checkpoint are closed before that returns.
     Python tells `Guarded` first if it is the collector that drops it, and nothing waits then.
     """
 
-    def __init__(self, updates: Generator[Update, None, None]) -> None:
-        super().__init__(updates)
-        self._owner = threading.get_ident()
+    def __init__(self, follower: Tail) -> None:
+        super().__init__(follower.updates())
+        self._follower, self._owner = follower, threading.get_ident()
+        self._turn, self._is_running = threading.RLock(), False
 
-    def __del__(self) -> None:
+    def send(self, value: None) -> Update:
+        with self._turn:
+            self._is_running = True
+            try:
+                update = super().send(value)
+            finally:
+                self._is_running = False
+            if not self._follower.was_stopped:
+                return update
+            self.close()
+            if update.added or update.moments:
+                self._follower.take_back()
+            raise StopIteration
+
+    def close(self) -> None:
+        self._follower.stop()
+        with self._turn:
+            if not self._is_running:  # else a signal handler has called, and `send` will close
+                super().close()
+
+    def drop(self) -> None:
         if threading.get_ident() == self._owner:
             self.close()
+
+    __del__ = drop
+
+
+def _is_pipe(source: Location) -> bool:
+    return source == STANDARD_INPUT or Path(source).is_fifo()
 
 
 def _status(feed: Feed, match: Match | None, waited_at: float) -> Status:
@@ -129,7 +215,8 @@ def _status(feed: Feed, match: Match | None, waited_at: float) -> Status:
 
 def _summary(update: Update) -> tuple[Any, ...]:
     """What, apart from rows, makes an update new. The clock and a warning's words do not."""
-    return update.match.summary() | {"time_s": None}, len(update.warnings), update.match.losses
+    match = update.match.summary() | {"time_s": None}
+    return match, len(update.warnings), update.match.losses, update.is_catching_up
 
 
 def tail(
@@ -147,6 +234,6 @@ def tail(
     record: an event log to write, or to continue.
     checkpoint: a file that keeps the reducers' state. If it exists, the tail goes on from it.
     idle_timeout: seconds of silence after which the tail ends, with a partial result.
-    force: replace a file of another kind that `record` or `checkpoint` names.
+    force: replace a file of another kind or match that `record` or `checkpoint` names.
     """
-    return _Updates(Tail(source, reducers, record, checkpoint, idle_timeout, force=force).updates())
+    return Updates(Tail(source, reducers, record, checkpoint, idle_timeout, force=force))

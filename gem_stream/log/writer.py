@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, Self
 
-from gem_stream.errors import UsageError
+from gem_stream.errors import AnotherMatchError, UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.event_types import moment
 from gem_stream.events.facts import Facts
@@ -164,7 +164,7 @@ class LogWriter:
             raise self._failure
 
     def _of_another_match(self, cause: str) -> UsageError:
-        return UsageError(f"{self.path} is the log of another match: {cause}")
+        return AnotherMatchError(f"{self.path} is the log of another match: {cause}")
 
 
 def _lacks_what_is_claimed(offered: Header, stored: Header) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from gem_stream.events.match import Match
-from gem_stream.output.moments import Moment, in_order
 from gem_stream.output.safe import printable
 from gem_stream.output.text.grid import NULL, WIDTH, Column, grid, width_of
 from gem_stream.output.text.words import cell, clock, hero, number, player_name, side
@@ -14,6 +13,7 @@ from gem_stream.tables.table import Table
 
 if TYPE_CHECKING:
     from gem_stream.live.follow import Status
+    from gem_stream.live.once import News
     from gem_stream.live.update import Update
 
 _STAGES = {2: "Draft", 3: "Strategy time", 4: "Pre-game", 6: "Game over"}
@@ -63,44 +63,32 @@ def page_lines(update: "Update", news: Iterable[str] = ()) -> list[str]:
 
 
 class Narrator:
-    """Tells each moment once, and tells of one that is withdrawn."""
+    """For output that is no terminal: the news, each loss, and the other tables' new rows."""
 
     def __init__(self) -> None:
-        self._told: dict[str, Moment] = {}
         self._told_losses: set[str] = set()
 
     def lines(self, update: "Update") -> Iterator[str]:
-        """For output that is no terminal: the news, each loss, and the other tables' new rows."""
-        moments, rest = ViewSet(update.analysis).show("its moments", _moments)
-        yield from self._news(moments)
+        yield from map(_line, update.news)
         losses = [loss for loss in update.match.losses if loss not in self._told_losses]
         self._told_losses.update(losses)
         yield from (printable(f"PARTIAL: {loss}") for loss in losses)
+        views = ViewSet(update.analysis)
+        _, rest = views.show("its rows", lambda each: () if _spares_its_rows(each) else None)
         for name, table in update.changed.items():
             if name in rest:
                 yield from (printable(f"{_when(update.match):>6}  {name}: {row}") for row in table)
 
-    def screen_news(self, update: "Update") -> list[str]:
-        """The news of the views that have no page of their own."""
 
-        def moments(bound: BoundView) -> list[Moment]:
-            return bound.moments() if type(bound.view).live is View.live else []
-
-        return self._news(ViewSet(update.analysis).show("its moments", moments)[0])
-
-    def _news(self, moments: list[Moment]) -> list[str]:
-        before, self._told = self._told, {each.id: each for each in in_order(moments)}
-        withdrawn = [_line(m, "Withdrawn: ") for m in before.values() if m.id not in self._told]
-        return withdrawn + [_line(each) for each in self._told.values() if each.id not in before]
+def screen_news(update: "Update") -> list[str]:
+    """The news of the views that have no page of their own."""
+    return [_line(each) for each in update.news if each.view.live is View.live]
 
 
-def _line(moment: Moment, remark: str = "") -> str:
+def _line(news: "News") -> str:
+    moment, remark = news.moment, "Withdrawn: " * news.is_withdrawn
     when = "Draft" if moment.kind in _OF_THE_DRAFT else clock(moment.known_s)
     return printable(f"{when:>6}  {remark}{moment.text}")
-
-
-def _moments(bound: BoundView) -> list[Moment] | None:
-    return bound.moments() if _spares_its_rows(bound) else None
 
 
 def _spares_its_rows(bound: BoundView) -> bool:
@@ -157,6 +145,5 @@ def _players(match: Match, columns: list[_PlayerColumn]) -> list[str]:
 
 
 def _last_row(name: str, table: Table) -> str:
-    end = [column.take(slice(-1, None)) for column in table.data]
-    last = next(iter(Table.sharing(table.columns, end, ())), NULL)
+    last = next(iter(table.take(slice(-1, None))), NULL)
     return printable(f"{name}: {len(table):,} rows, the last {last}")

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from gem_stream.output.live import Narrator, page_lines, status_line
+from gem_stream.output.live import page_lines, screen_news, status_line
 
 if TYPE_CHECKING:
     from gem_stream.live.follow import Status
@@ -22,14 +22,13 @@ class Screen:
     def __init__(self) -> None:
         self._live = Live(console=Console(), auto_refresh=False, transient=True)
         self._update: Update | None = None
-        self._narrator = Narrator()
         self._news: deque[str] = deque(maxlen=_NEWS_LINES)
         self._page: list[str] = []
         self._shown: list[str] = []
 
     def take(self, update: "Update") -> None:
         self._update = update
-        self._news += self._narrator.screen_news(update)
+        self._news += screen_news(update)
 
     def draw(self, status: "Status") -> None:
         if self._update:

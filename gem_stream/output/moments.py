@@ -30,6 +30,11 @@ class Moment(NamedTuple):
         """When it can be told without giving away what came later."""
         return self.time_s if self.end_s is None else self.end_s
 
+    @property
+    def order(self) -> float:
+        """Sorts moments by `known_s`. Those with no time come first."""
+        return -math.inf if self.known_s is None else self.known_s
+
 
 def with_ids(moments: Iterable[Moment], owner: str, *, has_horn: bool) -> Iterator[Moment]:
     """An id has the time and no row's number, so that a source that starts late gives it too."""
@@ -46,5 +51,4 @@ def with_ids(moments: Iterable[Moment], owner: str, *, has_horn: bool) -> Iterat
 
 
 def in_order(moments: Iterable[Moment]) -> list[Moment]:
-    """By the time at which each was known. Those with no time come first."""
-    return sorted(moments, key=lambda each: -math.inf if each.known_s is None else each.known_s)
+    return sorted(moments, key=lambda each: each.order)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from gem_stream.engine.analysis import PLAYERS, Analysis, given_name
 from gem_stream.engine.faults import reducer_error
@@ -26,11 +26,41 @@ class BoundView(NamedTuple):
     names: dict[str, str]  # the analysis' name for each of the view's tables
     caption: str = ""  # tells it from other views of its kind, if there are any
 
+    @property
+    def name(self) -> object:
+        """What it is known by from one analysis of a live match to the next."""
+        return self.label, type(self.view), self.caption
+
     def moments(self) -> list[Moment]:
         """The view's moments, each with its id and the caption."""
         has_horn = self.view.match.facts.horn_s is not None
         found = with_ids(self.view.moments(), self.caption or self.label, has_horn=has_horn)
         return [each._replace(text=captioned(str(each.text), self.caption)) for each in found]
+
+
+class ViewCache(Generic[T]):
+    """Keeps what was made of each view, until its tables or the match's facts change."""
+
+    def __init__(self) -> None:
+        self._kept: dict[object, tuple[object, T]] = {}
+
+    def get(
+        self, bound: BoundView, make: Callable[[], T], tables: Collection[str] | None = None
+    ) -> T:
+        """`tables` are those that `make` reads, if it does not read all."""
+        view, match = bound.view, bound.view.match
+        read = {n: table for n, table in view.tables().items() if tables is None or n in tables}
+        basis = read, match.facts, match.gaps, match.end
+        kept = self._kept.get(bound.name)
+        if kept and kept[0] == basis:
+            self._kept[bound.name] = (
+                basis,
+                kept[1],
+            )  # the same tables compare faster than equal ones
+        else:
+            made = make()
+            self._kept[bound.name] = None if view.is_waiting() else basis, made
+        return self._kept[bound.name][1]
 
 
 class ViewSet:

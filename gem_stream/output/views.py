@@ -109,6 +109,7 @@ class View(Generic[R]):
     long_tables: ClassVar[tuple[str, ...]] = ()  # the text only names these, and counts their rows
     names_players: ClassVar[bool] = False  # if its text does, the list of players is left out
     is_quiet: ClassVar[bool] = False  # with no moments, a tail then prints no rows in their place
+    moments_from: ClassVar[tuple[str, ...] | None] = None  # the tables that they need; None is all
 
     def __init__(self, result: R) -> None:
         self.result, self.match = result, result.match
@@ -130,6 +131,10 @@ class View(Generic[R]):
     def moments(self) -> Iterable[Moment]:
         """All that has happened so far: for the story, a tail's news, the feed and the charts."""
         return ()
+
+    def is_waiting(self) -> bool:
+        """Whether time alone may bring a moment. A live match then asks again at each update."""
+        return False
 
     def scene(self) -> Iterable[Shape] | None:
         """For `watch`: the whole match so far, of which it shows one moment."""

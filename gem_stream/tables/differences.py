@@ -20,7 +20,11 @@ def differences(new: Table, old: Table) -> tuple[Table, Table]:
     rows at the same place, rows whose numbers have the same hash, and then any others.
     """
     shared = min(len(new), len(old))
-    is_same = _are_equal(new, slice(shared), old, slice(shared), shared)
+    is_same = np.ones(0, bool)
+    if not new.has_lineage_of(old):
+        is_same = _are_equal(new, slice(shared), old, slice(shared), shared)
+    if is_same.all():
+        return new.take(slice(shared, None)), old.take(slice(shared, None))
     added, dropped = (np.r_[np.flatnonzero(~is_same), shared : len(each)] for each in (new, old))
     if len(added) and len(dropped):
         ours, theirs = _pair_by_hash(_hashes(new, added), _hashes(old, dropped))
@@ -32,7 +36,7 @@ def differences(new: Table, old: Table) -> tuple[Table, Table]:
             added[_unpaired(new_rows, old_rows)],
             dropped[_unpaired(old_rows, new_rows)],
         )
-    return _take(new, added), _take(old, dropped)
+    return new.take(added), old.take(dropped)
 
 
 def _are_equal(new: Table, ours: Any, old: Table, theirs: Any, count: int) -> NDArray[np.bool_]:
@@ -71,7 +75,3 @@ def _unpaired(rows: list[tuple[Any, ...]], others: list[tuple[Any, ...]]) -> lis
         left[row] -= 1
         is_unpaired.append(left[row] < 0)
     return is_unpaired
-
-
-def _take(table: Table, places: Places) -> Table:
-    return Table.sharing(table.columns, [column.take(places) for column in table.data], table.key)

@@ -19,6 +19,7 @@ from gem_stream.tables.cells import (
     shown_type,
 )
 from gem_stream.tables.column import Column, objects
+from gem_stream.tables.growing import Growing
 from gem_stream.tables.names import Names
 from gem_stream.tables.table import Key, Table, common_length, key_names
 
@@ -83,7 +84,7 @@ class Rows:
 
     def __getstate__(self) -> dict[str, Any]:
         self._flush()
-        return vars(self)
+        return vars(self) | {"_shown": None, "_basis": None, "_changed_from": None}
 
     def clear(self) -> None:
         self._codecs = {name: codec_of(name, kind) for name, kind in self.columns.items()}
@@ -91,6 +92,9 @@ class Rows:
         self._count = 0
         self._pending: dict[int, dict[str, Any]] = {}  # by place: rows that are new or changed
         self._row_of_key: dict[tuple[Any, ...], int] = {}
+        self._shown: Growing | None = None  # the last table that was asked for
+        self._basis: object = None  # what that table took from the match
+        self._changed_from: int | None = None  # the first row that has changed since
 
     def empty(self) -> Self:
         """A new table like this one, with no rows."""
@@ -167,18 +171,19 @@ class Rows:
         """Drop the rows that the mask does not pick."""
         if not mask.all():
             cells, self._count, self._row_of_key = self.stored()[0][:, mask], 0, {}
-            self._cells = np.empty((len(self.columns), 0), np.int64)
+            self._cells, self._shown = np.empty((len(self.columns), 0), np.int64), None
             self._append(cells)
 
     def table(self, match: "Match") -> Table:
         """The rows so far, which later changes do not alter. Times are null until the horn."""
-        cells = dict(zip(self.columns, self._shown_cells(), strict=True))
-        data = {name: codec.show(cells[name], match) for name, codec in self._codecs.items()}
-        for slot, name, attribute in self._brought:
-            if len(late := (cells[name] == -1).nonzero()[0]):
-                known = _of_players(match, attribute, cells[slot][late])
-                data[name].values[late], data[name].null[late] = known
-        return Table.sharing(self.shown_columns, list(data.values()), self.key)
+        self._flush()
+        basis = match.zero_s, match.players
+        if self._shown is None or basis != self._basis or self._changed_from == 0:
+            self._shown = Growing(self.shown_columns, self._show(0, match), self.key)
+        elif self._changed_from is not None:
+            self._shown.replace_from(self._changed_from, self._show(self._changed_from, match))
+        self._basis, self._changed_from = basis, None
+        return self._shown.table
 
     @property
     def shown_columns(self) -> dict[str, Any]:
@@ -238,6 +243,15 @@ class Rows:
         known = {name: value for name, value in self._row(at).items() if value is not OF_THE_SLOT}
         return {name: codec.plain(known.get(name)) for name, codec in self._codecs.items()}
 
+    def _show(self, start: int, match: "Match") -> list[Column]:
+        cells = dict(zip(self.columns, self._shown_cells()[:, start:], strict=True))
+        data = {name: codec.show(cells[name], match) for name, codec in self._codecs.items()}
+        for slot, name, attribute in self._brought:
+            if len(late := (cells[name] == -1).nonzero()[0]):
+                known = _of_players(match, attribute, cells[slot][late])
+                data[name].values[late], data[name].null[late] = known
+        return list(data.values())
+
     def _shown_cells(self) -> Cells:
         return self.stored()[0]
 
@@ -273,6 +287,8 @@ class Rows:
             self._cells = np.empty((len(old), max(self._count, room + room // 2)), np.int64)
             self._cells[:, :room] = old
         self._cells[:, places] = cells
+        first = places.start if isinstance(places, slice) else min(places, default=self._count)
+        self._changed_from = first if self._changed_from is None else min(first, self._changed_from)
 
 
 def _with_brought(columns: Mapping[str, Any]) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class Sums(Rows):
         )
         buckets = np.full(2 << cells.shape[1].bit_length(), _EMPTY, np.int32)
         self._count = _group(cells, keys, sums, buckets)
-        self._cells = cells[:, : self._count].copy()
+        self._cells, self._shown = cells[:, : self._count].copy(), None
 
     def _shown_cells(self) -> Cells:
         """Nulls come first, text goes by the alphabet, and an enum by its numbers."""

@@ -37,6 +37,10 @@ class Table:
     `key` names the columns that tell rows apart. It takes no part in equality.
     """
 
+    lineage: object = (
+        None  # for the core: of two tables that share one, the shorter begins the other
+    )
+
     def __init__(
         self, columns: Mapping[str, ColumnType], rows: Iterable[Iterable[Any]], key: Key = ()
     ) -> None:
@@ -88,6 +92,18 @@ class Table:
         """A tuple for each row, made when first asked for. To change a table, make a new one."""
         return self._make_rows(slice(None))
 
+    def take(self, rows: Any) -> "Table":
+        """For the core: the rows that a slice or an array of places picks."""
+        return Table.sharing(self.columns, [each.take(rows) for each in self.data], self.key)
+
+    def with_key(self, key: Key) -> "Table":
+        table = Table.sharing(self.columns, self.data, key)
+        table.lineage = self.lineage
+        return table
+
+    def has_lineage_of(self, other: "Table") -> bool:
+        return self.lineage is not None and self.lineage is other.lineage
+
     def __len__(self) -> int:
         return self._length
 
@@ -98,11 +114,16 @@ class Table:
         return (
             isinstance(other, Table)
             and (self.columns, len(self)) == (other.columns, len(other))
-            and all(same.all() for same in map(Column.equals, self.data, other.data))
+            and (
+                self.has_lineage_of(other)
+                or all(same.all() for same in map(Column.equals, self.data, other.data))
+            )
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "rows"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("rows", "lineage")
+        }
 
     def __repr__(self) -> str:
         return f"Table({len(self)} rows of {', '.join(self.columns)})"

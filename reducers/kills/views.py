@@ -81,6 +81,11 @@ class KillsView(View):
                     "death", _story(row), *where, time_s, time_s + _MARKED_S, row["victim_slot"]
                 )
 
+    def is_waiting(self) -> bool:
+        kills = self.rows("kills")
+        is_told = any(row["is_first_blood"] for row in kills)
+        return not is_told and any(map(self._may_become_first_blood, kills))
+
     def _may_become_first_blood(self, kill: Row) -> bool:
         """Whether a live match should wait, as the game can name first blood a packet late."""
         match = self.match

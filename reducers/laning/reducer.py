@@ -25,6 +25,7 @@ SIDES = "radiant", "dire"
 _LONGEST_S = 6 * 3600
 _LONGEST_LANDING_S = 60
 _LOG = gs.Selection(combat=("DEATH", "ITEM"))
+_EVENT_KEY = "time_s", "kind", "hero", "slot"
 _READING_KEY = "lane", "reading_s", "side"
 
 
@@ -103,7 +104,7 @@ class Laning(gs.Composition[LaningResult]):
         return {
             "hero_lanes": rows_like(HeroLane, "slot", needs=gs.HEROES),
             "lane_table": rows_like(LaneReading, _READING_KEY, needs=(gs.HEROES, LEDGER_FIGURES)),
-            "lane_events": rows_like(LaneEvent, needs=gs.HEROES, without=without),
+            "lane_events": rows_like(LaneEvent, _EVENT_KEY, needs=gs.HEROES, without=without),
             "lane_gaps": gs.Rows(gaps, "lane", needs=(gs.HEROES, LEDGER_FIGURES)),
         }
 
@@ -132,7 +133,7 @@ class Laning(gs.Composition[LaningResult]):
         tables = {
             "hero_lanes": gs.Table.of(HeroLane, lanes, "slot"),
             "lane_table": gs.Table.of(LaneReading, table, _READING_KEY),
-            "lane_events": gs.Table.of(LaneEvent, events),
+            "lane_events": gs.Table.of(LaneEvent, events, _EVENT_KEY),
             "lane_gaps": gs.Table(self.tables["lane_gaps"].columns, gaps, "lane"),
         }
         warnings = [*_lost_readings(ledger, by_reading), *self._lost_events(track, incidents)]

@@ -36,7 +36,7 @@ _MOST_BARS = 12
 class LedgerView(View[LedgerResult]):
     place = 21
     for_tables = "ledger", "totals", "lane_efficiency"
-    needs = ("ledger",)
+    needs = moments_from = ("ledger",)
 
     def text(self) -> Iterator[Section]:
         """A scoreboard has the totals, so beside it only the lead is told."""

@@ -54,7 +54,7 @@ def without_ticks(result):
 def last_update(source, **options):
     *_, last = gs.tail(source, *reducers(), **options)
     assert last.is_final
-    return last.to_json()
+    return last.analysis.to_json()
 
 
 def start(*arguments, **options):

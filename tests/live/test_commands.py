@@ -34,7 +34,13 @@ def _compiled():
 
 def finish(process):
     lines = process.communicate(timeout=PATIENCE_S)[0].splitlines()
-    return process.returncode, json.loads(lines[-1])
+    return process.returncode, as_analyzed(lines[-1])
+
+
+def as_analyzed(line):
+    result = json.loads(line)
+    del result["added"], result["moments"], result["is_catching_up"]
+    return result
 
 
 def stream_of(source):
@@ -47,7 +53,7 @@ def test_serve_prints_a_url_that_other_commands_read():
             url = server.stdout.readline().decode().strip()
             assert url.startswith("http://127.0.0.1:")
             code, result = finish(start("tail", url, "--format", "json"))
-            _, info = finish(start("info", url, "--format", "json"))
+            info = json.loads(start("info", url, "--format", "json").communicate()[0])
         finally:
             server.terminate()
     assert code == 0 and without_ticks(result) == without_ticks(expected())
@@ -60,7 +66,7 @@ def test_a_pipe_that_stays_open_ends_with_the_line_that_analyze_prints():
         with in_background(lambda: (tail.stdin.write(data), tail.stdin.flush())):
             *_, last = tail.stdout
         assert tail.wait(PATIENCE_S) == 0
-    assert last == start("analyze", replay(), "--format", "json").communicate()[0]
+    assert as_analyzed(last) == expected()
 
 
 def test_a_silent_pipe_gives_plain_lines_the_result_so_far_and_code_4():
@@ -143,7 +149,7 @@ DIE_BEFORE_THE_CHECKPOINT = """
 import os, sys, gem_stream as gs
 from gem_stream.cli import main
 save = gs.Run.save
-gs.Run.save = lambda run, path: os._exit(9) if run.match and run.match.time_s else save(run, path)
+gs.Run.save = lambda r, path, **_: os._exit(9) if r.match and r.match.time_s else save(r, path)
 main(sys.argv[1:])
 """
 

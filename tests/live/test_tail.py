@@ -67,7 +67,7 @@ def first_half(tmp_path):
 def test_a_growing_replay_ends_as_the_finished_one_and_the_changes_add_up(tmp_path):
     with in_background(grow, tmp_path / "live.dem", replay().read_bytes()):
         updates = list(gs.tail(tmp_path / "live.dem", *reducers()))
-    assert updates[-1].to_json() == expected()
+    assert updates[-1].analysis.to_json() == expected()
     assert len(updates) > 1
 
     def rows(table):
@@ -260,6 +260,33 @@ def test_force_replaces_another_file_but_never_the_source(tmp_path, option):
     assert kind_of(other) is (FileKind.LOG if option == "record" else FileKind.CHECKPOINT)
     with pytest.raises(gs.UsageError, match="the source itself"):
         last_update(other, **{option: other}, force=True)
+
+
+@pytest.mark.parametrize("theirs", [["record"], ["checkpoint"], ["record", "checkpoint"]])
+def test_force_starts_only_the_files_of_another_match_anew(tmp_path, theirs):
+    files, other = (
+        {"record": tmp_path / "a.gemlog", "checkpoint": tmp_path / "a"},
+        simulated(1, seed=1),
+    )
+    last_update(replay(), **{name: files[name] for name in theirs})
+    if own := {name: path for name, path in files.items() if name not in theirs}:
+        last_update(other.path, **own)
+    kept = files["record"].read_bytes()
+    with pytest.raises(gs.UsageError, match="another match"):
+        last_update(other.path, **files)
+    updates = list(gs.tail(other.path, *reducers(), **files, force=True))
+    assert updates[-1].analysis.to_json() == analyze(other.path) == analyze(files["record"])
+    assert (files["record"].read_bytes() == kept) == ("record" in own)
+    assert any(update.moments for update in updates) == ("checkpoint" in theirs)
+    assert last_update(other.path, **files) == analyze(other.path)
+
+
+@pytest.mark.parametrize("option", ["record", "checkpoint"])
+def test_force_keeps_a_file_until_the_source_comes(tmp_path, option):
+    (other := tmp_path / "other").write_bytes(b"a user's notes")
+    with pytest.raises(gs.SourceError):
+        last_update(tmp_path / "typo.dem", **{option: other}, force=True, idle_timeout=0.1)
+    assert other.read_bytes() == b"a user's notes"
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):

@@ -106,11 +106,11 @@ def test_what_a_gap_or_the_build_hides_is_null():
 def test_a_tail_tells_of_a_death_once_though_its_row_changes():
     script = axe_dies(with_counters(), 10, LINA).at(12).combat("BUYBACK", value=0)
     script.at(13).update(1, {"m_lifeState": 0})
-    run, narrator, lines = gs.Run(["kills"]), Narrator(), []
+    run, last, lines = gs.Run(["kills"]), None, []
     for record in script._records():
         run.take(record)
         if isinstance(record, gs.Batch):
-            lines += narrator.lines(gs.Update(run.analysis(), None))
+            lines += Narrator().lines(last := gs.Update(run.analysis(), last))
     assert lines == ["  0:10  Lina kills Axe", "  0:12  Axe buys back"]
 
 

@@ -75,8 +75,8 @@ def test_first_blood_is_no_kill_though_its_count_comes_a_packet_late():
     script = axe_dies(with_counters(), 10, LINA, timestamp=1010.0)  # a script has its horn at 1000
     script.at(10.1).update(4, {KILLS: 1})
     records = step_by_step(script._records())
-    narrator = Narrator()
-    told = [narrator.lines(gs.Update(each, None)) for each in as_it_goes(records, ["kills"])]
+    last = None
+    told = [Narrator().lines(last := gs.Update(a, last)) for a in as_it_goes(records, ["kills"])]
     assert [line for lines in told for line in lines] == ["  0:10  First blood: Lina kills Axe"]
 
 
@@ -84,13 +84,14 @@ def test_a_tail_tells_of_a_withdrawn_pick_and_not_of_one_that_moves_up():
     (draft,) = gs.fold(simulated(1).path, "draft")
     columns = {"side": str, "hero_name": str, "hero_id": int, "is_pick": bool}
     axe, lina = ("radiant", "npc_dota_hero_axe", 2, True), (None, LINA, 25, False)
-    narrator = Narrator()
+    updates = [None]
 
     def told(*rows):
         tables = {"draft": gs.Table(columns, rows)}
         result = Viewed(match=draft.match, given=tables, view=draft.views()[0])
         analysis = gs.Analysis(draft.match, [result], [], [("draft", result)])
-        return list(narrator.lines(gs.Update(analysis, None)))
+        updates.append(gs.Update(analysis, updates[-1]))
+        return list(Narrator().lines(updates[-1]))
 
     assert told(axe, lina) == [" Draft  Radiant picks Axe", " Draft  Lina is banned"]
     assert told(lina) == [" Draft  Withdrawn: Radiant picks Axe"]

@@ -7,7 +7,7 @@ import gem_stream as gs
 from gem_stream.drawing import RADIANT
 from gem_stream.engine.registry import ALL_REDUCERS
 from gem_stream.game_time import parse_time
-from gem_stream.output.live import Narrator, page_lines
+from gem_stream.output.live import Narrator, page_lines, screen_news
 from gem_stream.output.text.analysis import analysis_lines
 from gem_stream.output.text.grid import width_of
 from tests.cli.test_analyze import sections
@@ -63,7 +63,7 @@ def test_a_tail_tells_the_news_in_order_and_its_screen_dumps_no_table(analysis):
     first = gs.Update(analysis, None)
     times = [line.split()[0] for line in Narrator().lines(first) if "Draft" not in line]
     assert len(times) > 20 and times == sorted(times, key=parse_time)
-    news = Narrator().screen_news(first)
+    news = screen_news(first)
     assert any(" kills " in line for line in news) and not any("worth" in line for line in news)
     page = page_lines(first, news[-1:])
     assert page[-1] == news[-1] and max(map(width_of, page[:-1])) <= 80

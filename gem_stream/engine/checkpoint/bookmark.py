@@ -5,7 +5,7 @@ import math
 
 import msgspec
 
-from gem_stream.errors import UsageError
+from gem_stream.errors import AnotherMatchError
 from gem_stream.events.batch import Batch
 from gem_stream.events.event_types import Gap
 from gem_stream.events.facts import Facts
@@ -89,7 +89,7 @@ class CatchUp:
     def check_end(self, end: End) -> None:
         """A source that breaks off early leaves the run where it was. A whole one is another's."""
         if self._passed.net_tick < self._mark.position.net_tick and end.problem is None:
-            raise UsageError(
+            raise AnotherMatchError(
                 f"the checkpoint stands at tick {self._mark.tick}, after the end of what was read: "
                 "it is of another match, or of a later moment than was asked for"
             )
@@ -111,5 +111,7 @@ def _heroes(facts: Facts) -> set[int]:
     return {player.hero_id for player in facts.players if player.hero_id}
 
 
-def _another_match(how: str) -> UsageError:
-    return UsageError(f"the checkpoint is of another match: {how}. Use another checkpoint file.")
+def _another_match(how: str) -> AnotherMatchError:
+    return AnotherMatchError(
+        f"the checkpoint is of another match: {how}. Use another checkpoint file."
+    )

@@ -20,7 +20,15 @@ class SavedReducer(msgspec.Struct, frozen=True):
     lacks: tuple[Lack, ...] = ()
 
 
+class Told(msgspec.Struct):
+    """What a tail has told once, and must not tell again."""
+
+    digests: bytearray = bytearray()  # of each moment's id, and each row's table and key
+    row_counts: dict[str, int] = {}  # of the tables with no key
+
+
 class Checkpoint(msgspec.Struct, frozen=True):
     bookmark: Bookmark | None  # None before the first step
     reducers: tuple[SavedReducer, ...]
     closed: tuple[tuple[Stretch, Bookmark], ...] = ()  # the match as each window left it
+    told: Told = msgspec.field(default_factory=Told)

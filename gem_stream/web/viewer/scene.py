@@ -13,7 +13,7 @@ from gem_stream.engine.run import Run
 from gem_stream.game_map import LANE_WIDTH, Map
 from gem_stream.output.moments import Moment
 from gem_stream.output.scene import Curve, Line, Mark, Overlay, Span, Values
-from gem_stream.output.view_set import BoundView, ViewSet
+from gem_stream.output.view_set import BoundView, ViewCache, ViewSet
 from gem_stream.web.viewer.clock import NO_CLOCK, Clock, Floats
 
 Json = dict[str, Any]
@@ -66,7 +66,7 @@ class SceneBuilder:
     """Builds scenes. It asks a view again only if its tables or the match's facts have changed."""
 
     def __init__(self) -> None:
-        self._kept: dict[tuple[str, type], tuple[Any, list[Part]]] = {}
+        self._views = ViewCache[list[Part]]()
 
     def build(self, run: Run, analysis: Analysis, clock: Clock) -> Scene:
         if analysis.match.facts.horn_s is None:  # there is no game time yet
@@ -90,12 +90,12 @@ class SceneBuilder:
         return scene
 
     def _parts(self, bound: BoundView, clock: Clock) -> list[Part]:
-        view, match = bound.view, bound.view.match
-        name, basis = (bound.label, type(view)), (view.tables(), match.facts, match.gaps, match.end)
-        if name not in self._kept or self._kept[name][0] != basis:
-            shapes = *(view.scene() or ()), *(m for m in bound.moments() if m.weight != "minor")
-            self._kept[name] = basis, list(_parts(shapes, match.zero_s, clock))
-        return self._kept[name][1]
+        def make() -> list[Part]:
+            moments = (each for each in bound.moments() if each.weight != "minor")
+            shapes = *(bound.view.scene() or ()), *moments
+            return list(_parts(shapes, bound.view.match.zero_s, clock))
+
+        return self._views.get(bound, make)
 
 
 def _parts(shapes: Any, zero_s: Any, clock: Clock) -> Iterator[Part]:

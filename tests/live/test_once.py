@@ -1,0 +1,198 @@
+"""`added`, `moments` and `is_catching_up`, and `gs.atail`."""
+
+import asyncio
+import json
+import runpy
+import sys
+import threading
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+import gem_stream as gs
+from gem_stream.live.storage import StoredRun
+from gem_stream.views import moments_of
+from tests.engine.support import EXAMPLES
+from tests.live.support import MINUTES, PATIENCE_S, analyze_partial, replay, start
+from tests.reducers.helpers import records_of
+from tests.simulated import simulated
+
+REDUCERS = "draft", "kills", "items", "fights", "positions", "laning"
+
+
+def grown(path, share):
+    """The match's file, up to that share of its bytes."""
+    data = replay().read_bytes()
+    with path.open("ab") as file:
+        file.write(data[file.tell() : int(len(data) * share)])
+    return path
+
+
+def check_told_once(lines):
+    """The lines tell all of the stored match, and nothing twice."""
+    whole = gs.analyze(replay(), REDUCERS)
+    ids = [moment["id"] for line in lines for moment in line["moments"]]
+    assert sorted(ids) == sorted(each.id for each in moments_of(whole))
+    kinds = Counter(moment["kind"] for line in lines for moment in line["moments"])
+    kills = simulated(MINUTES).truth["tables"]["kills"]
+    assert (kinds["first_blood"], kinds["kill"]) == (1, len(kills) - 1)
+    for name, table in whole.tables().items():
+        key = table.key or ("slot", "timestamp", "item")
+        added = [row for line in lines for row in line["added"].get(name, ())]
+        told, every = (Counter(tuple(map(r.get, key)) for r in rows) for rows in (added, table))
+        may_be_withdrawn = name == "lane_events"  # a hero's own lane is settled only later
+        assert told - every == Counter(set(told - every) if may_be_withdrawn else ()), name
+        assert all(told[each] == count for each, count in every.items()), name
+
+
+def test_each_row_and_moment_comes_once_across_the_horn_and_as_columns_fill():
+    run, last, lines = gs.Run(REDUCERS), None, []
+    for record in records_of(replay()):
+        is_batch = isinstance(record, gs.Batch)
+        for at in range(0, len(record), 200) if is_batch else [0]:
+            run.take(record.cut(at, min(at + 200, len(record))) if is_batch else record)
+            lines.append((last := gs.Update(run.analysis(), last)).to_json())
+    check_told_once(lines)
+    before_the_horn = [line for line in lines if line["match"]["time_s"] is None]
+    assert any(line["tables"].get("positions") or line["added"] for line in before_the_horn)
+    changed = [row["number"] for line in lines[:-1] for row in line["tables"].get("kills", ())]
+    assert changed.count(1) > 1
+
+
+class Hits(gs.Reducer):
+    """Its table is sorted, with the latest row first."""
+
+    selection = gs.Selection(combat="DAMAGE")
+
+    def start(self):
+        return []
+
+    def on_combat(self, values, hit):
+        values.insert(0, hit.value)
+
+    def result(self, values, match):
+        return gs.Table({"value": int}, zip(values))
+
+
+def test_a_table_with_no_key_may_grow_at_its_start_and_by_equal_rows():
+    script, run, last, added = gs.testing.Script(), gs.Run([Hits()]), None, []
+    for time_s, value in enumerate((5, 7, 5)):
+        script.at(time_s).combat("DAMAGE", value=value)
+    header, *batches, _ = script._records()
+    run.take(header)
+    for step in (each.cut(at, at + 1) for each in batches for at in range(len(each))):
+        run.take(step)
+        added += (last := gs.Update(run.analysis(), last)).added.get("hits", ())
+    assert [row["value"] for row in added] == [5, 7, 5]
+
+
+def test_a_tail_that_is_killed_after_a_line_does_not_repeat_it(tmp_path):
+    live, lines = tmp_path / "a.dem", []
+    options = [part for name in REDUCERS for part in ("-r", name)]
+    command = "tail", live, *options, "--checkpoint", tmp_path / "saved", "--format", "json"
+    grown(live, 0.7)
+    with start(*command) as tail:
+        while not lines or lines[-1]["is_catching_up"]:
+            lines.append(json.loads(tail.stdout.readline()))
+        tail.kill()
+    assert any(line["moments"] for line in lines)
+    rest = gs.tail(grown(live, 1), *REDUCERS, checkpoint=tmp_path / "saved")
+    check_told_once(lines + [update.to_json() for update in rest])
+    (again,) = gs.tail(live, *REDUCERS, checkpoint=tmp_path / "saved")
+    assert not (again.added or again.moments) and again.changed["kills"]
+
+
+def test_the_checkpoint_has_an_updates_news_before_the_update_comes(tmp_path):
+    live, saved, copy = grown(tmp_path / "a.dem", 0.5), tmp_path / "saved", tmp_path / "copy"
+    with closing(gs.tail(live, *REDUCERS, checkpoint=saved)) as updates:
+        first = next(updates)
+        copy.write_bytes(saved.read_bytes())  # as a kill now would leave it
+    rest = gs.tail(replay(), *REDUCERS, checkpoint=copy)
+    check_told_once([update.to_json() for update in (first, *rest)])
+
+
+def test_the_past_is_marked_and_the_present_is_announced(tmp_path):
+    with closing(gs.tail(grown(tmp_path / "a.dem", 0.9), "kills")) as updates:
+        past = []
+        while (update := next(updates)).is_catching_up:
+            past += update.moments
+    assert past[0].kind == "first_blood"
+    assert all(each.time_s > update.match.time_s - 10 for each in update.moments)
+    *stored, last = gs.tail(replay(), "kills")
+    assert all(each.is_catching_up for each in stored) and not last.is_catching_up
+    assert not last.moments
+
+
+def test_another_thread_closes_a_tail_that_waits(tmp_path):
+    updates = gs.tail(tmp_path / "never.dem")
+    closer = threading.Timer(0.1, updates.close)
+    closer.start()
+    assert not list(updates)
+    closer.join()
+
+
+@pytest.mark.parametrize("how", ["cancel", "close", "aclose"])
+def test_an_atail_ends_while_its_source_is_silent_and_can_go_on(tmp_path, how):
+    live, lines = grown(tmp_path / "a.dem", 0.6), []
+    files = {"record": tmp_path / "a.gemlog", "checkpoint": tmp_path / "saved"}
+
+    async def follow(updates, is_live):
+        async for update in updates:
+            lines.append(update.to_json())
+            if not update.is_catching_up:
+                is_live.set()
+
+    async def main():
+        updates, is_live = gs.atail(live, *REDUCERS, idle_timeout=1e6, **files), asyncio.Event()
+        task = asyncio.create_task(follow(updates, is_live))
+        await is_live.wait()
+        if how == "aclose":
+            await updates.aclose()
+        else:
+            task.cancel() if how == "cancel" else updates.close()
+        await asyncio.wait([task])
+        assert task.cancelled() if how == "cancel" else task.result() is None
+        assert "stopped" in analyze_partial(files["record"])["warnings"][0]
+        await follow(gs.atail(grown(live, 1), *REDUCERS, **files), is_live)
+
+    asyncio.run(asyncio.wait_for(main(), PATIENCE_S))
+    check_told_once(lines)
+
+
+def test_the_update_that_a_cancelled_task_never_got_comes_after_a_restart(tmp_path, monkeypatch):
+    is_saved, save = threading.Event(), StoredRun.save
+    monkeypatch.setattr(StoredRun, "save", lambda stored: (save(stored), is_saved.set()))
+
+    async def main():
+        updates = gs.atail(replay(), *REDUCERS, checkpoint=tmp_path / "saved")
+        task = asyncio.ensure_future(anext(updates))
+        await asyncio.sleep(0)
+        assert is_saved.wait(PATIENCE_S)  # it blocks the loop, so the task cannot take the update
+        task.cancel()
+        await asyncio.wait([task])
+
+    asyncio.run(main())
+    rest = gs.tail(replay(), *REDUCERS, checkpoint=tmp_path / "saved")
+    check_told_once([update.to_json() for update in rest])
+
+
+def test_an_atail_raises_its_sources_error(tmp_path):
+    async def main():
+        await anext(gs.atail(tmp_path / "typo.dem", idle_timeout=0.1))
+
+    with pytest.raises(gs.SourceError, match="does not exist"):
+        asyncio.run(main())
+
+
+def test_the_example_follows_several_matches(monkeypatch, capsys):
+    matches = {str(each.path): each.truth["tables"] for each in (simulated(), simulated(MINUTES))}
+    monkeypatch.setattr(sys, "argv", ["", *matches])
+    runpy.run_path(str(EXAMPLES / "several_matches.py"), run_name="__main__")
+    lines = capsys.readouterr().out.splitlines()
+    for path, truth in matches.items():
+        own = [line for line in lines if line.startswith(f"{path} earlier: ")]
+        assert sum("First blood" in line for line in own) == 1
+        roshans = sum(row["kind"] == "roshan" for row in truth["objectives"])
+        assert sum("Roshan" in line for line in own) == roshans
+    assert any("Roshan" in line for line in lines) and any(" buys " in line for line in lines)
