@@ -101,5 +101,5 @@ def schema_of(is_spectators: bool) -> Schema:
 
 def _example(field: str) -> str | float:
     """Valve's names tell their types."""
-    name = field.rpartition(".")[2]
-    return "" if name.startswith("m_sz") else 0.0 if name.startswith(("m_f", "m_vec")) else 0
+    name = field.rpartition(".")[2].removeprefix("m_")
+    return "" if name.startswith("sz") else 0.0 if name.startswith(("f", "vec")) else 0

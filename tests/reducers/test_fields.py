@@ -41,7 +41,7 @@ def test_fields_of_other_kinds(save):
     match.set_ledger(1, m_iNetWorth=float("inf"))
     (ledger,) = gs.fold(save(match), Ledger())
     assert [(row.net_worth, row.denies) for row in ledger.totals[:2]] == [(700, None), (None, None)]
-    assert "null for net_worth, denies" in ledger.warnings[-1]
+    assert "field: denies" in ledger.warnings[-2] and "null for net_worth:" in ledger.warnings[-1]
 
 
 def test_rows_beyond_a_team_are_nobody_s(save):
