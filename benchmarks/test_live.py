@@ -14,12 +14,14 @@ import pytest
 
 import gem_stream as gs
 from benchmarks.test_resources import MB, MOST_MEMORY, measure
+from gem_stream.testing import Script
 from gem_stream.wire.ids import PREAMBLE_BYTES, TICKS_PER_SECOND, Command
 from gem_stream.wire.parse import leading_varint
 
 STRETCHES_S = (9 * 60, 40 * 60)  # while the lanes are followed, and late in the match
 PACKETS_A_STRETCH = 300
 IDLE_S = 10
+UPDATES = 300
 
 
 @contextmanager
@@ -102,6 +104,56 @@ def test_latency_and_idle_cost(kind, full_match, packets, scoreboard, tmp_path):
         f"{len(delays)} packets; {idle_share:.1%} of a core when idle"
     )
     assert high <= 100 and idle_share < 0.02
+
+
+def update_cost_ms(run, steps):
+    """The mean CPU time of an update, with one after each step."""
+    last, costs = gs.Update(run.analysis(), None), []
+    for step in steps:
+        run.take(step)
+        began = time.thread_time()
+        last = gs.Update(run.analysis(), last)
+        costs.append(time.thread_time() - began)
+    return 1000 * np.mean(costs)
+
+
+def test_an_update_costs_no_more_late_in_a_match(full_match, scoreboard):
+    run, starts_s, costs = gs.Run(["all"]), [12 * 60, 40 * 60], []
+    for record in gs.open(full_match).records(run.demand):
+        is_long = isinstance(record, gs.Batch) and len(record) > UPDATES
+        if starts_s and is_long and record.time_s[0] >= starts_s[0]:
+            costs.append(update_cost_ms(run, (record.cut(n, n + 1) for n in range(UPDATES))))
+            record, starts_s = record.cut(UPDATES, len(record)), starts_s[1:]
+        run.take(record)
+    early, late = costs
+    scoreboard.notes.append(f"An update of all reducers: {early:.1f} ms early, {late:.1f} ms late")
+    assert late <= 1.5 * early
+
+
+class Grows(gs.Reducer):
+    """Each hit adds as many rows as its value."""
+
+    selection = gs.Selection(combat="DAMAGE")
+    columns = {"number": gs.RowNumber, "time_s": gs.GameTime, "name": str}
+
+    def on_combat(self, rows, hit):
+        rows.extend(time_s=np.full(hit.value, hit.raw_s), name="hit")
+
+
+def test_an_update_costs_no_more_for_a_long_table(scoreboard):
+    costs = []
+    for rows in 7_000, 175_000:  # those of ten heroes a second, at minutes 12 and 291
+        script, run = Script().at(0).combat("DAMAGE", value=rows), gs.Run([Grows()])
+        for second in range(1, UPDATES + 1):
+            script.at(second).combat("DAMAGE", value=10)
+        header, *batches, _ = script.stream().records(run.demand)
+        steps = [batch.cut(n, n + 1) for batch in batches for n in range(len(batch))]
+        for record in header, *steps[:-UPDATES]:
+            run.take(record)
+        costs.append(update_cost_ms(run, steps[-UPDATES:]))
+    short, long = costs
+    scoreboard.notes.append(f"An update of 7,000 rows: {short:.2f} ms; of 175,000: {long:.2f} ms")
+    assert long <= 1.5 * short
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """All that a run has found: the match, each result, and the tables under safe names."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -117,8 +117,7 @@ def _result(node: Node, folding: Folding, parts: list[Any], match: Match) -> Any
     try:
         if isinstance(node.foldable, Composition):
             return node.foldable.combine(parts, match)
-        running = folding.running[node]
-        return running.reducer.result(running.state, match)
+        return folding.running[node].result(match)
     except Exception as error:
         raise reducer_error(node.name, f"to give its result at tick {match.tick}", error) from error
 
@@ -171,11 +170,12 @@ def _safe(name: str) -> str:
     return f"{safe}_table" if _DEVICES.fullmatch(safe) else safe
 
 
-def _choices(name: str, label: str, count: int) -> list[str]:
+def _choices(name: str, label: str, count: int) -> Iterator[str]:
     """The names that a reducer's table may get, from the best."""
     name, label = _safe(name), _safe(label)
     longer = name if name == label else f"{label}_{name}"
-    return [*dict.fromkeys((name, longer)), *(f"{longer}_{n}" for n in range(2, count + 2))]
+    yield from dict.fromkeys((name, longer))
+    yield from (f"{longer}_{n}" for n in range(2, count + 2))
 
 
 def _free_name(name: str, label: str, taken: Collection[str]) -> str:

@@ -10,6 +10,7 @@ from gem_stream.engine.faults import reducer_error
 from gem_stream.engine.hooks import full_selection
 from gem_stream.engine.plan import Node, Plan
 from gem_stream.engine.reducer import Reducer
+from gem_stream.engine.results import Result
 from gem_stream.engine.window import WHOLE, Stretch, opening
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
@@ -44,10 +45,22 @@ class RunningReducer:
 
     def adopt(self, state: Any) -> None:
         self.state = state
+        self._kept: tuple[object, Any] = None, None  # the last result, after what it rests on
         try:
             self.is_done = bool(self.reducer.is_done(state))
         except Exception as error:
             raise reducer_error(self.name, "to start", error) from error
+
+    def result(self, match: Match) -> Any:
+        if (own := self.reducer.result_basis(self.state)) is None:
+            return self.reducer.result(self.state, match)
+        timeless = msgspec.structs.replace(match, tick=match.tick and 0, raw_s=None)
+        if self._kept[0] != (basis := (own, id(match.header), timeless)):
+            self._kept = basis, self.reducer.result(self.state, match)
+        result = self._kept[1]
+        return (
+            msgspec.structs.replace(result, match=match) if isinstance(result, Result) else result
+        )
 
     def check_source(self, header: Header) -> None:
         """Refuse a source that cannot give the selection, unless the result can say so."""

@@ -150,6 +150,14 @@ class Reducer(Foldable[R], Generic[S, R]):
             )
         return cast(R, self.tabulate(match, state.tables))
 
+    def result_basis(self, state: S) -> object:
+        """For a costly result that the clock does not alter: a value that changes when it does.
+
+        `result` is not called again while this value and the match's facts stay the same. With
+        None it always is.
+        """
+        return None
+
     def check(self, state: S) -> None:
         """Raise ValueError if a state from a checkpoint would take a kernel out of bounds."""
 

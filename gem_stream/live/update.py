@@ -69,7 +69,7 @@ class Update:
         return {"match": self.match.summary(), "warnings": self.warnings} | changes | once
 
     def _compare(self, name: str, new: Table | None, old: Table | None) -> None:
-        if new is old:
+        if new is old or new == old:
             return
         if new is not None and old is not None and new.columns == old.columns:
             new, old = differences(new, old)

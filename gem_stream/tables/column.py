@@ -41,12 +41,12 @@ class Column(NamedTuple):
         values = (
             np.where(self.null, np.array(None), self.values) if self.null.any() else self.values
         )
-        return cast(list[Any], values.tolist())
+        return cast("list[Any]", values.tolist())
 
     def equals(self, other: "Column") -> NDArray[np.bool_]:
         """Row by row. A null equals a null."""
         same = (self.null == other.null) & (self.null | (self.values == other.values))
-        return cast(NDArray[np.bool_], same)
+        return cast("NDArray[np.bool_]", same)
 
 
 def type_name(kind: Any) -> str:

@@ -86,7 +86,14 @@ class Rows:
         self._flush()
         return vars(self) | {"_shown": None, "_basis": None, "_changed_from": None}
 
+    @property
+    def version(self) -> object:
+        """A value that is another after each change, for a reducer's `result_basis`."""
+        self._flush()
+        return self._version
+
     def clear(self) -> None:
+        self._version = object()
         self._codecs = {name: codec_of(name, kind) for name, kind in self.columns.items()}
         self._cells: Cells = np.empty((len(self.columns), 0), np.int64)  # with room for more rows
         self._count = 0
@@ -286,7 +293,7 @@ class Rows:
             old = self._cells
             self._cells = np.empty((len(old), max(self._count, room + room // 2)), np.int64)
             self._cells[:, :room] = old
-        self._cells[:, places] = cells
+        self._cells[:, places], self._version = cells, object()
         first = places.start if isinstance(places, slice) else min(places, default=self._count)
         self._changed_from = first if self._changed_from is None else min(first, self._changed_from)
 

@@ -70,6 +70,7 @@ class Sums(Rows):
         buckets = np.full(2 << cells.shape[1].bit_length(), _EMPTY, np.int32)
         self._count = _group(cells, keys, sums, buckets)
         self._cells, self._shown = cells[:, : self._count].copy(), None
+        self._version = object()
 
     def _shown_cells(self) -> Cells:
         """Nulls come first, text goes by the alphabet, and an enum by its numbers."""

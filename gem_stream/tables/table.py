@@ -3,7 +3,7 @@
 import html
 import typing
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -58,12 +58,7 @@ class Table:
     @classmethod
     def of(cls, row_type: type, rows: Iterable[Any], key: Key = ()) -> "Table":
         """From structs, dataclasses or named tuples. Their annotations give the columns' types."""
-        columns = {
-            name: annotated_type(name, hint)
-            for name, hint in typing.get_type_hints(row_type).items()
-            if typing.get_origin(hint) is not typing.ClassVar
-        }
-        rows = list(rows)
+        columns, rows = _columns_of(row_type), list(rows)
         return cls.from_columns(columns, {n: map(attrgetter(n), rows) for n in columns}, key)
 
     @classmethod
@@ -93,7 +88,7 @@ class Table:
         return self._make_rows(slice(None))
 
     def take(self, rows: Any) -> "Table":
-        """For the core: the rows that a slice or an array of places picks."""
+        """The rows that a slice, a mask or an array of places picks."""
         return Table.sharing(self.columns, [each.take(rows) for each in self.data], self.key)
 
     def with_key(self, key: Key) -> "Table":
@@ -201,6 +196,15 @@ def common_length(lengths: Mapping[str, int]) -> int:
     if len(set(lengths.values())) > 1:
         raise ValueError(f"the columns differ in length: {lengths}")
     return next(iter(lengths.values()), 0)
+
+
+@lru_cache
+def _columns_of(row_type: type) -> Mapping[str, ColumnType]:
+    return {
+        name: annotated_type(name, hint)
+        for name, hint in typing.get_type_hints(row_type).items()
+        if typing.get_origin(hint) is not typing.ClassVar
+    }
 
 
 def _cells(kind: ColumnType, column: Column) -> list[Any]:

@@ -66,6 +66,9 @@ class Farm(gs.Reducer):
             _note_bounties(state, batch)
         _note_dead_neutrals(state, batch)
 
+    def result_basis(self, state: State) -> object:
+        return [each.version for each in (state.kills, state.pay, state.dead, state.homes)]
+
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         kills, farm = state.kills, state.farm.empty()
         kinds = kills.numbers("kind").astype(int)

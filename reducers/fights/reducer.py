@@ -56,6 +56,11 @@ class Fights(gs.Reducer):
         oldest_s = min(start_s for start_s, _ in _stretches(state, batch, now_s))
         state.actions = actions.compress(actions[:, RAW_S] >= oldest_s - _SLACK_S, axis=0)
 
+    def result_basis(self, state: State) -> object:
+        if any(fight.final is None for fight in state.by_place):
+            return None
+        return len(state.by_place), state.teamfights.version, state.teamfight_players.version
+
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         fights, players = state.fights.empty(), state.fight_players.empty()
         slots = np.array([player.slot for player in match.players], np.int64)

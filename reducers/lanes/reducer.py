@@ -91,6 +91,9 @@ class Lanes(gs.Sampler[LanesResult]):
         if state.last_points.shape != (gs.SLOTS, 2):
             raise ValueError("it lacks a position for each slot")
 
+    def result_basis(self, state: State) -> object:
+        return state.is_done or None
+
     def result(self, state: State, match: gs.Match) -> LanesResult:
         track = Track(state.positions, self.readings(state, match))
         table, samples = state.lane_grid.table(match), _count_samples(track)

@@ -141,9 +141,8 @@ def _by_minute(minutes: gs.Rows | None, newer: dict[str, Any], match: gs.Match) 
 
 
 def _at_minute(ledger: gs.Table, minute: int) -> Iterator[LedgerRow]:
-    place = list(ledger.columns).index("minute")
-    rows = (row for row in ledger.rows if row[place] == minute)
-    return (record_of(dict(zip(ledger.columns, row, strict=True))) for row in rows)
+    minutes = ledger.data[list(ledger.columns).index("minute")]
+    return map(record_of, ledger.take((minutes.values == minute) & ~minutes.null))
 
 
 def _missing_minutes(readings: gs.Readings) -> Iterator[gs.Miss]:

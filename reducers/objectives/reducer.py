@@ -85,6 +85,9 @@ class Objectives(gs.Reducer):
             if kind in _AEGIS:
                 aegis.take(state.aegis, state.held, numbers["playerid_1"], _AEGIS[kind], game)
 
+    def result_basis(self, state: gs.State) -> object:
+        return [each.version for each in state.tables.values()]
+
     def result(self, state: gs.State, match: gs.Match) -> gs.TableResult:
         no_log = [lack for lack in match.lacks(_LOG) if lack.is_total]
         if len(state.notices) or not no_log:

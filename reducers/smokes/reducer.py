@@ -110,6 +110,9 @@ class SmokeUses(gs.Reducer):
             game.warn(_NO_OUTCOME)
             use.fallen = None
 
+    def result_basis(self, state: State) -> object:
+        return msgspec.msgpack.encode((state.uses, state.stays))
+
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         smokes, members = state.smokes.empty(), state.smoke_members.empty()
         stays_of: list[list[Stay]] = [[] for _ in state.uses]

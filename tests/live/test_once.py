@@ -1,21 +1,30 @@
 """`added`, `moments` and `is_catching_up`, and `gs.atail`."""
 
 import asyncio
+import copy
 import json
+import random
 import runpy
 import sys
 import threading
 from collections import Counter
 from contextlib import closing
+from itertools import pairwise
 
 import pytest
 
 import gem_stream as gs
 from gem_stream.live.storage import StoredRun
+from gem_stream.output.view_set import ViewCache, ViewSet
+from gem_stream.tables.differences import differences
+from gem_stream.testing import Script
 from gem_stream.views import moments_of
 from tests.engine.support import EXAMPLES
 from tests.live.support import MINUTES, PATIENCE_S, analyze_partial, replay, start
-from tests.reducers.helpers import records_of
+from tests.reducers.helpers import records_of, step_by_step
+from tests.reducers.player_cases import LINA
+from tests.reducers.test_kills import KILLS, axe_dies, with_counters
+from tests.report.test_moments import as_it_goes
 from tests.simulated import simulated
 
 REDUCERS = "draft", "kills", "items", "fights", "positions", "laning"
@@ -60,6 +69,49 @@ def test_each_row_and_moment_comes_once_across_the_horn_and_as_columns_fill():
     assert changed.count(1) > 1
 
 
+@pytest.mark.slow
+def test_results_that_are_kept_equal_those_made_anew():
+    reducers = "farm", "fights", "objectives", "smokes", "lanes", "positions", "wards"
+    run = gs.Run(reducers)
+    for record in gs.open(simulated().path).records(run.demand):
+        is_batch = isinstance(record, gs.Batch)
+        for at in range(0, len(record), 500) if is_batch else [0]:
+            run.take(record.cut(at, min(at + 500, len(record))) if is_batch else record)
+            kept = run.analysis()
+            for each in run._folding.running.values():
+                each.adopt(copy.deepcopy(each.state))  # a copy keeps no table and no result
+            anew = run.analysis()
+            assert (kept.tables(), kept.warnings) == (anew.tables(), anew.warnings)
+            assert all(each.match == run.match for each in kept.results)
+
+
+def test_a_table_that_was_given_out_stays_as_it_was_while_its_rows_grow_and_change():
+    match, rng = gs.analyze(replay(), ["draft"]).match, random.Random(0)
+    rows, held, given = gs.Rows({"n": int, "name": str}), [], []
+    for n in range(200):
+        if held and rng.random() < 0.2:
+            at = rng.randrange(len(held))
+            rows.update(at + 1, name=None)
+            held[at] = held[at][0], None
+        elif rng.random() < 0.8:
+            rows.add(n=n, name=str(n))
+            held.append((n, str(n)))
+        given.append((rows.table(match), list(held)))
+    for (old, had), (new, has) in pairwise(given):
+        assert (old.rows, new == old) == (had, has == had)
+        assert differences(new, old)[0].rows == [row for row in has if row not in had]
+    assert rows.table(match) is given[-1][0]
+
+
+def test_a_view_that_waits_for_first_blood_is_asked_again_though_its_table_is_the_same():
+    script = axe_dies(with_counters(), 10, LINA, timestamp=1010.0).at(30).update(4, {KILLS: 0})
+    cache, kinds = ViewCache(), []
+    for analysis in as_it_goes(step_by_step(script._records()), ["kills"]):
+        for bound in ViewSet(analysis).views if not analysis.match.end else ():
+            kinds.append([each.kind for each in cache.get(bound, bound.moments)])
+    assert kinds[-2:] == [[], ["kill"]]
+
+
 class Hits(gs.Reducer):
     """Its table is sorted, with the latest row first."""
 
@@ -76,7 +128,7 @@ class Hits(gs.Reducer):
 
 
 def test_a_table_with_no_key_may_grow_at_its_start_and_by_equal_rows():
-    script, run, last, added = gs.testing.Script(), gs.Run([Hits()]), None, []
+    script, run, last, added = Script(), gs.Run([Hits()]), None, []
     for time_s, value in enumerate((5, 7, 5)):
         script.at(time_s).combat("DAMAGE", value=value)
     header, *batches, _ = script._records()

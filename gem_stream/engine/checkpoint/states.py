@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,14 +21,19 @@ OTHER_CODE = (
     "earlier part of the match to fold it again"
 )
 _ADDED = "it was not in the checkpoint, and starts after it"
+# Each reducer's new state and vocabulary, which cost ten times what the rest of a save does.
+_MODELS: WeakKeyDictionary[RunningReducer, tuple[Any, Vocabulary]] = WeakKeyDictionary()
 
 
 def save_state(node: Node, running: RunningReducer) -> SavedReducer:
     reducer, identity = running.reducer, node.identity
-    new = RunningReducer(reducer, running.name).state
+    if running not in _MODELS:
+        new = RunningReducer(reducer, running.name).state
+        _MODELS[running] = new, Vocabulary(reducer, new)
+    new, vocabulary = _MODELS[running]
     try:
         _check_layout(running.state, new, "state")
-        tree = StatePacker(Vocabulary(reducer, new)).pack(running.state)
+        tree = StatePacker(vocabulary).pack(running.state)
     except (TypeError, ValueError, RecursionError) as error:
         cause = "it holds itself" if isinstance(error, RecursionError) else error
         raise ReducerError(
