@@ -24,8 +24,8 @@ from gem_stream.threads import Guarded
 
 _CAUGHT_UP_S = 1.0  # for this long after a wait, the tail is reported as 0 s behind
 _RECENT_S = 10  # of the match: a backlog that is no longer counts as the present
-_WITH_FORCE = "To start it anew, give --force (in Python, force=True)"
-_OF_A_PIPE = "To start it anew, delete it: --force would have to read the pipe twice"
+_WITH_FORCE = "--force (in Python, force=True) starts it anew"
+_OF_A_PIPE = "A pipe cannot be read again for --force, so delete the file to start anew"
 
 
 class Status(NamedTuple):
