@@ -99,10 +99,10 @@ def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> An
         typed = [results[node] for node in nodes if isinstance(results[node], Result)]
         told = {lack for result in typed for lack in result.lacks}
         lacks[root], untold = _untold(nodes, folding, results, told)
-        added, label = [*map(str, untold)], root.foldable.label()
-        for miss in *(miss for each in typed for miss in each.misses), *untold:
-            if isinstance(miss, Miss):
-                misses.append(msgspec.structs.replace(miss, what=miss.what or (label,)))
+        added = [*map(str, untold)]
+        for node in (each for each in nodes if isinstance(results[each], Result)):
+            misses += _named(results[node].misses, node)
+        misses += _named(untold, root)
         final[root] = result = results[root]
         warnings += *(warning for each in typed for warning in each.warnings), *added
         if added and isinstance(result, Result):
@@ -135,6 +135,12 @@ def _untold(
             warnings += [_within(node.name, each) for each in running.warnings]
             warnings += [_sentence(node.name, lack) for lack in own if lack not in told]
     return list(dict.fromkeys(lacks)), list(dict.fromkeys(warnings))
+
+
+def _named(warnings: Sequence[str | Miss], node: Node) -> list[Miss]:
+    """Those that have a cause. One that does not say what is missing names its reducer."""
+    label, misses = node.foldable.label(), (each for each in warnings if isinstance(each, Miss))
+    return [msgspec.structs.replace(each, what=each.what or (label,)) for each in misses]
 
 
 def _within(name: str, warning: str | Miss) -> str | Miss:

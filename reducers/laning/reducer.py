@@ -200,7 +200,8 @@ def _lost_readings(
     for reading_s, rows in by_reading.items():
         at = gs.format_time(reading_s)
         if not rows and ledger.by_name and (why := ledger.why_missing(reading_s // 60)):
-            yield gs.Causes.miss(f"the laning report has no reading at {at}", why, f"lanes at {at}")
+            miss = gs.Causes.miss(f"the laning report has no reading at {at}", why)
+            yield gs.Miss(miss.warning, miss.cause, (f"lanes at {at}",), is_total=True)
         if rows and (time_s := rows[0].time_s or 0) > reading_s + gs.Seconds.CLOSE_S:
             taken = gs.format_time(time_s)
             yield gs.Miss(

@@ -152,3 +152,9 @@ def test_no_topics_views_import_anothers():
         and re.search(r"(\.\.|reducers\.)\w+\b.*\b(views|charts)\b", ast.unparse(node))
     ]
     assert crossing == []
+
+
+def test_a_lane_in_which_nobody_stood_is_not_level(laning):
+    lines = {each.title: body_lines(each) for each in LaningView(laning).text()}
+    assert lines["Mid lane"] == ["Radiant  nobody", "Dire     nobody"]
+    assert any("Net worth gap" in line for line in lines["Top lane"])

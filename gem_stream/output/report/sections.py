@@ -47,7 +47,7 @@ class PageSection(NamedTuple):
                 yield from parts
             else:
                 first, *others = (part.height_in or 0 for part in parts)
-                are_charts = len(others) == 2 and all(others)
+                are_charts = len(others) in (2, 3) and all(others)
                 has_room = are_charts and first > max(_TALL_IN, 1.35 * max(others))
                 yield Part("row", (parts, has_room))
 
@@ -138,8 +138,9 @@ class SectionWriter:
             svg, number = svg_of(chart), next(self._chart_numbers)
         view_box = re.findall(r'viewBox="[^"]*"', svg)[0]
         body = re.sub(r"(?s)<defs>\s*<style.*?</defs>", "", svg.partition(">")[2], count=1)
-        body = re.sub(r"<[^>]*>", lambda tag: _shorten(tag[0], number), body)
-        body = printable(re.sub(r">\s+<", "><", body).strip())
+        pieces = re.split(r"(<[^>]*>)", re.sub(r">\s+<", "><", body).strip())
+        pieces[1::2] = _shortened(pieces[1::2], number)
+        body = printable("".join(pieces))
         label = Markup.escape(_text(getattr(chart, "title", None) or chart.get_suptitle()))
         return Markup(f'<svg class="chart" role="img" aria-label="{label}" {view_box}>{body}')
 
@@ -163,8 +164,10 @@ def _joined(sections: list[PageSection]) -> list[PageSection]:
     return list(joined.values())
 
 
-def _shorten(tag: str, number: int) -> str:
-    tag = re.sub(r'^<g id="[^"]*"', "<g", tag)  # nothing refers to a group
-    tag = re.sub(r'( id="|href="#|url\(#)', rf"\1c{number}-", tag)
-    tag = re.sub(r"(\.\d\d)\d+", r"\1", tag)
-    return re.sub(r"\s+", " ", tag)
+def _shortened(tags: list[str], number: int) -> list[str]:
+    """All of a chart's tags go through each pattern at once, as there are thousands."""
+    text = re.sub(r'<g id="[^"]*"', "<g", "".join(tags))  # nothing refers to a group
+    for start in ' id="', 'href="#', "url(#":
+        text = text.replace(start, f"{start}c{number}-")
+    text = re.sub(r"(?<=\.\d\d)\d+", "", " ".join(text.split()))
+    return re.findall(r"<[^>]*>", text)
