@@ -355,7 +355,7 @@ def test_names_and_the_feeds_lines_are_text(tab, tmp_path):
 @needs_real_data
 @pytest.mark.parametrize(
     ("path", "lack"),
-    [(REPLAY_2015, "packets are over 2 s apart"), (REPLAY_2024, "stops before the horn")],
+    [(REPLAY_2015, "skips seconds at a time"), (REPLAY_2024, "stops before the horn")],
 )
 def test_the_real_replays_show_what_they_have_and_say_what_they_lack(tab, path, lack):
     with watching(path) as client, opened(tab, client) as page:

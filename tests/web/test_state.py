@@ -278,7 +278,7 @@ def test_the_2015_replay_equals_another_parsers_snapshots():
         assert client.get("/overlay/win-chance").is_success  # it is blank, and no error on air
     assert {player["can_buy_back"] for player in now["players"]} <= {None, False}
     lacks = " ".join(now["source"]["warnings"])
-    assert "packets are over 2 s apart" in lacks and "no combat log" in lacks
+    assert "skips seconds at a time" in lacks and "no combat log" in lacks
 
 
 @needs_real_data

@@ -19,6 +19,7 @@ from gem_stream.events.header_and_end import Header
 from gem_stream.gsi.inbox import Inbox
 from gem_stream.limits import IDLE_TIMEOUT_S
 from gem_stream.live.feed import Feed, Opener
+from gem_stream.output.shortcomings import shortcomings
 from gem_stream.stream.gsi_origin import GsiOrigin
 from gem_stream.stream.opening import STANDARD_INPUT, find_origin, is_game_client
 from gem_stream.web.viewer.clock import ClockKeeper
@@ -140,7 +141,7 @@ class Reader:
             return None
         analysis = self._run.analysis()
         scene = self._scenes.build(self._run, analysis, clock)
-        return Recording(analysis.match, clock, scene, analysis.warnings)
+        return Recording(analysis.match, clock, scene, shortcomings(analysis))
 
     def _publish(
         self, status: str, trouble: str | None, new: Recording | None, is_catching_up: bool
