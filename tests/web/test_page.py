@@ -354,14 +354,17 @@ def test_names_and_the_feeds_lines_are_text(tab, tmp_path):
 
 @needs_real_data
 @pytest.mark.parametrize(
-    ("path", "lack"),
-    [(REPLAY_2015, "skips seconds at a time"), (REPLAY_2024, "stops before the horn")],
+    ("path", "end", "lack"),
+    [
+        (REPLAY_2015, "50:29", "skips seconds at a time"),
+        (REPLAY_2024, "-0:20", "stops before the horn"),
+    ],
 )
-def test_the_real_replays_show_what_they_have_and_say_what_they_lack(tab, path, lack):
+def test_the_real_replays_show_what_they_have_and_say_what_they_lack(tab, path, end, lack):
     with watching(path) as client, opened(tab, client) as page:
         expect(page.locator("#lacks")).to_contain_text(lack)
         page.keyboard.press("End")
-        expect(page.locator("#clock")).to_have_text(clock(state(client)["time_s"]))
+        expect(page.locator("#clock")).to_have_text(end)
         expect(page.locator(".hero")).to_have_count(10)
         expect(page.locator("#turns .pick")).to_have_count(10)
         assert page.locator(".mark[data-kind=tower]").count() > 0

@@ -14,7 +14,7 @@ const RANK_HEIGHT = 45; // in pixels, as the style sheet has it
 
 /** @param {State} state @param {Overlay} overlay @param {import("./dom.js").Child} [figure] */
 function heading(state, { title }, figure) {
-  const last = figure || h("time", {}, words.clock(state.time_s));
+  const last = figure || h("time", {}, words.matchClock(state));
   return h("header", {}, h("h2", {}, title), words.simulatedTag(state), last);
 }
 

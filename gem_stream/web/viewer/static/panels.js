@@ -24,7 +24,7 @@ export function scoreLine(state) {
       ),
     ),
   );
-  return [left, h("time", { id: "clock" }, clock(state.time_s)), right];
+  return [left, h("time", { id: "clock" }, words.matchClock(state)), right];
 }
 
 /** What holds the match up, or has ended it. @param {State} state */

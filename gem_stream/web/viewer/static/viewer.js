@@ -9,7 +9,7 @@ import { map } from "./map.js";
 import * as panels from "./panels.js";
 import { bands, kills, pins } from "./pins.js";
 import { Playhead, SPEEDS } from "./playhead.js";
-import { clock, simulatedTag } from "./words.js";
+import { clock, matchClock, simulatedTag } from "./words.js";
 
 /** @import {State} from "./api.js" */
 
@@ -97,7 +97,7 @@ function status() {
   if (source.status === "ended") {
     return source.trouble
       ? ["trouble", `The source ended early: ${source.trouble}`]
-      : ["ended", `The source ends at ${clock(time_s)}`];
+      : ["ended", `The source ends at ${matchClock(head.latest)}`];
   }
   if (source.trouble) return ["trouble", `Waiting: ${source.trouble}`];
   if (source.is_catching_up) return ["reading", "Waiting for the source…"];

@@ -32,6 +32,11 @@ export function clock(seconds, isExact = false) {
   return `${sign}${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}${rest}`;
 }
 
+/** A match's length is rounded, as in the report. @param {State} state */
+export function matchClock({ time_s, over }) {
+  return clock(over && time_s !== null ? Math.round(time_s) : time_s);
+}
+
 /** Seconds as they are typed, such as `120` or `2:00`. Null for anything else.
  * @param {string} text */
 export function parseSeconds(text) {
