@@ -32,6 +32,11 @@ def may_be_a_batch(folder: Path) -> bool:
     return any(map(os.path.exists, marks))
 
 
+class _StoredRow(dict[str, Any]):
+    def __missing__(self, column: str) -> None:
+        """An earlier release stored fewer columns."""
+
+
 class StoredTables(Mapping[str, list[dict[str, Any]]]):
     """One match's rows by table. A table is read when it is first asked for."""
 
@@ -41,7 +46,7 @@ class StoredTables(Mapping[str, list[dict[str, Any]]]):
 
     def __getitem__(self, name: str) -> list[dict[str, Any]]:
         if name not in self._rows:
-            self._rows[name] = list(rows_in([self._files[name]]))
+            self._rows[name] = [*map(_StoredRow, rows_in([self._files[name]]))]
         return self._rows[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -26,8 +26,8 @@ def record_section(subject: Subject) -> Section:
         **{f"As {side(key)}": [g for g in games if g.side == key] for key in SIDE_KEYS},
         "With first pick": [game for game in games if has_first_pick(game)],
         "With second pick": [game for game in games if has_first_pick(game) is False],
-        f"Ended before {clock(_LONG_S)}": [game for game in games if game.length_s < _LONG_S],
-        "Ended later": [game for game in games if game.length_s >= _LONG_S],
+        f"Ended before {clock(_LONG_S)}": [g for g in games if g.length_s and g.length_s < _LONG_S],
+        "Ended later": [g for g in games if g.length_s and g.length_s >= _LONG_S],
     }
     opponents = defaultdict(list)
     for game in games:
@@ -56,15 +56,13 @@ def matches_section(subject: Subject) -> Section:
 
 def _cells(game: Game) -> list[str]:
     kills = [game.match[f"{key}_score"] for key in (game.side, game.enemy)]
-    is_over = game.match["over"]
-    score = pair(*kills) if is_over and None not in kills else NULL
-    length = clock(game.length_s if is_over else None)
-    return [game.opponent, side(game.side), _RESULTS[game.has_won], score, length]
+    score = pair(*kills) if game.match["over"] and None not in kills else NULL
+    return [game.opponent, side(game.side), _RESULTS[game.has_won], score, clock(game.length_s)]
 
 
 def _note(game: Game) -> str:
     players = sorted(game.players(), key=lambda each: each.value("roles", "position") or 0)
-    match_id, end_time = game.match.get("match_id"), game.match["end_time"]
+    match_id, end_time = game.match["match_id"], game.match["end_time"]
     parts = (
         game.flaw and f"Partial: {game.flaw}",
         match_id and f"Match {match_id}",

@@ -32,7 +32,7 @@ def smokes_section(subject: Subject) -> Section:
 
 def _has_outcomes(game: Game) -> bool:
     """A batch of an earlier release has no such columns."""
-    return all(row.get("kills") is not None for row in game.rows("smokes"))
+    return all(row["kills"] is not None for row in game.rows("smokes"))
 
 
 def _own_smokes(game: Game) -> list[Row]:

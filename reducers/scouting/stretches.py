@@ -16,7 +16,7 @@ class Stretch(NamedTuple):
         return bool(self.start_s <= row["time_s"] < self.stop_s)
 
     def reached(self, games: list[Game]) -> list[Game]:
-        return [game for game in games if game.length_s > self.start_s]
+        return [game for game in games if (game.length_s or 0) > self.start_s]
 
 
 _LATER = Stretch("10:00\N{EN DASH}25:00", 600, 1500), Stretch("From 25:00", 1500, math.inf)

@@ -36,12 +36,12 @@ class Game:
         self.opponent: str = self.match[f"{self.enemy}_team"] or "An unnamed team"
         winner = SIDE_OF_TEAM.get(self.match["winner"])
         self.has_won = winner == self.side if winner else None
-        self.length_s: float = self.match["duration_s"] or self.match["time_s"] or 0
+        self.length_s: float | None = self.match["duration_s"]
 
     @property
     def flaw(self) -> str | None:
         """Why the recording is not of the whole match."""
-        if first_s := self.match.get("first_s"):
+        if first_s := self.match["first_s"]:
             return f"recorded from {gs.format_time(first_s)}"
         if not self.match["over"]:
             return "stops before the end"
@@ -62,7 +62,7 @@ class Game:
 
     def players(self) -> list["Game"]:
         return [
-            Game(self.tables, self.side, row["name"], row.get("account_id"), row["slot"])
+            Game(self.tables, self.side, row["name"], row["account_id"], row["slot"])
             for row in self.own("players")
         ]
 
@@ -139,7 +139,7 @@ def find(matches: Sequence[Tables], wanted: str, is_player: bool) -> Subject:
 
 def _age(game: Game) -> tuple[int, int]:
     """Match ids rise with time, and a cut recording has no `end_time`."""
-    return game.match.get("match_id") or 0, game.match["end_time"] or 0
+    return game.match["match_id"] or 0, game.match["end_time"] or 0
 
 
 def _folded(name: str) -> str:

@@ -35,9 +35,9 @@ def usual(values: Iterable[float | None], form: str = ",") -> str:
     return format(round(median(known)), form).replace("+0", "0") if known else NULL
 
 
-def usual_time(times_s: Iterable[float]) -> str:
-    times_s = list(times_s)
-    return clock(median(times_s) if times_s else None)
+def usual_time(times_s: Iterable[float | None]) -> str:
+    known = [each for each in times_s if each is not None]
+    return clock(median(known) if known else None)
 
 
 def each_match(total: int, games: Sized) -> str:
