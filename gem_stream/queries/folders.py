@@ -43,6 +43,8 @@ class StoredTables(Mapping[str, list[dict[str, Any]]]):
     def __init__(self, match: StoredMatch) -> None:
         self._files = {name: Path(t.file) for name, t in match.tables.items() if _exists(t)}
         self._rows: dict[str, list[dict[str, Any]]] = {}
+        for row in self[MATCHES]:
+            row["first_s"] = match.copy.first_s  # an earlier release has it only in the record
 
     def __getitem__(self, name: str) -> list[dict[str, Any]]:
         if name not in self._rows:

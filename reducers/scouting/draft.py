@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import gem_stream as gs
-from gem_stream.views import Grid, Section, hero
+from gem_stream.views import Grid, Pictured, Section
 
 from ..view_helpers import Row
 from .subject import Game, Subject
@@ -43,7 +43,7 @@ def _panel(title: str, games: list[Game], is_pick: bool, is_own: bool) -> Sectio
     if not drafts:
         return Section(title, "No match shows each side's choices in order.")
     chosen = [
-        (hero(row["hero"], f"Hero {row['hero_id']}"), row["phase"], game.has_won)
+        (Pictured(row["hero"] or (None, f"Hero {row['hero_id']}")), row["phase"], game.has_won)
         for game, choices in drafts.items()
         for row in choices
         if (row["side"] == game.side) == is_own

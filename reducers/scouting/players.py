@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import fmean, median
 
 import gem_stream as gs
-from gem_stream.views import NULL, Grid, Section, clock, hero
+from gem_stream.views import NULL, Grid, Pictured, Section, clock
 
 from ..items.views import MAJOR_PRICE, major_items
 from .subject import Game, Subject, subjects_of, whole
@@ -37,9 +37,9 @@ def _parts(games: list[Game], most_heroes: int | None) -> Iterator[str | Grid]:
     told = ", ".join(f"{position} in {times}" for position, times in positions.items())
     known = [game for game in games if game.value("roles", "position")]
     yield f"Position {told} of {basis(known)}." if known else "No match tells the position."
-    by_hero = defaultdict(list)
+    by_hero: dict[str, list[Game]] = defaultdict(list)
     for game in games:
-        by_hero[hero(game.value("players", "hero"))].append(game)
+        by_hero[Pictured(game.value("players", "hero"))].append(game)
     ranked = sorted(by_hero.items(), key=lambda each: (-len(each[1]), each[0]))
     shown = ranked[:most_heroes]
     if len(ranked) > 1:
@@ -75,9 +75,8 @@ def _usual_items(games: list[Game]) -> str:
         for item, time_s in {row["item"]: row["time_s"] for row in latest_first}.items():
             times_s[item].append(time_s)
     common = [(median(t), item, len(t)) for item, t in times_s.items() if 2 * len(t) >= len(games)]
-    return ", ".join(
-        f"{gs.display_name(item)} {clock(time_s)} ({times}/{len(games)})".replace(
-            " ", "\N{NO-BREAK SPACE}"
-        )
+    timings = (
+        (item, f"{gs.display_name(item)} {clock(time_s)} ({times}/{len(games)})")
         for time_s, item, times in sorted(common)[:_MOST_ITEMS]
     )
+    return Pictured(*timings)

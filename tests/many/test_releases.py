@@ -44,6 +44,13 @@ def test_a_query_finds_every_row_and_changes_nothing(run, ids, has_record):
     assert files_in(SEASON) == before
 
 
+def test_a_player_is_scouted_in_the_whole_matches(run, ids):
+    assert run("report", SEASON, "--player", "player 0", "-o", "a.html").code == 4
+    page = Path("a.html").read_text(encoding="utf-8")
+    assert f"Scouted in {len(ids)} matches" in page
+    assert f"{len(ids) - 2} of {len(ids)} matches: cut short" in page
+
+
 def test_a_folder_whose_batch_was_killed_says_so_until_the_next_run(run, ids):
     assert "was killed" not in run("sql", WORTHS, SEASON).err
     (SEASON / "outcomes" / "outcomes.parquet").unlink()

@@ -16,6 +16,7 @@ from gem_stream.simulator import write_season
 from gem_stream.views import Grid, Section
 from tests.cli.conftest import run  # noqa: F401
 from tests.many.support import batch_here, cut_copy, small_match
+from tests.pictures import png
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
@@ -130,7 +131,7 @@ def test_a_players_position_heroes_and_items(season):
     cells = shown.get("All heroes") or shown[next(iter(heroes))]
     bought = [p.of_player("Marsh", "purchases", item="item_power_treads")[0] for p in played]
     usual = gs.format_time(median(row["time_s"] for row in bought))
-    assert cells[-1].replace("\xa0", " ").startswith(f"Power Treads {usual} ({count}/{count})")
+    assert cells[-1].startswith(f"Power Treads {usual} ({count}/{count})")
     kills = sum(each.of_player("Marsh", "scoreboard")[0]["kills"] for each in played)
     assert cells[2].startswith(f"{kills / count:.1f}/")
 
@@ -220,6 +221,14 @@ def test_the_command_counts_a_copy_once_and_names_what_is_partial(season, run, t
     assert "Scouted in 2 matches" in page and "In 1 match." in page and "bad.dem" in page
     assert "Partial: stops before the end" in page and "Simulated data" in page
     assert str(tmp_path) not in page
+
+
+def test_the_page_has_the_icons_that_it_uses(season, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("GEM_STREAM_ART", str(tmp_path))
+    (tmp_path / "items").mkdir()
+    (tmp_path / "items" / "power_treads.png").write_bytes(png(1))
+    assert run("report", season.batch, "--player", "Marsh", "-o", tmp_path / "a.html").code == 0
+    assert (tmp_path / "a.html").read_text(encoding="utf-8").count("data:image/png") == 1
 
 
 def test_a_batch_with_few_tables_gives_what_it_can(run, tmp_path):

@@ -16,5 +16,6 @@ def render_digest(
     sections: Iterable[Section],
 ) -> str:
     """A notice is a few words in bold, and the rest. `sections` are drawn here, in our style."""
-    shown = SectionWriter().written(sections)
-    return fill("digest.html", title=title, facts=list(facts), notices=notices, shown=shown)
+    writer = SectionWriter()
+    parts = {"title": title, "facts": facts, "notices": notices, "shown": writer.written(sections)}
+    return fill("digest.html", icons=writer.icons.used, **parts)
