@@ -27,6 +27,7 @@ Cells = NDArray[np.int64]
 
 NULL = -(1 << 63)  # in a cell of any type. As a float it is -0.0, which is kept as 0.0
 _TOO_LARGE = 1 << 63
+_MOST_EXACT = 1 << 53  # above it, a float no longer holds every whole number
 OF_THE_SLOT: Any = object()  # as a hero or a side: take it from the match's players
 
 
@@ -66,7 +67,8 @@ class Codec:
 
     def plain(self, value: Any) -> Any:
         """One checked value, as Python's own."""
-        value = value if type(value) is int else plain_value(self.name, int, value)
+        if type(value) is not int and value is not None:
+            value = int(value) if _is_whole(value) else plain_value(self.name, int, value)
         if value is not None and not NULL < value < _TOO_LARGE:
             raise ValueError(f"column {self.name!r} holds signed 64-bit numbers, and not {value}")
         return value
@@ -82,7 +84,9 @@ class Codec:
             cells = np.empty(len(array), np.int64)
             if _whole_cells(np.ascontiguousarray(array, np.float64), cells):
                 return cells
-        values, null = make_column(self.name, self.shown, array)
+        if isinstance(array, Names) or array.ndim != 1 or array.dtype.kind not in "biu":
+            return self.encode([*map(self.plain, array.tolist())])
+        values, null = make_column(self.name, int, array)
         if values.dtype.kind not in "bi":
             raise ValueError(f"column {self.name!r} holds signed 64-bit numbers, and no larger")
         return np.where(null, NULL, values.astype(np.int64))
@@ -99,6 +103,13 @@ class Codec:
         return self.decode(cells)
 
 
+def _is_whole(value: Any) -> bool:
+    """Whether it is a whole number of a type that Python does not count as an integer."""
+    if isinstance(value, float | np.floating):
+        return float(value).is_integer() and abs(float(value)) <= _MOST_EXACT
+    return isinstance(value, np.bool_)
+
+
 def _is_reals(array: Any) -> bool:
     return type(array) is np.ndarray and array.ndim == 1 and array.dtype.kind == "f"
 
@@ -109,7 +120,7 @@ def _whole_cells(reals: NDArray[np.float64], cells: Cells) -> bool:
     for row in range(len(reals)):
         if math.isnan(reals[row]):
             cells[row] = NULL
-        elif abs(reals[row]) <= 1 << 53 and reals[row] == int(reals[row]):
+        elif abs(reals[row]) <= _MOST_EXACT and reals[row] == int(reals[row]):
             cells[row] = int(reals[row])
         else:
             return False
@@ -120,13 +131,14 @@ class _Bools(Codec):
     shown = exact = bool
 
     def plain(self, value: Any) -> Any:
-        return plain_value(self.name, bool, value)
+        is_flag = isinstance(value, int | float | np.number) and value in (0, 1)
+        return bool(value) if is_flag else plain_value(self.name, bool, value)
 
     def encode_array(self, array: Any) -> Cells:
-        if _is_reals(array) and np.isin(array[~np.isnan(array)], (0, 1)).all():
-            return super().encode_array(array)
-        values, null = make_column(self.name, bool, array)
-        return np.where(null, NULL, values.astype(np.int64))
+        cells = super().encode_array(array)  # a batch's flags are numbers
+        if cells.dtype != bool and not ((cells == 0) | (cells == 1) | (cells == NULL)).all():
+            raise TypeError(f"column {self.name!r} is bool, but holds numbers other than 0 and 1")
+        return cells
 
 
 class _Floats(Codec):
@@ -199,6 +211,14 @@ class Enums(Codec):
 
     def __init__(self, name: str, kind: type[enum.IntEnum]) -> None:
         self.name, self._kind = name, kind
+
+    def plain(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            return super().plain(value)
+        for name, member in self._kind.__members__.items():
+            if name.lower() == value.lower():
+                return member.value
+        raise ValueError(f"column {self.name!r} is {self._kind.__name__}, which has no {value!r}")
 
     def show(self, cells: Cells, match: "Match") -> Column:
         numbers, places = np.unique(cells, return_inverse=True)

@@ -59,7 +59,7 @@ class Rows:
             (name, name.removesuffix("slot") + each, each)
             for name, kind in self.columns.items()
             for each in _BROUGHT * (kind is Slot and name.endswith("slot"))
-            if name.removesuffix("slot") + each in self.columns
+            if self.columns.get(name.removesuffix("slot") + each) is str
         ]
         self.clear()
 
@@ -112,11 +112,13 @@ class Rows:
     def add(self, /, **values: Any) -> int:
         """Add a row, in which a column that is left out is null. Returns its number, from 1."""
         at = self._count
-        if self._number:
+        if self._number in self.key:
             values.setdefault(self._number, at + 1)
         self._check(values)
         if self.key:
             at = self._row_of_key.setdefault(self._key_of(values), at)
+        if self._number:
+            values.setdefault(self._number, at + 1)
         self._count += at == self._count
         self._hold(at, values)
         return at + 1
@@ -142,13 +144,13 @@ class Rows:
         Each column is an array, a masked array, a sequence or `gs.Names`, or one value for all.
         """
         for slot, name, _ in self._brought:
-            if slot in arrays:
-                arrays.setdefault(name, OF_THE_SLOT)
+            if slot in arrays and name not in arrays:
+                arrays[name] = self._of_the_slot(slot, name)
         given = {name: each for name, each in arrays.items() if _has_rows(each)}
         count = common_length({name: len(each) for name, each in given.items()})
         if arrays and not given:
             raise TypeError(f"column {next(iter(arrays))!r} needs a value for each row; or use add")
-        picked = None if keep is None else np.arange(count)[keep]
+        picked = None if keep is None else _picked(keep, count)
         if not (count := count if picked is None else len(picked)):
             return
         self._flush()
@@ -156,7 +158,7 @@ class Rows:
         for place, name in enumerate(self.columns):
             if name in arrays:
                 cells[place] = _encoded(self._codecs[name], arrays.pop(name), picked)
-            elif name == self._number:
+            elif name == self._number and name in self.key:
                 cells[place] = np.arange(self._count, self._count + count) + 1
         for name in arrays:
             self._codec(name)
@@ -224,12 +226,20 @@ class Rows:
         """Makes each value plain, in place, and adds what a slot brings."""
         for slot, name, attribute in self._brought:
             if slot in values and name not in values:
-                values[name] = getattr(values[slot], attribute, OF_THE_SLOT)
+                value = getattr(values[slot], attribute, OF_THE_SLOT)
+                is_late = value is OF_THE_SLOT and values[slot] is not None
+                values[name] = self._of_the_slot(slot, name) if is_late else value
         codecs = self._codecs
         for name, value in values.items():
             codec = codecs.get(name) or self._codec(name)
             if type(value) is not codec.exact:
                 values[name] = codec.plain(value)
+
+    def _of_the_slot(self, slot: str, name: str) -> Any:
+        """A slot's number tells its hero and side only later, so they cannot tell rows apart."""
+        if name in self.key and slot not in self.key:
+            raise TypeError(f"the key has {name!r}: give that too, or make {slot!r} the key")
+        return OF_THE_SLOT
 
     def _key_of(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
         return tuple([self._codecs[name].plain(values.get(name)) for name in self.key])
@@ -286,7 +296,11 @@ class Rows:
         last, known = {key: row for row, key in enumerate(keys)}, self._row_of_key
         places = [known.setdefault(key, len(known)) for key in last]
         self._count = len(known)
-        self._put(places, cells[:, list(last.values())])
+        cells = cells[:, list(last.values())]
+        if self._number:
+            numbers = cells[list(self.columns).index(self._number)]
+            np.copyto(numbers, np.array(places, np.int64) + 1, where=numbers == NULL)
+        self._put(places, cells)
 
     def _put(self, places: Any, cells: Cells) -> None:
         if self._count > (room := self._cells.shape[1]):
@@ -310,6 +324,14 @@ def _with_brought(columns: Mapping[str, Any]) -> dict[str, Any]:
 
 def _has_rows(value: Any) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes)
+
+
+def _picked(keep: Any, count: int) -> NDArray[np.intp]:
+    """A batch's flags are 0 or 1, which NumPy would take for the places of rows."""
+    mask = np.asarray(keep.filled(False) if hasattr(keep, "filled") else keep)
+    if mask.shape != (count,) or (mask.dtype != bool and not ((mask == 0) | (mask == 1)).all()):
+        raise ValueError(f"the mask needs a true or a false for each of the {count} rows")
+    return mask.nonzero()[0]
 
 
 def _encoded(codec: Codec, given: Any, picked: Any) -> Cells:

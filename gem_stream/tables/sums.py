@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gem_stream.events.selection import Selection
 
 _EMPTY = -1
+_LARGEST = -NULL - 1
 _SPREAD = 0x2545F491  # any odd number with mixed bits
 
 
@@ -46,6 +47,9 @@ class Sums(Rows):
 
     def add(self, /, **values: Any) -> int:
         """Add to the sums of one key. A sum has no row number, so it returns 0."""
+        for slot, _, _ in self._brought:  # a sum is of no one moment, so its hero is the latest
+            if slot in values:
+                values[slot] = self._codecs[slot].plain(values[slot])
         self._check(values)
         self._hold(len(self._pending), values)
         return 0
@@ -64,12 +68,14 @@ class Sums(Rows):
         if self.columns.get("slot") is Slot:
             cells = cells.compress(cells[names.index("slot")] != NULL, axis=1)
         cells = np.concatenate((self._cells, cells), axis=1)
-        keys, sums = (
-            np.array([names.index(n) for n in of], np.int64) for of in (self.key, self.of)
-        )
+        for _, name, _ in self._brought:  # one that is left out is the slot's
+            cells[names.index(name)].clip(min=-1, out=cells[names.index(name)])
+        is_summed = np.array([name in self.of for name in names])
+        keys, sums = np.flatnonzero(~is_summed), np.flatnonzero(is_summed)
         buckets = np.full(2 << cells.shape[1].bit_length(), _EMPTY, np.int32)
-        self._count = _group(cells, keys, sums, buckets)
-        self._cells, self._shown = cells[:, : self._count].copy(), None
+        if (count := _group(cells, keys, sums, buckets)) < 0:
+            raise ValueError(f"a sum of {' or '.join(self.of)} outgrows signed 64-bit numbers")
+        self._count, self._cells, self._shown = count, cells[:, :count].copy(), None
         self._version = object()
 
     def _shown_cells(self) -> Cells:
@@ -77,10 +83,10 @@ class Sums(Rows):
         cells = super()._shown_cells()
         ranks = []
         for column, codec in zip(cells, self._codecs.values(), strict=True):
-            if codec.name in self.key:
-                ranks.append(
-                    _ranks(codec.distinct)[column.clip(-1)] if isinstance(codec, Texts) else column
-                )
+            if codec.name in self.key and isinstance(codec, Texts):
+                ranks.append(_ranks(codec.distinct)[column.clip(-1)])
+            elif codec.name in self.key:
+                ranks += column != NULL, codec.decode(column).values
         return cells[:, np.lexsort(ranks[::-1])] if ranks else cells
 
 
@@ -91,7 +97,10 @@ def _ranks(values: list[Any]) -> NDArray[np.intp]:
 
 @kernel
 def _group(cells: Cells, keys: Cells, sums: Cells, buckets: NDArray[np.int32]) -> int:
-    """Moves each key's first row to the front, and adds its later rows to it. Returns the count."""
+    """Moves each key's first row to the front, and adds its later rows to it.
+
+    Returns the count of keys, or -1 if a sum is too large.
+    """
     count, mask = 0, len(buckets) - 1
     for row in range(cells.shape[1]):
         bucket = 0
@@ -114,7 +123,10 @@ def _group(cells: Cells, keys: Cells, sums: Cells, buckets: NDArray[np.int32]) -
             count += 1
         else:
             for column in sums:
-                cells[column, buckets[bucket & mask]] += cells[column, row]
+                total, more = cells[column, buckets[bucket & mask]], cells[column, row]
+                if (total < 0) == (more < 0) and abs(total) > _LARGEST - abs(more):
+                    return -1
+                cells[column, buckets[bucket & mask]] = total + more
     return count
 
 

@@ -2,6 +2,7 @@ import copy
 import enum
 import pickle
 from collections import Counter
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import msgspec
@@ -186,3 +187,99 @@ def test_a_table_with_no_key_is_updated_by_the_number_that_add_gave():
     assert rows.as_dicts() == [{"a": 1, "b": 5}, {"a": 2, "b": None}]
     with pytest.raises(TypeError, match="needs a key"):
         gs.Rows({"a": int}, "a").update(1, a=2)
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [np.array([0, 0, 1, 1], np.int32), [0, 0, 1, 1], np.ma.array([1] * 4, mask=[1, 1, 0, 0])],
+)
+def test_flags_are_a_mask_and_not_the_places_of_rows(keep):
+    rows = gs.Rows({"a": int})
+    rows.extend(keep, a=np.array([10, 20, 30, 40]))
+    assert rows.table(at_horn(0.0)).rows == [(30,), (40,)]
+
+
+@pytest.mark.parametrize("keep", [[0, 1], [2, 1, 0], True])
+def test_what_is_no_mask_is_refused(keep):
+    with pytest.raises(ValueError, match="for each of the 3 rows"):
+        gs.Rows({"a": int}).extend(keep, a=[1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "shown"),
+    [
+        (int, np.array([3.0, np.nan], np.float32), [3, None]),
+        (int, np.array([True, False]), [1, 0]),
+        (bool, np.array([1, 0], np.int32), [True, False]),
+        (bool, np.array([1, 0], np.uint8), [True, False]),
+        (bool, np.array([1.0, np.nan]), [True, None]),
+        (Rune, np.array(["HASTE", "double_damage"]), ["haste", "double_damage"]),
+        (int, np.array([1.5]), None),
+        (int, np.array([2.0**60]), None),
+        (bool, np.array([2]), None),
+        (Rune, np.array(["bounty"]), None),
+    ],
+)
+def test_a_value_counts_the_same_alone_and_in_any_array(kind, values, shown):
+    rows = gs.Rows({"a": kind})
+    changes = [
+        lambda: [rows.add(a=each) for each in values],
+        lambda: rows.extend(a=values),
+        lambda: rows.extend(a=values.tolist()),
+        lambda: rows.extend(a=np.ma.array(values)),
+    ]
+    for change in changes:
+        with nullcontext() if shown else pytest.raises((TypeError, ValueError), match="column 'a'"):
+            change()
+    assert repr([row["a"] for row in rows.table(at_horn(0.0))]) == repr((shown or []) * 4)
+
+
+def test_a_row_that_takes_the_place_of_another_takes_its_number():
+    one_by_one, at_once = (gs.Rows({"n": gs.RowNumber, "name": str}, "name") for _ in range(2))
+    assert [one_by_one.add(name=name) for name in "aabac"] == [1, 1, 2, 1, 3]
+    at_once.extend(name=[*"aab"])
+    at_once.extend(name=[*"ac"])
+    for rows in one_by_one, at_once:
+        assert rows.table(at_horn(0.0)).rows == [(1, "a"), (2, "b"), (3, "c")]
+
+
+def test_a_hero_that_only_a_slots_number_tells_is_no_key():
+    rows = gs.Rows({"slot": gs.Slot}, "hero")
+    rows.add(slot=PLAYERS[0])
+    for change in lambda: rows.add(slot=2), lambda: rows.extend(slot=[2, 7]):
+        with pytest.raises(TypeError, match="make 'slot' the key"):
+            change()
+    assert rows.table(at_horn(0.0)).rows == [(7, "lina", "dire")]
+
+
+def test_a_side_that_is_no_text_is_the_users_own():
+    rows = gs.Rows({"slot": gs.Slot, "side": int})
+    rows.add(slot=7, side=-1)
+    rows.add(slot=7)
+    assert [row["side"] for row in rows.table(at_horn(0.0))] == [-1, None]
+
+
+def test_sums_keep_given_sides_apart_and_have_the_latest_hero():
+    sums = gs.Sums({"by_slot": gs.Slot, "by_hero": str, "by_side": str, "kills": int}, "kills")
+    sums.add(by_slot=gs.Player(7, gs.DIRE, 7, "b", None, None, None, None), kills=1)
+    sums.extend(by_slot=[7], kills=2)
+    sums.add(by_slot=None, by_side="radiant", kills=4)
+    sums.add(by_side="dire", kills=8)
+    sums.add(by_slot=None, by_side="dire", kills=16)
+    assert sums.table(at_horn(0.0)).rows == [
+        (None, None, "radiant", 4),
+        (None, None, "dire", 24),
+        (7, "lina", "dire", 3),
+    ]
+
+
+def test_sums_are_sorted_by_negative_floats_too():
+    sums = gs.Sums({"x": float, "count": int}, "count")
+    sums.extend(x=[-1.0, 2.0, None, -3.0, 0.0], count=1)
+    assert [row["x"] for row in sums.table(at_horn(0.0))] == [None, -3.0, -1.0, 0.0, 2.0]
+
+
+@pytest.mark.parametrize("amount", [2**62, -(2**62)])
+def test_a_sum_does_not_wrap_around(amount):
+    with pytest.raises(ValueError, match="a sum of amount outgrows"):
+        gs.Sums({"amount": int}, "amount").extend(amount=[amount, amount])
