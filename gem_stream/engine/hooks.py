@@ -87,6 +87,12 @@ def check_hooks(reducer: "Reducer[Any, Any]") -> None:
     for hook, (_, part) in reversed(_HOOKS.items()):
         if part and getattr(selection, part):
             raise UsageError(f"{name} selects {part}, but has no fold or {hook} to take them")
+    if not hooks and (others := _like_hooks(kind)):
+        raise UsageError(f"{name} has {others[0]}, but the hooks are {', '.join(_HOOKS)}")
+
+
+def _like_hooks(kind: type) -> list[str]:
+    return [name for name in dir(kind) if name.startswith("on_") and callable(getattr(kind, name))]
 
 
 def _has_own_fold(kind: type, hooks: list[str]) -> bool:

@@ -1,12 +1,14 @@
 """What a reducer is: a selection, its tables, and hooks or a fold that fill them."""
 
+import copy
+import inspect
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 
-from gem_stream.engine.hooks import call_hooks, check_hooks
+from gem_stream.engine.hooks import call_hooks, check_hooks, full_selection
 from gem_stream.engine.results import TableResult, Wanted, sifted
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
@@ -34,7 +36,20 @@ class State(msgspec.Struct, dict=True, kw_only=True):
 
     tables: dict[str, Rows] = {}
 
+    def __init_subclass__(cls) -> None:
+        """A value with no type is no field: all runs would share it, and no checkpoint hold it."""
+        for name, value in vars(cls).items():
+            is_data = not (name.startswith("__") or callable(value) or hasattr(value, "__get__"))
+            if is_data and name not in inspect.get_annotations(cls):
+                example = f"{name}: {type(value).__name__} = ..."
+                raise TypeError(f"a field of {cls.__qualname__} needs a type, as in `{example}`")
+
     def __post_init__(self) -> None:
+        """A default such as an array or a Counter is copied, or else all runs would share it."""
+        defaults = zip(self.__struct_fields__[::-1], self.__struct_defaults__[::-1], strict=False)
+        for name, default in defaults:
+            if getattr(self, name) is default:
+                setattr(self, name, copy.deepcopy(default))
         vars(self).update(self.tables)
 
     if TYPE_CHECKING:
@@ -69,7 +84,7 @@ class Foldable(Generic[R]):
 
         `kind` is a subclass of `gs.TableResult`, if there are `fields` to give beside the tables.
         """
-        own = [self.selection] if isinstance(self, Reducer) else []
+        own = [full_selection(self)] if isinstance(self, Reducer) else []
         wanted = [
             Wanted(name, tables[name], each.needs or (), each.without, own * (each.needs is None))
             for name, each in self.tables.items()
@@ -128,8 +143,7 @@ class Reducer(Foldable[R], Generic[S, R]):
                 f"{type(self).__name__} needs tables, a dict of columns, or a method start(self)"
             )
         kind = getattr(self, "State", State)
-        if taken := self.tables.keys() & kind.__struct_fields__:
-            raise TypeError(f"{min(taken)} names both a table and a field of the state")
+        _check_declared(self.tables, kind)
         return cast(S, kind(tables={name: each.empty() for name, each in self.tables.items()}))
 
     def fold(self, state: S, batch: Batch) -> None:
@@ -189,6 +203,15 @@ def check_foldable(given: Any) -> None:
         raise UsageError(f"{given!r:.80} is not a gs.Reducer or a gs.Composition")
     if isinstance(given, Reducer):
         check_hooks(given)
+
+
+def _check_declared(tables: Any, kind: Any) -> None:
+    if not (isinstance(tables, Mapping) and all(isinstance(t, Rows) for t in tables.values())):
+        raise TypeError("tables must be a dict with a gs.Rows or a gs.Sums for each name")
+    if not (isinstance(kind, type) and issubclass(kind, State)):
+        raise TypeError("State must be a subclass of gs.State")
+    if taken := tables.keys() & kind.__struct_fields__:
+        raise TypeError(f"{min(taken)} names both a table and a field of the state")
 
 
 def _single_table(foldable: Foldable[Any]) -> Rows | None:

@@ -1,6 +1,9 @@
 """Reducers that declare their tables, what a source lacks for them, and their hooks."""
 
+from collections import Counter
+
 import msgspec
+import numpy as np
 import pytest
 
 import gem_stream as gs
@@ -207,3 +210,71 @@ def test_the_seventh_law_holds_the_text_too():
 
     with pytest.raises(AssertionError, match=r"law 7 .* the text says"):
         check_laws(type("Tells", (Blows,), {"view": Telling})(), duel().stream(), laws=[7])
+
+
+def test_each_run_has_its_own_copy_of_a_default():
+    class Tally(Blows):
+        class State(gs.State):
+            by_target: Counter = Counter()
+            totals: np.ndarray = np.zeros(1, int)
+
+        def on_combat(self, state, hit):
+            state.by_target[hit.target] += 1
+            state.totals += hit.value
+            state.blows.add(so_far=state.by_target[hit.target] + state.totals[0])
+
+    for _ in range(2):
+        (result,) = gs.fold(duel().stream(), Tally())
+        assert result.tables()["blows"].rows[-1][-1] == 26 + 260
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"State": type("State", (), {})}, "a subclass of gs.State"),
+        ({"tables": {"blows": {"so_far": int}}}, "a gs.Rows or a gs.Sums for each name"),
+    ],
+)
+def test_a_wrong_declaration_is_named(members, message):
+    with pytest.raises(gs.ReducerError, match=message):
+        gs.Run([type("Wrong", (Blows,), members)()])
+
+
+def test_a_field_of_a_state_needs_a_type():
+    with pytest.raises(TypeError, match="as in `seen: set = "):
+
+        class State(gs.State):
+            seen = set()
+
+
+def test_an_attribute_that_a_checkpoint_would_lose_is_refused(tmp_path):
+    class Remembers(Blows):
+        def on_combat(self, state, hit):
+            state.last = hit.value
+
+    gs.analyze(duel().stream(), run := gs.Run([Remembers()]))
+    with pytest.raises(gs.ReducerError, match=r"state\.last was set, but is no field"):
+        run.save(tmp_path / "checkpoint")
+
+
+def test_a_reducer_whose_only_hook_is_misspelt_is_refused():
+    class Misspelt(gs.Reducer):
+        columns = {"time_s": gs.GameTime}
+
+        def on_deaths(self, rows, death):
+            rows.add(time_s=death)
+
+    with pytest.raises(gs.UsageError, match=r"has on_deaths, but the hooks are .* on_death,"):
+        gs.Run([Misspelt()])
+
+
+def test_an_empty_table_is_left_out_if_the_source_lacks_what_a_hook_looks_up():
+    class Deaths(gs.Reducer):
+        tables = {"deaths": gs.Rows({"time_s": gs.GameTime})}
+
+        def on_death(self, state, death):
+            state.deaths.add(time_s=death)
+
+    (result,) = gs.fold(Script().hero(1, 0, "axe").stream(), Deaths())
+    assert result.warnings == ("there is no table deaths: the source has no combat log",)
+    assert not result.tables()

@@ -1,6 +1,7 @@
 """Each reducer's state, saved under its identity, and matched to it again."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,7 @@ from gem_stream.engine.checkpoint.saved import Checkpoint, SavedReducer
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.folding import RunningReducer
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Refold
+from gem_stream.engine.reducer import Refold, State
 from gem_stream.errors import ReducerError, UsageError
 from gem_stream.tables.rows import Rows
 
@@ -33,6 +34,7 @@ def save_state(node: Node, running: RunningReducer) -> SavedReducer:
     new, vocabulary = _MODELS[running]
     try:
         _check_layout(running.state, new, "state")
+        _check_attributes(running.state)
         tree = StatePacker(vocabulary).pack(running.state)
     except (TypeError, ValueError, RecursionError) as error:
         cause = "it holds itself" if isinstance(error, RecursionError) else error
@@ -118,6 +120,14 @@ def _unpack(running: RunningReducer, saved: SavedReducer, name: str) -> Any:
     if state is None:
         raise UsageError(f"its {name} is of an earlier version, which today's cannot upgrade")
     return state
+
+
+def _check_attributes(state: Any) -> None:
+    """A `gs.State` takes any attribute, but only its fields and tables are saved."""
+    for name, value in vars(state).items() if isinstance(state, State) else ():
+        is_derived = isinstance(getattr(type(state), name, None), cached_property)
+        if not is_derived and (name not in state.tables or value is not state.tables[name]):
+            raise ValueError(f"state.{name} was set, but is no field of its State")
 
 
 def _check_layout(value: Any, new: Any, where: str) -> None:
