@@ -1,6 +1,6 @@
 """Words and filters that the views of several topics share."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import gem_stream as gs
@@ -13,6 +13,14 @@ SIDE_KEYS = "radiant", "dire"
 ENEMY = {"radiant": "dire", "dire": "radiant"}
 LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
 OPENDOTA_LANES = {1: "bottom", 2: "mid", 3: "top", 4: "Radiant jungle", 5: "Dire jungle"}
+MAJOR_PRICE = 1400  # from finished boots up
+_PARTS = {  # as costly, but bought only to make something else
+    f"item_{name}"
+    for name in """
+    demon_edge eagle hyperstone mithril_hammer mystic_staff platemail reaver relic ultimate_orb
+    pers oblivion_staff soul_booster cornucopia ring_of_tarrasque tiara_of_selemene
+    """.split()  # noqa: SIM905
+}
 _SHARED_COLUMNS = "time_s", "side", "slot", "x", "y"  # of a row and a moment
 
 
@@ -37,6 +45,16 @@ def side_panels(
     for player in match.players:
         rows.setdefault(side(player.side), []).append([Pictured(player.hero), *cells(player.slot)])
     return [Section(name, Grid(["", *titles], own)) for name, own in rows.items()]
+
+
+def major_items(purchases: Iterable[Row]) -> Iterator[Row]:
+    """An item that is newer than the catalog has no price, and may well be a major one."""
+    for row in purchases:
+        item, known = row["item"], gs.catalog().get(row["item"])
+        is_cheap = known and known.price is not None and known.price < MAJOR_PRICE
+        is_finished = item and item not in _PARTS and not item.startswith("item_recipe")
+        if is_finished and not is_cheap and not row["is_refunded"]:
+            yield row
 
 
 def last_s(match: gs.Match) -> float | None:

@@ -1,20 +1,12 @@
 """Item timings as text, in the report and in a tail."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import gem_stream as gs
 from gem_stream.views import NULL, Moment, Pictured, Section, View, clock, hero, listing
 
-from ..view_helpers import Row, moment_of, side_panels
+from ..view_helpers import MAJOR_PRICE, Row, major_items, moment_of, side_panels
 
-MAJOR_PRICE = 1400  # from finished boots up
-_PARTS = {  # as costly, but bought only to make something else
-    f"item_{name}"
-    for name in """
-    demon_edge eagle hyperstone mithril_hammer mystic_staff platemail reaver relic ultimate_orb
-    pers oblivion_staff soul_booster cornucopia ring_of_tarrasque tiara_of_selemene
-    """.split()  # noqa: SIM905
-}
 _TITLE = "Item timings"
 
 
@@ -49,13 +41,3 @@ class ItemsView(View):
         for row in major_items(self.rows("purchases", slot=slot)):
             first.setdefault(gs.display_name(row["item"]), row)
         return {row["item"]: f"{name} {clock(row['time_s'])}" for name, row in first.items()}
-
-
-def major_items(purchases: Iterable[Row]) -> Iterator[Row]:
-    """An item that is newer than the catalog has no price, and may well be a major one."""
-    for row in purchases:
-        item, known = row["item"], gs.catalog().get(row["item"])
-        is_cheap = known and known.price is not None and known.price < MAJOR_PRICE
-        is_finished = item and item not in _PARTS and not item.startswith("item_recipe")
-        if is_finished and not is_cheap and not row["is_refunded"]:
-            yield row

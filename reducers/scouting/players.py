@@ -7,7 +7,7 @@ from statistics import fmean, median
 import gem_stream as gs
 from gem_stream.views import NULL, Grid, Pictured, Section, clock
 
-from ..items.views import MAJOR_PRICE, major_items
+from ..view_helpers import MAJOR_PRICE, major_items
 from .subject import Game, Subject, subjects_of, whole
 from .words import NO_MATCH, basis, headings, record, usual
 

@@ -6,8 +6,8 @@ import gem_stream as gs
 from gem_stream.drawing import SIDES, Chart, Side
 from gem_stream.views import Grid, Section
 
+from ..chart_helpers import chart_of_wards
 from ..view_helpers import Row
-from ..wards.charts import chart_of_wards
 from .stretches import OF_WARDS
 from .subject import Game, Subject, whole
 from .words import NO_MATCH, basis, each_match, headings

@@ -1,13 +1,9 @@
 """Where a side put its wards."""
 
-from typing import Any
+from gem_stream.drawing import SIDES, Chart, HasTables, rows_of, styled
 
-from gem_stream.drawing import SIDES, Chart, HasTables, Side, new_map, rows_of, styled
-
-from ..view_helpers import Row, side_index
-
-_MARKS = {"observer": ("o", 42), "sentry": ("^", 26)}
-_MANY = 60
+from ..chart_helpers import chart_of_wards
+from ..view_helpers import side_index
 
 
 @styled
@@ -16,27 +12,3 @@ def ward_map(*results: HasTables, side: str = "radiant") -> Chart:
     team = SIDES[side_index(side)]
     wards = rows_of(results, "Wards", "wards", side=side)
     return chart_of_wards(f"{team.label}'s wards", wards, team, *results)
-
-
-def chart_of_wards(title: str, wards: list[Row], team: Side, *results: Any) -> Chart:
-    """On the map of `results`. Many wards get smaller and paler marks, so that heaps show."""
-    wards = [row for row in wards if row["x"] is not None]
-    scale, alpha = (0.5, 0.55) if len(wards) > _MANY else (1, 0.85)
-    chart, plot = new_map(title, *results, bottom=0.4)
-    for kind, (marker, size) in _MARKS.items():
-        for is_killed in False, True:
-            rows = [r for r in wards if r["kind"] == kind and (r["fate"] == "killed") == is_killed]
-            if rows:
-                plot.scatter(
-                    [row["x"] for row in rows],
-                    [row["y"] for row in rows],
-                    size * scale,
-                    marker=marker,
-                    facecolor="white" if is_killed else team.colour,
-                    edgecolor=team.colour,
-                    alpha=alpha,
-                    label=f"{kind}{', killed' * is_killed} ({len(rows)})",
-                )
-    if wards:
-        chart.legend(loc="lower center", ncols=2, borderaxespad=0.1)
-    return chart
