@@ -81,10 +81,10 @@ def _scout(sources: list[str], wanted: str, is_player: bool) -> _Page:
         for problem in said.problems:
             say(problem)
         subject = find(stored.matches(), wanted, is_player)
-        notices = list(scouting.notices(subject))
+        caveats = list(scouting.caveats(subject))
         if failed := [_short(e.path) for e in stored.contents.outcomes() if e.status == "failed"]:
-            notices.append(("Left out, as they could not be read", ", ".join(failed)))
-        parts = scouting.facts(subject), notices, scouting.sections(subject)
+            caveats.append(("Left out, as they could not be read", ", ".join(failed)))
+        parts = scouting.facts(subject), caveats, scouting.sections(subject)
         with progress_bar("Drawing", lambda: None):
             return _Page(render_digest(subject.name, *parts), said.warnings, not said.problems)
 

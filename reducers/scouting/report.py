@@ -29,7 +29,7 @@ def facts(subject: Subject) -> Iterator[str]:
     yield "times, gold and leads are medians"
 
 
-def notices(subject: Subject) -> Iterator[tuple[str, str]]:
+def caveats(subject: Subject) -> Iterator[tuple[str, str]]:
     """What a reader must know first: a few words, and the rest."""
     games = subject.games
     if simulated := sum(game.match["simulated"] for game in games):

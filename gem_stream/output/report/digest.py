@@ -12,10 +12,10 @@ from gem_stream.output.views import Section
 def render_digest(
     title: str,
     facts: Iterable[str],
-    notices: Iterable[tuple[str, str]],
+    caveats: Iterable[tuple[str, str]],
     sections: Iterable[Section],
 ) -> str:
-    """A notice is a few words in bold, and the rest. `sections` are drawn here, in our style."""
+    """A caveat is a few words in bold, and the rest. `sections` are drawn here, in our style."""
     writer = SectionWriter()
-    parts = {"title": title, "facts": facts, "notices": notices, "shown": writer.written(sections)}
+    parts = {"title": title, "facts": facts, "caveats": caveats, "shown": writer.written(sections)}
     return fill("digest.html", icons=writer.icons.used, **parts)
