@@ -12,7 +12,7 @@ from gem_stream.wire.ids import PREAMBLE_BYTES
 PIECE_BYTES = 1 << 22  # each becomes a batch, and reducers take some time for each
 _POLL_S = 0.02  # Windows misses change events, so the size is polled
 _OVERLAP_BYTES = 64
-LIVE_PIECE_BYTES = 1 << 19  # a tail holds several batches at once
+LIVE_PIECE_BYTES = 1 << 20  # a tail holds several batches at once
 
 
 class ByteSource(Protocol):

@@ -170,9 +170,11 @@ class Laning(gs.Composition[LaningResult]):
 
 
 def _gap(table: Iterable[LaneReading], lane: str, reading_s: int) -> int | None:
-    worths = {r.side: r.net_worth for r in table if (r.lane, r.reading_s) == (lane, reading_s)}
-    radiant, dire = map(worths.get, SIDES)
-    return None if radiant is None or dire is None else radiant - dire
+    """A lane with no hero has no gap: it is not level."""
+    rows = [row for row in table if (row.lane, row.reading_s) == (lane, reading_s)]
+    radiant, dire = map({row.side: row.net_worth for row in rows}.get, SIDES)
+    is_played = any(row.heroes for row in rows)
+    return None if radiant is None or dire is None or not is_played else radiant - dire
 
 
 def _sum_lanes(

@@ -111,8 +111,7 @@ class LaningView(View[LaningResult]):
         is_played = bool(self.rows("hero_lanes", lane=lane))  # an empty lane is not level
         if is_played and (readings := self.rows("lane_table", lane=lane)):
             parts += ["", _readings(readings)]
-        gaps = _gaps(self.rows("lane_gaps", lane=lane)) if is_played else []
-        for lines in gaps, _happenings(self._events(lane)):
+        for lines in _gaps(self.rows("lane_gaps", lane=lane)), _happenings(self._events(lane)):
             parts += ["", *lines] if lines else []
         return Section(lane_title(lane), parts)
 
