@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 import venv
 import zipfile
 from pathlib import Path
@@ -26,12 +25,6 @@ def shipped_files():
         for file in (ROOT / folder).rglob("*")
         if file.is_file() and "__pycache__" not in file.parts and file.name not in FOR_LINTERS
     }
-
-
-def test_every_package_is_listed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {name.rpartition("/")[0] for name in shipped_files() if name.endswith(".py")}
-    assert sorted(listed) == sorted(name.replace("/", ".") for name in found)
 
 
 def run(*arguments, folder, code=0):

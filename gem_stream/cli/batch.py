@@ -83,7 +83,7 @@ def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
 
     counts = Counter(outcome.status for outcome in outcomes)
     parts = [f"{counts[status]:,} {status}" for status in get_args(Status) if counts[status]]
-    earlier = f" Skipped {skipped:,} that an earlier run had read." if skipped else ""
+    earlier = f" An earlier run had read {skipped:,} of them." if skipped else ""
     return printable(f"{folder}: {', '.join(parts)}.{earlier}")
 
 

@@ -143,7 +143,7 @@ class Reducer(Foldable[R], Generic[S, R]):
                 f"{type(self).__name__} needs tables, a dict of columns, or a method start(self)"
             )
         kind = getattr(self, "State", State)
-        _check_declared(self.tables, kind)
+        check_declared(self.tables, kind)
         return cast(S, kind(tables={name: each.empty() for name, each in self.tables.items()}))
 
     def fold(self, state: S, batch: Batch) -> None:
@@ -205,7 +205,7 @@ def check_foldable(given: Any) -> None:
         check_hooks(given)
 
 
-def _check_declared(tables: Any, kind: Any) -> None:
+def check_declared(tables: Any, kind: Any) -> None:
     if not (isinstance(tables, Mapping) and all(isinstance(t, Rows) for t in tables.values())):
         raise TypeError("tables must be a dict with a gs.Rows or a gs.Sums for each name")
     if not (isinstance(kind, type) and issubclass(kind, State)):

@@ -23,6 +23,7 @@ from gem_stream.game_time import whole_second
 from gem_stream.tables.cells import ExactSecond, Second
 from gem_stream.tables.names import Names
 from gem_stream.tables.rows import Rows
+from gem_stream.tables.sums import Sums
 from gem_stream.tables.table import Table
 
 _KEPT_S = 5  # while the horn is unknown, the readings of this long may turn out to follow it
@@ -132,11 +133,13 @@ class Sampler(Reducer[Any, R]):
         is_whole = self.every_s >= 1 and self.every_s % 1 == 0
         if not is_whole and any(Second in each.columns.values() for each in self.tables.values()):
             raise UsageError(f"every_s is whole seconds from 1, not {self.every_s!r}")
-        # No reading comes twice, so a sampled table needs no index of its keys.
-        tables = {
-            name: Rows(each.columns) if _second_column(each) else each.empty()
-            for name, each in self.tables.items()
-        }
+        reducer.check_declared(self.tables, self.State)
+        tables = {name: each.empty() for name, each in self.tables.items()}
+        for name, each in self.tables.items():
+            if _second_column(each):
+                if isinstance(each, Sums):
+                    raise TypeError(f"{name} has a gs.Second column, so it must be a gs.Rows")
+                tables[name] = Rows(each.columns)  # no reading comes twice, so it needs no index
         return self.State(tables=tables)
 
     def fold(self, state: Any, batch: Batch) -> None:

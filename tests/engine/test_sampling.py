@@ -184,3 +184,11 @@ def test_readings_before_a_window_have_that_cause():
 def test_a_sample_of_heroes_only_says_so_if_its_classes_have_none():
     (samples,) = gs.fold(duel().stream(), gs.Sample("Creep", "m_iHealth", 10, heroes_only=True))
     assert "no player's hero was in view and of its classes" in samples.warnings[0]
+
+
+def test_readings_cannot_be_summed():
+    class Summed(gs.Sampler):
+        tables = {"sums": gs.Sums({"time_s": gs.Second, "count": int}, "count")}
+
+    with pytest.raises(TypeError, match=r"sums has a gs\.Second column"):
+        gs.fold(duel().stream(), Summed())

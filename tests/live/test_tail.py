@@ -230,6 +230,7 @@ def test_a_file_that_another_program_locks_for_a_moment_is_waited_for(tmp_path, 
         return real(path, *arguments, **options)
 
     monkeypatch.setattr(Path, "open", open_unless_locked)
+    monkeypatch.setattr("gem_stream.sources.files.LIVE_PIECE_BYTES", source.stat().st_size // 3)
     assert last_update(source) == whole and attempts.count(source) > 2
 
 

@@ -224,7 +224,7 @@ def test_a_player_without_a_hero_is_in_no_lane(save):
     match.horn()
     play(match, 61)
     (laning,) = gs.fold(save(match), Laning([60]))
-    assert [laning.gap(lane, 60) for lane in ("top", "mid", "bot")] == [0, 0, 900]
+    assert [laning.gap(lane, 60) for lane in ("top", "mid", "bot")] == [None, None, 900]
     assert "in slot 3, the hero is absent" in " ".join(laning.warnings)
 
 

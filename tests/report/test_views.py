@@ -257,7 +257,7 @@ def test_each_reducer_sums_up_its_own_tables(shown, mine, tmp_path, capsys):
         ["batch", str(tmp_path / "in"), "-o", str(tmp_path / "out"), "-r", specs[0], "-r", specs[1]]
     )
     out = capsys.readouterr().out
-    assert "Skipped 2" in out and "[(1, 7), (2, 7)]" in out and "Median gap" in out
+    assert "had read 2 of them" in out and "[(1, 7), (2, 7)]" in out and "Median gap" in out
 
 
 def test_text_loads_no_library_for_charts(replay):
