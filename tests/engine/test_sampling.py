@@ -190,5 +190,5 @@ def test_readings_cannot_be_summed():
     class Summed(gs.Sampler):
         tables = {"sums": gs.Sums({"time_s": gs.Second, "count": int}, "count")}
 
-    with pytest.raises(TypeError, match=r"sums has a gs\.Second column"):
+    with pytest.raises(gs.ReducerError, match=r"sums has a gs\.Second column"):
         gs.fold(duel().stream(), Summed())
