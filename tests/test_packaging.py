@@ -42,7 +42,7 @@ def sources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sources")
     for name in FOLDERS:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in "pyproject.toml", "README.md", ".gitignore":
+    for name in "pyproject.toml", "setup.py", "README.md", ".gitignore":
         shutil.copy(ROOT / name, folder)
     return folder
 
