@@ -137,7 +137,7 @@ class Sample(Sampler[Samples]):
 
     def result(self, state: State, match: Match) -> Samples:
         rows = state.rows if state.knows_horn else state.rows.empty()
-        known, parts = rows.table(match), _by_name(state.fields, rows, state.next_id)
+        known, parts = rows.table(match), _by_name(state.fields, rows)
         fields = _field_columns(self.selection, match.header.schema, set(parts))
         after = {name: kind for name, kind in _AFTER_FIELDS.items() if name not in fields}
         values = {name: known.to_numpy(name) for name in _BEFORE_FIELDS | after}
@@ -159,15 +159,15 @@ class Sample(Sampler[Samples]):
         )
 
 
-def _by_name(fields: list[FieldValues], rows: Rows, ids: int) -> dict[str, list[FieldValues]]:
+def _by_name(fields: list[FieldValues], rows: Rows) -> dict[str, list[FieldValues]]:
     """The values of the rows that were kept, with each row's place in the table for its id."""
-    place_of_id = np.full(ids, -1)
-    place_of_id[rows.numbers("id").astype(int)] = np.arange(len(rows))
+    ids = np.append(rows.numbers("id"), np.inf)  # they rise
     parts = defaultdict(list)
     for name, own_ids, values in fields:
-        if len(kept := np.flatnonzero(place_of_id[own_ids] >= 0)):
+        places = ids.searchsorted(own_ids)
+        if len(kept := np.flatnonzero(ids[places] == own_ids)):
             own = [values[at] for at in kept] if isinstance(values, list) else values[kept]
-            parts[name].append((name, place_of_id[own_ids[kept]], own))
+            parts[name].append((name, places[kept], own))
     return parts
 
 
