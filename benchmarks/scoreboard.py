@@ -53,28 +53,28 @@ class Row(NamedTuple):
 
 
 ROWS = [
-    Row(WHOLE_MATCH, GEM, 200),
-    Row(WHOLE_MATCH, MANTA, 14),
-    Row(FRESH_PROCESS, MANTA, 7),
+    Row(WHOLE_MATCH, GEM, 200, 154),
+    Row(WHOLE_MATCH, MANTA, 14, 11),
+    Row(FRESH_PROCESS, MANTA, 7, 5.6),
     Row(ALL, MANTA),
-    Row(OPENDOTA, MANTA, 6),
-    Row(EVERY_FIELD, MANTA, 16),
+    Row(OPENDOTA, MANTA, 6, 10),
+    Row(EVERY_FIELD, MANTA, 16, 12.6),
     Row(EVERY_FIELD + ONE_CORE, MANTA, 10),
-    Row(STATE, MANTA, 14),
-    Row(MAIN_JOB, MANTA, 15),
+    Row(STATE, MANTA, 14, 10.2),
+    Row(MAIN_JOB, MANTA, 15, 25),
     Row(FOLDING, RELEASED_FOLDING, 3),
-    Row(WHOLE_MATCH + OF_ITS_LOG, MANTA, 30),
-    Row(FROM_LOG, MANTA, 25),
-    Row("`kills`" + OF_ITS_LOG, MANTA, 100),
+    Row(WHOLE_MATCH + OF_ITS_LOG, MANTA, 30, 19),
+    Row(FROM_LOG, MANTA, 25, 94),
+    Row("`kills`" + OF_ITS_LOG, MANTA, 100, 76),
     Row("`wards`" + OF_ITS_LOG, MANTA, 100),
     Row("`damage`" + OF_ITS_LOG, MANTA, 100),
-    Row("`chat`" + OF_ITS_LOG, MANTA, 300),
-    Row("`draft`" + OF_ITS_LOG, MANTA, 300),
-    Row(PLAIN_HOOK + OF_ITS_LOG, MANTA, 25),
-    Row(FIVE_MINUTES + OF_ITS_LOG, "`kills`" + OF_ITS_LOG, 3),
+    Row("`chat`" + OF_ITS_LOG, MANTA, 300, 204),
+    Row("`draft`" + OF_ITS_LOG, MANTA, 300, 245),
+    Row(PLAIN_HOOK + OF_ITS_LOG, MANTA, 25, 13),
+    Row(FIVE_MINUTES + OF_ITS_LOG, "`kills`" + OF_ITS_LOG, 3, 2.4),
     Row(WITH_DEATHS, MAIN_JOB, 0.77),  # it adds under 30%
     Row(SAMPLE, MAIN_JOB),
-    Row(RECORD, MANTA, 5),
+    Row(RECORD, MANTA, 5, 3),
     Row(FROM_BZIP2, BUNZIP, 1.5),
     Row(FROM_ZSTD, MANTA),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
@@ -92,11 +92,11 @@ ROWS = [
     *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(
         row
-        for year in (2024, 2015)
+        for year, reached in ((2024, 0.85), (2015, 2.7))
         for row in (
             Row(f"Real {year}: every field, packets only", f"gem-dota's packets ({year})", 40),
             Row(f"Real {year}: every field", f"gem-dota's ReplayParser ({year})"),
-            Row(f"Real {year}: every field", f"{MANTA} ({year})", 1.5),
+            Row(f"Real {year}: every field", f"{MANTA} ({year})", 1.5, reached),
             Row(f"Real {year}: the whole match", f"{GEM} ({year})"),
         )
     ),

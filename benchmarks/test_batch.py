@@ -14,7 +14,7 @@ from tests.many import support
 
 MB = 1_000_000
 FEW, MANY = 40, 400
-MOST_GROWTH = 1.1
+MOST_GROWTH = 1.25  # for ten times the matches; a sampled peak moves by a tenth
 
 
 def test_one_worker(full_match, race, tmp_path):

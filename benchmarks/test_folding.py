@@ -31,7 +31,8 @@ print(gs.__file__, min(fold(*sys.argv[1:]) for _ in range(7)), sep="\\n")
 
 
 def folding_s(code, source):
-    line = [sys.executable, "-c", FOLD, source, *WHOLE_MATCH]
+    reducers = (f"gem_stream.reducers:{name.title()}" for name in WHOLE_MATCH)
+    line = [sys.executable, "-c", FOLD, source, *reducers]
     env = os.environ | {"GEM_STREAM_THREADS": "1"}
     module, seconds = subprocess.check_output(line, cwd=code, env=env, text=True).splitlines()
     assert Path(module).is_relative_to(code)
