@@ -3,15 +3,12 @@
 import time
 
 import pytest
-from msgspec.structs import replace
 
 import gem_stream as gs
 from benchmarks import scoreboard as names
 from benchmarks.contestants import main_job, whole_match
-from benchmarks.test_tables import least_cpu_s
-from gem_stream.events.demand import Demand
+from benchmarks.test_tables import least_cpu_s, logs_with_other_ids
 from gem_stream.events.selection import EVERYTHING
-from gem_stream.testing.listed import listed
 
 ROUNDS = 21
 LOGS = 100
@@ -67,12 +64,7 @@ def test_a_plain_hook(race, full_log, scoreboard):
 
 
 def test_a_query_over_many_logs(full_log, scoreboard, tmp_path):
-    """The logs are whole. A copy with the same match id would be dropped."""
-    header, *batches, end = gs.open(full_log).records(Demand([EVERYTHING]))
-    logs = [tmp_path / f"{match_id}.gemlog" for match_id in range(1, LOGS + 1)]
-    for match_id, log in enumerate(logs, 1):
-        own = [replace(each, facts=replace(each.facts, match_id=match_id)) for each in batches]
-        gs.record(listed([header, *own, end]), log)
+    logs = list(logs_with_other_ids(full_log, tmp_path, LOGS, EVERYTHING))
     query = "SELECT count(DISTINCT match_id) FROM kills"
     gs.sql(query, logs[0])  # compiles
     start = time.perf_counter()

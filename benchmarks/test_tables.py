@@ -97,9 +97,8 @@ def test_memory_of_a_file_against_the_match_s_length(full_log, scoreboard, tmp_p
     assert long <= 1.25 * short
 
 
-def logs_with_other_ids(source, folder, count):
-    """Each has the whole combat log and few entities. A copy with the same id would be dropped."""
-    kept = gs.Selection("CDOTATeam", combat="*")
+def logs_with_other_ids(source, folder, count, kept):
+    """A copy with the same id would be dropped."""
     header, *batches, end = gs.open(source).records(Demand([kept]))
     for match_id in range(1, count + 1):
         own = [replace(each, facts=replace(each.facts, match_id=match_id)) for each in batches]
@@ -109,7 +108,9 @@ def logs_with_other_ids(source, folder, count):
 
 @pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")  # the logs are narrowed
 def test_memory_of_a_query_against_the_number_of_logs(full_log, scoreboard, tmp_path):
-    logs, answer = list(logs_with_other_ids(full_log, tmp_path, MANY)), tmp_path / "answer.parquet"
+    kept = gs.Selection("CDOTATeam", combat="*")  # the whole combat log, and few entities
+    logs = list(logs_with_other_ids(full_log, tmp_path, MANY, kept))
+    answer = tmp_path / "answer.parquet"
     gs.sql("FROM combat LIMIT 1", logs[0])  # compiles
     few, many = (
         peak_memory("sql", QUERY, *logs[:count], "-o", answer, "--jobs", 2) for count in (FEW, MANY)
