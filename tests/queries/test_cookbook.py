@@ -13,8 +13,8 @@ from gem_stream.engine.registry import registered
 from gem_stream.queries.catalog import Catalog
 from tests.simulated import simulated
 
-PAGE = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
-RECIPES = dict(re.findall(r"^### (.*?)\n.*?^```sql\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
+COOKBOOK = (Path(__file__).parents[2] / "examples" / "cookbook.sql").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"\n\n(-- [^\n]*\?)\n(.*?;)$", COOKBOOK, re.MULTILINE | re.DOTALL))
 SEEDS = 0, 1
 TEAMS = {"radiant": 2, "dire": 3}
 
@@ -46,8 +46,9 @@ def worths(truths):
 
 
 def blinks(truths):
+    """In these matches, nobody buys two."""
     found = defaultdict(list)
-    for match, row in rows(truths, "purchases", item="item_blink"):  # nobody buys two
+    for match, row in rows(truths, "purchases", item="item_blink", is_refunded=False):
         found[row["time_s"] // 120 * 2].append(TEAMS[row["side"]] == match["winner"])
     return [(minute, len(wins), sum(wins)) for minute, wins in found.items()]
 

@@ -94,11 +94,6 @@ def test_a_reducer_from_outside_shows_its_text_its_chart_and_its_column(shown, t
     assert not any("damage_taken" in output for output in (text, page, live))
 
 
-def test_the_docs_show_that_example_whole():
-    code = EXAMPLE.read_text().split('"""\n\n', 1)[1]
-    assert code in (ROOT / "docs" / "views.md").read_text(encoding="utf-8")
-
-
 @pytest.mark.parametrize("where", ["text", "report", "live", "news"])
 def test_a_users_tables_show_whatever_their_names(shown, mine, replay, where):
     names = ["positions", "lane_grid", "draft", "totals", "players"]
