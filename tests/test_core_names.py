@@ -38,7 +38,9 @@ def namings(source, is_python, names, classes):
     texts = re.findall(r"""["']([^"'\n]*)["']""", source) + source.splitlines()
     if is_python:
         nodes = list(ast.walk(ast.parse(source)))
-        texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        docstrings = {n.value for n in nodes if isinstance(n, ast.Expr)}  # their examples may
+        constants = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+        texts = [n.value for n in constants if isinstance(n.value, str)]
         for node in (n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)):
             line = ast.unparse(node)
             if re.search(r"\breducers\b", line):

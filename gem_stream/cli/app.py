@@ -24,6 +24,7 @@ COMMANDS = (  # in the order of the help
     "demo",
     "fetch",
     "analyze",
+    "tables",
     "verify",
     "events",
     "state",

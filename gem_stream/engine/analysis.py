@@ -15,11 +15,25 @@ from gem_stream.events.lacks import Lack, LackKind, Miss
 from gem_stream.events.match import Match
 from gem_stream.game.details import DETAILS
 from gem_stream.tables.convert import tables_of
+from gem_stream.tables.rows import Rows
 from gem_stream.tables.table import Table
 
 PLAYERS = "players"  # the one table that every analysis has
 
-_PLAYER_COLUMNS = {"slot": int, "team": int, "side": str, "hero_id": int, "hero": str, "name": str}
+_OF_A_PLAYER = {"slot": int, "team": int, "side": str, "hero_id": int, "hero": str, "name": str}
+PLAYERS_DECLARED = Rows(
+    _OF_A_PLAYER | {"account_id": int, "team_name": str, "is_winner": bool},
+    "slot",
+    about="""A row for each player. Coaches and spectators have none.
+
+    team: 2 for Radiant, 3 for Dire.
+    hero_id, hero: the latest hero, by the game's number and name. Null before the pick.
+    name: the name that the player chose.
+    account_id: the lower 32 bits of the Steam id, as OpenDota has it. Null for a bot.
+    team_name: null for a side that has no name, as in a public match.
+    is_winner: null until there is a winner.
+    """,
+)
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # reserved on Windows
 _LONGEST_NAME = 50
 
@@ -159,15 +173,14 @@ def _players(match: Match) -> Table:
     details, winner = match.details, match.summary()["winner"]
     rows = (
         [
-            *(getattr(player, name) for name in _PLAYER_COLUMNS),
+            *(getattr(player, name) for name in _OF_A_PLAYER),
             details.account_ids[player.slot],
             getattr(details, f"{player.side}_team"),
             player.team == winner if winner else None,
         ]
         for player in match.players
     )
-    more = {"account_id": int, "team_name": str, "is_winner": bool}
-    return Table(_PLAYER_COLUMNS | more, rows, key="slot")
+    return Table(PLAYERS_DECLARED.columns, rows, PLAYERS_DECLARED.key)
 
 
 def _safe(name: str) -> str:

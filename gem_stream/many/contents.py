@@ -10,8 +10,11 @@ import msgspec
 from gem_stream.engine.analysis import PLAYERS, Analysis
 from gem_stream.many.copies import MATCHES, Copy, MatchIdentity
 from gem_stream.many.inputs import Outcome, Status
+from gem_stream.tables.rows import Rows
+from gem_stream.tables.table import Table
 
 OUTCOMES = "outcomes"  # the table of what became of each input
+OUTCOMES_DECLARED = Rows(Table.of(Outcome, ()).columns, "path", about=Outcome.__doc__ or "")
 COMMON_TABLES = MATCHES, PLAYERS  # every run gives them, whatever its reducers
 
 _SET_ASIDE = "the rows of its match are set aside. Run the batch on it again."

@@ -15,6 +15,7 @@ from gem_stream.events.batch import Batch
 from gem_stream.events.facts import TEAM_SIZE, Facts
 from gem_stream.events.match import Match
 from gem_stream.stream.stream import Source
+from gem_stream.tables.rows import Rows
 from gem_stream.tables.table import Table
 
 KEY_PATTERN = r"\d+-[0-9a-f]{12}"  # of a match's key
@@ -39,6 +40,29 @@ _MATCH_COLUMNS = {
     "league_id": int,
     "end_time": int,
 }
+MATCHES_DECLARED = Rows(
+    _MATCH_COLUMNS,
+    about="""A row for each match. The `match` object of the JSON output has the same keys.
+
+    build: from the replay's header. Null for a broadcast.
+    complete: whether all that was asked for was read, with nothing lost on the way.
+    simulated: whether gem-stream's simulation wrote the source.
+    game_mode: the game's own number.
+    winner: 2 for Radiant, 3 for Dire.
+    over: whether the match has ended.
+    first_s: the game time at which the source starts, if that is a second or more after the horn.
+        Such a source can be complete, yet its tables lack what came before.
+    time_s: the game time that was reached.
+    duration_s: from the horn to the match's end. Null until then.
+    radiant_score, dire_score: the game's own count, which includes the heroes that towers killed.
+    radiant_team, dire_team, radiant_team_id, dire_team_id, league_id: null in a public match.
+    end_time: Unix time, from the summary at the end of a finished replay.
+
+    In a folder and in SQL, each table also has `match_id`, which is null for a match without one.
+    In a batch and in SQL, join on `match_key`: it is never null, and it differs between matches
+    that have the same id.
+    """,
+)
 
 
 class MatchIdentity(msgspec.Struct):

@@ -24,14 +24,24 @@ Status = Literal["written", "partial", "duplicate", "failed"]
 
 
 class Outcome(msgspec.Struct, frozen=True):
-    """What became of one input of a batch: a row of its table `outcomes`."""
+    """A row for each input of a batch, of this run and of earlier ones.
+
+    path: the replay or log.
+    status: `written` if its rows are stored. `partial` if it is cut short or damaged, and its rows
+        are stored as far as it goes. `duplicate` if all the match's tables are from other copies.
+        `failed` if it cannot be read, a reducer raised an exception, it killed a worker twice, or
+        the batch was stopped before it.
+    match_id, match_key: those of the rows that hold its match, whichever copy they came from.
+    problem: why it failed or is partial.
+    warnings: why some of its figures are null, one a line.
+    """
 
     path: str
     status: Status
     match_id: int | None
-    match_key: str | None  # of the rows that hold its match, whichever copy they came from
-    problem: str | None  # why it failed or is partial
-    warnings: str | None  # why some of its figures are null; one a line
+    match_key: str | None
+    problem: str | None
+    warnings: str | None
 
 
 @dataclass

@@ -20,6 +20,45 @@ from gem_stream.tables.table import Table, joined
 from gem_stream.wire.ids import NULL_HANDLE
 
 _MODIFIER_COLUMNS = columns_of([Modifier.kind]) | {"bearer_slot": int, "caster_slot": int}
+_OF_EVERY_EVENT = """
+kind: the kind of event.
+tick: as the source counts.
+raw_s: the raw clock, which stands still in a pause."""
+_ABOUT_COMBAT = f"""A row for each entry of the combat log.
+{_OF_EVERY_EVENT}
+type: DAMAGE, DEATH, ITEM and so on.
+attacker, target: the units, by the game's own names.
+inflictor: the ability, item or modifier. Null for an attack.
+damage_source: the attacker's owner, for a summon or an illusion.
+value: the amount, such as of gold or of health lost.
+item: what a purchase bought.
+attacker_slot: the player whose real hero did it.
+source_slot: the player who has the credit, also for a summon or an illusion.
+target_slot: the player whose real hero it happened to.
+damage_type: 1 physical, 2 magical, 4 pure, 8 a plain removal of health. It is 0 or null where the
+    entry does not say.
+
+The other columns are the entry's details, under the game's names and with its numbers. A detail
+that an entry lacks is null, but `will_reincarnate` and the four flags of heroes and illusions are
+then false. A field that a later patch adds has no column.
+"""
+_ABOUT_MESSAGES = f"""A row for each message, but for voice, sounds and particles.
+{_OF_EVERY_EVENT}
+type, id: Valve's name without its prefix, and its number.
+fields: JSON text. In SQL, read it as in fields->>'message_text'.
+data: the bytes in base64, of a message that gem-stream does not parse.
+"""
+_ABOUT_MODIFIERS = f"""A row for each beginning, change and end of a buff, debuff or passive.
+{_OF_EVERY_EVENT}
+change: begun, changed or ended. An end has the values that held last.
+name: such as modifier_stunned.
+bearer, caster, ability, aura_owner: the handles of those entities.
+serial: with the bearer, it tells one modifier from another.
+ability_level, stacks, is_aura: as the game states them.
+applied_raw_s, duration_s: when it was applied, by the raw clock, and for how long. The duration is
+    null if it has no end. An aura states a short time and lasts longer, so go by its end.
+bearer_slot, caster_slot: the player, if that entity is a real hero.
+"""
 
 
 class Gathered(NamedTuple):
@@ -44,24 +83,26 @@ class _Events(Reducer[Gathered, TableResult]):
 
 
 class Combat(_Events):
+    """The raw combat log, for SQL and batches."""
+
     kind = CombatEntry.kind
     selection = Selection(combat="*", looks_up=PLAYERS)
-    tables = {"combat": Rows(columns_of([kind]), needs=Selection(combat="*"))}
+    tables = {"combat": Rows(columns_of([kind]), needs=Selection(combat="*"), about=_ABOUT_COMBAT)}
 
 
 class Messages(_Events):
-    """Those that a log keeps, so that a replay and its log give one answer."""
+    """The raw messages that a log keeps, so that a replay and its log give one answer."""
 
     kind = Message.kind
     selection = Selection(messages=log_selection().messages)
-    tables = {"messages": Rows(columns_of([kind]), needs=selection)}
+    tables = {"messages": Rows(columns_of([kind]), needs=selection, about=_ABOUT_MESSAGES)}
 
 
 class Modifiers(Reducer[list[Table], TableResult]):
-    """A modifier names entities by their handles, so the slots of real heroes follow."""
+    """The raw modifiers, for SQL and batches."""
 
     selection = Selection(modifiers="*", looks_up=PLAYERS)
-    tables = {"modifiers": Rows(_MODIFIER_COLUMNS, needs=MODIFIERS)}
+    tables = {"modifiers": Rows(_MODIFIER_COLUMNS, needs=MODIFIERS, about=_ABOUT_MODIFIERS)}
 
     def start(self) -> list[Table]:
         return [Table(_MODIFIER_COLUMNS, ())]

@@ -40,6 +40,8 @@ class Rows:
     needs: the selections that the table rests on. Where the source lacks one, the table is left
         out, with a warning. By default that is so for the reducer's selection, if it has no rows.
     without: for each selection that the table can do without, what it then lacks, for the warning.
+    about: what `gem-stream tables` prints. Say what a row is. Then give a line `name: meaning` for
+        each column, or `name, name: meaning` for several, and then any paragraphs of rules.
     """
 
     def __init__(
@@ -49,8 +51,9 @@ class Rows:
         *,
         needs: "Selection | Sequence[Selection] | None" = None,
         without: "Mapping[Selection, str] | None" = None,
+        about: str = "",
     ) -> None:
-        self.columns = _with_brought(columns)
+        self.columns, self.about = _with_brought(columns), about
         self._number = next((n for n, kind in self.columns.items() if kind is RowNumber), None)
         self.key = key_names(key or self._number or (), self.columns)
         self.needs = needs if needs is None or isinstance(needs, Sequence) else (needs,)

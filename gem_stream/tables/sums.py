@@ -33,8 +33,9 @@ class Sums(Rows):
         *,
         needs: "Selection | Sequence[Selection] | None" = None,
         without: "Mapping[Selection, str] | None" = None,
+        about: str = "",
     ) -> None:
-        super().__init__(columns, needs=needs, without=without)
+        super().__init__(columns, needs=needs, without=without, about=about)
         self.of = key_names(of, self.columns)
         if wrong := [name for name in self.of if self.columns[name] is not int]:
             raise TypeError(f"column {wrong[0]!r} is summed, so it must be int")

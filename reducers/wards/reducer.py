@@ -23,6 +23,24 @@ _NO_START = gs.Miss(
     gs.Causes.IN_PART,
     ("wards",),
 )
+_ABOUT = """A row for each ward.
+
+time_s: when it was placed. Null if that was before the source's start, or in a gap.
+end_s: when it ended. Null while it stands, if it stood at the match's end, or if it ended in a gap.
+kind: observer or sentry.
+slot, hero, side: whose it is.
+x, y, z: where it stands, in world units.
+fate: expired or killed, or unknown if the combat log does not say. Null while it stands.
+killer_slot, killer: who has the credit for killing it, and that hero or unit. It may be an ally.
+handle: that of the ward's entity.
+before_s: the time of the packet before it was placed, from which OpenDota takes its second.
+
+The combat log names no entity, so each end takes an entry within a second that has its kind, side
+and owner. Of two such wards, the one that has lived its full time is the one that expired.
+
+OpenDota and gem-dota let a ward expire after the match's end, and name an expired ward's owner as
+its attacker. Here the first has no end, and the second no killer.
+"""
 
 
 class End(msgspec.Struct):
@@ -74,6 +92,7 @@ class Wards(gs.Reducer):
             },
             needs=gs.Selection(_WARDS.classes, must_match=False),
             without={gs.Selection(combat="DEATH"): "the fate of each ward that ended is unknown"},
+            about=_ABOUT,
         )
     }
 
