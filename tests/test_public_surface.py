@@ -40,10 +40,27 @@ def test_the_surface_is_the_one_that_was_promised():
     assert sorted([*names(), *flags()]) == promised
 
 
-def test_the_docs_describe_every_public_name_and_flag():
-    docs = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
-    words = set(re.findall(r"-*\w[\w-]*", docs))
-    public = [name for module in MODULES for name in module.__all__]
-    assert [
-        name for name in (*public, *(f.split()[-1] for f in flags())) if name not in words
-    ] == []
+def own_docstring(value):
+    """Not one that is inherited, nor one that Python writes for a named tuple or a dataclass."""
+    text = vars(value).get("__doc__") if inspect.isclass(value) else value.__doc__
+    return "" if not text or text.startswith(f"{value.__name__}(") else text
+
+
+def test_each_public_name_is_described_where_help_finds_it():
+    """A constant or an alias has no docstring, so its module's must name it."""
+    lacking = []
+    for module in MODULES:
+        for name in module.__all__:
+            value = getattr(module, name)
+            can_have = inspect.isclass(value) or inspect.isroutine(value) or inspect.ismodule(value)
+            if not (can_have and own_docstring(value)) and not re.search(
+                rf"\b{name}\b", module.__doc__
+            ):
+                lacking.append(f"{module.__name__}.{name}")
+    assert lacking == []
+
+
+def test_each_flag_and_argument_has_help():
+    commands = typer.main.get_command(build_app()).commands.items()
+    parameters = [(name, each) for name, command in commands for each in command.params]
+    assert [(name, each.name) for name, each in parameters if not each.help] == []
