@@ -1,5 +1,7 @@
 """What can go wrong, kept apart by whose fault it is: the caller's, the data's or the code's."""
 
+from collections.abc import Iterable
+
 
 class GemStreamError(Exception):
     """The base of every error that gem-stream raises on purpose."""
@@ -34,3 +36,10 @@ class ReducerError(GemStreamError):
 
 class ResultWarning(UserWarning):
     """A result is partial, or some of it is null."""
+
+
+def first_few(names: Iterable[object], shown: int = 3) -> str:
+    """A list for a message, such as `a, b, c and 12 more`."""
+    texts = list(map(str, names))
+    more = f" and {len(texts) - shown:,} more" if texts[shown:] else ""
+    return ", ".join(texts[:shown]) + more

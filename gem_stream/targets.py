@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gem_stream.atomic import check_folder, expand_home, make_folder, naming, replacing
-from gem_stream.errors import UsageError
+from gem_stream.errors import UsageError, first_few
 from gem_stream.limits import MAX_BODY_BYTES
 from gem_stream.wire.ids import MAGIC, SIMULATION_MARK
 
@@ -71,7 +71,6 @@ _KNOWN_FORMATS = (  # endings by which other programs would misread a file that 
     *(".sqlite", ".duckdb", ".pdf", ".png", ".svg"),
 )
 _REMEDY = "--force (in Python, force=True)"
-_NAMES_SHOWN = 3
 
 
 class Target:
@@ -161,15 +160,14 @@ def target_folder(given: _Location) -> Path:
 
 
 def check_unrecorded(paths: Iterable[Path], force: bool) -> None:
-    """Refuse to write these files of a folder, which its record does not name, if any is there."""
+    """Refuse to write these files if any is there, as the folder's record says it is not ours."""
     present = [path for path in paths if os.path.lexists(path)]
     if folder := next(filter(Path.is_dir, present), None):
         raise UsageError(f"{folder} is a folder, where the output needs a file")
     if present and not force:
-        more = f" and {len(present) - _NAMES_SHOWN:,} more" if present[_NAMES_SHOWN:] else ""
         raise UsageError(
-            f"gem-stream has no record of writing {', '.join(map(str, present[:_NAMES_SHOWN]))}"
-            f"{more}. Choose another folder, or replace what is there with {_REMEDY}"
+            f"gem-stream has no record of writing {first_few(present)}: what is there is yours, or "
+            f"has been edited. Choose another folder, or replace it with {_REMEDY}"
         )
 
 

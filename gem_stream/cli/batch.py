@@ -4,15 +4,15 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
-from gem_stream.atomic import expand_home
 from gem_stream.cli.console import say, warn, write_lines
 from gem_stream.cli.exits import finish
 from gem_stream.cli.options import ForceOption, ReducerOption
 from gem_stream.cli.progress import progress_bar
+from gem_stream.errors import first_few
 from gem_stream.extras import require
 from gem_stream.output.safe import printable
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from gem_stream.many.recipe import Recipe
 
 _PROGRESS_LINES = 20  # where no bar can be drawn, as in a job's log
-_NAMES_SHOWN = 3
 
 
 def batch(
@@ -53,9 +52,8 @@ def batch(
     workers, inputs = choose_workers(jobs, scheduler, None), find_inputs(paths)
     recipe = Recipe.of(reducers or DEFAULT_REDUCERS)
     run = BatchRun(inputs.files, folder, recipe, force)
-    if others := [each.name for each in inputs.passed_over]:
-        more = f" and {len(others) - _NAMES_SHOWN:,} more" if others[_NAMES_SHOWN:] else ""
-        say(f"Passed over, as no replay or log: {', '.join(others[:_NAMES_SHOWN])}{more}")
+    if others := first_few(each.name for each in inputs.passed_over):
+        say(f"Passed over, as no replay or log: {others}")
 
     def announce(outcome: "Outcome") -> None:
         if outcome.problem:
@@ -72,7 +70,7 @@ def batch(
         say(
             f"Read {len(run.read_again):,} earlier inputs again, as other code had made their rows."
         )
-    write_lines(_summary(outcomes, expand_home(folder), recipe))
+    write_lines(_summary(run.files(), recipe))
     if count := sum(outcome.warnings is not None for outcome in outcomes):
         warn(f"null or absent rows in {count:,} of the inputs: the table outcomes says why")
     finish(run.warnings, complete=not any(each.problem for each in (*outcomes, *run.read_again)))
@@ -87,16 +85,14 @@ def _tally(outcomes: list["Outcome"], skipped: int, folder: Path) -> str:
     return printable(f"{folder}: {', '.join(parts)}.{earlier}")
 
 
-def _summary(outcomes: list["Outcome"], folder: Path, recipe: "Recipe") -> Iterator[str]:
-    """Of this run's matches. The folder may hold others."""
-    from gem_stream.many.parquet import stored_rows
+def _summary(files: dict[str, list[Path]], recipe: "Recipe") -> Iterator[str]:
+    from gem_stream.many.parquet import rows_in
     from gem_stream.output.text.analysis import summary_lines
 
-    keys = {outcome.match_key for outcome in outcomes if outcome.match_key}
-    if simulated := sum(row["simulated"] for row in stored_rows(folder, "matches", keys)):
-        yield f"Simulated matches: {simulated:,} of {len(keys):,}."
-    tables = (t for t in folder.iterdir() if any((t / f"{k}.parquet").exists() for k in keys))
-    written = [table.name for table in tables]
-    yield from summary_lines(
-        recipe.reducers(), written, lambda table: list(stored_rows(folder, table, keys))
-    )
+    def rows_of(table: str) -> list[dict[str, Any]]:
+        return list(rows_in(files.get(table, ())))
+
+    matches = rows_of("matches")
+    if simulated := sum(row["simulated"] for row in matches):
+        yield f"Simulated matches: {simulated:,} of {len(matches):,}."
+    yield from summary_lines(recipe.reducers(), files, rows_of)

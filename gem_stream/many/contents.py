@@ -1,11 +1,13 @@
 """What a folder holds: for each match and table, the file, the copy and the reducer behind it."""
 
+import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from gem_stream.engine.analysis import PLAYERS, Analysis
 from gem_stream.many.copies import MATCHES, Copy, MatchIdentity
@@ -15,8 +17,10 @@ from gem_stream.tables.table import Table
 
 OUTCOMES = "outcomes"  # the table of what became of each input
 OUTCOMES_DECLARED = Rows(Table.of(Outcome, ()).columns, "path", about=Outcome.__doc__ or "")
+OUTCOMES_FILE = f"{OUTCOMES}/{OUTCOMES}.parquet"
 COMMON_TABLES = MATCHES, PLAYERS  # every run gives them, whatever its reducers
 
+_UNREAD = "the batch was stopped before it had finished with this. Run it again."
 _SET_ASIDE = "the rows of its match are set aside. Run the batch on it again."
 
 
@@ -43,6 +47,10 @@ class Reading(msgspec.Struct, frozen=True):
         warnings = tuple(as_text(each) for each in analysis.warnings if each not in losses)
         return cls(path, stamp, copy, as_text("; ".join(losses)) or None, warnings)
 
+    @classmethod
+    def unread(cls, path: Path) -> "Reading":
+        return cls(bytes(path), "", problem=_UNREAD)
+
     @property
     def file(self) -> Path:
         return Path(os.fsdecode(self.path))
@@ -51,10 +59,42 @@ class Reading(msgspec.Struct, frozen=True):
         return (self.path, self.stamp) == (other.path, other.stamp)
 
 
+class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
+    """A file as we wrote it."""
+
+    stamp: str  # while this holds, the file need not be read. A copy of the folder has other times
+    checksum: bytes
+
+    @classmethod
+    def of(cls, file: str | Path) -> "Fingerprint":
+        with open(file, "rb") as opened:  # noqa: PTH123
+            return cls(stamp_of(file), hashlib.file_digest(opened, "sha256").digest()[:16])
+
+
+# Those that a file of ours may have: two if it was rewritten, as a kill may leave either version.
+# None for a file of an earlier release, which is known by its name alone.
+Fingerprints = tuple[Fingerprint, ...] | None
+
+
+def fingerprints_now(file: Path) -> tuple[Fingerprint, ...]:
+    return (Fingerprint.of(file),) if file.is_file() else ()
+
+
+def is_ours(file: str | Path, fingerprints: Fingerprints) -> bool:
+    """The one rule for a file that a record names: it is ours while it is as we wrote it."""
+    if not (stamp := stamp_of(file)):
+        return False
+    if fingerprints is None or any(stamp == each.stamp for each in fingerprints):
+        return True
+    checksums = {each.checksum for each in fingerprints}
+    return Path(file).is_file() and Fingerprint.of(file).checksum in checksums
+
+
 class StoredTable(msgspec.Struct, frozen=True):
     file: str  # from the folder's top
     maker: Maker
     reading: Reading
+    fingerprints: Fingerprints = None
 
     @property
     def copy(self) -> Copy:
@@ -77,6 +117,10 @@ class StoredMatch(msgspec.Struct, frozen=True):
     @property
     def copy(self) -> Copy:
         return self.tables[MATCHES].copy
+
+    def with_fingerprints(self, by_table: Mapping[str, Fingerprints]) -> "StoredMatch":
+        changed = {n: replace(self.tables[n], fingerprints=each) for n, each in by_table.items()}
+        return replace(self, tables=self.tables | changed)
 
 
 class Contents:
@@ -125,16 +169,20 @@ class Contents:
         match_id = storable_id(match.copy.identity.match_id)
         return Outcome(path, status, match_id, match.key, reading.problem, warnings)
 
-    def outcomes(self) -> list[Outcome]:
-        """The rows of the table `outcomes`."""
-        rows = (self.outcome(self.readings[path]) for path in sorted(self.readings))
-        return [msgspec.structs.replace(row, path=as_text(row.path)) for row in rows]
+    def outcomes(self, unread: Iterable[Path] = ()) -> list[Outcome]:
+        """The rows of the table `outcomes`. `unread` are inputs that a run has yet to read."""
+        readings = self.readings | {bytes(path): Reading.unread(path) for path in unread}
+        rows = (self.outcome(readings[path]) for path in sorted(readings))
+        return [replace(row, path=as_text(row.path)) for row in rows]
 
 
-def stamp_of(path: Path) -> str:
-    """Take it before the input is read: one that grows meanwhile is then read again."""
+def stamp_of(path: str | Path) -> str:
+    """A file's size and time, or nothing if it is not there.
+
+    Take an input's before it is read: one that grows meanwhile is then read again.
+    """
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (a Path for each file would take longer)
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"

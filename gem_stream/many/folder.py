@@ -1,15 +1,28 @@
 """A batch's output. One process writes it, so that copies of a match cannot race.
 
-It changes only files that its record names. A file leaves before the record stops naming it, and
-comes after the record has named it. So a kill can leave a file missing, which every reader of the
-record sees, but never a row twice, or a file that is not what the record says.
+It changes only files that its record names, and that are still as it wrote them. A file leaves
+before the record stops naming it, and comes after the record has named it. So a kill can leave a
+file missing, which every reader of the record sees, but never a row twice.
+
+A new copy of a stored match may cover more of it, as much, or less:
+
+- If more, its tables are stored, perhaps under another key, and the match's others are set aside.
+- If as much, as a narrowed log does, it adds the tables that the match lacks, and replaces those
+  from a copy that recorded less.
+- If less, it is a duplicate and adds nothing.
+
+No table mixes rows of old and new code: before it gets its first new rows, the old ones are set
+aside. `matches` and `players` come from no reducer, so theirs stay until a match has no other
+table. Rows that are set aside wait in `.outdated/<table>/`, and are deleted only when new rows take
+their place.
 """
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,23 +33,25 @@ from gem_stream.many import old_batches
 from gem_stream.many.contents import (
     COMMON_TABLES,
     OUTCOMES,
+    OUTCOMES_FILE,
     Maker,
     Reading,
     StoredMatch,
     StoredTable,
     as_text,
+    fingerprints_now,
+    is_ours,
     stamp_of,
 )
 from gem_stream.many.copies import KEY_PATTERN, MATCHES
 from gem_stream.many.inputs import Outcome, without_name
-from gem_stream.many.parquet import TableFolder, encode, with_key, write_file
+from gem_stream.many.parquet import TableFolder, encode, with_key, writing
 from gem_stream.many.record import FILE_NAME, OUTDATED, Record
 from gem_stream.many.work import MatchFiles
 from gem_stream.tables.table import Table
 from gem_stream.targets import check_unrecorded
 
 _DRAFT = re.compile(rf"\.({KEY_PATTERN}|{OUTCOMES})\.")
-_UNREAD = "the batch was stopped before it had read this. Run it again."
 _BY_A_WORSE_COPY = "they are from a copy that has less of the match"
 _BY_OTHER_CODE = "they are from other reducers, parameters or code"
 
@@ -49,7 +64,7 @@ class Folder:
         self.contents = self._record.contents
         self._tables: dict[str, TableFolder] = {}
         self._written: dict[str, Maker] = {}  # by table, in this run
-        self._earlier: dict[bytes, Reading | None] = {}  # what `expect` replaced
+        self._earlier: dict[Path, Reading | None] = {}  # what `expect` replaced
         self._set_aside: dict[tuple[str, str], str] = {}  # by key and table: why
         try:
             self._prepare()
@@ -65,22 +80,22 @@ class Folder:
                     f"{self.root} holds a batch's tables, but its record {FILE_NAME} is lost, so "
                     "rows could be written twice. Add --force to make one from the files."
                 )
-            check_unrecorded([self._outcomes_file], self._force)
-            self._record.note(found.readings.values(), found.matches.values())
+            self._record.adopt(found)
+        if not is_ours(self.root / OUTCOMES_FILE, self._record.outcomes()):
+            check_unrecorded([self.root / OUTCOMES_FILE], self._force)
         for file in self.root.glob(".*.part"):  # of a batch that was killed
             if _DRAFT.match(file.name):
                 file.unlink()
 
-    @property
-    def _outcomes_file(self) -> Path:
-        return self.root / OUTCOMES / f"{OUTCOMES}.parquet"
-
     def close(self) -> None:
-        try:
-            if rows := self.contents.outcomes():
-                write_file(self._outcomes_file, encode(Table.of(Outcome, rows).to_arrow()))
-        finally:
-            self._record.close()
+        self._record.close()
+
+    def write_outcomes(self, unread: Iterable[Path]) -> None:
+        """From this table other programs, which read no record, see that a run did not end."""
+        if rows := self.contents.outcomes(unread):
+            file = self.root / OUTCOMES_FILE
+            with writing(file, encode(Table.of(Outcome, rows).to_arrow())) as fingerprint:
+                self._record.note(outcomes=(*fingerprints_now(file), fingerprint))
 
     def is_done(self, path: Path) -> bool:
         """Whether reading it again would change nothing."""
@@ -89,9 +104,9 @@ class Folder:
         if not last or not match or not set(self._makers) <= set(last.makers):
             return False
         wanted = {n: t for n, t in match.tables.items() if t.maker in (Maker(), *self._makers)}
+        has_files = all(map(self._has_file, wanted.values()))
         for name in wanted:
             self._table(name)  # this ends a widening that a kill broke off
-        has_files = all(map(self._has_file, wanted.values()))
         is_whole = has_files and set(self._makers) <= set(match.makers)
         return is_whole or _covers_less(last, match)
 
@@ -105,15 +120,16 @@ class Folder:
         for path in paths:
             last = readings.get(bytes(path))
             if last is None or last.stamp != stamp_of(path):
-                self._earlier[bytes(path)] = last
-        self._record.note(Reading(path, "", problem=_UNREAD) for path in self._earlier)
-        self._record.forget(each for each in missing if each.path not in self._earlier)
+                self._earlier[path] = last
+        self._record.forget(missing)
+        self._record.note(map(Reading.unread, self._earlier))
 
     def expect_no_more(self) -> None:
         """Take back `expect` for what is still unread."""
-        unread = [r for r in map(self.contents.readings.get, self._earlier) if r and _is_unread(r)]
-        self._record.forget(unread)
-        self._record.note(filter(None, (self._earlier[each.path] for each in unread)))
+        readings = self.contents.readings
+        unread = [path for path in self._earlier if readings[bytes(path)] == Reading.unread(path)]
+        self._record.forget(map(Reading.unread, unread))
+        self._record.note(filter(None, map(self._earlier.get, unread)))
 
     def outcome(self, path: Path) -> Outcome:
         return self.contents.outcome(self.contents.readings[bytes(path)])
@@ -165,7 +181,7 @@ class Folder:
         changed = []
         for key, names in self.outdated_by(answer).items():
             match = self.contents.matches[key]
-            self._move_out(match, names, _BY_OTHER_CODE)
+            self._move_out(key, names, _BY_OTHER_CODE)
             gone = {match.tables[name].maker for name in names}
             tables = {name: each for name, each in match.tables.items() if name not in names}
             changed.append(
@@ -189,7 +205,7 @@ class Folder:
             name: StoredTable(f"{name}/{key}.parquet", answer.makers.get(name, Maker()), reading)
             for name in self._wanted(answer, kept)
         }
-        ours = {table.file for rival in rivals for table in rival.tables.values()}
+        ours = {t.file for rival in rivals for t in rival.tables.values() if self._has_file(t)}
         others = (self.root / each.file for each in new.values() if each.file not in ours)
         check_unrecorded(others, self._force)
         files = {name: answer.tables[name] for name in new}
@@ -198,16 +214,21 @@ class Folder:
         files = {name: self._table(name).fit(content) for name, content in files.items()}
         for rival in rivals:
             leaving = [n for n in rival.tables if rival is not peer or n in new or n not in kept]
-            self._move_out(rival, leaving, _BY_A_WORSE_COPY)
+            self._move_out(rival.key, leaving, _BY_A_WORSE_COPY)
         match = StoredMatch(key, kept | new, _latest(peer.makers if peer else (), self._makers))
-        self._record.note([noted], [match], gone=rivals)
-        self._follow_key(rivals, key)
         keys = {key, *(rival.key for rival in rivals)}
-        for name, content in files.items():
-            older = [self.root / OUTDATED / name / f"{each}.parquet" for each in keys]
-            write_file(self.root / new[name].file, content, next(filter(Path.exists, older), None))
+        older = {n: [self.root / OUTDATED / n / f"{each}.parquet" for each in keys] for n in files}
+        with ExitStack() as drafts:  # the files appear as it ends, in the order of `files`
+            fingerprints = {}
+            for name in reversed(files):
+                mode_from = next(filter(Path.exists, older[name]), None)
+                draft = writing(self.root / new[name].file, files[name], mode_from)
+                fingerprints[name] = (drafts.enter_context(draft),)
+            self._record.note([noted], [match.with_fingerprints(fingerprints)], gone=rivals)
+        self._follow_key(rivals, key)
+        for name in files:
             self._set_aside.pop((key, name), None)
-            for each in older:
+            for each in older[name]:
                 each.unlink(missing_ok=True)
 
     def _wanted(self, answer: MatchFiles, kept: dict[str, StoredTable]) -> list[str]:
@@ -236,21 +257,21 @@ class Folder:
                 for (old, name), why in self._set_aside.items()
             }
 
-    def _move_out(self, match: StoredMatch, names: Iterable[str], why: str) -> None:
+    def _move_out(self, key: str, names: Iterable[str], why: str) -> None:
         """`matches` leaves first and comes last, so a reader without the record is not misled."""
         for name in sorted(names, key=lambda name: name != MATCHES):
-            file = match.tables[name].file
-            if (self.root / file).exists():
-                make_folder((self.root / OUTDATED / file).parent)
-                (self.root / file).replace(self.root / OUTDATED / file)
-                self._set_aside.setdefault((match.key, name), why)
+            table = self.contents.matches[key].tables[name]
+            if self._has_file(table):
+                make_folder((self.root / OUTDATED / table.file).parent)
+                (self.root / table.file).replace(self.root / OUTDATED / table.file)
+                self._set_aside.setdefault((key, name), why)
 
     def settle(self, inputs: Iterable[Path]) -> list[str]:
         """End the run: a match that has lost its last table leaves. Returns the warnings."""
         for key in {key for key, _ in self._set_aside}:
             match = self.contents.matches[key]
             if not match.makers and match.tables.keys() <= {*COMMON_TABLES}:
-                self._move_out(match, match.tables, _BY_OTHER_CODE)
+                self._move_out(key, match.tables, _BY_OTHER_CODE)
                 self._record.note(gone=[match])
         for folder in *(self.root / OUTDATED).glob("*"), self.root / OUTDATED:
             with suppress(OSError):  # it is not empty
@@ -286,12 +307,12 @@ class Folder:
             ours = {*self._files_of(name)}
             if others := sorted({*(self.root / name).glob("[!._]*.parquet")} - ours):
                 yield (
-                    f"{others[0]} is not from this batch. It is left as it is and `sql` passes "
-                    f"over it, but other programs will read it as part of {name}."
+                    f"{others[0]} is not from this batch, or has been edited. It is left as it is "
+                    f"and `sql` passes over it, but other programs will read it as part of {name}."
                 )
 
     def _has_file(self, table: StoredTable) -> bool:
-        return (self.root / table.file).exists()
+        return is_ours(self.root / table.file, table.fingerprints)
 
     def _files_of(self, name: str) -> list[Path]:
         tables = (match.tables.get(name) for match in self.contents.matches.values())
@@ -299,8 +320,15 @@ class Folder:
 
     def _table(self, name: str) -> TableFolder:
         if name not in self._tables:
-            self._tables[name] = TableFolder(self.root / name, lambda: self._files_of(name))
+            files, rewrite = partial(self._files_of, name), partial(self._rewrite, name)
+            self._tables[name] = TableFolder(self.root / name, files, rewrite)
         return self._tables[name]
+
+    def _rewrite(self, name: str, file: Path, content: bytes) -> None:
+        match = self.contents.matches[file.stem]
+        with writing(file, content) as fingerprint:
+            either = *fingerprints_now(file), fingerprint
+            self._record.note(matches=[match.with_fingerprints({name: either})])
 
 
 def _covers_less(reading: Reading, match: StoredMatch) -> bool:
@@ -308,10 +336,6 @@ def _covers_less(reading: Reading, match: StoredMatch) -> bool:
     assert reading.copy
     is_source = match.tables[MATCHES].reading.is_of_same_file(reading)
     return not is_source and reading.copy.coverage < match.copy.coverage
-
-
-def _is_unread(reading: Reading) -> bool:
-    return reading.problem == _UNREAD
 
 
 def _latest(earlier: Iterable[Maker], later: Iterable[Maker]) -> tuple[Maker, ...]:

@@ -20,6 +20,7 @@ from gem_stream.many.contents import (
     Reading,
     StoredMatch,
     StoredTable,
+    fingerprints_now,
 )
 from gem_stream.many.copies import KEY_PATTERN, MATCHES, Copy, Coverage, MatchIdentity
 
@@ -110,6 +111,11 @@ def add_first_s(folder: Path, contents: Contents) -> None:
             set_column(file, "first_s", match.copy.first_s)
 
 
+def fingerprinted(folder: Path, match: StoredMatch) -> StoredMatch:
+    files = {name: folder / table.file for name, table in match.tables.items()}
+    return match.with_fingerprints({name: fingerprints_now(file) for name, file in files.items()})
+
+
 def _table_names(folder: Path) -> dict[str, list[str]]:
     """By key, the tables that have a file of that match."""
     names = defaultdict(list)
@@ -125,9 +131,9 @@ def _row_in_matches(folder: Path, key: str) -> dict[str, Any]:
 
 
 def _rows(folder: Path, table: str, key: str) -> list[dict[str, Any]]:
-    from gem_stream.many.parquet import stored_rows  # `analyze -o` needs no pyarrow for CSV
+    from gem_stream.many.parquet import rows_in  # `analyze -o` needs no pyarrow for CSV
 
-    return list(stored_rows(folder, table, [key]))
+    return list(rows_in(filter(Path.exists, [folder / table / f"{key}.parquet"])))
 
 
 def _copy(old: _OldCopy, row: dict[str, Any]) -> Copy:

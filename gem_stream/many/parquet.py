@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from gem_stream.atomic import make_folder, replacing
 from gem_stream.errors import UsageError
-from gem_stream.many.contents import storable_id
+from gem_stream.many.contents import Fingerprint, storable_id
 from gem_stream.tables.table import Table
 
 
@@ -44,7 +44,8 @@ def with_key(content: bytes, match_key: str) -> bytes:
 
 def set_column(file: Path, name: str, value: float | None) -> None:
     arrow = _with_constant(_decode(_content(file)), name, pa.scalar(value, pa.float64()))
-    write_file(file, encode(arrow))
+    with writing(file, encode(arrow)):
+        pass
 
 
 def _with_constant(arrow: Any, name: str, value: Any) -> Any:
@@ -52,27 +53,27 @@ def _with_constant(arrow: Any, name: str, value: Any) -> Any:
     return pa.table(columns | {name: pa.repeat(value, len(arrow))})
 
 
-def write_file(file: Path, content: bytes, older: Path | None = None) -> None:
-    """A file in a table's folder. It appears whole, from a draft where no reader looks.
+@contextmanager
+def writing(file: Path, content: bytes, older: Path | None = None) -> Iterator[Fingerprint]:
+    """Gives a file's fingerprint, to be recorded. The file appears, whole, as the block ends.
+
+    Its draft lies above the table's folder, where no reader looks.
 
     older: where the file that it stands for has moved, to take the permissions from.
     """
     make_folder(file.parent)
-    with replacing(file, drafts=file.parent.parent) as draft, draft.open("wb") as opened:
-        if older:
-            with suppress(OSError):  # the file system has no permissions
-                shutil.copymode(older, draft)
-        opened.write(content)
+    with replacing(file, drafts=file.parent.parent) as draft:
+        with draft.open("wb") as opened:
+            if older:
+                with suppress(OSError):  # the file system has no permissions
+                    shutil.copymode(older, draft)
+            opened.write(content)
+        yield Fingerprint.of(draft)
 
 
 def has_one_schema(files: Sequence[Path]) -> bool:
     """Of one table's files, in order. They are widened in order, so only the ends need a look."""
     return bool(_schema(_content(files[0])) == _schema(_content(files[-1])))
-
-
-def stored_rows(root: Path, table: str, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
-    """A table's rows for those of the matches that have it."""
-    return rows_in(filter(Path.exists, (root / table / f"{key}.parquet" for key in keys)))
 
 
 def rows_in(files: Iterable[Path]) -> Iterator[dict[str, Any]]:
@@ -100,15 +101,18 @@ def _content(file: Path) -> bytes:
 class TableFolder:
     """One table's files. When a match brings a new column, the older files get it as nulls."""
 
-    def __init__(self, folder: Path, files: Callable[[], list[Path]]) -> None:
-        """`files` gives those that are ours, in order."""
-        self._folder, self._files = folder, files
+    def __init__(
+        self, folder: Path, files: Callable[[], list[Path]], rewrite: Callable[[Path, bytes], None]
+    ) -> None:
+        """`files` gives those that are ours, in order. `rewrite` gives one of them new content."""
+        self._folder, self._files, self._rewrite = folder, files, rewrite
         self._schema = None
         if ours := files():
-            # Files are widened in order, so the ends differ if that was interrupted.
-            first, last = (_schema(_content(ours[end])) for end in (0, -1))
-            self._schema = last
-            self._widen(first)
+            # Files are widened in order, so the ends differ if that was interrupted. The first is
+            # the wider one then, but not if it was away from the folder meanwhile.
+            ends = (_schema(_content(ours[end])) for end in (0, -1))
+            wider, self._schema = sorted(ends, key=len, reverse=True)
+            self._widen(wider)
 
     def fit(self, content: bytes) -> bytes:
         """Bring a new file and the folder to one schema."""
@@ -136,7 +140,7 @@ class TableFolder:
     def _widen(self, schema: Any) -> None:
         if schema != self._schema:
             for file in self._files():
-                write_file(file, encode(_conform(_decode(_content(file)), schema)))
+                self._rewrite(file, encode(_conform(_decode(_content(file)), schema)))
             self._schema = schema
 
 

@@ -1,4 +1,9 @@
-"""A folder's one record of its contents, in SQLite. `batch` and `analyze -o` write it."""
+"""A folder's one record of its contents, in SQLite. `batch` and `analyze -o` write it.
+
+For each match and table it has the file and its fingerprint, the copy of the match that the rows
+came from, how much of the match that copy covered, and the reducer that made them. Its layout is
+private. A record of an earlier release is read as it is, and rewritten at the next change.
+"""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -10,7 +15,17 @@ from msgspec.msgpack import decode, encode
 
 from gem_stream.errors import UsageError
 from gem_stream.many import old_batches
-from gem_stream.many.contents import Contents, Maker, Reading, StoredMatch, StoredTable
+from gem_stream.many.contents import (
+    OUTCOMES_FILE,
+    Contents,
+    Fingerprint,
+    Fingerprints,
+    Maker,
+    Reading,
+    StoredMatch,
+    StoredTable,
+    fingerprints_now,
+)
 from gem_stream.many.copies import MATCHES
 
 FILE_NAME = ".batch.sqlite"
@@ -20,7 +35,8 @@ _VERSION = 2
 _TABLES = {
     "matches": "key TEXT PRIMARY KEY, entry BLOB",  # a batch's tables
     "inputs": "path BLOB PRIMARY KEY, entry BLOB",
-    "files": "checksum TEXT, entry BLOB",  # the tables of `analyze -o`, with their SHA-256
+    "outcomes": "entry BLOB",  # one row: the fingerprints of that table's file
+    "files": "entry BLOB",  # the tables of `analyze -o`
 }
 _WAIT_S = 2  # for another command, which may only be looking
 
@@ -29,7 +45,7 @@ class _MatchEntry(msgspec.Struct):
     """A match's tables share few readings, so each is stored once."""
 
     readings: list[Reading]
-    tables: dict[str, tuple[str, Maker, int]]  # the number is a place in `readings`
+    tables: dict[str, tuple[str, Maker, int, Fingerprints]]  # the number is a place in `readings`
     makers: tuple[Maker, ...]
 
 
@@ -55,8 +71,16 @@ class Record:
             self._database.execute(f"DROP TABLE IF EXISTS {name}")
             self._database.execute(f"CREATE TABLE {name} ({columns})")
         self._database.execute(f"PRAGMA user_version = {_VERSION}")
+        self._database.execute("INSERT INTO outcomes VALUES (?)", [encode(())])
         old_batches.add_first_s(self._folder, self.contents)
-        self.note([*self.contents.readings.values()], [*self.contents.matches.values()])
+        self.adopt(self.contents)
+
+    def adopt(self, found: Contents) -> None:
+        """Take the files of a batch that left no fingerprints for ours, as they are now."""
+        if found.readings:
+            outcomes = fingerprints_now(self._folder / OUTCOMES_FILE)
+            matches = [old_batches.fingerprinted(self._folder, m) for m in found.matches.values()]
+            self.note([*found.readings.values()], matches, outcomes=outcomes)
 
     def close(self) -> None:
         self._database.close()
@@ -66,8 +90,11 @@ class Record:
         readings: Iterable[Reading] = (),
         matches: Iterable[StoredMatch] = (),
         gone: Iterable[StoredMatch] = (),
+        outcomes: Fingerprints = None,
     ) -> None:
         with _explained(self._folder), self._database as database:
+            if outcomes:
+                database.execute("UPDATE outcomes SET entry = ?", [encode(outcomes)])
             for match in gone:
                 database.execute("DELETE FROM matches WHERE key = ?", [match.key])
                 self.contents.drop(match)
@@ -84,20 +111,25 @@ class Record:
                 database.execute("DELETE FROM inputs WHERE path = ?", [each.path])
                 del self.contents.readings[each.path]
 
-    def files(self) -> list[tuple[str, StoredTable]]:
-        """The tables of `analyze -o`, each with the checksum of its file."""
+    def outcomes(self) -> tuple[Fingerprint, ...]:
+        """The fingerprints of the file of `outcomes`."""
         with _explained(self._folder):
-            rows = self._database.execute("SELECT checksum, entry FROM files")
-            files = [(checksum, decode(entry, type=StoredTable)) for checksum, entry in rows]
-            _check_names(table.file for _, table in files)
-        return files
+            (entry,) = self._database.execute("SELECT entry FROM outcomes").fetchone()
+            return decode(entry, type=tuple[Fingerprint, ...])
 
-    def note_files(self, files: Iterable[tuple[str, StoredTable]]) -> None:
-        """These are all of them."""
-        rows = [(checksum, encode(table)) for checksum, table in files]
+    def files(self) -> list[StoredTable]:
+        """The tables of `analyze -o`."""
+        with _explained(self._folder):
+            rows = self._database.execute("SELECT entry FROM files")
+            tables = [decode(entry, type=StoredTable) for (entry,) in rows]
+            _check_names(table.file for table in tables)
+        return tables
+
+    def note_files(self, tables: Iterable[StoredTable]) -> None:
+        """Replace the list of the tables of `analyze -o`."""
         with _explained(self._folder), self._database as database:
             database.execute("DELETE FROM files")
-            database.executemany("INSERT INTO files VALUES (?, ?)", rows)
+            database.executemany("INSERT INTO files VALUES (?)", zip(map(encode, tables)))
 
 
 def read_contents(folder: Path) -> Contents:
@@ -130,17 +162,20 @@ def _version(database: sqlite3.Connection) -> int:
 
 def _entry(match: StoredMatch) -> bytes:
     readings = list({id(each.reading): each.reading for each in match.tables.values()}.values())
-    tables = {n: (t.file, t.maker, readings.index(t.reading)) for n, t in match.tables.items()}
+    tables = {
+        n: (t.file, t.maker, readings.index(t.reading), t.fingerprints)
+        for n, t in match.tables.items()
+    }
     return encode(_MatchEntry(readings, tables, match.makers))
 
 
 def _match(key: str, entry: _MatchEntry) -> StoredMatch:
     if MATCHES not in entry.tables or not all(each.copy for each in entry.readings):
         raise ValueError("a match has no copy")
-    _check_names(file for file, _, _ in entry.tables.values())
+    _check_names(file for file, *_ in entry.tables.values())
     tables = {
-        name: StoredTable(file, maker, entry.readings[at])
-        for name, (file, maker, at) in entry.tables.items()
+        name: StoredTable(file, maker, entry.readings[at], fingerprints)
+        for name, (file, maker, at, fingerprints) in entry.tables.items()
     }
     return StoredMatch(key, tables, entry.makers)
 

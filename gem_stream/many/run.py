@@ -1,12 +1,21 @@
-"""One run of a batch: skip what is done, hand the rest to workers, and store what comes back."""
+"""One run of a batch: skip what is done, hand the rest to workers, and store what comes back.
 
+An input is done if its path, size and time are unchanged, each of the run's reducers has been run
+on it, and their files are as we wrote them. A failed input is tried again.
+
+Before new code writes to a table, the run looks for a copy of every match that has old rows there:
+among its inputs, and where earlier runs read them. It reads those again. If one is gone it stops,
+unless it is forced.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from gem_stream.errors import SourceError, UsageError
-from gem_stream.many.contents import Reading, stamp_of
+from gem_stream.many.contents import Contents, Reading, is_ours, stamp_of
 from gem_stream.many.folder import Folder
 from gem_stream.many.inputs import Outcome, why_no_file
 from gem_stream.many.recipe import Recipe
@@ -40,6 +49,7 @@ class BatchRun:
         self._read: set[Path] = set()
         self._skipped: set[Path] = set()
         self._identified: dict[Path, Reading | None] = {}
+        self._contents = Contents()
         self.read_again: list[Outcome] = []  # inputs of earlier runs, whose rows were outdated
         self.warnings: list[str] = []  # about the folder as a whole
 
@@ -60,7 +70,11 @@ class BatchRun:
         self, workers: Workers, on_outcome: Callable[[Outcome], object] = lambda outcome: None
     ) -> list[Outcome]:
         """`on_outcome` is called as each input ends. A later copy may yet make it a duplicate."""
-        with closing(Folder(self._output, self._recipe.makers, self._force)) as folder:
+        with ExitStack() as ending:
+            folder = Folder(self._output, self._recipe.makers, self._force)
+            ending.callback(folder.close)
+            ending.callback(folder.write_outcomes, self._unread)
+            self._contents = folder.contents
             self._skipped = set(filter(folder.is_done, self._files))
             folder.expect(path for path in self._files if path not in self._skipped)
             for path in self._files:
@@ -73,6 +87,7 @@ class BatchRun:
                 else:
                     self._unread.add(path)
             if self._unread:
+                folder.write_outcomes(self._unread)
                 with workers(len(self._unread)) as pool:
                     _warm_up(pool, self._tasks())
                     while self._unread:
@@ -80,6 +95,16 @@ class BatchRun:
             self.warnings = folder.settle(self._files)
             self.read_again = [folder.outcome(p) for p in sorted(self._read - {*self._files})]
             return [folder.outcome(path) for path in self._files]
+
+    def files(self) -> dict[str, list[Path]]:
+        """After `finish`: by table, the files of the inputs' matches. The folder may have more."""
+        contents, files = self._contents, defaultdict(list)
+        found = (contents.match_of(contents.readings[bytes(path)]) for path in self._files)
+        for match in {each.key: each for each in found if each}.values():
+            for name, table in match.tables.items():
+                if is_ours(self._output / table.file, table.fingerprints):
+                    files[name].append(self._output / table.file)
+        return dict(files)
 
     def _tasks(self) -> list[Task]:
         """In the order that they were given."""
@@ -115,7 +140,7 @@ class BatchRun:
                     tables = [match.tables[name] for name in lost.get(match.key, ())]
                     if tables and all(table.can_be_made_from(reading) for table in tables):
                         del lost[match.key]
-                        self._unread |= {reading.file} - self._read
+                        self._unread.update({reading.file} - self._read)
                         self._skipped.discard(reading.file)
 
         sources = (contents.matches[k].tables[n].reading for k in outdated for n in outdated[k])
@@ -128,6 +153,7 @@ class BatchRun:
             take(self._identify(pool, [path for path in others if not why_no_file(path)]))
         if lost and not self._force:
             folder.expect_no_more()
+            self._unread.clear()
             names = ", ".join(sorted({name for each in lost.values() for name in each}))
             key = min(lost)
             example = contents.matches[key].tables[lost[key][0]].reading.file

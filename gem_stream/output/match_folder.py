@@ -1,14 +1,15 @@
 """The folder of `analyze -o`: a file for each table of one match."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gem_stream.atomic import make_folder, replace_together
 from gem_stream.engine.analysis import PLAYERS, Analysis
-from gem_stream.many.contents import Maker, Reading, StoredTable
+from gem_stream.many.contents import Maker, Reading, StoredTable, fingerprints_now, is_ours
 from gem_stream.many.copies import MATCHES, Copy, matches_table
 from gem_stream.many.record import FILE_NAME, OUTDATED, Record
 from gem_stream.output.files import require_format, write_table
@@ -19,9 +20,10 @@ from gem_stream.targets import check_unrecorded, target_folder
 
 
 class MatchFolder:
-    """It replaces only what its record names, and no table stays that `matches` does not describe.
+    """It replaces only files that are ours, and no table stays that `matches` does not describe.
 
-    The record has each file's checksum, so a file that its owner has edited is no longer ours.
+    Tables of an earlier run stay if they cover the same part of the same match. Any others are set
+    aside. `matches` is written last, so a folder without it was cut off by a kill.
     """
 
     def __init__(self, folder: Location, format: str, force: bool) -> None:
@@ -47,14 +49,14 @@ class MatchFolder:
             stale = [p for p in known if p not in tables and _is_stale(known[p], reading.copy)]
             # A file from before the record is recognised by its look, so it is never overwritten.
             unknown = [path for path in ours if path not in known]
-            older = [(_checksum(path), each) for path, each in known.items()]
+            older = list(known.values())
             newer = {
                 path: StoredTable(path.name, makers.get(path.stem, Maker()), reading)
                 for path in tables
             }
             written = self._replace(record, tables, older, newer, leaving=[*stale, *unknown])
             gone = {path.name for path in (*stale, *tables)}
-            record.note_files([*(each for each in older if each[1].file not in gone), *written])
+            record.note_files([*(each for each in older if each.file not in gone), *written])
         self._warn(stale, "they are from another match, or from another part of this one")
         self._warn(
             [path for path in unknown if path not in tables],
@@ -66,16 +68,16 @@ class MatchFolder:
         self,
         record: Record,
         tables: Mapping[Path, Table],
-        older: list[tuple[str, StoredTable]],
+        older: list[StoredTable],
         newer: Mapping[Path, StoredTable],
         leaving: list[Path],
-    ) -> list[tuple[str, StoredTable]]:
+    ) -> list[StoredTable]:
         """While files move, the record names the old and the new, as a kill may leave either."""
         written = []
 
         def write(path: Path, draft: Path) -> None:
             write_table(tables[path], draft, self._format)
-            written.append((_checksum(draft), newer[path]))
+            written.append(replace(newer[path], fingerprints=fingerprints_now(draft)))
             if len(written) == len(tables):
                 record.note_files([*older, *written])
                 undo.callback(record.note_files, older)
@@ -97,8 +99,9 @@ class MatchFolder:
                 return self._ours(coming, opened)
         if not (files := record.files() if record else []):
             return dict.fromkeys(files_of_a_release(self._root, coming))
-        named = ((self._root / each.file, checksum, each) for checksum, each in files)
-        return {p: each for p, checksum, each in named if p.is_file() and _checksum(p) == checksum}
+        return {
+            self._root / t.file: t for t in files if is_ours(self._root / t.file, t.fingerprints)
+        }
 
     def _check(self, paths: Iterable[Path], ours: Mapping[Path, object]) -> None:
         check_unrecorded((path for path in paths if path not in ours), self._force)
@@ -131,8 +134,3 @@ def _tables(analysis: Analysis, copy: Copy) -> dict[str, Table]:
 def _is_stale(table: StoredTable, copy: Copy) -> bool:
     is_same_match = table.copy.identity.is_same_match(copy.identity)
     return not is_same_match or table.copy.coverage != copy.coverage
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,8 +9,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gem_stream.errors import SourceError
-from gem_stream.many.contents import OUTCOMES, Contents, Reading, StoredMatch, StoredTable, stamp_of
+from gem_stream.errors import SourceError, first_few
+from gem_stream.many.contents import (
+    OUTCOMES,
+    OUTCOMES_FILE,
+    Contents,
+    Maker,
+    Reading,
+    StoredMatch,
+    StoredTable,
+    is_ours,
+    stamp_of,
+)
 from gem_stream.many.copies import MATCHES
 from gem_stream.many.parquet import rows_in
 from gem_stream.many.record import FILE_NAME
@@ -28,7 +38,7 @@ class Report:
 
 def may_be_a_batch(folder: Path) -> bool:
     """A copy of the folder may lack the hidden record."""
-    marks = folder / FILE_NAME, folder / OUTCOMES / f"{OUTCOMES}.parquet"
+    marks = folder / FILE_NAME, folder / OUTCOMES_FILE
     return any(map(os.path.exists, marks))
 
 
@@ -41,7 +51,7 @@ class StoredTables(Mapping[str, list[dict[str, Any]]]):
     """One match's rows by table. A table is read when it is first asked for."""
 
     def __init__(self, match: StoredMatch) -> None:
-        self._files = {name: Path(t.file) for name, t in match.tables.items() if _exists(t)}
+        self._files = {name: Path(t.file) for name, t in match.tables.items() if _is_ours(t)}
         self._rows: dict[str, list[dict[str, Any]]] = {}
         for row in self[MATCHES]:
             row["first_s"] = match.copy.first_s  # an earlier release has it only in the record
@@ -66,6 +76,7 @@ class BestCopies:
 
     def __init__(self, folders: Mapping[Path, Contents]) -> None:
         self.contents = Contents()
+        self._found: dict[str, dict[str, StoredTable]] = {}
         self.names = {OUTCOMES} if folders else set[str]()  # of the tables
         for folder, contents in folders.items():
             self.contents.readings = contents.readings | self.contents.readings
@@ -85,7 +96,7 @@ class BestCopies:
             match = best
             if other.key == best.key and other.copy.coverage == best.copy.coverage:
                 tables = other.tables | best.tables
-                tables |= {n: t for n, t in other.tables.items() if not _exists(tables[n])}
+                tables |= {n: t for n, t in other.tables.items() if not _is_ours(tables[n])}
                 match = StoredMatch(best.key, tables, best.makers + other.makers)
         self.contents.put(match)
 
@@ -96,15 +107,22 @@ class BestCopies:
         return [StoredTables(self.contents.matches[key]) for key in sorted(self._tables(MATCHES))]
 
     def _tables(self, name: str) -> dict[str, StoredTable]:
-        """By key, where the file is there."""
-        tables = {key: match.tables.get(name) for key, match in self.contents.matches.items()}
-        return {key: table for key, table in tables.items() if table and _exists(table)}
+        """By key, where the file is as the batch wrote it."""
+        if name not in self._found:
+            tables = {key: match.tables.get(name) for key, match in self.contents.matches.items()}
+            self._found[name] = {
+                key: each for key, each in tables.items() if each and _is_ours(each)
+            }
+        return self._found[name]
 
-    def has_read(self, file: Path, names: Iterable[str]) -> bool:
-        """Whether reading that input would add nothing to those tables."""
+    def has_read(self, file: Path, names: Iterable[str], makers: Iterable[Maker]) -> bool:
+        """Whether those reducers would make of that input just the tables that are stored."""
         last = self.contents.readings.get(bytes(file))
-        match = last and last.stamp == stamp_of(file) and self.contents.match_of(last)
-        return bool(match and all(n in match.tables and _exists(match.tables[n]) for n in names))
+        if not (match := last and last.stamp == stamp_of(file) and self.contents.match_of(last)):
+            return False
+        digests = {each.digest for each in (Maker(), *makers)}
+        tables = (self._tables(name).get(match.key) for name in names)
+        return all(table and table.maker.digest in digests for table in tables)
 
     def require_a_match(self) -> None:
         if not self.contents.matches:
@@ -153,13 +171,24 @@ def _report_table(
     tried: Collection[tuple[str, str]],
 ) -> None:
     makers = {table.maker for table in found}
-    if len({maker.digest for maker in makers}) > 1:
-        report.warnings.append(f"{name} has rows from different reducers, parameters or code")
+    by_code = {table.maker.digest: Path(table.file) for table in found}
+    if len(by_code) > 1:
+        one, other, *_ = by_code.values()
+        report.warnings.append(
+            f"{name} has rows from different reducers, parameters or code, such as those of "
+            f"matches {one.stem} and {other.stem}. Name the replays too, to have them read again."
+        )
     unmade: list[StoredMatch] = []
     ungiven: list[StoredMatch] = []  # the source lacks what the table needs
     for match in lacking:
         was_tried = (match.key, name) in tried or makers & {*match.makers}
-        (ungiven if was_tried and name not in match.tables else unmade).append(match)
+        if (table := match.tables.get(name)) and Path(table.file).exists():
+            report.problems.append(
+                f"{table.file} is left out, as it has changed since the batch wrote it. "
+                "Move it away, and run the batch again."
+            )
+        else:
+            (ungiven if was_tried and not table else unmade).append(match)
     if ungiven:
         report.warnings.append(
             f"{len(ungiven):,} of {report.matches:,} matches have no table {name}"
@@ -181,8 +210,8 @@ def _report_readings(report: Report, readings: Iterable[Reading]) -> None:
         for warning in reading.warnings:
             files_of_warning[warning][reading.file] = None
     report.problems += problems
-    for warning, (first, *others) in files_of_warning.items():
-        report.warnings.append(f"{first}{f' and {len(others):,} more' * bool(others)}: {warning}")
+    for warning, files in files_of_warning.items():
+        report.warnings.append(f"{first_few(files, 1)}: {warning}")
 
 
 def _located(match: StoredMatch, folder: Path) -> StoredMatch:
@@ -190,5 +219,5 @@ def _located(match: StoredMatch, folder: Path) -> StoredMatch:
     return replace(match, tables=tables)
 
 
-def _exists(table: StoredTable) -> bool:
-    return os.path.exists(table.file)  # noqa: PTH110 (a Path for each file would take longer)
+def _is_ours(table: StoredTable) -> bool:
+    return is_ours(table.file, table.fingerprints)

@@ -57,10 +57,13 @@ class Sources:
 
         None if no input has to be read.
         """
-        if not (files := self._unread(names)):
+        if not self.inputs:
+            return None
+        recipe = Recipe.of(self.catalog.reducers_for(names), only=names)
+        if not (files := self._unread(names, recipe)):
             return None
         folder = scratch / "tables"
-        run = BatchRun(files, folder, Recipe.of(self.catalog.reducers_for(names), only=names))
+        run = BatchRun(files, folder, recipe)
         self._share = lambda: run.finished / run.total
         is_alone = len(files) == 1 or self._jobs == 1  # a worker's start takes longer than a match
         run.finish(choose_workers(1, None, InThisThread()) if is_alone else self._workers)
@@ -72,11 +75,11 @@ class Sources:
         given = [name for name in names if self.catalog.can_give(name)]
         return stored.report(names, {(k, name) for k in self._computed.matches for name in given})
 
-    def _unread(self, names: set[str]) -> list[Path]:
-        """The inputs, but for those whose tables a batch that was named has stored."""
+    def _unread(self, names: set[str], recipe: Recipe) -> list[Path]:
+        """The inputs, but for those whose tables a named batch has made with this very code."""
         stored = BestCopies({each: self.folders[each] for each in self._named if not self._own})
         wanted = [name for name in names - {OUTCOMES} if self.catalog.can_give(name)]
-        return [file for file in self.inputs if not stored.has_read(file, wanted)]
+        return [file for file in self.inputs if not stored.has_read(file, wanted, recipe.makers)]
 
 
 def _paths(sources: Iterable[Any]) -> Iterator[Location]:

@@ -12,7 +12,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import gem_stream as gs
+from gem_stream.many.recipe import Recipe
 from gem_stream.many.record import FILE_NAME, Record
+from gem_stream.many.run import BatchRun
+from gem_stream.many.workers import InThisThread, choose_workers
 from tests.cli.conftest import run  # noqa: F401
 from tests.live.support import MINUTES, MockRelay, bodies, fulls
 from tests.many.support import (
@@ -67,6 +70,66 @@ def test_a_users_file_among_ours_neither_changes_nor_is_changed(run, whole, name
     assert ours.read_bytes() == before and theirs == {path: path.read_bytes() for path in theirs}
     done = run("sql", WORTHS, OUT, "--format", "json")
     assert (done.code, [line["match_id"] for line in done.lines]) == (0, [1, 2])
+
+
+@pytest.mark.parametrize("table", ["totals", "matches"])
+def test_an_edited_file_is_neither_queried_nor_replaced_without_force(run, table):
+    paths = small_matches(Path("in"), 2)
+    batch_here(paths, OUT)
+    edited, other = sorted((OUT / table).iterdir())
+    theirs, ours = users_file(edited), other.read_bytes()
+    done = run("sql", f"SELECT DISTINCT match_id FROM {table}", OUT, "--format", "json")
+    assert (done.code, done.json) == (4, {"match_id": 2})
+    assert f"{edited} is left out, as it has changed" in done.err
+    for _ in "as it was", "touched":
+        assert f"no record of writing {edited}" in batch_here(paths, OUT)[0].problem
+        assert (edited.read_bytes(), other.read_bytes()) == (theirs, ours)
+        os.utime(paths[0], (1, 1))
+    assert statuses(batch_here(paths, OUT, force=True)) == ["written"] * 2
+    assert worths(OUT) == [(1, 1), (2, 2)] and run("sql", f"FROM {table}", OUT).code == 0
+
+
+def test_an_edited_file_outlives_a_better_copy(whole, cut):
+    batch_here(cut, OUT)
+    theirs = users_file(edited := next(OUT.glob("totals/*")))
+    with pytest.warns(gs.ResultWarning, match="has been edited"):
+        gs.batch(whole, OUT, ["ledger"], executor=InThisThread(), jobs=1)
+    assert edited.read_bytes() == theirs
+
+
+def test_edited_outcomes_stop_the_next_run(whole):
+    batch_here(whole, OUT)
+    theirs = users_file(edited := OUT / "outcomes" / "outcomes.parquet")
+    with pytest.raises(gs.UsageError, match="no record of writing"):
+        batch_here(whole, OUT)
+    assert edited.read_bytes() == theirs
+
+
+def test_a_copy_of_the_folder_with_other_times_is_still_ours(run, whole):
+    batch_here(whole, OUT)
+    for file in OUT.glob("*/*"):
+        os.utime(file, (1, 1))
+    assert run("sql", WORTHS, OUT).code == 0
+    assert statuses(batch_here(whole, OUT)) == ["written"]
+    assert {file.stat().st_mtime for file in OUT.glob("totals/*")} == {1}
+
+
+def test_other_programs_see_in_outcomes_that_a_run_did_not_end():
+    def stop(outcome):
+        shutil.copytree(OUT, "killed")
+        raise KeyboardInterrupt
+
+    paths = [each.resolve() for each in small_matches(Path("in"), 2)]
+    batch_here(paths, OUT, ["draft"])
+    with pytest.raises(KeyboardInterrupt):
+        BatchRun(paths, OUT, Recipe.of(["ledger"])).finish(
+            choose_workers(1, None, InThisThread()), stop
+        )
+    for folder, failures in (OUT, 1), (Path("killed"), 2):
+        failed = [row for row in rows(folder, "outcomes") if row["status"] == "failed"]
+        assert len(failed) == failures and "was stopped" in failed[0]["problem"]
+        batch_here(paths, folder)
+        assert [row["status"] for row in rows(folder, "outcomes")] == ["written"] * 2
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")

@@ -78,6 +78,13 @@ def test_a_batch_renews_the_rows_from_moved_replays_and_keeps_the_other_tables(i
     assert {row["match_id"] for row in rows(SEASON / ".outdated", "draft")} == {*ids[2:]}
 
 
+def test_an_edit_is_noticed_once_a_run_has_brought_the_record_up_to_date(run, ids):
+    batch_here("in", SEASON)
+    first, second, *_ = sorted(SEASON.glob("draft/*"))
+    first.write_bytes(second.read_bytes())
+    assert f"{first} is left out" in run("sql", "FROM draft", SEASON).err
+
+
 def test_rows_whose_replays_are_gone_stay_and_can_be_queried_with_new_ones(run, ids):
     before, new = rows(SEASON, "totals"), small_match(Path("new.dem"), 9, worth=9)
     done = run("batch", new, "-o", SEASON, "-r", "ledger", "-j1")

@@ -110,8 +110,7 @@ def test_a_damaged_file_is_named_and_written_again_once_removed(tmp_path):
     batch_here(replay, output)
     (file,) = (output / "totals").iterdir()
     file.write_bytes(b"")
-    with pytest.raises(gs.UsageError, match=f"{file.name} is damaged"):
-        batch_here(replay, output)
+    assert file.name in batch_here(replay, output)[0].problem
     file.unlink()
     batch_here(replay, output)
     assert worths(output) == [(1, 700)]
@@ -234,6 +233,16 @@ def test_a_run_that_is_stopped_leaves_no_table_with_old_and_new_rows(tmp_path):
         gs.sql("FROM asks", output)
     batch_here(paths, output, edited(tmp_path, "new"))
     assert answers(output) == [(1, "new"), (2, "new")] and not (output / ".outdated").exists()
+
+
+def test_a_query_reads_a_named_replay_again_if_other_code_made_its_stored_rows(tmp_path):
+    paths, output = small_matches(tmp_path / "in", 2), tmp_path / "out"
+    batch_here(paths[0], output, [Laning([60])])
+    query = "SELECT DISTINCT reading_s FROM lane_table"
+    with pytest.warns(gs.ResultWarning) as said:  # these matches end before 6:00
+        assert (60,) in gs.sql(query, output).rows
+        assert (60,) not in gs.sql(query, output, paths, jobs=1).rows
+    assert not any("different reducers" in str(each.message) for each in said)
 
 
 def test_lists_share_a_schema_though_the_first_are_empty(tmp_path):

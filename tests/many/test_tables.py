@@ -1,6 +1,9 @@
 """What a batch writes, as other programs read it."""
 
+import itertools
 import json
+import os
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -98,19 +101,36 @@ def test_a_column_of_two_types_fails_its_match_alone(tmp_path):
     assert {row["match_id"] for row in rows(tmp_path / "out", "players")} == {1, 3}
 
 
-def test_an_interrupted_widening_is_finished_by_the_next_run(tmp_path):
-    mine = reducer_file(tmp_path, 'return [{"a": 1} | ({"b": 2} if match.match_id == 3 else {})]')
+WIDENS = 'return [{"a": 1} | ({"b": 2} if match.match_id == 3 else {})]'
+
+
+@pytest.mark.parametrize("moves", [1, 2])
+def test_an_interrupted_widening_is_finished_by_the_next_run(tmp_path, monkeypatch, moves):
+    def stopping(old, new):
+        if Path(new).parent.name == "mine" and next(counted) == moves:
+            raise KeyboardInterrupt
+        real(old, new)
+
+    mine, real, counted = reducer_file(tmp_path, WIDENS), os.replace, itertools.count(1)
+    paths, output = small_matches(tmp_path / "in", 3), tmp_path / "out"
+    batch_here(paths[:2], output, [mine])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "replace", stopping)
+        batch_here(paths, output, [mine])
+    assert statuses(batch_here(paths, output, [mine])) == ["written"] * 3
+    assert [row["b"] for row in by_polars(output / "mine")] == [None, None, 2]
+
+
+def test_a_file_that_was_away_during_a_widening_narrows_no_other(tmp_path):
+    mine = reducer_file(tmp_path, WIDENS)
     paths, output = small_matches(tmp_path / "in", 3), tmp_path / "out"
     batch_here(paths[:2], output, [mine])
     first = min((output / "mine").iterdir())
-    narrow = pq.read_table(first)
-    pq.write_table(narrow.append_column("b", [[None]]).cast(widened(narrow.schema)), first)
-    batch_here(paths[:2], output, [mine])
-    assert [row["b"] for row in by_polars(output / "mine")] == [None, None]
-
-
-def widened(schema):
-    return schema.append(schema.field("a").with_name("b"))
+    away = first.replace(tmp_path / "away")
+    batch_here(paths[2], output, [mine])
+    away.replace(first)
+    batch_here(paths, output, [mine])
+    assert [row["b"] for row in by_polars(output / "mine")] == [None, None, 2]
 
 
 def test_a_table_cannot_take_the_name_of_a_batchs_own(tmp_path):

@@ -153,7 +153,7 @@ def test_an_interrupted_batch_leaves_whole_files_and_no_worker(tmp_path, name, e
     assert not list(output.glob(".*.part"))
     with pytest.warns(gs.ResultWarning) as told:
         assert len(gs.sql("FROM mine", output)) == 2
-    assert sum("stopped before it had read this" in str(each.message) for each in told) == 2
+    assert sum("stopped before it had finished" in str(each.message) for each in told) == 2
     (tmp_path / "go").touch()
     assert statuses(batch_here(paths, output, ["ledger", mine])) == ["written"] * 4
     assert worths(output) == [(n, n) for n in (1, 2, 3, 4)]
