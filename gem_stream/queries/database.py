@@ -1,13 +1,19 @@
-"""All that is said to DuckDB. No text but the caller's own query is ever put into a statement."""
+"""All that is said to DuckDB. No text from a match is ever put into a statement.
+
+DuckDB installs and loads no extension here, so a query reads no URL.
+"""
 
 import glob
 import json
+import os
 import re
-import stat
+import shutil
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, TypeVar
 
 import duckdb
@@ -53,12 +59,12 @@ class Database:
     """One query, and the tables that it can see. What does not fit in memory goes to `scratch`."""
 
     def __init__(self, query: str, scratch: Path) -> None:
-        self._query = query
-        self._reads_a_pipe = any(map(_is_a_pipe, _QUOTED.findall(query)))
+        self.words = set(re.findall(r"\w+", query.lower()))
+        self._query = _with_pipes_saved(query, scratch)
         self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch)})
         self._connection.execute("SET python_enable_replacements = false")  # our own variables
         self._connection.execute("SET enable_progress_bar = false")
-        if "display_name" in self.words():
+        if "display_name" in self.words:
             self._connection.create_function(
                 "display_name", display_names, [str], str, type="arrow"
             )
@@ -80,9 +86,6 @@ class Database:
         names = set(_tables_in(tree, frozenset()))
         return None if tree["error"] or _ANY_TABLE in names else names
 
-    def words(self) -> set[str]:
-        return set(re.findall(r"\w+", self._query.lower()))
-
     def add_arrow(self, name: str, arrow: Any) -> None:
         self._connection.from_arrow(arrow).create_view(name)
 
@@ -101,9 +104,8 @@ class Database:
 
     def check(self) -> None:
         """Refuse a name that no table has. The query is not run."""
-        if not self._reads_a_pipe:
-            with _errors_as_ours():
-                self._interruptibly(lambda: self._connection.sql(self._query).columns)
+        with _errors_as_ours():
+            self._interruptibly(lambda: self._connection.sql(self._query).columns)
 
     def pieces(self) -> Generator[Table, None, None]:
         """The answer, in one piece or more."""
@@ -115,26 +117,13 @@ class Database:
                 raise QueryError(str(error)) from None
 
     def _run(self) -> Generator[Table, None, None]:
-        answer = self._run_once() if self._reads_a_pipe else self._connection.sql(self._query)
-        plain, columns = plain_columns(answer, self._keep)
+        plain, columns = plain_columns(self._connection.sql(self._query), self._keep)
         reader, is_empty = plain.to_arrow_reader(_PIECE_ROWS), True
         for piece in reader:
             is_empty = False
             yield table_of_arrow(columns, piece)
         if is_empty:
             yield table_of_arrow(columns, reader.schema.empty_table())
-
-    def _run_once(self) -> Any:
-        """`sql` opens a query's files for their columns, and again for their rows. A pipe has lost
-        its start by then, so the rows go into a table with `execute`, which opens them once.
-        """
-        *earlier, last = self._connection.extract_statements(self._query)
-        for statement in earlier:
-            self._connection.execute(statement)
-        text = last.query.encode()  # the places of its tokens count bytes
-        end = next((at for at, _ in duckdb.tokenize(last.query) if text[at] == ord(";")), None)
-        self._connection.execute(f"CREATE TABLE _piped AS FROM ({text[:end].decode()}\n)")
-        return self._connection.table("_piped")
 
     def _keep(self, relation: Any) -> Any:
         relation.to_table("_kept")
@@ -155,11 +144,24 @@ class Database:
         return future.result()
 
 
-def _is_a_pipe(name: str) -> bool:
-    with suppress(OSError, ValueError):
-        mode = Path(name).stat().st_mode
-        return not stat.S_ISREG(mode) and not stat.S_ISDIR(mode)
-    return False
+def _with_pipes_saved(query: str, scratch: Path) -> str:
+    """The query with a copy in place of each pipe that it names, which DuckDB may open again."""
+
+    @cache
+    def copy_of(pipe: str) -> str:
+        copy = Path(mkdtemp(dir=scratch), Path(pipe).name)  # its ending tells the format
+        with Path(pipe).open("rb") as source, copy.open("wb") as file:
+            shutil.copyfileobj(source, file)
+        return glob.escape(str(copy))
+
+    def saved(quoted: re.Match[str]) -> str:
+        name, quote = quoted[0], query[quoted.start() - 1]
+        is_there = os.path.exists(name)  # noqa: PTH110 (Path.exists raises if the text is long)
+        if not is_there or not (name == "/dev/stdin" or Path(name).is_fifo()):
+            return name
+        return copy_of(name) if quote == "$" else copy_of(name).replace(quote, quote * 2)
+
+    return _QUOTED.sub(saved, query)
 
 
 def _tables_in(node: Any, defined: frozenset[str]) -> Iterator[str]:

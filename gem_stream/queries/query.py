@@ -66,7 +66,7 @@ class Query:
             database.add_arrow(CATALOG, catalog_table())
         if (names := database.tables_read()) is None:
             # It may name any of its words. Which columns a PIVOT has depends on the rows.
-            names = {word for word in database.words() if word in listed or catalog.may_come(word)}
+            names = {word for word in database.words if word in listed or catalog.may_come(word)}
             self._add(stored, names & listed)  # any other would be read as if it had no rows
         else:
             self._add(stored, listed)

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import os
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -261,6 +263,23 @@ def test_a_query_can_join_a_file_of_the_user_s(one, tmp_path, monkeypatch):
     Path("roles.csv").write_text("slot,role\n3,support\n")
     query = "SELECT slot, role FROM players JOIN 'roles.csv' USING (slot)"
     assert gs.sql(query, one).rows == [(3, "support")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no named pipes among its files")
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("SELECT (SELECT count(*) FROM 'in.csv'), (SELECT sum(v) FROM 'in.csv')", (2, 3)),
+        ("PIVOT (FROM read_csv($$in.csv$$)) ON k USING sum(v)", (1, 2)),
+    ],
+)
+def test_a_query_may_read_a_pipe_twice(tmp_path, monkeypatch, query, answer):
+    (scratch := tmp_path / "it's [a]").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo(pipe := tmp_path / "in.csv")
+    threading.Thread(target=pipe.write_text, args=["k,v\na,1\nb,2\n"], daemon=True).start()
+    assert list(gs.sql(query).rows) == [answer]
 
 
 def test_every_type_becomes_one_of_a_table_s():
