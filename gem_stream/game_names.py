@@ -34,24 +34,44 @@ _UNITS = {
 
 
 class CatalogEntry(NamedTuple):
-    id: int | None  # items and abilities are numbered apart
+    """What is known of an item, an ability or a talent. The first three are None where unknown.
+
+    id: the game's number. Items and abilities are numbered apart.
+    price: an item's, in gold.
+    display_name: the name that players see. Some talents lack their amounts.
+    parts: the items that it is put together from, without its recipe.
+    """
+
+    id: int | None
     price: int | None
     display_name: str | None
+    parts: tuple[str, ...] = ()
 
 
 @cache
 def catalog() -> Mapping[str, CatalogEntry]:
-    """Each known item, ability and talent, by its name in the game, such as `item_blink`."""
+    """A `CatalogEntry` for each item, ability and talent, by the game's name, such as `item_blink`.
+
+    A replay holds no prices or display names, so these are those of patch 7.42 for every match. In
+    an older one, a price may have differed and a talent may have meant something else. The facts
+    are from OpenDota's dotaconstants (MIT), and `scripts/refresh_catalog.py` renews them.
+    """
     _credit, *lines = Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines()
     entries = {
-        name: CatalogEntry(int(id) if id else None, int(price) if price else None, title or None)
-        for name, id, price, title in (line.split("\t") for line in lines)
+        name: CatalogEntry(
+            int(id) if id else None, int(price) if price else None, title or None, tuple(parts)
+        )
+        for name, id, price, title, *parts in (line.split("\t") for line in lines)
     }
     return MappingProxyType(entries)
 
 
 def display_name(npc_name: str) -> str:
-    """The name that players see: `Blink Dagger` for `item_blink`. An unknown one is spelt out."""
+    """The name that players see, such as `Blink Dagger` for `item_blink`.
+
+    It takes the game's name of a hero, an item, an ability, a talent, a building, a unit, a rune or
+    a reason, as the tables have them. A name that it does not know is spelt out.
+    """
     if npc_name.startswith(heroes.NPC_PREFIX):
         return heroes.display_name(npc_name)
     if found := _SIDES_UNIT.fullmatch(npc_name):

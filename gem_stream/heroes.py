@@ -25,7 +25,7 @@ def _display_names() -> dict[str, str]:
 
 
 def hero_name(hero_id: int) -> str:
-    """The npc name of a hero id, or "" for one that the table lacks."""
+    """The game's name of a hero's id: `npc_dota_hero_axe` for 2, and "" for an unknown one."""
     return npc_names().get(hero_id, "")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 CATALOG = Path(__file__).parents[1] / "gem_stream" / "game_names.tsv"
 HEROES = CATALOG.with_name("heroes.tsv")
-CREDIT = "# Name, id, price and display name. From dotaconstants by The OpenDota Project (MIT)."
+CREDIT = "# Name, id, price, title and parts. From dotaconstants by The OpenDota Project (MIT)."
 
 # The source leaves some talents' amounts as placeholders: "-{s:bonus}s Blink Cooldown".
 _LEADING_AMOUNT = re.compile(r"^([+-]?)\{[^}]*\}[%sx]* +")
@@ -27,7 +27,8 @@ def rows(build: Path, kind: str, details_file: str, prefix: str) -> Iterator[str
             known = details.get(name, {})
             title = _AMOUNT.sub("X", _LEADING_AMOUNT.sub(r"\1", known.get("dname") or ""))
             cells = prefix + name, id_of.get(name), known.get("cost"), " ".join(title.split())
-            yield "\t".join("" if cell is None else str(cell) for cell in cells)
+            parts = (prefix + each for each in known.get("components") or () if each)
+            yield "\t".join("" if cell is None else str(cell) for cell in (*cells, *parts))
 
 
 def hero_rows(build: Path) -> Iterator[str]:
@@ -40,7 +41,7 @@ def renew(path: Path, lines: list[str]) -> None:
     """Lines that the source has dropped stay, at the end, as older matches still have them."""
     keys = {line.split("\t")[0] for line in lines}
     old = path.read_text("utf-8").splitlines()
-    kept = [line for line in old if line.split("\t")[0] not in keys]
+    kept = [line for line in old if line.split("\t")[0] not in keys and line[0] != "#"]
     path.write_text("\n".join([*lines, *kept, ""]), "utf-8", newline="\n")
 
 

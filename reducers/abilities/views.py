@@ -45,7 +45,8 @@ class AbilitiesView(View):
             talents[row["slot"]].append(gs.display_name(row["ability"] or "unknown"))
         players = (player for player in self.match.players if player.slot in talents)
         return Grid(
-            ["Hero", "Talents"], [(Pictured(p.hero), ", ".join(talents[p.slot])) for p in players]
+            ["Hero", "Talents, as the newest known patch names them"],
+            [(Pictured(p.hero), ", ".join(talents[p.slot])) for p in players],
         )
 
     def _builds(self) -> Iterator[tuple[str, str, list[str]]]:

@@ -7,6 +7,7 @@ import gem_stream as gs
 
 from ..constants import SAME_EVENT_S
 from ..nearby import entities_near
+from .refunds import Purchase, Refunds
 
 _ITEMS = gs.Selection(
     ("CDOTA_Item*", "CODTA_Item*"), "m_iCurrentCharges", must_match=False, positions=False
@@ -15,16 +16,6 @@ _HOLDERS = gs.Selection(gs.PLAYERS.classes, "m_hItems", must_match=False, positi
 _CARRIED = 9  # the inventory and the backpack; the scroll after them is a gift
 _ARRIVAL_S = 1.0  # the starting items may come a packet after their hero
 _SALE = 6  # a reason for gold
-_REFUND_S = 10 + SAME_EVENT_S
-_LEAST_REFUND = 0.75  # of the catalog's price, which may be another patch's. Other sales give half
-
-
-class Purchase(msgspec.Struct):
-    raw_s: float
-    slot: int
-    item: str | None
-    number: int  # of its row
-    is_starting: bool = False
 
 
 class Items(gs.Reducer):
@@ -61,9 +52,7 @@ class Items(gs.Reducer):
     class State(gs.State):
         has_start: dict[int, bool] = {}  # by slot: whether the source showed the hero's arrival
         arrivals: dict[int, float] = {}  # by slot: when a hero came whose starting items have not
-        recent: list[Purchase] = []  # that can still be refunded
-        sales: list[tuple[float, int, int]] = []  # the time, slot and gold, until the item goes
-        gone: list[tuple[float, str | None]] = []  # the time and item, until its sale is told
+        refunds: Refunds = msgspec.field(default_factory=Refunds)
 
     def fold(self, state: State, batch: gs.Batch) -> None:
         """Gold entries and items are frequent, so columns pick the few that Python sees."""
@@ -79,14 +68,21 @@ class Items(gs.Reducer):
         last_s = max(state.arrivals.values(), default=-np.inf) + _ARRIVAL_S
         for step in sorted({*entries, *changed, *(raw_s <= last_s).nonzero()[0].tolist()}):
             game = batch.game.at(step)
-            _forget_the_old(state, game.raw_s or 0)
+            now_s, refunds = game.raw_s or 0, state.refunds
+            state.arrivals = {
+                slot: s for slot, s in state.arrivals.items() if now_s <= s + _ARRIVAL_S
+            }
+            refunds.forget_the_old(now_s)
             _add_starting_items(state, game)
             for item in filter(None, map(game.before.entity, changed.get(step, ()))):
                 if not game.by_handle(item.handle):
-                    state.gone.append((game.raw_s or 0, item.name))
+                    refunds.gone.append((now_s, item.name))
             for entry in entries.get(step, ()):
                 _take_entry(state, entry, game)
-            _mark_refunds(state)
+            refunds.mark(state.purchases, game)
+
+    def on_gap(self, state: State, gap: gs.Gap, game: gs.Game) -> None:
+        state.refunds.cross_gap(state.purchases, gap, game)
 
     def on_roster(self, state: State, roster: gs.RosterChange, game: gs.Game) -> None:
         for player in game.players:
@@ -110,19 +106,12 @@ class Items(gs.Reducer):
         return self.tabulate(match, {"purchases": purchases}, warnings)
 
 
-def _forget_the_old(state: Items.State, raw_s: float) -> None:
-    state.arrivals = {slot: s for slot, s in state.arrivals.items() if raw_s <= s + _ARRIVAL_S}
-    state.recent = [each for each in state.recent if raw_s - each.raw_s <= _REFUND_S]
-    state.sales = [each for each in state.sales if raw_s - each[0] <= SAME_EVENT_S]
-    state.gone = [each for each in state.gone if raw_s - each[0] <= SAME_EVENT_S]
-
-
 def _add_starting_items(state: Items.State, game: gs.Game) -> None:
     """The first items that a hero holds, less those that the log has told of already."""
     for slot in list(state.arrivals):
         player = game.player(slot)
         handles = hero.array("m_hItems") if (hero := player and player.entity) else []
-        logged = [each.item for each in state.recent if each.slot == slot]
+        logged = [each.item for each in state.refunds.recent if each.slot == slot]
         for item in filter(None, map(game.by_handle, handles[:_CARRIED])):
             state.arrivals.pop(slot, None)
             if item.name in logged:
@@ -131,38 +120,22 @@ def _add_starting_items(state: Items.State, game: gs.Game) -> None:
             row = {"item": item.name, "charges": item.get("m_iCurrentCharges")}
             row |= {"is_starting": True, "is_refunded": False}
             number = state.purchases.add(time_s=game, slot=player, **row)
-            state.recent.append(Purchase(game.raw_s or 0, slot, item.name, number, True))
+            state.refunds.recent.append(Purchase(game.raw_s or 0, slot, item.name, number, True))
 
 
 def _take_entry(state: Items.State, entry: gs.CombatEntry, game: gs.Game) -> None:
     player, raw_s = game.target_of(entry), game.raw_s or 0
     slot = player.slot if player else -1
     if entry.type == "GOLD":
-        state.sales.append((raw_s, slot, entry.value or 0))
+        state.refunds.sales.append((raw_s, slot, entry.value or 0))
         return
     item, timestamp = entry.details["item"], entry.details.get("timestamp")
     row = {"time_s": game, "timestamp": timestamp, "is_starting": False, "charges": None}
     # A bot buys as it arrives, so what looked like a starting item may turn out to be this one.
-    for seen in (each for each in state.recent if each.is_starting):
+    for seen in (each for each in state.refunds.recent if each.is_starting):
         if (seen.slot, seen.item) == (slot, item) and raw_s - seen.raw_s <= SAME_EVENT_S:
             seen.is_starting = False
             state.purchases.update(seen.number, **row)
             return
     number = state.purchases.add(slot=player, item=item, is_refunded=False, **row)
-    state.recent.append(Purchase(raw_s, slot, item, number))
-
-
-def _mark_refunds(state: Items.State) -> None:
-    """A sale's entry names no item, so it is of the item or the stack that goes with it."""
-    unpaired = []
-    for raw_s, slot, gold in state.sales:
-        left, gone = gold, {item for _, item in state.gone}
-        for each in [p for p in reversed(state.recent) if p.slot == slot and p.item in gone]:
-            known = gs.catalog().get(each.item or "")
-            price = (known and known.price) or gold
-            if left > _LEAST_REFUND * price:
-                left -= price
-                state.recent.remove(each)
-                state.purchases.update(each.number, is_refunded=True)
-        unpaired += [(raw_s, slot, gold)] * (left == gold)
-    state.sales = unpaired
+    state.refunds.recent.append(Purchase(raw_s, slot, item, number))

@@ -111,7 +111,8 @@ def test_without_item_entities_no_refund_is_known(tmp_path):
         ("item_blink", 13, 13.1, 2250, True),
         ("item_blink", 13.1, 13, 2250, True),
         ("item_blink", 13, 13.1, 2150, True),  # another patch's price
-        ("item_not_yet_made", 13, 13.1, 6000, True),
+        ("item_not_yet_made", 13, 13.1, 6000, None),
+        ("item_blink", 13, 13.1, 1600, None),  # neither its price nor half of it
         ("item_blink", 13, 13.1, 1125, False),  # it was used first
         ("item_blink", 21, 21.1, 2250, False),
         ("item_blink", 18, 13, 2250, False),  # something else was sold
@@ -126,6 +127,24 @@ def test_a_refund_is_a_prompt_sale_of_that_item_at_its_price(
         script.delete(7) if time_s == gone_s else sell(script, gold)
     for result in script_results(script.at(30), "items"):
         assert cells(result, "purchases", "is_refunded") == [(is_refunded,)]
+        assert ("is_refunded is null" in "".join(result.warnings)) == (is_refunded is None)
+
+
+def test_a_refunded_item_takes_its_parts_and_its_recipe_with_it():
+    script = duel().at(10)
+    wand = "branches branches magic_stick recipe_magic_wand magic_wand"
+    for item in f"branches tango {wand}".split():
+        buy(script, f"item_{item}")
+    sell(hold(script, 7, "item_magic_wand").at(12.9).at(13).delete(7), 460)
+    for result in script_results(script.at(30), "items"):
+        assert cells(result, "purchases", "is_refunded") == [(False,)] * 2 + [(True,)] * 5
+
+
+def test_a_gap_may_hide_a_refund():
+    script = buy(buy(duel().at(1), "item_tango").at(20), "item_blink").at(21).at(60).gap()
+    result = fold(script, "items")
+    assert cells(result, "purchases", "is_refunded") == [(False,), (None,)]
+    assert any("a gap may hide their sale" in warning for warning in result.warnings)
 
 
 def test_item_timings_leave_out_refunds_and_keep_what_is_newer_than_the_catalog():
@@ -135,6 +154,7 @@ def test_item_timings_leave_out_refunds_and_keep_what_is_newer_than_the_catalog(
         buy(script.at(60) if item == "blink" else script, f"item_{item}")
     text = " ".join(" ".join(analysis_lines(gs.analyze(script.stream(), ["items"]))).split())
     assert "Axe Blink Dagger 1:00, Starforge 1:00, Not Yet Made 1:00 " in text
+    assert "their price is unknown: Not Yet Made." in text
     assert "Recipe" not in text and "Branch" not in text
 
 
