@@ -22,6 +22,8 @@ _COLUMNS = {
     "start_s": gs.GameTime,
     "end_s": gs.GameTime,
     "number": gs.RowNumber,
+    "is_start_exact": bool,
+    "is_end_exact": bool,
 }
 _FAR_APART = gs.Miss(
     "cooldowns are missing or start late: the replay's packets are far apart", gs.Causes.FAR_APART
@@ -51,7 +53,7 @@ class Cooldowns(gs.Reducer):
     def fold(self, state: State, batch: gs.Batch) -> None:
         game, first = batch.game, batch.game.at(0)
         while batch.gap and state.running:
-            _end(state, next(iter(state.running)), batch.gap.from_raw_s)
+            _end(state, next(iter(state.running)), batch.gap.from_raw_s, is_seen=False)
         if batch.is_keyframe or any(each.kind == "roster" for each in batch.notices):
             for player in first.players:
                 if player.entity and not state.ultimates.get(player.hero):
@@ -71,7 +73,7 @@ class Cooldowns(gs.Reducer):
             _follow(state, index, game.at(step))
         for index, running in [*state.running.items()]:
             if running.until_s <= (game.raw_s or 0):
-                _end(state, index, running.until_s)
+                _end(state, index, running.until_s, is_seen=True)
 
 
 def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
@@ -86,18 +88,19 @@ def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
         state.running[index] = running._replace(until_s=until_s)
         return
     if running:
-        _end(state, index, now_s)
+        _end(state, index, now_s, is_seen=not game.follows_long_wait)
     if usable and until_s > now_s and (found := _holder(state, usable, game)):
         if game.before.raw_s is not None and game.follows_long_wait:
             game.warn(_FAR_APART)
         player, is_item = found
-        ultimate = state.ultimates.get(player.hero)
+        ultimate, was = state.ultimates.get(player.hero), _cooldown(usable.before)
         number = state.cooldowns.add(
             slot=player,
             name=usable.name,
             is_item=is_item,
             is_ultimate=False if is_item else ultimate and usable.name == ultimate,
             start_s=now_s,
+            is_start_exact=value > was and not game.follows_long_wait,
         )
         state.running[index] = Running(number, usable.handle, until_s)
 
@@ -116,9 +119,11 @@ def _is_end_time(usables: Iterable[gs.Entity | None]) -> bool | None:
     return None
 
 
-def _end(state: Cooldowns.State, index: int, latest_s: float | None) -> None:
+def _end(state: Cooldowns.State, index: int, latest_s: float | None, is_seen: bool) -> None:
+    """A cooldown that ran until the time that it stated has an exact end, seen or not."""
     number, _, until_s = state.running.pop(index)
-    state.cooldowns.update(number=number, end_s=latest_s and min(until_s, latest_s))
+    end_s = latest_s and min(until_s, latest_s)
+    state.cooldowns.update(number=number, end_s=end_s, is_end_exact=is_seen or end_s == until_s)
 
 
 def _holder(

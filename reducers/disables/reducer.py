@@ -6,7 +6,7 @@ import numpy as np
 
 import gem_stream as gs
 
-_LOG = gs.Selection(combat="MODIFIER_ADD")
+_LOG, _DAMAGE = gs.Selection(combat="MODIFIER_ADD"), gs.Selection(combat="DAMAGE")
 _KINDS = {  # by the field of an entry that shows it
     "stun_duration": "stun",
     "root_modifier": "root",
@@ -23,6 +23,9 @@ _COLUMNS = {
     "end_s": gs.GameTime,
     "number": gs.RowNumber,
 }
+_NO_END = gs.Miss("some disables have no end_s: a gap hides it", gs.Causes.IN_PART, ("disables",))
+
+Unit = tuple[str | None, int]  # a name in the combat log, and a team
 
 
 class Active(NamedTuple):
@@ -37,26 +40,33 @@ class Disables(gs.Reducer):
     """Each stun, root, silence and slow that an enemy or a neutral put on a real hero."""
 
     selection = gs.Selection(
-        combat=("MODIFIER_ADD", "MODIFIER_REMOVE"), target="npc_dota_hero_*", looks_up=gs.PLAYERS
+        combat=("MODIFIER_ADD", "MODIFIER_REMOVE", "DAMAGE"),
+        target="npc_dota_hero_*",
+        looks_up=gs.PLAYERS,
     )
     ends_with_match = True
     view = ".views:DisablesView"
-    tables = {"disables": gs.Rows(_COLUMNS, needs=_LOG)}
+    tables = {"disables": gs.Rows(_COLUMNS, needs=_LOG, without={_DAMAGE: ""})}
 
     class State(gs.State):
         active: list[Active] = []
+        owners: dict[Unit, int] = {}  # the slot that has the credit for a unit's damage, or -1
+        rows_by: dict[Unit, list[int]] = {}  # the rows of each unit that is no hero
 
     def fold(self, state: State, batch: gs.Batch) -> None:
-        while batch.gap and state.active:
-            _end(state, state.active[0], batch.gap.from_raw_s)
+        if batch.gap and state.active:
+            batch.game.warn(_NO_END)
+            state.active.clear()
         if not len(batch.combat.step):
             return
+        _learn_owners(state, batch)
         slots, names = gs.slots_of(batch, "target"), gs.names_of(batch, "inflictor")
         is_added = batch.combat.type == gs.CombatType.MODIFIER_ADD.value
         starts = is_added & (gs.details_of(batch, list(_KINDS)) > 0).any(axis=1)
         wanted = {*names[starts].tolist(), *(each.inflictor for each in state.active)}
         codes = [code for code in names.used() if names.names[code] in wanted]
-        keep = (starts | (~is_added & np.isin(names.codes, codes))) & (slots >= 0)
+        is_removed = batch.combat.type == gs.CombatType.MODIFIER_REMOVE.value
+        keep = (starts | (is_removed & np.isin(names.codes, codes))) & (slots >= 0)
         entries = gs.find_entries(batch, keep)
         for slot, (step, entry) in zip(slots[keep].tolist(), entries, strict=True):
             if entry.type == "MODIFIER_ADD":
@@ -65,13 +75,29 @@ class Disables(gs.Reducer):
                 _take_off(state, slot, entry)
 
 
+def _learn_owners(state: Disables.State, batch: gs.Batch) -> None:
+    """A modifier's entry does not name a summon's owner, but an entry of its damage does."""
+    combat, names = batch.combat, gs.names_of(batch, "attacker")
+    is_units = (combat.type == gs.CombatType.DAMAGE.value) & ~names.fits("npc_dota_hero_*")
+    columns = names, combat.attacker_team, gs.slots_of(batch, "source")
+    for name, team, slot in set(zip(*(each[is_units].tolist() for each in columns), strict=True)):
+        known = state.owners.get((name, team))
+        owner = state.owners[name, team] = slot if known in (None, slot) else -1
+        for number in state.rows_by.get((name, team), ()) if owner != known else ():
+            state.disables.update(number=number, by_slot=owner)
+
+
 def _put_on(state: Disables.State, slot: int, entry: gs.CombatEntry, game: gs.Game) -> None:
     """The log also calls a hero's own changes of speed slows, such as a channel's or a buff's."""
     victim, by, details = game.player(slot), game.source_of(entry), entry.details
     if victim and (by.team if by else details.get("attacker_team")) != victim.team:
-        row = {"slot": victim, "by_slot": by, "inflictor": entry.inflictor, "start_s": game}
+        unit = entry.attacker, details.get("attacker_team", 0)
+        row = {"slot": victim, "inflictor": entry.inflictor, "start_s": game}
+        row["by_slot"] = by or state.owners.get(unit)
         kinds = (kind for field, kind in _KINDS.items() if details.get(field, 0) > 0)
         numbers = [state.disables.add(kind=kind, **row) for kind in kinds]
+        if not by:
+            state.rows_by.setdefault(unit, []).extend(numbers)
         due_s = (game.raw_s or 0) + max(details.get(field, 0) for field in _DURATIONS)
         state.active.append(Active(slot, entry.inflictor, entry.attacker, due_s, numbers))
 
@@ -83,10 +109,6 @@ def _take_off(state: Disables.State, slot: int, entry: gs.CombatEntry) -> None:
         return each.attacker != entry.attacker, abs(each.due_s - (entry.raw_s or 0))
 
     if alike := [each for each in state.active if each[:2] == (slot, entry.inflictor)]:
-        _end(state, min(alike, key=misfit), entry.raw_s)
-
-
-def _end(state: Disables.State, active: Active, raw_s: float | None) -> None:
-    state.active.remove(active)
-    for number in active.numbers:
-        state.disables.update(number=number, end_s=raw_s)
+        state.active.remove(ended := min(alike, key=misfit))
+        for number in ended.numbers:
+            state.disables.update(number=number, end_s=entry.raw_s)

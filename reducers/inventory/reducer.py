@@ -33,6 +33,8 @@ class Inventory(gs.Reducer):
                 "side": str,
                 "is_held": bool,
                 "number": gs.RowNumber,
+                "is_start_exact": bool,
+                "is_end_exact": bool,
             },
             needs=HELD_ITEMS,
         )
@@ -44,17 +46,21 @@ class Inventory(gs.Reducer):
     def fold(self, state: State, batch: gs.Batch) -> None:
         if batch.gap:
             for slot in range(gs.SLOTS):
-                _end_all_but(state, slot, Counter(), batch.gap.from_raw_s)
+                _end_all_but(state, slot, Counter(), batch.gap.from_raw_s, is_exact=False)
         # The roster changes only at a batch's first step, and the items only with an event.
         steps = np.union1d(0, batch.entities.step)
         items = batch.game.items(steps)
         has_changed = np.ones(items.shape[:2], bool)
         has_changed[1:] = (items[1:] != items[:-1]).any(axis=-1)
         for at, slot in np.argwhere(has_changed).tolist():
-            _hold(state, slot, items[at, slot].tolist(), batch.game.at(int(steps[at])))
+            game = batch.game.at(int(steps[at]))
+            is_exact = not (game.follows_long_wait or (batch.is_keyframe and at == 0))
+            _hold(state, slot, items[at, slot].tolist(), game, is_exact)
 
 
-def _hold(state: Inventory.State, slot: int, names: list[str | None], game: gs.Game) -> None:
+def _hold(
+    state: Inventory.State, slot: int, names: list[str | None], game: gs.Game, is_exact: bool
+) -> None:
     """Ends the rows of what the hero has no more, and starts those of what is new."""
     player = game.player(slot)
     if None in names and player and player.entity:
@@ -62,16 +68,15 @@ def _hold(state: Inventory.State, slot: int, names: list[str | None], game: gs.G
     hero = player.hero if player else None
     pairs = zip(names, _PLACES, strict=True)
     now = Counter[Held]((hero, item, place) for item, place in pairs if item)
-    for held in _end_all_but(state, slot, now, game.raw_s).elements():
+    for held in _end_all_but(state, slot, now, game.raw_s, is_exact).elements():
         _, item, place = held
-        number = state.inventory.add(
-            slot=player, item=item, place=place, start_s=game, is_held=True
-        )
+        row = {"item": item, "place": place, "is_held": True, "is_start_exact": is_exact}
+        number = state.inventory.add(slot=player, start_s=game, **row)
         state.held[slot].append((held, number))
 
 
 def _end_all_but(
-    state: Inventory.State, slot: int, wanted: Counter[Held], raw_s: float | None
+    state: Inventory.State, slot: int, wanted: Counter[Held], raw_s: float | None, is_exact: bool
 ) -> Counter[Held]:
     """Returns those of `wanted` that have no row. Of equal items, the oldest stays."""
     kept = []
@@ -80,6 +85,6 @@ def _end_all_but(
             wanted[held] -= 1
             kept.append((held, number))
         else:
-            state.inventory.update(number=number, end_s=raw_s, is_held=False)
+            state.inventory.update(number=number, end_s=raw_s, is_held=False, is_end_exact=is_exact)
     state.held[slot] = kept
     return wanted

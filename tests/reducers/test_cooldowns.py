@@ -2,6 +2,7 @@ import pytest
 from gem_stream.reducers import Cooldowns
 
 import gem_stream as gs
+from gem_stream.output.text.analysis import analysis_lines
 from gem_stream.testing import Script
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.reducers.scripts import cells
@@ -61,7 +62,18 @@ def test_a_row_ends_with_its_item_or_at_a_gap_and_a_creep_has_none():
     script, cooling = with_abilities().at(1), {LEFT: 9.0, LENGTH: 9.0}
     script.update(2, cooling).update(10, cooling).create(30, "CDOTABaseAbility", cooling, "stomp")
     script.at(2).create(2, "CDOTA_Item", cooling, "item_other").at(3).at(5).gap()
-    assert spans(script) == [("item_blink", 1, 2), ("a", 1, 3), ("a", 5, None)]
+    assert spans(script, "is_start_exact", "is_end_exact") == [
+        ("item_blink", 1, 2, True, True),
+        ("a", 1, 3, True, False),
+        ("a", 5, None, False, None),
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+def test_an_ultimate_that_cools_through_a_gap_was_used_once():
+    script = with_abilities().at(1).update(15, {LEFT: 60.0, LENGTH: 60.0}).at(2).at(9).gap()
+    lines = analysis_lines(gs.analyze(script.stream(), [Cooldowns()]))
+    assert "Radiant Axe Ult 1 0:01" in [" ".join(line.split()) for line in lines]
 
 
 @needs_real_data

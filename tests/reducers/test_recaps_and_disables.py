@@ -141,9 +141,23 @@ def test_each_removal_ends_its_own_modifier():
     assert cells(script, Disables(), "disables", *SPAN) == [
         (0, 5, "stun", 0, 5),
         (0, 5, "stun", 1, 2),
-        (0, 6, "root", 3, 6),
-        (0, 6, "silence", 3, 6),
+        (0, 6, "root", 3, None),
+        (0, 6, "silence", 3, None),
     ]
+    assert "no end_s: a gap" in gs.analyze(script.stream(), [Disables()]).warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("owners", "by_slot"), [([], None), ([SVEN], 5), ([SVEN, SVEN], 5), ([SVEN, LION], None)]
+)
+def test_a_summons_disable_is_of_the_player_who_has_the_credit_for_its_damage(owners, by_slot):
+    script, centaur = six_heroes(), "npc_dota_neutral_centaur_khan"
+    modify(script, "ADD", centaur, stun_duration=1.0, attacker_team=gs.DIRE)
+    modify(script, "ADD", centaur, stun_duration=1.0, attacker_team=4)  # a wild one
+    for second, owner in enumerate(owners):
+        hurt(script.at(second), centaur, 25, damage_source=owner, attacker_team=gs.DIRE)
+    modify(script.at(5), "ADD", centaur, stun_duration=1.0, attacker_team=gs.DIRE)
+    assert cells(script, Disables(), "disables", "by_slot") == [(by_slot,), (None,), (by_slot,)]
 
 
 def test_without_a_combat_log_there_are_no_tables():
