@@ -45,7 +45,7 @@ class Objectives(gs.Reducer):
     """Each building, Roshan, Tormentor and courier that fell, and each Aegis, glyph and scan."""
 
     selection = gs.Selection(
-        combat="DEATH", target=list(_KINDS), messages="ChatEvent", looks_up=gs.PLAYERS
+        combat="DEATH", target=list(_KINDS), messages="ChatEvent", looks_up=(gs.PLAYERS, aegis.ITEM)
     )
     ends_with_match = True
     view = ".views:ObjectivesView"
@@ -56,7 +56,7 @@ class Objectives(gs.Reducer):
             | {"before_s": gs.GameTime, "notice": gs.RowNumber},
             needs=_NOTICES,
         ),
-        "aegis": gs.Rows(aegis.COLUMNS, needs=_NOTICES),
+        "aegis": gs.Rows(aegis.COLUMNS, needs=_NOTICES, without={aegis.ITEM: ""}),
     }
 
     class State(gs.State):
@@ -68,9 +68,7 @@ class Objectives(gs.Reducer):
             aegis.settle(state.aegis, state.held, batch.game)
 
     def on_gap(self, state: State, gap: gs.Gap, game: gs.Game) -> None:
-        if state.held:
-            game.warn("the fate of an Aegis is null: it may have been used in a gap")
-        state.held.clear()
+        aegis.cross_gap(state.held, game)
 
     def on_combat(self, state: gs.State, death: gs.CombatEntry, game: gs.Game) -> None:
         state.objectives.add(time_s=game, **_from_death(death, game))

@@ -9,9 +9,16 @@ from tests.reducers.scripts import cells
 LIFE = "m_lifeState"
 
 
-def taken(kind="AEGIS", hero="axe"):
+def taken(kind="AEGIS", hero="axe", has_item=False):
     script = Script().hero(1, 0, hero, {LIFE: 0}).hero(2, 5, "sven", {LIFE: 0})
+    if has_item:
+        script.create(3, "CDOTA_Item_Aegis")
     return script.at(10).message("ChatEvent", type=f"CHAT_MESSAGE_{kind}", playerid_1=0)
+
+
+def wraith_king_falls():
+    script = taken(hero="skeleton_king", has_item=True)
+    return script.at(50).update(1, {LIFE: 1}).at(53).update(1, {LIFE: 0})
 
 
 def fate(script):
@@ -28,6 +35,10 @@ def fate(script):
         (taken("DENIED_AEGIS").at(400), ("denied", 10)),
         (taken().at(200).gap().at(400), (None, None)),
         (taken(hero="skeleton_king").at(50).update(1, {LIFE: 1}).at(400), (None, None)),
+        (wraith_king_falls().at(60).update(1, {LIFE: 1}).delete(3).at(400), ("used", 60)),
+        (wraith_king_falls().at(309.9).delete(3).at(400), ("expired", 310)),
+        (taken(has_item=True).at(200).gap().at(250).update(1, {LIFE: 1}), ("used", 250)),
+        (taken(has_item=True).at(200).delete(3).gap().at(400), (None, None)),
     ],
 )
 @pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
