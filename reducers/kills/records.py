@@ -4,6 +4,8 @@ The game tells each several times: in the combat log, a notice, a counter or a l
 may lie in different packets, in any order, and some may be missing.
 """
 
+from collections import Counter
+
 import msgspec
 
 import gem_stream as gs
@@ -25,6 +27,14 @@ class Buyback(msgspec.Struct):
     slot: int | None
     cost: int = 0
     timestamp: float | None = None
+
+
+class Rise(msgspec.Struct):
+    """One more kill on the scoreboard."""
+
+    raw_s: float | None
+    slot: int
+    side: str
 
 
 class FirstBlood(msgspec.Struct):
@@ -68,6 +78,33 @@ def mark_first_blood(kills: gs.Rows, told: FirstBlood | None, game: gs.Game) -> 
     for row in rows:
         if row["is_first_blood"] or row["number"] == first:
             kills.update(number=row["number"], is_first_blood=row["number"] == first)
+
+
+def credit(kills: gs.Rows, unclaimed: list[int], rises: list[Rise], game: gs.Game) -> None:
+    """Credits each recent death that no player dealt to the enemy whose count of kills rose for it.
+
+    `unclaimed` has the numbers of those deaths. A rise that the player's own kill explains is not
+    one of theirs. Where the rises do not tell which death is whose, nobody has the credit.
+    """
+    unclaimed[:] = [
+        n for n in unclaimed if _apart_s(kills[n]["time_s"], game.raw_s) <= _SAME_DEATH_S
+    ]
+    rows = kills.as_dicts() if unclaimed else []
+    for death in (rows[number - 1] for number in unclaimed):
+        near = [
+            row
+            for row in rows
+            if row["victim_side"] == death["victim_side"]
+            and _apart_s(row["time_s"], death["time_s"]) <= _SAME_DEATH_S
+        ]
+        spare = Counter(
+            each.slot
+            for each in rises
+            if each.side != death["victim_side"]
+            and _apart_s(each.raw_s, death["time_s"]) <= _SAME_DEATH_S
+        ) - Counter(row["killer_slot"] for row in near)
+        is_clear = [*spare.values()] == [sum(row["killer_slot"] is None for row in near)]
+        kills.update(number=death["number"], credited_slot=min(spare) if is_clear else None)
 
 
 def _apart_s(one_s: float | None, other_s: float | None) -> float:

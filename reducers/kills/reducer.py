@@ -5,7 +5,7 @@ from msgspec.structs import astuple
 import gem_stream as gs
 
 from ..constants import UNKNOWN_NAME
-from .records import Buyback, Fall, FirstBlood, buyback_of, fall_of, mark_first_blood
+from .records import Buyback, Fall, FirstBlood, Rise, buyback_of, credit, fall_of, mark_first_blood
 
 _LOG, _NOTICES = gs.Selection(combat="DEATH"), gs.Selection(messages="ChatEvent")
 _LOST, _SPENT = "gold_lost_to_death", "gold_spent_on_buybacks"
@@ -30,6 +30,7 @@ _KILLS = {
     "killer_side": str,
     "is_attacker_illusion": bool,
     "timestamp": float,
+    "credited_slot": gs.Slot,
 }
 _BUYBACKS = {
     "time_s": gs.GameTime,
@@ -65,6 +66,8 @@ class Kills(gs.Reducer):
         dead: dict[int, tuple[int, float | None]] = {}  # by slot: the kill's number and raw time
         bought: list[Buyback] = []
         first_blood: FirstBlood | None = None
+        rises: list[Rise] = []
+        unclaimed: list[int] = []  # the numbers of the latest deaths that no player dealt
 
     def on_death(self, state: State, death: gs.Death, game: gs.Game) -> None:
         victim, killer, entry = death.victim, death.killer, death.entry
@@ -84,7 +87,10 @@ class Kills(gs.Reducer):
             assists=None if ids is None else sorted(helpers),
             is_attacker_illusion=entry.is_attacker_illusion if entry.attacker else None,
             timestamp=entry.details.get("timestamp"),
+            credited_slot=killer if killer and victim and killer.team != victim.team else None,
         )
+        state.unclaimed += [number] if victim and not killer else []
+        credit(state.kills, state.unclaimed, state.rises, game)
         if victim:
             fall = fall_of(state.falls, victim, game)
             fall.number, state.dead[victim.slot] = number, (number, game.raw_s)
@@ -117,9 +123,13 @@ class Kills(gs.Reducer):
             state.kills.update(number=fall.number, gold_lost=fall.gold_lost)
         elif change.name == _SPENT:
             buyback_of(state.bought, change.player, game).cost += change.rise
-        elif not (state.first_blood or any(each.get("kills") for each in game.before.players)):
-            state.first_blood = FirstBlood(game.raw_s, change.player.slot)
-            mark_first_blood(state.kills, state.first_blood, game)
+        else:
+            player = change.player
+            state.rises += [Rise(game.raw_s, player.slot, player.side)] * min(change.rise, gs.SLOTS)
+            credit(state.kills, state.unclaimed, state.rises, game)
+            if not (state.first_blood or any(each.get("kills") for each in game.before.players)):
+                state.first_blood = FirstBlood(game.raw_s, player.slot)
+                mark_first_blood(state.kills, state.first_blood, game)
 
     def on_combat(self, state: State, buyback: gs.CombatEntry, game: gs.Game) -> None:
         buyer = game.player_with_id(buyback.value or 0)

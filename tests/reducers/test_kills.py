@@ -29,6 +29,7 @@ def test_the_real_log_gives_the_real_scoreboard():
     for slot, real in enumerate(real_scoreboard()):
         assert len(reenacted.rows("kills", victim_slot=slot)) == real["deaths"]
         assert len(reenacted.rows("kills", killer_slot=slot)) == real["kills"]
+        assert len(reenacted.rows("kills", credited_slot=slot)) == real["kills"]
     lost = [e for e in real_log() if e["type"] == "GOLD" and e["value"] < 0]
     for row in kills:
         at_s = row["timestamp"]
@@ -92,6 +93,27 @@ def test_neutrals_draw_no_first_blood_and_a_reincarnation_is_no_death():
         (10, None, [], 30, 6, False),
         (40, 5, [], 0, None, True),
     ]
+
+
+@pytest.mark.parametrize("counted_s", [9.9, 10, 10.1])
+def test_the_game_may_credit_a_hero_with_a_towers_kill(counted_s):
+    script, tower = with_counters(), "npc_dota_badguys_tower1_mid"
+    for time_s in sorted({counted_s, 10}):
+        axe_dies(script, 10, tower) if time_s == 10 else script.at(time_s)
+        if time_s == counted_s:
+            script.update(4, {KILLS: 1})
+    axe_dies(script.at(20).update(1, {"m_lifeState": 0}), 30, tower)
+    axe_dies(script.at(40).update(1, {"m_lifeState": 0}), 50, LINA).update(4, {KILLS: 2})
+    found = cells(fold(script, "kills"), "kills", "killer_slot", "credited_slot")
+    assert found == [(None, 5), (None, None), (5, 5)]
+
+
+def test_a_players_own_kill_gives_no_credit_for_a_towers():
+    script = with_counters().hero(5, 1, "zuus", {"m_lifeState": 0})
+    axe_dies(script, 10, "npc_dota_badguys_tower1_mid").at(10.1).update(4, {KILLS: 1})
+    script.at(10.2).update(5, {"m_lifeState": 1})
+    script.combat("DEATH", target="npc_dota_hero_zuus", attacker=LINA, is_target_hero=True)
+    assert cells(fold(script, "kills"), "kills", "credited_slot") == [(None,), (5,)]
 
 
 def test_what_a_gap_or_the_build_hides_is_null():
