@@ -13,6 +13,9 @@ PRICES = gs.figures(SPENT, "net_worth")
 FORMULA = "a buyback costs 200 and a thirteenth of the net worth"
 _BASE, _DIVISOR = 200, 13
 _SLACK = 0.03  # the net worth is sent a little late. The formula before this one is 5% dearer
+# Patch 7.29 brought the formula, and from 7.36 to 7.39 one of Doom's facets raised his cost. A
+# replay does not name its patch, so these are the ids of real matches on the safe side of each.
+_FORMULA_FROM, _DOOM_FROM, _DOOM_UNTIL = 6_081_890_096, 7_518_788_908, 8_698_668_899
 
 
 def cost_of(net_worth: Any) -> Any:
@@ -36,10 +39,17 @@ class Payments(msgspec.Struct):
     made: list[Payment] = []
     drops: dict[int, tuple[float, float]] = {}  # by slot: when the net worth last fell, from what
 
-    @property
-    def contradict_formula(self) -> bool:
-        """One odd buyback does not, among others that fit."""
-        return 2 * sum(abs(p.paid - p.expected) > p.slack for p in self.made) > len(self.made)
+    def doubt(self, player: gs.Player, match_id: int | None) -> str | None:
+        """Why the formula may not hold for this player. Their own buybacks count first."""
+        own = [each for each in self.made if each.slot == player.slot]
+        if _contradict(self.made) or _contradict(own):
+            return f"this match's buybacks contradict that {FORMULA}"
+        if match_id and match_id < _FORMULA_FROM and not self.made:
+            return "the match may be of a patch before 7.29, and no buyback shows its formula"
+        is_doom = player.hero == "npc_dota_hero_doom_bringer"
+        if match_id and _DOOM_FROM < match_id < _DOOM_UNTIL and is_doom and not own:
+            return "Doom may have a facet that raises the cost, and no buyback of his shows it"
+        return None
 
     def fold(self, game: gs.Game) -> None:
         """The net worth may fall a packet before the counter of gold spent rises."""
@@ -58,6 +68,11 @@ class Payments(msgspec.Struct):
                 net_worth = player.before.get("net_worth")
             if net_worth is not None and not then.follows_long_wait:
                 self.made.append(Payment(slot, int(after - before), int(cost_of(net_worth))))
+
+
+def _contradict(payments: list[Payment]) -> bool:
+    """Whether most of them are off the formula."""
+    return 2 * sum(abs(p.paid - p.expected) > p.slack for p in payments) > len(payments)
 
 
 def _listed(changes: gs.Changes) -> list[tuple[int, int, float, float]]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import gem_stream as gs
 
 from ..vision.sight import SIGHT, sight
-from .buybacks import FORMULA, PRICES, SPENT, Payments, cost_of
+from .buybacks import PRICES, SPENT, Payments, cost_of
 
 _FIELDS = "m_lifeState", "m_flRespawnTime", "m_iHealth", "m_iMaxHealth", "m_flMana", "m_flMaxMana"
 _FIGURES = "level", "xp", "reliable_gold", "unreliable_gold", "net_worth", "m_flBuybackCooldownTime"
@@ -117,12 +117,14 @@ class States(gs.Sampler[StatesResult]):
     def result(self, state: State, match: gs.Match) -> StatesResult:
         table = self.tables_so_far(state, match)["player_states"]
         warnings = [*self.readings(state, match).warnings("player_states")]
-        if state.payments.contradict_formula:
-            why = f"this match's buybacks contradict that {FORMULA}"
-            effect = "buyback_cost and can_buy_back are null"
+        empty = _empty_columns(table) if match.end else []
+        doubts = {each.slot: state.payments.doubt(each, match.match_id) for each in match.players}
+        for why in dict.fromkeys(filter(None, doubts.values())):
+            slots = [slot for slot in doubts if doubts[slot] == why]
+            effect = f"buyback_cost and can_buy_back are null in slots {gs.Causes.spans(slots)}"
             warnings.append(gs.Causes.miss(effect, why, "who can buy back"))
-            table = _with_nulls(table, "buyback_cost", "can_buy_back")
-        elif match.end and (empty := _empty_columns(table)):
+            table = _without_buybacks(table, slots)
+        if empty:
             warning = f"in player_states, the source does not tell {', '.join(empty)}"
             warnings.append(gs.Miss(warning, gs.Causes.NO_FIGURE))
         return self.tabulate(match, {"player_states": table}, warnings, StatesResult)
@@ -137,9 +139,10 @@ def _inventories(items: NDArray[np.object_]) -> gs.Names:
     return gs.Names(np.maximum.accumulate(numbers) - 1, lists)
 
 
-def _with_nulls(table: gs.Table, *names: str) -> gs.Table:
+def _without_buybacks(table: gs.Table, slots: list[int]) -> gs.Table:
+    is_lost, names = np.isin(table.to_numpy("slot").data, slots), ("buyback_cost", "can_buy_back")
     columns = zip(table.columns, table.data, strict=True)
-    data = [each._replace(null=each.null | (name in names)) for name, each in columns]
+    data = [each._replace(null=each.null | (is_lost & (name in names))) for name, each in columns]
     return gs.Table.sharing(table.columns, data, table.key)
 
 

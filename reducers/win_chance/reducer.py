@@ -59,7 +59,7 @@ class WinChance(gs.Reducer):
 def _graph(game: gs.Game) -> list[tuple[float, float]]:
     for graph in game.entities(_GRAPH):
         percents, (first_s, last_s) = graph.array(_POINTS), map(graph.get, _TIMES)
-        if any(percents) and first_s is not None and last_s is not None:
+        if any(percents) and first_s is not None and first_s < (last_s or 0):
             times = np.linspace(first_s, last_s, len(percents)).tolist()
             points = zip(times, percents, strict=True)
             return [(raw_s, percent / 100) for raw_s, percent in points if percent in range(101)]

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 from gem_stream.reducers import States, Verify, WinChance
+from msgspec.structs import replace
 
 import gem_stream as gs
 from gem_stream.testing import Script, check_laws
@@ -60,10 +61,10 @@ def purse(**figures):
     return {f"m_vecDataTeam.0000.m_{name}": value for name, value in figures.items()}
 
 
-def with_purse(net_worth=13_000, gold=1500):
+def with_purse(net_worth=13_000, gold=1500, hero="axe"):
     money = purse(iNetWorth=net_worth, iReliableGold=0, iUnreliableGold=gold)
     rest = purse(iGoldSpentOnBuybacks=0, flBuybackCooldownTime=0.0)
-    return Script().create(1, "CDOTA_DataRadiant", money | rest).hero(2, 0, "axe")
+    return Script().create(1, "CDOTA_DataRadiant", money | rest).hero(2, 0, hero)
 
 
 def buyback(script):
@@ -97,6 +98,28 @@ def test_the_formula_is_held_against_the_matchs_own_buybacks(paid, status, delay
     is_null = {row["buyback_cost"] is None for row in analysis.tables()["player_states"]}
     assert checks["buyback_cost"] == status
     assert is_null == {status == "unexpected"} == {"contradict" in " ".join(analysis.warnings)}
+
+
+@pytest.mark.parametrize(
+    ("match_id", "hero", "buys_back", "cost"),
+    [
+        (5_577_826_316, "axe", False, None),  # of 2020, when it was a twelfth
+        (5_577_826_316, "axe", True, 1200),
+        (8_216_547_976, "axe", False, 1200),
+        (8_216_547_976, "doom_bringer", False, None),  # of patch 7.38
+        (8_216_547_976, "doom_bringer", True, 1200),
+        (8_913_204_102, "doom_bringer", False, 1200),
+    ],
+)
+def test_the_cost_is_null_where_the_patch_may_have_had_another(match_id, hero, buys_back, cost):
+    script = with_purse(hero=hero).at(1).update(1, purse(iGoldSpentOnBuybacks=1200 * buys_back))
+    records = [
+        replace(r, facts=replace(r.facts, match_id=match_id)) if isinstance(r, gs.Batch) else r
+        for r in script.stream().records(gs.Run([States()]).demand)
+    ]
+    (result,) = run(records, States())
+    assert {row["buyback_cost"] for row in result.tables()["player_states"]} == {cost}
+    assert ("can_buy_back are null in slots 0" in "".join(result.warnings)) == (cost is None)
 
 
 def test_a_source_with_few_fields_gives_those_and_names_the_others():
