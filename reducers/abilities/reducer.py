@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 
 import gem_stream as gs
 
+from ..constants import ABILITY_LISTS, MOST_LEVELS
+
 _LEVEL, _HIDDEN = "m_iLevel", "m_bHidden"
-_LISTS = "m_vecAbilities", "m_hAbilities"  # since patch 7.38, and before
 _POINTS, _HERO_LEVEL = "m_iAbilityPoints", "m_iCurrentLevel"
 _ABILITIES = gs.Selection(
     ("CDOTABaseAbility", "*DOTA_Ability*"), (_LEVEL, _HIDDEN), must_match=False, positions=False
 )
 _SKILLS = gs.Selection(
-    gs.PLAYERS.classes, (*_LISTS, _POINTS, _HERO_LEVEL), must_match=False, positions=False
+    gs.PLAYERS.classes, (*ABILITY_LISTS, _POINTS, _HERO_LEVEL), must_match=False, positions=False
 )
 _SPENDING = gs.Selection(gs.PLAYERS.classes, _POINTS, must_match=False)
 _USES = gs.Selection(combat=("ABILITY", "ITEM"))
 _ATTRIBUTES = "special_bonus_attributes"
-_MOST_LEVELS = 30
 _FAR_APART = gs.Miss(
     "skill points may be missing, late or out of order: packets are far apart", gs.Causes.FAR_APART
 )
@@ -80,7 +80,7 @@ class Abilities(gs.Reducer):
         # A new ability has no `before`, and is no choice: an illusion's, a gift or a theft.
         levels = batch.game.changes(_LEVEL)
         is_rise = (levels.before >= 0) & (levels.before < levels.after)
-        rises = levels.take(is_rise & (levels.after <= _MOST_LEVELS))
+        rises = levels.take(is_rise & (levels.after <= MOST_LEVELS))
         columns = rises.step, rises.index, rises.before, rises.after
         rows = zip(*(each.tolist() for each in columns), strict=True)
         for step, of_step in groupby(rows, itemgetter(0)):
@@ -99,7 +99,7 @@ def _add_points(state: Abilities.State, risen: dict[int, range], game: gs.Game) 
     chosen = []
     for player in sorted(game.players, key=lambda each: each.slot not in likely):
         if abilities and (hero := player.entity):
-            handles = hero.array(_LISTS[0]) or hero.array(_LISTS[1])
+            handles = hero.array(ABILITY_LISTS[0]) or hero.array(ABILITY_LISTS[1])
             state.holders |= dict.fromkeys(filter(None, handles), player.slot)
             rises = [
                 Rise(level, bool(each.get(_HIDDEN)), handles.index(each.handle), each.name)
@@ -113,7 +113,7 @@ def _add_points(state: Abilities.State, risen: dict[int, range], game: gs.Game) 
 
 
 def _chosen(rises: list[Rise], hero: gs.Entity) -> list[Rise]:
-    """Those that took a point, and the talents. One point may raise several, such as the razes."""
+    """The rises that took a point, and the talents. One point may raise several, such as the razes."""
     values: list[Any] = [
         each and each.get(field) for field in (_POINTS, _HERO_LEVEL) for each in (hero.before, hero)
     ]

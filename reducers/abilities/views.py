@@ -66,6 +66,6 @@ class AbilitiesView(View):
 
 
 def _letter(name: str, taken: set[str]) -> str:
-    """One of its initials, if one is free."""
+    """A free letter for an ability, if possible one of its initials."""
     choices = "".join(word[0] for word in name.split()) + name + ascii_uppercase
     return next((c for c in choices.upper() if c.isalpha() and c not in taken), "?")

@@ -6,11 +6,12 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
+from ..constants import OWNERS
+
 Integers = NDArray[np.int64]
 
 _PING = "LocationPing"
-_CONTROLLERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
-_INPUT = gs.Selection(messages=("SpectatorPlayerUnitOrders", _PING), looks_up=_CONTROLLERS)
+_INPUT = gs.Selection(messages=("SpectatorPlayerUnitOrders", _PING), looks_up=OWNERS)
 _BY_MINUTE = {"slot": gs.Slot, "minute": int, "orders": int, "pings": int, "hero": str, "side": str}
 _CELLS = 2 * gs.SLOTS  # of a minute's counts: each slot's orders, then each slot's pings
 _TICKS_PER_S = 30
@@ -24,7 +25,7 @@ _UNTIMED = gs.Miss(
 class Activity(gs.Reducer):
     """How many orders and pings each player gave, and when the game was paused."""
 
-    selection = gs.Selection(messages=_INPUT.messages, looks_up=(gs.PLAYERS, _CONTROLLERS))
+    selection = gs.Selection(messages=_INPUT.messages, looks_up=(gs.PLAYERS, OWNERS))
     ends_with_match = True
     view = ".views:ActivityView"
     tables = {

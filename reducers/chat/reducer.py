@@ -4,9 +4,10 @@ from enum import IntEnum
 
 import gem_stream as gs
 
+from ..constants import OWNERS
+
 _LINES = gs.Selection(messages=("ChatMessage", "SayText2", "ChatWheel"))
-_SPEAKERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
-_NO_LINE = (1 << 32) - 1  # of the wheel
+_NO_LINE = (1 << 32) - 1  # as the id of a line of the wheel
 
 
 class Channel(IntEnum):
@@ -16,7 +17,7 @@ class Channel(IntEnum):
 class Chat(gs.Reducer):
     """What each player said."""
 
-    selection = gs.Selection(messages=_LINES.messages, looks_up=(gs.PLAYERS, _SPEAKERS))
+    selection = gs.Selection(messages=_LINES.messages, looks_up=(gs.PLAYERS, OWNERS))
     view = ".views:ChatView"
     tables = {
         "chat": gs.Rows(
@@ -43,10 +44,8 @@ class Chat(gs.Reducer):
             player, line = game.player_with_id(fields["player_id"]), fields["chat_message_id"]
             said = {"kind": "wheel", "text": None if line == _NO_LINE else str(line)}
         elif message.type == "ChatMessage":
-            player, channel = (
-                game.player_with_id(fields["source_player_id"]),
-                fields.get("channel_type"),
-            )
+            player = game.player_with_id(fields["source_player_id"])
+            channel = fields.get("channel_type")
             said = {"kind": "chat", "text": fields.get("message_text", ""), "channel": channel}
         else:  # before 2021
             speaker = game.entity(fields["entityindex"])

@@ -1,5 +1,6 @@
 """The chat, line by line. The wheel's lines are only numbers, so they are counted."""
 
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 
@@ -28,7 +29,8 @@ class ChatView(View):
     def moments(self) -> Iterator[Moment]:
         for row in self.rows("chat", kind="chat"):
             text = f"{self._who(row)}: {row['text']}"
-            yield moment_of(row, "chat", text, group="said", key=row["slot"])
+            key = f"{row['slot']}:{zlib.crc32((row['text'] or '').encode()):x}"
+            yield moment_of(row, "chat", text, group="said", key=key)
 
     def _rest(self) -> list[str]:
         more = len(self.rows("chat", kind="chat")) - _MOST_LINES

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import gem_stream as gs
 
+from ..constants import ABILITY_LISTS
+
 _COOLDOWN, _LENGTH = "m_fCooldown", "m_flCooldownLength"
-_ITEMS, _ABILITIES = "m_hItems", ("m_vecAbilities", "m_hAbilities")  # since patch 7.38, and before
+_ITEMS = "m_hItems"
 _CLASSES = "*Ability*", "CDOTA_Item*", "CODTA_Item*"
 _USABLES = gs.Selection(_CLASSES, (_COOLDOWN, _LENGTH), must_match=False, positions=False)
 _HOLDERS = gs.Selection(
-    gs.PLAYERS.classes, (_ITEMS, *_ABILITIES), must_match=False, positions=False
+    gs.PLAYERS.classes, (_ITEMS, *ABILITY_LISTS), must_match=False, positions=False
 )
 _EARLIEST_CAST_S = 30  # on the raw clock, which starts before the draft
 _COLUMNS = {
@@ -129,7 +131,7 @@ def _end(state: Cooldowns.State, index: int, latest_s: float | None, is_seen: bo
 def _holder(
     state: Cooldowns.State, usable: gs.Entity, game: gs.Game
 ) -> tuple[gs.PlayerState, bool] | None:
-    """Whose real hero has it, and whether as an item. Illusions and creeps have cooldowns too."""
+    """The player whose real hero has it, and whether it is an item. None for any other unit's."""
     likely, is_item = state.holders.get(usable.index), (usable.name or "").startswith("item_")
     for player in sorted(game.players, key=lambda each: each.slot != likely):
         hero = player.entity
@@ -140,7 +142,7 @@ def _holder(
 
 
 def _abilities(hero: gs.Entity) -> list[int | None]:
-    return hero.array(_ABILITIES[0]) or hero.array(_ABILITIES[1])
+    return hero.array(ABILITY_LISTS[0]) or hero.array(ABILITY_LISTS[1])
 
 
 def _ultimate(hero: gs.Entity, game: gs.Game) -> str | None:

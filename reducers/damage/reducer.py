@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from ..stated_time import stated_seconds
+from ..combat_log import sources_of, stated_seconds
 
 Integers = NDArray[np.int64]
 
@@ -75,12 +75,6 @@ class Damage(gs.Reducer):
             biggest.add(slot=each, **row)
         derived = {"damage_by_minute": by_minute, "biggest_hits": biggest}
         return self.tabulate(match, state.tables | derived)
-
-
-def sources_of(batch: gs.Batch) -> gs.Names:
-    """By entry: the unit that did it, or its owner's hero for a summon or an illusion."""
-    combat, owners = batch.combat, gs.names_of(batch, "damage_source")
-    return gs.Names(np.where(owners.fits("*"), owners.codes, combat.attacker), owners.names)
 
 
 def _add_to_minutes(

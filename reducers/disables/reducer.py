@@ -88,12 +88,12 @@ def _learn_owners(state: Disables.State, batch: gs.Batch) -> None:
 
 
 def _put_on(state: Disables.State, slot: int, entry: gs.CombatEntry, game: gs.Game) -> None:
-    """The log also calls a hero's own changes of speed slows, such as a channel's or a buff's."""
+    """Adds the rows of an enemy's modifier. The log also calls a hero's own channel a slow."""
     victim, by, details = game.player(slot), game.source_of(entry), entry.details
     if victim and (by.team if by else details.get("attacker_team")) != victim.team:
         unit = entry.attacker, details.get("attacker_team", 0)
-        row = {"slot": victim, "inflictor": entry.inflictor, "start_s": game}
-        row["by_slot"] = by or state.owners.get(unit)
+        by_slot = by or state.owners.get(unit)
+        row = {"slot": victim, "by_slot": by_slot, "inflictor": entry.inflictor, "start_s": game}
         kinds = (kind for field, kind in _KINDS.items() if details.get(field, 0) > 0)
         numbers = [state.disables.add(kind=kind, **row) for kind in kinds]
         if not by:
@@ -103,7 +103,7 @@ def _put_on(state: Disables.State, slot: int, entry: gs.CombatEntry, game: gs.Ga
 
 
 def _take_off(state: Disables.State, slot: int, entry: gs.CombatEntry) -> None:
-    """A hero may bear several of one name, such as `modifier_stunned`."""
+    """Ends the modifier that fits best, as a hero may bear several `modifier_stunned` at once."""
 
     def misfit(each: Active) -> tuple[bool, float]:
         return each.attacker != entry.attacker, abs(each.due_s - (entry.raw_s or 0))

@@ -25,7 +25,7 @@ class DisablesView(View):
 
 
 def _totals(rows: list[Row], key: str) -> list[str]:
-    """Two stuns at once count once."""
+    """A side's time under each kind of disable, in which two stuns at once count once."""
     totals, until_s = dict.fromkeys(_TITLES, 0.0), dict[tuple[int, str], float]()
     for row in (each for each in rows if each["side"] == key):
         start_s = max(row["start_s"], until_s.get((row["slot"], row["kind"]), -math.inf))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from ..stated_time import stated_seconds
+from ..combat_log import stated_seconds
 
 Actions = NDArray[np.float64]
 Integers = NDArray[np.int64]

@@ -47,7 +47,7 @@ class Fight(msgspec.Struct):
         return fmean(xs), fmean(ys)
 
     def distance(self, point: tuple[float, float] | None) -> float:
-        """Where a place is unknown, time alone decides."""
+        """How far a death is from the centre. An unknown place counts as just near enough."""
         return math.dist(point, centre) if point and (centre := self.centre) else _RADIUS
 
     def figures(self, actions: Actions, fights: "list[Fight]") -> Integers:

@@ -19,14 +19,14 @@ TEAMFIGHT_PLAYERS = {
 
 
 class Teamfight(msgspec.Struct):
-    """Its times are whole raw seconds."""
+    """A run of deaths, whose times are whole raw seconds."""
 
     start: int
     last_death: int
     deaths: int = 0
 
     def end(self, horn_s: float | None) -> float:
-        """It ends at a sample, and OpenDota takes none before the horn."""
+        """The second at which it ends. That is a sample's, and none comes before the horn."""
         if horn_s is None:
             return math.inf
         return max(self.last_death + QUIET_S, gs.whole_second(horn_s))
@@ -49,7 +49,7 @@ class Teamfights(msgspec.Struct):
         self.open[-1].deaths += 1
 
     def settle(self, actions: Actions, batch: gs.Batch, rows: gs.Rows, players: gs.Rows) -> None:
-        """Writes each that has ended. One that the match's end cuts short is never written."""
+        """Writes each teamfight that has ended. One that the match's end cuts short is never written."""
         if batch.facts.over or (horn_s := batch.facts.horn_s) is None:
             return
         new = self.seconds.advance(batch)

@@ -134,7 +134,7 @@ def _story(fight: Row, area: str | None) -> str:
 
 
 def contested(fights: list[Row], players: list[Row]) -> list[Row]:
-    """Those in which a player killed an enemy. Nobody wins a suicide, or a death to creeps."""
+    """The fights in which a player killed an enemy. Nobody wins a suicide, or a death to creeps."""
     with_kills = {row["fight"] for row in players if row["kills"]}
     return [row for row in fights if row["fight"] in with_kills]
 

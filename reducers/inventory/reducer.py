@@ -9,6 +9,9 @@ import gem_stream as gs
 from ..constants import HELD_ITEMS
 
 _PLACES = ["inventory"] * 6 + ["backpack"] * 3 + ["stash"] * 6 + ["scroll"] + ["neutral"] * 2
+_UNNAMED = gs.Causes.miss(
+    "some items are left out", "the replay does not show what they are", "items"
+)
 
 Held = tuple[str | None, str | None, str]  # a hero, an item and a place
 
@@ -64,7 +67,7 @@ def _hold(
     """Ends the rows of what the hero has no more, and starts those of what is new."""
     player = game.player(slot)
     if None in names and player and player.entity:
-        game.warn("some items are left out: the replay does not show what they are")
+        game.warn(_UNNAMED)
     hero = player.hero if player else None
     pairs = zip(names, _PLACES, strict=True)
     now = Counter[Held]((hero, item, place) for item, place in pairs if item)
@@ -78,7 +81,7 @@ def _hold(
 def _end_all_but(
     state: Inventory.State, slot: int, wanted: Counter[Held], raw_s: float | None, is_exact: bool
 ) -> Counter[Held]:
-    """Returns those of `wanted` that have no row. Of equal items, the oldest stays."""
+    """Ends the rows that `wanted` lacks, the newest first. Returns what it has with no row."""
     kept = []
     for held, number in state.held.get(slot, ()):
         if wanted[held]:

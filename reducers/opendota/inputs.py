@@ -68,7 +68,7 @@ class Inputs:
         return self._groups[table, column].get(value, [])
 
     def by_minute(self, table: str, slot: int, column: str) -> list[Any] | None:
-        """A minute is a place in the list, so it is None if one is missing."""
+        """A player's column as a list by minute. None if a minute is missing, as all would shift."""
         found = {row["minute"]: row[column] for row in self.rows(table, slot=slot)}
         values = [found.get(minute) for minute in range(len(found))]
         return None if None in values or not values else values
@@ -109,7 +109,7 @@ class Inputs:
 
     @cached_property
     def hero_units(self) -> set[str]:
-        """OpenDota takes these for heroes, as the combat log does."""
+        """The units that nobody plays, but that the combat log and so OpenDota take for heroes."""
         return {row["unit"] for row in self.tables.get("hero_units", ())}
 
     def samples(self, slot: int, column: str) -> dict[int, int]:
@@ -173,12 +173,12 @@ def nested_sums(triples: Iterable[tuple[Any, Any, int]]) -> dict[str, dict[str, 
 
 
 def number(value: float) -> int | float:
-    """As JavaScript prints it: a whole number has no point."""
+    """The value as JavaScript prints it, where a whole number has no point."""
     return int(value) if value == int(value) else value
 
 
 def float32(value: float) -> int | float:
-    """At its shortest, such as 0.8333333."""
+    """The shortest decimal that gives this float32, such as 0.8333333."""
     return number(float(str(np.float32(value))))
 
 

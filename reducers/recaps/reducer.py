@@ -7,7 +7,7 @@ import numpy as np
 
 import gem_stream as gs
 
-from ..damage.reducer import sources_of
+from ..combat_log import sources_of
 
 LAST_S = 15
 _LOG = gs.Selection(combat="DAMAGE")
@@ -45,22 +45,21 @@ class Recaps(gs.Reducer):
         state.kills += 1
         if not (victim := death.victim) or death.raw_s is None:
             return
-        own = {
-            hit for hit in state.hits if hit.slot == victim.slot and hit.tick <= death.entry.tick
-        }
         amounts, counts = Counter[tuple[object, ...]](), Counter[tuple[object, ...]]()
-        for hit in state.hits:
-            if hit in own and hit.raw_s >= death.raw_s - LAST_S:
+        hits, state.hits = state.hits, []
+        for hit in hits:
+            if hit.slot != victim.slot or hit.tick > death.entry.tick:
+                state.hits.append(hit)  # it is another hero's, or of the next life
+            elif hit.raw_s >= death.raw_s - LAST_S:
                 amounts[hit.cause] += hit.amount
                 counts[hit.cause] += 1
         for cause, amount in amounts.most_common():
             row = dict(zip(_CAUSE, cause, strict=True), amount=amount, hits=counts[cause])
             state.recaps.add(kill=state.kills, victim_slot=victim, **row)
-        state.hits = [hit for hit in state.hits if hit not in own]  # the next life starts afresh
 
 
 def _hits(batch: gs.Batch, since_s: float) -> list[Hit]:
-    """Those from `since_s` on, and those that lead to a death in this batch."""
+    """The hits on real heroes from `since_s` on, and those that lead to a death in this batch."""
     combat, slots = batch.combat, gs.slots_of(batch, "target")
     raw_s = batch.steps.raw_s[combat.step]
     keep = raw_s >= since_s

@@ -62,7 +62,7 @@ class RecapsView(View):
 
 
 def _blame(hits: list[Row]) -> Pictured:
-    """Such as `Lina 60% (Laguna Blade)`, of those who dealt most. `hits` has the worst first."""
+    """Who dealt the most, as in `Lina 60% (Laguna Blade)`. `hits` has the worst first."""
     amounts, worst = Counter[str | None](), dict[str | None, str]()
     for hit in hits:
         amounts[hit["source"]] += hit["amount"]

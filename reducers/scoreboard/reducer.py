@@ -6,7 +6,7 @@ from typing import Any
 
 import gem_stream as gs
 
-from ..constants import HELD_ITEMS
+from ..constants import HELD_ITEMS, SLOT_OF_SUMMARY
 
 _COUNTS = "level", "kills", "deaths", "assists", "last_hits", "denies", "net_worth"
 _RATES = {"gold_per_min": "earned_gold", "xp_per_min": "xp"}
@@ -16,7 +16,6 @@ _NUMBERS = *_COUNTS, *_RATES, *_OUTPUT  # the summary has each under the same na
 _POSITIONS = {"items": slice(0, 6), "backpack": slice(6, 9), "neutral_items": slice(16, 18)}
 _ITEM_KEYS = [f"item_{position}" for position in range(6)]  # of the summary
 _SUMMARY = gs.Selection(messages="MatchDetails")
-_SLOT_OF_SUMMARY = dict(zip([*range(5), *range(128, 133)], range(gs.SLOTS), strict=True))
 
 Row = dict[str, Any]
 
@@ -45,7 +44,7 @@ class Scoreboard(gs.Reducer):
     }
 
     class State(gs.State):
-        """As of the last step, or of the one that ended the match."""
+        """The figures and items are those of the last step, or of the one that ended the match."""
 
         figures: list[list[float]] = []  # by slot and figure; NaN where unknown
         items: list[list[str | None]] = []  # by slot and position
@@ -65,7 +64,7 @@ class Scoreboard(gs.Reducer):
 
     def on_message(self, state: State, summary: gs.Message) -> None:
         for player in () if self.is_done(state) else summary.fields.get("players", ()):
-            if (slot := _SLOT_OF_SUMMARY.get(player.get("player_slot"))) is not None:
+            if (slot := SLOT_OF_SUMMARY.get(player.get("player_slot"))) is not None:
                 state.summary[slot] = {
                     n: player[n] for n in (*_NUMBERS, *_ITEM_KEYS) if n in player
                 }
@@ -112,7 +111,7 @@ def _items_with_ids(ids: list[int]) -> list[str] | None:
 
 
 def _nulls(rows: list[Row], match: gs.Match, has_rates: bool) -> Iterator[gs.Miss]:
-    """One warning at most, as the scoreboard runs by default on old sources too."""
+    """The warning for null columns. There is one at most, as the scoreboard runs by default on old sources too."""
     if not rows:
         yield gs.Causes.miss("the scoreboard is empty", gs.Causes.NO_PLAYERS)
     numbers = [name for name in _NUMBERS if has_rates or name not in _RATES]

@@ -29,7 +29,7 @@ class SmokesView(View):
         for row in self.rows("smokes"):
             others = tuple(slot for slot in row["members"] if slot != row["slot"])
             text = f"{hero(row['hero'], 'Someone')} used a smoke"
-            yield moment_of(row, "smoke", text, others=others)
+            yield moment_of(row, "smoke", text, others=others, key=row["slot"])
 
 
 def _cells(row: Row) -> list[object]:

@@ -19,7 +19,7 @@ _FORMULA_FROM, _DOOM_FROM, _DOOM_UNTIL = 6_081_890_096, 7_518_788_908, 8_698_668
 
 
 def cost_of(net_worth: Any) -> Any:
-    """Of a number, or of an array."""
+    """The cost by today's formula, for one net worth or for an array of them."""
     return _BASE + net_worth // _DIVISOR
 
 

@@ -58,7 +58,7 @@ class StatesResult(gs.TableResult, frozen=True, kw_only=True):
         return array
 
     def _numbers(self, name: str) -> NDArray[np.float64]:
-        """Until the horn, no reading has a second."""
+        """A column of the rows that have a time, which none has until the horn."""
         table = self._table("player_states")
         is_timed = ~table.to_numpy("time_s").mask
         return np.asarray(np.ma.filled(table.to_numpy(name)[is_timed].astype(float), np.nan))
@@ -126,12 +126,12 @@ class States(gs.Sampler[StatesResult]):
             table = _without_buybacks(table, slots)
         if empty:
             warning = f"in player_states, the source does not tell {', '.join(empty)}"
-            warnings.append(gs.Miss(warning, gs.Causes.NO_FIGURE))
+            warnings.append(gs.Miss(warning, gs.Causes.NO_FIGURE, ("players' states",)))
         return self.tabulate(match, {"player_states": table}, warnings, StatesResult)
 
 
 def _inventories(items: NDArray[np.object_]) -> gs.Names:
-    """By reading and slot. Python runs only where an inventory has changed."""
+    """The lists of items, by reading and slot. Python runs only where an inventory has changed."""
     is_new = np.ones(items.shape[:2], bool)
     is_new[1:] = (items[1:] != items[:-1]).any(axis=-1)
     lists = [None if None in held else [*filter(None, held)] for held in items[is_new].tolist()]

@@ -29,7 +29,7 @@ class Difference(NamedTuple):
 
 
 def checks(ours: Row, theirs: Row, evidence: Evidence) -> Iterator[Check]:
-    """One for the keys that agree, one for each that does not, and one for those that we lack."""
+    """A check for the keys that agree, one for each that does not, and one for those we lack."""
     if theirs.get("match_id") and ours.get("match_id") not in (None, theirs["match_id"]):
         yield Check(_NAME, DIFFERS, "OpenDota's document is of another match")
         return
@@ -72,7 +72,7 @@ def _without_newer(ours: Row, theirs: Row) -> Row:
 
 
 def _as_served(theirs: Row) -> Row:
-    """With the service's changes, in case it comes straight from the parser."""
+    """Their document with the service's changes, in case it comes straight from the parser."""
     players = [dict(player) for player in theirs["players"]]
     for player in players:
         if isinstance(player.get("pings"), dict):

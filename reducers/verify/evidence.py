@@ -46,13 +46,13 @@ class Evidence(NamedTuple):
     records: Records
 
     def need(self, *selections: gs.Selection) -> None:
-        """A late start is no obstacle here, as some checks hold in spite of it."""
+        """Raises `Unchecked` if the source lacks one of these. A late start does not count."""
         for lack in self.match.lacks(*selections):
             if lack.kind is not gs.LackKind.UNSEEN:
                 raise Unchecked(lack)
 
     def rows(self, table: str, *selections: gs.Selection) -> list[Row]:
-        """Of a table that rests on these selections."""
+        """The rows of a table that rests on these selections."""
         self.need(*selections)
         if table not in self.tables:
             raise Unchecked(f"the source gives no table {table}")
@@ -85,7 +85,7 @@ def run_check(check: Callable[[Evidence], Verdict], evidence: Evidence) -> Check
 
 
 def compare(pairs: Iterable[Pair], other: str, guess: str | None = None) -> Verdict:
-    """`other` names where `theirs` comes from. `guess` is one that all the pairs rest on."""
+    """The verdict on these pairs. `other` names the second record, and `guess` applies to all."""
     pairs = list(pairs)
     known = [pair for pair in pairs if pair.ours is not None and pair.theirs is not None]
     if not known:

@@ -18,7 +18,7 @@ _REDEFINED = {"version", "kda", "ancient_kills", "hero_kills", "lane", "lane_rol
 
 
 def is_older(theirs: Row) -> bool:
-    """Than the parser of August 2026, which added this key."""
+    """Whether the document predates the parser of August 2026, which added `hero_damage_t`."""
     return not any(player.get("hero_damage_t") for player in theirs["players"])
 
 

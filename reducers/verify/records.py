@@ -8,6 +8,7 @@ import numpy as np
 
 import gem_stream as gs
 
+from ..constants import MOST_LEVELS
 from ..scoreboard.reducer import Scoreboard
 from ..states.buybacks import PRICES, Payments
 
@@ -16,7 +17,6 @@ COUNTERS = "kills", "deaths", "gold_spent_on_buybacks", OBSERVERS, SENTRIES, STA
 CAMPS = gs.Selection("CDOTA_NeutralSpawner", (), must_match=False, positions=False)
 SUMMARY = gs.Selection(messages=("MatchDetails", "MatchMetadata"))
 MOST_OFFSET_S = 1.0  # an entry comes in the packet after it happens
-_MOST_LEVELS = 30
 
 
 class EntityScoreboard(Scoreboard):
@@ -92,7 +92,7 @@ class SecondRecords(gs.Reducer):
             records.metadata = records.metadata or dict(message.fields.get("metadata", {}))
 
     def on_figure(self, state: State, level: gs.FigureChange) -> None:
-        for below in reversed(range(min(level.rise, _MOST_LEVELS))):
+        for below in reversed(range(min(level.rise, MOST_LEVELS))):
             state.levels.add(time_s=level, slot=level.player, level=int(level.after) - below)
 
     def result(self, state: State, match: gs.Match) -> RecordsResult:

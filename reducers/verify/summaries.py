@@ -6,13 +6,11 @@ from typing import Any
 
 import gem_stream as gs
 
+from ..constants import SIDE_OF_TEAM, SLOT_OF_SUMMARY, WINNER_OF_OUTCOME
 from .evidence import Evidence, Pair, Row, Unchecked, Verdict, compare
 from .records import SUMMARY
 
 POST_GAME, _CLOSING = "the post-game summary", "the closing summary"
-_SLOTS = dict(zip([*range(5), *range(128, 133)], range(gs.SLOTS), strict=True))
-_SIDES: dict[int | None, str] = {gs.RADIANT: "radiant", gs.DIRE: "dire"}
-_OUTCOMES = {"k_EMatchOutcome_RadVictory": "radiant", "k_EMatchOutcome_DireVictory": "dire"}
 _COUNTS = "level", "kills", "deaths", "assists", "last_hits", "denies"
 _AMOUNTS = "net_worth", "gold_per_min", "xp_per_min", "hero_damage", "tower_damage", "hero_healing"
 _SLACK = 0.01  # of an amount, and 1 more: Valve rounds, and may read it a moment later
@@ -23,12 +21,12 @@ _AMOUNTS_GUESS = "Valve takes net worth, rates, damage and healing from the same
 
 def result(evidence: Evidence) -> Verdict:
     theirs, match = post_game(evidence, evidence.records.details), evidence.match
-    winner = _OUTCOMES.get(theirs.get("match_outcome", ""))
+    winner = SIDE_OF_TEAM.get(WINNER_OF_OUTCOME.get(theirs.get("match_outcome", "")))
     pairs = [
-        Pair("the winner", _SIDES.get(match.facts.winner), winner),
+        Pair("the winner", SIDE_OF_TEAM.get(match.facts.winner), winner),
         Pair("the duration", match.details.duration_s, theirs.get("duration"), slack=1.5),
     ]
-    for side in _SIDES.values():
+    for side in SIDE_OF_TEAM.values():
         scores = getattr(match.details, f"{side}_score"), theirs.get(f"{side}_team_score")
         pairs.append(Pair(f"{side.title()}'s score", *scores, guess=_SCORE_GUESS))
     return compare(pairs, POST_GAME)
@@ -73,7 +71,9 @@ def draft(evidence: Evidence) -> Verdict:
         here, there = ("listed" if key in each else "absent" for each in (ours, theirs))
         pairs.append(Pair(what, here, there))
         if key in ours and ours[key]["side"]:
-            pairs.append(Pair(f"{what}: its side", ours[key]["side"], _SIDES.get(theirs.get(key))))
+            pairs.append(
+                Pair(f"{what}: its side", ours[key]["side"], SIDE_OF_TEAM.get(theirs.get(key)))
+            )
     # Only Captains Mode has turns, and only a choice that was seen has its true place among them.
     seen = [key for key in theirs if key in ours and ours[key]["taken_s"] is not None]
     in_our_order = sorted(seen, key=lambda key: ours[key]["order"])
@@ -83,7 +83,7 @@ def draft(evidence: Evidence) -> Verdict:
 
 
 def winner(evidence: Evidence) -> Verdict:
-    ours, theirs = map(_SIDES.get, (evidence.match.facts.winner, _closing(evidence).winner))
+    ours, theirs = map(SIDE_OF_TEAM.get, (evidence.match.facts.winner, _closing(evidence).winner))
     if not theirs:
         raise Unchecked(f"{_CLOSING} names no winner")
     return compare([Pair("the winner", ours, theirs)], _CLOSING)
@@ -111,11 +111,12 @@ def _players(evidence: Evidence) -> dict[int, Row]:
 
 
 def players_by_slot(players: Iterable[Row]) -> dict[int, Row]:
-    return {_SLOTS[p["player_slot"]]: p for p in players if p.get("player_slot") in _SLOTS}
+    listed = (each for each in players if each.get("player_slot") in SLOT_OF_SUMMARY)
+    return {SLOT_OF_SUMMARY[each["player_slot"]]: each for each in listed}
 
 
 def ids_of(names: list[str]) -> list[int] | None:
-    """None if one of them is newer than the catalog."""
+    """The sorted ids of these items or abilities. None if one is newer than the catalog."""
     ids = [entry.id for entry in map(gs.catalog().get, names) if entry and entry.id]
     return sorted(ids) if len(ids) == len(names) else None
 

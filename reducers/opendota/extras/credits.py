@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from ...stated_time import stated_seconds
+from ...combat_log import stated_seconds
 
 _SMOKE, _TRACK = "modifier_smoke_of_deceit", "modifier_bounty_hunter_track"
 _AFTER_SMOKE_S = 30  # a kill this soon after a smoke still counts as made from it

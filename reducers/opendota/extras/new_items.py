@@ -4,10 +4,11 @@ from fnmatch import fnmatchcase
 
 import gem_stream as gs
 
+from ...constants import OWNERS
+
 _PREFIX, _WEARABLE = "CDOTA_Item_", "CDOTAWearableItem"
 _TEAM, _ACTIVE, _PASSIVE = "m_nNeutralDropTeam", "m_bIsNeutralActiveDrop", "m_bIsNeutralPassiveDrop"
 _ACCOUNT, _DEFINITION = "m_iAccountID", "m_iItemDefinitionIndex"
-_CONTROLLERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
 
 
 class NewItems(gs.Reducer):
@@ -18,7 +19,7 @@ class NewItems(gs.Reducer):
         (_TEAM, _ACTIVE, _PASSIVE, f"*{_ACCOUNT}", f"*{_DEFINITION}"),
         must_match=False,
         positions=False,
-        looks_up=(gs.PLAYERS, _CONTROLLERS),
+        looks_up=(gs.PLAYERS, OWNERS),
     )
     tables = {
         "neutrals": gs.Rows(

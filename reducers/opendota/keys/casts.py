@@ -17,7 +17,7 @@ def uses(inputs: Inputs, player: gs.Player) -> Keys:
 
 
 def use_counts(inputs: Inputs, slot: int, start: float = -math.inf, end: float = math.inf) -> Keys:
-    """From the second `start` to `end`, both included."""
+    """A player's counts of spells and items used from `start` to `end`, both included."""
     casts, keys = inputs.casts, {}
     is_counted = (casts.slot == slot) & ~((casts.second < start) | (casts.second > end))
     for key, is_wanted in ("ability_uses", ~casts.is_item), ("item_uses", casts.is_item):

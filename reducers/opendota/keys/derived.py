@@ -128,7 +128,7 @@ def _purchase_times(player: Keys) -> Keys:
 
 
 def _swings(match: Keys) -> Keys:
-    """OpenDota names them from Dire's side."""
+    """The greatest leads of the match, which OpenDota names from Dire's side."""
     if "radiant_win" not in match or not (lead := match.get("radiant_gold_adv")):
         return {}
     if match["radiant_win"]:

@@ -94,6 +94,6 @@ def _snake_case(class_ending: str) -> str:
 
 
 def _id(name: str | None) -> int | None:
-    """It is 0 for an empty place, and None for what is newer than the catalog."""
+    """An item's or an ability's id: 0 for an empty place, and None if the catalog lacks it."""
     entry = gs.catalog().get(name or "")
     return 0 if name == "" else entry.id if entry else None

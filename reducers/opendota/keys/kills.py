@@ -36,7 +36,7 @@ def deaths_log(inputs: Inputs, player: gs.Player) -> Keys:
 
 
 def buyback_log(inputs: Inputs, player: gs.Player) -> Keys:
-    """OpenDota knows only those that have a combat entry."""
+    """OpenDota knows only the buybacks that have a combat entry."""
     rows = [
         row for row in inputs.rows("buybacks", slot=player.slot) if row["timestamp"] is not None
     ]

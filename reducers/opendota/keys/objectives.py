@@ -13,7 +13,7 @@ _BARRACKS = [f"{kind}_rax_{lane}" for lane in _LANES for kind in ("melee", "rang
 
 
 def objectives(inputs: Inputs) -> Keys:
-    """In the stream's order. Within a packet the notices come first."""
+    """The objectives are in the stream's order, and within a packet the notices come first."""
     notices = [(row["time_s"], _notice(inputs, row)) for row in inputs.table("notices")]
     buildings = [(row["time_s"], _building(inputs, row)) for row in _fallen(inputs)]
     found = [(time_s, keys) for time_s, keys in notices + buildings if keys]

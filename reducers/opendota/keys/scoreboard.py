@@ -5,6 +5,7 @@ Until then, and in a replay without one, the entities give most of it.
 
 import gem_stream as gs
 
+from ...constants import WINNER_OF_OUTCOME
 from ..inputs import Inputs, Keys, known, player_slot
 
 _AS_NAMED = """
@@ -28,17 +29,16 @@ _FIGURES = """
 _PLAYER_FIELDS = "hero_id", "leaver_status", "gold", "gold_spent", "party_id"
 _BUFF_FIELDS = "permanent_buff", "stack_count", "grant_time"
 _BUFFS = {"moonshard": 1, "aghanims_scepter": 2, "aghanims_shard": 12}
-_WINNERS = {"k_EMatchOutcome_RadVictory": gs.RADIANT, "k_EMatchOutcome_DireVictory": gs.DIRE}
 _ANONYMOUS = (1 << 32) - 1
 
 
 def match_details(inputs: Inputs) -> Keys:
     match, details, facts = inputs.match, inputs.match.details, inputs.match.summary()
-    winner = _WINNERS.get(inputs.details.get("match_outcome", ""), facts["winner"])
+    winner = WINNER_OF_OUTCOME.get(inputs.details.get("match_outcome", ""), facts["winner"])
     return {
         "match_id": match.match_id,
         "duration": None if details.duration_s is None else int(details.duration_s),
-        "radiant_win": winner == gs.RADIANT if winner in _WINNERS.values() else None,
+        "radiant_win": winner == gs.RADIANT if winner in (gs.RADIANT, gs.DIRE) else None,
         "game_mode": facts["game_mode"],
         "leagueid": details.league_id,
         "radiant_score": details.radiant_score,
@@ -51,7 +51,7 @@ def match_details(inputs: Inputs) -> Keys:
 
 
 def picks_bans(inputs: Inputs) -> Keys:
-    """The entities tell neither the order of those that come at once, nor All Pick's teams."""
+    """The draft from the entities, if they show each choice with its own time and its team."""
     rows = list(inputs.table("draft"))
     times = {row["time_s"] for row in rows if row["side"]} - {None}
     if not rows or len(times) < len(rows):
