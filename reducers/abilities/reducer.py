@@ -22,6 +22,32 @@ _ATTRIBUTES = "special_bonus_attributes"
 _FAR_APART = gs.Miss(
     "skill points may be missing, late or out of order: packets are far apart", gs.Causes.FAR_APART
 )
+_ABOUT_BUILD = """A row for each skill point and each talent, from the levels of a hero's
+abilities.
+
+ability: the game's name.
+level: the ability's level after it.
+is_talent: true for special_bonus_*, but for the attribute bonus.
+hero_level: the hero's level then.
+
+Abilities also rise without a choice: Shadow Fiend's three razes rise together, and an item may
+grant a spell. So a packet gets only as many rows as the hero spent points in it, by
+m_iAbilityPoints, or one where that field is missing. The lowest level comes first, then a shown
+ability before a hidden one, then the hero's own order. Talents always count.
+
+The attribute bonus rises by itself at seven levels, which bring no point. It has a row only where a
+player spent one on it. Points that were spent before the source's start or in a gap have no row.
+"""
+_ABOUT_CASTS = """A row for each spell or item that a real hero used.
+
+name, is_item: the ability or the item.
+target: the unit that it was aimed at. Most have none.
+target_slot: whose real hero that is, or null.
+timestamp: the raw time that the combat entry states, which OpenDota rounds to its second.
+
+A summon's and an illusion's casts are left out. Switching a toggle on or off is a use, as at
+OpenDota, and so is taking a Twin Gate or capturing an outpost.
+"""
 
 
 class Rise(NamedTuple):
@@ -56,6 +82,7 @@ class Abilities(gs.Reducer):
                 "hero_level": int,
             },
             needs=(gs.Selection(_ABILITIES.classes), _SPENDING),
+            about=_ABOUT_BUILD,
         ),
         "casts": gs.Rows(
             {
@@ -70,6 +97,7 @@ class Abilities(gs.Reducer):
                 "timestamp": float,
             },
             needs=_USES,
+            about=_ABOUT_CASTS,
         ),
     }
 
@@ -113,7 +141,7 @@ def _add_points(state: Abilities.State, risen: dict[int, range], game: gs.Game) 
 
 
 def _chosen(rises: list[Rise], hero: gs.Entity) -> list[Rise]:
-    """The rises that took a point, and the talents. One point may raise several, such as the razes."""
+    """The rises that took a point, and the talents. One point may raise several abilities."""
     values: list[Any] = [
         each and each.get(field) for field in (_POINTS, _HERO_LEVEL) for each in (hero.before, hero)
     ]

@@ -20,21 +20,51 @@ _UNTIMED = gs.Miss(
     "the start or end of a pause is not seen",
     ("pauses",),
 )
+_ABOUT_ACTIVITY = """A row for each player and each minute that the source shows.
+
+minute: 0 is from 0:00 up to 1:00, and -1 the minute before. Null until the horn has sounded. A
+    minute at an end of the source or of a gap counts only its part that is seen.
+orders: commands to any of the player's units, such as a move, a cast or a purchase. Those given in
+    a pause count too.
+pings: those on the map.
+
+A source with no orders at all, as of bots, has neither this table nor order_types. OpenDota goes on
+counting after the match's end, and stops at a match's 10,000th ping. We do neither.
+"""
+_ABOUT_TYPES = """A row for each player and type of order.
+
+order_type: the game's number. 1 and 2 move, 3 and 4 attack, 5 to 9 cast, 10 holds, 11 learns, 16
+    buys, 17 sells and 21 stops.
+orders: how many the player gave in the whole match.
+"""
+_ABOUT_PAUSES = """A row for each pause.
+
+time_s: where the clock stood.
+length_s: in real seconds. Null while it lasts, or if the source does not show its start or its end.
+"""
 
 
 class Activity(gs.Reducer):
-    """How many orders and pings each player gave, and when the game was paused."""
+    """How many orders and pings each player gave, and when the game was paused.
+
+    Its minor moments are pause and unpause.
+    """
 
     selection = gs.Selection(messages=_INPUT.messages, looks_up=(gs.PLAYERS, OWNERS))
     ends_with_match = True
     view = ".views:ActivityView"
     tables = {
-        "activity": gs.Rows(_BY_MINUTE, ("slot", "minute"), needs=_INPUT),
+        "activity": gs.Rows(_BY_MINUTE, ("slot", "minute"), needs=_INPUT, about=_ABOUT_ACTIVITY),
         "order_types": gs.Sums(
-            {"slot": gs.Slot, "order_type": int, "orders": int}, of="orders", needs=_INPUT
+            {"slot": gs.Slot, "order_type": int, "orders": int},
+            of="orders",
+            needs=_INPUT,
+            about=_ABOUT_TYPES,
         ),
         "pauses": gs.Rows(
-            {"time_s": gs.GameTime, "length_s": float, "pause": gs.RowNumber}, needs=()
+            {"time_s": gs.GameTime, "length_s": float, "pause": gs.RowNumber},
+            needs=(),
+            about=_ABOUT_PAUSES,
         ),
     }
 

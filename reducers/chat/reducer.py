@@ -8,6 +8,19 @@ from ..constants import OWNERS
 
 _LINES = gs.Selection(messages=("ChatMessage", "SayText2", "ChatWheel"))
 _NO_LINE = (1 << 32) - 1  # as the id of a line of the wheel
+_ABOUT = """A row for each line of chat or of the chat wheel, also after the Ancient falls.
+
+slot, hero, side: who said it. Null for a spectator or a coach.
+kind: chat, or wheel for a line of the chat wheel.
+text: what was typed. For the wheel it is the line's number, as a replay lacks the words.
+channel: all, allies or spectators. Null for the wheel, and before 2021. Public replays are said to
+    have only all.
+before_s: the time of the packet before, from which OpenDota takes the line's second.
+
+Bytes that are not UTF-8 become U+FFFD. JSON and Parquet keep the rest as it was typed. A terminal,
+a report and a CSV file get control codes spelt out, and a CSV cell that would run as a formula gets
+an apostrophe in front.
+"""
 
 
 class Channel(IntEnum):
@@ -15,7 +28,10 @@ class Channel(IntEnum):
 
 
 class Chat(gs.Reducer):
-    """What each player said."""
+    """What each player said.
+
+    Each typed line is a normal moment, chat.
+    """
 
     selection = gs.Selection(messages=_LINES.messages, looks_up=(gs.PLAYERS, OWNERS))
     view = ".views:ChatView"
@@ -33,6 +49,7 @@ class Chat(gs.Reducer):
                 "line": gs.RowNumber,
             },
             needs=_LINES,
+            about=_ABOUT,
         )
     }
 

@@ -27,6 +27,25 @@ _COLUMNS = {
     "is_start_exact": bool,
     "is_end_exact": bool,
 }
+_ABOUT = """A row for each stretch of time in which a real hero's spell or item was seen
+to cool down.
+
+slot, hero, side: who had it when the stretch began.
+name, is_item: the spell or item.
+is_ultimate: whether it is the hero's own ultimate, which is the sixth in its list of abilities, or
+    in an old build the last of four. Null for a spell where the list has neither form, as in the
+    game's posts.
+start_s: when it began, or was first seen.
+end_s: when it ended, or was last seen before a gap. A refresh ends it early, and so does the item's
+    end. Null while it lasts.
+is_start_exact: whether it was seen to begin. False if it was running when the source or a window
+    started or a gap ended, and where packets are over 2 s apart.
+is_end_exact: whether end_s is its true end. False where a gap cut it off, or it ended between
+    packets that far apart. Null while it lasts.
+
+Mana and silences do not count. The field m_fCooldown was an end time in 2015, and is the seconds
+left since 2024 at the latest. The first value in a match shows which.
+"""
 _FAR_APART = gs.Miss(
     "cooldowns are missing or start late: the replay's packets are far apart", gs.Causes.FAR_APART
 )
@@ -39,12 +58,16 @@ class Running(NamedTuple):
 
 
 class Cooldowns(gs.Reducer):
-    """Each stretch of time in which a real hero's spell or item was cooling down."""
+    """When each real hero's spells and items were on cooldown."""
 
     selection = gs.Selection(looks_up=(_USABLES, _HOLDERS))
     ends_with_match = True
     view = ".views:CooldownsView"
-    tables = {"cooldowns": gs.Rows(_COLUMNS, needs=(gs.Selection(_CLASSES, _COOLDOWN), _HOLDERS))}
+    tables = {
+        "cooldowns": gs.Rows(
+            _COLUMNS, needs=(gs.Selection(_CLASSES, _COOLDOWN), _HOLDERS), about=_ABOUT
+        )
+    }
 
     class State(gs.State):
         is_end_time: bool | None = None  # what the field means, once a value has shown it

@@ -9,33 +9,25 @@ from numpy.typing import NDArray
 import gem_stream as gs
 
 from ..combat_log import sources_of, stated_seconds
+from .tables import TABLES
 
 Integers = NDArray[np.int64]
 
-_LOG = gs.Selection(combat="DAMAGE")
-_SUMS = {"inflictor": str, "amount": int, "hits": int, "hero": str, "side": str}
-_DEALT = {"slot": gs.Slot, "target": str, **_SUMS, "is_target_illusion": bool}
-_BY_MINUTE = {"slot": gs.Slot, "minute": int, "hero_damage": int, "hero_healing": int}
-_BIGGEST = {"slot": gs.Slot, "time_s": gs.GameTime, "target": str, "inflictor": str, "amount": int}
-_WHO = {"hero": str, "side": str}
 _LONGEST_MINUTES = 24 * 60  # only a damaged file has a later time
 
 
 class Damage(gs.Reducer):
-    """Who hurt or healed what, and with what."""
+    """Who hurt or healed what, and with what.
+
+    The sums are of the combat entries that the source has. After a late start or a gap they are
+    short, and a warning says so; the scoreboard has the game's own totals. The combat log does not
+    tell a clone from its hero, so what Meepo's and Arc Warden's clones deal and take is the hero's.
+    """
 
     selection = gs.Selection(combat=("DAMAGE", "HEAL"), looks_up=gs.PLAYERS)
     ends_with_match = True
     view = ".views:DamageView"
-    tables = {
-        "damage": gs.Sums(_DEALT | {"target_slot": gs.Slot}, ("amount", "hits"), needs=_LOG),
-        "healing": gs.Sums(_DEALT | {"target_slot": gs.Slot}, ("amount", "hits"), needs=_LOG),
-        "damage_taken": gs.Sums(
-            {"slot": gs.Slot, "source": str, **_SUMS}, ("amount", "hits"), needs=_LOG
-        ),
-        "damage_by_minute": gs.Rows(_BY_MINUTE | _WHO, ("slot", "minute"), needs=_LOG),
-        "biggest_hits": gs.Rows(_BIGGEST | _WHO | {"timestamp": float}, "slot", needs=_LOG),
-    }
+    tables = TABLES
 
     class State(gs.State):
         # By minute and slot: the damage to other players' heroes, and their healing.

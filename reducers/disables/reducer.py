@@ -23,6 +23,27 @@ _COLUMNS = {
     "end_s": gs.GameTime,
     "number": gs.RowNumber,
 }
+_ABOUT = """A row for each stun, root, silence or slow that an enemy or a neutral put on a
+real hero.
+
+slot, hero, side: who suffered it.
+by_slot: whose hero, illusion or summon did it. Null for any other unit.
+inflictor: the modifier, such as modifier_stunned.
+kind: stun or slow, if the combat entry has such a duration; root or silence, if it has that flag.
+start_s: when it was put on.
+end_s: when it was taken off, so a dispel or a death ends it. Null while it lasts, or if a gap or
+    the match's end comes first.
+
+A modifier of two kinds has two rows, and rows may overlap. The combat log marks no other kind, such
+as a hex or a disarm.
+
+A modifier's entry does not name a summon's owner. That is the player who has the credit for the
+damage of that side's units of that name to heroes. If they dealt none, or several players had such
+units, by_slot is null.
+
+Stuns and slows are tested on a real combat log of 2025. Roots and silences are tested only on the
+simulation, as that log has no flags.
+"""
 _NO_END = gs.Miss("some disables have no end_s: a gap hides it", gs.Causes.IN_PART, ("disables",))
 
 Unit = tuple[str | None, int]  # a name in the combat log, and a team
@@ -37,7 +58,7 @@ class Active(NamedTuple):
 
 
 class Disables(gs.Reducer):
-    """Each stun, root, silence and slow that an enemy or a neutral put on a real hero."""
+    """Who was stunned, rooted, silenced or slowed, by whom, and for how long."""
 
     selection = gs.Selection(
         combat=("MODIFIER_ADD", "MODIFIER_REMOVE", "DAMAGE"),
@@ -46,7 +67,7 @@ class Disables(gs.Reducer):
     )
     ends_with_match = True
     view = ".views:DisablesView"
-    tables = {"disables": gs.Rows(_COLUMNS, needs=_LOG, without={_DAMAGE: ""})}
+    tables = {"disables": gs.Rows(_COLUMNS, needs=_LOG, without={_DAMAGE: ""}, about=_ABOUT)}
 
     class State(gs.State):
         active: list[Active] = []

@@ -16,17 +16,6 @@ _PAID_WITHIN_S = 0.1  # a death's gold and XP come in its packet, or one of the 
 _SIDES = "radiant", "dire"
 _SUMMED = Figure.DAMAGE, Figure.DAMAGE_TAKEN, Figure.HEALING, Figure.GOLD, Figure.XP
 FIGURES = "kills", "deaths", "buybacks", *(figure.name.lower() for figure in _SUMMED)
-FIGHTS = {
-    "fight": gs.RowNumber,
-    "start_s": gs.GameTime,
-    "end_s": gs.GameTime,
-    "x": float,
-    "y": float,
-    **{f"{side}_{name}": int for name in ("kills", "gold", "xp") for side in _SIDES},
-    "first_death_s": gs.GameTime,
-    "last_death_s": gs.GameTime,
-}
-FIGHT_PLAYERS = {"fight": int, "slot": gs.Slot, **dict.fromkeys(FIGURES, int)}
 
 
 class Fight(msgspec.Struct):

@@ -10,25 +10,23 @@ import gem_stream as gs
 
 from . import by_place
 from .actions import COMBAT, QUIET_S, RAW_S, SPENT, WIDTH, Actions, actions_of
-from .by_place import FIGHT_PLAYERS, FIGHTS, Fight
-from .teamfights import TEAMFIGHT_PLAYERS, TEAMFIGHTS, Teamfights
+from .by_place import Fight
+from .tables import TABLES
+from .teamfights import Teamfights
 
-_LOG = gs.Selection(combat=COMBAT)
 _SLACK_S = 2  # the second that an entry states can differ a little from its packet's
 
 
 class Fights(gs.Reducer):
-    """Each fight by its time and place, OpenDota's teamfights, and each player's part in them."""
+    """Each fight by its time and place, OpenDota's teamfights, and each player's part in them.
+
+    A fight that is over is a moment, fight: major with three or more deaths, and minor with two.
+    """
 
     selection = gs.Selection(combat=COMBAT, looks_up=(gs.DEATHS, gs.figures("xp", SPENT)))
     ends_with_match = True
     view = ".views:FightsView"
-    tables = {
-        "fights": gs.Rows(FIGHTS, needs=_LOG),
-        "fight_players": gs.Rows(FIGHT_PLAYERS, ("fight", "slot"), needs=_LOG),
-        "teamfights": gs.Rows(TEAMFIGHTS, "start_s", needs=_LOG),
-        "teamfight_players": gs.Rows(TEAMFIGHT_PLAYERS, ("start_s", "slot"), needs=_LOG),
-    }
+    tables = TABLES
 
     class State(gs.State):
         by_place: list[Fight] = []
@@ -48,10 +46,8 @@ class Fights(gs.Reducer):
         is_last = batch.facts.over and self.ends_with_match
         for fight in state.by_place:
             if fight.final is None and (is_last or now_s > fight.last_s + QUIET_S):
-                fight.final, fight.end_s = (
-                    fight.figures(actions, state.by_place),
-                    min(fight.last_s + QUIET_S, now_s),
-                )
+                fight.final = fight.figures(actions, state.by_place)
+                fight.end_s = min(fight.last_s + QUIET_S, now_s)
         state.by_time.settle(actions, batch, state.teamfights, state.teamfight_players)
         oldest_s = min(start_s for start_s, _ in _stretches(state, batch, now_s))
         state.actions = actions.compress(actions[:, RAW_S] >= oldest_s - _SLACK_S, axis=0)

@@ -10,12 +10,6 @@ import gem_stream as gs
 from .actions import QUIET_S, SECOND, Actions, Figure, Integers, totals
 
 _FEWEST_DEATHS = 3
-TEAMFIGHTS = dict.fromkeys(("start_s", "end_s", "last_death_s", "deaths"), int)
-TEAMFIGHT_PLAYERS = {
-    "start_s": int,
-    "slot": gs.Slot,
-    **dict.fromkeys(("buybacks", "damage", "healing", "gold", "xp", "xp_start", "xp_end"), int),
-}
 
 
 class Teamfight(msgspec.Struct):
@@ -49,7 +43,7 @@ class Teamfights(msgspec.Struct):
         self.open[-1].deaths += 1
 
     def settle(self, actions: Actions, batch: gs.Batch, rows: gs.Rows, players: gs.Rows) -> None:
-        """Writes each teamfight that has ended. One that the match's end cuts short is never written."""
+        """Writes each teamfight that has ended. The match's end drops one that is open."""
         if batch.facts.over or (horn_s := batch.facts.horn_s) is None:
             return
         new = self.seconds.advance(batch)

@@ -4,6 +4,16 @@ from enum import IntEnum, nonmember
 
 import gem_stream as gs
 
+_USUAL_GOLD = (
+    "other (with the starting gold), death, item_sale, building, hero_kill, creep_kill, "
+    "neutral_kill, roshan, courier (the team's share), courier_kill, bounty_rune, ability, "
+    "ward_kill, summon_kill or leaver_share"
+)
+_USUAL_XP = (
+    "other, hero_kill, creep_kill, roshan, tome_or_wisdom, outpost, catch_up, ability or "
+    "summon_kill"
+)
+
 
 class GoldReason(IntEnum):
     OTHER, DEATH, BUYBACK, CONSUMABLE_PURCHASE, ITEM_PURCHASE, LEAVER_SHARE = range(6)
@@ -19,20 +29,31 @@ class XpReason(IntEnum):
     unnamed = nonmember("reason_{}")
 
 
-def _by_reason(reasons: type[IntEnum], entries: str) -> gs.Sums:
+def _by_reason(reasons: type[IntEnum], entries: str, what: str, usual: str) -> gs.Sums:
     columns = {"slot": gs.Slot, "reason": reasons, "amount": int, "hero": str, "side": str}
-    return gs.Sums(columns | {"reason_id": int}, of="amount", needs=gs.Selection(combat=entries))
+    about = f"""A row for each player and reason for which the combat log gave {what}.
+
+    reason: usually {usual}. One that has no name yet is called reason_23 and so on.
+    amount: the sum, in which a loss is negative.
+    reason_id: the game's number for the reason.
+    """
+    needs = gs.Selection(combat=entries)
+    return gs.Sums(columns | {"reason_id": int}, of="amount", needs=needs, about=about)
 
 
 class Income(gs.Reducer):
-    """What each player's gold and experience came from."""
+    """What each player's gold and experience came from.
+
+    Passive gold, purchases and buybacks are never logged, so the sum is not the gold earned. The
+    ledger has that.
+    """
 
     selection = gs.Selection(combat=("GOLD", "XP"), looks_up=gs.PLAYERS)
     ends_with_match = True
     view = ".views:IncomeView"
     tables = {
-        "gold_reasons": _by_reason(GoldReason, "GOLD"),
-        "xp_reasons": _by_reason(XpReason, "XP"),
+        "gold_reasons": _by_reason(GoldReason, "GOLD", "gold", _USUAL_GOLD),
+        "xp_reasons": _by_reason(XpReason, "XP", "experience", _USUAL_XP),
     }
 
     def fold(self, state: gs.State, batch: gs.Batch) -> None:

@@ -1,4 +1,4 @@
-"""A row for each stretch of time in which a hero had an item in one place."""
+"""Follows each real hero's items from place to place."""
 
 from collections import Counter
 
@@ -12,6 +12,24 @@ _PLACES = ["inventory"] * 6 + ["backpack"] * 3 + ["stash"] * 6 + ["scroll"] + ["
 _UNNAMED = gs.Causes.miss(
     "some items are left out", "the replay does not show what they are", "items"
 )
+_ABOUT = """A row for each stretch of time in which a real hero was seen to have an item
+in one place.
+
+item: the game's name.
+place: inventory, backpack, stash, scroll, or neutral, which has the enhancement too.
+start_s: when it came there, or was first seen there.
+end_s: when it left, or was last seen before a gap. Null while it is there, and if it was there at
+    the match's end.
+is_held: whether it is there now, or was at the end.
+is_start_exact: whether it was seen to come. False if it was there when the source or a window
+    started or a gap ended, and where packets are over 2 s apart.
+is_end_exact: whether it was seen to leave. False at a gap, which ends every row, and where packets
+    are that far apart. Null if it has no end.
+
+Moving an item within one place starts no new row. What couriers, illusions and Lone Druid's bear
+hold is left out. The final_items of gem-dota lack the enhancement, and OpenDota's parser gives no
+inventories.
+"""
 
 Held = tuple[str | None, str | None, str]  # a hero, an item and a place
 
@@ -40,6 +58,7 @@ class Inventory(gs.Reducer):
                 "is_end_exact": bool,
             },
             needs=HELD_ITEMS,
+            about=_ABOUT,
         )
     }
 

@@ -16,10 +16,37 @@ _HOLDERS = gs.Selection(gs.PLAYERS.classes, "m_hItems", must_match=False, positi
 _CARRIED = 9  # the inventory and the backpack; the scroll after them is a gift
 _ARRIVAL_S = 1.0  # the starting items may come a packet after their hero
 _SALE = 6  # a reason for gold
+_ABOUT = """A row for each purchase in the combat log, and for each starting item.
+
+item: the game's name. A finished item has a row, and so has each of its parts and its recipe. An
+    item_ward_dispenser comes whenever two kinds of ward merge.
+is_starting: whether it was bought before the hero appeared, which the combat log leaves out. These
+    are the first items in the hero's inventory and backpack, within a second of its arrival, and
+    their time_s is that moment. What a bot buys as it arrives is logged, and is no starting item.
+charges: those of a starting item, so two bought Tangos are one row with 6. Null for any other.
+timestamp: the raw time that the combat entry states. Null for a starting item.
+is_refunded: whether it was sold back for its whole price, alone or as a part of a finished item.
+
+A sale's entry names no item. A purchase counts as refunded if, within 10 s, its buyer has a sale
+and such an item's entity goes with it, for at least 80% of the catalog's price. Any other sale
+gives half. is_refunded is null, with a warning, if the gold is between the two, the catalog has no
+price, a gap may hide the sale, or the source has no item entities.
+
+A source that starts after the heroes have appeared has no starting items, and a warning says so. An
+item's own m_flPurchaseTime is not used, as the game moves it on later.
+
+OpenDota's purchase_log drops the recipes, and gem-dota's the dispenser too. Both read the inventory
+once a second, so they time a starting item up to a second later.
+"""
 
 
 class Items(gs.Reducer):
-    """What each player bought, and when."""
+    """What each player bought, and when.
+
+    The item timings of the text and the report are the first purchase of each finished item of
+    1,400 gold or more that was not refunded. An item that is newer than the catalog has no price,
+    so it is listed too, with a note. Each such purchase is a normal moment, item.
+    """
 
     selection = gs.Selection(
         _ITEMS.classes,
@@ -46,6 +73,7 @@ class Items(gs.Reducer):
             },
             needs=gs.Selection(combat="PURCHASE"),
             without={_ITEMS: "purchases lacks the starting items, and is_refunded is null"},
+            about=_ABOUT,
         )
     }
 

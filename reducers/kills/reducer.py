@@ -6,44 +6,18 @@ import gem_stream as gs
 
 from ..constants import UNKNOWN_NAME
 from .records import Buyback, Fall, FirstBlood, Rise, buyback_of, credit, fall_of, mark_first_blood
+from .tables import BUYBACKS, KILLS
 
-_LOG, _NOTICES = gs.Selection(combat="DEATH"), gs.Selection(messages="ChatEvent")
 _LOST, _SPENT = "gold_lost_to_death", "gold_spent_on_buybacks"
 _LIFE, _ALIVE = "m_lifeState", 0
-_KILLS = {
-    "time_s": gs.GameTime,
-    "victim_slot": gs.Slot,
-    "victim": str,
-    "killer_slot": gs.Slot,
-    "killer": str,
-    "attacker": str,
-    "inflictor": str,
-    "assists": list[int],
-    "x": float,
-    "y": float,
-    "net_worth": int,
-    "gold_lost": int,
-    "dead_s": float,
-    "is_first_blood": bool,
-    "number": gs.RowNumber,
-    "victim_side": str,
-    "killer_side": str,
-    "is_attacker_illusion": bool,
-    "timestamp": float,
-    "credited_slot": gs.Slot,
-}
-_BUYBACKS = {
-    "time_s": gs.GameTime,
-    "slot": gs.Slot,
-    "cost": int,
-    "hero": str,
-    "side": str,
-    "timestamp": float,
-}
 
 
 class Kills(gs.Reducer):
-    """Who died, to whom, where and at what cost, and who bought back."""
+    """Who died, to whom, where and at what cost, and who bought back.
+
+    Its major moments are first_blood and buyback. Each other death is a normal moment, kill, of the
+    side that gains by it. `gs.charts.death_map` draws where a side's heroes died.
+    """
 
     selection = gs.Selection(
         gs.HEROES.classes,
@@ -56,10 +30,7 @@ class Kills(gs.Reducer):
     )
     ends_with_match = True
     view = ".views:KillsView"
-    tables = {
-        "kills": gs.Rows(_KILLS, needs=_LOG, without={_NOTICES: ""}),
-        "buybacks": gs.Rows(_BUYBACKS, needs=_LOG, without={gs.Selection(combat="BUYBACK"): ""}),
-    }
+    tables = {"kills": KILLS, "buybacks": BUYBACKS}
 
     class State(gs.State):
         falls: dict[int, Fall] = {}  # by slot: the latest

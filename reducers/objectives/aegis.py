@@ -5,13 +5,6 @@ from typing import NamedTuple
 
 import gem_stream as gs
 
-COLUMNS = {
-    "time_s": gs.GameTime,
-    "slot": gs.Slot,
-    "fate": str,
-    "end_s": gs.GameTime,
-    "number": gs.RowNumber,
-}
 ITEM = gs.Selection("CDOTA_Item_Aegis", fields=(), must_match=False, positions=False)
 _TURBO, _LASTS_S, _LASTS_IN_TURBO_S = 23, 300, 240
 _HAS_OWN_SECOND_LIFE = "npc_dota_hero_skeleton_king"

@@ -7,8 +7,8 @@ import gem_stream as gs
 
 from ..constants import SIDE_OF_TEAM, UNKNOWN_NAME
 from . import aegis
+from .tables import LOG, NOTICES, NUMBERS, TABLES
 
-_LOG, _NOTICES = gs.Selection(combat="DEATH"), gs.Selection(messages="ChatEvent")
 _KINDS = {  # by the name of what died
     "npc_dota_*guys_tower*": "tower",
     "npc_dota_*guys_*_rax_*": "barracks",
@@ -21,43 +21,20 @@ _KINDS = {  # by the name of what died
 }
 _AEGIS = {"AEGIS": None, "AEGIS_STOLEN": "stolen", "DENIED_AEGIS": "denied"}
 _ENEMY: dict[str | None, str] = {"radiant": "dire", "dire": "radiant"}
-_OBJECTIVES = {
-    "time_s": gs.GameTime,
-    "kind": str,
-    "name": str,
-    "side": str,
-    "slot": gs.Slot,
-    "hero": str,
-    "killer": str,
-    "how": str,
-    "objective": gs.RowNumber,
-    "source": str,
-    "timestamp": float,
-}
-_NUMBERS = dict.fromkeys(("value", "playerid_1", "playerid_2"), int)
-_LACKING = {
-    _LOG: "objectives lacks the buildings",
-    _NOTICES: "objectives lacks the Aegis, glyphs and scans",
-}
 
 
 class Objectives(gs.Reducer):
-    """Each building, Roshan, Tormentor and courier that fell, and each Aegis, glyph and scan."""
+    """Each building, Roshan, Tormentor and courier that fell, and each Aegis, glyph and scan.
+
+    Each row of objectives is a moment of its kind. Glyphs and scans are minor, and the rest major.
+    """
 
     selection = gs.Selection(
         combat="DEATH", target=list(_KINDS), messages="ChatEvent", looks_up=(gs.PLAYERS, aegis.ITEM)
     )
     ends_with_match = True
     view = ".views:ObjectivesView"
-    tables = {
-        "objectives": gs.Rows(_OBJECTIVES, needs=(), without=_LACKING),
-        "notices": gs.Rows(
-            {"time_s": gs.GameTime, "type": str, **_NUMBERS}
-            | {"before_s": gs.GameTime, "notice": gs.RowNumber},
-            needs=_NOTICES,
-        ),
-        "aegis": gs.Rows(aegis.COLUMNS, needs=_NOTICES, without={aegis.ITEM: ""}),
-    }
+    tables = TABLES
 
     class State(gs.State):
         held: list[aegis.Held] = []
@@ -76,7 +53,7 @@ class Objectives(gs.Reducer):
     def on_message(self, state: State, notice: gs.Message, game: gs.Game) -> None:
         if notice.is_parsed:
             kind = notice.fields["type"].removeprefix("CHAT_MESSAGE_")
-            numbers = {name: notice.fields.get(name, 0) for name in _NUMBERS}
+            numbers = {name: notice.fields.get(name, 0) for name in NUMBERS}
             state.notices.add(time_s=game, before_s=game.before, type=kind, **numbers)
             if row := _from_notice(kind, game, *numbers.values()):
                 state.objectives.add(time_s=game, **row)
@@ -87,11 +64,11 @@ class Objectives(gs.Reducer):
         return [each.version for each in state.tables.values()]
 
     def result(self, state: gs.State, match: gs.Match) -> gs.TableResult:
-        no_log = [lack for lack in match.lacks(_LOG) if lack.is_total]
+        no_log = [lack for lack in match.lacks(LOG) if lack.is_total]
         if len(state.notices) or not no_log:
             return self.tabulate(match, state.tables | {"objectives": _in_order(state.objectives)})
         # A source without a combat log may be stripped of its notices too.
-        lacks = [lack for lack in match.lacks(_NOTICES) if lack.is_total]
+        lacks = [lack for lack in match.lacks(NOTICES) if lack.is_total]
         why = f"{lacks[0] if lacks else 'no notice has come'}, and {no_log[0]}"
         warning = f"there is no table objectives, notices or aegis: {why}"
         misses = (gs.Miss(warning, no_log[0].cause, is_total=True),)

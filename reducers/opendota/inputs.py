@@ -68,7 +68,7 @@ class Inputs:
         return self._groups[table, column].get(value, [])
 
     def by_minute(self, table: str, slot: int, column: str) -> list[Any] | None:
-        """A player's column as a list by minute. None if a minute is missing, as all would shift."""
+        """A player's column as a list by minute. None if a minute is missing."""
         found = {row["minute"]: row[column] for row in self.rows(table, slot=slot)}
         values = [found.get(minute) for minute in range(len(found))]
         return None if None in values or not values else values

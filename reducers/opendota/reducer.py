@@ -29,6 +29,7 @@ from .extras.new_items import NewItems
 from .extras.samples import Samples, SamplesResult
 from .extras.summary import Summary
 from .inputs import Inputs
+from .tables import TABLES
 
 # These tables hold the game's own running totals, or show by themselves what they lack.
 _STATES = {
@@ -41,6 +42,8 @@ _LACKS = "OpenDota's document lacks"
 
 
 class OpenDotaResult(gs.TableResult, frozen=True, kw_only=True):
+    """OpenDota's document. The table `opendota` has it as text, and `to_dict` as Python values."""
+
     def to_dict(self) -> dict[str, Any]:
         """The document. Each call gives a new one, which is yours to change."""
         (row,) = self.by_name["opendota"]
@@ -49,9 +52,17 @@ class OpenDotaResult(gs.TableResult, frozen=True, kw_only=True):
 
 
 class OpenDota(gs.Composition[OpenDotaResult]):
-    """The match as OpenDota's `/api/matches/{id}` gives it. What cannot be known is absent."""
+    """The match as OpenDota's `/api/matches/{id}` gives it, in its shapes, seconds and slots.
 
-    tables = {"opendota": gs.Rows({"document": str}, needs=())}
+    It follows version 22 of that document, as OpenDota's parser and service were in August 2026,
+    and needs no network. The result, at any moment of a match, is an `OpenDotaResult`. The ids of
+    items and abilities come from the replay's post-game summary, and otherwise from the catalog.
+
+    A key that cannot be known is absent. `gem-stream tables opendota` lists those keys, and the
+    known differences from OpenDota's own document.
+    """
+
+    tables = TABLES
 
     def label(self) -> str:
         return "opendota"

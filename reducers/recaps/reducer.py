@@ -13,6 +13,20 @@ LAST_S = 15
 _LOG = gs.Selection(combat="DAMAGE")
 _CAUSE = {"source_slot": gs.Slot, "source": str, "inflictor": str, "damage_type": gs.DamageType}
 _COLUMNS = {"kill": int, "victim_slot": gs.Slot, **_CAUSE, "amount": int, "hits": int}
+_ABOUT = """A row for each death and each cause of damage in the 15 s before it, the largest first.
+
+kill: the death's number in kills.
+victim_slot: who died.
+source_slot: the player with the credit, also for a summon or an illusion. Null for a tower or a
+    creep.
+source: that player's hero, or else the unit itself.
+inflictor: the spell or item. Null for an attack.
+damage_type: physical, magical, pure or hp_removal, or none where the entry does not say.
+amount, hits: the sum, and the count of combat entries.
+
+Damage from before the hero's previous death is left out. The combat log does not tell a clone from
+its hero, so the damage to every Meepo counts, and so does that to Arc Warden's double.
+"""
 
 
 class Hit(NamedTuple):
@@ -29,7 +43,7 @@ class Recaps(gs.Reducer):
     selection = gs.Selection(combat="DAMAGE", target="npc_dota_hero_*")
     ends_with_match = True
     view = ".views:RecapsView"
-    tables = {"recaps": gs.Rows(_COLUMNS, ("kill", *_CAUSE), needs=(_LOG, gs.DEATHS))}
+    tables = {"recaps": gs.Rows(_COLUMNS, ("kill", *_CAUSE), needs=(_LOG, gs.DEATHS), about=_ABOUT)}
 
     class State(gs.State):
         kills: int = 0

@@ -16,6 +16,25 @@ _NUMBERS = *_COUNTS, *_RATES, *_OUTPUT  # the summary has each under the same na
 _POSITIONS = {"items": slice(0, 6), "backpack": slice(6, 9), "neutral_items": slice(16, 18)}
 _ITEM_KEYS = [f"item_{position}" for position in range(6)]  # of the summary
 _SUMMARY = gs.Selection(messages="MatchDetails")
+_ABOUT = """A row for each player, as of now or of the match's end.
+
+level, kills, deaths, assists, last_hits, denies, net_worth: the game's own counters.
+gold_per_min, xp_per_min: all that was earned, over the whole seconds since the horn, rounded down.
+    Null before the horn.
+hero_damage, tower_damage, hero_healing: the game's own counters, and not sums of the combat log.
+    Old builds, such as those of 2015, lack the first two.
+items: what the real hero has in its six places, without the empty ones.
+backpack: likewise.
+neutral_items: the neutral item and its enhancement.
+is_from_summary: whether the numbers are those of Valve's post-game summary.
+
+The summary comes a second or two after the match's end, and its numbers then replace those of the
+entities. Its rates may differ a little from ours. It gives the items only where the entities do
+not, and has only their ids, so one that is newer than the catalog is then named like item_2001.
+
+Under a window, this is the scoreboard as the window closed. Its figures and rates count from the
+horn, wherever the window opened.
+"""
 
 Row = dict[str, Any]
 
@@ -40,6 +59,7 @@ class Scoreboard(gs.Reducer):
             "slot",
             needs=(),
             without={selection: ""},  # `_nulls` tells what is missing
+            about=_ABOUT,
         )
     }
 
@@ -111,7 +131,7 @@ def _items_with_ids(ids: list[int]) -> list[str] | None:
 
 
 def _nulls(rows: list[Row], match: gs.Match, has_rates: bool) -> Iterator[gs.Miss]:
-    """The warning for null columns. There is one at most, as the scoreboard runs by default on old sources too."""
+    """One warning for all null columns, as the scoreboard runs by default on old sources too."""
     if not rows:
         yield gs.Causes.miss("the scoreboard is empty", gs.Causes.NO_PLAYERS)
     numbers = [name for name in _NUMBERS if has_rates or name not in _RATES]

@@ -30,6 +30,29 @@ _SMOKES = {
     "deaths": int,
 }
 _MEMBERS = {"smoke": int, "slot": gs.Slot, "time_s": gs.GameTime, **_END}
+_ABOUT_SMOKES = """A row for each Smoke of Deceit that was used.
+
+slot, hero, side: who used it.
+members: the slots of the real heroes who went under it, at once or later. There may be none.
+end_s: when the last of them came out. Null until then, or if a gap or the match's end comes first.
+is_broken: whether any came out over 0.25 s early. Null while that is open, or if the combat log
+    gives no duration.
+fight: the number of the first fight, anywhere, whose first death came within 60 s of the use.
+x, y: where it was used, in world units.
+kills, deaths: the other side's deaths and the user's side's, anywhere, in the 60 s after the use.
+    They grow until then. Null if a gap falls in that time.
+
+A smoke spreads to allies who come near for as long as its user is under it. gem-dota counts only
+those who get it within 3 s.
+"""
+_ABOUT_MEMBERS = """A row for each smoke and each real hero who went under it.
+
+smoke: its number in smokes.
+time_s: when the hero went under it.
+end_s: when the hero came out. Null until then, or if a gap or the match's end comes first.
+is_broken: whether that was over 0.25 s early, and not for a new smoke. Null without an end, or if
+    the combat log gives no duration.
+"""
 _NO_END = gs.Miss("some smokes have no end_s: a gap hides it", gs.Causes.IN_PART, ("smokes",))
 _NO_OUTCOME = gs.Miss(
     "some smokes have no kills or deaths: a gap hides them", gs.Causes.IN_PART, ("smokes",)
@@ -73,8 +96,8 @@ class SmokeUses(gs.Reducer):
     ends_with_match = True
     view = ".views:SmokesView"
     tables = {
-        "smokes": gs.Rows(_SMOKES, needs=_LOG),
-        "smoke_members": gs.Rows(_MEMBERS, ("smoke", "slot"), needs=_LOG),
+        "smokes": gs.Rows(_SMOKES, needs=_LOG, about=_ABOUT_SMOKES),
+        "smoke_members": gs.Rows(_MEMBERS, ("smoke", "slot"), needs=_LOG, about=_ABOUT_MEMBERS),
     }
 
     class State(gs.State):
@@ -154,7 +177,10 @@ def _outcome(use: Use, stays: list[Stay]) -> dict[str, Any]:
 
 
 class Smokes(gs.Composition[gs.TableResult]):
-    """Who smoked with whom, whether it broke, and the kills, deaths and fight that followed."""
+    """Who smoked with whom, whether it broke, and the kills, deaths and fight that followed.
+
+    Each use is a normal moment, smoke.
+    """
 
     tables = SmokeUses.tables
 

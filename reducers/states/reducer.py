@@ -35,18 +35,49 @@ _COLUMNS = {
     "items": list[str],
     "is_seen": bool,
 }
+_ABOUT = """A row for each real hero and second, from the hero's spawn to the match's end.
+
+is_alive: whether the hero lives.
+respawn_s: the seconds until it is due back. That is 0 while it lives.
+health, max_health, mana, max_mana: the hero's own. Mana is rounded to a tenth.
+level, xp, net_worth: the game's own counters, as in ledger.
+gold: in hand, reliable and unreliable together.
+buyback_cost: 200 and a thirteenth of the net worth, rounded down.
+can_buy_back: whether the player has that gold and no buyback on cooldown, dead or alive.
+items: those in the six places of the inventory, in their order.
+is_seen: whether the enemy sees the hero, as in vision.
+
+It is read at the same steps as positions. A column that the source does not tell is null, and a
+warning names it.
+
+A replay does not hold the cost of a buyback, and patches change the formula. Ours came with patch
+7.29, fits the game's own posts from 2021 to 2025, and is unchanged in the notes up to 7.42.
+buyback_cost and can_buy_back are null, with a warning, in these cases:
+- Most of the match's buybacks, or of the player's own, are over 3% off. `gem-stream verify` shows
+  each difference.
+- The match may be older than the formula, and nobody has bought back.
+- The player is Doom, whom a facet charged more from 7.36 to 7.39, and he has not bought back.
+"""
 
 
 class StatesResult(gs.TableResult, frozen=True, kw_only=True):
+    """The table `player_states`, which is also to be had as an array for machine learning.
+
+    features: the names of the columns that `to_numpy` can give, which are the numbers and flags.
+    """
+
     features = tuple(name for name, kind in _COLUMNS.items() if kind in (float, int, bool))
 
     @property
     def seconds(self) -> NDArray[np.int64]:
-        """By reading: the second from the horn."""
+        """The second from the horn of each reading, which is the first axis of `to_numpy`."""
         return np.unique(self._numbers("time_s")).astype(np.int64)
 
     def to_numpy(self, features: Sequence[str] = features) -> NDArray[np.float32]:
-        """By reading, slot and feature. A null is NaN, and so is a hero that is not there yet."""
+        """These features, or all of them, as float32 by reading, slot and feature.
+
+        A null is NaN, and so is a hero that is not there yet.
+        """
         features = [features] if isinstance(features, str) else features
         if unknown := [name for name in features if name not in self.features]:
             raise gs.UsageError(f"{unknown[0]!r} is no feature: use {', '.join(self.features)}")
@@ -65,12 +96,17 @@ class StatesResult(gs.TableResult, frozen=True, kw_only=True):
 
 
 class States(gs.Sampler[StatesResult]):
-    """Each player's place, health, mana, gold, buyback and items, every `every_s` seconds."""
+    """Each player's place, health, mana, gold, buyback and items, second by second.
+
+    `States(every_s=10)` reads every tenth second. The result is a `StatesResult`.
+    """
 
     selection = gs.Selection(looks_up=(_VITALS, gs.figures(*_FIGURES), PRICES, gs.ITEMS, SIGHT))
     has_pre_game = True
     view = ".views:StatesView"
-    tables = {"player_states": gs.Rows(_COLUMNS, key=("slot", "time_s"), needs=gs.PLAYERS)}
+    tables = {
+        "player_states": gs.Rows(_COLUMNS, key=("slot", "time_s"), needs=gs.PLAYERS, about=_ABOUT)
+    }
 
     class State(gs.Sampler.State):
         payments: Payments = msgspec.field(default_factory=Payments)

@@ -16,6 +16,7 @@ from ..wards.reducer import Wards
 from . import against, counters, metadata, reading, summaries
 from .evidence import Check, Evidence, run_check
 from .records import EntityScoreboard, EveryClass, SecondRecords
+from .tables import TABLES
 
 _CHECKS = (
     *reading.CHECKS,
@@ -27,12 +28,14 @@ _CHECKS = (
 
 
 class Verify(gs.Composition[gs.Table]):
-    """A row for each check: whether two records of a fact agree, differ or cannot be compared.
+    """Whether gem-stream reads a replay right. A replay holds most facts twice, and so can tell.
 
-    against: OpenDota's document of the match, to compare ours with as well.
+    The result is a table with a row for each check, which `gem-stream tables verify` explains.
+    `Verify(against=document)` also compares our OpenDota document with theirs, in every key that
+    theirs has. Give it as a dict, from OpenDota's API or straight from its parser.
     """
 
-    tables = {"verify": gs.Rows(Check.__annotations__, "name", needs=())}
+    tables = TABLES
 
     def __init__(self, against: Mapping[str, Any] | None = None) -> None:
         if against is not None and not _is_document(against):

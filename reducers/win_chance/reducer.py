@@ -14,15 +14,31 @@ _SPECTATOR, _GRAPH = "CDOTA_DataSpectator", "CDOTASpectatorGraphManagerProxy"
 _ESTIMATES = gs.Selection(
     (_SPECTATOR, _GRAPH), (_NOW, _POINTS, *_TIMES), must_match=False, positions=False
 )
+_ABOUT = """A row for each time that Valve's estimate changes. It holds until the next.
+
+radiant: Radiant's chance to win, from 0 to 1.
+
+It is read from m_fRadiantWinProbability. Where that stays 0, the rows are the 64 points of the
+game's graph, m_rgRadiantWinChance, spread evenly between the graph's two times. The game draws that
+graph anew as the match goes on, so in a live match those rows change. A source with neither has no
+table.
+
+The project's real replays have only zeros in both fields. Their meaning rests on other programs
+that read them from whole replays, and a simulated match's estimate is made up.
+"""
 
 
 class WinChance(gs.Reducer):
-    """Radiant's chance to win, by Valve's own estimate. A row holds until the next."""
+    """Radiant's chance to win, by Valve's own estimate."""
 
     selection = gs.Selection(looks_up=_ESTIMATES)
     ends_with_match = True
     view = ".views:WinChanceView"
-    tables = {"win_chance": gs.Rows({"time_s": gs.GameTime, "radiant": float}, needs=_ESTIMATES)}
+    tables = {
+        "win_chance": gs.Rows(
+            {"time_s": gs.GameTime, "radiant": float}, needs=_ESTIMATES, about=_ABOUT
+        )
+    }
 
     class State(gs.State):
         latest: float | None = None
