@@ -13,7 +13,7 @@ from gem_stream.simulator import write_sample
 
 class Simulated(NamedTuple):
     path: Path
-    truth: dict  # truth["tables"]["ledger"] and so on: lists of rows; see docs/simulation.md
+    truth: dict  # truth["tables"]["ledger"] and so on: `write_sample` describes the keys
 
 
 @cache

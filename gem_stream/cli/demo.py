@@ -18,7 +18,11 @@ def demo(
         bool, typer.Option("--watch", help="Show it in the browser. It needs the extra `server`.")
     ] = False,
 ) -> None:
-    """Simulate a short match and analyze it. No replay is needed."""
+    """Simulate a short match and analyze it. No replay is needed.
+
+    It shows the scoreboard and the story of a made-up match of 11 minutes, and keeps no file.
+    `gem-stream sample -o FILE.dem` writes the same match, to try the other commands on.
+    """
     from gem_stream.simulator.simulate import write_sample
 
     if in_browser:

@@ -21,28 +21,57 @@ def sample(
     matches: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="Write a season, whose teams keep their players and habits."
+            metavar="N", help="Write a season of 1 to 1,000 matches, with the seeds from --seed on."
         ),
     ] = None,
     minutes: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Of play after the horn. Default: 11, or 15 in a season."),
+        typer.Option(
+            metavar="N",
+            help="Minutes of play after the horn, from 1 to 600. The default is 11, or 15 in a "
+            "season. Lanes need 10, and positions 1 to 5 need 12.",
+        ),
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same bytes.")] = 0,
+    seed: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help="Chooses the match, whose id is 9,000,000,000 plus the seed. The same options "
+            "give the same bytes, but perhaps not in another release.",
+        ),
+    ] = 0,
     template: Annotated[
         Path | None,
         typer.Option(
             metavar="REPLAY",
-            help="Take the schema and the world of this real replay, for a real match's weight.",
+            help="Borrow the schema and the world of this real replay's first 30 seconds, for a "
+            "real match's weight of about 6 MB a minute. One that starts in the draft has no units "
+            "to borrow from, and gives a lighter match.",
         ),
     ] = None,
     truth: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.json", help="Also write what happened, from the script itself."),
+        typer.Option(
+            metavar="FILE.json",
+            help="Also write what a reader should find, from the match's script: the keys match, "
+            "tables, lane_pos, deaths, teleports and illusions. A season's is a list of those. "
+            "Python's help(gem_stream.simulator.write_sample) describes them.",
+        ),
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Write a simulated match to test or benchmark with, or a season to scout."""
+    """Write a simulated match to test or benchmark with, or a season to scout.
+
+    The match is made up, and its file and every result say so. Eleven minutes have a draft, lanes,
+    kills, a team fight, items, wards, runes, Roshan and a winner. Without a template they take
+    about 2 MB, which is too light to benchmark with. The output replaces only a simulated replay,
+    and a run that fails or is interrupted changes no file.
+
+    In a season, Tin Herons, Night Ferry and Café Comets play one another in turn. Each keeps its
+    players, their heroes, its first bans and its places for wards, which `report --team` finds.
+    The matches are written on all cores, as simulated-MATCH_ID.dem, and an interrupted run keeps
+    those that are whole.
+    """
     from gem_stream.simulator import simulate
 
     if minutes is None:

@@ -1,6 +1,23 @@
 """A replay writer, and a simulated match that is written with it.
 
-A match for one test case, with only the rules, players, team data and ten heroes:
+The project has no full modern replay, so simulated matches carry its full-length tests and its
+benchmarks. A simulated file says so in its header and its server info, and results repeat that.
+`write_sample` and `write_season` do what `gem-stream sample` does. The rest of the package serves
+our own tests, and may change with any release.
+
+The code has five layers:
+
+- `topics/` has a file for each kind of thing that happens. Its docstring describes a match.
+- `script`, `hero`, `clubs`, `terrain` and `terms` are what the topics' plans share. They count in
+  steps of two ticks, and know nothing of the format.
+- `stage`, `movement` and `match` are what the topics write with, in the game's own terms.
+- `background`, and with a template `template`, `template_background`, `unit_fields` and `traffic`,
+  add the entities, updates and messages that lie outside the script.
+- `writer` and what it imports turn changes, given by class and field name, into bytes.
+
+`tests/simulated.py` shares whole matches between tests, and `tests/simulator/` holds them against
+two independent parsers. Here is a match for one test case, with only the rules, players, team data
+and ten heroes:
 
     match = Match(coach_row=3)                    # in pre-game; drafting=True starts earlier
     match.run(seconds=5)

@@ -10,7 +10,10 @@ from gem_stream.simulator.writer import ReplayWriter
 
 
 class Background:
-    """This one is empty and uses our own schema, so the match is quick to write."""
+    """The empty background of a match without a template, which is quick to write.
+
+    The topics call its methods, and `TemplateBackground` overrides them.
+    """
 
     creep_stride = 15  # the steps between reports of a creep's place
 

@@ -1,4 +1,9 @@
-"""The made-up teams: their names, and the players and habits that they keep through a season."""
+"""The made-up teams: their names, and the players and habits that they keep through a season.
+
+A club keeps five named players, each with an account, a position and four heroes, of which one is
+the favourite. It keeps its first bans, and where it puts its wards. Its strength sets its odds of
+winning, and nothing else of a match.
+"""
 
 import random
 from typing import NamedTuple
@@ -46,7 +51,7 @@ CLUBS = [
 
 
 def club_of(script: MatchScript, team: int) -> Club:
-    """Neighbouring seeds share a club. In a season, the sides change after each round."""
+    """The side's club. Clubs take turns by seed, and in a season change sides each round."""
     swaps = script.is_in_season and script.seed // len(CLUBS) % 2
     return CLUBS[(script.seed + (team ^ swaps)) % len(CLUBS)]
 

@@ -34,7 +34,8 @@ class WrittenEntity:
                 continue
             for name in [n for n in self.fields if n.startswith(prefix) and n not in written]:
                 child = name.removeprefix(prefix).partition(".")[0]
-                if int(child) >= (size or 0) if child.isdigit() else size is False or size is None:
+                is_absent = size is False or size is None
+                if int(child) >= (size or 0) if child.isdigit() else is_absent:
                     del self.fields[name]
 
 
@@ -47,8 +48,11 @@ class WrittenEntities:
         self._class_bits = class_bits
         self._serials: dict[int, int] = {}
 
+    def of_class(self, name: str) -> list[WrittenEntity]:
+        return [entity for entity in self.alive.values() if entity.layout.name == name]
+
     def free_index(self) -> int:
-        """The lowest, so that slots are reused."""
+        """The lowest index that is free, so that indexes are reused as in the game."""
         return next(
             at for at in range(1, MAX_ENTITIES) if at not in self.alive and at not in self.pending
         )
@@ -66,7 +70,7 @@ class WrittenEntities:
         return entity
 
     def send(self, change: PendingChange) -> None:
-        """In the next packet that has no record for its slot yet."""
+        """Queue a change for the first packet that has no record for its slot yet."""
         index = change[1].index
         queue = self._queue(index)
         if queue and queue[-1][0] is _CREATE:  # it must not show what happens after it

@@ -1,4 +1,8 @@
-"""A small schema of our own, with the game's names and encodings."""
+"""A small schema of our own, with the game's names and encodings as of January 2024.
+
+The topics add their own classes and fields. Of those, visibility, the Aegis, lotus pools and wisdom
+shrines are as in 2026.
+"""
 
 from gem_stream.heroes import CLASS_PREFIX, NPC_PREFIX, npc_names
 from gem_stream.simulator.schema import Field, Schema
@@ -115,7 +119,7 @@ _TEAM = [Field("m_iTeamNum", "uint8"), _table("m_vecDataTeam", TEAM_DATA_ROW)]
 
 
 def own_schema() -> Schema:
-    """A fresh copy, with the names of January 2024. The topics add to it."""
+    """A fresh copy of our schema, with what a `Match` needs and without the topics' fields."""
     return Schema(
         {
             "CBodyComponentBaseAnimatingOverlay": _BODY,

@@ -77,7 +77,7 @@ class Hero:
         return True
 
     def die(self, step: int, revival: int, reincarnates: bool = False) -> None:
-        """Unless it reincarnates, it is back at its fountain, and teleports to its track."""
+        """Fall, and revive on the spot or at the fountain, from which it teleports to its track."""
         self.downtimes.append(Downtime(step, revival, reincarnates))
         stunned = step - STILL_STEPS
         place = self.position(stunned)
@@ -102,7 +102,7 @@ class Hero:
 
 
 def _steps_to_meet(track: Track, place: Point) -> int | None:
-    """How soon somebody who hurries from the place can be on the track."""
+    """The steps in which somebody who hurries from the place can be on the track."""
     distances = np.hypot(*(track[1:LONGEST_WALK] - place).T)
     reached = np.flatnonzero(distances <= _HURRY * np.arange(1, len(distances) + 1))
     return int(reached[0]) + 1 if len(reached) else None

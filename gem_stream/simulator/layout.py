@@ -131,7 +131,7 @@ class ClassLayout:
 
 
 def _own_encoding(field: Declaration) -> Encoding:
-    """Of what is sent at the field's own path."""
+    """The encoding of what is sent at the field's own path: its value, length or flag."""
     match field.model:
         case Model.SIMPLE:
             return field.encoding

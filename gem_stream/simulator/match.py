@@ -35,7 +35,7 @@ def team_of(slot: int) -> int:
 
 
 def position_fields(x: float, y: float) -> dict[str, Any]:
-    """The game uses even cells only, with up to 256 units on top."""
+    """The fields that put a unit at a place: an even cell, and up to 256 units on top."""
     return {
         "CBodyComponent.m_cellX": int(x // 256) * 2,
         "CBodyComponent.m_cellY": int(y // 256) * 2,
@@ -70,8 +70,8 @@ class Match:
         assert self.writer.file_info is not None
         self.summary = self.writer.file_info.game.dota
         self.summary.match_id, self.summary.game_mode = match_id, game_mode
-        self.rules, self.resource = self._only(RULES), self._only(RESOURCE)
-        self.team_data = {team: self._only(name) for team, name in TEAM_DATA.items()}
+        self.rules, self.resource = self.only(RULES), self.only(RESOURCE)
+        self.team_data = {team: self.only(name) for team, name in TEAM_DATA.items()}
         self._has_game_time = bool(self.rules.layout.find("m_pGameRules.m_fGameTime"))
         self._rules(m_unMatchID64=match_id, m_iGameMode=game_mode, m_nGameWinner=_NO_WINNER)
         self._rules(m_nGameState=GameState.DRAFT)
@@ -112,7 +112,7 @@ class Match:
         for slot, hero_id in enumerate(self.hero_ids):
             hero = self.heroes[slot] = self.create_hero(slot, *FOUNTAINS[team_of(slot)])
             chosen = {"m_nSelectedHeroID": hero_id, "m_hSelectedHero": hero.handle, "m_iLevel": 1}
-            self._offer(self.resource, _under(self._team_row(slot), chosen))
+            self.writer.offer(self.resource, _under(self._team_row(slot), chosen))
             self.summary.players[slot].hero = self.npc_name(slot).encode()
 
     def create_hero(
@@ -121,23 +121,26 @@ class Match:
         """The slot's hero, or with `copy_of` an illusion: the same class and player id."""
         name = self.npc_name(slot)
         hero = self.create_unit(hero_class(name), name, team_of(slot), x, y)
-        self._offer(hero, {"m_iPlayerID": slot, "m_iCurrentLevel": 1})
+        self.writer.offer(hero, {"m_iPlayerID": slot, "m_iCurrentLevel": 1})
         if copy_of:
-            self._offer(hero, {"m_hReplicatingOtherHeroModel": copy_of.handle})
+            self.writer.offer(hero, {"m_hReplicatingOtherHeroModel": copy_of.handle})
         return hero
 
     def create_unit(
         self, class_name: str, name: str, team: int, x: float, y: float
     ) -> WrittenEntity:
-        row = self.writer.table(ENTITY_NAMES).index(name)
         fields = {
-            "m_pEntity.m_nameStringableIndex": row,
-            "m_pEntity.m_nameStringTableIndex": row,
+            **self.name_fields(name),
             "m_iTeamNum": team,
             "m_flCreateTime": self.writer.raw_s,
             **position_fields(x, y),
         }
         return self.writer.create(class_name, self.writer.layout(class_name).known(fields))
+
+    def name_fields(self, name: str) -> dict[str, int]:
+        """The field that names an entity, in both of the spellings that builds give it."""
+        row = self.writer.table(ENTITY_NAMES).index(name)
+        return {"m_pEntity.m_nameStringableIndex": row, "m_pEntity.m_nameStringTableIndex": row}
 
     def horn(self) -> None:
         self.horn_s = self.writer.raw_s
@@ -172,16 +175,13 @@ class Match:
         self.advance()
         return self.writer.save(path)
 
-    def _only(self, class_name: str) -> WrittenEntity:
-        """The class's entity. It is created unless a template has one already."""
-        found = (e for e in self.writer.entities.alive.values() if e.layout.name == class_name)
-        return next(found, None) or self.writer.create(class_name)
-
-    def _offer(self, entity: WrittenEntity, fields: Fields) -> None:
-        self.writer.update(entity, entity.layout.known(fields))
+    def only(self, class_name: str) -> WrittenEntity:
+        """The class's one entity. It is created unless a template has it already."""
+        found = self.writer.entities.of_class(class_name)
+        return found[0] if found else self.writer.create(class_name)
 
     def _rules(self, **fields: Any) -> None:
-        self._offer(self.rules, _under("m_pGameRules", fields))
+        self.writer.offer(self.rules, _under("m_pGameRules", fields))
 
     def _enter(self, state: GameState) -> None:
         self._rules(m_nGameState=int(state))
@@ -197,7 +197,7 @@ class Match:
 
     def _seat_players(self, names: Sequence[str | bytes], coach_row: int | None) -> None:
         for team, data in self.team_data.items():
-            self._offer(data, {"m_iTeamNum": team})
+            self.writer.offer(data, {"m_iTeamNum": team})
             self._blank_rows(data, "m_vecDataTeam", 5)
         for table in ("m_vecPlayerData", "m_vecPlayerTeamData"):
             self._blank_rows(self.resource, table, 10 + (coach_row is not None))
@@ -211,8 +211,8 @@ class Match:
     def _seat(self, row: int, name: str | bytes, team: int, team_slot: int, **more: Any) -> None:
         player = {"m_bIsValid": True, "m_iszPlayerName": name, "m_iPlayerTeam": team, **more}
         place = {"m_iTeamSlot": team_slot, "m_nSelectedHeroID": -1}
-        self._offer(self.resource, _under(f"m_vecPlayerData.{row:04}", player))
-        self._offer(self.resource, _under(f"m_vecPlayerTeamData.{row:04}", place))
+        self.writer.offer(self.resource, _under(f"m_vecPlayerData.{row:04}", player))
+        self.writer.offer(self.resource, _under(f"m_vecPlayerTeamData.{row:04}", place))
 
 
 def _under(prefix: str, fields: Fields) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Writes a list of field paths, taking the shortest operation for each step."""
+"""Writes a list of field paths, taking the shortest operation for each step.
+
+The game does the same: each update of a real recording, written again, has its real length in bits.
+"""
 
 from collections.abc import Iterable
 from functools import lru_cache

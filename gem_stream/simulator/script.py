@@ -9,9 +9,10 @@ from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.terms import SPAWN, STEPS_PER_SECOND, TEAMS, at, time_s
 from gem_stream.simulator.terrain import Point
 
+STARTING_GOLD = 600
 _FIRST_MATCH_ID = 9_000_000_000
 _MATCH_TO_AFTERMATH = 7  # real replays run on for a median of 398 s: a seventh of 46 minutes
-_HALF_SECOND = (STEPS_PER_SECOND + 1) // 2
+_HALF_SECOND = (STEPS_PER_SECOND + 1) // 2  # rounded up
 
 
 class Choice(NamedTuple):
@@ -24,7 +25,7 @@ class Choice(NamedTuple):
 
 
 class HeroDeath(NamedTuple):
-    """One that the scoreboard counts."""
+    """A hero's death. The script's `deaths` has those that the scoreboard counts."""
 
     step: int
     revival: int
@@ -82,6 +83,10 @@ class Use(NamedTuple):
     hero: Hero
     name: str
     target: Hero | None = None
+
+    @property
+    def is_item(self) -> bool:
+        return self.name.startswith("item_")
 
 
 class Holding(NamedTuple):
@@ -164,6 +169,7 @@ class MatchScript:
         return next((h for h in nearest if h.visit(place, step - at(stay_s), step + at(1))), None)
 
     def book(self, step: int, hero: Hero, **changes: int) -> None:
+        """Add an entry to the player's ledger, unless the match is over by then."""
         if step < self.end:
             self.entries[hero.slot].append(Entry(step, changes))
 
@@ -176,10 +182,19 @@ class MatchScript:
     ) -> None:
         self.blows.append(Blow(step, hero, victim.name, victim.team, amount, inflictor, victim))
 
-    def buy_and_use(self, step: int, hero: Hero, item: str, **cost: int) -> None:
-        """A consumable, which is bought two seconds before its use."""
+    def wear_down(
+        self, step: int, hero: Hero, target: str, team: int, health: int, blows: int
+    ) -> None:
+        """The hero deals equal blows a second apart, and the one at `step` kills."""
+        amount = health // blows
+        for left in reversed(range(blows)):
+            blow = Blow(step - at(left), hero, target, team, amount, health=left * amount)
+            self.blows.append(blow)
+
+    def buy_and_use(self, step: int, hero: Hero, item: str, price: int) -> None:
+        """The hero uses a support's consumable, which it has bought two seconds before."""
         bought = step - at(2)
-        self.book(bought, hero, **cost)
+        self.book(bought, hero, gold_spent_on_consumables=price, gold_spent_on_support=price)
         self.purchases.append(Purchase(bought, hero, item))
         self.holdings.append(Holding(hero, item, bought, step))
         self.uses.append(Use(step, hero, item))
@@ -189,11 +204,26 @@ class MatchScript:
         entries = self.entries[hero.slot]
         return sum(changes.get(column, 0) for step, changes in entries if step < before)
 
+    def net_worth(self, hero: Hero, before: float = math.inf) -> int:
+        return STARTING_GOLD + self.total(hero, "net_worth", before)
+
     def time_within(self, step: int | None) -> float | None:
         """The step's time, or None if the match ends first."""
         return None if step is None or step > self.end else time_s(step)
 
     def sample_step(self, second: int) -> int:
-        """The first step whose raw time, rounded, is `second` past the horn's, rounded."""
-        rounded_horn = STEPS_PER_SECOND * (self.horn_phase >= _HALF_SECOND) - self.horn_phase
-        return rounded_horn + at(second) - STEPS_PER_SECOND + _HALF_SECOND
+        """The step at which a reader samples that second of the match.
+
+        It is the first whose raw time, rounded, is `second` past the horn's, which rounds up.
+        """
+        return at(second) - self.horn_phase + _HALF_SECOND
+
+    def seconds(self) -> list[int]:
+        """The seconds that are sampled, from the heroes' spawn to the match's end."""
+        whole = range(SPAWN // STEPS_PER_SECOND, self.end // STEPS_PER_SECOND + 2)
+        return [second for second in whole if SPAWN <= self.sample_step(second) <= self.end]
+
+
+def score_of(team: int, deaths: Iterable[HeroDeath]) -> int:
+    """How many of the deaths are the team's enemies', whoever or whatever killed them."""
+    return sum(death.victim.team != team for death in deaths)

@@ -18,7 +18,7 @@ from gem_stream.errors import UsageError
 from gem_stream.simulator.background import Background
 from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
-from gem_stream.simulator.topic import Truth
+from gem_stream.simulator.topic import Topic, Truth
 from gem_stream.simulator.topics import full_schema, plan, truth_of
 from gem_stream.targets import FileKind, Target, target_folder
 
@@ -35,17 +35,37 @@ def write_sample(
     progress: Callable[[float], None] = lambda share_done: None,
     force: bool = False,
 ) -> Truth:
-    """Simulate a match into `path`, and return its truth, which `truth` also saves as JSON.
+    """Simulate a match, write it to `path` as a replay, and return its truth.
 
-    The same arguments give the same bytes. With a real replay as `template`, the match has that
-    replay's schema and a real match's weight. No file appears or changes unless all is written.
-    Without `force`, `path` replaces only a simulated replay, and `truth` only a plain JSON file.
+    minutes: of play after the horn, from 1 to 600. The match ends a few seconds later.
+    seed: chooses the match, whose id is 9,000,000,000 plus the seed. The same seed, minutes and
+        template give the same bytes in one release, but may give others in the next.
+    template: a real replay, whose schema and world give the match a real one's weight. Without
+        one, 11 minutes take about 2 MB, which is too light to benchmark with. One that lacks a
+        class or a field that the simulation sets is a `SourceError`.
+    truth: a file in which to save the truth as JSON.
+    progress: is called now and then with the share that is done, from 0 to 1.
+    force: replace any file. Otherwise `path` replaces only a simulated replay, and `truth` only a
+        JSON file. No file appears or changes unless all is written.
+
+    The truth is what a reader should find, worked out from the match's script. Its keys are:
+
+    simulated: always true.
+    match: `match_id`, `seed`, `minutes`, `duration_s`, `last_s` (where the replay stops), `winner`,
+        `coach_row` and `pause`; and the score, the teams, the league and `end_time`, named as in
+        a result's `match`.
+    tables: the rows of `players` and of the built-in reducers' tables, by name. Columns that only
+        a reader has, such as the ledger's `time_s`, are left out, and so are the tables `notices`
+        and `teamfight_players`.
+    lane_pos: OpenDota's `{x: {y: samples}}` for each slot.
+    deaths, teleports, illusions: those of the whole match, with reincarnations and cancelled
+        teleports.
     """
     _check(minutes, path, truth, template)
     target = Target(path, FileKind.SAMPLE, force)
     with _truth_file(truth, force) as save, _scratch_for(target) as out:
         script = MatchScript(minutes, seed, is_heavy=template is not None)
-        save(facts := _play(script, out, template, progress)())
+        save(facts := truth_of(_play(script, out, template, progress)))
     return facts
 
 
@@ -59,10 +79,16 @@ def write_season(
     progress: Callable[[float], None] = lambda share_done: None,
     force: bool = False,
 ) -> list[Path]:
-    """Simulate matches among clubs that keep their players and habits, on all cores.
+    """Simulate a season of 1 to 1,000 matches on all cores, and return their paths.
 
-    They have the seeds from `seed` on, and `truth` saves a list of their truths. Each file appears
-    as soon as it is whole. The rest is as for `write_sample`.
+    Tin Herons, Night Ferry and Café Comets play one another in turn, and change sides after each
+    round. Each keeps its players, their heroes, its first bans, its places for wards and its
+    strength, so that there is something to scout.
+
+    The matches have the seeds from `seed` on, and lie in `folder` as `simulated-MATCH_ID.dem`.
+    Each file appears as soon as it is whole, so an interrupted run keeps those. `truth` saves a
+    list, with a truth for each match. Lanes need 10 `minutes`, and positions 1 to 5 need 12. The
+    other arguments are as for `write_sample`.
     """
     from gem_stream.many.workers import InThisThread, choose_workers, dispatch
 
@@ -101,8 +127,8 @@ def _play(
     out: BinaryIO,
     template: str | Path | None,
     progress: Callable[[float], None] = lambda share_done: None,
-) -> Callable[[], Truth]:
-    """Returns what works out the match's truth, which takes a while."""
+) -> list[Topic]:
+    """Plan the match and write it to `out`. Returns the topics, which can state its truth."""
     topics = plan(script)
     if template is None:
         stage = Stage(script, Background(out, full_schema()))
@@ -111,15 +137,15 @@ def _play(
     for topic in topics:
         topic.write(stage)
     stage.play(progress)
-    return partial(truth_of, topics)
+    return topics
 
 
 def _in_memory(
     script: MatchScript, template: str | Path | None, has_truth: bool
 ) -> tuple[bytes, bytes]:
     """The replay, and its truth as JSON. A worker writes no file, as it may be stopped at once."""
-    truth = _play(script, out := io.BytesIO(), template)
-    return out.getvalue(), msgspec.json.encode(truth() if has_truth else None)
+    topics = _play(script, out := io.BytesIO(), template)
+    return out.getvalue(), msgspec.json.encode(truth_of(topics) if has_truth else None)
 
 
 @contextmanager
@@ -142,7 +168,7 @@ def _real_background(out: BinaryIO, template: Path, script: MatchScript) -> Back
 
 @contextmanager
 def _scratch_for(target: Target) -> Iterator[BinaryIO]:
-    """The long work goes into a nameless file, which even a killed process does not leave."""
+    """Gives a nameless file, which even a killed process does not leave, and then copies it."""
     make_folder(target.path.parent)
     with ExitStack() as stack:
         try:

@@ -1,7 +1,8 @@
 """Where the topics write: a match, a schedule of calls by step, and short ways to say things."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gem_stream.simulator.background import Background
@@ -11,7 +12,6 @@ from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.layout import Fields
 from gem_stream.simulator.match import Match
 from gem_stream.simulator.movement import Movement
-from gem_stream.simulator.schedule import Schedule
 from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import SPAWN, at, time_s
 from gem_stream.simulator.terrain import Point
@@ -36,6 +36,22 @@ def on(hero: Hero) -> dict[str, Any]:
 
 def on_unit(name: str, team: int) -> dict[str, Any]:
     return {"target": name, "target_source": name, "target_team": team}
+
+
+class Schedule:
+    """Calls that wait for their step."""
+
+    def __init__(self) -> None:
+        self._waiting: defaultdict[int, list[Callable[[], object]]] = defaultdict(list)
+
+    def add(self, step: int, call: Callable[..., object], /, *args: Any, **kwargs: Any) -> None:
+        self._waiting[step].append(partial(call, *args, **kwargs))
+
+    def run(self, step: int) -> None:
+        """Make the step's calls in the order of their adding, also any that they add."""
+        while step in self._waiting:
+            for call in self._waiting.pop(step):
+                call()
 
 
 class Stage:
@@ -80,11 +96,12 @@ class Stage:
         return self.match.heroes[hero.slot]
 
     def player_id(self, hero: Hero | None) -> int:
+        """The id by which messages and items name a player: its row, which a coach can shift."""
         return self.match.rows[hero.slot] if hero else -1
 
     def existing(self, class_name: str) -> list[WrittenEntity]:
         """The class's entities. At first these are the template's."""
-        return [e for e in self.writer.entities.alive.values() if e.layout.name == class_name]
+        return self.writer.entities.of_class(class_name)
 
     def create(
         self, class_name: str, name: str, team: int, place: Point = (0, 0), **fields: Any
@@ -108,7 +125,7 @@ class Stage:
         raise self.background.lack(f"the field {names[0]} of {entity.layout.name}")
 
     def set_element(self, entity: WrittenEntity, arrays: list[str], index: int, value: int) -> None:
-        """Newer builds have a vector, which needs a length, where older ones have a fixed array."""
+        """Set an element of whichever array this build has. A vector also needs its length."""
         element = self.field(entity, *(f"{array}.{index:04}" for array in arrays))
         array = element.partition(".")[0]
         if entity.layout.find(array) and entity.fields.get(array, 0) <= index:
@@ -143,7 +160,7 @@ class Stage:
         self.at(step, self.writer.combat, kind, **fields)
 
     def announce(self, step: int, kind: str, *ids: int, value: int = 0) -> None:
-        """One of the game's own lines in the chat. `ids` are of players, or for some of teams."""
+        """Schedule one of the game's own chat lines. `ids` are of players, or in some of teams."""
         players = {f"playerid_{place}": each for place, each in enumerate(ids, 1)}
         event = {"type": f"CHAT_MESSAGE_{kind}", "value": value, **players}
         self.at(step, self.writer.message, "ChatEvent", **event)
@@ -158,7 +175,7 @@ class Stage:
         cut_to: int = 0,
         details: dict[str, Any] | None = None,
     ) -> None:
-        """A modifier for `lasts` steps, or one that is taken off after `cut_to`."""
+        """Schedule a modifier that `lasts` so many steps, unless it is taken off after `cut_to`."""
         seconds, ends = time_s(lasts), step + (cut_to or lasts)
         entry = by(caster) | on(bearer) | {"inflictor": name, "modifier_duration": seconds}
         entry |= details or {}

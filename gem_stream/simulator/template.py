@@ -30,7 +30,7 @@ from gem_stream.wire.patches import game_build
 _TICKS_READ = 30 * TICKS_PER_SECOND
 _PERSONAL_TABLES = {"userinfo", "EconItems"}
 _PERSONAL_FIELDS = re.compile(
-    "SteamID|m_steamID|AccountID|PlayerName|m_iItemID|Guild|Inscription|m_szShopString"
+    "(?i:SteamID|AccountID)|PlayerName|m_iItemID|Guild|Inscription|m_szShopString"
 )
 
 
@@ -47,7 +47,10 @@ class Recorded:
 
 
 class Template:
-    """The first 30 seconds of a replay, less its players' names and ids."""
+    """The schema, baselines, string tables and entities of a replay's first 30 seconds.
+
+    Its players' names and ids are blanked.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -73,7 +76,7 @@ class Template:
         return [names.get(class_id, f"Unused{class_id}") for class_id in range(max(names) + 1)]
 
     def writer(self, **options: Any) -> ReplayWriter:
-        """With the template's schema. One that names no build is given a modern one."""
+        """A writer with the template's schema, and its build if it names one."""
         if build := game_build(text(self.server.game_dir)):
             options["game_dir"] = f"/dota_v{build}/dota"
         if self.build:
@@ -124,7 +127,7 @@ class Template:
                 table.write({} if table.name in _PERSONAL_TABLES else rows)
 
     def _decode_baselines(self) -> dict[str, dict[str, Any]]:
-        """An entity that is created with no fields of its own shows its class's baseline."""
+        """Each class's baseline, read from a replay that creates one bare entity of each."""
         probe, names, rows = self.writer(), self.class_names(), self.tables[BASELINES]
         for key, value in zip(rows.keys, rows.values, strict=True):
             if key.isdigit() and int(key) < len(names):
@@ -143,7 +146,7 @@ def _frames_of(path: Path) -> Generator[Frames, None, None]:
 
 
 def fields_of(event: EntityEvent) -> dict[str, Any]:
-    """As the writer takes them, with what identifies a person blanked."""
+    """The event's fields as the writer takes them, with what identifies a person blanked."""
     blanked = {
         name: type(value)() if _PERSONAL_FIELDS.search(name) else value
         for name, value in event.fields.items()

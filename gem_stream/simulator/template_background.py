@@ -40,7 +40,7 @@ _SCRIPTED_IN_UNITS = re.compile(
     r"m_(cell|vec)[XY]$|m_i(Max)?Health$|m_lifeState|m_iCurrent(XP|Level)|m_iPlayerID|m_iTeamNum"
     r"|m_flCreateTime|m_hReplicating|m_nameString|m_bIsWaitingToSpawn|m_fl(Max)?Mana$"
 )
-# What a recorded unit holds, and who sees it, says nothing of ours.
+# A recorded unit's items, abilities, owner and visibility must not pass to the script's units.
 _BLANK_IN_UNITS = re.compile(
     "m_hItems|m_(h|vec)Abilities|m_iAbilityPoints|m_hOwnerEntity|m_iTaggedAsVisibleByTeam"
 )
@@ -175,7 +175,7 @@ class TemplateBackground(Background):
     def _copy_class(
         self, layout: ClassLayout, state_from: list[Recorded], updates_from: list[Recorded]
     ) -> None:
-        """A template from before the heroes' spawn has no such units: ours are blank then."""
+        """Copy from the recorded units. A template that starts in the draft has none."""
         baseline, state = layout.defaults(), {}
         for model in state_from:
             real = layout.known(self._template.baselines.get(model.class_name, {}))
@@ -204,8 +204,7 @@ class TemplateBackground(Background):
             names -= set(entity.layout.plan(dict.fromkeys(sorted(names))).containers)
             if real.class_name == RULES:
                 names = set(filter(_UNSCRIPTED_IN_RULES.search, names))
-                blank = ReplayWriter().layout(RULES).defaults()
-                self.writer.update(entity, entity.layout.known(blank))
+                self.writer.offer(entity, ReplayWriter().layout(RULES).defaults())
             if names and real.class_name not in (RESOURCE, *TEAM_DATA.values()):
                 self._start(entity, self._loop(real, names - {_CYCLE}), 0, _CYCLE in names)
 

@@ -6,6 +6,7 @@ RADIANT, DIRE, NEUTRAL = 2, 3, 4
 TEAMS = (RADIANT, DIRE)
 SIDES = {RADIANT: "radiant", DIRE: "dire"}
 GUYS = {RADIANT: "goodguys", DIRE: "badguys"}  # in the names of creeps and buildings
+LANES = "top", "mid", "bot"
 LANING_S = 600
 
 
@@ -19,3 +20,7 @@ def time_s(step: int) -> float:
 
 def enemy_of(team: int) -> int:
     return RADIANT + DIRE - team
+
+
+def creep_name(team: int, kind: str = "melee") -> str:
+    return f"npc_dota_creep_{GUYS[team]}_{kind}"

@@ -31,7 +31,7 @@ _GRAIN = 16
 
 
 def places_of(kind: str, name: str = "") -> list[Point]:
-    """Of the landmarks of a kind whose names end so, from west to east."""
+    """The places of a kind's landmarks whose names end in `name`, from west to east."""
     own = (each for each in newest_landmarks() if each.kind == kind)
     return sorted((each.x, each.y) for each in own if (each.name or "").endswith(name))
 
@@ -78,7 +78,7 @@ class Walker:
         self._corners.append((step, *place))
 
     def walk(self, goal: Point, until: int | None = None) -> None:
-        """Towards the goal, stopping short at `until`."""
+        """Walk towards the goal, and stop short of it at the step `until`."""
         needed = max(at(math.dist(self.place, goal) / self._speed), 1)
         steps = needed if until is None else min(needed, until - self.step)
         if steps > 0:

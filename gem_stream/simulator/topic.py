@@ -1,11 +1,12 @@
 """What each file of `topics/` offers."""
 
 import random
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import MatchScript
+from gem_stream.simulator.script import Blow, MatchScript
 from gem_stream.simulator.stage import Stage
 
 Row = dict[str, Any]
@@ -37,3 +38,13 @@ def player(hero: Hero) -> Row:
 
 def xy(place: tuple[float, float]) -> Row:
     return {"x": place[0], "y": place[1]}
+
+
+def sum_blows(blows: Iterable[tuple[Row, Blow]]) -> list[Row]:
+    """A row with `amount` and `hits` for each description that blows share."""
+    rows: dict[tuple[object, ...], Row] = {}
+    for about, blow in blows:
+        row = rows.setdefault(tuple(about.values()), {**about, "amount": 0, "hits": 0})
+        row["amount"] += blow.amount
+        row["hits"] += 1
+    return list(rows.values())

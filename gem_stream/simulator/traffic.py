@@ -12,7 +12,7 @@ from gem_stream.simulator.writer import ReplayWriter
 from gem_stream.wire.bit_writer import varint
 from gem_stream.wire.messages import IDS
 
-# Percent of a packet's bytes. docs/simulation.md says which are real and which assumed.
+# Percent of a packet's bytes. benchmarks/README.md says which are real and which assumed.
 _ENTITIES, _VOICE, _SOUNDS, _PARTICLES, _ANIMATIONS, _REFRESHES = 42.3, 37.6, 1.8, 2.7, 2.7, 3.1
 _PASSIVES_OF_HERO, _PASSIVES_OF_CREEP = 50, 5  # about 1,800 rows late in a match
 _PASSIVE_NAMES = [f"modifier_passive_{number}" for number in range(150)]

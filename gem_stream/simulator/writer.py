@@ -55,8 +55,8 @@ class ReplayWriter:
         self.table(COMBAT_NAMES).append("dota_unknown")
         self.tick = 0
         self.paused_ticks = 0  # so far: raw time leaves them out
-        self.last_entity_bytes = 0  # in the last packet
-        self.combat_defaults: Callable[[], bytes] = bytes  # encoded fields for each entry
+        self.last_entity_bytes = 0
+        self.combat_defaults: Callable[[], bytes] = bytes  # gives further fields of an entry
         self._out = io.BytesIO() if out is None else out
         self._frames = FrameWriter(self._out, self.options.compress)
         self._layouts: dict[str, ClassLayout] = {}
@@ -120,6 +120,10 @@ class ReplayWriter:
         else:
             entity.drop_children(fields, entity.layout.plan(fields).containers)
         entity.fields.update(fields)
+
+    def offer(self, entity: WrittenEntity, fields: Fields) -> None:
+        """Update those of the fields that the entity's class has."""
+        self.update(entity, entity.layout.known(fields))
 
     def leave(self, entity: WrittenEntity) -> None:
         self._record(EntityCommand.LEAVE, entity)

@@ -12,11 +12,11 @@ from statistics import mean
 import pytest
 
 import gem_stream as gs
-from gem_stream.simulator.script import MatchScript
+from gem_stream.simulator.script import STARTING_GOLD, MatchScript
 from gem_stream.simulator.simulate import MAX_MINUTES
 from gem_stream.simulator.terms import SPAWN, at
 from gem_stream.simulator.topics import plan, truth_of
-from gem_stream.simulator.topics.economy import SOURCES, STARTING_GOLD, gold_change
+from gem_stream.simulator.topics.economy import SOURCES, gold_change
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
 

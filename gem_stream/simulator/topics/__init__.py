@@ -1,4 +1,25 @@
-"""Everything that happens in a simulated match, a file a topic. See `Topic` for what one holds."""
+"""Everything that happens in a simulated match, with a file for each topic.
+
+A `Topic` plans its part of the script, writes it, and states its part of the truth. Each file's
+docstring says what happens. A match of 11 minutes has all of it but the Tormentors.
+
+The match is simple where no reader could tell: heroes walk in straight lines, spells have invented
+names and ids, items are bought whole, and nobody has a bear or clones. Messages follow what other
+parsers say of them, as the project's real replays have next to none.
+
+A match over a template is heavy: it has as many blows, heals, buffs, orders and small gains as a
+real one, and fewer casts than a light one. So a seed gives another script with a template.
+
+The truth says what the script did, and never passes through the decoder or a reducer: a fight is
+one because the script staged it, and a ward was killed because a hero was sent to kill it. A few
+columns exist only by a rule, which the truth has to state a second time. There it shows that the
+right data reach the rule, and not that the rule is right. Those rules are:
+
+- the step at which a second is sampled (`MatchScript.sample_step`);
+- the lanes' regions and what follows from them (`lanes`), and lane efficiency (`economy`);
+- the 15 seconds of a recap (`kills`), and the minute that follows a smoke (`smokes`);
+- a buyback's price and cooldown (`fights`), and gold and experience a minute (`scoreboard`).
+"""
 
 import random
 
@@ -93,7 +114,7 @@ def full_schema() -> Schema:
 
 
 def truth_of(topics: list[Topic]) -> Truth:
-    """What a reader should find. `tables` has a list of rows for each of the reducers' tables."""
+    """What a reader should find. `write_sample` describes its keys."""
     truth: Truth = {"simulated": True, "match": {}, "tables": {}}
     for topic in topics:
         topic.add_truth(truth)

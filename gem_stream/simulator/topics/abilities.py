@@ -1,4 +1,8 @@
-"""Levels, the skill points that they bring, and every cast of a spell or use of an item."""
+"""Levels, the skill points that they bring, and every cast of a spell or use of an item.
+
+Each hero has four spells with cooldowns, which slow, silence, root and stun, and four talents.
+From level 17 its attribute bonus rises by itself.
+"""
 
 from collections import Counter
 from typing import ClassVar, NamedTuple
@@ -136,10 +140,10 @@ class Abilities(Topic):
                 stage.at(step, self._level_up, stage, hero, level)
         for point in self.points:
             stage.at(point.step, self._learn, stage, point)
-        for step, hero, name, target in self.script.uses:
-            kind = "ITEM" if name.startswith("item_") else "ABILITY"
-            who = by(hero) | (on(target) if target else {})
-            stage.early(step, stage.writer.combat, kind, inflictor=name, **who)
+        for use in self.script.uses:
+            kind = "ITEM" if use.is_item else "ABILITY"
+            who = by(use.hero) | (on(use.target) if use.target else {})
+            stage.early(use.step, stage.writer.combat, kind, inflictor=use.name, **who)
         for cast in self.casts:
             step, hero, name, target = cast.use
             stage.at(step, self._cool_down, stage, cast)
@@ -184,19 +188,14 @@ class Abilities(Topic):
             for step, hero, ability, level in sorted(self.points, key=lambda point: point.step)
         ]
         truth["tables"]["casts"] = [
-            {"time_s": time_s(step), **player(hero), "name": name}
-            | {"is_item": name.startswith("item_"), "target": target.name if target else None}
-            | {"target_slot": target.slot if target else None}
-            for step, hero, name, target in self.script.uses
+            {"time_s": time_s(use.step), **player(use.hero), "name": use.name}
+            | {"is_item": use.is_item, "target": use.target.name if use.target else None}
+            | {"target_slot": use.target.slot if use.target else None}
+            for use in self.script.uses
         ]
         truth["tables"]["cooldowns"] = [
-            {
-                **player(use.hero),
-                "name": use.name,
-                "is_item": False,
-                "is_ultimate": spell == _SPELLS - 1,
-            }
-            | self._span(use.step, at(cooldown_s))
+            {**player(use.hero), "name": use.name, "is_item": False}
+            | {"is_ultimate": spell == _SPELLS - 1, **self._span(use.step, at(cooldown_s))}
             for use, spell, cooldown_s, _ in self.casts
         ]
         truth["tables"]["disables"] = [

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from gem_stream.game_map import CENTRE
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.script import Order
 from gem_stream.simulator.stage import Stage
@@ -12,7 +13,6 @@ from gem_stream.simulator.topic import Topic, Truth, player
 _MOVE, _ATTACK, _STOP = 1, 4, 21
 _ORDERS_A_MINUTE, _PINGS_A_MINUTE = (15, 35), (0, 3)
 _HEAVY_ORDERS_A_MINUTE = (233, 237)
-_MAP_CENTRE = 16384
 
 
 class Activity(Topic):
@@ -27,7 +27,7 @@ class Activity(Topic):
             self.pings += [(step, hero) for step in self._steps(_PINGS_A_MINUTE)]
 
     def _steps(self, a_minute: tuple[int, int]) -> list[int]:
-        """None is at the very start of a minute, where a clock's rounding would decide."""
+        """Random steps at that rate, but none on a minute, where rounding would decide."""
         steps = range(SPAWN + 1, self.script.end)
         count = round(self.rng.uniform(*a_minute) * len(steps) / at(60))
         return [step for step in self.rng.sample(steps, count) if step % at(60)]
@@ -36,7 +36,7 @@ class Activity(Topic):
         for order in self.script.orders:
             stage.early(order.step, _write_order, stage, order)
         for step, hero in self.pings:
-            x, y = (round(axis - _MAP_CENTRE) for axis in hero.position(step))
+            x, y = (round(axis - CENTRE) for axis in hero.position(step))
             ping = {"player_id": stage.player_id(hero), "location_ping": {"x": x, "y": y}}
             stage.at(step, stage.writer.message, "LocationPing", **ping)
 
@@ -59,7 +59,7 @@ class Activity(Topic):
 def _write_order(stage: Stage, order: Order) -> None:
     details: dict[str, Any] = {}
     if stage.script.is_heavy:
-        x, y = (axis - _MAP_CENTRE for axis in order.hero.position(order.step))
+        x, y = (axis - CENTRE for axis in order.hero.position(order.step))
         details = {"position": {"x": x, "y": y, "z": 128}, "sequence_number": order.step - SPAWN}
     stage.writer.message(
         "SpectatorPlayerUnitOrders",

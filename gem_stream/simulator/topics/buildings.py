@@ -1,4 +1,7 @@
-"""Outer towers fall after the laning. At the end the winner breaks through mid to the Ancient."""
+"""Outer towers fall from 8:35 on. At the end the winner breaks through mid to the Ancient.
+
+In a match of under 11 minutes the loser gives up, and there is no last push.
+"""
 
 from typing import ClassVar, NamedTuple
 
@@ -7,9 +10,18 @@ from gem_stream.simulator.game_schema import TEAM_DATA_ROW, UNIT
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.match import position_fields
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Blow
 from gem_stream.simulator.stage import Stage, by, by_unit, on_unit
-from gem_stream.simulator.terms import GUYS, RADIANT, SIDES, TEAMS, at, enemy_of, time_s
+from gem_stream.simulator.terms import (
+    GUYS,
+    LANES,
+    RADIANT,
+    SIDES,
+    TEAMS,
+    at,
+    creep_name,
+    enemy_of,
+    time_s,
+)
 from gem_stream.simulator.terrain import PLACES, Point, near
 from gem_stream.simulator.topic import Topic, Truth, player
 from gem_stream.simulator.writer import ENTITY_NAMES
@@ -18,12 +30,11 @@ _CLASSES = {
     "tower": "CDOTA_BaseNPC_Tower", "barracks": "CDOTA_BaseNPC_Barracks",
     "ancient": "CDOTA_BaseNPC_Fort",
 }  # fmt: skip
-# Each in the order of their bits in a status mask.
-_LANES = "top", "mid", "bot"
-TOWERS = [f"tower{tier}_{lane}" for lane in _LANES for tier in (1, 2, 3)]
+# Towers and barracks are in the order of their bits in a status mask.
+TOWERS = [f"tower{tier}_{lane}" for lane in LANES for tier in (1, 2, 3)]
 TOWERS += ["tower4_top", "tower4_bot"]
-BARRACKS = [f"{reach}_rax_{lane}" for lane in _LANES for reach in ("melee", "range")]
-# Whether it is the winner's, and which. Its mid towers stand to the end.
+BARRACKS = [f"{reach}_rax_{lane}" for lane in LANES for reach in ("melee", "range")]
+# The outer towers that fall, in order, each with whether it is the winner's.
 _OUTER = [
     (False, "tower1_top"), (True, "tower1_bot"), (False, "tower1_bot"), (False, "tower1_mid"),
     (True, "tower1_top"), (False, "tower2_bot"), (False, "tower2_top"), (True, "tower2_bot"),
@@ -34,7 +45,7 @@ _LAST_PUSH = [
     "tower1_mid", "tower2_mid", "tower3_mid", "melee_rax_mid", "range_rax_mid", "tower4_top",
     "tower4_bot",
 ]  # fmt: skip
-_PUSH_FROM_MINUTES = 11  # in a shorter match the loser gives up, and only its Ancient falls
+_PUSH_FROM_MINUTES = 11
 _HEALTH, _BLOWS, _TEAM_GOLD = 1800, 6, 110
 
 
@@ -54,7 +65,7 @@ class Building(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As the combat log has it, where the two last towers share one."""
+        """Its name in the combat log, which a side's two last towers share."""
         part = "tower4" if self.part.startswith("tower4") else self.part
         return f"npc_dota_{GUYS[self.team]}_{part}"
 
@@ -94,28 +105,23 @@ class Buildings(Topic):
         self.falls.sort(key=lambda fall: fall.step)
 
     def _fall(self, step: int, building: Building) -> None:
-        """A core that is free comes to take it. Otherwise creeps do."""
+        """Plan a building's fall: to a core that is free to come, or else to creeps."""
         script, team = self.script, enemy_of(building.team)
         cores = [hero for hero in script.team(team) if hero.is_core]
         hero = script.send(cores, near(self.rng, building.place, 300), step, stay_s=_BLOWS)
-        for left in range(_BLOWS)[::-1] if hero else ():
-            assert hero
-            blow = Blow(step - at(left), hero, building.name, building.team, _HEALTH // _BLOWS)
-            script.blows.append(blow._replace(health=left * blow.amount))
+        if hero:
+            script.wear_down(step, hero, building.name, building.team, _HEALTH, _BLOWS)
         script.pay_team(step, team, building_gold=_TEAM_GOLD)
         script.fallen.add(building)
         self.falls.append(Fall(step, building, hero))
 
     def write(self, stage: Stage) -> None:
-        entities = {
-            building: _entity(stage, building)
-            for building in (
-                Building(team, part) for team in TEAMS for part in (*TOWERS, *BARRACKS, "fort")
-            )
-        }
+        parts = *TOWERS, *BARRACKS, "fort"
+        buildings = [Building(team, part) for team in TEAMS for part in parts]
+        entities = {building: _entity(stage, building) for building in buildings}
         for step, building, hero in self.falls:
             team = enemy_of(building.team)
-            who = by(hero) if hero else by_unit(f"npc_dota_creep_{GUYS[team]}_melee", team)
+            who = by(hero) if hero else by_unit(creep_name(team), team)
             if building.kind == "tower":
                 stage.announce(step, "TOWER_KILL", stage.player_id(hero), value=team)
                 stage.at(step, stage.score_team, team, "m_iTowerKills")
@@ -139,7 +145,7 @@ class Buildings(Topic):
 
 
 def _entity(stage: Stage, building: Building) -> WrittenEntity:
-    """The template's own, if it has one of that name, which is moved if its map is another."""
+    """The building's entity: the template's, moved to our map's place, or else a new one."""
     class_name, name = _CLASSES[building.kind], building.entity_name
     row = stage.writer.table(ENTITY_NAMES).index(name)
     for entity in stage.existing(class_name):
@@ -151,7 +157,7 @@ def _entity(stage: Stage, building: Building) -> WrittenEntity:
 
 
 def _barracks_bit(building: Building) -> int:
-    """Dire's come first, and each side's run from the bottom lane to the top."""
+    """A barracks' bit in its chat line. Dire's come first, each side's from bottom to top."""
     reach, _, lane = building.part.split("_")
     place = 2 * ["bot", "mid", "top"].index(lane) + (reach == "range")
     return 1 << place + len(BARRACKS) * (building.team == RADIANT)

@@ -1,4 +1,7 @@
-"""Neutral camps: heroes farm them, and supports stack and pull those beside the safe lanes."""
+"""The map's 28 neutral camps, of which supports stack and pull those beside the safe lanes.
+
+A hero in a jungle farms the nearest camp that has creeps, without walking to it.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -9,7 +12,7 @@ from gem_stream.simulator.game_schema import NEUTRAL_CREEP, TEAM_DATA_ROW, field
 from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.schema import Field
 from gem_stream.simulator.stage import Stage, by_unit
-from gem_stream.simulator.terms import DIRE, GUYS, NEUTRAL, RADIANT, at, time_s
+from gem_stream.simulator.terms import DIRE, NEUTRAL, RADIANT, at, creep_name, time_s
 from gem_stream.simulator.terrain import JUNGLES, PLACES, Point, near, track_through
 from gem_stream.simulator.topic import Topic, Truth, player, xy
 from gem_stream.simulator.topics.creeps import Creep
@@ -79,9 +82,8 @@ class Camps(Topic):
     def _spawn(self, camp: Camp, born: int) -> None:
         name = "npc_dota_neutral_" + self.rng.choice(_NEUTRALS)
         for _ in range(self.rng.randint(2, 4)):
-            creep = Creep(
-                NEUTRAL, name, born, track_through((born, *near(self.rng, camp.place, 99)))
-            )
+            place = near(self.rng, camp.place, 99)
+            creep = Creep(NEUTRAL, name, born, track_through((born, *place)))
             camp.living.append(creep)
             camp.spawned.append(creep)
 
@@ -100,11 +102,10 @@ class Camps(Topic):
             first = (step - at(8), hero) if nth == 0 else (step, None)
             dies = step + at(2 * nth)
             creep.fight(self.script, self.rng, [first, (dies, None), (dies, None)])
-            creep.killed_by = by_unit(f"npc_dota_creep_{GUYS[hero.team]}_melee", hero.team)
+            creep.killed_by = by_unit(creep_name(hero.team), hero.team)
         camp.living.clear()
 
     def _farm(self, second_step: int) -> None:
-        """A hero in a jungle farms the nearest camp that has creeps."""
         rng, script = self.rng, self.script
         for centre in JUNGLES.values():
             for hero in script.around(centre, second_step, _JUNGLE_RANGE):

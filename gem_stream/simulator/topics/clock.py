@@ -1,4 +1,8 @@
-"""The horn, one pause, and the match's end."""
+"""The horn, one pause, and the match's end.
+
+The replay runs on for a seventh of the match's length. Meanwhile wards and modifiers run out, the
+dead respawn and a player chats, but nobody moves.
+"""
 
 from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.stage import Stage
@@ -10,7 +14,7 @@ _HOUR_S = 3600
 
 
 def start_time(script: MatchScript) -> int:
-    """In Unix time. Each seed is played an hour after the one before, within one year."""
+    """The match's start in Unix time: an hour later for each seed, within one year."""
     return _NEW_YEAR_2026 + script.seed % (365 * 24) * _HOUR_S
 
 

@@ -1,4 +1,7 @@
-"""Lane creeps: their lives, and the gold and experience that their deaths bring."""
+"""Lane creeps: a wave every 30 seconds, and the gold and experience that their deaths bring.
+
+Their entities' indexes are reused, and some leave the recording and return.
+"""
 
 import random
 from dataclasses import dataclass, field
@@ -9,14 +12,12 @@ from gem_stream.simulator.game_schema import LANE_CREEP
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.script import Blow, Farmed, MatchScript
 from gem_stream.simulator.stage import Stage, by, on_unit
-from gem_stream.simulator.terms import GUYS, at, time_s
+from gem_stream.simulator.terms import at, creep_name, time_s
 from gem_stream.simulator.terrain import CREEP_ROUTES, FRONTS, Point, Track, Walker, near
 from gem_stream.simulator.topic import Topic, Truth, player, xy
 
-BOUNTIES = {
-    "lane": ("creep_kill_gold", 13),
-    "neutral": ("neutral_kill_gold", 14),
-}  # with the reason
+# By kind of creep: the ledger's column for its gold, and the combat log's reason.
+BOUNTIES = {"lane": ("creep_kill_gold", 13), "neutral": ("neutral_kill_gold", 14)}
 _HEALTH, _SPEED, _XP_RANGE = 550, 325, 1500
 # The chance that a hero in range, by whether it is a core, takes a dying creep.
 _LAST_HIT_CHANCE = {True: 0.7, False: 0.35}
@@ -25,7 +26,7 @@ _DENY_CHANCE = {True: 0.13, False: 0.04}
 
 @dataclass
 class Creep:
-    """Of a lane, or of a camp."""
+    """A creep of a lane or of a camp."""
 
     team: int
     name: str
@@ -99,7 +100,7 @@ class Creeps(Topic):
         arrival = walker.step
         dies = arrival + at(rng.uniform(8, 40))
         walker.loiter(FRONTS[lane], 300, dies, rest_s=2)
-        creep = Creep(team, f"npc_dota_creep_{GUYS[team]}_{kind}", born, walker.track())
+        creep = Creep(team, creep_name(team, kind), born, walker.track())
         if dies < self.script.end:
             self._death(creep, walker.place, arrival, dies)
         return creep
@@ -126,7 +127,7 @@ class Creeps(Topic):
         return next((h for h in cores_first if self.rng.random() < chances[h.is_core]), None)
 
     def _absence(self, born: int) -> tuple[int, int] | None:
-        """One in ten is away for a moment, well before it reaches the front."""
+        """When a creep leaves the recording and returns, as one in ten does on its way."""
         leaves = born + at(self.rng.uniform(1, 4))
         returns = leaves + at(self.rng.uniform(1, 4))
         return (leaves, returns) if self.rng.random() < 0.1 and returns < self.script.end else None
@@ -136,13 +137,12 @@ class Creeps(Topic):
             stage.at(creep.born, _appear, stage, creep, absence)
 
     def add_truth(self, truth: Truth) -> None:
+        farm = sorted(self.script.farm, key=lambda each: each.step)
         truth["tables"]["farm"] = [
             {"time_s": time_s(step), **player(hero), "unit": unit, "kind": kind, "gold": gold}
             | xy(hero.position(step))
             | {"camp": camp}
-            for step, hero, unit, kind, gold, camp in sorted(
-                self.script.farm, key=lambda each: each.step
-            )
+            for step, hero, unit, kind, gold, camp in farm
         ]
 
 

@@ -1,7 +1,7 @@
 """The attacks that heroes trade, the towers' auras, and the record of all damage and healing."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import ClassVar
 
 from gem_stream.heroes import NPC_PREFIX
@@ -11,7 +11,7 @@ from gem_stream.simulator.schema import Field
 from gem_stream.simulator.script import Blow
 from gem_stream.simulator.stage import Stage, by, on_unit
 from gem_stream.simulator.terms import GUYS, SPAWN, at, time_s
-from gem_stream.simulator.topic import Row, Topic, Truth, player
+from gem_stream.simulator.topic import Row, Topic, Truth, player, sum_blows
 from gem_stream.simulator.topics.heroes import HERO_HEALTH
 
 # The scoreboard's figures, and the names that builds give their fields.
@@ -26,7 +26,7 @@ _RANGE = 1200
 
 
 def figure_of(blow: Blow) -> str | None:
-    """The figure that the game raises for it."""
+    """The scoreboard's figure that the game raises for a blow, if any."""
     if blow.victim and blow.victim is not blow.hero:
         return "hero_healing" if blow.heals else "hero_damage"
     return "tower_damage" if blow.target.startswith(_BUILDINGS) else None
@@ -69,9 +69,9 @@ class Damage(Topic):
         script = self.script
         wounds = [blow for blow in script.blows if not blow.heals]
         truth["tables"] |= {
-            "damage": _sums((_as_dealt(blow), blow) for blow in wounds),
-            "healing": _sums((_as_dealt(blow), blow) for blow in script.blows if blow.heals),
-            "damage_taken": _sums(
+            "damage": sum_blows((_as_dealt(blow), blow) for blow in wounds),
+            "healing": sum_blows((_as_dealt(blow), blow) for blow in script.blows if blow.heals),
+            "damage_taken": sum_blows(
                 (
                     {**player(blow.victim), "source": blow.hero.name, "inflictor": blow.inflictor},
                     blow,
@@ -88,7 +88,7 @@ class Damage(Topic):
             truth["tables"]["biggest_hits"] += _biggest([blow for blow in blows if not blow.heals])
 
     def _by_minute(self, hero: Hero, blows: list[Blow]) -> Iterator[Row]:
-        """Through the whole of each minute's first second."""
+        """The totals at each minute, which include all of that minute's first second."""
         for minute in range(self.script.minutes + 1):
             sums: Counter[str | None] = Counter()
             next_second = self.script.sample_step(60 * minute + 1)
@@ -104,16 +104,6 @@ def _as_dealt(blow: Blow) -> Row:
     return row | {"target_slot": slot, "is_target_illusion": _is_on_illusion(blow)}
 
 
-def _sums(blows: Iterable[tuple[Row, Blow]]) -> list[Row]:
-    """A row for each description that blows share."""
-    rows: dict[tuple[object, ...], Row] = {}
-    for about, blow in blows:
-        row = rows.setdefault(tuple(about.values()), {**about, "amount": 0, "hits": 0})
-        row["amount"] += blow.amount
-        row["hits"] += 1
-    return list(rows.values())
-
-
 def _biggest(blows: list[Blow]) -> list[Row]:
     return [
         {**player(blow.hero), "time_s": time_s(blow.step), "target": blow.target}
@@ -123,7 +113,7 @@ def _biggest(blows: list[Blow]) -> list[Row]:
 
 
 def _write_blow(stage: Stage, blow: Blow) -> None:
-    """Heroes are whole again between blows: only the script kills them."""
+    """Log a blow. Each finds its victim at full health, so only a planned death kills."""
     health = blow.health
     if health is None:
         health = HERO_HEALTH if blow.heals else HERO_HEALTH - blow.amount

@@ -1,4 +1,7 @@
-"""A Captains Mode draft."""
+"""A Captains Mode draft of 24 steps, in which either side may start.
+
+The active team moves on in the update that fills a slot, as in the game.
+"""
 
 from collections.abc import Iterator
 

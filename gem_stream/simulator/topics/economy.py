@@ -1,16 +1,19 @@
-"""The players' gold and experience: the income that no other topic brings, and all the totals."""
+"""The players' gold and experience: the income that no other topic brings, and all the totals.
+
+Every source of gold occurs. A test holds the mean farm at 10:00 and 30:00 to within 35% of that of
+200 real matches.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Entry
+from gem_stream.simulator.script import STARTING_GOLD, Entry
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SPAWN, at
 from gem_stream.simulator.topic import Row, Topic, Truth, player
 from gem_stream.simulator.topics.creeps import BOUNTIES
 
-STARTING_GOLD = 600
 # The ledger's columns, and the field that each is sent in.
 SOURCES = {
     "hero_kill_gold": "m_iHeroKillGold", "creep_kill_gold": "m_iCreepKillGold",
@@ -58,7 +61,7 @@ _SMALL_GAINS = {"xp": 21, "other_gold": 13}
 
 
 def cost_minute(step: int) -> int:
-    """Deaths cost more each minute, but only so far: a support must afford them."""
+    """The minute by which a death is priced. It stops rising, so that supports can pay."""
     return min(max(step // at(60), 0), _DEAREST_MINUTE)
 
 

@@ -1,15 +1,17 @@
-"""Team fights, one every few minutes after the laning, and the buybacks in them."""
+"""Team fights in the mid lane, every 200 seconds from 10:22, each with one buyback.
+
+Every third buyback has no combat entry, as some real ones have none.
+"""
 
 from statistics import fmean
 from typing import NamedTuple
 
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Entry, Fight, HeroDeath, MatchScript, Order
+from gem_stream.simulator.script import Entry, Fight, HeroDeath, MatchScript, Order, score_of
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import FRONTS, near
 from gem_stream.simulator.topic import Row, Topic, Truth, player
-from gem_stream.simulator.topics.economy import STARTING_GOLD
 from gem_stream.simulator.topics.kills import respawn_steps
 
 _FIRST_S, _EVERY_S = LANING_S + 22, 200
@@ -31,10 +33,10 @@ def buyback_price(net_worth: int) -> int:
 
 
 def pay_for_buybacks(script: MatchScript, hero: Hero) -> None:
-    """Fills in their prices, once all else that moves the hero's net worth is booked."""
+    """Fill in the price of each buyback, once all else that moves the net worth is booked."""
     for step, changes in script.entries[hero.slot]:
         if _SPENT in changes:
-            price = buyback_price(STARTING_GOLD + script.total(hero, "net_worth", before=step))
+            price = buyback_price(script.net_worth(hero, before=step))
             changes |= {_SPENT: price, "net_worth": -price}
 
 
@@ -55,7 +57,7 @@ class Fights(Topic):
         attackers = [hero for hero in present if hero.team == winner]
         victims = [hero for hero in present if hero.team != winner][:3]
         lately = [each.hero for each in self.buybacks if first - each.step < BUYBACK_COOLDOWN]
-        victims.sort(key=lately.__contains__)
+        victims.sort(key=lambda hero: hero in lately)  # the first buys back, so it must be able to
         victims.insert(1, attackers[0])
         steps = [first + at(_BETWEEN_DEATHS_S * nth) for nth in range(len(victims))]
         self._buy_back(victims[0], first)
@@ -97,11 +99,12 @@ class Fights(Topic):
 
     def _parts(self, number: int, deaths: list[HeroDeath]) -> list[Row]:
         revivals = {(death.revival, death.victim) for death in deaths}
+        buyers = [hero for step, hero, _ in self.buybacks if (step, hero) in revivals]
         return [
             {"fight": number, **player(hero)}
             | {"kills": sum(death.killer is hero for death in deaths)}
             | {"deaths": sum(death.victim is hero for death in deaths)}
-            | {"buybacks": sum(b.hero is hero and b[:2] in revivals for b in self.buybacks)}
+            | {"buybacks": buyers.count(hero)}
             for hero in self.script.heroes
         ]
 
@@ -110,7 +113,4 @@ def _fight_row(number: int, deaths: list[HeroDeath]) -> Row:
     xs, ys = zip(*(death.victim.position(death.step) for death in deaths), strict=True)
     row = {"fight": number, "x": fmean(xs), "y": fmean(ys)}
     row |= {"first_death_s": time_s(deaths[0].logged), "last_death_s": time_s(deaths[-1].logged)}
-    return row | {
-        f"{side}_kills": sum(death.victim.team != team for death in deaths)
-        for team, side in SIDES.items()
-    }
+    return row | {f"{side}_kills": score_of(team, deaths) for team, side in SIDES.items()}

@@ -1,11 +1,15 @@
-"""The ten heroes, and where each goes unless another topic sends it elsewhere."""
+"""The ten heroes, and where each goes unless another topic sends it elsewhere.
+
+Each side has lanes of two, one and two, on the real map's coordinates. Heroes visit other lanes on
+foot and by teleport, each side cancels one teleport, and one side's soft support roams.
+"""
 
 import math
 from typing import NamedTuple
 
 from gem_stream.simulator.hero import CHANNEL_STEPS, STILL_STEPS, Hero, Role, Teleport
 from gem_stream.simulator.stage import Stage
-from gem_stream.simulator.terms import LANING_S, SPAWN, STEPS_PER_SECOND, TEAMS, at, enemy_of
+from gem_stream.simulator.terms import LANING_S, SPAWN, TEAMS, at, enemy_of
 from gem_stream.simulator.terrain import FOUNTAINS, FRONTS, JUNGLES, SAFE_LANES, Point, Walker, near
 from gem_stream.simulator.topic import Topic, Truth, xy
 
@@ -22,8 +26,6 @@ class Move(NamedTuple):
 
 
 class Heroes(Topic):
-    """Lanes of two, one and two. One side's soft support roams."""
-
     def plan(self) -> None:
         rng, script = self.rng, self.script
         roaming_team = rng.choice(TEAMS)
@@ -95,11 +97,9 @@ class Heroes(Topic):
 
     def add_truth(self, truth: Truth) -> None:
         script = self.script
-        seconds = range(SPAWN // STEPS_PER_SECOND, script.end // STEPS_PER_SECOND + 2)
         truth["tables"]["positions"] = [
             {"slot": hero.slot, "time_s": second, **xy(hero.position(script.sample_step(second)))}
-            for second in seconds
-            if SPAWN <= script.sample_step(second) <= script.end
+            for second in script.seconds()
             for hero in script.heroes
         ]
 

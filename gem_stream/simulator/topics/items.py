@@ -1,4 +1,7 @@
-"""What each hero starts with, buys and finds, and where it keeps each item."""
+"""What each hero starts with, buys and finds, and where it keeps each item.
+
+Purchases wait in the stash, one is refunded, and each hero finds a neutral item.
+"""
 
 from itertools import accumulate
 from typing import ClassVar
@@ -7,11 +10,11 @@ from gem_stream.simulator.entities import WrittenEntity
 from gem_stream.simulator.game_schema import NAMED
 from gem_stream.simulator.hero import Hero, Role
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Blow, Holding, Purchase, Use
+from gem_stream.simulator.script import STARTING_GOLD, Blow, Holding, Purchase, Use
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import SPAWN, at, time_s
 from gem_stream.simulator.topic import Topic, Truth, player
-from gem_stream.simulator.topics.economy import STARTING_GOLD, gold_change
+from gem_stream.simulator.topics.economy import gold_change
 from gem_stream.simulator.topics.fights import pay_for_buybacks
 from gem_stream.simulator.topics.teleports import SCROLL
 from gem_stream.wire.ids import NULL_HANDLE
@@ -30,7 +33,7 @@ _CATALOGUE = {
 }  # fmt: skip
 ITEM_IDS = {f"item_{name}": item_id for name, (item_id, _) in _CATALOGUE.items()}
 _PRICES = {f"item_{name}": price for name, (_, price) in _CATALOGUE.items()}
-# Short enough to leave room for what a hero holds for a while.
+# The builds are short, to leave room for what a hero holds only for a while.
 _BUILDS = {
     Role.CARRY: "wraith_band power_treads manta black_king_bar butterfly heart",
     Role.MID: "bottle power_treads blink desolator black_king_bar sheepstick",
@@ -38,12 +41,12 @@ _BUILDS = {
     Role.SOFT_SUPPORT: "magic_wand arcane_boots blink force_staff ultimate_scepter",
     Role.HARD_SUPPORT: "magic_wand arcane_boots glimmer_cape force_staff ultimate_scepter",
 }
-# The indexes of a hero's `m_hItems`.
-PLACES = {
+# The indexes of a hero's `m_hItems`, by place.
+CELLS = {
     "inventory": range(6), "backpack": range(6, 9), "stash": range(9, 15), "scroll": range(15, 16),
     "neutral": range(16, 17),
 }  # fmt: skip
-_PLACE_OF = {index: place for place, indexes in PLACES.items() for index in indexes}
+_PLACE_OF = {index: place for place, indexes in CELLS.items() for index in indexes}
 _ITEM, _AEGIS_CLASS = "CDOTA_Item", "CDOTA_Item_Aegis"
 _ITEM_FIELDS = [
     *NAMED,
@@ -53,7 +56,8 @@ _ITEM_FIELDS = [
     Field("m_iPlayerOwnerID", "PlayerID_t"),
 ]
 _DELIVERY_STEPS = at(20)
-_REGRETTED, _REFUND_STEPS, _SALE = "item_branches", at(3), 6  # the last is a reason for gold
+_REGRETTED, _REFUND_STEPS = "item_branches", at(3)
+_SALE = 6  # the reason for gold that a sale has in the combat log
 _CHARGES = {"item_tango": 3, "item_flask": 1, SCROLL: 1}
 
 
@@ -72,7 +76,7 @@ class Items(Topic):
         script.holdings.append(Holding(hero, item, step, step + _REFUND_STEPS))
         # Short-lived items fill the inventory from its end, and leave the rest to those that stay.
         for holding in script.holdings:
-            self.items.append([self._put(holding, PLACES["inventory"][::-1])])
+            self.items.append([self._put(holding, CELLS["inventory"][::-1])])
         for hero in script.heroes:
             self._start(hero)
             pay_for_buybacks(script, hero)
@@ -81,7 +85,7 @@ class Items(Topic):
         script.holdings = [stay for stays in self.items for stay in stays]
 
     def _put(self, holding: Holding, indexes: range) -> Holding:
-        """Give it the first of the indexes that is free for as long as it is held."""
+        """Give a holding the first of the indexes that is free for as long as it lasts."""
         held, never = self._held[holding.hero.slot], self.script.end + 1
         last = never if holding.last is None else holding.last
         taken = {h.cell for h in held if h.first <= last and holding.first <= (h.last or never)}
@@ -89,12 +93,12 @@ class Items(Topic):
         return held[-1]
 
     def _keep(self, hero: Hero, item: str, first: int, last: int | None, place: str) -> Holding:
-        """What the inventory has no room for goes into the backpack."""
-        indexes = range(PLACES["backpack"].stop) if place == "inventory" else PLACES[place]
+        """Put an item in a place. What the inventory has no room for goes into the backpack."""
+        indexes = range(CELLS["backpack"].stop) if place == "inventory" else CELLS[place]
         return self._put(Holding(hero, item, first, last), indexes)
 
     def _start(self, hero: Hero) -> None:
-        """The hero spawns with these. No log tells of their purchase."""
+        """Give the starting items, whose purchase no log tells of, and later a neutral item."""
         rng, script = self.rng, self.script
         for item, heals in (("item_tango", 115), ("item_flask", 390), ("item_branches", 0)):
             used = next(filter(hero.is_alive, range(at(rng.uniform(20, 100)), at(999), at(9))))
@@ -132,7 +136,7 @@ class Items(Topic):
         entries.sort(key=lambda entry: entry.step)
 
     def _deliver(self, hero: Hero, item: str, bought: int) -> None:
-        """It waits in the stash for the courier."""
+        """Put a bought item in the stash, and in the inventory when the courier has brought it."""
         arrival = bought + _DELIVERY_STEPS
         stays = [self._keep(hero, item, bought, arrival, "stash")]
         if arrival <= self.script.end:

@@ -1,17 +1,22 @@
-"""Heroes' deaths: one before the horn, those in the lanes and later, and who gains by each."""
+"""Heroes' deaths, and who gains by each.
 
+First blood comes before the horn. Heroes die to attacks, spells, a summon and a tower, with
+assists. One death is a reincarnation, and one is logged a packet late.
+"""
+
+from collections.abc import Iterator
 from typing import ClassVar
 
 from gem_stream.simulator.game_schema import PLAYER_ROW
 from gem_stream.simulator.hero import Downtime, Hero, Role
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Blow, HeroDeath
+from gem_stream.simulator.script import Blow, HeroDeath, score_of
 from gem_stream.simulator.stage import ALIVE, DEAD, DYING, Stage, by, by_unit, on
 from gem_stream.simulator.terms import DIRE, GUYS, LANING_S, SIDES, at, enemy_of, time_s
 from gem_stream.simulator.terrain import near
-from gem_stream.simulator.topic import Row, Topic, Truth, xy
+from gem_stream.simulator.topic import Row, Topic, Truth, sum_blows, xy
 from gem_stream.simulator.topics.abilities import spell_name
-from gem_stream.simulator.topics.economy import STARTING_GOLD, cost_minute
+from gem_stream.simulator.topics.economy import cost_minute
 from gem_stream.simulator.topics.heroes import HERO_HEALTH
 
 _FIRST_BLOOD_S = -15
@@ -48,7 +53,7 @@ class Kills(Topic):
                 self._pay(death)
 
     def _lane_deaths(self) -> None:
-        """The offlaner of the roamer's side has the Aegis when it dies."""
+        """Plan the deaths of the laning. The offlaner of the roamer's side reincarnates."""
         rng, heroes = self.rng, self.script.heroes
         roamer = next(hero for hero in heroes if hero.roams)
         first = rng.choice([hero for hero in heroes if hero.role == Role.MID])
@@ -77,7 +82,7 @@ class Kills(Topic):
                 victim.die(step, revival)
 
     def _death(self, number: int, victim: Hero, downtime: Downtime) -> HeroDeath:
-        """To an attack, a spell or a summon. A tower ends the first team fight."""
+        """Decide who kills, and how: by an attack, a spell or a summon, and once by a tower."""
         step, revival, _ = downtime
         killer, *others = self.script.enemies_near(victim, step)
         assists = [h for h in others if h in self.script.enemies_near(victim, step, _ASSIST_RANGE)]
@@ -119,7 +124,8 @@ class Kills(Topic):
         for death in self.script.deaths:
             _write_fall(stage, death, assist_players=[stage.player_id(h) for h in death.assists])
             stage.at(death.step, _count, stage, death)
-            stage.announce(death.step, "HERO_KILL", *map(stage.player_id, death[2:4]))
+            ids = stage.player_id(death.victim), stage.player_id(death.killer)
+            stage.announce(death.step, "HERO_KILL", *ids)
         step, _, victim, killer, *_ = self.script.deaths[0]
         stage.announce(step, "FIRSTBLOOD", stage.player_id(killer), stage.player_id(victim))
         stage.at(step, stage.score, killer, "m_iFirstBloodClaimed")
@@ -127,36 +133,30 @@ class Kills(Topic):
     def add_truth(self, truth: Truth) -> None:
         deaths = self.script.deaths
         truth["tables"]["kills"] = [self._row(death) for death in deaths]
-        truth["tables"]["recaps"] = self._recaps()
+        truth["tables"]["recaps"] = sum_blows(self._last_wounds())
         truth["deaths"] = [
             {"time_s": time_s(death.logged), "hero": death.victim.name, "by": _killer_name(death)}
             | {"reincarnates": death in self.reincarnations, "by_summon": death.attacker == _SUMMON}
             for death in sorted(deaths + self.reincarnations, key=lambda death: death.step)
         ]
         for team, side in SIDES.items():
-            truth["match"][f"{side}_score"] = sum(death.victim.team != team for death in deaths)
+            truth["match"][f"{side}_score"] = score_of(team, deaths)
 
-    def _recaps(self) -> list[Row]:
-        rows: dict[tuple[object, ...], Row] = {}
+    def _last_wounds(self) -> Iterator[tuple[Row, Blow]]:
+        """The blows of each victim's last 15 seconds, but none from before its previous death."""
         wounds = {
-            hero: [b for b in self.script.blows if b.victim is hero and not b.heals]
+            hero: [blow for blow in self.script.blows if blow.victim is hero and not blow.heals]
             for hero in self.script.heroes
         }
         for number, death in enumerate(self.script.deaths, 1):
             own = wounds[death.victim]
             wounds[death.victim] = [blow for blow in own if blow.step > death.logged]
             for blow in (each for each in own if 0 <= death.logged - each.step <= _RECAP):
-                about: Row = {
-                    "kill": number,
-                    "victim_slot": death.victim.slot,
-                    "inflictor": blow.inflictor,
-                }
+                about: Row = {"kill": number, "victim_slot": death.victim.slot}
+                about["inflictor"] = blow.inflictor
                 about |= {"source_slot": blow.hero.slot, "source": blow.hero.name}
                 about["damage_type"] = "magical" if blow.inflictor else "physical"
-                row = rows.setdefault(tuple(about.values()), {**about, "amount": 0, "hits": 0})
-                row["amount"] += blow.amount
-                row["hits"] += 1
-        return list(rows.values())
+                yield about, blow
 
     def _row(self, death: HeroDeath) -> Row:
         step, revival, victim, killer, attacker, inflictor, assists, gold_lost, logged = death
@@ -170,7 +170,7 @@ class Kills(Topic):
             "inflictor": inflictor,
             "assists": [hero.slot for hero in assists],
             **xy(victim.position(step)),
-            "net_worth": STARTING_GOLD + self.script.total(victim, "net_worth", before=step),
+            "net_worth": self.script.net_worth(victim, before=step),
             "gold_lost": gold_lost,
             "dead_s": time_s(min(revival, self.script.end) - logged),
             "is_first_blood": death is self.script.deaths[0],

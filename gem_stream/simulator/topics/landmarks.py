@@ -1,4 +1,7 @@
-"""The newest map known: its camps, runes, gates and so on. `buildings` adds what can fall."""
+"""The newest map known: its camps, runes, gates and so on. `buildings` adds what can fall.
+
+A template's own landmarks are moved to that map's places.
+"""
 
 from typing import ClassVar
 
@@ -10,12 +13,11 @@ from gem_stream.simulator.schema import Field
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import NEUTRAL, SIDES
 from gem_stream.simulator.topic import Topic, Truth
-from gem_stream.simulator.writer import ENTITY_NAMES
 from gem_stream.wire.ids import NULL_HANDLE
 
 SPAWNER = "CDOTA_NeutralSpawner"
 CAMPS = {each.name: each.box for each in newest_landmarks() if each.name and each.box}
-# By kind, or for runes by name.
+# The classes of the landmarks' entities: by kind, or for runes by name.
 _SPAWNERS = {"camp": SPAWNER, "roshan": "CDOTA_RoshanSpawner", "tormentor": "CDOTA_MinibossSpawner"}
 _RUNES = {
     f"dota_item_rune_spawner_{n.lower()}": f"CDOTA_Item_RuneSpawner_{n}"
@@ -50,7 +52,7 @@ class Landmarks(Topic):
         self.landmarks = [each for each in newest_landmarks() if each != second_pit]
 
     def write(self, stage: Stage) -> None:
-        """A template's own entities serve, and are moved if its map is another."""
+        """Put an entity at each landmark: one of the template's while they last, or a new one."""
         spare: dict[str, list[WrittenEntity]] = {}
         last: dict[str, Landmark] = {}
         for each in self.landmarks:
@@ -62,7 +64,8 @@ class Landmarks(Topic):
                 if each.name and each.box:
                     stage.spawners[each.name] = entity
         for class_name, left in spare.items():
-            for entity in left:  # to delete it would not keep it out of the first packet
+            # One that is left over joins the last. Deleted, it would still be in the first packet.
+            for entity in left:
                 _put(stage, entity, last[class_name])
         _list_boxes(stage)
 
@@ -79,10 +82,9 @@ def _class_of(stage: Stage, landmark: Landmark) -> str | None:
 def _put(stage: Stage, entity: WrittenEntity, landmark: Landmark) -> None:
     fields = position_fields(landmark.x, landmark.y) | {"CBodyComponent.m_hParent": NULL_HANDLE}
     if landmark.kind not in _SPAWNERS:
-        row = stage.writer.table(ENTITY_NAMES).index(landmark.name or "")
-        fields |= {f"m_pEntity.m_nameString{end}Index": row for end in ("able", "Table")}
+        fields |= stage.match.name_fields(landmark.name or "")
         fields["m_iTeamNum"] = _TEAM_OF_SIDE.get(landmark.side, NEUTRAL)
-    stage.writer.update(entity, entity.layout.known(fields))
+    stage.writer.offer(entity, fields)
 
 
 def _list_boxes(stage: Stage) -> None:

@@ -1,6 +1,9 @@
 """The truth about lanes: dwell, roles and the laning report.
 
-The regions are stated here a second time on purpose: this must not lean on the code that it checks.
+These tables measure the heroes' tracks by regions of the map, so this file repeats the reducers'
+rules, constant for constant. Agreement with it shows that the right positions reach those rules
+at the right seconds. That the rules find the lanes, visits and teleports that the script meant is
+shown apart from it, in `tests/simulator/test_lanes.py`.
 """
 
 from collections import Counter
@@ -10,11 +13,10 @@ from typing import Any
 
 from gem_stream.simulator.hero import CHANNEL_STEPS, Hero
 from gem_stream.simulator.script import MatchScript
-from gem_stream.simulator.terms import LANING_S, RADIANT, SPAWN, STEPS_PER_SECOND, at
+from gem_stream.simulator.terms import LANES, LANING_S, RADIANT, SPAWN, STEPS_PER_SECOND, at
 from gem_stream.simulator.terrain import Point
 from gem_stream.simulator.topic import Row, Topic, Truth, player
 
-_LANES = ("top", "mid", "bot")
 _ASSIGNMENT_S, _READINGS_S = 360, (360, 600)
 _ROLES_S = 720  # a shorter match tells no positions
 _ROAMING_SHARE = 0.45
@@ -28,8 +30,6 @@ _TABLE_SUMS = {
 
 
 class Lanes(Topic):
-    """Nothing happens here: these tables measure the heroes' tracks."""
-
     def add_truth(self, truth: Truth) -> None:
         truth["tables"] |= _tables(self.script, truth["tables"]["ledger"])
         truth["lane_pos"] = [_lane_pos(self.script, hero) for hero in self.script.heroes]
@@ -53,7 +53,7 @@ def _tables(script: MatchScript, ledger: list[Row]) -> dict[str, list[Row]]:
             _lane_events(script, [row["lane"] for row in hero_lanes]),
             key=lambda row: (row["time_s"], row["kind"], row["hero"]),
         ),
-        "lane_gaps": [_gaps(lane, table) for lane in _LANES],
+        "lane_gaps": [_gaps(lane, table) for lane in LANES],
     }
 
 
@@ -65,22 +65,18 @@ def _lane_pos(script: MatchScript, hero: Hero) -> dict[str, dict[str, int]]:
     return lane_pos
 
 
-def _seconds(script: MatchScript, first: int, last: int) -> list[int]:
-    return [s for s in range(first, last + 1) if SPAWN <= script.sample_step(s) <= script.end]
-
-
 def _cell(place: Point, before_horn: bool = False) -> tuple[int, int]:
     x, y = (int((axis + (64 if before_horn else 70.4)) // 128) for axis in place)
     return x, y
 
 
 def _cells(script: MatchScript, hero: Hero) -> Counter[tuple[int, int]]:
-    seconds = _seconds(script, SPAWN // STEPS_PER_SECOND, LANING_S)
+    seconds = (second for second in script.seconds() if second <= LANING_S)
     return Counter(_cell(hero.position(script.sample_step(s)), s < 0) for s in seconds)
 
 
 def _region(x: int, y: int) -> str:
-    """Of one of OpenDota's cells. The simulation never leaves their grid."""
+    """OpenDota's region for one of its cells. The simulation never leaves its grid."""
     fits = [
         ("mid", abs(x - y + 1) < 8),
         ("top", x <= 90 or y >= 166),
@@ -92,7 +88,7 @@ def _region(x: int, y: int) -> str:
 
 
 def _area(hero: Hero, step: int) -> str:
-    """For the laning report, in which a base comes before any lane and both jungles are one."""
+    """The laning report's area: a base comes before any lane, and both jungles are one."""
     x, y = _cell(hero.position(step))
     is_base = max(x - 97, y - 101, x + y - 188) <= 0 or min(x - 156, y - 152, x + y - 318) >= 0
     return "base" if is_base else _region(x, y).split()[-1]
@@ -115,7 +111,7 @@ def _role(hero: Hero, place: str) -> int:
 
 
 def _dwell(script: MatchScript, hero: Hero) -> Counter[tuple[int, int]]:
-    """A place holds for the two ticks of its step."""
+    """The ticks of the laning that the hero spends in each cell. A step has two."""
     places = hero.track[-SPAWN : min(at(LANING_S), script.end) - SPAWN]
     return Counter([(int(x), int(y)) for x, y in (places // 64).tolist()] * 2)
 
@@ -143,7 +139,8 @@ def _roles(script: MatchScript, hero: Hero, grid: Counter[tuple[int, int]]) -> R
 
 
 def _position(script: MatchScript, hero: Hero) -> Row:
-    """A roamer has no lane of its own, so nothing tells its side's two supports apart."""
+    """The position that the script gave. It is left out for the supports of the roamer's side,
+    as no reader could tell those two apart."""
     if script.end < at(_ROLES_S):
         return {"position": None}
     is_clear = hero.is_core or not any(each.roams for each in script.team(hero.team))
@@ -151,22 +148,22 @@ def _position(script: MatchScript, hero: Hero) -> Row:
 
 
 def _areas(script: MatchScript, hero: Hero, last_s: int) -> list[str]:
-    """By second. A script's horn is such that a second's sample is also the nearest to it."""
-    return [_area(hero, script.sample_step(s)) for s in _seconds(script, 0, last_s)]
+    """The hero's area at each second from the horn on."""
+    return [_area(hero, script.sample_step(s)) for s in script.seconds() if 0 <= s <= last_s]
 
 
 def _hero_lane(script: MatchScript, hero: Hero) -> Row:
     seconds = Counter(_areas(script, hero, _ASSIGNMENT_S - 1))
-    lane = max(_LANES, key=seconds.__getitem__)
+    lane = max(LANES, key=seconds.__getitem__)
     row = {"hero": hero.name, "side": hero.side, "lane": lane}
-    counts = {area: seconds[area] for area in (*_LANES, "jungle", "base")}
+    counts = {area: seconds[area] for area in (*LANES, "jungle", "base")}
     share = seconds[lane] / _ASSIGNMENT_S if seconds.total() == _ASSIGNMENT_S else None
     return {**row, "share": share, **counts}
 
 
 def _lane_table(hero_lanes: list[Row], ledger: list[Row]) -> Iterator[Row]:
     totals = {(row["hero"], 60 * row["minute"]): row for row in ledger}
-    for lane in _LANES:
+    for lane in LANES:
         for reading_s in (s for s in _READINGS_S if s <= 60 * ledger[-1]["minute"]):
             for side in ("radiant", "dire"):
                 heroes = [h["hero"] for h in hero_lanes if (h["lane"], h["side"]) == (lane, side)]
@@ -193,7 +190,7 @@ def _event(kind: str, hero: Hero, step: int, lane: str, from_lane: str, **more: 
 
 
 def _lane_events(script: MatchScript, lanes: list[str]) -> Iterator[Row]:
-    """Only a death counts before the horn. Its `from_lane` is the killer's, not the hero's."""
+    """Deaths, and from the horn on teleports and visits. A death's `from_lane` is the killer's."""
     last = at(LANING_S)
     for death in script.deaths:
         if death.step <= last and death.killer:
@@ -210,6 +207,6 @@ def _lane_events(script: MatchScript, lanes: list[str]) -> Iterator[Row]:
         for area, stay in groupby(_areas(script, hero, LANING_S - 1)):
             end = start + len(list(stay))
             is_long = start >= _VISITS_FROM_S and end - start >= _SHORTEST_VISIT_S
-            if is_long and area in _LANES and area != own:
+            if is_long and area in LANES and area != own:
                 yield _event("visit", hero, at(start), area, own, end_s=end)
             start = end

@@ -1,4 +1,4 @@
-"""Roshan and the Aegis, Tormentors, couriers, glyphs and scans."""
+"""Roshan and the Aegis, couriers, glyphs, scans, and from 21:50 Tormentors."""
 
 from typing import ClassVar, NamedTuple
 
@@ -6,7 +6,7 @@ from gem_stream.simulator.game_schema import TEAM_DATA_ROW, UNIT
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.match import position_fields
 from gem_stream.simulator.schema import Field
-from gem_stream.simulator.script import Blow, Holding, Order
+from gem_stream.simulator.script import Holding, Order
 from gem_stream.simulator.stage import Stage, by, on_unit
 from gem_stream.simulator.terms import NEUTRAL, SPAWN, TEAMS, at, enemy_of, time_s
 from gem_stream.simulator.terrain import near, places_of
@@ -17,6 +17,8 @@ _NAMES = {
     "roshan": "npc_dota_roshan", "aegis": "item_aegis", "tormentor": "npc_dota_miniboss",
     "courier": "npc_dota_courier",
 }  # fmt: skip
+# Kind, first second, and seconds between.
+_REGULAR = [("scan", 55, 270), ("courier", 170, 600), ("glyph", 505, 300)]
 _ORDERS = {"glyph": 24, "scan": 31}
 # Each side goes to the pit, and to the Tormentor, beside its off lane.
 _PITS = dict(zip(TEAMS, places_of("roshan"), strict=True))
@@ -42,11 +44,7 @@ class Objectives(Topic):
             team = rng.choice(TEAMS)
             if hero := script.send(script.team(team), _TORMENTORS[team], step, stay_s=8):
                 self.deeds.append(Deed(step, "tormentor", hero))
-        for kind, first_s, every_s in [
-            ("scan", 55, 270),
-            ("courier", 170, 600),
-            ("glyph", 505, 300),
-        ]:
+        for kind, first_s, every_s in _REGULAR:
             for step in range(at(first_s), script.end, at(every_s)):
                 hero = rng.choice([hero for hero in script.heroes if hero.is_alive(step)])
                 self.deeds.append(Deed(step, kind, hero))
@@ -77,9 +75,7 @@ class Objectives(Topic):
         hero = next((h for h in heroes if h.visit(near(self.rng, _PITS[h.team], 200), *stay)), None)
         if hero is None:
             return
-        for left in range(10)[::-1]:
-            blow = Blow(step - at(left), hero, _NAMES["roshan"], NEUTRAL, _ROSHAN_HEALTH // 10)
-            script.blows.append(blow._replace(health=left * blow.amount))
+        script.wear_down(step, hero, _NAMES["roshan"], NEUTRAL, _ROSHAN_HEALTH, blows=10)
         script.pay_team(step, hero.team, roshan_gold=_ROSHAN_GOLD, xp=80)
         taken = step + _PICKUP_STEPS
         script.holdings.append(Holding(hero, _NAMES["aegis"], taken, aegis_ends))

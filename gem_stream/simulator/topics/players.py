@@ -1,4 +1,9 @@
-"""Who plays: two made-up teams of a made-up league, and their players' accounts."""
+"""Who plays: two of a made-up league's three teams, and their players' accounts.
+
+A coach has a row among the players, so a row is not a slot. Messages, controllers and items name a
+player by row. A hero's `m_iPlayerID` is its slot and a controller names no hero, as gem-dota needs.
+No real recording of ours has a coach, to show what the game sends there; gem-stream reads neither.
+"""
 
 from typing import ClassVar
 
@@ -54,8 +59,8 @@ class Players(Topic):
             stage.at(SPAWN, _own_hero, stage, hero)
 
     def _seat(self, stage: Stage, hero: Hero, controller: WrittenEntity) -> None:
-        row, steam_id = stage.player_id(hero), _STEAM_ID_OF_ACCOUNT_0
-        steam_id += account_of(self.script, hero)
+        row = stage.player_id(hero)
+        steam_id = _STEAM_ID_OF_ACCOUNT_0 + account_of(self.script, hero)
         stage.set(controller, {"m_nPlayerID": row, "m_iTeamNum": hero.team})
         # gem-dota takes a controller's id for a slot, and would give it a neighbour's hero.
         stage.set(controller, {"m_hAssignedHero": NULL_HANDLE})
@@ -68,10 +73,8 @@ class Players(Topic):
         truth["tables"]["players"] = [
             {**player(hero), "team": hero.team, "hero_id": hero.hero_id}
             | {"name": name_of(script, hero), "account_id": account_of(script, hero)}
-            | {
-                "team_name": club_of(script, hero.team).name,
-                "is_winner": hero.team == script.winner,
-            }
+            | {"team_name": club_of(script, hero.team).name}
+            | {"is_winner": hero.team == script.winner}
             for hero in script.heroes
         ]
         truth["match"] |= {"coach_row": script.coach_row, "league_id": LEAGUE_ID}

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.script import Blow, Purchase, Use
 from gem_stream.simulator.stage import Stage
-from gem_stream.simulator.terms import GUYS, at, enemy_of
+from gem_stream.simulator.terms import at, creep_name, enemy_of
 from gem_stream.simulator.topic import Topic
 from gem_stream.simulator.topics.abilities import spell_name
 
-# A minute: what the other topics leave to reach the medians of real matches.
+# How many there are in a minute. With the other topics' they make up a median real match's.
 _BLOWS, _HEALS, _BUFFS, _USES, _PURCHASES, _STATISTICS = 250, 96, 178, 28, 9, 10
 _ITEMS = ["item_magic_wand", "item_power_treads", "item_phase_boots", "item_arcane_boots"]
 _BUFF_NAMES = [f"modifier_buff_{number}" for number in range(100)]
@@ -56,8 +56,7 @@ class Routine(Topic):
             script.hurt(step, hero, enemies[0], amount, spell)
         else:
             team = enemy_of(hero.team)
-            creep = f"npc_dota_creep_{GUYS[team]}_melee"
-            script.blows.append(Blow(step, hero, creep, team, amount, spell))
+            script.blows.append(Blow(step, hero, creep_name(team), team, amount, spell))
 
     def write(self, stage: Stage) -> None:
         for step, name, hero, lasts in self.buffs:

@@ -1,4 +1,7 @@
-"""Bounty, water and power runes. Most are taken; a mid hero bottles or denies some."""
+"""Bounty, water and power runes.
+
+Most are taken. A mid hero denies some, and bottles others, which an ally then uses.
+"""
 
 from itertools import cycle
 from typing import ClassVar, NamedTuple
@@ -23,6 +26,7 @@ _BOUNTIES = dict(zip((RADIANT, DIRE), reversed(places_of("rune", "bounty")), str
 _EVENTS = {"taken": "RUNE_PICKUP", "bottled": "RUNE_BOTTLE", "denied": "RUNE_DENY"}
 _FIRST_POWER_S, _BOUNTY_GOLD = 360, 40
 _IN_BOTTLE = at(6)
+_USED_AFTER = {"taken": 0, "bottled": _IN_BOTTLE}
 
 
 class Rune(NamedTuple):
@@ -68,7 +72,7 @@ class Runes(Topic):
     def _fetch(
         self, spawn: int, name: str, place: Point, heroes: list[Hero], fate: str
     ) -> Rune | None:
-        """No rune appears if none of the heroes is free to fetch it."""
+        """Plan a rune and who fetches it. None appears if none of the heroes is free."""
         step = spawn + at(self.rng.uniform(1, 8))
         while any(abs(step - other.step) < at(1) for other in self.runes):
             step += at(1)
@@ -92,11 +96,7 @@ class Runes(Topic):
     def add_truth(self, truth: Truth) -> None:
         truth["tables"]["runes"] = [
             {"time_s": time_s(step), "rune": name, "fate": fate, **player(hero), **xy(place)}
-            | {
-                "used_s": None
-                if fate == "denied"
-                else time_s(step + _IN_BOTTLE * (fate != "taken"))
-            }
+            | {"used_s": time_s(step + _USED_AFTER[fate]) if fate in _USED_AFTER else None}
             for _, name, place, step, hero, fate in self.runes
         ]
         truth["tables"]["rune_spawns"] = [

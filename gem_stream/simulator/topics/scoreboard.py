@@ -7,8 +7,7 @@ from gem_stream.simulator.script import MatchScript
 from gem_stream.simulator.terms import at
 from gem_stream.simulator.topic import Topic, Truth, player
 from gem_stream.simulator.topics.damage import FIGURES, figure_of
-from gem_stream.simulator.topics.economy import STARTING_GOLD
-from gem_stream.simulator.topics.items import PLACES
+from gem_stream.simulator.topics.items import CELLS
 
 _ITEM_COLUMNS = {"items": "inventory", "backpack": "backpack", "neutral_items": "neutral"}
 
@@ -25,7 +24,7 @@ def final_figures(script: MatchScript, hero: Hero) -> dict[str, int]:
         "assists": sum(hero in death.assists for death in script.deaths),
         "last_hits": script.total(hero, "last_hits"),
         "denies": script.total(hero, "denies"),
-        "net_worth": STARTING_GOLD + script.total(hero, "net_worth"),
+        "net_worth": script.net_worth(hero),
         "gold_per_min": script.total(hero, "earned_gold") * at(60) // script.end,
         "xp_per_min": script.total(hero, "xp") * at(60) // script.end,
         **{figure: dealt[figure] for figure in FIGURES},
@@ -33,7 +32,7 @@ def final_figures(script: MatchScript, hero: Hero) -> dict[str, int]:
 
 
 def final_items(script: MatchScript, hero: Hero) -> dict[int, str]:
-    """By index in the hero's array of items."""
+    """What the hero holds at the end, by index in its array of items."""
     return {
         holding.cell: holding.item
         for holding in script.holdings
@@ -48,5 +47,5 @@ class Scoreboard(Topic):
             held = final_items(self.script, hero)
             row = {**player(hero), **final_figures(self.script, hero)}
             for column, place in _ITEM_COLUMNS.items():
-                row[column] = [held[index] for index in PLACES[place] if index in held]
+                row[column] = [held[index] for index in CELLS[place] if index in held]
             rows.append(row)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from gem_stream.simulator.hero import Hero
-from gem_stream.simulator.script import Fight
+from gem_stream.simulator.script import Fight, score_of
 from gem_stream.simulator.stage import Stage
-from gem_stream.simulator.terms import SPAWN, TEAMS, at, time_s
+from gem_stream.simulator.terms import SPAWN, TEAMS, at, enemy_of, time_s
 from gem_stream.simulator.topic import Row, Topic, Truth, player, xy
 
 _ITEM, _MODIFIER = "item_smoke_of_deceit", "modifier_smoke_of_deceit"
@@ -34,8 +34,7 @@ class Smokes(Topic):
     def _smoke(self, step: int, end: int, heroes: list[Hero], fight: Fight | None) -> None:
         members = [hero for hero in self.script.heroes if hero in heroes and hero.is_alive(step)]
         user = max(members, key=lambda hero: hero.role)
-        cost = {"gold_spent_on_consumables": _PRICE, "gold_spent_on_support": _PRICE}
-        self.script.buy_and_use(step, user, _ITEM, **cost)
+        self.script.buy_and_use(step, user, _ITEM, _PRICE)
         joins = dict.fromkeys(members, step)
         if not fight:  # a smoke spreads to an ally who comes near its user later
             joins[min(members, key=lambda hero: hero.role)] += _JOINS_AFTER
@@ -64,7 +63,5 @@ class Smokes(Topic):
         ]
 
     def _outcome(self, step: int, team: int) -> Row:
-        fallen = [
-            each.victim.team for each in self.script.deaths if 0 <= each.logged - step <= _FOLLOWS
-        ]
-        return {"kills": len(fallen) - fallen.count(team), "deaths": fallen.count(team)}
+        deaths = [each for each in self.script.deaths if 0 <= each.logged - step <= _FOLLOWS]
+        return {"kills": score_of(team, deaths), "deaths": score_of(enemy_of(team), deaths)}

@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 from gem_stream.simulator.game_schema import TEAM_DATA_ROW
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.schema import Field
+from gem_stream.simulator.script import STARTING_GOLD
 from gem_stream.simulator.stage import Stage
-from gem_stream.simulator.terms import SPAWN, STEPS_PER_SECOND, at, time_s
+from gem_stream.simulator.terms import SPAWN, at, time_s
 from gem_stream.simulator.topic import Row, Topic, Truth, player, xy
-from gem_stream.simulator.topics.economy import STARTING_GOLD, gold_change
+from gem_stream.simulator.topics.economy import gold_change
 from gem_stream.simulator.topics.fights import BUYBACK_COOLDOWN, buyback_price
 from gem_stream.simulator.topics.heroes import HERO_HEALTH
-from gem_stream.simulator.topics.items import PLACES
+from gem_stream.simulator.topics.items import CELLS
 from gem_stream.simulator.topics.kills import respawn_steps
 
 _COOLED = "m_flBuybackCooldownTime"
@@ -27,13 +28,13 @@ class States(Topic):
     fields: ClassVar = {TEAM_DATA_ROW: [Field(_COOLED, "GameTime_t", bits=32)]}
 
     def _mana(self, hero: Hero) -> Changes:
-        casts = [u.step for u in self.script.uses if u.hero is hero and u.name[:5] != "item_"]
+        casts = [use.step for use in self.script.uses if use.hero is hero and not use.is_item]
         changes = [(step, -_SPELL_COST) for step in casts]
         changes += [(step + _REGAINED, _SPELL_COST) for step in casts]
         return _totals(_MANA, changes)
 
     def _respawns(self, hero: Hero) -> Changes:
-        """The step at which the game expects the hero back. It cannot foresee a buyback."""
+        """For each death, when the game expects the hero back. It cannot foresee a buyback."""
         return [
             (step, revival if reincarnates else step + respawn_steps(step))
             for step, revival, reincarnates in sorted(hero.downtimes)
@@ -54,13 +55,10 @@ class States(Topic):
                 stage.at(step, _cool_buyback, stage, hero)
 
     def add_truth(self, truth: Truth) -> None:
-        script = self.script
-        whole = range(SPAWN // STEPS_PER_SECOND, script.end // STEPS_PER_SECOND + 2)
-        seconds = [each for each in whole if SPAWN <= script.sample_step(each) < script.end]
-        rows = zip(*(self._rows(hero, seconds) for hero in script.heroes), strict=True)
+        rows = zip(*map(self._rows, self.script.heroes), strict=True)
         truth["tables"]["player_states"] = [row for of_second in rows for row in of_second]
 
-    def _rows(self, hero: Hero, seconds: list[int]) -> Iterator[Row]:
+    def _rows(self, hero: Hero) -> Iterator[Row]:
         script, entries = self.script, self.script.entries[hero.slot]
         series = {
             "health": self._health(hero),
@@ -72,12 +70,11 @@ class States(Topic):
             "items": self._inventories(hero),
         }
         respawns, buybacks = self._respawns(hero), self._buybacks(hero)
-        sightings = [(first, last) for who, first, last in script.sightings if who is hero]
-        seen = [
-            (SPAWN, False),
-            *((s, s == span[0]) for span in sightings for s in span if s is not None),
-        ]
-        for second in seconds:
+        seen: Changes = [(SPAWN, False)]
+        for who, first, last in script.sightings:
+            if who is hero:
+                seen += [(first, True)] if last is None else [(first, True), (last, False)]
+        for second in script.seconds():
             step = script.sample_step(second)
             row = {name: _at(changes, step) for name, changes in series.items()}
             is_alive, price = hero.is_alive(step), buyback_price(row["net_worth"])
@@ -104,7 +101,7 @@ class States(Topic):
         return sorted(({SPAWN: HERO_HEALTH} | left).items())
 
     def _inventories(self, hero: Hero) -> Changes:
-        held = [h for h in self.script.holdings if h.hero is hero and h.cell in PLACES["inventory"]]
+        held = [h for h in self.script.holdings if h.hero is hero and h.cell in CELLS["inventory"]]
         held.sort(key=lambda holding: holding.cell)
         steps = sorted({step for h in held for step in (h.first, h.last) if step is not None})
         return [

@@ -6,20 +6,21 @@ from collections.abc import Iterable
 from gem_stream.simulator.clubs import account_of, club_of
 from gem_stream.simulator.hero import Hero
 from gem_stream.simulator.match import CAPTAINS_MODE, PRE_GAME_S
+from gem_stream.simulator.script import STARTING_GOLD, score_of
 from gem_stream.simulator.stage import Stage
 from gem_stream.simulator.terms import DIRE, RADIANT, SIDES, TEAMS, at
 from gem_stream.simulator.topic import Row, Topic
 from gem_stream.simulator.topics.buildings import BARRACKS, TOWERS
 from gem_stream.simulator.topics.clock import start_time
-from gem_stream.simulator.topics.economy import STARTING_GOLD, gold_change
-from gem_stream.simulator.topics.items import ITEM_IDS, PLACES
+from gem_stream.simulator.topics.economy import gold_change
+from gem_stream.simulator.topics.items import CELLS, ITEM_IDS
 from gem_stream.simulator.topics.players import LEAGUE_ID
 from gem_stream.simulator.topics.scoreboard import final_figures, final_items
 
 _DELAY = at(1.4)
 _PRACTICE_LOBBY = 1  # which league matches are played in
 # The places of `item_0` to `item_9`.
-_ITEM_INDEXES = [*PLACES["inventory"], *PLACES["backpack"], *PLACES["neutral"]]
+_ITEM_INDEXES = [*CELLS["inventory"], *CELLS["backpack"], *CELLS["neutral"]]
 
 
 class Summary(Topic):
@@ -56,7 +57,7 @@ class Summary(Topic):
         }
         for team, side in SIDES.items():
             team_id, name, tag, *_ = club_of(script, team)
-            score = sum(death.victim.team != team for death in script.deaths)
+            score = score_of(team, script.deaths)
             about = {"id": team_id, "name": name, "tag": tag, "score": score}
             details |= {f"{side}_team_{key}": value for key, value in about.items()}
         return details

@@ -25,7 +25,8 @@ class Vision(Topic):
     def plan(self) -> None:
         steps = np.arange(SPAWN, self.script.end, at(1))
         alive = {
-            hero: _outside(steps, [d[:2] for d in hero.downtimes]) for hero in self.script.heroes
+            hero: _outside(steps, [(dies, revival) for dies, revival, _ in hero.downtimes])
+            for hero in self.script.heroes
         }
         for hero in self.script.heroes:
             seen = np.zeros(len(steps), bool)
@@ -62,7 +63,8 @@ def _outside(steps: NDArray[np.int64], spans: list[tuple[int, int]]) -> NDArray[
 
 
 def _show(stage: Stage, hero: Hero, team: int, is_seen: bool) -> None:
-    """Newer builds have a bit for each entity in a team's data, older ones the reverse."""
+    """Set whether a team sees a hero: by the hero's bit in the team's data, as newer builds do,
+    or by the team's bit in the hero."""
     unit, holder = stage.entity(hero), stage.match.team_data[team]
     word, bit = divmod(unit.index, _WORD_BITS)
     name, always = f"{_BY_ENTITY}.{word:04}", 0

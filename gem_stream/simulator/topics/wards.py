@@ -59,8 +59,7 @@ class Wards(Topic):
         x, y = near(rng, hero.position(step), 500)
         east, north = club_of(script, hero.team).ward_offset if script.is_in_season else (0, 0)
         place = exact((x + east, y + north))
-        cost = {"gold_spent_on_consumables": kind.price, "gold_spent_on_support": kind.price}
-        script.buy_and_use(step, hero, f"item_ward_{kind.name}", **cost)
+        script.buy_and_use(step, hero, f"item_ward_{kind.name}", kind.price)
         found, killer = step + at(rng.uniform(30, 120)), None
         if is_found and found < script.end:
             killer = script.send(script.team(enemy_of(hero.team)), near(rng, place, 200), found)
