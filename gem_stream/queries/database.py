@@ -60,7 +60,7 @@ class Database:
 
     def __init__(self, query: str, scratch: Path) -> None:
         self.words = set(re.findall(r"\w+", query.lower()))
-        self._query = _with_pipes_saved(query, scratch)
+        self._query = _with_pipes_saved(_without_ending(query), scratch)
         self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch)})
         self._connection.execute("SET python_enable_replacements = false")  # our own variables
         self._connection.execute("SET enable_progress_bar = false")
@@ -142,6 +142,16 @@ class Database:
                 wait([idle], _POLL_S)
             raise
         return future.result()
+
+
+def _without_ending(query: str) -> str:
+    """DuckDB fails to build on a query that ends in a semicolon and a comment."""
+    text = query.encode()  # the places of its tokens count bytes
+    for at, kind in reversed(duckdb.tokenize(query)):
+        if kind.name != "comment" and text[at] != ord(";"):
+            break
+        text = text[:at]
+    return text.decode()
 
 
 def _with_pipes_saved(query: str, scratch: Path) -> str:

@@ -317,6 +317,10 @@ def test_a_query_may_start_with_a_comment(run):
     assert run("sql", "-- a note\nSELECT 7 AS a", "--format", "json").lines == [{"a": 7}]
 
 
+def test_a_query_may_end_with_a_comment():
+    assert list(gs.sql("SELECT 'é;' AS a; -- all; of it").rows) == [("é;",)]
+
+
 def test_a_format_that_we_do_not_write_is_refused(run, tmp_path):
     code, _, err = run("sql", "SELECT 1", "-o", tmp_path / "a.xlsx")
     assert code == 2 and ".csv" in err and not any(tmp_path.iterdir())
