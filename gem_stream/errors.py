@@ -8,7 +8,7 @@ class GemStreamError(Exception):
 
 
 class UsageError(GemStreamError, ValueError):
-    """The request cannot be met as it was made."""
+    """The request cannot be met as it was made. A command exits with 2."""
 
 
 class AnotherMatchError(UsageError):
@@ -16,7 +16,11 @@ class AnotherMatchError(UsageError):
 
 
 class SourceError(GemStreamError):
-    """The source is missing, is no Dota 2 match, or breaks off before its sign-on ends."""
+    """The source is missing, is no Dota 2 match, or ends before it has described the match.
+
+    There is then no result, and a command exits with 3. Trouble later in a source raises nothing:
+    the result is partial, and says why.
+    """
 
 
 class DamageError(SourceError):
@@ -31,11 +35,11 @@ class ArchiveDamage(DamageError):
 
 
 class ReducerError(GemStreamError):
-    """A reducer raised an exception, which is this one's `__cause__`."""
+    """A reducer or its view raised an exception, which is this one's `__cause__`."""
 
 
 class ResultWarning(UserWarning):
-    """A result is partial, or some of it is null."""
+    """A result is partial, or some of it is null. The message names the cause."""
 
 
 def first_few(names: Iterable[object], shown: int = 3) -> str:

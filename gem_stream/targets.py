@@ -1,7 +1,12 @@
 """The one rule for every output: where it goes, and what it may replace.
 
-A file is judged by what it holds. Without `force`, an output replaces only an empty file or one
-that the same command could have written, and in a folder only what the folder's record names.
+A file is judged by what it holds, before the match is read. Without `force`, an output replaces
+only an empty file or one that the same command could have written, and in a folder only what is
+ours by the folder's record. Even with `force` it never replaces its own source.
+
+Missing folders are made, and `~` is the home folder. `-`, `/dev/stdout`, a named pipe and a device
+are written to as they are, so `-o /dev/stdout >> all.jsonl` appends. An ending that names another
+format, such as `.csv.bz2` or `.xlsx`, is refused: to compress an output, pipe it.
 """
 
 import json

@@ -41,7 +41,26 @@ def batch(
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Write many matches as Parquet tables. Run again, it skips what is done."""
+    """Write many matches as Parquet tables. Run again, it skips what is done.
+
+    A folder is searched at any depth for replays and logs, but not its hidden files. Quote a
+    pattern, such as 'replays/**/*.dem*'. A match counts once, from the copy that covers most of it.
+
+    It writes DIR/<table>/<match_key>.parquet, and adds the tables matches and outcomes. An input
+    that fails is named, the rest go on, and the exit code is 4. Until a run has ended, outcomes
+    lists its inputs as failed. The run ends with what the reducers sum up, such as the lanes' gaps.
+
+    A rerun reads the inputs that are new, changed or failed. Rows stay when their replay is
+    removed. After a change to gem-stream, or to a reducer's code or parameters, it also reads the
+    earlier replays again, and stops if one is gone. A file that your reducer reads counts as its
+    code only if it is read on import or in __init__.
+
+    It changes only files that it wrote and that you have not edited. --force replaces others too,
+    makes a lost record anew, and sets aside old rows whose replays are gone.
+
+    With --scheduler, each worker needs the same gem-stream, the modules that your file.py imports,
+    and the inputs at the same absolute path. Only this command needs DIR and file.py itself.
+    """
     require("pyarrow", "tables", "a batch")
     from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.many.inputs import find_inputs

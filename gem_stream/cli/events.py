@@ -33,10 +33,7 @@ ModifierOption = Annotated[
 KindOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--kind",
-        metavar="KIND",
-        help="Only these of created, updated, left, deleted, combat and gap; or, given only when "
-        "asked for, message, modifier, horn, roster and keyframe.",
+        "--kind", metavar="KIND", help="Only events of these kinds, which are listed above."
     ),
 ]
 
@@ -57,8 +54,25 @@ def events(
 ) -> None:
     """Print the events as JSON Lines, or write them as one table.
 
-    Each filter can be repeated. With --class or --field there are no combat entries, unless
-    --combat or --kind asks for them. Messages and modifiers come only if they are asked for.
+    With no filter it prints every entity event and combat entry. Each filter can be repeated, and
+    what is filtered out is not decoded. --class and --field leave out the combat log, and --combat
+    the entities, unless another filter asks for them. --field alone selects the classes that have
+    the field. A GLOB is case-sensitive and may have *, ? and [0-4]; one that fits nothing is an
+    error. `gem-stream fields` lists the names.
+
+    --from does not create earlier entities again: `gem-stream state` gives those. A time before the
+    horn reads the source twice, so a pipe refuses it. A table comes in pieces of many rows, so
+    follow a live match as JSON.
+
+    \b
+    Every line has kind, tick, raw_s and time_s. The kinds are:
+      created, updated   a new entity with all its fields; the written fields
+      left, deleted      an entity that is out of the recorder's view; or gone
+      combat             an entry of the combat log, such as DAMAGE or DEATH
+      gap                lost events. A filter hides it unless --kind names it
+      message, modifier  only with --message, --modifier or --kind
+      horn, roster       only with --kind: the horn; a player or hero changes
+      keyframe           only with --kind: all entities are created anew
     """
     from gem_stream.output.json_lines import event_lines
     from gem_stream.stream import stream

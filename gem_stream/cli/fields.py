@@ -21,7 +21,11 @@ def fields(
 ) -> None:
     """List classes and their fields, to find what to select.
 
-    Classes with the same fields are listed together. A * in a name stands for an array's index.
+    A class that fits is listed with all its fields and their declared types, and a field that fits
+    under the classes that have it. Classes with the same fields are listed together. If nothing
+    fits, the names that hold the pattern in any letter case are listed.
+
+    A * in a name stands for an array's index, and --field takes the name as it is shown.
     """
     from gem_stream.output.text.schema import schema_lines
     from gem_stream.stream import stream

@@ -20,7 +20,12 @@ def opendota(
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Print a match as the JSON that OpenDota's API gives for it."""
+    """Print a match as the JSON that OpenDota's API gives for it.
+
+    It has the shapes, seconds and slots of /api/matches/{id}, and needs no network. A source that
+    is cut short gives the match so far, and exit code 4. -o replaces a JSON file, but without
+    --force not a document that came from OpenDota. `gem-stream tables opendota` tells more.
+    """
     target = Target(output or "-", FileKind.JSON, force, [source])
     from gem_stream.engine.analyze import run_over
     from gem_stream.reducers import OpenDota

@@ -28,7 +28,18 @@ def record(
         ),
     ] = None,
 ) -> None:
-    """Store a match's events in a log, which every command reads much faster than a replay."""
+    """Store a match's events in a log, which every command reads much faster than a replay.
+
+    The log keeps everything but voice, sounds and particles. --class narrows only the entities, and
+    a table that needs another class is then left out, with a warning.
+
+    An existing file is refused without --force, as a log may be the only copy of a live match. If
+    the source is cut short or damaged, the log keeps all that was read, and the exit code is 4.
+    After an interruption it reads up to its last whole record, which spans under two minutes.
+
+    The source may itself be a log. That packs the log of a tail or of an earlier release anew, so
+    that it reads faster.
+    """
     from gem_stream.stream import stream
     from gem_stream.stream.recording import write_log
 

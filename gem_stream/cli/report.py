@@ -48,7 +48,20 @@ def report(
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Draw matches, or scout a team or a player, on one HTML page that works offline."""
+    """Draw matches, or scout a team or a player, on one HTML page that works offline.
+
+    The page shows the whole match, or what --reducer names. A figure that the source lacks is left
+    out, and a box says why. A cut or damaged match is drawn as far as it goes, and gives exit code
+    4. With several matches, the page opens with a list and a summary of all, and the first 12 have
+    charts of their own. Copies of one match count once. Run `gem-stream art` to have icons.
+
+    --team and --player sum up many matches: the record, bans, picks, items, lanes, wards, smokes
+    and Roshans. They take the sources of `gem-stream sql`, so to scout several teams, run
+    `batch -r all` once and give its folder. A partial match counts only in the bans and picks.
+
+    Give a team's id, an account id or a Steam id; or a name, or whole words of one, in any letter
+    case. If it fits nobody or several, the choices are listed. Public matches have no teams.
+    """
     for library in "matplotlib", "jinja2":
         require(library, "charts", "the report")
     if (team is not None) + (player is not None) + bool(reducers) > 1:
@@ -67,7 +80,7 @@ def report(
 
 def _scout(sources: list[str], wanted: str, is_player: bool) -> _Page:
     require("pyarrow", "tables", "scouting")
-    from gem_stream.output.report.digest import render_digest
+    from gem_stream.output.report.page import render_digest
     from gem_stream.queries.folders import BestCopies
     from gem_stream.queries.sources import Sources
     from gem_stream.reducers.scouting import report as scouting

@@ -51,8 +51,22 @@ def sql(
 ) -> None:
     """Answer an SQL query over the tables of one match or many.
 
-    Only the tables that the query names are computed. SHOW TABLES lists them, and DESCRIBE gives
-    a table's columns; neither needs a source.
+    Only the tables that the query names are computed, and nothing is kept. `gem-stream tables`
+    explains them. SHOW TABLES and DESCRIBE need no source. Join tables on match_key. The function
+    display_name(name) gives a readable name. A query may also read a file or a pipe, as in
+    JOIN 'roster.csv' or read_csv('/dev/stdin'), but no URL.
+
+    A batch's folder is read in place, and has only the tables that the batch wrote. Each match
+    counts once, from the best copy among all the sources. A replay is not read again if a folder
+    that you name has its tables from the same code, unless you give -r. A table of your own takes
+    the place of a built-in one of its name.
+
+    A match that is partial, cannot be read, or is missing from a batch's table is named. The rest
+    is answered, and the exit code is 4. An error in the query gives 2.
+
+    Text has every row, with floats rounded and - for a null. JSON has a line for each row. A struct
+    becomes JSON and NaN becomes null. A date or any other type becomes text, as does a column with
+    an integer of over 64 bits. A column's name that repeats gets _1.
     """
     from gem_stream.queries.answer import require_libraries
 

@@ -30,7 +30,12 @@ def state(
 ) -> None:
     """Print every entity at one moment as JSON Lines, or write them as one table.
 
-    The moment is the end of the source, unless --at or --tick names another.
+    The moment is the end of the source, unless --at or --tick names another. One past the end gives
+    the end, with a warning. With a moment, reading starts at the nearest full state before it.
+
+    There is a line for each entity, in the order of their indexes. It has index, serial, class,
+    fields, and lengths, which has the length of each variable array. A float is the shortest
+    decimal of its 32 bits.
     """
     from gem_stream.events.selection import Selection
     from gem_stream.output.json_lines import state_lines

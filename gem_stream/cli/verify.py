@@ -35,9 +35,20 @@ def verify(
 ) -> None:
     """Check our figures against the replay's own, and against OpenDota's.
 
-    The output has no player's name, id or chat, so it can go into a bug report. The exit code is 4
-    if a check differs, which means that the replay is misread. A difference that rests on a guess
-    of ours about the game is called unexpected, and gives only a warning.
+    A replay holds most facts twice. `gem-stream tables verify` explains each check.
+
+    \b
+      agrees      The two records are equal.
+      differs     They should be, and are not: the replay is damaged or misread.
+      unexpected  They are not, but we only guess that the game keeps them equal.
+      unchecked   The source lacks one of the two.
+
+    The exit code is 4 if a check differs. Please report one that differs or is unexpected: the
+    output has no player's name, id or chat. The JSON has checks, each with name, status and detail,
+    and then version, build, game_build and simulated.
+
+    The file of --against may come from OpenDota's API or straight from its parser, as UTF-8 or
+    UTF-16. One of another match is refused.
     """
     from importlib.metadata import version
 

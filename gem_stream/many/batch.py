@@ -26,16 +26,23 @@ def batch(
     executor: Executor | None = None,
     force: bool = False,
 ) -> list[Outcome]:
-    """Write `output/<table>/*.parquet` for files, folders and patterns, skipping what is done.
+    """Write the tables of many matches to `output/<table>/<match_key>.parquet`.
 
-    reducers: instances, or names as `--reducer` takes them.
-    jobs: the number of local workers (default: one a core), or of the executor's.
+    It does what `gem-stream batch` does, whose help has the rules, and needs the extra `tables`.
+    A second call skips what is done. It returns an `Outcome` for each input, and gives a
+    `ResultWarning` for each that fails or is partial.
+
+    paths: replays and logs, or folders or patterns of them.
+    reducers: instances, or names as `--reducer` takes them. One may be defined in the calling
+        script or notebook, unless it has a kernel. If it has no source file, or a parameter that is
+        not plain data, such as a function, every call reads its matches again. What it fetches
+        while it folds cannot be compared, so load such data in its `__init__`.
+    jobs: the number of local workers, by default one a core; or that of the executor's workers.
     scheduler: the address of a Dask scheduler, to use its workers instead.
-    executor: any other executor. It is left running.
-    force: replace files that the folder's record does not name, and set aside rows of other code
-        even if their replays are gone.
-
-    Returns an outcome for each input. One that fails or is partial also raises a ResultWarning.
+    executor: any `concurrent.futures.Executor`, which is left running. At most two tasks a worker
+        are pending at a time.
+    force: replace files that are not as a batch wrote them, and set aside rows of other code even
+        if their replays are gone.
     """
     require("pyarrow", "tables", "a batch")
     from gem_stream.many.run import BatchRun

@@ -1,4 +1,9 @@
-"""Tells copies of one match from different matches, and which copy is the best."""
+"""Tells copies of one match from different matches, and which copy is the best.
+
+A replay, its compressed copy, its log and a part of it are one match. Copies are ranked first by
+their seconds of play, so a replay that lacks its last bytes beats the complete log of a tail that
+joined late. `Coverage` and `Copy` have the whole order.
+"""
 
 import hashlib
 import math

@@ -30,7 +30,7 @@ class Outcome(msgspec.Struct, frozen=True):
     status: `written` if its rows are stored. `partial` if it is cut short or damaged, and its rows
         are stored as far as it goes. `duplicate` if all the match's tables are from other copies.
         `failed` if it cannot be read, a reducer raised an exception, it killed a worker twice, or
-        the batch was stopped before it.
+        the batch was stopped before it had finished with it.
     match_id, match_key: those of the rows that hold its match, whichever copy they came from.
     problem: why it failed or is partial.
     warnings: why some of its figures are null, one a line.
@@ -51,7 +51,11 @@ class Inputs:
 
 
 def find_inputs(paths: Iterable[Location]) -> Inputs:
-    """What yields no file stays among the files, to be reported when it cannot be read."""
+    """The files that these paths name. A path that yields none stays, to be reported as failed.
+
+    A file that is named outright counts whatever its name. In a folder or a pattern, a file counts
+    if it holds a replay or a log, or has `.dem` or `.gemlog` in its name. Links are followed.
+    """
     is_wanted: dict[Path, bool] = {}
     for given in paths:
         path = expand_home(given)

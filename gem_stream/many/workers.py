@@ -1,4 +1,9 @@
-"""Runs a batch's tasks on local processes, a Dask cluster, or the caller's executor."""
+"""Runs a batch's tasks on local processes, a Dask cluster, or the caller's executor.
+
+On a cluster, a worker that joins later gets matches too, and those of one that dies go to the
+others. With no worker left, the batch waits for one. If the scheduler is lost, the unfinished
+inputs fail, and the next run reads them.
+"""
 
 import asyncio
 import sys

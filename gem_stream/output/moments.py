@@ -9,20 +9,47 @@ _TIMED_FROM_S = 1  # a live match may not know the game time of anything earlier
 
 
 class Moment(NamedTuple):
-    """Something that happened. A view gives all but `id`, which the core adds."""
+    """Something that happened. A view gives all but `id`, which gem-stream adds.
 
-    kind: str  # specific, such as "first_blood" or "tower"
+    kind, text: what happened, as a name such as "first_blood", and in words. The text may gain a
+        detail later in a live match.
+    time_s: a time from the tables. The viewer leaves out a moment that has none.
+    side, slot: who did it. For a loss, `side` is the one that gains by it.
+    others: the slots of the other players in it. For a kill, the victim and then who assisted.
+    x, y: its place.
+    end_s: the end of a stretch whose text tells the outcome, such as a fight. The news and the feed
+        tell it at this time.
+    weight: a tail tells every moment, the viewer's feed the "normal" and "major" ones, and the
+        match's story only the "major" ones.
+    group: a broader kind, such as "objective". It is the `kind` in the viewer's feed.
+    key: tells it from others of its kind in the same instant, or before the horn. Give one if those
+        can come out of order, or be withdrawn.
+    id: made of the reducer's label, the group or kind, the time and the key. Equal ones are
+        numbered. It does not change with a restart or the source, so a tail tells each id once.
+        Before 0:01 an id has no time, as a live match may not know it yet. A source that starts in
+        the pre-game can therefore number those moments otherwise, unless they have keys.
+
+    The built-in reducers give these kinds:
+
+    - Major: first_blood, buyback, tower, barracks, shrine, ancient, roshan, aegis, tormentor,
+      courier, and fight with three deaths or more.
+    - Normal: kill, item (finished, of 1,400 gold or more), rune (a power rune), smoke and chat.
+    - Minor: pick, ban, ward, deward, stack, pull, glyph, scan, pause, unpause, lead (each minute),
+      and fight with two deaths.
+    """
+
+    kind: str
     text: str
     time_s: float | None
-    side: str | None = None  # that did it, or that gains by what its enemy lost
-    slot: int | None = None  # who did it
-    others: tuple[int, ...] = ()  # the slots of the other players in it
+    side: str | None = None
+    slot: int | None = None
+    others: tuple[int, ...] = ()
     x: float | None = None
     y: float | None = None
-    end_s: float | None = None  # of a stretch whose text tells the outcome
+    end_s: float | None = None
     weight: Literal["major", "normal", "minor"] = "normal"
-    group: str | None = None  # a broader kind, such as "objective"
-    key: object = None  # tells it from others of its kind in the same instant, or before the horn
+    group: str | None = None
+    key: object = None
     id: str = ""
 
     @property
@@ -37,7 +64,7 @@ class Moment(NamedTuple):
 
 
 def with_ids(moments: Iterable[Moment], owner: str, *, has_horn: bool) -> Iterator[Moment]:
-    """An id has the time and no row's number, so that a source that starts late gives it too."""
+    """The moments with their ids. No row's number is in an id, so a late source gives the same."""
     counts: Counter[str] = Counter()
     for moment in moments:
         if not isinstance(moment, Moment):

@@ -12,9 +12,11 @@ from gem_stream.game_map import Map
 
 
 class Values(NamedTuple):
-    """Keys of the state, or with a `slot` of that player. Each value holds until the next time.
+    """Keys of the viewer's state, or with a `slot`, keys of that player.
 
-    `columns` has a sequence or an array for each key, or a mapping of them for nested keys.
+    times_s: rising times. Each value holds until the next.
+    columns: for each key, a sequence or an array with a value for each time, or a mapping of those
+        for nested keys. A masked value is null.
     """
 
     times_s: ArrayLike
@@ -23,7 +25,10 @@ class Values(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """A number of the state that is also drawn over time. Above 0 is Radiant's."""
+    """A key of the state that holds a number, and that can also be drawn over time under `title`.
+
+    It has one of `values` for each of `times_s`. A value above 0 favours Radiant.
+    """
 
     key: str
     title: str
@@ -32,9 +37,11 @@ class Curve(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """Something on the map. With no start it was always there, and with no end it still is.
+    """Something on the map at `x` and `y`. A `kind` of your own is drawn as a dot.
 
-    The mark of a `slot` stands out when that hero is chosen, and shows even after its end.
+    text, side: its label, and "radiant", "dire" or None.
+    start_s, end_s: with no start it was always there, and with no end it still is.
+    slot: whose it is. It stands out when that hero is chosen, and then shows even after its end.
     """
 
     kind: str
@@ -48,18 +55,22 @@ class Mark(NamedTuple):
 
 
 class Line(NamedTuple):
-    """An entry of one of the state's lists, from its time on."""
+    """An entry of one of the state's lists, from `time_s` on, or with None from the beginning.
+
+    key: the list, such as "picks_bans". For the feed give a `Moment`, which a tail tells too.
+    icon: the game's name of the hero to show beside it.
+    """
 
     kind: str
     text: str
     side: str | None
     time_s: float | None
     key: str = "feed"
-    icon: str | None = None  # the game's name of the hero that a pick shows
+    icon: str | None = None
 
 
 class Span(NamedTuple):
-    """A stretch that is marked on the chart. Its text may tell the outcome: it shows once over."""
+    """A stretch on the chart. It shows once it has ended, so its text may tell the outcome."""
 
     kind: str
     text: str
@@ -69,7 +80,17 @@ class Span(NamedTuple):
 
 
 class Overlay(NamedTuple):
-    """The page `/overlay/NAME`, which shows one key of the state in one of the layouts."""
+    """The page `/overlay/NAME`, which shows one `key` of the state under `title`.
+
+    The `layout` says what kind of key that is:
+
+    - "ranking": a players' key, by which they are listed.
+    - "curve": the key of a `Curve`.
+    - "odds": the key of a `Curve` from 0 to 1.
+    - "afford": a players' key of yes or no, shown beside their `gold` and `buyback_cost`.
+    - "turns": a list of picks and bans.
+    - "groups": a players' key that names a group, with each group's lead in `KEY_leads`.
+    """
 
     name: str
     title: str

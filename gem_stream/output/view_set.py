@@ -53,14 +53,12 @@ class ViewCache(Generic[T]):
         basis = read, match.facts, match.gaps, match.end
         kept = self._kept.get(bound.name)
         if kept and kept[0] == basis:
-            self._kept[bound.name] = (
-                basis,
-                kept[1],
-            )  # the same tables compare faster than equal ones
+            made, is_lasting = kept[1], True
         else:
-            made = make()
-            self._kept[bound.name] = None if view.is_waiting() else basis, made
-        return self._kept[bound.name][1]
+            made, is_lasting = make(), not view.is_waiting()
+        # The new basis is kept even if it is equal, as the same tables compare faster.
+        self._kept[bound.name] = basis if is_lasting else None, made
+        return made
 
 
 class ViewSet:
@@ -114,9 +112,9 @@ class ViewSet:
 
 
 def moments_of(*results: Any) -> list[Moment]:
-    """All that has happened in these analyses, results or views, in order.
+    """The moments of these analyses, results or views, in the order in which they can be told.
 
-    Those of an analysis have their ids, which go by its reducers' labels.
+    Only those of an analysis have an `id`, as that holds the reducer's label.
     """
     moments: list[Moment] = []
     for each in results:

@@ -24,11 +24,18 @@ Row = dict[str, Any]
 
 
 class Section:
-    """A title and its parts. A list among the parts, such as `paragraph` gives, is spread out.
+    """A title over its parts. A list among the parts, such as `paragraph` gives, is spread out.
 
-    joins: in the report, the title of a section that takes these parts in, if the page has it.
+    A part is a `str`, which is one line of text or a paragraph of the report; a `Grid`; or a
+    `gs.Table`, which shows whole up to 60 rows, and otherwise its first 20.
+
+    The report also takes a matplotlib figure, a `Gallery`, a `Key`, `Sides`, a `Lineup`, and
+    another section, which becomes a panel and may have an empty title. Figures and panels that
+    follow one another share a row.
+
+    joins: in the report, the title of a section that takes these parts in. "Lead" with
+        `joins="Draft"` makes "Draft and lead". On a page without that section, it stands alone.
     is_folded: the report shows only the title until it is opened. It always prints whole.
-    In the report, a section among the parts is a panel, which shares a row with its neighbours.
     """
 
     def __init__(
@@ -39,19 +46,27 @@ class Section:
 
 
 class Grid(NamedTuple):
-    """Rows of cells under headings. A heading is a title, or one of `numbers(...)`."""
+    """Rows of cells under headings: aligned columns in text, and a table in the report.
+
+    columns: the headings. Each is a title, or comes from `numbers(...)` and keeps to the right. A
+        title may have two lines.
+    rows: a cell for each heading. A cell is text, `Pictured`, or any value of a table.
+    gap: the spaces between columns, in text.
+    notes: in the report, a line to go under each row.
+    sides: in the report, "radiant", "dire" or None for each row, which is marked in that colour.
+    """
 
     columns: Sequence[str | Column]
     rows: Sequence[Sequence[Any]]
-    gap: int = 2  # spaces between columns, in text
-    notes: Sequence[str] = ()  # in the report, a line under each row
-    sides: Sequence[str | None] = ()  # in the report, whose colour marks each row
+    gap: int = 2
+    notes: Sequence[str] = ()
+    sides: Sequence[str | None] = ()
 
 
 class Pictured(str):
-    """A cell or a note that lists heroes or items. The report puts an icon before each, if it can.
+    """A grid's cell or note that lists heroes or items. The report puts an icon before each.
 
-    Each is the game's name, or a pair of that and the words to show. `label` goes before the list.
+    Each name is the game's, or a pair of that and the words to show. `label` goes before the list.
     """
 
     label: str
@@ -66,16 +81,16 @@ class Pictured(str):
 
 
 class Gallery(NamedTuple):
-    """For the report: small charts, five to a row, each with a caption."""
+    """For the report: small charts, five to a row. `charts` has pairs of a figure and a caption."""
 
     charts: Sequence[tuple["Figure", str]]
 
 
 class Key(NamedTuple):
-    """For the report: what colours mean."""
+    """For the report: what the charts' colours mean. `colours` maps each meaning to its colours."""
 
     title: str
-    colours: Mapping[str, Sequence[str]]  # by their meaning
+    colours: Mapping[str, Sequence[str]]
 
 
 class Sides(NamedTuple):
@@ -92,40 +107,69 @@ class Lineup(NamedTuple):
 
 
 class LivePage(NamedTuple):
-    """A view's share of the live screen: lines around the table of players, and columns for it."""
+    """A view's share of the screen of a tail, which has one table of players for all views.
+
+    above, below: lines before and after that table.
+    words: columns of text for it, as `{title: {slot: text}}`.
+    figures: columns of numbers, likewise. They follow the words of all views.
+
+    Under the table come the latest six moments of the views that give no page.
+    """
 
     above: Sequence[str] = ()
-    words: Mapping[str, Mapping[int, str | None]] = {}  # by title, then by slot
-    figures: Mapping[str, Mapping[int, float | None]] = {}  # likewise
+    words: Mapping[str, Mapping[int, str | None]] = {}
+    figures: Mapping[str, Mapping[int, float | None]] = {}
     below: Sequence[str] = ()
 
 
 class View(Generic[R]):
-    """How a result is shown. Where a method gives None, the tables are shown as they are."""
+    """How a result is shown. Where a method is missing or gives None, the tables show as they are.
 
-    place: ClassVar[int] = 100  # views with lower places come first
-    for_tables: ClassVar[tuple[str, ...] | None] = None  # those that it stands for; None is all
-    needs: ClassVar[tuple[str, ...] | None] = None  # it is unused without these; None: for_tables
-    long_tables: ClassVar[tuple[str, ...]] = ()  # the text only names these, and counts their rows
-    names_players: ClassVar[bool] = False  # if its text does, the list of players is left out
-    is_quiet: ClassVar[bool] = False  # with no moments, a tail then prints no rows in their place
-    moments_from: ClassVar[tuple[str, ...] | None] = None  # the tables that they need; None is all
+    Name the subclass as a reducer's `view`, or return instances from a result's `views()`. A
+    composition's result may return its parts' views. If two results have views of one class, each
+    title also names its reducer. An exception in a view is reported as its reducer's.
+
+    A view has these attributes:
+
+    result, match: the result, and its match.
+    others: the views that are shown too, and that cover the same stretch of time.
+
+    A subclass may set these on the class:
+
+    place: views with lower places come first, and equal ones keep their reducers' order. The
+        built-in ones lie between 10 and 95.
+    for_tables: the tables that the view stands for, by default all. The others show as they are.
+    needs: the view is not used if the result lacks one of these tables. By default, `for_tables`.
+    long_tables: the text names these tables and counts their rows, but does not print them.
+    names_players: True if its text says who played. The list of players is then left out.
+    is_quiet: True to have a tail print none of its rows, though the view has no `moments()`.
+    moments_from: the tables that `moments()` reads, by default all. A live match asks again only
+        when those or the match's facts change.
+    """
+
+    place: ClassVar[int] = 100
+    for_tables: ClassVar[tuple[str, ...] | None] = None
+    needs: ClassVar[tuple[str, ...] | None] = None
+    long_tables: ClassVar[tuple[str, ...]] = ()
+    names_players: ClassVar[bool] = False
+    is_quiet: ClassVar[bool] = False
+    moments_from: ClassVar[tuple[str, ...] | None] = None
 
     def __init__(self, result: R) -> None:
         self.result, self.match = result, result.match
         self._tables: dict[str, Table] | None = None
-        self.others: Sequence[View[Any]] = ()  # shown too, and of the same stretch of time
+        self.others: Sequence[View[Any]] = ()
 
     def text(self) -> Iterable[Section] | None:
-        """For the terminal, 80 columns wide."""
+        """The sections for `analyze`, and for the end of `tail`. They should fit 80 columns."""
         return None
 
     def report(self) -> Iterable[Section] | None:
-        """For the report. Import matplotlib in here, so that other commands do without it."""
+        """The sections for `report`. Import matplotlib in here, so other commands do without it."""
         return None
 
     def live(self) -> LivePage | None:
-        """For the screen of a tail."""
+        """The view's share of the screen of `tail` on a terminal."""
         return None
 
     def moments(self) -> Iterable[Moment]:
@@ -137,7 +181,11 @@ class View(Generic[R]):
         return False
 
     def scene(self) -> Iterable[Shape] | None:
-        """For `watch`: the whole match so far, of which it shows one moment."""
+        """The shapes for `watch`: the whole match so far, of which it shows one moment.
+
+        It is called again only when the view's tables or the match's facts change. Times are those
+        of the tables. Before the horn the result is lent a later one, so its rows have times too.
+        """
         return None
 
     def tables(self) -> dict[str, Table]:
@@ -147,7 +195,10 @@ class View(Generic[R]):
         return self._tables
 
     def rows(self, table: str, /, **equal: Any) -> list[Row]:
-        """The rows of a table whose columns hold the values in `equal`. An absent one has none."""
+        """A table's rows as dicts: all, or those whose columns hold these values.
+
+        An example is `self.rows("ledger", minute=10)`. An absent table has no rows.
+        """
         return [row for row in self.tables().get(table, ()) if equal.items() <= row.items()]
 
     def gaps_s(self) -> dict[int, float]:
@@ -160,7 +211,7 @@ class View(Generic[R]):
     @overload
     def find(self, kind: str) -> "View[Any] | None": ...
     def find(self, kind: type[Result] | str) -> "View[Any] | None":
-        """The first of `others` that has a table of this name, or a result of this class."""
+        """The first of `others` with a table of this name or a result of this class, or None."""
         for other in self.others:
             if kind in other.tables() if isinstance(kind, str) else isinstance(other.result, kind):
                 return other
@@ -168,18 +219,22 @@ class View(Generic[R]):
 
 
 class Summary:
-    """What a reducer's tables say over several matches.
+    """What a reducer's tables say over several matches. Subclass it, and define either method.
 
-    `rows_of(table)` gives the rows of all of them, each with its `match_id` and `match_key`.
+    A batch keeps tables and not results, so a summary belongs to the reducer: give it a method
+    `across_matches(self, rows_of)` that returns `YourSummary(rows_of)`.
+
+    rows_of: `rows_of(table)` gives that table's rows from all the matches as dicts, each with its
+        `match_id` and `match_key`.
     """
 
     def __init__(self, rows_of: Callable[[str], list[Row]]) -> None:
         self.rows_of = rows_of
 
     def text(self) -> Iterable[Section]:
-        """For the end of a batch."""
+        """The sections that end the output of `batch`."""
         return ()
 
     def report(self) -> Iterable[Section]:
-        """For the start of a report on several matches."""
+        """The sections that open a report on several matches."""
         return ()

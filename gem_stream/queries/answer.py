@@ -17,12 +17,17 @@ def sql(
     reducers: Iterable[Foldable[Any] | str] = (),
     jobs: int | None = None,
 ) -> Table:
-    """Answer a DuckDB query over replays, logs, folders or patterns of them, or a batch's folder.
+    """Answer a DuckDB query over the tables of one match or many.
 
+    It does what `gem-stream sql` does, whose help has the rules, and needs the extra `sql`. Each
+    column of the answer holds numbers, bools, texts or lists of those.
+
+    sources: replays and logs, folders or patterns of them, and batches' folders.
     reducers: your own, whose tables the query can then name beside the built-in ones.
     jobs: the number of local workers. By default, one a core.
 
-    A match that is partial or cannot be read gives a ResultWarning, and the others are answered.
+    A match that is partial or cannot be read gives a `ResultWarning`, and the others are answered.
+    An error in the query raises `UsageError`. If no match can be read, it raises `SourceError`.
     """
     require_libraries()
     from gem_stream.queries.query import Query

@@ -1,4 +1,10 @@
-"""One query: find the tables that it names, have a batch write those, and let DuckDB answer."""
+"""One query: find the tables that it names, have a batch write those, and let DuckDB answer.
+
+The reducers of those tables run together, in one pass over each match. DuckDB does not tell which
+tables a PIVOT, several statements or `query_table()` read, so there each word that names a table
+counts. A wrong name is refused before a match is read, except in those, or where a reducer of the
+caller's that declares no tables may yet give it.
+"""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Fills the page's template. Every value is escaped; only charts go in as markup."""
+"""Fills the templates of a report and of a digest. Only charts go in as markup, unescaped."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,13 +7,14 @@ import jinja2
 from markupsafe import Markup
 
 from gem_stream.drawing import SIDES
+from gem_stream.drawing.style import styled
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
 from gem_stream.output.headline import outcome, particulars, score_line
 from gem_stream.output.report.sections import SectionWriter
 from gem_stream.output.safe import printable
 from gem_stream.output.shortcomings import shortcomings
-from gem_stream.output.views import Row
+from gem_stream.output.views import Row, Section
 
 MOST_DRAWN = 12  # matches with charts of their own; each adds seconds, and 200 kB
 
@@ -56,10 +57,23 @@ def render(
     summaries = writer.of_summaries(reducers, tables, rows_of) if len(entries) > 1 else []
     drawn = [(entry, writer.of_match(entry.analysis)) for entry in entries[:MOST_DRAWN]]
     shown = {"entries": entries, "summaries": summaries, "drawn": drawn, "failures": failures}
-    return fill("page.html", icons=writer.icons.used, **shown)
+    return _fill("page.html", icons=writer.icons.used, **shown)
 
 
-def fill(template: str, **values: Any) -> str:
+@styled
+def render_digest(
+    title: str,
+    facts: Iterable[str],
+    caveats: Iterable[tuple[str, str]],
+    sections: Iterable[Section],
+) -> str:
+    """A page on one subject over many matches. A caveat is a few words in bold, and the rest."""
+    writer = SectionWriter()
+    parts = {"title": title, "facts": facts, "caveats": caveats, "shown": writer.written(sections)}
+    return _fill("digest.html", icons=writer.icons.used, **parts)
+
+
+def _fill(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,

@@ -17,7 +17,7 @@ class Column(NamedTuple):
 
 
 def numbers(*titles: str) -> list[Column]:
-    """Headings for columns that keep to the right."""
+    """Headings for a `Grid`'s columns that keep to the right."""
     return [Column(title, is_number=True) for title in titles]
 
 
@@ -46,7 +46,7 @@ def _pad(cell: str, width: int, column: Column) -> str:
 
 
 def paragraph(text: str, label: str = "") -> list[str]:
-    """Text wrapped to the page, hanging beside its label."""
+    """The text as lines of up to 80 columns, which hang beside the label."""
     return textwrap.wrap(
         printable(text),
         WIDTH,
@@ -57,7 +57,7 @@ def paragraph(text: str, label: str = "") -> list[str]:
 
 
 def listing(items: Sequence[str], label: str) -> list[str]:
-    """Items between commas, hanging beside their label. No line breaks inside an item."""
+    """The items between commas, as lines that hang beside the label. No item is broken."""
     lines = [label]
     for place, item in enumerate(map(printable, items or [NULL])):
         if place and width_of(f"{lines[-1]}, {item},") > WIDTH:

@@ -33,19 +33,22 @@ _GAME_MODES = {
 
 
 def number(value: float | None) -> str:
+    """A number with its thousands marked, such as `12,345`."""
     return NULL if value is None else f"{value:,}"
 
 
 def clock(time_s: float | None) -> str:
+    """A game time as the game shows it, such as `-1:30` for -90."""
     return NULL if time_s is None else format_time(time_s)
 
 
 def hero(npc_name: str | None, unknown: str = NULL) -> str:
+    """A hero's readable name, such as `Anti-Mage`, or `unknown` for None."""
     return printable(display_name(npc_name)) if npc_name else unknown
 
 
 def player_name(name: str | None, width: int) -> str:
-    """Cut to this many cells of a terminal."""
+    """A player's name, cut to `width` cells of a terminal with an ellipsis if it is longer."""
     text = printable(name or NULL).strip()
     if width_of(text) <= width:
         return text
@@ -55,6 +58,7 @@ def player_name(name: str | None, width: int) -> str:
 
 
 def side(team_or_side: int | str | None) -> str:
+    """`Radiant` for 2 or "radiant", and `Dire` for 3 or "dire"."""
     return _SIDES.get(team_or_side or 0, NULL)
 
 
@@ -63,11 +67,12 @@ def game_mode(mode: int) -> str:
 
 
 def side_of_slot(slot: int | None) -> str:
+    """`Radiant` for the slots 0 to 4, and `Dire` for 5 to 9."""
     return NULL if slot is None else side(RADIANT if slot < TEAM_SIZE else DIRE)
 
 
 def unit(npc_name: str | None) -> str:
-    """A hero's name, or what kind of unit another is."""
+    """A hero's readable name, or what kind of unit another is, such as `a tower`."""
     if not npc_name or npc_name.startswith(NPC_PREFIX):
         return hero(npc_name)
     kinds = (words for part, words in _UNITS.items() if part in npc_name)
