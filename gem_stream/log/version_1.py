@@ -32,9 +32,13 @@ from gem_stream.log.sections import directory_of
 from gem_stream.log.tracks import EntityTable, Tracks
 
 # Version 1 calls fields of these types unsigned, and keeps them in the game's own zigzag.
-_SIGNED = re.compile(r"\b(GameTick_t|TrackedStatValue_t)\b")
+_SIGNED = re.compile(
+    r"\b(GameTick_t|TrackedStatValue_t|AnimLoopMode_t|CourierState_t|EntityDiss?olveType_t"
+    r"|PlayerConnectedState|QuickBuyPurchasable_t|ScoutState_t)\b"
+)
 _FIRST_STEP_COLUMNS = 6  # the first release counted no messages and no modifiers
 _ALL_FIELDS = 0, 0xFFFF
+_AXES = ["m_vecX", "m_vecY", "m_vecZ"]
 
 
 class _Header(msgspec.Struct):
@@ -61,7 +65,19 @@ def schema_in(header_part: bytes) -> stored.Schema:
     for field in schema.fields:
         if field.kind == FieldKind.UINT and _SIGNED.search(field.type):
             field.kind = FieldKind.INT.value
+    _name_velocities(schema)
     return schema
+
+
+def _name_velocities(schema: stored.Schema) -> None:
+    """Version 1 gives a pawn's velocity the names of its view offset, which comes after it."""
+    axes = {at for at, each in enumerate(schema.fields) if each.name in _AXES}
+    for members in set(schema.members) if axes else ():
+        ids = memoryview(members[: len(members) & ~1]).cast("H")
+        fields = [schema.fields[at] for at in ids if at in axes]
+        if [field.name for field in fields] == 2 * _AXES:
+            for field in fields[: len(_AXES)]:
+                field.name = f"m_vecVelocity.{field.name}"
 
 
 class Batches:

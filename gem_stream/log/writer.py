@@ -13,6 +13,7 @@ from gem_stream.events.event_types import moment
 from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.position import START, Skipper
+from gem_stream.events.schema import Schema
 from gem_stream.log.appender import Appender
 from gem_stream.log.file import LogFile
 from gem_stream.log.framing import Kind
@@ -106,7 +107,7 @@ class LogWriter:
         earlier = self._appender.header
         if earlier is None:
             self._appender.add_header(header)
-        elif header.schema != earlier.schema:
+        elif _layout(header.schema) != _layout(earlier.schema):
             raise self._of_another_match("the two have different classes or fields")
         elif header.recorded_classes != earlier.recorded_classes:
             raise UsageError(f"{self.path} records other classes. Record to another file")
@@ -165,6 +166,12 @@ class LogWriter:
 
     def _of_another_match(self, cause: str) -> UsageError:
         return AnotherMatchError(f"{self.path} is the log of another match: {cause}")
+
+
+def _layout(schema: Schema) -> tuple[object, ...]:
+    """What the game declared. A field's name and sign are left out, as a release may mend them."""
+    fields = [(field.type, field.parent, field.component) for field in schema.fields]
+    return schema.classes, schema.members, fields
 
 
 def _lacks_what_is_claimed(offered: Header, stored: Header) -> bool:

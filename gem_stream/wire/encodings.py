@@ -1,4 +1,9 @@
-"""Chooses how a field's value is sent, from its declared type and encoder."""
+"""Chooses how a field's value is sent, from its declared type and encoder.
+
+When a patch adds an encoding, give it a `Wire`, a rule in `choose_encoding`, and a reader in
+`decoder/entities/values.py`. Until then, a new type is read as an unsigned varint, and a field
+with a new encoder is left out.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -63,6 +68,7 @@ class Declared(NamedTuple):
     low: float = 0.0
     high: float = 1.0
     flags: int = 0
+    is_signed: bool = False
 
 
 KNOWN_ENCODERS = {"", "coord", "normal", "fixed8", "fixed64", "simtime"} | {
@@ -72,6 +78,10 @@ STRING_TYPES = {"char", "CUtlString", "CUtlSymbolLarge", "CGlobalSymbol"}
 SIGNED_TYPES = {"int8", "int16", "int32", "int64"} | {
     "PlayerID_t", "AbilityID_t", "HeroID_t", "CPlayerSlot", "CEntityIndex",
     "GameTick_t", "TrackedStatValue_t",
+} | {
+    # An enum is signed if it has a negative member. Only the newest servers say which ones do.
+    "AnimLoopMode_t", "AnimationAlgorithm_t", "CourierState_t", "EntityDisolveType_t",
+    "EntityDissolveType_t", "PlayerConnectedState", "QuickBuyPurchasable_t", "ScoutState_t",
 }  # fmt: skip
 FLOAT_COMPONENTS = {
     "float32": 1, "CNetworkedQuantizedFloat": 1, "GameTime_t": 1,
@@ -81,7 +91,7 @@ PLAIN_TYPES = {
     "bool": Encoding(Wire.BOOL),
     "CUtlBinaryBlock": Encoding(Wire.BINARY),
     "HSequence": Encoding(Wire.SEQUENCE),
-    "BloodType": Encoding(Wire.FIXED, bits=8),
+    "BloodType": Encoding(Wire.FIXED_SIGNED, bits=8),
 }
 # No Dota replay is known to use 16 and 32: they are guesses, and not in KNOWN_ENCODERS.
 _FIXED_WIDTHS = {"fixed8": 8, "fixed16": 16, "fixed32": 32, "fixed64": 64}
@@ -97,9 +107,9 @@ def may_name_an_alias(field: Declared) -> bool:
 
 
 def choose_encoding(field: Declared, sizes: Sizes) -> Encoding:
-    """The first rule that fits. Whatever fits none is a varint, as enums and handles are."""
+    """The first rule that fits. Whatever fits none is a varint, as handles and most enums are."""
     if field.encoder in _FIXED_WIDTHS:
-        wire = Wire.FIXED_SIGNED if field.base in SIGNED_TYPES else Wire.FIXED
+        wire = Wire.FIXED_SIGNED if field.is_signed else Wire.FIXED
         return Encoding(wire, bits=_FIXED_WIDTHS[field.encoder])
     if field.name in _SIMTIME_NAMES or field.encoder == "simtime":
         return Encoding(Wire.SIMTIME)
@@ -109,7 +119,7 @@ def choose_encoding(field: Declared, sizes: Sizes) -> Encoding:
         return PLAIN_TYPES[field.base]
     if field.base in STRING_TYPES:
         return Encoding(Wire.STRING)
-    if field.base in SIGNED_TYPES:
+    if field.is_signed:
         return Encoding(Wire.SIGNED)
     if field.base in FLOAT_COMPONENTS:
         return _floats(field, FLOAT_COMPONENTS[field.base], sizes)

@@ -1,6 +1,8 @@
 """Reads the send tables: which fields each serializer has, and how each is sent."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +11,14 @@ from gem_stream.errors import DamageError
 from gem_stream.limits import MAX_ARRAY_LENGTH, MAX_NODES
 from gem_stream.wire import patches
 from gem_stream.wire import valve_pb2 as valve
-from gem_stream.wire.encodings import Declared, Encoding, Sizes, choose_encoding, may_name_an_alias
+from gem_stream.wire.encodings import (
+    SIGNED_TYPES,
+    Declared,
+    Encoding,
+    Sizes,
+    choose_encoding,
+    may_name_an_alias,
+)
 from gem_stream.wire.parse import leading_varint, parse, text
 
 
@@ -25,7 +34,7 @@ class Model(IntEnum):
 
 class Declaration(NamedTuple):
     name: str
-    send_node: str
+    send_node: str  # the member that holds it, if the game has flattened one into its table
     type: str  # as written, such as `CHandle< CBaseEntity >[6]`
     model: Model
     declared: Declared
@@ -88,6 +97,23 @@ def _shape(type_name: str, has_members: bool) -> tuple[Model, str, int]:
     return Model.SIMPLE, base, 0
 
 
+def _qualify_namesakes(declarations: list[Declaration], tables: Iterable[tuple[int, ...]]) -> None:
+    """Renames the fields that would hide each other, such as the `m_vecX` of two vectors.
+
+    The table's own field keeps the name, or else the last one does. Each of the others is named
+    after the member that holds it, as in `m_vecVelocity.m_vecX`.
+    """
+    holders = Counter(name for name, _ in {(each.name, each.send_node) for each in declarations})
+    shared = {at: each for at, each in enumerate(declarations) if holders[each.name] > 1}
+    for fields in dict.fromkeys(tuple(filter(shared.__contains__, each)) for each in tables):
+        keepers = {shared[at].name: shared[at].send_node for at in fields}
+        keepers |= {shared[at].name: "" for at in fields if not shared[at].send_node}
+        for at in fields:
+            name, send_node, *_ = shared[at]
+            if send_node != keepers[name]:
+                declarations[at] = declarations[at]._replace(name=f"{send_node}.{name}")
+
+
 class _Reader:
     def __init__(self, flat: valve.FlattenedSerializer, server: valve.ServerInfo) -> None:
         self.flat = flat
@@ -105,6 +131,7 @@ class _Reader:
         declarations = [self._declaration(field) for field in self.flat.fields]
         if self.build is not None and self.build <= patches.LAST_BUILD_WITHOUT_ENCODERS:
             self._patch_rotation(declarations)
+        _qualify_namesakes(declarations, self._field_lists.values())
         of_class = {name: at for (name, version), at in self.serializer_ids.items() if not version}
         return SendTables(declarations, self.serializers, of_class)
 
@@ -127,11 +154,17 @@ class _Reader:
         sized = self.aliases.get(encoder, field) if encoder else field
         high = sized.high if sized.HasField("high") else 1.0
         encoder = encoder if sized is field else ""
-        declared = Declared(name, base, encoder, sized.bit_count, sized.low, high, sized.flags)
+        is_signed = (
+            field.enum_info.is_signed if field.HasField("enum_info") else base in SIGNED_TYPES
+        )
+        declared = Declared(
+            name, base, encoder, sized.bit_count, sized.low, high, sized.flags, is_signed
+        )
         if may_name_an_alias(declared):  # which the server did not send
             declared = declared._replace(encoder="")
         declared = patches.patch(declared, self.build)
         send_node = symbols[field.send_node_sym] if field.HasField("send_node_sym") else ""
+        send_node = send_node.removeprefix("(root)")
         encoding = choose_encoding(declared, self.sizes)
         return Declaration(name, send_node, type_name, model, declared, encoding, capacity, members)
 

@@ -38,10 +38,11 @@ def test_state_equals_an_independent_parsers(run, path):
         expected = [json.loads(line) for line in file]
     outcome = run("state", path)
     assert (outcome.code, outcome.err) == (0, "")
-    ticks = {field.name for field in gs.open(path).schema.fields if field.type == "GameTick_t"}
+    types = "GameTick_t", "AnimLoopMode_t", "CourierState_t"
+    signed = {field.name for field in gs.open(path).schema.fields if field.type in types}
     for ours, theirs in zip(outcome.lines, expected, strict=True):
         values, their_values = public(ours.pop("fields")), theirs.pop("fields")
-        for name in ticks & their_values.keys():  # the peers leave the zigzag in
+        for name in signed & their_values.keys():  # the peers leave the zigzag in
             their_values[name] = their_values[name] >> 1 ^ -(their_values[name] & 1)
         assert ours | {"lengths": public(ours["lengths"])} == theirs
         assert values.keys() == their_values.keys()

@@ -5,7 +5,8 @@ simulation's truth. `odd.dem` is `small_replay()`, whose script gives the values
 `version-1-odd` is the first release's, `-messages` the second's, and `-continued` was begun by the
 second and continued by the first. `version-1-signed.gemlog` was recorded by the first release,
 which read its signed fields as unsigned and a modifier's names as numbers. `version-1-vector`
-is the second release's log of a script whose first write is a vector.
+is the second release's log of a script whose first write is a vector. `version-1-pawn` is that
+release's log of `pawn.dem`, whose signed enum it read as unsigned, and two fields by one name.
 """
 
 import json
@@ -85,6 +86,18 @@ def test_a_version_1_log_gives_the_signs_and_names_that_its_writer_did_not_know(
     }
     gs.record(old, new)
     assert list(gs.open(new).events()) == [created, updated, entry]
+
+
+def test_a_version_1_log_gives_the_enums_and_namesakes_that_its_writer_misread(tmp_path):
+    old, replay = FIXTURES / "version-1-pawn.gemlog", FIXTURES / "pawn.dem"
+    names = [f"{holder}m_vec{axis}" for holder in ("m_vecVelocity.", "") for axis in "XYZ"]
+    fields = dict(zip([*names, "m_nCourierState"], [1, 2, 3, 4, 5, 6, -1], strict=True))
+    (torn := tmp_path / "torn.gemlog").write_bytes(old.read_bytes()[:-1])
+    write(torn, decoded(replay), "continue")
+    for source in replay, old, torn:
+        _, *whole, end = decoded(source)
+        events = [each.fields for batch in whole for each in batch]
+        assert (events, end.problem) == ([fields, {"m_nCourierState": 3}], None)
 
 
 def test_a_version_1_record_may_start_with_a_vector():
