@@ -27,6 +27,8 @@ from gem_stream.events.modifiers import STEP, Cells
 from gem_stream.events.selection import Selection
 from gem_stream.limits import MAX_NAME_DELAY_STEPS
 
+USUAL_STEP_TICKS = 8  # the game sends a packet at least this often
+
 
 class _Draft(NamedTuple):
     """A batch that has neither its names nor its facts yet."""
@@ -50,7 +52,16 @@ class Assembler:
         self._waiting: deque[_Draft] = deque()
         self.last_tick: int | None = None  # of the last step
         self.highest_tick = ABSENT  # the server's, of all steps so far
+        self._longest_step = USUAL_STEP_TICKS  # of all so far
         self.update_demand()
+
+    def misses_packets_before(self, stop_tick: int) -> bool:
+        """Whether a replay stops later after its last packet than any packet came after another.
+
+        What follows the match's end is not asked for, as no result rests on it.
+        """
+        is_late = self.last_tick is not None and stop_tick - self.last_tick > self._longest_step
+        return is_late and not self._tracker.facts.over
 
     def update_demand(self) -> None:
         selections = self._demand.selections
@@ -140,6 +151,10 @@ class Assembler:
             modifiers = modifiers[: modifiers[:, STEP].searchsorted(sound_steps)]
             self._waiting.append(_Draft(batch.cut(0, sound_steps), modifiers, notes))
             self._starts_anew, self._gap_cause = False, None
+            spans = np.diff(
+                steps.tick, prepend=steps.tick[0] if self.last_tick is None else self.last_tick
+            )
+            self._longest_step = int(spans.max(initial=self._longest_step))
             self.last_tick = int(steps.tick[sound_steps - 1])
             self.highest_tick = max(self.highest_tick, int(steps.net_tick[:sound_steps].max()))
         if is_damaged:

@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.assembler import Assembler
+from gem_stream.decoder.assembler import USUAL_STEP_TICKS, Assembler
 from gem_stream.decoder.combat_log import NO_LEGACY_EVENT, find_legacy_event
 from gem_stream.decoder.modifiers import ModifierReader
 from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, Names
@@ -39,7 +39,6 @@ _CONTROLS = (
     Message.CLEAR_STRING_TABLES,
 )
 _IS_CONTROL = np.isin(np.arange(ID_SLOTS), _CONTROLS)
-_USUAL_STEP_TICKS = 8  # a full packet this soon after the last step hides nothing
 
 
 def _is_packet(commands: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -69,6 +68,7 @@ class Decoder:
         self._assembler: Assembler | None = None
         self._legacy = NO_LEGACY_EVENT
         self._tables_at_start: list[StringTable] | None = None
+        self._tables_tick = ABSENT  # of the latest frame that holds all the string tables
         self._gap_cause: str | None = None  # set while waiting for a whole world
 
     @property
@@ -232,11 +232,10 @@ class Decoder:
         elif command == Command.STRING_TABLES:
             snapshot = parse(valve.StringTables, run.frames.payload(frame))
             yield from self._take_snapshot(run, frame, snapshot)
+            self._tables_tick = int(run.frames.rows[frame].tick)
         elif command == Command.STOP:
             yield from self._flush(run, frame)
-            if self.has_stopped and not self.file_info:  # every three zeros read as a Stop
-                raise DamageError("the replay turns to zeros, as an unfinished download does")
-            self.has_stopped = True
+            self._take_stop(run.frames, frame)
         elif command == Command.FILE_INFO:
             yield from self._flush(run, frame)
             self.file_info = read_file_info(run.frames.payload(frame))
@@ -245,6 +244,14 @@ class Decoder:
         if self._assembler and packet["has_entities"] and packet["update_baseline"]:
             yield from self._read_to(run, frame + 1)
             self._assembler.entities.switch_baseline_sets(packet)
+
+    def _take_stop(self, frames: Frames, frame: int) -> None:
+        if self.has_stopped and not self.file_info:  # every three zeros read as a Stop
+            raise DamageError("the replay turns to zeros, as an unfinished download does")
+        self.has_stopped, tick = True, int(frames.rows[frame].tick)
+        can_tell = self._gap_cause is None and not frames.bare_packets
+        if can_tell and self._assembler and self._assembler.misses_packets_before(tick):
+            self._gap_cause = f"the packets before the replay's end at tick {tick} are missing"
 
     def _take_message(
         self, run: SplitFrames, frame: int, kind: int, message: bytes
@@ -291,18 +298,21 @@ class Decoder:
         jump = run.packets[frame].net_tick - (earlier[-1] if len(earlier) else tick_before)
         cause, self._gap_cause = self._gap_cause, None
         is_first = self.last_tick is None
-        if cause is None and not 0 <= jump <= _USUAL_STEP_TICKS:
+        if cause is None and not 0 <= jump <= USUAL_STEP_TICKS:
             cause = "the source skips to a full packet"
-        if run.frames.rows[frame].tick == self.start_tick:
+        row = run.frames.rows[frame]
+        if row.tick == self.start_tick:
             self._assembler.widen_demand(self._demand)
             self._load_baselines()
             self.start_tick = None
         if not is_first:
             self._assembler.start_anew(cause)
         # A full packet's tables can be from the future, so they serve only where we have no others.
-        if run.frames.rows[frame].command == Command.FULL_PACKET and (is_first or cause):
+        has_tables = row.tick == self._tables_tick and not run.frames.bare_packets
+        if row.command == Command.FULL_PACKET and (is_first or cause) and not has_tables:
             snapshot = parse(valve.FullPacket, run.frames.payload(frame)).tables
             yield from self._take_snapshot(run, frame, snapshot)
+            self._modifiers.refuse_future(frame, int(run.packets[frame].net_tick))
 
     def _take_snapshot(
         self, run: SplitFrames, frame: int, snapshot: valve.StringTables

@@ -18,14 +18,16 @@ from gem_stream.decoder.string_tables import NOT_FIXED, StringTable, StringTable
 from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand, wants_modifiers
 from gem_stream.events.facts import MODIFIER_TABLE, SetAside
-from gem_stream.events.modifiers import NO_CELLS, STEP, WIDTH, Cells, still_active
+from gem_stream.events.modifiers import APPLIED, NO_CELLS, STEP, WIDTH, Cells, still_active
 from gem_stream.limits import MAX_MODIFIER_EVENTS
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bits import bytes_at, padded
+from gem_stream.wire.ids import TICKS_PER_SECOND
 from gem_stream.wire.parse import parse, text
 from gem_stream.wire.record_arrays import RecordArray
 
 _TABLES = MODIFIER_TABLE, MODIFIER_NAMES
+_CLOCK_SLACK_S = 0.5
 _MALFORMED = f"string table {MODIFIER_TABLE} is malformed or past a limit"
 
 
@@ -77,6 +79,16 @@ class ModifierReader:
             if self.is_on and text(sent.name) in _TABLES:
                 with self._guarded(frame):
                     self._write(self._tables[text(sent.name)], snapshot_rows(sent), frame)
+
+    def refuse_future(self, frame: int, net_tick: int) -> None:
+        """Sets the modifiers aside if a full packet has given one that was applied after it.
+
+        Such a table is of a later moment. The raw clock is never ahead of the server's tick.
+        """
+        if self._rows and net_tick:
+            applied_s = self._rows.cells[self._rows.is_active, APPLIED].view(np.float32)
+            if (applied_s > net_tick / TICKS_PER_SECOND + _CLOCK_SLACK_S).any():
+                self._stop(frame, "the full packet there has those of a later moment")
 
     def read_to(self, run: SplitFrames, stop: int) -> int | None:
         """Apply the updates of the frames before `stop`. Returns the frame of a fault, if any."""

@@ -84,7 +84,7 @@ class Tracker:
         self._schema, self._clock, self._roster = schema, Clock(schema), Roster(schema)
         self._role_of_field = _roles_of_fields(schema)
         self._needs = self.wanted_beside(()).need
-        self._facts = Facts()
+        self.facts = Facts()  # after the latest batch
         self._has_combat_log = self._had_gap = self._is_roster_stale = False
         self._last_raw_s: float | None = None
 
@@ -103,7 +103,7 @@ class Tracker:
             self._roster.heroes.clear()
         changes = self._follow(batch, first_entry_step, set_aside, is_keyframe)
         raw_s, paused = self._clock.read(batch.steps.net_tick)
-        if self._facts.clock_offset_s is None and (found := find_disagreement(raw_s, timestamps)):
+        if self.facts.clock_offset_s is None and (found := find_disagreement(raw_s, timestamps)):
             changes = _with_clock_offset(changes, *found)
         batch = msgspec.structs.replace(
             batch, steps=batch.steps._replace(raw_s=raw_s, paused=paused)
@@ -116,11 +116,11 @@ class Tracker:
                 notices.append(Gap(*when, self._last_raw_s, gap_cause))
             if not start and is_keyframe:
                 notices.append(Keyframe(*when))
-            if facts.horn_s is not None and self._facts.horn_s is None:
+            if facts.horn_s is not None and self.facts.horn_s is None:
                 notices.append(Horn(*when, facts.horn_s))
-            if facts.players != self._facts.players:
+            if facts.players != self.facts.players:
                 notices.append(RosterChange(*when, facts.players))
-            self._facts = facts
+            self.facts = facts
             part = batch.cut(start, stop)
             yield msgspec.structs.replace(part, facts=facts, notices=tuple(notices))
         self._last_raw_s = moment(0, float(raw_s[-1]), None)[1]
@@ -129,7 +129,7 @@ class Tracker:
         self, batch: Batch, first_entry_step: int, set_aside: tuple[SetAside, ...], anew: bool
     ) -> dict[int, Facts]:
         """The facts from step 0, and from each later step at which they change."""
-        changes, facts = {0: self._facts}, self._facts
+        changes, facts = {0: self.facts}, self.facts
         items = self._items(batch, first_entry_step)
         if anew or set_aside != facts.set_aside:
             items.insert(0, (0, _START, 0, 0))

@@ -5,13 +5,13 @@ from gem_stream.reducers import Ledger
 
 import gem_stream as gs
 from gem_stream.simulator import Field, Match, Schema
-from gem_stream.wire.ids import Command
+from gem_stream.wire.ids import BEFORE_START, Command
 from tests.decoder.support import END, NEXT, UPDATE, RawReplay, decode, final_state, varint
 from tests.real_data import DATA, REPLAY_2015, REPLAY_2024, needs_real_data
 
 
-def without_packets(replay, ticks):
-    """The replay less its delta packets at those ticks."""
+def without_packets(replay, ticks, kind=Command.PACKET):
+    """The replay less its delta packets, or its other frames, at those ticks."""
 
     def number():
         nonlocal at
@@ -26,7 +26,7 @@ def without_packets(replay, ticks):
     while (start := at) < len(replay):
         command, tick, size = number() & ~64, number(), number()
         at += size
-        if command != Command.PACKET or tick not in ticks:
+        if command != kind or tick not in ticks:
             kept.append(replay[start:at])
     return b"".join(kept)
 
@@ -41,6 +41,30 @@ def test_the_real_recording_stops_where_fifteen_packets_are_missing():
     assert ticks_of(batches) == list(range(0, 200, 2))
     assert end.problem == "the packets before tick 230 are missing (the last whole tick is 198)"
     assert end.file_info
+
+
+@needs_real_data
+def test_the_real_recording_is_partial_without_its_last_packets():
+    _, _, end = decode(without_packets(REPLAY_2024.read_bytes(), range(800, 900)))
+    assert end.problem.startswith("the packets before the replay's end at tick 812 are missing")
+
+
+@needs_real_data
+def test_a_start_at_a_full_packet_takes_no_modifiers_from_the_future():
+    """The recording's full packet, of tick 0, has the modifiers of tick 812."""
+    whole = REPLAY_2024.read_bytes()
+    late = without_packets(whole, [0])
+
+    def modifiers(replay):
+        return [each for batch in decode(replay)[1] for each in batch.events(["modifier"])]
+
+    # The sign-on's tables are right, and are kept.
+    assert max(each.applied_raw_s - each.raw_s for each in modifiers(late)) < 0.1
+    assert modifiers(late) == modifiers(whole)
+    _, batches, _ = decode(without_packets(late, [0, BEFORE_START], Command.STRING_TABLES))
+    assert "of a later moment" in batches[0].facts.set_aside[0].reason
+    assert not any(len(batch.modifiers.step) for batch in batches)
+    assert final_state(batches) == final_state(decode(whole)[1])
 
 
 @pytest.mark.parametrize("piece", [97, 1 << 20])
