@@ -11,14 +11,10 @@ from gem_stream.errors import ArchiveDamage, DamageError, SourceError, UsageErro
 from gem_stream.events.batch import Record
 from gem_stream.events.header_and_end import End
 from gem_stream.limits import MAX_COMPRESSION_LAYERS
-from gem_stream.sources.compression import (
-    Inflation,
-    decompress,
-    find_compression,
-    peek,
-)
+from gem_stream.sources.compression import Inflation, decompress, find_compression, peek
 from gem_stream.sources.file_types import LOOK_BYTES
 from gem_stream.sources.files import ByteSource
+from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.threads import refuse_fork, thread_count
 
 _HEAD_BYTES = 16
@@ -28,10 +24,13 @@ Decode = Callable[[Iterator[bytes]], Generator[Record, None, None]]
 
 
 class Content:
-    """Reads the first bytes at once, so that the caller can tell what they are."""
+    """Reads the first bytes at once, so that the caller can tell what they are.
 
-    def __init__(self, source: ByteSource, is_live: bool = False) -> None:
-        self.is_live = is_live
+    A live source has a `timer`, by which it waits for more.
+    """
+
+    def __init__(self, source: ByteSource, timer: IdleTimer | None = None) -> None:
+        self.timer = timer
         self.name, self.is_rereadable, self._source = source.name, source.is_rereadable, source
         self.compressions: list[str] = []  # the outermost first
         try:
@@ -56,25 +55,37 @@ class Content:
 
     def records(self, decode: Decode) -> Generator[Record, None, None]:
         """What `decode` makes of the pieces. If a damaged archive makes it fail, that is said."""
-        pieces = _CheckedPieces(self.pieces(), self._may_read_on)
+        pieces = _CheckedPieces(self.pieces())
         most = _NEARBY_PIECES if self.compressions == ["bzip2"] else None
         try:
             with closing(decode(pieces)) as records:
                 for record in records:
-                    if isinstance(record, End) and record.problem:
-                        problem = pieces.explain(record.problem, most)
-                        record = msgspec.structs.replace(record, problem=problem)
+                    if isinstance(record, End):
+                        problem = self._explain(record.problem or "", pieces, most)
+                        record = msgspec.structs.replace(record, problem=problem or None)
                     yield record
         except SourceError as error:
-            raise SourceError(pieces.explain(str(error), most)) from None
+            raise SourceError(self._explain(str(error), pieces, most)) from None
 
     def explain_head(self, problem: str) -> str:
         """For a problem with the first bytes: adds the cause, if that is a damaged archive."""
-        return _CheckedPieces(self.pieces(), self._may_read_on).explain(problem, _NEARBY_PIECES)
+        return self._explain(problem, _CheckedPieces(self.pieces()), _NEARBY_PIECES)
 
-    @property
-    def _may_read_on(self) -> bool:
-        return bool(self.compressions) and not self.is_live
+    def _explain(self, problem: str, pieces: "_CheckedPieces", most_pieces: int | None) -> str:
+        """Reads on towards the archive's checksum, and puts its damage first if it has any.
+
+        A checksum comes after the bytes that it covers, so a decoder fails or finishes before it.
+        """
+        if not self.compressions:
+            return problem
+        if self.timer:
+            self.timer.timeout_s = 0  # a live source is read as far as it has come
+        with suppress(DamageError):
+            for _ in islice(pieces, most_pieces):
+                pass
+        if pieces.damage in problem:
+            return problem
+        return f"{pieces.damage}, and so {problem}" if problem else pieces.damage
 
     def _unwrap(self, threads: int = 1) -> tuple[bytes, Iterator[bytes]]:
         """The first bytes, and all the pieces."""
@@ -91,21 +102,14 @@ class Content:
 
 
 class _CheckedPieces(Iterator[bytes]):
-    """An archive's checksum comes after the bytes that it covers, so a decoder fails first."""
+    """Passes the pieces on, and remembers the archive's damage if they end with any."""
 
-    def __init__(self, pieces: Iterator[bytes], may_read_on: bool) -> None:
-        self._pieces, self._may_read_on, self._damage = pieces, may_read_on, ""
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self.damage = pieces, ""
 
     def __next__(self) -> bytes:
         try:
             return next(self._pieces)
         except ArchiveDamage as error:
-            self._damage = str(error)
+            self.damage = str(error)
             raise
-
-    def explain(self, problem: str, most_pieces: int | None) -> str:
-        """Read on towards the checksum, and put the archive's damage first if it has any."""
-        with suppress(DamageError):
-            for _ in islice(self, most_pieces if self._may_read_on else 0):
-                pass
-        return problem if self._damage in problem else f"{self._damage}, and so {problem}"

@@ -55,7 +55,8 @@ class SequentialLogOrigin:
         return self._content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        return self._content.records(lambda pieces: read_log(pieces, demand, self._content.is_live))
+        is_live = self._content.timer is not None
+        return self._content.records(lambda pieces: read_log(pieces, demand, is_live))
 
 
 def checking_every_byte(origin: T) -> T | SequentialLogOrigin:

@@ -60,11 +60,11 @@ def find_origin(source: Location, timer: IdleTimer | None = None) -> Origin:
 
         return GsiOrigin(str(source), timer)
     raw = Pipe.standard_input(timer) if source == STANDARD_INPUT else _bytes_at(Path(source), timer)
-    content = Content(raw, is_live=timer is not None)
+    content = Content(raw, timer)
     if content.head.startswith(REPLAY_MAGIC):
         from gem_stream.stream.replay_origin import ReplayOrigin
 
-        return ReplayOrigin(content, timer)
+        return ReplayOrigin(content)
     if content.head.startswith(LOG_MAGIC):
         from gem_stream.stream.log_origin import LogOrigin, SequentialLogOrigin
 

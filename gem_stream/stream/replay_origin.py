@@ -60,17 +60,17 @@ def _runs(
 class ReplayOrigin:
     kind = "replay"
 
-    def __init__(self, content: Content, timer: IdleTimer | None = None) -> None:
+    def __init__(self, content: Content) -> None:
         self.name, self.is_rereadable = content.name, content.is_rereadable
-        self.content, self._timer = content, timer
+        self.content = content
 
     def progress(self) -> float | None:
         return self.content.progress()
 
     def read(self, demand: Demand) -> Generator[Record, None, None]:
-        if self.is_rereadable and not self._timer:
+        if self.is_rereadable:
             return decode_ahead(self._read_stored, demand)
-        return self.content.records(partial(decode_replay, demand=demand, timer=self._timer))
+        return self.content.records(partial(decode_replay, demand=demand, timer=self.content.timer))
 
     def _read_stored(self, demand: Demand) -> Generator[Record, None, None]:
         decode = partial(decode_replay, demand=demand, is_stored=True)

@@ -18,11 +18,14 @@ import pytest
 import gem_stream as gs
 from gem_stream.errors import DamageError
 from gem_stream.events.demand import Demand
+from gem_stream.events.selection import EVERYTHING
 from gem_stream.simulator import Match
 from gem_stream.sources.compression import decompress, find_compression
 from gem_stream.sources.content import Content
 from gem_stream.sources.files import StoredFile
+from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.sources.replay import frames_of
+from gem_stream.stream.opening import find_origin
 from gem_stream.zstd import zstd
 from tests.real_data import DATA, needs_real_data
 from tests.simulated import simulated
@@ -213,6 +216,14 @@ def test_damage_to_an_archive_is_not_blamed_on_what_it_holds(kind, place, saved,
     except gs.SourceError as error:
         problem = str(error)
     assert "the gzip data is damaged" in problem
+
+
+@pytest.mark.parametrize("place", [100_000, -6], ids=["in the packets", "in the checksum"])
+def test_a_tail_reads_on_to_an_archive_s_checksum(place, saved):
+    packed = bytearray(gzip.compress(replay() + bytes(2 << 20), 0))
+    packed[place : place + 3000 if place > 0 else place + 1] = b"\xff" * (3000 if place > 0 else 1)
+    *_, end = find_origin(saved(packed), IdleTimer(1e6)).read(Demand([EVERYTHING]))
+    assert "the gzip data is damaged" in end.problem
 
 
 def zipped():
