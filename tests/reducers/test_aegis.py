@@ -1,6 +1,7 @@
 import pytest
 from gem_stream.reducers import Objectives
 
+import gem_stream as gs
 from gem_stream.testing import Script
 from tests.real_data import needs_real_data
 from tests.reducers import reenacted
@@ -42,8 +43,13 @@ def fate(script):
     ],
 )
 @pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
-def test_what_becomes_of_an_aegis(script, expected):
+def test_what_becomes_of_an_aegis(script, expected, tmp_path):
+    """A script's batches have one step each, and its log's have many."""
+    gs.record(script.stream(), log := tmp_path / "a.gemlog")
     assert fate(script) == [(10, 0, *expected)]
+    assert (
+        gs.fold(log, Objectives())[0].tables() == gs.fold(script.stream(), Objectives())[0].tables()
+    )
 
 
 @needs_real_data
