@@ -87,7 +87,7 @@ class Cooldowns(gs.Reducer):
             if state.is_end_time is None:
                 state.is_end_time = _is_end_time(usables)
             for usable in usables:
-                _follow(state, usable.index, first)
+                _follow(state, usable.index, first, was=_cooldown(usable.before))
         changes = game.changes(_COOLDOWN)
         if state.is_end_time is None:
             changed = map(gs.Game.entity, map(game.at, changes.step), changes.index)
@@ -101,8 +101,11 @@ class Cooldowns(gs.Reducer):
                 _end(state, index, running.until_s, is_seen=True)
 
 
-def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
-    """Starts, moves or ends the row of an entity whose cooldown may have changed."""
+def _follow(state: Cooldowns.State, index: int, game: gs.Game, was: float = 0) -> None:
+    """Starts, moves or ends the row of an entity whose cooldown may have changed.
+
+    `was` is its value before the step, where the entity is only listed and need not have changed.
+    """
     if (now_s := game.raw_s) is None:
         return
     usable, running = game.entity(index), state.running.get(index)
@@ -118,7 +121,7 @@ def _follow(state: Cooldowns.State, index: int, game: gs.Game) -> None:
         if game.before.raw_s is not None and game.follows_long_wait:
             game.warn(_FAR_APART)
         player, is_item = found
-        ultimate, was = state.ultimates.get(player.hero), _cooldown(usable.before)
+        ultimate = state.ultimates.get(player.hero)
         number = state.cooldowns.add(
             slot=player,
             name=usable.name,

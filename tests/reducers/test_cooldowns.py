@@ -76,6 +76,14 @@ def test_an_ultimate_that_cools_through_a_gap_was_used_once():
     assert "Radiant Axe Ult 1 0:01" in [" ".join(line.split()) for line in lines]
 
 
+def test_what_cools_when_a_window_opens_has_no_exact_start():
+    script = with_abilities().at(1).update(10, {LEFT: 9.0, LENGTH: 9.0})
+    script.at(2).update(10, {LEFT: 8.0}).update(11, {LEFT: 5.0, LENGTH: 5.0})
+    (result,) = gs.fold(script.stream(), gs.Window(Cooldowns(), 2))
+    found = [(row["name"], row["is_start_exact"]) for row in result.tables()["cooldowns"]]
+    assert found == [("a", False), ("b", True)]
+
+
 @needs_real_data
 @pytest.mark.parametrize(("replay", "now_s"), [(REPLAY_2024, 0), (REPLAY_2015, None)])
 def test_what_cools_at_the_end_is_as_independent_parsers_read_it(replay, now_s):
