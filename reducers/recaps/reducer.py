@@ -12,10 +12,18 @@ from ..combat_log import sources_of
 LAST_S = 15
 _LOG = gs.Selection(combat="DAMAGE")
 _CAUSE = {"source_slot": gs.Slot, "source": str, "inflictor": str, "damage_type": gs.DamageType}
-_COLUMNS = {"kill": int, "victim_slot": gs.Slot, **_CAUSE, "amount": int, "hits": int}
+_COLUMNS = {
+    "kill": int,
+    "victim_slot": gs.Slot,
+    **_CAUSE,
+    "amount": int,
+    "hits": int,
+    "time_s": gs.GameTime,
+}
 _ABOUT = """A row for each death and each cause of damage in the 15 s before it, the largest first.
 
-kill: the death's number in kills.
+kill: the death's number, from 1. It equals that in kills only if both reducers start together,
+    which a window or an older checkpoint can prevent.
 victim_slot: who died.
 source_slot: the player with the credit, also for a summon or an illusion. Null for a tower or a
     creep.
@@ -23,6 +31,7 @@ source: that player's hero, or else the unit itself.
 inflictor: the spell or item. Null for an attack.
 damage_type: physical, magical, pure or hp_removal, or none where the entry does not say.
 amount, hits: the sum, and the count of combat entries.
+time_s: when the hero died. Join to kills on this and victim_slot.
 
 Damage from before the hero's previous death is left out. The combat log does not tell a clone from
 its hero, so the damage to every Meepo counts, and so does that to Arc Warden's double.
@@ -69,7 +78,7 @@ class Recaps(gs.Reducer):
                 counts[hit.cause] += 1
         for cause, amount in amounts.most_common():
             row = dict(zip(_CAUSE, cause, strict=True), amount=amount, hits=counts[cause])
-            state.recaps.add(kill=state.kills, victim_slot=victim, **row)
+            state.recaps.add(kill=state.kills, victim_slot=victim, time_s=death.raw_s, **row)
 
 
 def _hits(batch: gs.Batch, since_s: float) -> list[Hit]:

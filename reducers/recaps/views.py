@@ -43,17 +43,15 @@ class RecapsView(View):
             yield Section("Died to (share of the damage before each death)", *lines)
 
     def report(self) -> Iterator[Section]:
-        """A panel for each hero that died. The times come from `Kills`, if that ran too."""
-        kills = self.find("kills")
-        times_s = {row["number"]: row["time_s"] for row in kills.rows("kills")} if kills else {}
+        """A panel for each hero that died."""
         deaths: dict[int, dict[int, list[Row]]] = {}
         for row in self.rows("recaps"):
             deaths.setdefault(row["victim_slot"], {}).setdefault(row["kill"], []).append(row)
         panels = []
         for player in (each for each in self.match.players if each.slot in deaths):
             rows = [
-                (clock(times_s.get(kill)), number(sum(hit["amount"] for hit in hits)), _blame(hits))
-                for kill, hits in deaths[player.slot].items()
+                (clock(hits[0]["time_s"]), number(sum(hit["amount"] for hit in hits)), _blame(hits))
+                for hits in deaths[player.slot].values()
             ]
             grid = Grid([*numbers("At", "Took"), "From"], rows, sides=[player.side] * len(rows))
             panels.append(Section(hero(player.hero, "Unknown hero"), grid))

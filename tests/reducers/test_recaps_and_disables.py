@@ -35,11 +35,19 @@ def test_a_recap_sums_the_last_15_seconds_of_this_life():
     )
     kill(hurt(script.at(25), SVEN, 7, damage_type=1), SVEN, AXE)
     assert cells(script, Recaps(), "recaps", *Recaps.tables["recaps"].columns) == [
-        (1, 0, 6, LION, "bite", "pure", 200, 1),
-        (1, 0, None, "npc_dota_badguys_tower1_mid", None, "none", 100, 1),
-        (1, 0, 5, SVEN, None, "physical", 70, 2),
-        (2, 0, 5, SVEN, None, "physical", 7, 1),
+        (1, 0, 6, LION, "bite", "pure", 200, 1, 16),
+        (1, 0, None, "npc_dota_badguys_tower1_mid", None, "none", 100, 1, 16),
+        (1, 0, 5, SVEN, None, "physical", 70, 2, 16),
+        (2, 0, 5, SVEN, None, "physical", 7, 1, 25),
     ]
+
+
+def test_a_recap_joins_its_kill_by_time_though_it_saw_fewer_deaths():
+    script = kill(six_heroes(), SVEN, LINA)
+    kill(hurt(script.at(20), SVEN, 40), SVEN, AXE)
+    kills, recaps = gs.fold(script.stream(), Kills(), gs.Window(Recaps(), 10))
+    (recap,), (_, second) = recaps.tables()["recaps"], kills.tables()["kills"]
+    assert [(row["time_s"], row["victim_slot"]) for row in (recap, second)] == [(20, 0)] * 2
 
 
 @needs_real_data
