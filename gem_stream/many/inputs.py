@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +19,7 @@ from gem_stream.sources.match_ids import how_to_fetch, match_id_in
 from gem_stream.stream.opening import Location
 from gem_stream.wire.ids import MAGIC as REPLAY_MAGIC
 
-_SUFFIXES = {".dem", ".gemlog"}
+_NAMED_LIKE_A_MATCH = re.compile(r"\.(dem|gemlog)(\.(bz2|gz|zstd?|xz|lz4|zip|7z|rar))?$", re.I)
 
 Status = Literal["written", "partial", "duplicate", "failed"]
 
@@ -54,7 +55,7 @@ def find_inputs(paths: Iterable[Location]) -> Inputs:
     """The files that these paths name. A path that yields none stays, to be reported as failed.
 
     A file that is named outright counts whatever its name. In a folder or a pattern, a file counts
-    if it holds a replay or a log, or has `.dem` or `.gemlog` in its name. Links are followed.
+    if it holds a replay or a log, or is named like one. Links are followed.
     """
     is_wanted: dict[Path, bool] = {}
     for given in paths:
@@ -140,7 +141,7 @@ def _folders_under(top: Path) -> Iterator[str]:
 
 def _looks_like_a_match(file: Path) -> bool:
     """A file that is named like a replay counts whatever it holds: its owner should hear of it."""
-    return any(suffix.lower() in _SUFFIXES for suffix in file.suffixes) or _holds_a_match(file)
+    return bool(_NAMED_LIKE_A_MATCH.search(file.name)) or _holds_a_match(file)
 
 
 def _holds_a_match(file: Path) -> bool:

@@ -118,3 +118,12 @@ def test_a_tilde_is_home_only_where_it_can_be(tree, monkeypatch):
     (tree / "~out").mkdir()
     assert statuses(batch_here(["~x.dem", "~gone.dem"], "~out")) == ["written", "failed"]
     assert rows(tree / "~out", "matches")
+
+
+def test_a_file_that_is_named_after_a_replay_is_passed_over(tmp_path):
+    beside = ["a.dem.html", "a.dem.json", "a.gemlog.lock"]
+    for name in *beside, "b.dem.zip":
+        (tmp_path / name).write_text("{}")
+    small_match(tmp_path / "a.dem.part")
+    found = find_inputs([tmp_path])
+    assert names(found.files) == ["a.dem.part", "b.dem.zip"] and names(found.passed_over) == beside
