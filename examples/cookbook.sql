@@ -22,7 +22,7 @@ GROUP BY account_id ORDER BY net_worth DESC;
 WITH blinks AS (
     SELECT match_key, slot, min(time_s) AS bought_s
     FROM purchases
-    WHERE item = 'item_blink' AND NOT is_refunded
+    WHERE item = 'item_blink' AND is_refunded IS NOT TRUE
     GROUP BY ALL
 )
 SELECT floor(bought_s / 120)::INT * 2 AS from_minute, count(*) AS players, count_if(team = winner) AS wins
