@@ -1,10 +1,8 @@
 """`gem-stream sql`"""
 
-import json
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from contextlib import closing
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -14,11 +12,7 @@ from gem_stream.cli.exits import ExitCode, finish
 from gem_stream.cli.options import ForceOption
 from gem_stream.cli.progress import progress_bar
 
-if TYPE_CHECKING:
-    from gem_stream.tables.table import Table
-
 _FORMATS = "text", *EVENT_FORMATS
-_TEXT_ROWS = 2048  # that are Python objects at a time
 
 
 def sql(
@@ -71,6 +65,7 @@ def sql(
     from gem_stream.queries.answer import require_libraries
 
     require_libraries()
+    from gem_stream.output.text.answer import answer_lines
     from gem_stream.queries.database import QueryError
     from gem_stream.queries.query import Query
 
@@ -82,7 +77,7 @@ def sql(
             for line in asked.report.problems:
                 say(line)
             if destination.format == "text":
-                with closing(_text_lines(asked.pieces(), asked.scratch / "text")) as lines:
+                with closing(answer_lines(asked.pieces(), asked.scratch / "text")) as lines:
                     _write_text(lines, destination, is_printed=file is None)
             else:
                 destination.write_table(asked.pieces())
@@ -93,38 +88,6 @@ def sql(
     if destination.format == "text" and asked.report.simulated:
         say(f"Simulated matches: {asked.report.simulated:,} of {asked.report.matches:,}.")
     finish(asked.report.warnings, complete=not asked.report.problems)
-
-
-def _text_lines(pieces: "Iterable[Table]", spool: Path) -> Generator[list[str], None, None]:
-    """Every row and column, with the values as a query would name them, some lines at a time.
-
-    The cells wait in the file `spool` until the columns' widths are known.
-    """
-    from gem_stream.output.safe import printable
-    from gem_stream.output.text.grid import NULL, Column, grid, width_of
-    from gem_stream.tables.table import short_text
-
-    def text(value: Any) -> str:
-        plain = list(value) if isinstance(value, tuple) else value
-        return NULL if value is None else printable(short_text(plain))
-
-    with spool.open("w+", encoding="ascii") as file:
-        widths: list[int] = []
-        for table in pieces:
-            columns = [Column(printable(n), k in (int, float)) for n, k in table.columns.items()]
-            for start in range(0, len(table), _TEXT_ROWS):
-                parts = (each.take(slice(start, start + _TEXT_ROWS)).cells() for each in table.data)
-                cells = [list(map(text, each)) for each in parts]
-                found = [max(map(width_of, each)) for each in cells]
-                widths = list(map(max, widths or found, found))
-                print(json.dumps(cells), file=file)
-        if not widths:
-            yield ["  ".join(each.title for each in columns), "(no rows)"]
-        file.seek(0)
-        widest = [" " * width for width in widths]  # a last row, which stretches every part alike
-        for place, line in enumerate(file):
-            rows = [*zip(*json.loads(line), strict=True), widest]
-            yield grid(columns, rows)[bool(place) : -1]
 
 
 def _write_text(lines: Iterable[list[str]], destination: Destination, is_printed: bool) -> None:
