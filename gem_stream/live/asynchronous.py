@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class AsyncUpdates(AsyncIterator[Update]):
+    """The iterator that `gs.atail` returns."""
+
     def __init__(self, follower: Tail) -> None:
         self._follower, self._updates = follower, Updates(follower)
 
@@ -36,7 +38,7 @@ class AsyncUpdates(AsyncIterator[Update]):
         self._updates.close()
 
     async def aclose(self) -> None:
-        """The same, while other tasks go on."""
+        """Ends the tail as `close` does, and lets other tasks go on meanwhile."""
         await asyncio.wrap_future(_start(self.close))
 
     def __del__(self) -> None:
@@ -50,7 +52,7 @@ class AsyncUpdates(AsyncIterator[Update]):
 
 
 def _start(call: Callable[[], T]) -> "Future[T]":
-    """Not in the loop's pool: a few silent matches would fill it, and hold the program at exit."""
+    """Calls on a new thread. Silent matches would fill the loop's pool, and hold up the exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -72,5 +74,12 @@ def atail(
     idle_timeout: float = IDLE_TIMEOUT_S,
     force: bool = False,
 ) -> AsyncUpdates:
-    """`gs.tail` for `async for`. A cancelled task ends it, as do `close()` and `aclose()`."""
+    """Follow a live match with `async for`. The arguments and the updates are those of `gs.tail`.
+
+    Each match is read and folded on threads of its own, so one loop can follow several.
+
+    Cancel the task, or call the iterator's `close()` or `aclose()`, and the tail ends, also while
+    its source is silent. That takes a tenth of a second, or a second if a relay's answer hangs.
+    The log and the checkpoint are closed by then, and can be continued.
+    """
     return AsyncUpdates(Tail(source, reducers, record, checkpoint, idle_timeout, force=force))

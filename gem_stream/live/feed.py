@@ -113,7 +113,7 @@ class Feed:
         self._thread.join(_CLOSING_S)
 
     def _has_the_present(self) -> bool:
-        """A wait proves it, unless it is for a relay in trouble, or for a fragment that is lost."""
+        """Whether the source waits for what is still to happen, and not for a lost fragment."""
         if not (self.waiting and self._ticks and self.origin) or self.waiting.trouble:
             return False
         (first, latest), share = self._ticks, self.origin.progress() or 1

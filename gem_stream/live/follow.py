@@ -23,7 +23,7 @@ from gem_stream.targets import FileKind, Target
 from gem_stream.threads import Guarded
 
 _CAUGHT_UP_S = 1.0  # for this long after a wait, the tail is reported as 0 s behind
-_RECENT_S = 10  # of the match: a backlog that is no longer counts as the present
+_RECENT_S = 10  # of the match: a backlog of up to this length counts as the present
 _WITH_FORCE = "--force (in Python, force=True) starts it anew"
 _OF_A_PIPE = "A pipe cannot be read again for --force, so delete the file to start anew"
 
@@ -36,12 +36,12 @@ class Status(NamedTuple):
 
 
 class Tail:
-    """`on_status` is called twice a second, whether or not anything has changed."""
+    """One source that is followed. `on_status` is called twice a second, even if it is silent."""
 
     _stored: StoredRun
     _teller: Teller
     _end: End | None  # the source's, until the run takes it
-    _reported_s: float | None  # the raw time of the last report, or of the checkpoint
+    _reported_s: float | None  # the raw time of the last report, by this run or an earlier one
     _has_backlog: bool  # whether a record since then was taken while catching up
 
     def __init__(
@@ -71,7 +71,7 @@ class Tail:
         self.was_stopped = True
 
     def take_back(self) -> None:
-        """Nobody got the last update, so a restart must tell its news. It ends the tail's use."""
+        """Leaves the last update's news to a restart, as nobody got it. Call it after the end."""
         self._teller.take_back()
         self._stored.save_checkpoint()
 
@@ -92,7 +92,8 @@ class Tail:
     def _attempt(self, stored: StoredRun) -> Generator[Update, None, None]:
         run, final, is_left_early = stored.run, None, False
         self._teller, self._end, self._has_backlog = Teller(run.told), None, False
-        self._reported_s = run.demand.reached.raw_s if run.demand.reached else None
+        reached = run.demand.reached
+        self._reported_s = reached.raw_s if reached and run.told.digests else None
         try:
             with closing(Feed(self._source, stored.demand, self._idle_timeout)) as feed:
                 yield from self._follow(feed, stored)
@@ -101,7 +102,7 @@ class Tail:
                 yield update
             if run.match:
                 stored.take(self._end) if self._end else run.take(INTERRUPTED)
-                final = Update(run.analysis(), self._last, self._teller)
+                final = self._update(is_past=False)
         except (GeneratorExit, KeyboardInterrupt):
             is_left_early = True
             raise
@@ -137,11 +138,11 @@ class Tail:
                 return
 
     def _report(self, feed: Feed) -> Update | None:
-        """None if it would tell nothing new. What it tells once is saved as told beforehand."""
+        """The next update, or None if it has nothing new. The checkpoint notes its news first."""
         run, last = self._stored.run, self._last
         if run.is_catching_up:
             return None
-        update = Update(run.analysis(), last, self._teller, feed.is_catching_up or self._is_past())
+        update = self._update(feed.is_catching_up or self._is_past())
         self._reported_s, self._has_backlog = update.match.raw_s, False
         is_new = update.changed or update.dropped or update.added or update.news
         if last and not is_new and _summary(update) == _summary(last):
@@ -149,6 +150,14 @@ class Tail:
         if self._checkpoint and (update.added or update.moments):
             self._stored.save()
         self._last = update
+        return update
+
+    def _update(self, is_past: bool) -> Update:
+        """A first update may hold the past even so: that of a reducer new to the checkpoint."""
+        update = Update(self._stored.run.analysis(), self._last, self._teller, is_past)
+        if not self._last and update.moments:
+            age_s = (update.match.time_s or 0) - update.moments[0].order  # infinite if unknown
+            update.is_catching_up |= age_s > _RECENT_S
         return update
 
     def _is_past(self) -> bool:
@@ -160,7 +169,7 @@ class Tail:
 
 
 class Updates(Guarded[Update]):
-    """Any thread may close it, also while another waits for an update.
+    """A tail's updates. Any thread may close it, also while another waits for an update.
 
     When a loop that is left drops it, the log and the checkpoint are closed before that returns.
     Python tells `Guarded` first if it is the collector that drops it, and nothing waits then.
@@ -227,13 +236,31 @@ def tail(
     idle_timeout: float = IDLE_TIMEOUT_S,
     force: bool = False,
 ) -> Generator[Update, None, None]:
-    """Follow a growing replay or log, a pipe, a broadcast or `gsi:`, from its start to its end.
+    """Follow a live match, from the earliest moment that its source offers until it ends.
 
-    Yields an update whenever a result changes, and last one that `is_final`.
+    It yields a `gs.Update` whenever a result changes, and last one that `is_final`. While it
+    catches up, it gathers the changes into at most two updates a second.
 
+    source: a replay or a log that is being written, and need not exist yet; a named pipe, or `-`
+        for standard input; a broadcast's URL; or `gsi:` for the game's own client.
+    reducers: reducers, or their names.
     record: an event log to write, or to continue.
     checkpoint: a file that keeps the reducers' state. If it exists, the tail goes on from it.
     idle_timeout: seconds of silence after which the tail ends, with a partial result.
-    force: replace a file of another kind or match that `record` or `checkpoint` names.
+    force: start anew a `record` or a `checkpoint` that is of another kind or another match.
+
+    Trouble before the match's first data raises `gs.SourceError`. Later trouble ends the tail with
+    the result so far, and a warning that names the cause.
+
+    Leaving the loop closes the log and saves the checkpoint, once the iterator is closed or
+    dropped. Any thread may call its `close()`.
+
+    Both files are saved about once a second. Run again after a crash, the tail reads the source
+    from its start and skips what it has, so the result equals an unbroken run's. If the source no
+    longer reaches back that far, the hole is a gap.
+
+    The checkpoint notes an update's `moments` and `added` before you get them, so a restart repeats
+    none. If the process is killed, it loses those of the one update that was on its way or in your
+    hands. Leaving the loop, Ctrl-C and a cancelled task lose none.
     """
     return Updates(Tail(source, reducers, record, checkpoint, idle_timeout, force=force))

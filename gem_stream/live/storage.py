@@ -1,4 +1,9 @@
-"""A tail's run with its log and its checkpoint, kept so that it can be killed at any moment."""
+"""A tail's run with its log and its checkpoint, kept so that it can be killed at any moment.
+
+The log is written before the checkpoint, and holds each event once however often it is continued.
+A log with any damage but a torn last record is refused, and stays as it is. A log that cannot be
+written ends the tail. A checkpoint that cannot be saved gets one warning, and is tried again.
+"""
 
 import os
 import warnings
@@ -91,13 +96,16 @@ class StoredRun:
             except UsageError as error:
                 if str(error) not in self._save_failures:
                     self._save_failures.add(str(error))
-                    message = f"{error}. It keeps its earlier state until a save succeeds"
+                    message = (
+                        f"{error}. It keeps its earlier state until a save succeeds, and a restart "
+                        "before then would tell the news since that state again"
+                    )
                     warnings.warn(message, RuntimeWarning, stacklevel=1)
                 return False
         return True
 
     def close(self, was_stopped: bool) -> None:
-        """A log that ends early says so, and can still be continued."""
+        """Saves both files. A log that was stopped says so at its end, and can be continued."""
         with ExitStack() as stack:
             if self._log:
                 stack.callback(self._log.close)
@@ -123,7 +131,7 @@ class StoredRun:
         return run
 
     def _open_log(self, path: Path, replaces: bool) -> Header | None:
-        """Returns the header that it has already, if any."""
+        """Returns the header that the log has already, if any."""
         with ExitStack() as on_error:
             self._log = on_error.enter_context(
                 LogWriter(path, "replace" if replaces else "continue")

@@ -14,13 +14,31 @@ _MOMENT_KEYS = {"id": str, "kind": str, "time_s": float, "side": str, "slot": in
 
 
 class Update:
-    """`results` are in the order of the reducers. The last update is the one that `is_final`.
+    """What `gs.tail` and `gs.atail` yield: the results so far, and what is new in them.
 
-    changed: by table, the rows that are new or changed since the update before.
-    dropped: likewise those that no longer stand, such as a changed row's old form.
-    added: likewise those whose key is new. Each comes once. A table with no such rows is left out.
-    moments: what has happened since the update before, in order. Each comes once.
-    is_catching_up: whether this is still the past.
+    results: each reducer's result so far, in the order in which the reducers were given.
+    match: what is known of the match so far, as a `gs.Match`.
+    warnings: sentences that say why anything is null or absent.
+    analysis: the three above as a `gs.Analysis`.
+    changed: by table's name, the rows that are new or changed since the update before. The first
+        update has every row. A table with no such rows is left out, as in the next two.
+    dropped: the rows that no longer stand: a changed row's old form, or a row that is withdrawn.
+        Remove `dropped` and add `changed`, and you hold each table's rows, though not their order.
+    added: the rows whose key is new, as they stand now.
+    moments: what has happened since the update before, in order, as `gs.views.Moment`s.
+    is_catching_up: whether this update holds the past: the match so far, or over 10 s that piled
+        up in a silence or a restart. Once the tail has the present, an update says so at once.
+
+    A row is `changed` again whenever a later column fills. To raise a graphic or post a message,
+    use `moments` and `added`, where each thing comes once. These are the rules:
+
+    - Before the horn, times are null. A row with a null in its key is added once the horn is known.
+    - A `gs.Rows` needs no key for this. In a table that you build yourself with no key, all the
+      columns together are the key, so a row that changes is added again: give it a `key`.
+    - What is withdrawn and then happens anew, such as a pick, comes again. A row that comes back
+      with all its values unchanged does not.
+    - A fight that is open when the source ends or times out is told with its score so far. If the
+      tail is stopped, it is left to the next run.
     """
 
     def __init__(
@@ -42,19 +60,23 @@ class Update:
         self.added: dict[str, Table] = {}
         self.news: list[News] = []
         if self.match.end is not INTERRUPTED:  # a fight that only the stop has ended is no news
-            self.added, self.news = self._teller.tell(analysis, self.changed)
+            self.added, self.news = self._teller.tell(analysis, self.changed, self.dropped)
         self.moments = [each.moment for each in self.news if not each.is_withdrawn]
 
     @property
     def is_final(self) -> bool:
+        """Whether this is the last update. `match.complete` says if it has the whole match."""
         return self.match.end is not None
 
     def tables(self) -> dict[str, Table]:
-        """Every table, whole."""
+        """Every table so far, whole, by its name."""
         return self.analysis.tables()
 
     def to_json(self) -> dict[str, Any]:
-        """The line that `tail --format json` prints. The final one has all of `analyze`'s."""
+        """The line that `tail --format json` prints, as plain values.
+
+        The final update gives every row, as `analyze --format json` does, and has no `dropped`.
+        """
         once = {
             "added": _rows(self.added),
             "moments": [

@@ -14,6 +14,8 @@ from itertools import pairwise
 import pytest
 
 import gem_stream as gs
+from gem_stream.engine.checkpoint.saved import Told
+from gem_stream.live.once import Teller
 from gem_stream.live.storage import StoredRun
 from gem_stream.output.view_set import ViewCache, ViewSet
 from gem_stream.tables.differences import differences
@@ -24,7 +26,7 @@ from tests.live.support import MINUTES, PATIENCE_S, analyze_partial, replay, sta
 from tests.reducers.helpers import records_of, step_by_step
 from tests.reducers.player_cases import LINA
 from tests.reducers.test_kills import KILLS, axe_dies, with_counters
-from tests.report.test_moments import as_it_goes
+from tests.report.test_moments import Viewed, as_it_goes
 from tests.simulated import simulated
 
 REDUCERS = "draft", "kills", "items", "fights", "positions", "laning"
@@ -137,6 +139,59 @@ def test_a_table_with_no_key_may_grow_at_its_start_and_by_equal_rows():
         run.take(step)
         added += (last := gs.Update(run.analysis(), last)).added.get("hits", ())
     assert [row["value"] for row in added] == [5, 7, 5]
+
+
+def added_rows(key, *tables):
+    """What each update adds, as a table of the user's own goes through these states."""
+    match, last, added = gs.analyze(replay(), ["draft"]).match, None, []
+    for rows in tables:
+        table = gs.Table({"name": str, "n": int}, rows, key)
+        last = gs.Update(gs.Analysis(match, [table], [], [("own", table)]), last)
+        added.append(last.added["own"].rows if "own" in last.added else [])
+    return added
+
+
+A1, A2, B1, C1 = ("a", 1), ("a", 2), ("b", 1), ("c", 1)
+
+
+def test_a_table_with_no_key_may_lose_rows_as_it_gains_others():
+    states = [A1, B1], [B1, C1], [A2], [A2, A2, B1]
+    assert added_rows((), *states) == [[A1, B1], [C1], [A2], [A2]]
+
+
+def test_a_key_that_is_withdrawn_comes_again_only_with_another_row():
+    states = [A1, B1], [B1], [A1, B1], [], [A2], [A1]
+    assert added_rows("name", *states) == [[A1, B1], [], [], [], [A2], []]
+
+
+def test_a_pick_that_is_withdrawn_and_made_again_is_told_again():
+    (draft,) = gs.fold(replay(), "draft")
+    columns = {"side": str, "hero_name": str, "hero_id": int, "is_pick": bool}
+    teller, last, told = Teller(saved := Told()), None, []
+    for sides in ["radiant"], [], ["dire"], ["dire"]:
+        table = gs.Table(columns, [(side, "npc_dota_hero_axe", 2, True) for side in sides])
+        result = Viewed(match=draft.match, given={"draft": table}, view=draft.views()[0])
+        last = gs.Update(gs.Analysis(draft.match, [result], [], [("draft", result)]), last, teller)
+        told += [each.text for each in last.moments]
+        if sides != ["radiant"]:
+            teller, last = Teller(saved), None  # a restart
+    assert told == ["Radiant picks Axe", "Dire picks Axe"]
+
+
+@pytest.mark.parametrize("is_a_tails", [False, True])
+def test_what_a_checkpoint_has_not_told_comes_as_the_past(tmp_path, monkeypatch, is_a_tails):
+    """Either no tail wrote it, as with an earlier release's, or the reducer is new to it."""
+    monkeypatch.setattr("gem_stream.live.feed.Throttle.is_due", False)  # no report before the wait
+    live, saved = grown(tmp_path / "a.dem", 0.9), tmp_path / "saved"
+    if is_a_tails:
+        list(gs.tail(live, "draft", checkpoint=saved, idle_timeout=0.1))
+    else:
+        run = gs.Run(["draft", "kills"])
+        for record in [*gs.open(live).records(run.demand)][:-1]:
+            run.take(record)
+        run.save(saved)
+    first, *_ = gs.tail(grown(live, 0.91), "draft", "kills", checkpoint=saved, idle_timeout=0.1)
+    assert first.is_catching_up and "first_blood" in [each.kind for each in first.moments]
 
 
 def test_a_tail_that_is_killed_after_a_line_does_not_repeat_it(tmp_path):
