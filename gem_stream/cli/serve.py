@@ -7,6 +7,7 @@ import typer
 
 from gem_stream.cli.console import say, warn
 from gem_stream.cli.exits import finish
+from gem_stream.errors import UsageError
 from gem_stream.extras import require
 
 PortOption = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")]
@@ -30,6 +31,7 @@ def serve(
     The first line of output is the URL to tail. It serves until Ctrl-C. With --gsi it takes an
     event log too, and ends with the match.
     """
+    check_speed(speed)
     if gsi is not None:
         return _post(replay, gsi, speed)
     require_server("serve")
@@ -54,6 +56,11 @@ def _post(source: str, url: str, speed: float) -> None:
         say(f"Posting the match at {speed:g}x. Ctrl-C ends it.")
         is_whole = rehearsal.run(records)
     finish([] if is_whole else ["the source stops before the match's end"], complete=is_whole)
+
+
+def check_speed(speed: float) -> None:
+    if not speed > 0:
+        raise UsageError(f"the speed must be above 0, not {speed:g}")
 
 
 def require_server(command: str) -> None:

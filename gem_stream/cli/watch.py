@@ -9,7 +9,7 @@ import typer
 
 from gem_stream.cli.console import say, warn
 from gem_stream.cli.options import SourceArgument
-from gem_stream.cli.serve import HostOption, PortOption, require_server
+from gem_stream.cli.serve import HostOption, PortOption, check_speed, require_server
 
 if TYPE_CHECKING:
     from gem_stream.web.viewer.reader import Progress
@@ -38,6 +38,7 @@ def watch(
     The first line of output is the URL. It serves until Ctrl-C. With gsi: it goes on to each next
     match that the game's client shows.
     """
+    check_speed(speed)
     require_server("watch")
     from gem_stream.web.viewer.server import Viewer
 

@@ -23,8 +23,6 @@ class Rehearsal:
     """`on_waiting` is called when the listener stops answering."""
 
     def __init__(self, url: str, speed: float, on_waiting: Callable[[], None]) -> None:
-        if not speed > 0:
-            raise UsageError(f"the speed must be above 0, not {speed:g}")
         if url.lower().startswith("gsi:"):
             url = f"http://{HOST}:{port_of(url)}/"
         if not (address := web_address(url)):

@@ -1,7 +1,6 @@
 """A viewer on the loopback interface, and the sources that the tests give it."""
 
 import json
-import os
 import socket
 import time
 from contextlib import contextmanager
@@ -80,13 +79,6 @@ def up_to(fragment):
     return {path: body for path, body in bodies().items() if int(path.split("/")[0]) <= fragment}
 
 
-def old_file(path, data):
-    """One that nobody writes any more."""
-    path.write_bytes(data)
-    os.utime(path, (time.time() - 3600,) * 2)
-    return path
-
-
 @cache
 def _log_with_a_gap(folder):
     held = bodies()
@@ -94,7 +86,7 @@ def _log_with_a_gap(folder):
     held[f"{lost}/delta"] = held[f"{lost + 1}/delta"]
     with MockRelay(held) as relay:
         gs.record(relay.url, folder / "gap.gemlog")
-    return old_file(folder / "gap.gemlog", (folder / "gap.gemlog").read_bytes())
+    return folder / "gap.gemlog"
 
 
 def log_with_a_gap(tmp_path_factory):

@@ -231,6 +231,19 @@ def test_a_chosen_heros_wards_stand_out_and_tell_their_owner(tab, client):
         assert {f"{hero(w['hero'])}'s {w['kind']} ward" for w in own + standing} <= told
 
 
+def test_the_help_opens_by_button_and_by_key_and_escape_closes_only_it(tab, client):
+    with opened(tab, client, "/?at=10:00&slot=3") as page:
+        expect(page.locator(".trail")).to_have_count(1)
+        for open_help in page.locator("#ask").click, lambda: page.keyboard.press("?"):
+            expect(page.locator("#help")).to_be_hidden()
+            open_help()
+            expect(page.locator("#help")).to_contain_text("observer ward", use_inner_text=True)
+            expect(page.locator("#help")).to_be_visible()
+            page.keyboard.press("Escape")
+        expect(page.locator("#help")).to_be_hidden()
+        expect(page.locator(".player[aria-pressed=true]")).to_have_count(1)
+
+
 def test_first_blood_is_a_few_keys_away_and_the_feed_holds_still(tab, client, tables):
     first, second, *_ = (clock(kill["time_s"]) for kill in tables["kills"])
     with opened(tab, client, "/?at=10:00") as page:
@@ -239,7 +252,7 @@ def test_first_blood_is_a_few_keys_away_and_the_feed_holds_still(tab, client, ta
         while not page.locator(".pin:focus").count():
             page.keyboard.press("Tab")
             stops.append(page.evaluate("document.activeElement.closest('[id]').id"))
-        assert len(stops) == len(set(stops)) <= 12
+        assert len(stops) == len(set(stops)) <= 13
         page.keyboard.press("Enter")
         expect(page.locator("#clock")).to_have_text(first)
         expect(page.locator("#caption")).to_contain_text("First blood")

@@ -22,7 +22,6 @@ from tests.web.support import (
     events,
     has_ended,
     log_with_a_gap,
-    old_file,
     packet_ends,
     stalled_client,
     state,
@@ -256,13 +255,6 @@ def test_a_gap_is_told_and_gives_nothing_away(tmp_path_factory):
     assert any(start_s < ward["time_s"] < end_s for ward in truth["wards"])
 
 
-def test_a_cut_file_that_nobody_writes_ends_at_once(tmp_path):
-    data = replay().read_bytes()
-    with watching(old_file(tmp_path / "cut.dem", data[: len(data) // 2])) as client:
-        last = state(client)
-    assert has_ended(last) and "silent" not in last["source"]["trouble"] and not last["over"]
-
-
 @needs_real_data
 def test_the_2015_replay_equals_another_parsers_snapshots():
     lines = (DATA / "replays" / "match-2015-snapshots.minutes.jsonl").read_text().splitlines()
@@ -360,7 +352,6 @@ def test_the_command_refuses_what_it_cannot_do(tmp_path, capsys):
             ((tmp_path / "none.dem",), 3, "does not exist"),
             ((tmp_path,), 3, "is a folder"),
             ((tmp_path / "notes.dem",), 3, "notes.dem"),
-            ((old_file(tmp_path / "signon.dem", replay().read_bytes()[:60]),), 3, "cut short"),
         ]:
             assert main(["watch", "--no-browser", "--port", "0", *map(str, arguments)]) == code
             assert words in capsys.readouterr().err

@@ -1,9 +1,15 @@
 """What `watch` tells of a live source that is late, behind, silent or back."""
 
+import bz2
+import os
+from contextlib import closing
+
 import pytest
 
+import gem_stream as gs
 from gem_stream.sources.broadcast import read_body
 from tests.live.support import MockRelay, replay
+from tests.stream.scripted import scripted
 from tests.web.support import events, has_ended, packet_ends, state, up_to, watching
 
 pytestmark = pytest.mark.filterwarnings("ignore::gem_stream.errors.ResultWarning")
@@ -41,21 +47,46 @@ def test_a_fragment_that_is_missing_from_the_past_is_not_the_present():
             assert until(is_present)[-1]["elapsed_s"] == pytest.approx(180, abs=0.2)
 
 
-def test_a_silent_file_is_waited_for(tmp_path, monkeypatch):
+def test_an_unfinished_file_is_waited_for_however_old_it_is(tmp_path, monkeypatch):
     monkeypatch.setattr("gem_stream.live.feed._SILENT_S", 0.2)
-    monkeypatch.setattr("gem_stream.web.viewer.reader._age_of_file", lambda _: 0)
-    monkeypatch.setattr("gem_stream.web.viewer.reader.IDLE_TIMEOUT_S", 0.1)
     data, path = replay().read_bytes(), tmp_path / "live.dem"
     with path.open("wb", buffering=0) as file:
         file.write(data[: packet_ends(data)[6000]])
+        os.utime(path, (0, 0))
         with watching(path) as client, events(client) as until:
             silent = until(lambda now: has_status("waiting")(now) or has_ended(now))[-1]
-            assert (
-                is_present(silent) and silent["source"]["trouble"] == "the source has gone silent"
-            )
+            assert is_present(silent) and "is not growing" in silent["source"]["trouble"]
             assert has_status("live")(state(client, delay=180))
             file.write(data[file.tell() :])
             assert until(has_ended)[-1]["source"]["trouble"] is None
+
+
+def test_a_file_with_half_a_sign_on_says_what_it_waits_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("gem_stream.live.feed._SILENT_S", 0.2)
+    (path := tmp_path / "live.dem").write_bytes(replay().read_bytes()[:60])
+    with watching(path) as client, events(client) as until:
+        assert (
+            "is not growing" in until(lambda now: now["source"]["trouble"])[-1]["source"]["trouble"]
+        )
+
+
+def test_a_log_whose_tail_was_stopped_goes_on_when_the_tail_does(tmp_path):
+    data, live, log = replay().read_bytes(), tmp_path / "live.dem", tmp_path / "a.gemlog"
+    live.write_bytes(data[: packet_ends(data)[6000]])
+    with closing(gs.tail(live, "draft", record=log)) as updates:
+        next(each for each in updates if not each.is_catching_up)
+    with watching(log) as client, events(client) as until:
+        assert "stopped" in until(has_ended)[-1]["source"]["trouble"]
+        list(gs.tail(replay(), "draft", record=log))
+        last = until(lambda now: has_ended(now) and now["over"])[-1]
+    assert last["source"]["trouble"] is None and last["winner"]
+
+
+def test_a_cut_archive_ends_at_once(tmp_path):
+    (path := tmp_path / "cut.dem.bz2").write_bytes(bz2.compress(scripted()[:-200]))
+    with watching(path) as client:
+        last = state(client)
+    assert has_ended(last) and "cut short" in last["source"]["trouble"]
 
 
 def test_what_piled_up_during_a_silence_is_not_replayed(monkeypatch):

@@ -30,8 +30,6 @@ class Playback:
         speed: float,
         on_end: Callable[[str | None], None] = lambda _: None,
     ) -> None:
-        if not speed > 0:
-            raise UsageError(f"the speed must be above 0, not {speed:g}")
         self._fragmenter, self._speed, self._on_end = _open_replay(replay), speed, on_end
         self._listener = Listener(host, port)
         self.url = self._listener.url + TOKEN

@@ -30,7 +30,7 @@ class Query(NamedTuple):
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str]]) -> "Query":
-        """It is strict, as a mistyped delay would put the match on air with none."""
+        """Refuses what it does not know, as a mistyped delay would go on air as none."""
         given: dict[str, str] = {}
         for name, value in pairs:
             if name not in cls._fields:
@@ -63,7 +63,7 @@ def _seconds(name: str, text: str) -> float:
 
 
 class Answers:
-    """All but the constructor runs in the server's event loop."""
+    """Makes the states that clients ask for. All but the constructor runs in the event loop."""
 
     def __init__(self, reader: Reader, is_closing: Callable[[], bool]) -> None:
         self._reader, self._is_closing = reader, is_closing
@@ -80,7 +80,7 @@ class Answers:
         return progress
 
     async def one(self, query: Query) -> bytes:
-        """It waits until what the source has so far is read."""
+        """The state, once all that the source has so far is read."""
         progress = await self.wait_for(lambda progress: progress.status != "reading")
         return self._state(progress, query)
 
@@ -92,18 +92,20 @@ class Answers:
         return self._state(self._reader.progress, query)
 
     async def stream(self, query: Query) -> AsyncIterator[bytes]:
-        """As server-sent events."""
+        """The states as server-sent events: one at each change, and at least one every 5 s."""
         yield b"retry: 1000\n\n"
         sent, repeat = b"", 0.0
         while not self._is_closing():
-            state = self._state(progress := self._reader.progress, query)
-            if state != sent or time.monotonic() >= repeat:
+            progress, state = self._reader.progress, sent
+            with suppress(UsageError):  # the next match of a series has not reached `at` yet
+                state = self._state(progress, query)
+            if state != sent or (state and time.monotonic() >= repeat):
                 sent, repeat = state, time.monotonic() + _REPEAT_S
                 yield b"data: " + state + b"\n\n"
             await self._next_change(progress)
 
     def _edge_s(self, progress: Progress, delay_s: float) -> float | None:
-        """Within a match it never goes back, as it would when a source goes on after a silence."""
+        """The latest moment to show. It never goes back when a source goes on after a silence."""
         key = progress.number, delay_s
         shown_s = self._shown_s.pop(key, None)
         if (edge_s := self._reader.edge_s(progress, delay_s)) is not None:
@@ -147,7 +149,7 @@ class Answers:
         return self._kept[key]
 
     async def _next_change(self, seen: Progress) -> None:
-        """Or a tick, if none comes."""
+        """Waits for the progress to change, or at most for a tick."""
         self._loop = asyncio.get_running_loop()
         if self._reader.progress is not seen:
             return await asyncio.sleep(0)

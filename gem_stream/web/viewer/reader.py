@@ -2,7 +2,7 @@
 
 import gc
 import math
-import stat
+import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -13,18 +13,23 @@ from typing import Any, NamedTuple
 
 from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.run import Run
-from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch, Record
 from gem_stream.events.header_and_end import Header
 from gem_stream.gsi.inbox import Inbox
-from gem_stream.limits import IDLE_TIMEOUT_S
 from gem_stream.live.feed import Feed, Opener
+from gem_stream.log.framing import MAGIC as LOG_MAGIC
+from gem_stream.log.framing import Kind, frame_before
 from gem_stream.output.shortcomings import shortcomings
 from gem_stream.stream.gsi_origin import GsiOrigin
 from gem_stream.stream.opening import STANDARD_INPUT, find_origin, is_game_client
 from gem_stream.web.viewer.clock import ClockKeeper
 from gem_stream.web.viewer.scene import SceneBuilder
 from gem_stream.web.viewer.state import Recording
+from gem_stream.wire.ids import COMPRESSED, MAGIC, PREAMBLE_BYTES, Command
+
+_POLL_S = 0.5
+_SILENT = "the source has gone silent"
+_NOT_GROWING = "the file stops before the match's end, and is not growing"
 
 
 class Progress(NamedTuple):
@@ -34,7 +39,7 @@ class Progress(NamedTuple):
     recording: Recording | None = None
     trouble: str | None = None  # what is being waited for, or why the source ended early
     since: float = 0.0  # when the recording's last packet was taken, by the monotonic clock
-    number: int = 0  # of the recording's match, in a series
+    number: int = 0  # it rises with each match of a series, and each new reading of a file
     is_catching_up: bool = True  # whether the recording has yet to reach the present
 
 
@@ -45,12 +50,9 @@ class Reader:
     """
 
     def __init__(self, source: str, reducers: Sequence[Foldable[Any] | str], speed: float) -> None:
-        if not speed > 0:
-            raise UsageError(f"the speed must be above 0, not {speed:g}")
         self._source, self._reducers, self._speed = source, reducers, speed
         self._begin(0)
-        age_s = _age_of_file(source)
-        self._is_stored = age_s is not None and age_s > IDLE_TIMEOUT_S
+        self._is_file = _check_file(source)
         self.progress = Progress("reading")
         self.on_change: Callable[[], None] = lambda: None
         self._began = math.inf  # when the playing at `speed` did
@@ -75,13 +77,34 @@ class Reader:
         return None if due_s < delay_s else min(due_s - delay_s, read_s)
 
     def run(
-        self, stopped: Event, on_header: Callable[[], None], say: Callable[[str], None]
+        self,
+        stopped: Event,
+        on_header: Callable[[], None],
+        on_end: Callable[[Progress], None],
+        say: Callable[[str], None],
     ) -> None:
-        """Until the source ends or `stopped` is set. `say` gets notes for the terminal."""
-        if not self._inbox:
-            timeout_s = None if self._is_stored else math.inf
-            return self._follow(self._source, timeout_s, stopped, lambda _: on_header(), say)
-        on_header()  # the page says what to check while nothing comes
+        """Reads until nothing more can come, or `stopped` is set. `say` gets notes for people."""
+        if self._inbox:
+            on_header()  # the page says what to check while nothing comes
+            return self._follow_client(stopped, say)
+        is_stored, outcome = self._is_file and _has_its_end(self._source), None
+        self._follow(self._source, is_stored, stopped, lambda _: on_header(), say)
+        while not stopped.is_set():
+            stamp, (_, recording, trouble, *_) = _stamp(self._source), self.progress
+            on_end(self.progress)
+            # A file that ended early may go on, as a log does when its tail is run again.
+            before, outcome = outcome, (trouble, recording and recording.clock.edge_s)
+            is_stuck = outcome == before and not _has_its_end(self._source)  # it grows past damage
+            if not (self._is_file and trouble) or is_stuck:
+                return
+            while _stamp(self._source) == stamp:
+                if stopped.wait(_POLL_S):
+                    return
+            say("The file has changed, and is read again.")
+            self._begin(self._number + 1)
+            self._follow(self._source, False, stopped, lambda _: None, say)
+
+    def _follow_client(self, stopped: Event, say: Callable[[str], None]) -> None:
         opener = partial(GsiOrigin, self._source, inbox=self._inbox)
 
         def greet(header: Header) -> None:
@@ -90,7 +113,7 @@ class Reader:
                 say(f"warning: {warning}")
 
         while not stopped.is_set():
-            self._follow(opener, math.inf, stopped, greet, say)
+            self._follow(opener, False, stopped, greet, say)
             self._begin(self._number + 1)
             gc.collect()  # between two matches, nothing is on air
 
@@ -101,12 +124,12 @@ class Reader:
     def _follow(
         self,
         source: str | Opener,
-        timeout_s: float | None,
+        is_stored: bool,
         stopped: Event,
         on_header: Callable[[Header], None],
         say: Callable[[str], None],
     ) -> None:
-        """One match. The one before it stays on show until this has a step."""
+        """Reads one match. The one before it stays on show until this one has a step."""
 
         def take(record: Record) -> None:
             self._run.take(record)
@@ -116,10 +139,11 @@ class Reader:
                 self._clocks.take(record)
 
         said, unshown, is_first_reading = None, None, True
-        with closing(Feed(source, self._run.demand, timeout_s)) as feed:
+        silence = _NOT_GROWING if self._is_file else _SILENT
+        with closing(Feed(source, self._run.demand, None if is_stored else math.inf)) as feed:
             for recording in feed.turns(take, self._record):
                 is_first_reading &= feed.is_catching_up
-                status, trouble = _status(feed, is_first_reading)
+                status, trouble = _status(feed, is_first_reading, silence)
                 if trouble not in (None, said):
                     say(f"waiting: {trouble}")
                 said = trouble if trouble or status == "live" else said
@@ -158,24 +182,43 @@ class Reader:
         self.on_change()
 
 
-def _status(feed: Feed, is_first_reading: bool) -> tuple[str, str | None]:
+def _status(feed: Feed, is_first_reading: bool, silence: str) -> tuple[str, str | None]:
     """A status of `Progress`, and its trouble."""
     if feed.waiting and feed.waiting.trouble:
         return "waiting", feed.waiting.trouble
-    if is_first_reading:
+    if is_first_reading and not (feed.waiting and feed.is_silent):
         return "waiting" if feed.waiting else "reading", None
     if feed.is_silent or feed.is_catching_up:
-        return "waiting", "the source has gone silent"
+        return "waiting", silence
     return "live", None
 
 
-def _age_of_file(source: str) -> float | None:
-    """Seconds since a file changed, or None for another source. An unreadable one is refused."""
-    is_url = source.lower().startswith(("http://", "https://"))
-    if source == STANDARD_INPUT or is_url or is_game_client(source):
-        return None
-    with suppress(OSError):
-        if not stat.S_ISREG(mode := Path(source).stat().st_mode) and not stat.S_ISDIR(mode):
-            return None  # a pipe can be read only once
+def _check_file(source: str) -> bool:
+    """Returns whether the source is a file. One that cannot be opened is refused at once."""
+    is_file = os.path.isfile(source)  # noqa: PTH113 (Path's own may raise for a URL)
+    is_pipe = not is_file and os.path.exists(source) and not Path(source).is_dir()  # noqa: PTH110
+    if source == STANDARD_INPUT or is_pipe:
+        return False  # it can be read only once
     find_origin(source)
-    return time.time() - Path(source).stat().st_mtime
+    return is_file
+
+
+def _has_its_end(source: str) -> bool:
+    """Whether a file's writer has closed it. It is then read as stored, which is twice as fast."""
+    with suppress(OSError), Path(source).open("rb") as file:
+        head = file.read(PREAMBLE_BYTES)
+        if head.startswith(MAGIC):
+            file.seek(int.from_bytes(head[len(MAGIC) :][:4], "little"))  # to the closing summary
+            return int.from_bytes(file.read(1)) & ~COMPRESSED == Command.FILE_INFO
+        if head.startswith(LOG_MAGIC):
+            last = frame_before(file, file.seek(0, os.SEEK_END))
+            return last is not None and last.kind == Kind.END
+        return True  # it is compressed, which no recording is while it grows
+    return False
+
+
+def _stamp(source: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = Path(source).stat()
+        return status.st_size, status.st_mtime_ns
+    return None

@@ -40,14 +40,12 @@ class Viewer:
         on_end: Callable[[Progress], None] = lambda _: None,
         say: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """On the main thread it also ends with Ctrl-C. The source's errors are raised here."""
+        """Serves until `stop`, or on the main thread until Ctrl-C. Raises the source's errors."""
         errors: list[Exception] = []
 
         def read() -> None:
             try:
-                self._reader.run(self._listener.stopped, on_header, say)
-                if not self._listener.stopped.is_set():
-                    on_end(self._reader.progress)
+                self._reader.run(self._listener.stopped, on_header, on_end, say)
             except Exception as error:
                 errors.append(error)
                 self.stop()
@@ -64,5 +62,5 @@ class Viewer:
             raise errors[0]
 
     def stop(self) -> None:
-        """From any thread."""
+        """Ends `run`, from any thread."""
         self._listener.stop()

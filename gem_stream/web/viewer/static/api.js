@@ -1,4 +1,4 @@
-// The server's states, and the two ways to get them. docs/watch.md describes each key.
+// The server's states, and the two ways to get them. docs/formats.md describes each key.
 
 /**
  * @typedef {"radiant" | "dire"} Side

@@ -16,6 +16,7 @@ import { clock, matchClock, simulatedTag } from "./words.js";
 const STEP_S = 5;
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
+const help = byId("help");
 const head = new Playhead(show);
 /** What is on the page. @type {{shown?: State, outline?: string}} */
 let drawn = {};
@@ -141,10 +142,11 @@ function bringMapIntoView() {
   if (byId("map").getBoundingClientRect().top < 0) scrollTo(0, 0);
 }
 
-/** Closes the caption, or else lets go of the chosen hero. */
+/** Closes the help or the caption, or else lets go of the chosen hero. */
 function letGo() {
   const told = /** @type {HTMLElement | null} */ (document.querySelector("[data-tells]:focus"));
-  if (told) told.blur();
+  if (help.matches(":popover-open")) help.hidePopover();
+  else if (told) told.blur();
   else head.choose(null);
 }
 
@@ -161,6 +163,7 @@ const KEYS = {
   home: () => head.seek(0),
   end: () => head.follow(),
   escape: letGo,
+  "?": () => help.togglePopover(),
   ...Object.fromEntries([..."1234567890"].map((key, slot) => [key, () => head.choose(slot)])),
 };
 
