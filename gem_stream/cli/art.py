@@ -15,8 +15,16 @@ from gem_stream.output.safe import printable
 def art(force: ForceOption = False) -> None:
     """Download the icons of heroes and items, for the viewer, the overlays and the report.
 
-    They come from Valve's server, or from GEM_STREAM_ART_URL. They go into your cache, or into the
-    folder GEM_STREAM_ART, which is printed. An icon that is already there is kept.
+    The pictures are Valve's, so none is shipped. They come from Valve's server, or from
+    GEM_STREAM_ART_URL. They go into your cache, or into the folder GEM_STREAM_ART, which is
+    printed. Whatever has no picture keeps its words.
+
+    The folder holds heroes/icons/NAME.png, heroes/NAME.png and items/NAME.png, where NAME is the
+    game's own without npc_dota_hero_ or item_. A file that is there is kept, unless you give
+    --force. So you can add your own, and a download that broke off (exit code 4) goes on.
+
+    A map.png of yours in the folder goes under the map. It must span 9,472 units each way from the
+    map's centre.
     """
     from gem_stream.art import art_folder, known_places
     from gem_stream.sources.art_download import URL_VARIABLE, ArtServer

@@ -28,8 +28,20 @@ def fetch(
 ) -> None:
     """Download a match's replay, and OpenDota's document of it.
 
-    They are saved as ID.dem.bz2 and ID.opendota.json. A file that is already there is kept if it
-    is whole. If you have an API key for OpenDota, put it in GEM_STREAM_OPENDOTA_KEY.
+    They are saved as ID.dem.bz2 and ID.opendota.json, and their paths are printed. Newer replays
+    hold zstd under that name. Valve keeps a replay for about two weeks.
+
+    If OpenDota has not parsed a match, it is asked to. The wait is up to a minute for the parse,
+    and up to five for the replay's address.
+
+    Each file is checked. One that is already there is kept if it is whole, unless you give --force.
+    If Valve's own copy is damaged, it is saved as ID.damaged.dem.bz2, and the match fails.
+
+    A match that fails gets a line, and the others go on. The exit code is 4 if some failed, 3 if
+    all did, and 2 if none was a match's id.
+
+    If you have an API key for OpenDota, put it in GEM_STREAM_OPENDOTA_KEY. It is sent to OpenDota
+    alone, and never printed. GEM_STREAM_OPENDOTA_URL changes the API's address.
     """
     from gem_stream.sources.match_ids import match_id_in
     from gem_stream.stream.download import Downloader

@@ -28,7 +28,16 @@ def gsi_setup(
 ) -> None:
     """Make Dota 2 post the match that you spectate, for `watch gsi:` and `tail gsi:`.
 
-    It writes the game's settings file with a new token, and prints the file's path.
+    It writes gamestate_integration_gem-stream.cfg into the game, which it looks for in Steam's
+    libraries, and prints the file's path and what is left to do. It replaces only a file that it
+    wrote itself, unless you give --force. With --port N, the source is gsi:N.
+
+    Each run makes a new token, which the game sends with its posts. It is stored in your settings
+    folder, and never printed. To use a settings file of your own, put its token in
+    GEM_STREAM_GSI_TOKEN.
+
+    Only one command can listen on a port. To have both a log and overlays, run `tail gsi: --record
+    LOG`, and `watch LOG`.
     """
     path = settings.set_up(folder and expand_home(folder), port, force)
     write_lines([str(path)])

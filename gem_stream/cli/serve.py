@@ -11,7 +11,13 @@ from gem_stream.errors import UsageError
 from gem_stream.extras import require
 
 PortOption = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")]
-HostOption = Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")]
+HostOption = Annotated[
+    str,
+    typer.Option(
+        metavar="ADDRESS",
+        help="0.0.0.0 lets other machines in, with no password or delay.",
+    ),
+]
 
 
 def serve(
@@ -23,13 +29,20 @@ def serve(
     host: HostOption = "127.0.0.1",
     gsi: Annotated[
         str | None,
-        typer.Option(metavar="URL", help="Post it there instead, as a spectator's client would."),
+        typer.Option(
+            metavar="URL",
+            help="Post it there instead, as a spectator's client would: gsi:, or http://127.0.0.1:3000/.",
+        ),
     ] = None,
 ) -> None:
     """Play a replay as a live broadcast, to rehearse without a match.
 
-    The first line of output is the URL to tail. It serves until Ctrl-C. With --gsi it takes an
-    event log too, and ends with the match.
+    The first line of output is the URL to tail or watch. It sends a fragment for each 3 s of play,
+    and keeps them all on offer until Ctrl-C. It needs the extra `server`.
+
+    With --gsi it needs no extra, takes an event log too, and ends with the match. It sends a post
+    for each second, with the token that the listener uses. It waits for a listener at the match's
+    start and end, and plays on in between; with --speed inf, no post is lost.
     """
     check_speed(speed)
     if gsi is not None:

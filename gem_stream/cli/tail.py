@@ -43,15 +43,27 @@ def tail(
         typer.Option(metavar="FILE", help="Keep the reducers' state here, and go on from it."),
     ] = None,
     idle_timeout: Annotated[
-        float, typer.Option(metavar="S", help="End after this many seconds of silence.")
+        float,
+        typer.Option(metavar="S", help="End after this many seconds of silence; inf never does."),
     ] = IDLE_TIMEOUT_S,
     format: FormatOption = Format.TEXT,
     force: ForceOption = False,
 ) -> None:
-    """Follow a live match until it ends: a growing file, a pipe, a broadcast or gsi:.
+    """Follow a live match until it ends, from the earliest moment that its source offers.
 
-    Run again with the same --record and --checkpoint, it goes on where it was. A private relay's
-    secret is read from GEM_STREAM_RELAY_SECRET.
+    SOURCE is a replay or a log that is being written, and need not exist yet; a pipe; a
+    broadcast's URL; or gsi:. A private relay's secret is read from GEM_STREAM_RELAY_SECRET.
+
+    A terminal shows the clock, the draft, each hero's figures and the score. Elsewhere you get a
+    line for each pick, ban and minute. With -r all, both also tell of kills, objectives, items and
+    chat. With --format json, a line comes whenever a result changes. It ends with what `analyze`
+    prints.
+
+    After a crash or Ctrl-C, run it again with the same --record and --checkpoint: it goes on where
+    it was, and tells nothing twice. A file of another match is refused, unless you give --force.
+
+    Trouble before the match's first data gives exit code 3. Later trouble gives the result so far,
+    a warning and exit code 4. Ctrl-C and SIGTERM give the result so far and exit code 130.
     """
     from gem_stream.engine.registry import DEFAULT_REDUCERS
     from gem_stream.live.follow import Tail
@@ -133,7 +145,10 @@ class _Signals(ExitStack):
             signal.signal(each, handle)
 
     def _watch_output(self) -> None:
-        """A write to a full pipe would keep the tail from ending. Only a signal interrupts one."""
+        """Drops the rest of the output if its reader takes nothing for 2 s.
+
+        A write to a full pipe would keep the tail from ending, and only a signal interrupts one.
+        """
         if sys.platform == "win32":
             return
 

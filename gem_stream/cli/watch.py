@@ -29,14 +29,25 @@ def watch(
     ] = math.inf,
     reducers: Annotated[
         list[str] | None,
-        typer.Option("--reducer", "-r", metavar="R", help="Also show this reducer's scene."),
+        typer.Option(
+            "--reducer", "-r", metavar="R", help="Also show this reducer's moments and scene."
+        ),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the URL.")] = False,
 ) -> None:
     """Show a match in the browser, live or stored, with overlays for OBS.
 
-    The first line of output is the URL. It serves until Ctrl-C. With gsi: it goes on to each next
-    match that the game's client shows.
+    The first line of output is the URL. It serves until Ctrl-C, and needs the extra `server`. The
+    page's Help has its keys. /overlay/ previews the overlays, and gives each address and size.
+    Programs can read /api/state, or /api/events for server-sent events.
+
+    A live source is waited for without end, so you can start before the relay does. A file must
+    exist, and is followed as it grows until it has its end. With gsi: a match stays on show until
+    the game's client shows the next.
+
+    Add ?delay=2:00 to an address to hold it back. Those are seconds of the recording, so the delay
+    stays right through a pause. ?at=6:00 gives a still. An overlay is hidden while the server is
+    away or still reads the past.
     """
     check_speed(speed)
     require_server("watch")
@@ -50,7 +61,7 @@ def watch(
 
 
 def _open_browser(url: str) -> None:
-    """On a thread, as some browsers do not return until they are closed."""
+    """Opens it on a thread, as some browsers do not return until they are closed."""
     import webbrowser
 
     url = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")

@@ -76,7 +76,7 @@ SELECTION = Selection(
 
 
 def bodies(records: Iterable[Record], began_at: int) -> Iterator[Json]:
-    """One for each second of the recording, up to the match's end. `began_at` is a Unix time."""
+    """A body for each second of the recording, up to the match's end. `began_at` is Unix time."""
     for record in records:
         if isinstance(record, Header):
             client = _Client(record, began_at)
@@ -156,7 +156,7 @@ def _first(game: Game, class_name: str) -> Entity | None:
 
 
 def _read(source: Entity | PlayerState, keys: Mapping[str, str]) -> Json:
-    """Posts have whole numbers. What is left of a cooldown counts as one more second."""
+    """The values by their keys in a post, as whole numbers. A cooldown is rounded up."""
     found = ((key, source.get(name)) for name, key in keys.items())
     known = ((key, value) for key, value in found if value is not None and math.isfinite(value))
     return {key: math.ceil(value) if key == "cooldown" else int(value) for key, value in known}
@@ -267,7 +267,7 @@ def _hero(player: Player, state: PlayerState, game: Game) -> Json:
 
 
 def _event(event: CombatEntry | Message, game: Game) -> Json | None:
-    """Posts number the players by slot, where a replay's ids count the coaches too."""
+    """The event as it is posted, if it is. Posts number players by slot, without coaches."""
 
     def slot_of(player_id: int) -> int:
         return player.slot if (player := game.player_with_id(player_id)) else -1

@@ -47,7 +47,7 @@ class Clock:
         return bool(last and (reading.raw_s < last.raw_s or reading.has_horn < last.has_horn))
 
     def net_tick(self, post: Post) -> int:
-        """By the client's wall clock, so that it rises through a pause and across a restart."""
+        """A tick by the client's wall clock, which rises through a pause and across a restart."""
         seconds = min(_wall_s(post) - self._epoch_s, _EPOCH_S + LONGEST_MATCH_S)
         self._net_tick = max(self._net_tick, int(seconds) * TICKS_PER_SECOND)
         return self._net_tick

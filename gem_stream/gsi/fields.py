@@ -76,7 +76,7 @@ _UNIT = NAME, TEAM_FIELD, LIFE_FIELD, *POSITION_FIELDS
 
 @cache
 def schema_of(is_spectators: bool) -> Schema:
-    """It has only what this kind of client can tell, so that any other table is absent."""
+    """The schema of what this kind of client can tell. A table that needs more is absent."""
     by_place = *PLAYER_BY_PLACE[is_spectators], *HERO_BY_PLACE, BUYBACK_TIME
     by_row = [BY_ROW.format(0, name) for name in (*PLAYER_BY_ROW, *HERO_BY_ROW)]
     classes: dict[str, Any] = {
@@ -100,6 +100,6 @@ def schema_of(is_spectators: bool) -> Schema:
 
 
 def _example(field: str) -> str | float:
-    """Valve's names tell their types."""
+    """A value of the field's type, which Valve's name for it tells."""
     name = field.rpartition(".")[2].removeprefix("m_")
     return "" if name.startswith("sz") else 0.0 if name.startswith(("f", "vec")) else 0

@@ -38,7 +38,10 @@ class Happenings:
     def take(
         self, post: Post, roster: Sequence[Player], fallen: list[tuple[int, str]], is_keyframe: bool
     ) -> tuple[list[Entry], list[tuple[int, bytes]]]:
-        """What a keyframe's post shows may have happened at any earlier time, and is left out."""
+        """The entries and the messages since the post before.
+
+        A keyframe has none, as what its post shows may have happened at any earlier time.
+        """
         events, before = self._new_events(post), self._seats
         was_alive = self._roshan_state == "alive"
         self._seats = {seat.slot: seat for seat in post.seats}
@@ -58,7 +61,7 @@ class Happenings:
         return entries, [*_encoded("ChatEvent", notices), *_encoded("ChatMessage", lines)]
 
     def _new_events(self, post: Post) -> list[Event]:
-        """Each is posted again and again for some time."""
+        """The events that no earlier post had. The client repeats each for some 30 s."""
         counts = Counter(post.events)
         new = counts - self._seen
         self._seen.update(new)

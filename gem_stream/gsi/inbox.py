@@ -1,4 +1,12 @@
-"""Listens on loopback for the client's posts, and holds them until they are taken."""
+"""Listens on loopback for the client's posts, and holds them until they are taken.
+
+A refused post changes nothing, and the match goes on. The refusals are:
+
+- 403 for a wrong or missing token, such as a second client's.
+- 400 for a body that is no JSON object, or has a value of the wrong type. Unknown keys are ignored.
+- 411 for a body with no stated length, and 413 for one of over 2 MiB.
+- 503 for a post that has waited 4 s behind 128 earlier ones that are still unread.
+"""
 
 import errno
 import hmac

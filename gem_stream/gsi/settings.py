@@ -25,7 +25,7 @@ _TIMES_S = {"timeout": 5, "buffer": 0.1, "throttle": 0.1, "heartbeat": 2}
 
 
 def port_of(source: str) -> int:
-    """Of `gsi:` or `gsi:PORT`."""
+    """The port of the source `gsi:` or `gsi:PORT`."""
     port = source.partition(":")[2].strip() or str(DEFAULT_PORT)
     if not re.fullmatch("[0-9]{1,5}", port) or int(port) >> 16:
         raise UsageError(f"{source} names no port: write gsi: or, for example, gsi:{DEFAULT_PORT}")
@@ -84,7 +84,7 @@ def _settings(port: int, token: str) -> str:
 
 
 def _folder(given: Path | None) -> Path:
-    """The game's folder under any that leads to it. Another given folder is taken as it is."""
+    """Where the file goes: into the game if `given` or Steam leads to it, or else into `given`."""
     for start in [given] if given else _libraries():
         for depth in range(len(_GAME_CFG) + 1):
             cfg = start.joinpath(*_GAME_CFG[depth:])
@@ -99,7 +99,7 @@ def _folder(given: Path | None) -> Path:
 
 
 def _libraries() -> Iterator[Path]:
-    """Steam's own, and those on other disks, which it lists."""
+    """Steam's own library, and those that it lists on other disks."""
     yield _steam()
     with suppress(OSError):
         listed = (_steam() / "steamapps" / "libraryfolders.vdf").read_text("utf-8", "replace")

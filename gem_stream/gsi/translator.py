@@ -1,4 +1,9 @@
-"""Turns the posts of one match into a stream's records. It reads and writes nothing itself."""
+"""Turns the posts of one match into a stream's records. It reads and writes nothing itself.
+
+Times are whole seconds, and a change shows in the first post after it. If the match moves over 10 s
+between two posts, as after a reconnect or a seek forwards, that stretch is a gap. After a seek back
+in a replay, posts are passed over until the replay has caught up.
+"""
 
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Reached
@@ -19,7 +24,8 @@ _ONE_PLAYER = (
 )
 _UNTOLD = (
     "the game's client tells times to a second or two, and not what dealt a killing blow, whose a "
-    "ward is or how it ended, the chat wheel, or the bans of All Pick"
+    "ward is or how it ended, the chat wheel, or the bans of All Pick. A ward ends when it leaves "
+    "the minimap, which may be 6 s after its death"
 )
 _SUBJECTS = {  # by section: what only it tells
     "hero": (fields.HERO, *COMBAT_TYPES),
@@ -53,7 +59,7 @@ class Translator:
         self._raw_s: float | None = None  # of the last step
 
     def is_of_another_match(self, post: Post, follows_menu: bool) -> bool:
-        """One that starts over after the menu is another too: a local game has no id."""
+        """A local game has no id, so a match that starts over after the menu is another too."""
         is_other_view = bool(post.seats) and post.is_spectators != self._is_spectators
         if post.match_id != self.facts.match_id or is_other_view:
             return True
@@ -61,7 +67,7 @@ class Translator:
         return follows_menu and back_s > _LONGEST_STEP_S
 
     def take(self, post: Post) -> Batch | None:
-        """None for a post that is behind an earlier one."""
+        """The post as a batch of one step, or None if it is behind an earlier post."""
         raw_s, zero_s, has_horn = reading = self._clock.read(post)
         if self._clock.is_behind(reading):
             return None
@@ -101,7 +107,7 @@ class Translator:
         )
 
     def _untold(self, post: Post) -> tuple[Untold, ...]:
-        """The client's settings say which sections it posts. Before the map, some are not due."""
+        """What the client's settings leave out. That shows only once the heroes are on the map."""
         self._sections |= post.sections
         is_due = post.state and post.state.is_on_the_map
         return tuple(

@@ -1,14 +1,13 @@
 """Downloads the icons of heroes and items, each whole or not at all."""
 
-import os
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
 from gem_stream.atomic import make_folder, replacing
-from gem_stream.errors import SourceError, UsageError
-from gem_stream.sources.http import Client, Unavailable, below, web_address
-from gem_stream.sources.opendota import STALL_S, retrying
+from gem_stream.errors import SourceError
+from gem_stream.sources.http import Client, Unavailable, address_in, below
+from gem_stream.sources.retries import STALL_S, retrying
 
 URL_VARIABLE = "GEM_STREAM_ART_URL"
 _DEFAULT_URL = "https://cdn.cloudflare.steamstatic.com/apps/dota2/images/dota_react"
@@ -19,9 +18,8 @@ _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND"
 
 class ArtServer:
     def __init__(self, on_wait: Callable[[str], None]) -> None:
-        if not (url := web_address(os.environ.get(URL_VARIABLE, "").strip() or _DEFAULT_URL)):
-            raise UsageError(f"{URL_VARIABLE} must be an http or https address")
-        self._url, self._on_wait, self._client = url, on_wait, Client(_HOST, STALL_S)
+        self._url, self._on_wait = address_in(URL_VARIABLE, _DEFAULT_URL), on_wait
+        self._client = Client(_HOST, STALL_S)
 
     def close(self) -> None:
         self._client.close()

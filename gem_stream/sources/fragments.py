@@ -1,4 +1,19 @@
-"""Follows a broadcast's protocol: which body to ask for next, when to wait and when to rejoin."""
+"""Follows a broadcast's protocol: which body to ask for next, when to wait and when to rejoin.
+
+- At first, a relay that cannot be reached or answers 404 is tried for 10 s, or for ever if there is
+  no idle timeout. A certificate or a proxy that is in the way ends it at once; later it does not.
+- A 5xx, a 429, a half-sent body and one of zeros are tried again, with pauses that double up to
+  5 s, or as `Retry-After` asks, up to 30 s. A fragment that is not there yet (404 or 405) is asked
+  for at least once a second.
+- A fragment that is missing for 10 s is asked for under a new query string, which a cache that
+  holds a 404 has not seen. After 20 s the reading rejoins at a later full fragment, with a gap. If
+  /sync lists the missing fragment, it waits up to 60 s first.
+- A delta that does not follow from the packet before it rejoins at the next full fragment too.
+- A new signup rejoins from its `start`.
+- Six zeros are a valid Stop. They end the match only if they come twice and nothing follows them.
+
+An idle timeout under 30 s shortens the waits of 10 s to a third of itself, and the others alike.
+"""
 
 import math
 import time

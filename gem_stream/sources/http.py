@@ -1,5 +1,9 @@
 """The HTTP client of broadcasts and downloads: redirects, size limits, stalls, proxies and TLS.
 
+A proxy comes from HTTP_PROXY, HTTPS_PROXY or ALL_PROXY, or with none of those from the settings of
+Windows or macOS. NO_PROXY lists the hosts, domains and networks to reach directly, and this machine
+always is. SSL_CERT_FILE names the issuers to trust, in place of the usual ones.
+
 No message quotes a server, which could repeat a secret.
 """
 
@@ -97,7 +101,7 @@ class Client:
             self._pools.popitem()[1].close()
 
     def read(self, url: httpx.URL, method: str = "GET", within_s: float = math.inf) -> Answer:
-        """The answer with its body. httpx's gunzip has no bound, and takes half for a whole."""
+        """The answer with its body. We gunzip it, as httpx has no bound and accepts a cut body."""
         file = io.BytesIO()
         answer = self._watch(_Request(method, url, "gzip"), file, MAX_BODY_BYTES, within_s)
         if GZIP.magic.match(body := file.getvalue()):
@@ -227,6 +231,13 @@ def below(url: httpx.URL, path: str) -> httpx.URL:
     return url.copy_with(path=f"{path_of(url)}/{path}")
 
 
+def address_in(variable: str, default: str) -> httpx.URL:
+    """The URL in an environment variable, or the default if it is not set."""
+    if not (url := web_address(os.environ.get(variable, "").strip() or default)):
+        raise UsageError(f"{variable} must be an http or https address")
+    return url
+
+
 def secret_in(variable: str) -> str:
     """An environment variable's value, checked for use in a header. Empty if it is not set."""
     secret = os.environ.get(variable, "").strip()
@@ -259,7 +270,7 @@ def _gunzip(body: bytes) -> Iterator[bytes]:
 
 
 def _route_to(url: httpx.URL) -> _Route:
-    """By the environment, or else the system's settings. No proxy can reach our own machine."""
+    """Chooses a URL's proxy. This machine gets none, as no proxy could reach it."""
     proxies = getproxies()
     key = url.scheme if url.scheme in proxies else "all"
     networks = *_LOOPBACK, *proxies.get("no", "").split(",")

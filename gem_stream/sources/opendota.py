@@ -1,33 +1,34 @@
-"""OpenDota's API: a match's document, and the request that gives it the replay's address."""
+"""OpenDota's API: a match's document, and the request that gives it the replay's address.
+
+OpenDota allows 60 calls a minute and 3,000 a day, or 300 a minute with a key, whose calls it may
+charge for. A parsed match takes one call. A request to parse counts as ten, and each check on it as
+one or two. Once the daily limit is used up or the key is refused, no more calls are made.
+
+This follows OpenDota's source code of August 2026, and has been tested only against a stand-in.
+"""
 
 import json
 import math
-import os
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
-from itertools import count
 from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
 
-from gem_stream.errors import SourceError, UsageError
-from gem_stream.sources.http import Blocked, Client, Unavailable, below, secret_in, web_address
+from gem_stream.errors import SourceError
+from gem_stream.sources.http import Client, address_in, below, secret_in
+from gem_stream.sources.retries import LATER, STALL_S, retrying
 
 T = TypeVar("T")
 
 URL_VARIABLE, KEY_VARIABLE = "GEM_STREAM_OPENDOTA_URL", "GEM_STREAM_OPENDOTA_KEY"
-STALL_S = 30.0
-LATER = "try again later"
 _DEFAULT_URL = "https://api.opendota.com/api"
 _CALLS_A_MINUTE, _CALLS_A_MINUTE_WITH_KEY = 60, 300  # OpenDota's limits
 _REQUEST_CALLS = 10  # what a request to parse counts as
-_WAITS_S = 1.0, 4.0  # before each further try
-_RATE_WAITS_S = 2.0, 10.0, 50.0  # together they outlast the minute that OpenDota counts in
-_LONGEST_RETRY_AFTER_S = 120
 _PARSE_S = 60  # the wait for a parse, after which the replay's address alone will do
 _ADDRESS_S = 300  # the wait for that address
 _FIRST_POLL_S, _LONGEST_POLL_S = 2.0, 15.0
@@ -68,36 +69,17 @@ def read_document(text: bytes) -> Document | None:
     return document and msgspec.structs.replace(document, text=text)
 
 
-def retrying(attempt: Callable[[], T], on_wait: Callable[[str], None]) -> T:
-    """Gives passing trouble a few more tries. Trouble that stays raises SourceError."""
-    for tries in count():
-        try:
-            return attempt()
-        except Blocked as trouble:
-            raise SourceError(str(trouble)) from None
-        except Unavailable as trouble:
-            cause, is_busy = str(trouble), trouble.status == HTTPStatus.TOO_MANY_REQUESTS
-            waits_s = _RATE_WAITS_S if is_busy else _WAITS_S
-            if tries >= len(waits_s) or trouble.retry_after_s > _LONGEST_RETRY_AFTER_S:
-                break
-            wait_s = trouble.retry_after_s or waits_s[tries]
-            on_wait(f"{cause}; trying again in {wait_s:g} s")
-            time.sleep(wait_s)
-    raise SourceError(f"{cause}: {LATER}")
-
-
 class OpenDota:
-    """One serves all the matches of a run, as it keeps the calls within the rate limit."""
+    """The API's client. Use one for all the matches of a run, as it keeps the rate limit."""
 
     def __init__(self, on_wait: Callable[[str], None]) -> None:
-        if not (url := web_address(os.environ.get(URL_VARIABLE, "").strip() or _DEFAULT_URL)):
-            raise UsageError(f"{URL_VARIABLE} must be an http or https address")
-        self._url, self._key, self._on_wait = url, secret_in(KEY_VARIABLE), on_wait
+        self._url, self._key = address_in(URL_VARIABLE, _DEFAULT_URL), secret_in(KEY_VARIABLE)
+        self._on_wait = on_wait
         secrets = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         self._client = Client("OpenDota", STALL_S, secrets)
         self._limit = _CALLS_A_MINUTE_WITH_KEY if self._key else _CALLS_A_MINUTE
         self._calls = deque([-math.inf] * self._limit, self._limit)  # when the latest were made
-        self._refusal: str | None = None  # one that every later call would get too
+        self._refusal: str | None = None  # a refusal that every later call would get too
 
     def close(self) -> None:
         self._client.close()

@@ -1,4 +1,9 @@
-"""One request to a broadcast's relay, and what each status means."""
+"""One request to a broadcast's relay, and what each status means.
+
+An answer is given up if it brings under 16 KiB in 10 s, or is not whole after 30 s or by the idle
+timeout. A private relay's secret is sent as `X-Origin-Auth`, only to the URL's own scheme, host and
+port, and is never printed.
+"""
 
 import time
 from http import HTTPStatus

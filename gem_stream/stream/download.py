@@ -1,6 +1,20 @@
-"""Downloads a match's replay and OpenDota's document, and checks both, as well as earlier ones."""
+"""Downloads a match's replay and OpenDota's document, and checks both, as well as earlier ones.
 
+A replay is unpacked once: its compression and its frames must be whole, and it must not be another
+match's. A file appears whole or not at all. These are the rules for files that are there already:
+
+- If both are sound, they are kept, and no call is made.
+- A replay that is cut or damaged is replaced, once the new one has passed.
+- A document is replaced only if the new one adds the replay's address or the parse.
+- Another match's file, a broken document or a file of another kind stays, and that match fails.
+
+If the server sends the same damaged replay twice, its own copy is damaged. That is kept under
+another name, as no better one can be had, and the match fails.
+"""
+
+import hashlib
 import math
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from http import HTTPStatus
@@ -19,8 +33,9 @@ from gem_stream.sources.content import Content
 from gem_stream.sources.files import StoredFile
 from gem_stream.sources.http import Client, Unavailable, web_address
 from gem_stream.sources.match_ids import replay_name
-from gem_stream.sources.opendota import LATER, STALL_S, Document, OpenDota, read_document, retrying
+from gem_stream.sources.opendota import Document, OpenDota, read_document
 from gem_stream.sources.replay import frames_of
+from gem_stream.sources.retries import LATER, STALL_S, retrying
 from gem_stream.stream.opening import find_origin
 from gem_stream.targets import FileKind, kind_of
 from gem_stream.wire.ids import MAGIC, Command
@@ -32,7 +47,7 @@ _KEPT = "Valve keeps a replay for about two weeks"
 
 
 class Downloader:
-    """One serves all the matches of a run. With `force`, it ignores the files that are there."""
+    """Fetches all the matches of a run. With `force`, it ignores the files that are there."""
 
     def __init__(self, folder: Path, force: bool, on_note: Callable[[str], None]) -> None:
         self._folder, self._force, self._on_note = folder, force, on_note
@@ -137,9 +152,13 @@ class Downloader:
             )
         if not (url := web_address(document.replay_url)):
             raise SourceError("its replay_url is not http or https: download it in the game")
-        retrying(lambda: self._download(url, path, document.age_s), self._tell)
+        damaged: set[bytes] = set()
+        retrying(lambda: self._download(url, path, document.age_s, damaged), self._tell)
 
-    def _download(self, url: httpx.URL, path: Path, age_s: float | None) -> None:
+    def _download(
+        self, url: httpx.URL, path: Path, age_s: float | None, damaged: set[bytes]
+    ) -> None:
+        """`damaged` collects the digest of each try that fails the check."""
         with replacing(path) as draft:
             self._work = self._host
             with draft.open("wb") as file:
@@ -156,7 +175,22 @@ class Downloader:
                 raise SourceError(f"{_HOST} sent {found}: {LATER}")
             self._work = StoredFile(draft)
             if damage := _damage(self._work):
+                with draft.open("rb") as file:
+                    digest = hashlib.file_digest(file, "sha256").digest()
+                if digest in damaged:
+                    raise self._keep_damaged(draft, damage)
+                damaged.add(digest)
                 raise Unavailable(f"the download is damaged or broke off ({damage})")
+
+    def _keep_damaged(self, download: Path, damage: str) -> SourceError:
+        """Saves the server's damaged copy, and returns the error that tells of it."""
+        path = self._folder / f"{self._match_id}.damaged.dem.bz2"
+        problem = f"{_HOST} sends the same damaged file each time ({damage})"
+        if self._kind_to_keep(path):
+            return SourceError(f"{problem}. {path} is already there, and --force replaces it")
+        with replacing(path) as draft:
+            shutil.copyfile(download, draft)
+        return SourceError(f"{problem}. It is kept as {path}, so you can read what it holds")
 
 
 def _in_the_way(path: Path, problem: str) -> SourceError:

@@ -41,7 +41,7 @@ class Listener:
             self.stopped.set()
 
     def stop(self) -> None:
-        """From any thread."""
+        """Ends `serve`, from any thread."""
         self.stopped.set()
         if self._server:
             self._server.should_exit = True

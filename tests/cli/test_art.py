@@ -15,7 +15,7 @@ PICTURES = {place: png(shade) for shade, place in enumerate(PLACES)}
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("GEM_STREAM_ART", str(tmp_path / "my art"))
-    monkeypatch.setattr("gem_stream.sources.opendota._WAITS_S", (0,))
+    monkeypatch.setattr("gem_stream.sources.retries._WAITS_S", (0,))
     return tmp_path / "my art"
 
 

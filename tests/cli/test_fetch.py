@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from gem_stream.sources import opendota
+from gem_stream.sources import opendota, retries
 from gem_stream.sources.match_ids import match_id_in
 from gem_stream.stream import download
 from gem_stream.zstd import zstd
@@ -102,7 +102,8 @@ def servers(monkeypatch, tmp_path):
         api.answers["/api/request/77"] = [answer(body=NO_JOB)]
         monkeypatch.setenv(opendota.URL_VARIABLE, f"{api.url}/api/")
         monkeypatch.delenv(opendota.KEY_VARIABLE, raising=False)
-        monkeypatch.setattr(opendota, "time", clock)
+        for module in opendota, retries:
+            monkeypatch.setattr(module, "time", clock)
         monkeypatch.chdir(tmp_path)
         yield api, host
         api.shutdown()
@@ -286,10 +287,8 @@ def test_trouble_at_opendota(run, servers, tmp_path, given, cause):
     [
         (answer(502), "if the replay has expired"),
         (answer(503), "503 Service Unavailable: try again later"),
-        *((answer(body=body), "damaged or broke off") for body in UNSOUND.values()),
         (answer(body=bz2.compress(plain(9))), "sent the replay of match 9"),
         (answer(body=REPLAY[:99], Content_Length=len(REPLAY)), "broke off"),
-        (answer(body=REPLAY[:-9], Content_Length=None), "broke off"),
         (answer(body=PAGE), "error page"),
         (answer(body=gzip.compress(PAGE), Content_Encoding="gzip"), "error page"),
         (answer(), "error page"),
@@ -303,6 +302,22 @@ def test_trouble_with_the_replay(run, servers, tmp_path, monkeypatch, given, cau
     monkeypatch.setattr(download, "MAX_DOWNLOAD_BYTES", 1 << 20)
     servers[1].answers["/1"] = [given]
     fails(run, tmp_path, cause)
+
+
+@pytest.mark.parametrize("body", UNSOUND.values(), ids=UNSOUND)
+def test_the_servers_own_damaged_copy_is_kept_under_another_name(run, servers, tmp_path, body):
+    servers[1].answers["/1"] = [answer(body=body)]
+    done = run("fetch", 1)
+    assert (done.code, names(tmp_path)) == (3, ["1.damaged.dem.bz2", "1.opendota.json"])
+    assert "kept as 1.damaged.dem.bz2" in done.err
+    servers[1].answers["/1"] = [answer(body=REPLAY[:200])]
+    assert "--force replaces it" in run("fetch", 1).err
+    assert (tmp_path / "1.damaged.dem.bz2").read_bytes() == body
+
+
+def test_a_download_that_breaks_off_here_and_there_is_not_kept(run, servers, tmp_path):
+    servers[1].answers["/1"] = [answer(body=REPLAY[:-n], Content_Length=None) for n in (9, 19, 29)]
+    fails(run, tmp_path, "damaged or broke off")
 
 
 @pytest.mark.parametrize("drips", [0, 1000])

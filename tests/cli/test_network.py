@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from gem_stream.sources import opendota
+from gem_stream.sources import opendota, retries
 from tests.live.support import Clock, MockRelay, Request, bodies
 
 PASSWORD = "pr0xy-passw0rd"
@@ -24,7 +24,8 @@ def _only_loopback(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("NO_PROXY", "other.test")  # or the system's own settings would count
-    monkeypatch.setattr(opendota, "time", Clock())
+    monkeypatch.setattr(opendota, "time", clock := Clock())
+    monkeypatch.setattr(retries, "time", clock)
     monkeypatch.chdir(tmp_path)
 
 

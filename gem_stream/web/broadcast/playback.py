@@ -1,4 +1,4 @@
-"""Plays a replay as a live broadcast."""
+"""Puts a replay's fragments on offer at the pace of the match, and serves them."""
 
 import tempfile
 import threading
@@ -35,7 +35,7 @@ class Playback:
         self.url = self._listener.url + TOKEN
 
     def run(self) -> None:
-        """On the main thread it also ends with Ctrl-C."""
+        """Serves until `stop`, or on the main thread until Ctrl-C."""
         with ExitStack() as stack:
             stack.enter_context(closing(self._listener))
             file = stack.enter_context(tempfile.TemporaryFile(prefix="gem-stream-"))
@@ -46,7 +46,7 @@ class Playback:
             self._listener.serve(build_app(store))
 
     def stop(self) -> None:
-        """From any thread."""
+        """Ends `run`, from any thread."""
         self._listener.stop()
 
     def _play(self, store: FragmentStore) -> None:

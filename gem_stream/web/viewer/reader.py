@@ -1,4 +1,8 @@
-"""Folds a source on a thread, and publishes a recording of it whenever there is more."""
+"""Folds a source on a thread, and publishes a recording of it whenever there is more.
+
+A live source is waited for without end, and so is a file that has not its end yet. The status is
+"waiting" at once if the source names some trouble, and otherwise after 5 s of silence.
+"""
 
 import gc
 import math

@@ -1,4 +1,8 @@
-"""The viewer's GET routes. Its files are listed beforehand, so no request names a path."""
+"""The viewer's routes. Its files are listed beforehand, so no request names a path.
+
+Only GET is answered, and only if the Host is the server's address or `localhost`, or with
+`--host 0.0.0.0` the machine's name. The pages may load nothing from elsewhere.
+"""
 
 import socket
 from http import HTTPStatus
@@ -44,7 +48,7 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
         return Response(files[name][0], headers=_HEADERS, media_type=files[name][1])
 
     async def viewer(request: Request) -> Response:
-        """The page itself says why a moment cannot be shown."""
+        """Only the slot and the delay are checked, as the page says why a moment is refused."""
         given = request.query_params.multi_items()
         Query.of((name, value) for name, value in given if name == "slot" or is_like_delay(name))
         return file("viewer.html")
@@ -75,7 +79,7 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
         return _error(f"the overlays are {', '.join(names)}", HTTPStatus.NOT_FOUND)
 
     def list_pictures(request: Request) -> Response:
-        """Anew for each page, as `gem-stream art` may have run meanwhile."""
+        """Lists the pictures anew for each page, as `gem-stream art` may have run meanwhile."""
         nonlocal pictures
         pictures = _pictures()
         return JSONResponse(list(pictures), headers=_HEADERS)
@@ -86,7 +90,7 @@ def build_app(answers: Answers, host: str) -> ASGIApp:
         return FileResponse(path, headers=_HEADERS | _KEPT_A_WHILE, media_type="image/png")
 
     async def news(request: Request) -> Response:
-        """For the pages, which hold no stream open."""
+        """The next state, for the pages, which hold no stream open."""
         known = request.headers.get("If-None-Match")
         answer = await answers.news(_query(request), lambda state: _tag(state) == known)
         headers = _HEADERS | {"ETag": _tag(answer)}
@@ -131,7 +135,7 @@ def _tag(state: bytes) -> str:
 
 
 def _pictures() -> dict[str, Path]:
-    """By their place under /art/."""
+    """The user's pictures, by their place under /art/."""
     art = find_art()
     pictures = {f"icons/{name}": path for name, path in art.icons.items()}
     pictures |= {f"portraits/{name}": path for name, path in art.portraits.items()}
@@ -143,7 +147,7 @@ def _error(message: str, status: int = HTTPStatus.BAD_REQUEST) -> Response:
 
 
 def _for_own_host(app: ASGIApp, host: str) -> ASGIApp:
-    """Else any site could read the match, by giving its own name this machine's address."""
+    """Refuses other Hosts, or any site could read the match by pointing its name at us."""
     names = {"localhost", host.lower()}
     if host in ("", "0.0.0.0", "::"):
         names |= {machine := socket.gethostname().lower(), f"{machine}.local"}

@@ -138,7 +138,7 @@ def _parts(shapes: Any, zero_s: Any, clock: Clock) -> Iterator[Part]:
 
 
 def _ground(game_map: Map) -> Json:
-    """It leaves out the buildings, which can fall and so are marks, and what would only clutter."""
+    """The map for the page, without clutter, and without buildings: those fall, so are marks."""
     spots = [
         {"kind": kind, "x": round(x), "y": round(y), "box": box and [*map(round, box)]}
         for kind, _, _, x, y, box in game_map.landmarks

@@ -1,4 +1,9 @@
-"""The state at one moment. The API, the viewer and the overlays all show what this gives."""
+"""The state at one moment. The API, the viewer and the overlays all show what this gives.
+
+A state holds nothing that happened after its moment. Kills, deaths, levels, items and the score
+change with their packet. Places, health, farm, gold, buyback and net worth are sampled each second,
+so at a whole minute they are the ledger's. What is unknown is null.
+"""
 
 import math
 from collections.abc import Mapping
