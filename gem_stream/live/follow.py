@@ -257,7 +257,8 @@ def tail(
 
     Both files are saved about once a second. Run again after a crash, the tail reads the source
     from its start and skips what it has, so the result equals an unbroken run's. If the source no
-    longer reaches back that far, the hole is a gap.
+    longer reaches back that far, the hole is a gap. A damaged log is refused and left as it is;
+    `gs.record` copies its sound part to a log that can be continued.
 
     The checkpoint notes an update's `moments` and `added` before you get them, so a restart repeats
     none. If the process is killed, it loses those of the one update that was on its way or in your

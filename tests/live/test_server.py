@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 import gem_stream as gs
+from gem_stream.cli.app import main
 from gem_stream.simulator import Match, ReplayWriter
 from gem_stream.sources.broadcast import read_body
 from gem_stream.web.broadcast.playback import Playback
@@ -103,15 +104,15 @@ def test_each_full_holds_the_names_baselines_and_tables_since_the_start():
     assert names == ["creep_0", "creep_1", "creep_2"]
 
 
-def test_what_cannot_be_served_says_why(tmp_path):
+def test_what_cannot_be_served_says_why(tmp_path, capsys):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(gs.UsageError, match="port"),
     ):
         Playback(replay(), "127.0.0.1", taken.getsockname()[1], 1)
     for speed in 0, -1, float("nan"):
-        with pytest.raises(gs.UsageError, match="speed"):
-            Playback(replay(), "127.0.0.1", 0, speed)
+        assert main(["serve", str(replay()), "--port", "0", f"--speed={speed}"]) == 2
+        assert "the speed must be above 0" in capsys.readouterr().err
     (tmp_path / "head.dem").write_bytes(replay().read_bytes()[:500])
     with pytest.raises(gs.SourceError, match="cut short"):
         Playback(tmp_path / "head.dem", "127.0.0.1", 0, 1)
