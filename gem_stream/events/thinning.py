@@ -41,7 +41,7 @@ class _Kept(NamedTuple):
 
 
 class Thinner:
-    """Only the state after the last event stays true, and steps mean nothing."""
+    """Gathers entity events so that only the state after the last stays true, and no step."""
 
     def __init__(self, room: int) -> None:
         self.room = room
@@ -65,15 +65,15 @@ class Thinner:
         self._text += writes.text.data
 
     def view(self, schema: Schema) -> tuple[Entities, Writes]:
-        """It holds only until the next change."""
+        """The gathered events and writes, which are valid only until the next change."""
         entities = freeze_entities(self._kept.entities, self._events, hand_over)
         rows, text = entities.first_write[-1], np.frombuffer(bytes(self._text), np.uint8)
         return entities, freeze_writes(self._kept.writes, rows, text, schema.kinds, hand_over)
 
 
 def size_of(entities: Entities, writes: Writes) -> int:
-    """The most room that they can take."""
-    return max(len(entities.step), len(writes.field))
+    """The most room that these events can take. A row stands for eight bytes of text."""
+    return max(len(entities.step), len(writes.field), len(writes.text) // 8 + 1)
 
 
 @kernel

@@ -303,6 +303,16 @@ def test_thinning_keeps_the_state(records, pending_rows, monkeypatch):
     assert list(keyframe) == list(msgspec.structs.replace(keyframe, **entities.keyframe(so_far)))
 
 
+def test_a_world_may_hold_far_more_text_than_values():
+    script, long = Script(), "x" * 60_000
+    for index in range(100):
+        script.at(index).create(index, "CThing", {"m_text": long})
+    for second in range(100, 103):
+        script.at(second).update(0, {"m_text": "short"})
+    texts = [each.fields["m_text"] for each in script.stream().state(classes="CThing")]
+    assert texts == ["short", *[long] * 99]
+
+
 @pytest.mark.parametrize("start_s", [-60, 100, 300, 555.5, 10_000])
 def test_a_seek_starts_at_the_true_state_shortly_before(match_log, start_s):
     found = list(seek_log(io.BytesIO(match_log), Demand([EVERYTHING], from_time_s=start_s)))
