@@ -1,4 +1,21 @@
-"""Works ahead on other cores, which helps because kernels and decompressors release the GIL."""
+"""Works ahead on other cores, which helps because kernels and decompressors release the GIL.
+
+The stages of a stored replay run side by side. Each keeps just one item ahead of the next, which
+bounds memory:
+
+1. Reading the file and undoing its compression, given over two threads (`stream/replay_origin.py`).
+2. Finding the frames, undoing Snappy and splitting the packets (likewise).
+3. Decoding, or all the reading of a stored log (`stream/ahead.py`).
+4. The game view and the reducers, on the caller's thread, so that reducers need no locks.
+
+Two stages also spread over the cores: bzip2 (`sources/bzip2_blocks.py`), and entities when every
+field is wanted (`decoder/entities/stretches.py`). With `GEM_STREAM_THREADS=1`, all stages run on
+the caller's thread, and only a log's writer has one of its own. The number of threads can change
+where batches are cut, and nothing else.
+
+A pipe, a growing file and a broadcast are not read ahead in this way, because stopping would have
+to wait for a read that may block.
+"""
 
 import _thread
 import os

@@ -1,4 +1,11 @@
-"""Makes batches of a run of packets: each kind of event, and then the names and facts."""
+"""Makes batches of a run of packets: each kind of event, and then the names and facts.
+
+A batch is held back while one of its events names a row of a string table that has not come yet.
+
+Recent replays give the length of each entity's field list. If a list disagrees with its length, as
+after a patch that adds an encoding, its class is set aside from that tick, and the others stay
+exact. Without lengths, nothing after the fault can be found, and the stream ends there.
+"""
 
 from collections import deque
 from collections.abc import Iterator
@@ -14,7 +21,7 @@ from gem_stream.decoder.entities.packet import has_sizes
 from gem_stream.decoder.entities.reader import EntityReader, Fault
 from gem_stream.decoder.messages import read_messages
 from gem_stream.decoder.modifiers import ModifierReader
-from gem_stream.decoder.names import COMBAT_NAMES, Names
+from gem_stream.decoder.names import COMBAT_NAMES, NameTables
 from gem_stream.decoder.packets import ABSENT, SplitFrames, of_frames
 from gem_stream.decoder.tracker import Notes, Tracker
 from gem_stream.errors import DamageError
@@ -40,7 +47,7 @@ class _Draft(NamedTuple):
 
 class Assembler:
     def __init__(
-        self, expanded: Expanded, demand: Demand, names: Names, modifiers: ModifierReader
+        self, expanded: Expanded, demand: Demand, names: NameTables, modifiers: ModifierReader
     ) -> None:
         self._modifiers = modifiers
         self._expanded, self.entities = expanded, EntityReader(expanded, demand.busy_threads)
@@ -73,7 +80,7 @@ class Assembler:
             self._message_ids = wanted_messages(selections)
 
     def widen_demand(self, demand: Demand) -> None:
-        """For a packet that replaces the world. The baselines must then be given again."""
+        """Changes to a wider demand where a packet replaces the world. Then give the baselines."""
         if not self.entities.can_start_anew:
             raise DamageError("a full packet here would not restate all that went before")
         self._demand, self._selections = demand, None

@@ -1,7 +1,13 @@
 """Takes frames as they come, and gives the stream's records.
 
-Kernels read the packets, many at a time. This module stops them at the few frames that change
-how later ones are read: the sign-on, string tables, and packets that replace the whole world.
+Kernels read the packets, many at a time. This module stops them at the few frames that change how
+later ones are read: the sign-on, string tables, and packets that replace the whole world. A frame
+that we do not know is skipped.
+
+Each packet names the one that it builds on. If that one never came, the stream has a gap up to the
+next full packet, or ends if none follows. A full packet names no packet before it, so a loss of up
+to `USUAL_STEP_TICKS` just before one cannot be seen. A client's recording may hold its packets out
+of order, and they are applied in the order in which it holds them.
 """
 
 from collections import defaultdict
@@ -13,10 +19,10 @@ from numpy.typing import NDArray
 from gem_stream.decoder.assembler import USUAL_STEP_TICKS, Assembler
 from gem_stream.decoder.combat_log import NO_LEGACY_EVENT, find_legacy_event
 from gem_stream.decoder.modifiers import ModifierReader
-from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, Names
+from gem_stream.decoder.names import COMBAT_NAMES, ENTITY_NAMES, NameTables
 from gem_stream.decoder.packets import ABSENT, Split, SplitFrames, of_frames, split
 from gem_stream.decoder.sign_on import SignOn, read_file_info
-from gem_stream.decoder.string_tables import Change, StringTable, StringTables
+from gem_stream.decoder.string_tables import StringTable, StringTables, TableChange
 from gem_stream.errors import DamageError, SourceError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand, wanted_messages
@@ -62,7 +68,7 @@ class Decoder:
         # If this is set before the first frame, batches have only their facts up to the full
         # packet of that tick. That is then a keyframe, and this is None again.
         self.start_tick: int | None = None
-        self._demand, self._sign_on, self._names = demand, SignOn(any_game), Names(self.tables)
+        self._demand, self._sign_on, self._names = demand, SignOn(any_game), NameTables(self.tables)
         self._modifiers = ModifierReader(self.tables, demand)
         self._passed_on = wanted_messages(demand.selections)
         self._assembler: Assembler | None = None
@@ -76,7 +82,7 @@ class Decoder:
         return self._assembler.last_tick if self._assembler else None
 
     def split(self, frames: Frames) -> Split:
-        """Any thread may call it."""
+        """Splits the frames' packets into messages, for `feed`. Any thread may call it."""
         return split(frames, self._passed_on)
 
     def feed(self, frames: Frames, found: Split | None = None) -> Iterator[Header | Batch]:
@@ -322,7 +328,7 @@ class Decoder:
         yield from self._change_tables(run, frame, self.tables.snapshot(snapshot))
 
     def _change_tables(
-        self, run: SplitFrames, frame: int, changes: list[Change]
+        self, run: SplitFrames, frame: int, changes: list[TableChange]
     ) -> Iterator[Batch]:
         for table, rows in changes:
             if table.name == BASELINES:

@@ -20,7 +20,7 @@ def _copy(data: Bytes, starts: NDArray[np.int64], sizes: NDArray[np.int64], out:
 def read_messages(
     data: Bytes, found: RecordArray, step_of_frame: NDArray[np.int32], wanted: NDArray[np.bool_]
 ) -> Messages:
-    """Of those that `split` has found, whose sizes it has checked. `wanted` is a mask by id."""
+    """The `wanted` ones, by id, of the messages that `split` has found and checked."""
     rows = np.flatnonzero(wanted[id_slots(found["type"])])
     if not len(rows):
         return NO_MESSAGES

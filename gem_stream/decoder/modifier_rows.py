@@ -50,7 +50,7 @@ _SERIAL_SLOTS = 1 << 18
 _NO_ROW = -1
 
 
-class Rows(NamedTuple):
+class ActiveRows(NamedTuple):
     cells: Cells  # by row
     is_active: NDArray[np.bool_]
     row_of_serial: NDArray[np.int32]  # by its low bits; only a hint, as serials can collide
@@ -58,8 +58,8 @@ class Rows(NamedTuple):
     entry: RecordArray  # and for its place in the update
 
 
-def empty_rows() -> Rows:
-    return Rows(
+def empty_rows() -> ActiveRows:
+    return ActiveRows(
         np.zeros((MAX_TABLE_ROWS, WIDTH), np.int32),
         np.zeros(MAX_TABLE_ROWS, np.bool_),
         np.zeros(_SERIAL_SLOTS, np.int32),
@@ -68,7 +68,7 @@ def empty_rows() -> Rows:
     )
 
 
-def copy_rows(rows: Rows) -> Rows:
+def copy_rows(rows: ActiveRows) -> ActiveRows:
     """Touches only the active rows, as the others then take no memory."""
     made, active = empty_rows(), np.flatnonzero(rows.is_active)
     made.cells[active], made.is_active[active] = rows.cells[active], True
@@ -96,14 +96,14 @@ def _read_value(data: Bytes, at: int, stop: int, sent: NDArray[np.int32]) -> tup
 
 
 @kernel
-def _holds_sent(rows: Rows, row: int) -> bool:
+def _holds_sent(rows: ActiveRows, row: int) -> bool:
     cells, sent = rows.cells, rows.sent
     is_same = cells[row, SERIAL] == sent[SERIAL] and cells[row, BEARER] == sent[BEARER]
     return rows.is_active[row] and is_same  # type: ignore[no-any-return]
 
 
 @kernel
-def _differs_from_sent(rows: Rows, row: int) -> bool:
+def _differs_from_sent(rows: ActiveRows, row: int) -> bool:
     differs = False
     for column in range(NAME, WIDTH):
         differs |= rows.cells[row, column] != rows.sent[column]
@@ -111,7 +111,7 @@ def _differs_from_sent(rows: Rows, row: int) -> bool:
 
 
 @kernel
-def _tell(rows: Rows, row: int, change: int, frame: int, out: Cells, count: int) -> int:
+def _tell(rows: ActiveRows, row: int, change: int, frame: int, out: Cells, count: int) -> int:
     for column in range(WIDTH):
         out[count, column] = rows.cells[row, column]
     out[count, STEP], out[count, CHANGE] = frame, change
@@ -121,7 +121,7 @@ def _tell(rows: Rows, row: int, change: int, frame: int, out: Cells, count: int)
 
 @kernel
 def _set_row(
-    data: Bytes, at: int, stop: int, row: int, frame: int, rows: Rows, out: Cells, count: int
+    data: Bytes, at: int, stop: int, row: int, frame: int, rows: ActiveRows, out: Cells, count: int
 ) -> int:
     """Adds up to three events to the `count` in `out`, and returns how many it has then."""
     is_sound, is_active = _read_value(data, at, stop, rows.sent)
@@ -148,7 +148,9 @@ def _set_row(
 
 
 @kernel
-def set_rows(data: Bytes, values: NDArray[np.int64], frame: int, rows: Rows, out: Cells) -> int:
+def set_rows(
+    data: Bytes, values: NDArray[np.int64], frame: int, rows: ActiveRows, out: Cells
+) -> int:
     """Each of `values` is a row, and the bits at which its value starts and stops."""
     count = 0
     for place in range(len(values)):
@@ -170,7 +172,7 @@ def count_entries(data: Bytes, updates: RecordArray) -> int:
 
 @kernel
 def apply_updates(
-    data: Bytes, updates: RecordArray, varint_sizes: bool, rows: Rows, out: Cells
+    data: Bytes, updates: RecordArray, varint_sizes: bool, rows: ActiveRows, out: Cells
 ) -> tuple[int, int]:
     """Returns how many of the updates are sound, and how many events those made."""
     count, entry = 0, rows.entry[0]

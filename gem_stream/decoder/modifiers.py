@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gem_stream.decoder import modifier_rows
-from gem_stream.decoder.modifier_rows import FAULT, Rows, copy_rows, empty_rows
+from gem_stream.decoder.modifier_rows import FAULT, ActiveRows, copy_rows, empty_rows
 from gem_stream.decoder.names import MODIFIER_NAMES
 from gem_stream.decoder.packets import SplitFrames, of_frames
 from gem_stream.decoder.string_tables import NOT_FIXED, StringTable, StringTables, snapshot_rows
@@ -37,7 +37,7 @@ class ModifierReader:
     def __init__(self, tables: StringTables, demand: Demand) -> None:
         self._tables, self._demand = tables, demand
         self._rows = empty_rows() if wants_modifiers(demand.selections) else None
-        self._rows_at_start: Rows | None = None
+        self._rows_at_start: ActiveRows | None = None
         self._events = [NO_CELLS]  # not yet taken; each has its frame in place of its step
         self._is_restating = True  # whether the next step begins all that are active
         self._read = 0  # the run's frames before this
@@ -100,7 +100,7 @@ class ModifierReader:
         return None if self._fault is None else min(self._fault[0], stop)
 
     def put_aside(self, tick: int) -> None:
-        """Call it after a fault, once all before that is in batches."""
+        """Sets the modifiers aside after a fault, once all before that is in batches."""
         assert self._fault
         reason = f"the modifiers cannot be read at tick {tick}: {self._fault[1]}"
         self.set_aside = (SetAside(MODIFIER_TABLE, reason),)

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from gem_stream.decoder.string_tables import Change, StringTables
+from gem_stream.decoder.string_tables import StringTables, TableChange
 from gem_stream.events import combat_fields, modifiers
 from gem_stream.events.batch import Batch
 from gem_stream.events.combat import CombatType, build_combat
@@ -19,7 +19,7 @@ _IS_NAME = np.zeros(256, np.bool_)  # by the number of a combat entry's field
 _IS_NAME[[n for n, each in combat_fields.DETAILS.items() if each.kind == combat_fields.NAME]] = True
 
 
-class Names:
+class NameTables:
     def __init__(self, tables: StringTables) -> None:
         self._tables = tables
         self._keys: dict[str, list[bytes]] = {}
@@ -33,7 +33,7 @@ class Names:
             self._keys[table] = keys.copy()
         return self._names.get(table, ())
 
-    def is_renaming(self, change: Change) -> bool:
+    def is_renaming(self, change: TableChange) -> bool:
         """Whether earlier events would get another name. New rows need not end a batch."""
         table, rows = change
         known = len(table.keys) if table.name in (COMBAT_NAMES, ENTITY_NAMES) else 0

@@ -10,7 +10,13 @@ import snappy
 from gem_stream.decoder import lzss
 from gem_stream.errors import DamageError
 from gem_stream.jit import kernel
-from gem_stream.limits import MAX_FRAME_BYTES, MAX_STRING_BYTES, MAX_TABLE_BYTES, MAX_TABLE_ROWS
+from gem_stream.limits import (
+    MAX_FRAME_BYTES,
+    MAX_STRING_BYTES,
+    MAX_STRING_TABLES,
+    MAX_TABLE_BYTES,
+    MAX_TABLE_ROWS,
+)
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bits import (
     Bytes,
@@ -24,7 +30,6 @@ from gem_stream.wire.bits import (
 from gem_stream.wire.parse import leading_varint, text
 from gem_stream.wire.record_arrays import ArrayRow, RecordArray, record_type
 
-_MAX_TABLES = 1024
 _HISTORY = 32
 _VALUES_MAY_BE_PACKED = 1  # a table flag
 NOT_FIXED = -1
@@ -169,7 +174,7 @@ class StringTable:
         return size
 
 
-Change = tuple[StringTable, dict[int, tuple[bytes, bytes]]]
+TableChange = tuple[StringTable, dict[int, tuple[bytes, bytes]]]
 
 
 def snapshot_rows(table: valve.StringTables.Table) -> dict[int, tuple[bytes, bytes]]:
@@ -195,9 +200,10 @@ class StringTables:
     def is_tracked(self, table: StringTable) -> bool:
         return self.tracked is None or table.name in self.tracked
 
-    def create(self, message: valve.CreateStringTable) -> list[Change]:
+    def create(self, message: valve.CreateStringTable) -> list[TableChange]:
         name = text(message.name)
-        if len(self.tables) == _MAX_TABLES or not 0 <= message.size_bits <= 8 * MAX_STRING_BYTES:
+        is_sized = 0 <= message.size_bits <= 8 * MAX_STRING_BYTES
+        if len(self.tables) == MAX_STRING_TABLES or not is_sized:
             raise DamageError(f"string table {name} is malformed, or one too many")
         fixed_bits = message.size_bits if message.fixed_size else NOT_FIXED
         may_be_packed = bool(message.flags & _VALUES_MAY_BE_PACKED)
@@ -207,13 +213,13 @@ class StringTables:
             return []
         return [(table, table.read_first(message))]
 
-    def update(self, message: valve.UpdateStringTable) -> list[Change]:
+    def update(self, message: valve.UpdateStringTable) -> list[TableChange]:
         known = 0 <= message.table_id < len(self.tables)
         if not known or not self.is_tracked(table := self.tables[message.table_id]):
             return []
         return [(table, table.read(message.data, message.count))]
 
-    def snapshot(self, message: valve.StringTables) -> list[Change]:
+    def snapshot(self, message: valve.StringTables) -> list[TableChange]:
         """Whole tables, as a StringTables frame or a full packet holds them."""
         sent = {text(table.name): table for table in message.tables}
         return [

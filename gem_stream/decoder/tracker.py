@@ -23,7 +23,7 @@ from gem_stream.decoder.roster import (
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Change, Entities, Writes, text_of
 from gem_stream.events.combat import CombatType
-from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
+from gem_stream.events.event_types import last_raw_s, notices_of
 from gem_stream.events.facts import Facts, SetAside
 from gem_stream.events.schema import FieldKind, Schema
 from gem_stream.events.selection import Selection
@@ -109,21 +109,12 @@ class Tracker:
             batch, steps=batch.steps._replace(raw_s=raw_s, paused=paused)
         )
         for start, stop in zip(changes, [*list(changes)[1:], len(batch)], strict=True):
-            facts = changes[start]
-            when = moment(int(batch.steps.tick[start]), float(raw_s[start]), facts.horn_s)
-            notices: list[Notice] = []
-            if not start and gap_cause is not None:
-                notices.append(Gap(*when, self._last_raw_s, gap_cause))
-            if not start and is_keyframe:
-                notices.append(Keyframe(*when))
-            if facts.horn_s is not None and self.facts.horn_s is None:
-                notices.append(Horn(*when, facts.horn_s))
-            if facts.players != self.facts.players:
-                notices.append(RosterChange(*when, facts.players))
-            self.facts = facts
-            part = batch.cut(start, stop)
-            yield msgspec.structs.replace(part, facts=facts, notices=tuple(notices))
-        self._last_raw_s = moment(0, float(raw_s[-1]), None)[1]
+            part, facts = batch.cut(start, stop), changes[start]
+            before = self.facts, self._last_raw_s
+            notices = notices_of(part.steps, facts, before, is_keyframe, gap_cause)
+            self.facts, is_keyframe, gap_cause = facts, False, None
+            yield msgspec.structs.replace(part, facts=facts, notices=notices)
+        self._last_raw_s = last_raw_s(batch.steps)
 
     def _follow(
         self, batch: Batch, first_entry_step: int, set_aside: tuple[SetAside, ...], anew: bool

@@ -26,7 +26,23 @@ if TYPE_CHECKING:
 
 
 class Batch(msgspec.Struct, frozen=True, eq=False):
-    """One step or more. Where batches are cut is arbitrary, and must not change any result."""
+    """A run of steps, one for each packet of the game, with their events as columns.
+
+    It holds what was selected and no more. Where batches are cut is arbitrary, and must not change
+    any result. Every column is a read-only NumPy array, and each group of columns can be passed
+    whole to a kernel. `len` counts the steps, and iterating gives one struct an event.
+
+    steps: a `gs.Steps`. Every event belongs to one step.
+    entities, writes: a `gs.Entities` of the entity events, and a `gs.Writes` of their values.
+    combat, messages, modifiers: a `gs.Combat`, a `gs.Messages` and a `gs.Modifiers`. A step's
+        events come in this order, after its entity events.
+    facts: the `gs.Facts`, such as the players and the horn. They are constant over the batch.
+    schema: the `gs.Schema`, which names the classes and the fields.
+    combat_names, modifier_names: the names that those columns index.
+    entity_names: the names that the field `m_pEntity.m_nameStringTableIndex` indexes.
+    notices: the events that belong to the first step and have no columns: a gap, a keyframe, the
+        horn or a change of the roster.
+    """
 
     schema: Schema
     steps: Steps
@@ -35,12 +51,12 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
     combat: Combat
     facts: Facts
     combat_names: tuple[str, ...] = ()
-    entity_names: tuple[str, ...] = ()  # by `m_pEntity.m_nameStringTableIndex`
-    notices: tuple[Notice, ...] = ()  # they belong to the first step
+    entity_names: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     messages: Messages = NO_MESSAGES
     modifiers: Modifiers = NOTHING["modifiers"]
     modifier_names: tuple[str, ...] = ()
-    _game: Any = None  # see `game`
+    _game: Any = None
 
     def __len__(self) -> int:
         return len(self.steps.tick)
@@ -55,11 +71,11 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
         return self.events()
 
     def events(self, kinds: Collection[str] = BATCH_KINDS) -> Iterator[Event]:
-        """One frozen struct an event, in the order they happened. Notices come first."""
+        """One struct for each event of these kinds, in the order in which they happened."""
         return map(itemgetter(1), self.events_by_step(kinds))
 
     def events_by_step(self, kinds: Collection[str]) -> Iterator[tuple[int, Event]]:
-        """The same, each with its step."""
+        """Pairs of a step and an event, for kinds such as `{"message"}`. Notices come first."""
         notices = [(0, notice) for notice in self.notices if notice.kind in kinds]
         moments = Moments(self.steps, self.facts.horn_s)
         by_kind = [kind.iterate(self, moments, kinds) for kind in KINDS if len(kind.steps(self))]
@@ -84,12 +100,12 @@ class Batch(msgspec.Struct, frozen=True, eq=False):
 
     @property
     def gap(self) -> Gap | None:
-        """What was lost just before the first step, if anything was."""
+        """The `gs.Gap` just before the first step, or None if nothing was lost there."""
         return next((notice for notice in self.notices if isinstance(notice, Gap)), None)
 
     @property
     def is_keyframe(self) -> bool:
-        """Whether all earlier entities are gone, and the first step creates the world anew."""
+        """Whether the first step creates all entities and modifiers anew, ending the others."""
         return any(isinstance(notice, Keyframe) for notice in self.notices)
 
     def cut(self, start: int, stop: int) -> "Batch":

@@ -33,44 +33,79 @@ def column(values: Any, dtype: type[T]) -> NDArray[T]:
 
 
 class Steps(NamedTuple):
-    """A row for each packet of the game, in order. Every event belongs to one step."""
+    """`batch.steps`: read-only arrays with a row for each packet of the game, in order.
 
-    tick: NDArray[np.int64]  # as the source counts: a broadcast's differs from its replay's
-    net_tick: NDArray[np.int64]  # the server's, equal in every source
-    raw_s: NDArray[np.float64]  # the clock that stands still in a pause; NaN if unknown
+    tick (int64): as the source counts. A broadcast's differs from its replay's.
+    net_tick (int64): the server's tick, which is equal in every source.
+    raw_s (float64): the raw clock, which stands still in a pause. NaN if it is unknown.
+    paused (bool): whether the game is paused.
+    """
+
+    tick: NDArray[np.int64]
+    net_tick: NDArray[np.int64]
+    raw_s: NDArray[np.float64]
     paused: NDArray[np.bool_]
 
 
 class Change(IntEnum):
-    """What happened to an entity."""
+    """What happened to an entity, in `batch.entities.change`.
+
+    UPDATED: some of its fields were written.
+    LEFT: it left the recorder's view, and keeps its state.
+    CREATED: it came with its whole state, in place of whichever entity had the index.
+    DELETED: it is gone.
+    REPLACED: it is gone with no delete, as an entity of another class took its index. That class
+        need not be selected.
+    """
 
     UPDATED = 0
-    LEFT = 1  # out of the recorder's view; it keeps its state
-    CREATED = 2  # with its whole state, in place of whichever entity had the index
+    LEFT = 1
+    CREATED = 2
     DELETED = 3
-    REPLACED = 4  # gone with no delete: a create of another class, selected or not, took its index
+    REPLACED = 4
 
 
 class Entities(NamedTuple):
-    """A row for each entity event. Row `e` wrote `first_write[e]` up to `first_write[e + 1]`."""
+    """`batch.entities`: read-only arrays with a row for each entity event.
+
+    step (int32): a row of `batch.steps`.
+    change (uint8): a `gs.Change`.
+    index (uint16), serial (int32): the entity. Indexes are below 16384, and are reused.
+    class_id (uint16): an index into `schema.classes`, or into `schema.class_mask(*patterns)`.
+    first_write (int32): event `e` wrote the rows of `batch.writes` from `first_write[e]` up to, but
+        not including, `first_write[e + 1]`. So it is one longer than the others.
+    """
 
     step: NDArray[np.int32]
     change: NDArray[np.uint8]
-    index: NDArray[np.uint16]  # type: ignore[assignment]  # below 16384; the game reuses them
+    index: NDArray[np.uint16]  # type: ignore[assignment]
     serial: NDArray[np.int32]
     class_id: NDArray[np.uint16]
-    first_write: NDArray[np.int32]  # one longer than the others
+    first_write: NDArray[np.int32]
 
 
 class Writes(NamedTuple):
-    """A row for each value written, or for each component of a vector."""
+    """`batch.writes`: read-only arrays with a row for each value, or component of a vector.
+
+    field (uint16): the field's id, which is an index into `schema.columns(names)`. The lengths of
+        the arrays above a selected field are written too, so test for -1 there.
+    element (int64): the array index. In nested arrays, each outer one is shifted left by 16 bits.
+    value (int64): an integer or a bool. For a text, its offset in `text` shifted left by 32 bits,
+        plus its length.
+    real (float64): the same bytes as `value`, for floats.
+
+    Two arrays are not by row:
+
+    text (uint8): the bytes of the text values.
+    kind_of_field (uint8): the `gs.FieldKind` of each field id.
+    """
 
     field: NDArray[np.uint16]
-    element: NDArray[np.int64]  # the array index; in nested arrays, the outer ones shifted left
+    element: NDArray[np.int64]
     value: NDArray[np.int64]
-    real: NDArray[np.float64]  # the same bytes as `value`, for floats
-    text: NDArray[np.uint8]  # not by row: the bytes that text values point into
-    kind_of_field: NDArray[np.uint8]  # not by row: the FieldKind of each field id
+    real: NDArray[np.float64]
+    text: NDArray[np.uint8]
+    kind_of_field: NDArray[np.uint8]
 
 
 def text_of(writes: Writes, row: int) -> bytes:

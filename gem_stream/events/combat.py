@@ -41,9 +41,20 @@ class Details(NamedTuple):
 
 
 class Combat(NamedTuple):
-    """A row for each entry, with its common fields as columns.
+    """`batch.combat`: read-only arrays with a row for each entry of the combat log.
 
-    Names index `Batch.combat_names`. An absent name is -1, an absent float NaN, the rest 0.
+    step: a row of `batch.steps`.
+    type: a `gs.CombatType`, or -1.
+    attacker, target, inflictor, damage_source, target_source: indexes into `batch.combat_names`, or
+        -1. Keep names in a reducer's state, and not these numbers.
+    value, health, ability_level, damage_type, gold_reason, xp_reason, attacker_team, target_team: 0
+        where the entry lacks one.
+    is_attacker_hero, is_attacker_illusion, is_target_hero, is_target_illusion, will_reincarnate: 0
+        or 1.
+    timestamp, location_x, location_y: NaN where the entry lacks one.
+
+    The last three are float32, and the others int32. `details` has every field of every entry, and
+    `gs.details_of` makes columns of those.
     """
 
     step: NDArray[np.int32]

@@ -7,6 +7,11 @@ INT, UINT, BOOL, FLOAT, NAME, LIST = range(6)
 
 
 class CombatType(IntEnum):
+    """The types of combat entry, by the game's numbers.
+
+    A selection and a `gs.CombatEntry` have their names, and `batch.combat.type` their numbers.
+    """
+
     DAMAGE = 0
     HEAL = 1
     MODIFIER_ADD = 2
@@ -55,9 +60,12 @@ class CombatType(IntEnum):
 
 
 class DamageType(IntEnum):
-    """A combat entry's `damage_type`. As a column type, it gives these names in lower case."""
+    """A combat entry's `damage_type`. As a column type, it gives these names in lower case.
 
-    NONE = 0  # the entry does not say
+    NONE means that the entry does not say, and HP_REMOVAL is a plain removal of health.
+    """
+
+    NONE = 0
     PHYSICAL = 1
     MAGICAL = 2
     PURE = 4

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from gem_stream.events.combat import TYPE_SLOTS
 from gem_stream.events.facts import Facts
 from gem_stream.events.messages import ID_SLOTS
-from gem_stream.events.schema import Schema
 from gem_stream.events.selection import Selection
 
 LAST_TICK = 1 << 32  # as `from_tick`: after any other
@@ -47,11 +46,6 @@ class Demand:
         self.batch_rows = batch_rows
         self.busy_threads = busy_threads
         self.reached: Reached | None = None
-
-
-def wanted_classes(selections: Iterable[Selection], schema: Schema) -> NDArray[np.bool_]:
-    parts = (part for each in selections for part in each.parts())
-    return schema.class_mask(*{pattern for part in parts for pattern in part.classes})
 
 
 def wanted_messages(selections: Iterable[Selection]) -> NDArray[np.bool_]:

@@ -51,7 +51,7 @@ class Kind(Protocol):
         """The step and the struct of each event whose `kind` is asked for."""
 
     def tabulate(self, batch: Batch, kinds: Collection[str]) -> EventRows:
-        """The same events as rows of a table, with `kind`. One of its own is among `kinds`."""
+        """The same events as rows of a table. It is called only if `kinds` has one of its own."""
 
     def steps(self, batch: Batch) -> NDArray[np.int32]:
         """By event: its step."""

@@ -22,20 +22,35 @@ _selection = lru_cache(256)(Selection)  # each live update asks for the same one
 
 
 class LackKind(StrEnum):
-    ABSENT = "absent"  # the source has none of it, and no other copy would
-    UNRECORDED = "unrecorded"  # a log left it out, so recording the replay again helps
-    UNREADABLE = "unreadable"  # it was set aside, and its later events are missing
-    UNSEEN = "unseen"  # the source starts too late
+    """Why a source does not give something.
+
+    ABSENT: it has none of it, and no other copy of the match would.
+    UNRECORDED: a log left it out, so recording the replay again helps.
+    UNREADABLE: it was set aside, and its later events are missing.
+    UNSEEN: the source starts too late.
+    """
+
+    ABSENT = "absent"
+    UNRECORDED = "unrecorded"
+    UNREADABLE = "unreadable"
+    UNSEEN = "unseen"
 
 
 class Lack(msgspec.Struct, frozen=True):
-    """Something that a selection asks for and the source does not give. `str` gives its words."""
+    """Something that a selection asks for and the source does not give, from `Match.lacks`.
+
+    kind: a `gs.LackKind`.
+    subject: what is lacking, such as a class's name, "combat", "messages" or "start".
+    cause: a sentence for people, which `str` gives too. Decide by the other members.
+    is_total: whether a table that needs it is left out. If not, the table stands with a warning.
+    from_s, to_s: the game times between which it is lacking. None leaves that end open.
+    """
 
     kind: LackKind
-    subject: str  # such as a class, `combat`, `messages` or `start`
-    cause: str  # for people
-    is_total: bool = True  # if not, a table that needs it can stand, with a warning
-    from_s: float | None = None  # the game time that it covers; None leaves that end open
+    subject: str
+    cause: str
+    is_total: bool = True
+    from_s: float | None = None
     to_s: float | None = None
 
     def __str__(self) -> str:
@@ -43,12 +58,20 @@ class Lack(msgspec.Struct, frozen=True):
 
 
 class Miss(msgspec.Struct, frozen=True):
-    """A warning with its cause, so that people are told once of all that a cause takes away."""
+    """A warning with its cause, so that a report tells once of all that one cause takes away.
 
-    warning: str  # as `warnings` has it
-    cause: str  # equal ones are told together
-    what: tuple[str, ...] = ()  # as a reader of a report would name it; by default, the reducer
-    is_total: bool = False  # whether none of it is shown
+    Give one to `game.warn` or `tabulate` in place of a text. `gs.Causes` has the common causes.
+
+    warning: the sentence for a result's `warnings`, which `str` gives too.
+    cause: misses with an equal cause are told together.
+    what: the things that are missing, in a reader's words. By default, the reducer's label.
+    is_total: whether none of them is shown, rather than only a part.
+    """
+
+    warning: str
+    cause: str
+    what: tuple[str, ...] = ()
+    is_total: bool = False
 
     def __str__(self) -> str:
         return self.warning
@@ -63,7 +86,7 @@ def lacks_of(match: "Match", selections: Sequence[Selection]) -> list[Lack]:
 
 
 def _no_combat_log(match: "Match", parts: list[Selection]) -> Iterator[Lack]:
-    """A replay's header cannot tell, so it shows once the match is under way."""
+    """A combat log that has not come once the match is under way. No header tells of that."""
     facts, is_promised = match.facts, match.header.combat_types is not None
     is_underway = match.end or facts.horn_s is not None
     if is_underway and not (facts.has_combat_log or is_promised) and any(p.combat for p in parts):
@@ -124,9 +147,10 @@ def unrecorded_classes(header: Header, patterns: Sequence[str]) -> dict[str, str
 
 
 def _not_in_schema(match: "Match", selections: Sequence[Selection]) -> Iterator[Lack]:
-    """A selection that must match lacks its entities if none of its classes or fields does.
+    """The selections of which no class, or no field, is in the source's schema.
 
-    So does any other that is no mere lookup, where the header lists all that the source can give.
+    One without `must_match` counts only if it is no mere lookup, and the source lists all that it
+    can give, as the game's client does.
     """
     schema, is_listed = match.header.schema, match.header.combat_types is not None
     parts = (part for selection in selections for part in selection.parts())

@@ -38,19 +38,36 @@ _DETAILS = MatchDetails.__struct_fields__[:-1]
 
 
 class Match(msgspec.Struct, frozen=True):
+    """What is known of a match, from the part of its source that has been read.
+
+    header: what the source says of itself, such as its `build` and whether it is `simulated`.
+    facts: the latest `gs.Facts`.
+    details: the `duration_s`, `radiant_score`, `dire_score`, `radiant_team`, `dire_team`, their
+        ids, the `league_id`, and `account_ids` by slot. Each is None where it is unknown.
+    tick: the tick of the last step.
+    first_raw_s, raw_s: the first and the latest raw time that were known.
+    gaps: each `gs.Gap` so far.
+    end: None while there may be more. Then its `problem` says why the source stopped early, if it
+        did, and its `file_info` is the summary that ends a finished replay.
+    window: the game times at which a reducer's `gs.Window` opens and closes. None is an open end.
+    is_window_closed: whether that window has closed. If so, this is the match as it stood then.
+    has_raw_times: whether tables count from the raw clock's 0, and not from the horn.
+    """
+
     header: Header
-    facts: Facts = Facts()  # the latest
-    tick: int | None = None  # of the last step
+    facts: Facts = Facts()
+    tick: int | None = None
     first_raw_s: float | None = None
-    raw_s: float | None = None  # the latest that was known
+    raw_s: float | None = None
     gaps: tuple[Gap, ...] = ()
-    end: End | None = None  # None while there may be more
-    window: tuple[float | None, float | None] = (None, None)  # the game times that a reducer sees
+    end: End | None = None
+    window: tuple[float | None, float | None] = (None, None)
     details: MatchDetails = MatchDetails()
-    is_window_closed: bool = False  # if so, this is the match as it stood then
-    has_raw_times: bool = False  # whether tables count from the raw clock's 0, and not the horn
+    is_window_closed: bool = False
+    has_raw_times: bool = False
 
     def after(self, record: Record) -> "Match":
+        """The match once it has had one more record of its stream."""
         if not isinstance(record, Batch):
             return msgspec.structs.replace(self, end=record) if isinstance(record, End) else self
         known = record.steps.raw_s[~np.isnan(record.steps.raw_s)]
@@ -66,11 +83,13 @@ class Match(msgspec.Struct, frozen=True):
 
     @property
     def match_id(self) -> int | None:
+        """Valve's id, or None if the source has not told it. A lobby's match may have none."""
         file_info = self.end and self.end.file_info
         return self.facts.match_id or (file_info.match_id if file_info else None)
 
     @property
     def players(self) -> tuple[Player, ...]:
+        """Each `gs.Player` that is known, in the order of their slots."""
         return self.facts.players
 
     @property
@@ -79,7 +98,7 @@ class Match(msgspec.Struct, frozen=True):
         return 0.0 if self.has_raw_times else self.facts.horn_s
 
     def lacks(self, *selections: Selection) -> list[Lack]:
-        """What the source does not give of these, a late start included."""
+        """A `gs.Lack` for each thing that the source does not give of these, or a late start."""
         return lacks_of(self, selections)
 
     @property
@@ -114,6 +133,7 @@ class Match(msgspec.Struct, frozen=True):
 
     @property
     def warnings(self) -> list[str]:
+        """Sentences on all that is amiss with the source, its `losses` included."""
         warnings = [*self.header.warnings, *dict.fromkeys(e.cause for e in self.facts.untold)]
         if (offset_s := self.facts.clock_offset_s) is not None:
             warnings.append(
@@ -123,7 +143,7 @@ class Match(msgspec.Struct, frozen=True):
         return [*warnings, *self.losses]
 
     def summary(self) -> dict[str, Any]:
-        """As plain values, for JSON."""
+        """The match as plain values, which `gem-stream tables matches` describes."""
         file_info = self.end and self.end.file_info
         return {
             "match_id": self.match_id,

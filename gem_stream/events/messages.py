@@ -37,12 +37,19 @@ _MANY = 50  # fewer messages are parsed sooner one by one
 
 
 class Messages(NamedTuple):
-    """A row for each message. Row `m` has the bytes `first_byte[m]` up to `first_byte[m + 1]`."""
+    """`batch.messages`: read-only arrays with a row for each `gs.Message`.
+
+    step (int32): a row of `batch.steps`.
+    id (int64): the message's number.
+    first_byte (int64): message `m` has the bytes of `data` from `first_byte[m]` up to, but not
+        including, `first_byte[m + 1]`. So it is one longer than the others.
+    data (uint8): the bytes of all the messages, end to end.
+    """
 
     step: NDArray[np.int32]
     id: NDArray[np.int64]
-    first_byte: NDArray[np.int64]  # one longer than the others
-    data: NDArray[np.uint8]  # not by row
+    first_byte: NDArray[np.int64]
+    data: NDArray[np.uint8]
 
 
 def build_messages(

@@ -39,27 +39,37 @@ NO_NAME = -1
 
 
 class ModifierChange(IntEnum):
+    """What happened, in `batch.modifiers.change`. An end has the values that held last."""
+
     BEGUN = 0
     CHANGED = 1
-    ENDED = 2  # with the values that it had last
+    ENDED = 2
 
 
 class Modifiers(NamedTuple):
-    """A row for each change, with all the modifier's values. Entities are named by handle."""
+    """`batch.modifiers`: read-only arrays with a row for each event of a modifier.
+
+    `gs.Modifier` says what each column means. The two times are float32, and NaN where that has
+    None. The others are int32, and an absent handle is 0xFFFFFF.
+
+    step: a row of `batch.steps`.
+    change: a `gs.ModifierChange`.
+    name: an index into `batch.modifier_names`, which differs from batch to batch, or -1.
+    """
 
     step: NDArray[np.int32]
     change: NDArray[np.int32]
-    name: NDArray[np.int32]  # into `Batch.modifier_names`, which differs from batch to batch
+    name: NDArray[np.int32]
     bearer: NDArray[np.int32]
-    serial: NDArray[np.int32]  # with the bearer, it tells one modifier from another
+    serial: NDArray[np.int32]
     caster: NDArray[np.int32]
     ability: NDArray[np.int32]
     aura_owner: NDArray[np.int32]
     ability_level: NDArray[np.int32]
     stacks: NDArray[np.int32]
     is_aura: NDArray[np.int32]
-    applied_raw_s: NDArray[np.float32]  # NaN if unknown
-    duration_s: NDArray[np.float32]  # NaN if it has no end
+    applied_raw_s: NDArray[np.float32]
+    duration_s: NDArray[np.float32]
 
 
 WIDTH = len(Modifiers._fields)

@@ -21,7 +21,7 @@ from gem_stream.events.columns import (
     column,
 )
 from gem_stream.events.combat import Details, build_combat
-from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
+from gem_stream.events.event_types import notices_of
 from gem_stream.events.facts import Facts
 from gem_stream.events.kinds import KINDS, Kind, merge
 from gem_stream.events.messages import build_messages
@@ -89,17 +89,6 @@ def batch_of_step(
     gap_cause: str | None,
 ) -> Batch:
     """`combat_names` gains the new ones. `before` has the last step's facts and raw time."""
-    earlier, earlier_s = before
-    when = moment(int(steps.tick[0]), float(steps.raw_s[0]), facts.horn_s)
-    notices: list[Notice] = []
-    if gap_cause is not None:
-        notices.append(Gap(*when, earlier_s, gap_cause))
-    if is_keyframe:
-        notices.append(Keyframe(*when))
-    if facts.horn_s is not None and earlier.horn_s is None:
-        notices.append(Horn(*when, facts.horn_s))
-    if facts.players != earlier.players:
-        notices.append(RosterChange(*when, facts.players))
     by_kind: dict[Kind, Columns] = {
         entities: entity_columns(events.entities, schema),
         combat: combat_columns(events.entries, combat_names),
@@ -113,7 +102,7 @@ def batch_of_step(
         facts=facts,
         combat_names=tuple(combat_names),
         entity_names=entity_names,
-        notices=tuple(notices),
+        notices=notices_of(steps, facts, before, is_keyframe, gap_cause),
     )
 
 

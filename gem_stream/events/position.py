@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from gem_stream.errors import UsageError
 from gem_stream.events.batch import Batch
-from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
+from gem_stream.events.event_types import notices_of
 from gem_stream.events.facts import Facts
 
 
@@ -37,7 +37,7 @@ class Skipper:
     """
 
     def __init__(self, position: Position, raw_s: float | None, facts: Facts) -> None:
-        self._target, self._raw_s, self._facts = position, raw_s, facts
+        self._target, self._before = position, (facts, raw_s)
         self._passed = START
         self.has_caught_up = position == START
 
@@ -63,7 +63,9 @@ class Skipper:
                 f"the source has no packet at server tick {self._target.net_tick}, where the "
                 "earlier run stopped, so it is not the source that was read then"
             )
-        return msgspec.structs.replace(new, notices=self._gap_notices(new))
+        cause = new.gap.cause if new.gap else "the source starts after the earlier run stopped"
+        notices = notices_of(new.steps, new.facts, self._before, True, cause)
+        return msgspec.structs.replace(new, notices=notices)
 
     def _count_old(self, net_ticks: NDArray[np.int64]) -> int:
         target, passed = self._target, self._passed
@@ -71,14 +73,3 @@ class Skipper:
         first, stop = np.searchsorted(highest, (target.net_tick, target.net_tick + 1)).tolist()
         repeats = target.ordinal - (passed.ordinal if passed.net_tick == target.net_tick else 0)
         return int(min(stop, first + repeats))
-
-    def _gap_notices(self, batch: Batch) -> tuple[Notice, ...]:
-        facts = batch.facts
-        when = moment(int(batch.steps.tick[0]), float(batch.steps.raw_s[0]), facts.horn_s)
-        cause = batch.gap.cause if batch.gap else "the source starts after the earlier run stopped"
-        notices: list[Notice] = [Gap(*when, self._raw_s, cause), Keyframe(*when)]
-        if facts.horn_s is not None and self._facts.horn_s is None:
-            notices.append(Horn(*when, facts.horn_s))
-        if facts.players != self._facts.players:
-            notices.append(RosterChange(*when, facts.players))
-        return tuple(notices)

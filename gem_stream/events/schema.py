@@ -19,17 +19,25 @@ ANY_INDEX = "*"  # stands for an array index in a field's name
 
 
 class FieldKind(IntEnum):
-    """What a write's value means."""
+    """What a row of `batch.writes` holds.
+
+    INT, UINT, BOOL: a number in `value`. From 2**63 on, a UINT reads as negative there.
+    FLOAT: a number in `real`.
+    TEXT, BYTES: a span of `text`.
+    LENGTH: an array's new length. Its elements from there on are gone.
+    POINTER: 0 if a nested table is absent, and so are its members.
+    ARRAY: a fixed array, of which only the elements are ever written.
+    """
 
     INT = 0
-    UINT = 1  # up to 64 bits: from 2**63 on, the value column reads negative
+    UINT = 1
     BOOL = 2
-    FLOAT = 3  # read it from the `real` column
-    TEXT = 4  # a span of the `text` column
-    BYTES = 5  # likewise
-    LENGTH = 6  # of an array: the elements from there on are gone
-    POINTER = 7  # 0 if the table is absent, and so are its members
-    ARRAY = 8  # never written: it only holds elements
+    FLOAT = 3
+    TEXT = 4
+    BYTES = 5
+    LENGTH = 6
+    POINTER = 7
+    ARRAY = 8
 
 
 class Field(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -67,9 +75,18 @@ def _fitting(pattern: str, names: list[str]) -> Iterable[int]:
 
 
 class Schema(msgspec.Struct, frozen=True, dict=True):
-    classes: tuple[str, ...]  # by class id
+    """The classes of a match's entities and their fields, which differ from build to build.
+
+    classes: the name of each class, by class id.
+    fields: by field id, each with its `name`, its declared `type` and its `kind`. An array index in
+        a name is `*`, as in `m_vecDataTeam.*.m_iNetWorth`. Several ids may share a name, and a
+        vector has an id for each `component`.
+    members: by class id, the ids of its top-level fields, as little-endian uint16.
+    """
+
+    classes: tuple[str, ...]
     fields: tuple[Field, ...]
-    members: tuple[bytes, ...]  # by class id: its top-level fields' ids, as little-endian uint16
+    members: tuple[bytes, ...]
 
     def __repr__(self) -> str:
         return f"Schema({len(self.classes)} classes, {len(self.fields)} fields)"
@@ -84,7 +101,7 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
         return self._class_masks[patterns]
 
     def names_fitting(self, *patterns: str) -> frozenset[str]:
-        """The fields that `field_matcher` accepts, found without trying every name."""
+        """The names of the fields that fit the patterns, or lie in an array or table that does."""
         if patterns not in self._fitting_names:
             both = (pattern + members for pattern in patterns for members in ("", ".*"))
             names = self._sorted_fields
@@ -135,6 +152,7 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def ids_by_name(self) -> dict[str, list[int]]:
+        """The ids of the fields that have each name."""
         ids: dict[str, list[int]] = {}
         for field_id, field in enumerate(self.fields):
             ids.setdefault(field.name, []).append(field_id)
@@ -150,6 +168,7 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def kinds(self) -> NDArray[np.uint8]:
+        """By field id: its `gs.FieldKind`."""
         return freeze(np.array([field.kind for field in self.fields], np.uint8))
 
     @cached_property
@@ -160,6 +179,7 @@ class Schema(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def parents(self) -> NDArray[np.int32]:
+        """By field id: the array or table that holds it, or -1."""
         return freeze(np.array([field.parent for field in self.fields], np.int32))
 
     @cached_property

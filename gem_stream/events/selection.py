@@ -40,24 +40,30 @@ _INDEX_PART = re.compile(r"(?<=[.*])(?:[0-9?]|\[!?[0-9-]+\])+(?=[.*]|$)")
 
 
 class Selection(msgspec.Struct, frozen=True):
-    """Each argument is a glob pattern or several. Steps and facts always come.
+    """Says which events to decode, and what the game view is to know. By default, nothing.
 
-    classes: the entities, such as `CDOTA_Unit_Hero_*`. By default, none.
-    fields: of those entities, such as `m_vecDataTeam.*.m_iNetWorth`. By default, all. An array
-        or a table stands for its members. An update that writes none of them is left out.
-    combat: the types of combat entry, such as `DEATH`. By default, none.
-    must_match: whether a pattern that fits nothing is an error. Turn it off to name fields that
-        only some builds have.
-    looks_up: selections of entities that `batch.game` answers for. Their events do not come.
-    is_optional: whether a log that did not record one of its classes gives a warning, not an error.
-        A reducer that declares its `tables` needs no such flag, as they say what they rest on.
-    messages: names such as `ChatMessage`, or numbers. By default, none. One that starts with `!`
-        takes back what the patterns before it fit.
-    modifiers: names such as `modifier_smoke_of_deceit`. By default, none.
+    Names are case-sensitive glob patterns, and each argument takes one or several. Steps and facts
+    always come.
+
+    classes: the entities, such as `CDOTA_Unit_Hero_*`.
+    fields: of those entities, such as `m_vecDataTeam.*.m_iNetWorth`. By default, all. The name of
+        an array or a table, such as `m_hItems` or `m_vecDataTeam.0003`, stands for its members. An
+        update that writes none of the fields is left out.
+    combat: the types of combat entry, by their names in `gs.CombatType`, such as `DEATH`.
     attacker, target, inflictor: names such as `*_tower*`, which a combat entry must fit.
+    messages: names such as `ChatMessage`, or numbers. One that starts with `!` takes back what the
+        patterns before it fit, as in `["*", "!Voice*"]`.
+    modifiers: names such as `modifier_smoke_of_deceit`. In a reducer, a pattern that fits none is
+        no error, as builds have different names.
     figures: names such as `kills`. The hook `on_figure` gets each change of a player's.
+    looks_up: selections, such as `gs.HEROES`, of the entities that the game view answers for. Their
+        events do not come.
     positions: whether the game view tells where these entities are. Most of a match's writes are
         moves, so a question that needs no place is several times quicker without them.
+    must_match: whether a class or a field that fits nothing is an error, which offers the nearest
+        names. Turn it off to name fields that only some builds have.
+    is_optional: whether a log that did not record one of the classes gives a warning, and not an
+        error. A reducer that declares its `tables` needs no such flag.
     """
 
     classes: Patterns = ()
@@ -193,13 +199,18 @@ def _check_patterns(
 ) -> None:
     for pattern in patterns:
         if not any(map(compile([pattern]).match, names)):
-            nearest = nearest_names(pattern, sorted(names))
-            hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
-            raise UsageError(f"no {what} fits {pattern!r}.{hint}")
+            raise UsageError(nothing_fits(what, pattern, names))
+
+
+def nothing_fits(what: str, pattern: str, names: Iterable[str]) -> str:
+    """The sentence for a pattern that fits none of the names, which offers the nearest ones."""
+    nearest = nearest_names(pattern, sorted(names))
+    hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
+    return f"no {what} fits {pattern!r}.{hint}"
 
 
 def nearest_names(pattern: str, names: list[str]) -> list[str]:
-    """Names that hold the pattern come first: the usual slip is to leave a prefix out."""
+    """Up to three. Those that hold the pattern come first, as a prefix is often left out."""
     wanted = pattern.strip("*").lower()
     by_lower = {name.lower(): name for name in names}
     holding = sorted((name for name in by_lower if wanted in name), key=len)

@@ -5,7 +5,7 @@ import msgspec
 from gem_stream.events import entities
 from gem_stream.events.batch import Batch
 from gem_stream.events.columns import Columns
-from gem_stream.events.event_types import Keyframe, moment
+from gem_stream.events.event_types import Keyframe, Moments
 from gem_stream.events.kinds import KINDS, count_rows, merge
 from gem_stream.events.thinning import Thinner, size_of
 
@@ -64,7 +64,7 @@ class World:
         whole = [*self._pending, msgspec.structs.replace(last, entities=events, writes=writes)]
         state = merge(kind.keyframe(whole) for kind in KINDS)
         now = last.cut(len(last) - 1, len(last))
-        when = moment(int(now.steps.tick[0]), float(now.steps.raw_s[0]), now.facts.horn_s)
+        when = Moments(now.steps, now.facts.horn_s)[0]
         return msgspec.structs.replace(now, **state, notices=(Keyframe(*when),))
 
 

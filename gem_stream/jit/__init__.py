@@ -22,11 +22,20 @@ _STANDARD_ERROR = 2
 
 
 def kernel(function: F) -> F:
-    """Compile `function` on first use, and keep the machine code on disk.
+    """Compiles `function` with Numba on first use, and keeps the machine code on disk.
 
-    A kernel can be called from Python, where it releases the GIL, and from other kernels, where
-    it is inlined. It cannot allocate: make arrays in Python and pass them in. Indexes are not
-    checked, unless `NUMBA_BOUNDSCHECK=1` is set; `NUMBA_DISABLE_JIT=1` runs it as plain Python.
+    Python can call a kernel, which then releases the GIL. So can another kernel, which inlines it.
+    The cache notices an edit to any helper or constant that the kernel reaches.
+
+    A kernel cannot allocate, so make arrays in Python and pass them in. Call it with the same types
+    each time, as read-only and writable arrays compile separately. Keep integers int64: Numba makes
+    a float64 of a variable that may be signed or unsigned.
+
+    Indexes are not checked. While you develop, set `NUMBA_BOUNDSCHECK=1` to check them, or
+    `NUMBA_DISABLE_JIT=1` to run kernels as plain Python in a debugger.
+
+    Compiled code is kept beside the source or, where that is read-only, in the user's cache folder.
+    `NUMBA_CACHE_DIR` moves it. If no folder can be written, each run warns and compiles.
     """
     if numba.config.DISABLE_JIT:
         return function

@@ -1,8 +1,9 @@
 """A disk cache for kernels with one file for each distinct piece of machine code.
 
 Numba's own cache looks only at the kernel's file, so it runs stale code after an edit to a helper
-elsewhere, and processes that start together race on its index. Here the file's name is a digest
-of all that went into the code, and there is no index.
+elsewhere, and processes that start together race on its index. Here the file's name is a digest of
+all that went into the code but `compiler.py`, and there is no index. A file that fails its checksum
+is compiled again.
 
 This rests on private parts of Numba, which is why pyproject.toml gives Numba an upper bound.
 """

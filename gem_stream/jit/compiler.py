@@ -1,5 +1,8 @@
 """Numba's compiler, adjusted for gem-stream's own kernels. Users' kernels get Numba's as it is.
 
+So our kernels, the built-in reducers' too, must never index with a variable that is negative, and
+their helpers cannot use Python objects. After a change here, raise `_FORMAT` in `cache.py`.
+
 This rests on private parts of Numba, as the cache does.
 """
 

@@ -30,7 +30,7 @@ from gem_stream.log.stored import encodable, translate
 
 
 class Appender:
-    """Its first write cuts off what `recover` did not keep, or else the whole file."""
+    """Writes frames to a log. Its first write cuts off all that `recover` has not kept."""
 
     def __init__(self, file: LogFile) -> None:
         self.header: Header | None = None
@@ -78,14 +78,14 @@ class Appender:
         self.header = header
 
     def add_snapshot(self, snapshot: Batch) -> None:
-        """Only between records."""
+        """Writes a snapshot as a record of its own. The record before must have been ended."""
         with suppress(DamageError):  # the world is too large for a record, so seeks start earlier
             self._packer.add(snapshot)
             self._write_record(Kind.SNAPSHOT)
         self._packer.clear()
 
     def add_batch(self, batch: Batch) -> None:
-        """It joins the batches before it, and is written with them by `end_record`."""
+        """Adds a batch to the current record, which `end_record` writes."""
         with self._naming_the_tick():
             self._packer.add(batch)
 

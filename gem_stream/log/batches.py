@@ -10,7 +10,7 @@ from gem_stream.events import entities
 from gem_stream.events.batch import Batch, join
 from gem_stream.events.columns import Steps, freeze
 from gem_stream.events.demand import Demand, wanted_combat, wanted_messages, wants_modifiers
-from gem_stream.events.event_types import Gap, Horn, Keyframe, Notice, RosterChange, moment
+from gem_stream.events.event_types import Gap, Horn, Keyframe, Moments, Notice, RosterChange
 from gem_stream.events.facts import RADIANT, TEAM_SIZE, Facts
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.kinds import count_rows
@@ -125,7 +125,7 @@ class BatchUnpacker:
         self._entity_names: Names = ()
 
     def __call__(self, frame: Frame) -> Iterator[Batch]:
-        """A record with many wanted writes comes as several batches."""
+        """The record's batches. One with many wanted writes comes as several."""
         if self._demand.selections is not self._selections:
             self._want(self._demand.selections)
         if (data := frame.sections) is None:
@@ -214,7 +214,7 @@ def _load_names(names: stored.Names, before: Names) -> Names:
 
 
 def _notices(contents: stored.Batch, steps: Steps, facts: Facts) -> tuple[Notice, ...]:
-    when = moment(int(steps.tick[0]), float(steps.raw_s[0]), facts.horn_s)
+    when = Moments(steps, facts.horn_s)[0]
     notices: list[Notice] = []
     if contents.gap:
         notices.append(Gap(*when, contents.gap.from_raw_s, contents.gap.cause))

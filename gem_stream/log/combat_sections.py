@@ -38,7 +38,7 @@ def pack_combat(combat: Combat) -> Iterator[Section]:
 def _known_details(
     first: Column, number: Column, value: Column, order: NDArray[np.intp], out: Details
 ) -> int:
-    """Returns how many there are. A later writer may know more fields."""
+    """Copies the details that we know, and returns their count. A later writer may know more."""
     used = out.first[0] = 0
     for place in range(len(order)):
         for row in range(first[order[place]], first[order[place] + 1]):

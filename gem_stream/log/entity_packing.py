@@ -211,12 +211,12 @@ class EntityPacker:
         return pack_block([entities[name] for name in EntityTable._fields])
 
     def _entities_by_class(self) -> NDArray[np.intp]:
-        """In this order, neighbouring tracks name neighbouring entities."""
+        """The entities' rows by class, so that neighbouring tracks name neighbouring entities."""
         entities = self._draft.entities[: self._draft.counts[0].entities]
         return np.argsort(entities["class_id"], kind="stable")
 
     def sections(self) -> Iterator[Section]:
-        """Only once for each record."""
+        """The record's entity sections. This uses the draft up, so call it only once."""
         if not self._draft.counts[0].tracks:
             return iter(())
         check_size(self._draft.counts[0].text_bytes)
@@ -249,7 +249,7 @@ class EntityPacker:
     def _blocks(
         self, tracks: Tracks, cell_bounds: Column, bounds: Column
     ) -> Iterator[stored.Block]:
-        """Those of some consecutive sections, which have these bounds between the tracks."""
+        """The blocks of consecutive sections, which start at these `bounds` among the tracks."""
         by_track, by_cell = bounds - bounds[0], cell_bounds[bounds] - cell_bounds[bounds[0]]
         own = [column[bounds[0] : bounds[-1]] for column in tracks[:TRACK_COLUMNS]]
         slab = Tracks._make([*own, *np.empty((2, by_cell[-1]), np.int64)])

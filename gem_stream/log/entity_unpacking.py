@@ -90,7 +90,7 @@ class _Kept(NamedTuple):
 
 
 def wanted_fields(selections: Iterable[Selection], schema: Schema) -> Wanted | None:
-    """The change field is wanted of every class that is selected."""
+    """Which fields are wanted of which classes. Each selected class has the change field."""
     fields, classes = np.zeros(len(schema.fields) + 1, "i8"), np.zeros(len(schema.classes), "i8")
     needs = dict.fromkeys(part for each in selections for part in each.needs() if part.classes)
     for place, need in enumerate(needs):
@@ -129,7 +129,7 @@ def _is_sound(table: EntityTable, classes: int) -> bool:
 
 @kernel
 def _decode_values(values: Column, rule: ArrayRow, text_used: int) -> int:
-    """In place. Returns the text that is used then, or a fault."""
+    """Decodes one track's values in place. Returns the bytes of text used so far, or a fault."""
     kind, lowest, highest, number = rule.kind, rule.lowest, rule.highest, 0
     for cell in range(len(values)):
         number += unzigzag(values[cell])
@@ -144,7 +144,7 @@ def _decode_values(values: Column, rule: ArrayRow, text_used: int) -> int:
 
 @kernel
 def _decode_passes(passes: Column, cells_per_pass: Column) -> bool:
-    """In place. Returns whether they all exist, and are in order."""
+    """Decodes one track's passes in place. Returns whether they all exist, and are in order."""
     number = 0
     for cell in range(len(passes)):
         if not 0 <= passes[cell] < len(cells_per_pass) - number:
@@ -222,7 +222,7 @@ def _make_events(
     events: Entities,
     out: WriteBuffer,
 ) -> int:
-    """Returns their count, or a fault. `out.value` comes by cell, and leaves by write."""
+    """Fills `events` and returns their count, or a fault. `out.value` comes by cell."""
     count = written = start = 0
     awaited, change_field = NONE, len(rules) - 1
     for number in range(len(step_of_pass)):

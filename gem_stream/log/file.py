@@ -1,4 +1,9 @@
-"""A log's file, held by one writer."""
+"""A log's file, held by one writer.
+
+The lock is the system's, so it ends with its process, and it never keeps a reader out. On Windows
+it is on a file `LOG.lock` beside the log. Where the file system has no locks, as on some network
+drives, a writer stops with an error once it finds that another has written to the log.
+"""
 
 import os
 import stat
@@ -19,7 +24,7 @@ def _creating(path: str, flags: int) -> int:
 
 
 class LogFile:
-    """Opening it creates the file if it is missing, and changes nothing else."""
+    """An open and locked log. Opening creates a missing file, and changes nothing else."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -34,7 +39,7 @@ class LogFile:
             self._resources = stack.pop_all()
 
     def _is_locked_by_another(self, stack: ExitStack) -> bool:
-        """Takes the lock if it is free. It is the system's, so it ends with the process."""
+        """Takes the lock if it is free."""
         try:
             if sys.platform != "win32":
                 return not filelock.lock_descriptor(self.raw.fileno(), blocking=False)
@@ -54,7 +59,7 @@ class LogFile:
         self.sync()
 
     def cut(self, size: int) -> None:
-        """What is appended next goes there."""
+        """Shortens the file to `size` bytes, and appends there from now on."""
         if self._is_regular:
             with self._changing():
                 self.raw.truncate(self.raw.seek(size))

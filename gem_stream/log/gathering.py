@@ -28,7 +28,7 @@ class Gatherer:
         self._first_tick = self._steps = self._rows = self._text_bytes = self._message_bytes = 0
 
     def add(self, batch: Batch) -> Iterator[tuple[bool, Batch]]:
-        """Gives the batch in pieces, each after whether it starts a record."""
+        """Gives the batch in pieces, as pairs of whether a piece starts a record, and the piece."""
         has_room = self._text_bytes + len(batch.writes.text) <= _RECORD_TEXT_BYTES
         if self._last and not (has_room and can_follow(self._last, batch)):
             self.end_record()

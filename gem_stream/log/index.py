@@ -6,7 +6,7 @@ from typing import BinaryIO
 from gem_stream.errors import DamageError
 from gem_stream.events.batch import Batch
 from gem_stream.events.demand import Demand
-from gem_stream.events.event_types import moment
+from gem_stream.events.event_types import Moments
 from gem_stream.events.match import CLOCK_ERROR_S
 from gem_stream.log import stored
 from gem_stream.log.framing import Kind, frame_before
@@ -14,7 +14,7 @@ from gem_stream.log.parts import load_payload
 
 
 def index_entry(offset: int, keyframe: Batch) -> stored.Keyframe:
-    tick, raw_s, _ = moment(int(keyframe.steps.tick[0]), float(keyframe.steps.raw_s[0]), None)
+    tick, raw_s, _ = Moments(keyframe.steps, None)[0]
     return stored.Keyframe(offset, tick, raw_s)
 
 

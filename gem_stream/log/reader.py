@@ -1,4 +1,9 @@
-"""Reads a log as a stream. Trouble before its header is raised; after it, it ends the stream."""
+"""Reads a log as a stream. Trouble before its header is raised; after it, it ends the stream.
+
+A torn or damaged log gives every whole record before that place, and names the byte. A question
+over a plain file reads and checks only the sections that it wants, so damage elsewhere neither
+shows nor changes its answer. `info`, `verify` and `record` check every byte.
+"""
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager

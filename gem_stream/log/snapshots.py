@@ -23,7 +23,7 @@ class Snapshots:
         self._world.apply(batch)
 
     def take_before(self, batch: Batch) -> Batch | None:
-        """The snapshot to store before this batch, if one is due. So none ends a log unused."""
+        """The snapshot to store before this batch, if one is due. A log never ends with one."""
         if self._ticks_since < _SNAPSHOT_TICKS or batch.is_keyframe:
             return None
         self._ticks_since = 0

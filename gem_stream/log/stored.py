@@ -1,4 +1,4 @@
-"""Every struct that a log holds. This is a promise: docs/log-format.md says how it may grow.
+"""Every struct that a log holds. This is a promise: docs/formats.md says how it may grow.
 
 They repeat the event types on purpose, so that a change to those cannot change the format. The
 bounds are checked as a part is decoded, a list's before any of it is.

@@ -81,7 +81,7 @@ def _name_velocities(schema: stored.Schema) -> None:
 
 
 class Batches:
-    """Serves one reading of a log."""
+    """Turns the version 1 records of one reading of a log into those of version 2."""
 
     def __init__(self, header: Header, demand: Demand) -> None:
         self._header, self._demand = header, demand

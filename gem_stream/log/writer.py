@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from gem_stream.errors import AnotherMatchError, UsageError
 from gem_stream.events.batch import Batch, Record
-from gem_stream.events.event_types import moment
+from gem_stream.events.event_types import last_raw_s
 from gem_stream.events.facts import Facts
 from gem_stream.events.header_and_end import End, Header
 from gem_stream.events.position import START, Skipper
@@ -56,7 +56,7 @@ class LogWriter:
             raise
         self._is_finished = log.is_finished  # then it is left alone, unless the stream goes further
         self._facts = log.last.facts if log.last else Facts()
-        raw_s = moment(0, float(log.last.steps.raw_s[-1]), None)[1] if log.last else None
+        raw_s = last_raw_s(log.last.steps) if log.last else None
         self._skipper, self._gatherer = Skipper(self.recovered, raw_s, self._facts), Gatherer()
         self._thread = ThreadPoolExecutor(1, "gem-stream-log")
         self._waiting: deque[Future[None]] = deque()
@@ -181,7 +181,7 @@ def _lacks_what_is_claimed(offered: Header, stored: Header) -> bool:
 
 
 def _contradiction(stored: Facts, offered: Facts) -> str | None:
-    """A lobby's match has no id, but its horn tells it from another."""
+    """Why the facts are of two matches, if they are. Without ids, their horns tell."""
     if stored.match_id and offered.match_id and stored.match_id != offered.match_id:
         return f"it holds match {stored.match_id}, and the source is match {offered.match_id}"
     if stored.horn_s and offered.horn_s and abs(stored.horn_s - offered.horn_s) > _HORN_SLACK_S:

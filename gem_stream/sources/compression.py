@@ -17,9 +17,8 @@ from gem_stream.zstd import zstd
 
 _MAGIC_BYTES = len(MAGIC)
 
-_Stream = Generator[
-    bytes, None, tuple[int, bytes]
-]  # returns its plain size, and the bytes after it
+# One compressed stream's plain pieces. It returns their size, and the bytes after the stream.
+_Stream = Generator[bytes, None, tuple[int, bytes]]
 
 
 class _Decompressor(Protocol):

@@ -19,9 +19,10 @@ _LEAST_STEPS, _MOST_STEPS = 1 << 10, 1 << 13  # a reader may make arrays by step
 
 
 def decode_ahead(read: Callable[[Demand], Records], demand: Demand) -> Records:
-    """A narrower demand reaches the decoder a fixed number of records late.
+    """The records of `read(demand)`, each made on another thread while the one before is used.
 
-    So no race decides what it decodes, or which classes it finds unreadable.
+    A narrower demand reaches the decoder a fixed number of records late, with one thread too. So no
+    race decides what it decodes, or which classes it finds unreadable.
     """
     delayed = copy(demand)
     with closing(_joined(read(delayed), demand.batch_rows)) as records:
@@ -35,9 +36,10 @@ def decode_ahead(read: Callable[[Demand], Records], demand: Demand) -> Records:
 
 
 def _joined(records: Records, most_rows: int) -> Records:
-    """Gives what it holds once another batch like the last would not fit, or reading fails.
+    """Joins short batches up to `most_rows`, as each batch costs every reducer some Python.
 
-    Batches start short and grow, so that little is read past where a reader stops early.
+    Batches start short and grow, so that little is read past where a reader stops early. If reading
+    fails, those that are held still come first.
     """
     held: list[Batch] = []
     rows = steps = all_steps = 0

@@ -1,4 +1,11 @@
-"""Valve's HTTP broadcast as a stream."""
+"""Valve's HTTP broadcast as a stream.
+
+A broadcast has no file header and no closing summary, so its `build` is None. Its `tick` is the
+server's, which differs from a replay's by a constant. Its tables are otherwise the replay's.
+
+After a rejoin, steps that come again are dropped, and another match ends the stream. Outside a tail
+or the viewer, each fragment is waited for up to 30 s.
+"""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing

@@ -1,4 +1,9 @@
-"""The posts of the game's own client as a stream."""
+"""The posts of the game's own client as a stream.
+
+The client never posts the past, so whatever happens while nothing listens is a gap. If the client
+goes to the menu, the match is waited for. The stream ends when the match is over, when the client
+shows another or starts this one over, or after the idle timeout without a post of this match.
+"""
 
 import math
 import time

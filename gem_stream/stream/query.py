@@ -10,7 +10,7 @@ from gem_stream.errors import UsageError
 from gem_stream.events.event_types import ALL_KINDS, DEFAULT_KINDS, ENTITY_KINDS
 from gem_stream.events.header_and_end import Header
 from gem_stream.events.schema import Schema, matcher
-from gem_stream.events.selection import MessagePatterns, Patterns, Selection, nearest_names
+from gem_stream.events.selection import MessagePatterns, Patterns, Selection, nothing_fits
 
 
 def choose(
@@ -85,13 +85,11 @@ def classes_by_fields(schema: Schema) -> list[list[str]]:
 
 def unfit_modifiers(selection: Selection, names: Collection[str]) -> list[str]:
     """A sentence for each pattern of modifiers that fits none of the names that occurred."""
-    sentences = []
-    for pattern in selection.modifiers if selection.must_match else ():
-        if pattern != "*" and not any(map(matcher([pattern]).match, names)):
-            nearest = nearest_names(pattern, sorted(names))
-            hint = f" Did you mean {', '.join(nearest)}?" if nearest else ""
-            sentences.append(f"no modifier that occurs in the source fits {pattern!r}.{hint}")
-    return sentences
+    return [
+        nothing_fits("modifier that occurs in the source", pattern, names)
+        for pattern in (selection.modifiers if selection.must_match else ())
+        if pattern != "*" and not any(map(matcher([pattern]).match, names))
+    ]
 
 
 def check_recorded(selection: Selection, header: Header) -> list[str]:

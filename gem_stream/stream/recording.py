@@ -34,13 +34,23 @@ def record(
     force: bool = False,
     messages: MessagePatterns = (),
 ) -> Match:
-    """Write the source's events to the file `log`, and return what is known of the match.
+    """Writes a source's events to the event log `log`, and returns the `gs.Match`.
 
-    classes: glob patterns for the entities to keep. The combat log is always kept.
-    force: replace a file that is there already. The source itself is never replaced.
+    Whatever takes a replay takes its log, and gives the same answer sooner. The source may be a log
+    too: that rewrites one of an earlier release, or packs a tail's small records anew.
+
+    classes: glob patterns for the entities to keep. All that is no entity is kept anyway. A table
+        that needs another class is later left out, with a warning that names the class.
     messages: those to keep of the ones that are left out by default: voice, sounds and particles.
+        Every other message is kept, whether we know it or not.
+    force: whether to replace a file that is there and not empty. It stays until the source has
+        given its header. The source itself is never replaced, under any link.
 
-    A source that is cut short or damaged gives a log that says so, and a ResultWarning.
+    A source that is cut short or damaged gives a `gs.ResultWarning`, and a log that keeps all that
+    was read and the cause. After an interrupt, a kill or a full disk, the log reads up to its last
+    whole record, which spans under two minutes of play.
+
+    A log that another writer has is refused, but it can be read while it is written.
     """
     match = write_log(stream.open(source), log, classes, force, messages)
     if match.losses:
@@ -97,7 +107,7 @@ def write_log(
 
 
 def narrowed_header(header: Header, selection: Selection) -> Header:
-    """Of a log that keeps the selection. It claims nothing that the source lacks."""
+    """The header of a log that keeps the selection. It claims nothing that the source lacks."""
     schema, earlier = header.schema, header.recorded_classes
     selection.check(schema)
     kept = schema.class_mask(*selection.classes)

@@ -1,7 +1,8 @@
 """Starts a stored replay at its last full packet before the moment that a demand names.
 
-Up to that packet the decoder follows only the facts and the string tables. A full packet's own
-tables cannot stand in for those, as they can be from the future.
+Up to that packet the decoder follows only the facts and the string tables, so a fault in other
+entities goes unseen. A full packet's own tables cannot stand in, as they can be from the future. If
+the packet cannot restate all that went before, the replay is read from its start.
 """
 
 from collections.abc import Callable, Generator, Iterator
@@ -49,7 +50,7 @@ class Seeker:
         self._tick, self._time_s = 0, 0.0  # of the last step that was passed over
 
     def passes_over(self, record: Header | Batch) -> bool:
-        """Ask it of each record, as soon as the decoder gives it."""
+        """Whether a record lies before the start. Ask as soon as the decoder gives each one."""
         if isinstance(record, Header) or self._decoder.start_tick is None:
             return False
         self._tick, self._time_s = _when(record, -1)

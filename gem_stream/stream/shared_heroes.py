@@ -27,7 +27,7 @@ def sharing_players(facts: Facts) -> list[Player]:
 
 
 class SharedHeroes:
-    """It takes `WHO_DID_IT` out of the demand once the match is on with ten different heroes."""
+    """Gives batches a game view, until the match is on with ten different heroes."""
 
     def __init__(self, schema: Schema, demand: Demand, warnings: list[str | Miss]) -> None:
         self._demand, self._keeper = demand, GameKeeper(schema)

@@ -16,7 +16,7 @@ from gem_stream.stream.opening import Origin
 
 
 class Span:
-    """Both ends are included. It serves one reading of the source."""
+    """Trims one reading of a source to a stretch of the match, with both ends included."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class Span:
         return np.flatnonzero(batch.steps.raw_s - self.horn_s > self.until_s + CLOCK_ERROR_S)
 
     def _end_before(self, batch: Batch) -> End:
-        """Stopping loses nothing, unless the moment to stop at lies inside a gap."""
+        """The end of a reading that stops before this batch. It has a problem if in a gap."""
         gap = batch.gap
         if gap is None:
             return End()

@@ -33,10 +33,16 @@ _ALL_THAT_IS_DECODED = Selection(classes="*", combat="*", modifiers="*")
 
 
 class Stream:
-    """A match's events. Each call reads the source anew, so a pipe allows only one.
+    """A match's raw events, as `gs.open` gives them.
 
-    A time is game time: seconds from the horn, or text such as "6:00" or "-1:30". Whatever is
-    missing from an answer, as when the source is cut short, is told by a ResultWarning.
+    Each call reads the source anew, and decodes only what it selects. A pipe can be read only once,
+    but `header` and `schema` do not use that reading up.
+
+    A time is game time: seconds from the horn, or text such as "6:00" or "-1:30". A time before the
+    horn needs a source that can be read twice.
+
+    A source that breaks off raises nothing. You get all that came before, and a `gs.ResultWarning`
+    that says what is missing. So does one that has a gap, or ends before the time asked for.
     """
 
     def __init__(self, origin: Origin) -> None:
@@ -48,7 +54,7 @@ class Stream:
 
     @cached_property
     def header(self) -> Header:
-        """The build, the map and the schema. Asking does not use up a pipe's one reading."""
+        """What the source says of itself, such as its `build`. Only its start is read."""
         demand = Demand([] if self.origin.is_rereadable else [EVERYTHING])
         records = Guarded(self.origin.read(demand))
         header = next(records)
@@ -61,10 +67,11 @@ class Stream:
 
     @property
     def schema(self) -> Schema:
+        """The `gs.Schema`: the source's classes and their fields."""
         return self.header.schema
 
     def info(self) -> Match:
-        """Read to the end for the match's id, players and length, and whether it is whole."""
+        """Decodes the whole source, for a `gs.Match` that also says whether it is complete."""
         reading, keeper, details = self.read(_ALL_THAT_IS_DECODED), None, None
         for batch in reading.batches():
             if not (keeper and details):
@@ -87,11 +94,21 @@ class Stream:
         messages: MessagePatterns | None = None,
         modifiers: Patterns | None = None,
     ) -> Iterator[Event]:
-        """One frozen struct an event, in order, from `start` to `until` inclusive.
+        """Gives one `gs.Event` at a time, in the order in which they happened.
 
-        `classes`, `fields` and `combat` are as in a Selection. Naming none of them gives every
-        event; naming classes or fields leaves out the combat log, and the other way round.
-        `messages` and `modifiers` come only if they are named.
+        classes, fields, combat, messages, modifiers: glob patterns, as in a `gs.Selection`. Without
+            `classes`, the classes are those that have one of the `fields`.
+        kinds: the kinds of `gs.Event` to give, such as "created" or `["deleted", "combat"]`.
+        start, until: game times, both included. A file seeks to `start`, and reading stops at
+            `until`. Entities from before `start` are not created again: `state` gives those.
+
+        Naming nothing gives every entity event, combat entry and gap. Naming anything leaves out
+        all that is not named, so messages and modifiers come only by name.
+
+        A pattern that fits nothing raises `gs.UsageError` with the nearest names, and so does a
+        class that a narrowed log did not record. No source lists its modifiers beforehand, so for
+        those the error comes at the end. It is only a warning if the source is partial or can be
+        read only once.
         """
         selection, chosen = choose(classes, fields, combat, kinds, messages, modifiers)
         reading = self.read(selection, start, until)
@@ -109,7 +126,28 @@ class Stream:
         messages: MessagePatterns | None = None,
         modifiers: Patterns | None = None,
     ) -> "Table":
-        """What `events` gives, as one table. An entity event has a row for each value."""
+        """What `events` gives, as one `gs.Table`. This is many times quicker than a loop.
+
+        Every row has `kind`, `tick`, `raw_s` and `time_s`. Here `time_s` is known before the horn
+        too, unless reading stops before the horn. It is rounded to the millisecond, as in a
+        reducer's table. The other columns depend on the selected kinds and never on the match, and
+        a row is null in those of other kinds.
+
+        `gem-stream tables combat messages modifiers` describes the columns of those kinds. Only a
+        modifier's two slots are not here. A gap has `from_raw_s` and `cause`.
+
+        An entity event has a row for each value, or one with no `field` if it writes none:
+
+        index, serial, class: the entity.
+        field: the full name. A vector has a row for each component, such as `m_angRotation[1]`.
+        value: a float. A bool is 0 or 1, an array's own name has its length, and a nested table's
+            is 0 if the table is absent.
+        text: a text, a binary value in base64, or the digits of a number that a float would round,
+            such as a Steam id.
+
+        A table of over 200 million cells is refused, and all events of a long match are more.
+        `gem-stream events -o FILE.parquet` writes the same table a piece at a time.
+        """
         from gem_stream.stream.tables import whole_table
 
         selection, chosen = choose(classes, fields, combat, kinds, messages, modifiers)
@@ -127,7 +165,11 @@ class Stream:
         start: Time | None = None,
         until: Time | None = None,
     ) -> Iterator[Batch]:
-        """The same events as columns, many ticks at a time. A Selection can stand for all three."""
+        """What `events` gives, as the columns of one `gs.Batch` for many ticks at a time.
+
+        A match has millions of events, and an object for each costs far more than decoding it. In
+        place of the patterns, give one `gs.Selection`, which can name messages and modifiers.
+        """
         if not isinstance(classes, Selection):
             classes, _ = choose(classes, fields, combat)
         elif fields is not None or combat is not None:
@@ -142,7 +184,11 @@ class Stream:
         classes: Patterns = "*",
         fields: Patterns = "*",
     ) -> list[Created]:
-        """Each entity with all its values, by index, at a time or a tick or else at the end."""
+        """Each entity as a `gs.Created` with all its values, in the order of their indexes.
+
+        at, tick: the game time or the tick, whose own step is included. By default, the end.
+        classes, fields: glob patterns, as in a `gs.Selection`.
+        """
         reading = self.read(Selection(classes, fields), until=at, until_tick=tick)
         keyframe = reading.state()
         self._warn(reading.warnings, 2)
@@ -156,7 +202,7 @@ class Stream:
         classes: Patterns = "*",
         fields: Patterns = "*",
     ) -> "Table":
-        """What `state` gives, as a table with a row for each value."""
+        """What `state` gives, with a row for each value and the entity columns of `table`."""
         from gem_stream.stream.tables import state_table
 
         reading = self.read(Selection(classes, fields), until=at, until_tick=tick)
@@ -171,7 +217,7 @@ class Stream:
         until: Time | None = None,
         until_tick: int | None = None,
     ) -> Reading:
-        """For a front end that shows the warnings itself."""
+        """Prepares one pass that collects its warnings, for a caller that shows them itself."""
         if until is not None and until_tick is not None:
             raise UsageError("give a time or a tick, not both")
         span = Span(self.origin, start, until, until_tick)
@@ -213,5 +259,13 @@ Source = Location | Stream
 
 
 def open(source: Source) -> Stream:
-    """Open a replay (plain or compressed), an event log, a broadcast's URL, or "-" for stdin."""
+    """Opens a match as a `gs.Stream` of raw events.
+
+    The source is the path of a replay or of an event log, a broadcast's URL, "gsi:" for the game's
+    client, or "-" for standard input. A file may be compressed with bzip2, zstd or gzip. Its
+    content says what it is, and never its name.
+
+    A source that is missing, is no Dota 2 match, or ends before its sign-on does raises
+    `gs.SourceError`, here or when it is first read.
+    """
     return source if isinstance(source, Stream) else Stream(find_origin(source))

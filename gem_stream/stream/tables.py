@@ -15,20 +15,20 @@ from gem_stream.events.batch import Batch, join
 from gem_stream.events.event_types import CombatEntry, Created, EventRows, Gap
 from gem_stream.events.kinds import KINDS, count_rows, count_rows_before
 from gem_stream.game.entries import ROLES, slots_of
+from gem_stream.limits import MAX_EVENT_CELLS
 from gem_stream.stream.reading import Reading
 from gem_stream.stream.shared_heroes import sharing_players
 from gem_stream.tables.column import Column, floats, integers, null_column, objects, scattered
 from gem_stream.tables.table import Table, joined
 
 PIECE_ROWS = 1 << 16  # of events and their values, for a table that is written as it is read
-MOST_CELLS = 200_000_000  # of a table in memory: some 3 GB while its pieces are joined
 _HELD_BYTES = 1 << 24  # of pieces that wait for the horn; more go to a temporary file
 _COMMON = {"kind": str, "tick": int, "raw_s": float, "time_s": float}
 _OF_GAPS = {"from_raw_s": float, "cause": str}
 
 
 def columns_of(kinds: Collection[str]) -> dict[str, Any]:
-    """They depend on the kinds alone, so all matches have the same."""
+    """The table's columns and their types. They depend on the kinds, and never on the match."""
     columns: dict[str, Any] = dict(_COMMON)
     for kind in KINDS:
         if any(name in kinds for name in kind.EVENT_KINDS):
@@ -46,7 +46,7 @@ class TableMaker:
         self._rows = 0
 
     def take(self, batch: Batch) -> Iterator[Table]:
-        """The pieces that it completes. Take them before the next batch: they may ask its game."""
+        """The pieces that this batch completes. Take them at once, while its game view holds."""
         for part in _cut(batch, self._piece_rows):
             if self._waiting and not self._can_join(self._waiting[-1], part):
                 yield self._flush()
@@ -118,16 +118,16 @@ def whole_table(reading: Reading, kinds: Collection[str]) -> Table:
     with closing(_pieces(reading, kinds, piece_rows)) as made:
         for piece in made:
             pieces.append(piece)
-            if (cells := cells + len(piece) * len(piece.columns)) > MOST_CELLS:
+            if (cells := cells + len(piece) * len(piece.columns)) > MAX_EVENT_CELLS:
                 raise UsageError(
-                    f"this table would have over {MOST_CELLS:,} cells. Select fewer classes, "
+                    f"this table would have over {MAX_EVENT_CELLS:,} cells. Select fewer classes, "
                     "fields or minutes, or write it with `gem-stream events -o FILE.parquet`."
                 )
     return with_times(joined([each for each in pieces if len(each)] or pieces), reading.horn_s)
 
 
 def table_pieces(reading: Reading, kinds: Collection[str]) -> Iterator[Table]:
-    """At least one. Those from before the horn are held back until its time is known."""
+    """The table in one piece or more. Those before the horn wait until its time is known."""
     with closing(_pieces(reading, kinds, PIECE_ROWS)) as pieces:
         with SpooledTemporaryFile(_HELD_BYTES) as held:
             count = 0

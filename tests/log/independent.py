@@ -1,4 +1,4 @@
-"""A reader of whole logs that follows docs/log-format.md, and shares no code with gem-stream."""
+"""A reader of whole logs that follows docs/formats.md, and shares no code with gem-stream."""
 
 import struct
 import zlib

@@ -155,7 +155,7 @@ def test_a_real_replay_s_values_equal_its_single_events():
 
 
 def test_a_table_that_is_too_large_is_refused(replay, monkeypatch):
-    monkeypatch.setattr(tables, "MOST_CELLS", 100)
+    monkeypatch.setattr(tables, "MAX_EVENT_CELLS", 100)
     with pytest.raises(gs.UsageError, match=r"FILE\.parquet"):
         gs.open(replay).table(HERO)
 

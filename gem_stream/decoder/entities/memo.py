@@ -110,7 +110,7 @@ def find(memo: Memo, slot: int, data: Bytes, at: int, class_id: int, size: int) 
 def _put_numbers(
     known: ArrayRow, listed: RecordArray, layout: Layout, wanted: NDArray[np.bool_]
 ) -> bool:
-    """Whether they can stand for the list. One with no wanted field is skipped in any case."""
+    """Stores the list's fields. Returns whether all fit as numbers, or else none is wanted."""
     count, rows, fits = 0, 0, True
     for path in listed:
         node = layout.nodes[path.field]
@@ -136,7 +136,7 @@ def remember(
     layout: Layout,
     wanted: NDArray[np.bool_],
 ) -> None:
-    """Of a list that was read without fault. `bounds` are where it, its values and its end are."""
+    """Remembers a sound list. `bounds` are the bits of its start, its values and its end."""
     at, path_bits, size = bounds[0], bounds[1] - bounds[0], bounds[2] - bounds[0]
     if not len(listed) or size >> _SIZE_BITS or path_bits > _WORDS * _WORD_BITS:
         return

@@ -1,7 +1,9 @@
 """Reads stretches of a run's packets side by side, when every field is wanted.
 
 A later stretch needs to know only which entity has each index. Skipping through the packets before
-it tells that in a tenth of the time that reading them takes.
+it tells that in a tenth of the time that reading them takes. After a fault, or a change that
+skipping cannot see, the later stretches are read again. A replay without lengths, or with a
+client's two sets of baselines, is read in order.
 """
 
 from collections.abc import Iterator
@@ -43,7 +45,7 @@ def _find_bounds(packets: RecordArray, start: int, stop: int, threads: int) -> l
 
 
 class StretchReader:
-    """Its threads last as long as it does, since a new one often starts on a busy core."""
+    """Keeps its threads from call to call, since a new one often starts on a busy core."""
 
     def __init__(self, schema: Schema, busy_threads: int) -> None:
         self._schema = schema
@@ -52,9 +54,9 @@ class StretchReader:
         self._scratches: list[Scratch] = []
 
     def read(self, job: Job, packets: RecordArray, start: int, stop: int) -> Iterator[Stretch]:
-        """The first, by `job` itself, and those after it that hold. There is one a thread.
+        """Gives the first stretch, which `job` itself reads, and then each later one that is valid.
 
-        Each is given as soon as it is ready. Take them all before the next call.
+        There is one a thread, and each comes when it is ready. Take all before the next call.
         """
         first, *later = pairwise(_find_bounds(packets, start, stop, self._threads))
         while len(self._scratches) < min(self._threads - 1, len(later)):

@@ -14,7 +14,7 @@ SKIP, LIFETIME, EVERYTHING = range(3)  # a lifetime is the create and the delete
 
 
 class Wanted(NamedTuple):
-    """All but `masks` are by class."""
+    """What the kernel is to write. All arrays but `masks` are by class id."""
 
     need: NDArray[np.uint8]
     mask: NDArray[np.int32]  # its row of `masks`
@@ -32,7 +32,7 @@ class Wanted(NamedTuple):
 def find_wanted(
     schema: Schema, selections: Iterable[Selection], lifetimes: Selection | None = None
 ) -> Wanted:
-    """Of the classes of `lifetimes`, only the creates and deletes are wanted."""
+    """All that the selections need, and the creates and deletes of the classes of `lifetimes`."""
     parts = [(part, EVERYTHING) for each in selections for part in each.needs()]
     need = np.full(len(schema.classes), SKIP, np.uint8)
     mask, masks = np.zeros(len(need), np.int32), {bytes(len(schema.fields)): 0}
