@@ -2,9 +2,11 @@
 
 It needs only gem-stream with all its extras, so it suits an environment that has no test tools:
 the lowest versions of our dependencies, or Windows Python. Figures are held against the
-simulation's own script.
+simulation's own script. Servers are stand-ins on loopback, and the user's own settings and icons
+are left alone.
 """
 
+import base64
 import bz2
 import json
 import os
@@ -12,6 +14,7 @@ import platform
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -23,6 +26,10 @@ from pathlib import Path
 
 PROGRAM = [sys.executable, "-m", "gem_stream"]
 PIPES = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+ONE_PIXEL_PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
+commands_run = set()
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -31,6 +38,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 def start(line, **variables):
+    commands_run.add(line.split()[0])
     return subprocess.Popen([*PROGRAM, *shlex.split(line)], env=os.environ | variables, **PIPES)
 
 
@@ -40,8 +48,19 @@ def finish(process, code=0):
     return out.decode(errors="replace"), errors.decode(errors="replace")
 
 
-def run(line, code=0):
-    return finish(start(line), code)[0]
+def run(line, code=0, **variables):
+    return finish(start(line, **variables), code)[0]
+
+
+@contextmanager
+def stand_in():
+    """Gives the URL of a server that has the files of this folder."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), QuietHandler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 @contextmanager
@@ -111,18 +130,25 @@ def check_opendota_and_verify():
 
 
 def check_fetch():
-    """From a stand-in for OpenDota, which serves the files of this folder."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), QuietHandler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url, served = f"http://127.0.0.1:{server.server_port}", Path("試合.dem.bz2")
+    with stand_in() as url:
+        served = Path("試合.dem.bz2")
         document = {"match_id": 9000000000, "replay_url": f"{url}/{served}"}
         Path("matches").mkdir()
         Path("matches/9000000000").write_text(json.dumps(document))
-        stand_in = {"GEM_STREAM_OPENDOTA_URL": url, "GEM_STREAM_OPENDOTA_KEY": ""}
-        finish(start("fetch 9000000000 -o fetched", **stand_in))
-        server.shutdown()
+        run("fetch 9000000000 -o fetched", GEM_STREAM_OPENDOTA_URL=url, GEM_STREAM_OPENDOTA_KEY="")
     assert Path("fetched/9000000000.dem.bz2").read_bytes() == served.read_bytes()
     assert json.loads(Path("fetched/9000000000.opendota.json").read_bytes()) == document
+
+
+def check_art():
+    icon = Path("heroes", "icons", f"{true_tables()['scoreboard'][0]['hero']}.png")
+    icon = icon.with_name(icon.name.removeprefix("npc_dota_hero_"))
+    Path("served", icon).parent.mkdir(parents=True)
+    Path("served", icon).write_bytes(ONE_PIXEL_PNG)
+    with stand_in() as url:
+        run("art", GEM_STREAM_ART_URL=f"{url}/served")
+    assert list(Path("art").rglob("*.*")) == [Path("art", icon)]
+    assert Path("art", icon).read_bytes() == ONE_PIXEL_PNG
 
 
 def check_a_reader_that_leaves():
@@ -164,6 +190,43 @@ def check_serve_and_tail_of_a_url():
         assert_prints_right(f"tail {url}")
 
 
+def check_gsi_setup_and_a_rehearsal():
+    variables = own_settings_folder() | {"GEM_STREAM_GSI_TOKEN": ""}
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    game = Path("Steam library/steamapps/common/dota 2 beta/game/dota/cfg")
+    game.mkdir(parents=True)
+    run(f"gsi-setup 'Steam library' --port {port}", **variables)
+    (settings,) = game.glob("gamestate_integration/*.cfg")
+    (token,) = Path("settings").rglob("gsi-token")
+    assert f'"{token.read_text().strip()}"' in settings.read_text()
+
+    url = re.search(r'"uri" "(.+)"', settings.read_text())[1]
+    assert url == f"http://127.0.0.1:{port}/"
+    with (
+        start(f"tail gsi:{port} --format json", **variables) as tail,
+        start(f"serve match.dem --gsi {url} --speed inf", **variables) as client,
+    ):
+        try:
+            tables = json.loads(finish(tail)[0].splitlines()[-1])["tables"]
+            finish(client)
+        finally:
+            client.kill()  # it would wait for a listener without end
+    for name in "hero", "kills", "deaths", "last_hits":
+        assert column(tables["scoreboard"], name) == column(true_tables()["scoreboard"], name)
+
+
+def own_settings_folder():
+    """Variables that move the settings folder here, so that the user's own token is kept."""
+    folder = Path("settings").resolve()
+    names = "XDG_CONFIG_HOME", "HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
+    variables = dict.fromkeys(names, str(folder))
+    ask = [sys.executable, "-c", "import platformdirs; print(platformdirs.user_config_dir())"]
+    found, _ = finish(subprocess.Popen(ask, env=os.environ | variables, **PIPES))
+    assert Path(found.strip()).is_relative_to(folder), f"the settings folder stays at {found}"
+    return variables
+
+
 def check_watch():
     import httpx
 
@@ -198,9 +261,25 @@ def check_sql():
     assert column(rows, "victim") == column(true_tables()["kills"], "victim") != []
 
 
+def check_tables():
+    assert "kills" in run("tables")
+    explained = run("tables kills")
+    assert [name for name in true_tables()["kills"][0] if name not in explained] == []
+
+
 def check_report():
     run("report match.gemlog -o match.html")
-    assert "<svg" in Path("match.html").read_text(encoding="utf-8")
+    page = Path("match.html").read_text(encoding="utf-8")
+    assert "<svg" in page and base64.b64encode(ONE_PIXEL_PNG).decode() in page
+
+
+def check_scouting():
+    run("sample -o league --matches 2 --minutes 2")
+    lines = run("sql 'SELECT radiant_team, dire_team FROM matches' league --format json")
+    teams = [team for line in lines.splitlines() for team in json.loads(line).values()]
+    run(f"report league --team {shlex.quote(max(teams, key=teams.count))} -o team.html")
+    page = Path("team.html").read_text(encoding="utf-8")
+    assert all(team in page for team in teams) and "Bans" in page
 
 
 def ledger():
@@ -226,10 +305,16 @@ def check_dask():
         assert "1 written" in run(line)
 
 
+def check_that_no_command_was_left_out():
+    listed = re.findall(r"^  (\S+)", run("--help").partition("Commands:")[2], re.MULTILINE)
+    assert set(listed) == commands_run - {"--help"}, commands_run.symmetric_difference(listed)
+
+
 def main(skipped):
     print(f"Python {platform.python_version()} on {sys.platform}", flush=True)
     checks = [each for name, each in globals().items() if name.startswith("check_")]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
+        os.environ["GEM_STREAM_ART"] = str(Path("art").resolve())
         for check in checks:
             began, outcome = time.monotonic(), "skipped"
             if check.__name__ not in skipped:
