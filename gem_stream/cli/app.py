@@ -19,7 +19,7 @@ from gem_stream.cli.console import discard, messages_on_stderr, prepare_streams
 from gem_stream.cli.exits import ExitCode, Terminated, explain, interrupt_on_signals
 
 PROGRAM = "gem-stream"
-_YOUNG_OBJECTS = 250_000  # between collections; more than the imports of a command make
+_OBJECTS_BETWEEN_COLLECTIONS = 250_000  # more than the imports of a command make
 COMMANDS = (  # in the order of the help
     "demo",
     "fetch",
@@ -58,9 +58,10 @@ def _program(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Read Dota 2 replays and live broadcasts: tables, charts and every raw event.
+    """Read Dota 2 replays and live matches: tables, charts and every raw event.
 
-    Try `gem-stream demo`, or `gem-stream analyze match.dem`.
+    Try `gem-stream demo`, or `gem-stream analyze match.dem`. `gem-stream COMMAND --help` explains a
+    command. Results go to standard output, and warnings and errors to standard error.
     """
 
 
@@ -73,7 +74,9 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     for name in commands:
         module = name.replace("-", "_")
-        app.command(name)(getattr(import_module(f"gem_stream.cli.{module}"), module))
+        command = getattr(import_module(f"gem_stream.cli.{module}"), module)
+        summary = (command.__doc__ or "").partition("\n")[0]  # Typer would cut it to fit one line
+        app.command(name, short_help=summary)(command)
     return app
 
 
@@ -95,8 +98,8 @@ def _prepare_process() -> None:
     interrupt_on_signals()
     # NumPy would start a spinning thread for each core, for matrix work that we never do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Walking the objects that imports make would take a quarter of a short run.
-    gc.set_threshold(_YOUNG_OBJECTS)
+    # The garbage collector would spend a quarter of a short run on the objects that imports make.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
 
 

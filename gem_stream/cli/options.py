@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gem_stream.engine.registry import DEFAULT_REDUCERS, OURS
+from gem_stream.engine.registry import DEFAULT_REDUCERS
 from gem_stream.errors import UsageError
 from gem_stream.game_time import parse_time
 
@@ -17,7 +17,8 @@ class Format(StrEnum):
 
 def time_option(name: str, meaning: str) -> Any:
     """For `Annotated[float | None, time_option(...)]`: a game time, in seconds from the horn."""
-    return typer.Option(name, metavar="TIME", parser=_time, help=f"{meaning}: 6:00, 360 or -1:30.")
+    text = f"{meaning}: 6:00, 360 or -1:30 from the horn. What happens at that time is included."
+    return typer.Option(name, metavar="TIME", parser=_time, help=text)
 
 
 def _time(text: str) -> float:
@@ -41,8 +42,9 @@ ReducerOption = Annotated[
         "--reducer",
         "-r",
         metavar="R",
-        help=f"{', '.join(OURS)}, all, an installed name, file.py:Class or package.module:Class. "
-        f"Repeat it for several. Default: {', '.join(DEFAULT_REDUCERS)}; for a report, all.",
+        help="A name that `gem-stream tables` lists, such as kills; all; or your own, as "
+        "file.py:Class or package.module:Class. Repeat it for several. "
+        f"Default: {', '.join(DEFAULT_REDUCERS)}; for a report, all.",
     ),
 ]
 ClassOption = Annotated[
@@ -50,7 +52,8 @@ ClassOption = Annotated[
     typer.Option(
         "--class",
         metavar="GLOB",
-        help="Only these classes, such as 'CDOTA_Unit_Hero_*'. Repeat it for several.",
+        help="Only these classes, such as 'CDOTA_Unit_Hero_*'. A pattern takes *, ? and [0-4], "
+        "and letter case counts. Quote it, and repeat it for several.",
     ),
 ]
 FieldOption = Annotated[
