@@ -4,27 +4,24 @@ It is the same if it has the same name, version, plain parameters and source fil
 be shown to be the same is folded again.
 """
 
-import ast
 import dataclasses
 import enum
 import hashlib
 import inspect
 import re
-import sys
 from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
-from importlib.util import find_spec, resolve_name
-from pathlib import Path, PurePath
-from types import FunctionType, ModuleType
+from pathlib import PurePath
+from types import FunctionType
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from gem_stream.engine.code import UsersCode, digest_of, library_code, our_code
 from gem_stream.engine.reducer import Composition, Foldable
-from gem_stream.engine.user_files import source_of
 from gem_stream.tables.rows import Rows
 
 _LITERALS = (
@@ -40,8 +37,6 @@ _LITERALS = (
     PurePath,
     re.Pattern,
 )
-_OUR_PACKAGES = "gem_stream", "gem_stream.reducers"
-_LIBRARIES = {"site-packages", "dist-packages"}
 
 
 class Identity(msgspec.Struct, frozen=True):
@@ -53,15 +48,14 @@ class Identity(msgspec.Struct, frozen=True):
 
     @property
     def digest(self) -> str:
-        return _digest([msgspec.msgpack.encode(self)])
+        return digest_of([msgspec.msgpack.encode(self)])
 
 
 def identity_of(foldable: Foldable[Any]) -> Identity:
     text = _Text()
     parameters = text.of_attributes(foldable)
     of_parts = [text.of(part) for part in _parts(foldable)]
-    files = list(_users_files(text))
-    code = _digest([_our_code().encode(), *map(str.encode, of_parts), *sorted(files)])
+    code = digest_of([our_code(), *map(str.encode, of_parts), *sorted(_users_code(text))])
     version = getattr(foldable, "state_version", 1)
     return Identity(type(foldable).__name__, version, parameters, code, not text.opaque)
 
@@ -148,7 +142,8 @@ class _Text:
             self.classes.append(kind)
             return f"{{{', '.join(map(self.of, value.items()))}}}"
         if kind is np.ndarray:
-            return f"array({value.dtype}, {_digest([repr(value.tolist()).encode()])})"
+            digest = hashlib.sha256(repr(value.tolist()).encode()).hexdigest()
+            return f"array({value.dtype}, {digest[:16]})"
         if is_record(value):
             arguments = map("=".join, self.of_attributes(value).items())
             return f"{kind.__qualname__}({', '.join(arguments)})"
@@ -184,85 +179,12 @@ def _parts(foldable: Foldable[Any]) -> Iterator[Foldable[Any]]:
         yield from _parts(part)
 
 
-def _users_files(text: _Text) -> Iterator[bytes]:
-    """The source of each module of the classes in `text`, and of the user's that those import."""
-    bases = {base for kind in text.classes for base in getattr(kind, "__mro__", ())}
-    text.opaque += [base for base in bases if "<locals>" in base.__qualname__]  # it may hold values
-    own = {base.__module__ for base in bases if issubclass(base, Foldable)}
-    waiting, seen = sorted({base.__module__ for base in bases}), set[str]()
-    while waiting:
-        name = waiting.pop()
-        module = sys.modules.get(name)
-        top = name.partition(".")[0]
-        if name in seen or top == _OUR_PACKAGES[0] or top in sys.stdlib_module_names - own:
-            continue
-        seen.add(name)
-        is_beside = any(top == each.partition(".")[0] for each in own)
-        file = getattr(module, "__file__", None) if module else _file_of(name)
-        if not is_beside and (not file or _LIBRARIES.intersection(Path(file).parts)):
-            continue
-        if (source := source_of(module, file)) is None:
-            text.opaque += [name] if name in own else []
-            continue
-        tree = ast.parse(source)
-        waiting += _imports(tree, getattr(module, "__package__", name.rpartition(".")[0]))
-        classes = sorted((base for base in bases if base.__module__ == name), key=repr)
-        yield source + text.of(_settings(tree, vars(module) if module else {}, classes)).encode()
-
-
-def _file_of(name: str) -> str | None:
-    """Finds a module that has not been imported yet, as one that a function imports."""
-    if "." in name and name.rpartition(".")[0] not in sys.modules:
-        return None  # to find it would import its package
-    with suppress(ImportError, ValueError):
-        spec = find_spec(name)
-        return spec.origin if spec and spec.has_location else None
-    return None
-
-
-def _imports(tree: ast.Module, package: str | None) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (each.name for each in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (module, *(f"{module}.{each.name}" for each in node.names))
-
-
-def _settings(tree: ast.Module, values: Mapping[str, Any], classes: list[type]) -> list[Any]:
-    """Values that a file does not show, such as one from `sys.argv` or the environment.
-
-    They are the classes' attributes, and the module's values that the classes read, at any remove.
-    In a module that has none of the classes, any function may be used.
-    """
-    bodies = {n.name: n for n in ast.walk(tree) if isinstance(n, ast.ClassDef | ast.FunctionDef)}
-    waiting, names = [each.__name__ for each in classes] or list(bodies), set[str]()
-    while waiting:
-        if (name := waiting.pop()) not in names and name in bodies:
-            waiting += (node.id for node in ast.walk(bodies[name]) if isinstance(node, ast.Name))
-        names.add(name)
-    read = [(name, values[name]) for name in sorted(names & values.keys())]
-    read += (pair for each in classes if issubclass(each, Foldable) for pair in vars(each).items())
-    return [(name, value) for name, value in read if not name.startswith("__") and _is_data(value)]
-
-
-def _is_data(value: Any) -> bool:
-    is_code = callable(value) or hasattr(value, "__get__") or isinstance(value, ModuleType)
-    return not is_code and type(value).__module__ not in ("logging", "typing", "types")
-
-
-@cache
-def _our_code() -> str:
-    """Our version number would miss a correction between two releases."""
-    specs = filter(None, map(find_spec, _OUR_PACKAGES))
-    folders = (folder for spec in specs for folder in spec.submodule_search_locations or ())
-    files = (file for folder in folders for file in Path(folder).rglob("[!.]*.*"))
-    kept = {file for file in files if file.suffix in (".py", ".tsv", ".txt")}
-    return _digest(sorted(file.read_bytes() for file in kept))
-
-
-def _digest(pieces: Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    for piece in pieces:
-        digest.update(hashlib.sha256(piece).digest())
-    return digest.hexdigest()[:16]
+def _users_code(text: _Text) -> Iterator[bytes]:
+    """The source and the settings of each module behind the classes in `text`; its libraries."""
+    classes = {base for kind in text.classes for base in getattr(kind, "__mro__", ())}
+    text.opaque += [each for each in classes if "<locals>" in each.__qualname__]  # may hold values
+    code = UsersCode(classes)
+    text.opaque += code.without_source
+    yield from map(library_code, code.libraries)
+    for name, module in code.modules.items():
+        yield module.source + text.of(code.settings(name)).encode()

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import numpy as np
 import pytest
 from gem_stream.reducers import Draft, Ledger
 
@@ -47,6 +48,22 @@ def test_a_released_checkpoint_of_a_users_reducers():
     assert [event.fields for event in resumed.results[0]] == [{"m_iHealth": n} for n in (25, 26)]
     late = go_on(FIXTURES / "version-1-of-users.checkpoint", *users_reducers())
     assert [late.results[at] for at in (0, 1, 3)] == [whole.results[at] for at in (0, 1, 3)]
+
+
+class Holds(Total):
+    def __init__(self, held):
+        self.factor, self.held = 1, held
+
+
+def holders():
+    """The fixture is these, saved by the second release at 0:03 of the duel."""
+    return [Holds(gs.Selection(looks_up=(gs.DEATHS, gs.figures("xp")))), Holds(np.arange(3))]
+
+
+def test_a_released_checkpoint_of_reducers_that_hold_lookups_or_arrays():
+    late = go_on(FIXTURES / "version-1-of-holders.checkpoint", *holders())
+    assert late.results == ({"damage": 260},) * 2
+    assert "other code may have made" in late.warnings[0]
 
 
 def test_a_released_checkpoint_that_cannot_be_folded_again_goes_on_with_a_warning(path):

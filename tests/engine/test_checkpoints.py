@@ -116,6 +116,12 @@ def test_what_was_one_object_stays_one(path, monkeypatch):
     assert first is second
 
 
+def with_a_stray_attribute():
+    record = Doubling(1)
+    vars(record)["count"] = 1
+    return record
+
+
 def holding_itself():
     values = []
     values.append(values)
@@ -130,6 +136,7 @@ def holding_itself():
         (holding_itself(), "holds itself"),
         ([whole := np.zeros(4), whole[1:]], "share memory"),
         (defaultdict(lambda: 1), "neither in a new state"),
+        (with_a_stray_attribute(), "count was set, but is no field of its Doubling"),
     ],
 )
 def test_a_state_that_cannot_come_back_is_not_saved(path, monkeypatch, value, cause):
@@ -139,7 +146,6 @@ def test_a_state_that_cannot_come_back_is_not_saved(path, monkeypatch, value, ca
     assert not list(path.parent.iterdir())
 
 
-@pytest.mark.filterwarnings("ignore:the source has no combat log as far")
 @pytest.mark.parametrize("until", [-9, -2, 0, 7, None])
 def test_a_resumed_run_sees_each_event_once(path, until):
     reducers = Heard("*", combat="*"), Total(), Total(2)

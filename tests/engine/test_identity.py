@@ -8,6 +8,7 @@ import pytest
 from gem_stream.reducers import Laning, Positions
 
 import gem_stream as gs
+from gem_stream.engine import code
 from gem_stream.engine.identity import identity_of, key_of
 from tests.engine.support import Total
 
@@ -59,6 +60,44 @@ def test_a_setting_of_its_module_shows(load, monkeypatch):
     before = load()
     monkeypatch.setenv("FACTOR", "2")
     assert load().digest != before.digest
+
+
+def test_a_setting_that_it_reads_from_another_module_shows(load, monkeypatch):
+    mine = MINE.replace("from rules import LEAST", "import rules").replace("[LE", "[rules.LE")
+    rules = "import os; LEAST = os.environ.get('LEAST')"
+    before = load(mine=mine, rules=rules)
+    monkeypatch.setenv("LEAST", "2")
+    assert before.is_certain and load(mine=mine, rules=rules).digest != before.digest
+
+
+def test_an_edit_inside_a_package_that_is_not_imported_yet_shows(load, tmp_path):
+    (tmp_path / "later").mkdir()
+    mine, digests = MINE.replace("import late", "import later.rule"), set()
+    for source in "x = 1", "x = 2":
+        (tmp_path / "later" / "rule.py").write_text(source)
+        digests.add(load(mine=mine).digest)
+    assert len(digests) == 2
+
+
+def test_a_change_to_an_installed_library_or_to_one_that_it_requires_shows(
+    load, tmp_path, monkeypatch
+):
+    site, digests = tmp_path / "site-packages", []
+
+    def install(name, file_hash, requires=""):
+        (info := site / f"{name}-1.dist-info").mkdir(parents=True, exist_ok=True)
+        (site / f"{name}.py").touch()
+        (info / "METADATA").write_text(f"Name: {name}\nVersion: 1\n{requires}")
+        (info / "RECORD").write_text(f"{name}.py,sha256={file_hash},0\n")
+
+    for outer, inner in "aa", "aa", "ba", "bb":
+        install("outer", outer, "Requires-Dist: inner>=1\n")
+        install("inner", inner)
+        monkeypatch.syspath_prepend(site)
+        code.library_code.cache_clear()
+        code._distributions.cache_clear()
+        digests.append(load(late="import outer").digest)
+    assert digests[0] == digests[1] and len(set(digests)) == 3
 
 
 def test_parameters_show_at_any_depth():

@@ -1,7 +1,7 @@
 """Version 1 is a promise. These checkpoints are of the simulated version-1 log, and never change.
 
 Each is `REDUCERS` saved at the game time in its name. If a change to a built-in reducer's state
-fails here, give the reducer an `upgrade`: see "Changing a reducer" in docs/checkpoints.md.
+fails here, give the reducer an `upgrade`.
 """
 
 from collections import Counter, OrderedDict, defaultdict, deque

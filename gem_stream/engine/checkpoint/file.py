@@ -1,4 +1,4 @@
-"""The checkpoint file: a fixed head, then compressed MessagePack. See docs/checkpoints.md."""
+"""The checkpoint file: a fixed head, then compressed MessagePack. See docs/formats.md."""
 
 import os
 import struct

@@ -1,8 +1,10 @@
 """Turns a state into a tree of plain values, in which each list starts with a tag, and back."""
 
+import dataclasses
 import enum
 import re
 from collections import Counter, OrderedDict, defaultdict, deque
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -11,6 +13,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
+from gem_stream.engine.reducer import State
 from gem_stream.events.event_types import FrozenDict
 from gem_stream.limits import MAX_CHECKPOINT_REPEATS
 from gem_stream.tables.cells import ExactSecond, GameTime, RowNumber, Second, Slot, is_enum
@@ -120,6 +123,7 @@ class StatePacker:
             how = ["sums", value.of] if kind is Sums else ["table", value.key]
             return [*how, columns, cells.astype("<i8").tobytes(), self.pack(texts)]
         if (names := field_names(kind)) is not None:
+            _check_attributes(value, names)
             values = self._pack_all(getattr(value, name) for name in names)
             return ["record", self._name(kind), self._pack_all(names), values]
         raise TypeError(
@@ -217,6 +221,16 @@ class StateUnpacker:
         dtype: np.dtype[Any] = npy.descr_to_dtype(_checked(description))
         known = self._vocabulary.dtypes if self._vocabulary else []
         return next((each for each in known if each == dtype), dtype)
+
+
+def _check_attributes(record: Any, fields: tuple[str, ...]) -> None:
+    """A `gs.State` or a dataclass takes any attribute, but only its fields come back."""
+    kind, tables = type(record), record.tables if isinstance(record, State) else {}
+    is_open = isinstance(record, State) or dataclasses.is_dataclass(kind)
+    for name, value in getattr(record, "__dict__", {}).items() if is_open else ():
+        is_derived = isinstance(getattr(kind, name, None), cached_property)
+        if not (name in fields or is_derived or (name in tables and tables[name] is value)):
+            raise ValueError(f"{name} was set, but is no field of its {kind.__name__}")
 
 
 def _is_writable(array: NDArray[Any]) -> bool:

@@ -1,7 +1,6 @@
 """Each reducer's state, saved under its identity, and matched to it again."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -13,7 +12,7 @@ from gem_stream.engine.checkpoint.saved import Checkpoint, SavedReducer
 from gem_stream.engine.checkpoint.vocabulary import Vocabulary, field_names
 from gem_stream.engine.folding import RunningReducer
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Refold, State
+from gem_stream.engine.reducer import Refold
 from gem_stream.errors import ReducerError, UsageError
 from gem_stream.tables.rows import Rows
 
@@ -34,7 +33,6 @@ def save_state(node: Node, running: RunningReducer) -> SavedReducer:
     new, vocabulary = _MODELS[running]
     try:
         _check_layout(running.state, new, "state")
-        _check_attributes(running.state)
         tree = StatePacker(vocabulary).pack(running.state)
     except (TypeError, ValueError, RecursionError) as error:
         cause = "it holds itself" if isinstance(error, RecursionError) else error
@@ -100,7 +98,7 @@ def _restore(
     except Exception as error:  # the reducer's `upgrade` and constructors may raise anything
         raise UsageError(f"the saved state does not fit today's {name}: {error!r}") from None
     is_upgraded = saved.state_version < reducer.state_version
-    is_other_code = saved.code not in (None, node.identity.code) and not is_upgraded
+    is_other_code = saved.code != node.identity.code and not is_upgraded
     running.is_doubtful = isinstance(state, Refold) or is_other_code
     running.warnings = [*dict.fromkeys([*saved.warnings, *[OTHER_CODE] * running.is_doubtful])]
     running.lacks = list(saved.lacks)
@@ -120,14 +118,6 @@ def _unpack(running: RunningReducer, saved: SavedReducer, name: str) -> Any:
     if state is None:
         raise UsageError(f"its {name} is of an earlier version, which today's cannot upgrade")
     return state
-
-
-def _check_attributes(state: Any) -> None:
-    """A `gs.State` takes any attribute, but only its fields and tables are saved."""
-    for name, value in vars(state).items() if isinstance(state, State) else ():
-        is_derived = isinstance(getattr(type(state), name, None), cached_property)
-        if not is_derived and (name not in state.tables or value is not state.tables[name]):
-            raise ValueError(f"state.{name} was set, but is no field of its State")
 
 
 def _check_layout(value: Any, new: Any, where: str) -> None:

@@ -78,8 +78,8 @@ def _arguments(record: Any) -> str:
 
 
 def _may_be_absent(record: Any, name: str) -> bool:
-    is_newer = name == ("looks_up" if isinstance(record, Selection) else "ends_with_match")
-    return is_newer or has_default(record, name)
+    newer = ("looks_up", "positions") if isinstance(record, Selection) else ("ends_with_match",)
+    return name in newer or has_default(record, name)
 
 
 def _pattern(value: Any) -> str:
