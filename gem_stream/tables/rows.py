@@ -184,6 +184,8 @@ class Rows:
         if not mask.all():
             cells, self._count, self._row_of_key = self.stored()[0][:, mask], 0, {}
             self._cells, self._shown = np.empty((len(self.columns), 0), np.int64), None
+            if self._number:
+                cells[list(self.columns).index(self._number)] = np.arange(cells.shape[1]) + 1
             self._append(cells)
 
     def table(self, match: "Match") -> Table:

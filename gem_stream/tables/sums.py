@@ -114,9 +114,6 @@ def _group(cells: Cells, keys: Cells, sums: Cells, buckets: NDArray[np.int32]) -
             cells, keys, row, buckets[bucket & mask]
         ):
             bucket += 1
-        for column in sums:
-            if cells[column, row] == NULL:
-                cells[column, row] = 0
         if buckets[bucket & mask] == _EMPTY:
             buckets[bucket & mask] = count
             for column in range(len(cells)):
@@ -125,6 +122,9 @@ def _group(cells: Cells, keys: Cells, sums: Cells, buckets: NDArray[np.int32]) -
         else:
             for column in sums:
                 total, more = cells[column, buckets[bucket & mask]], cells[column, row]
+                if total == NULL or more == NULL:
+                    cells[column, buckets[bucket & mask]] = max(total, more)  # NULL is the least
+                    continue
                 if (total < 0) == (more < 0) and abs(total) > _LARGEST - abs(more):
                     return -1
                 cells[column, buckets[bucket & mask]] = total + more

@@ -37,9 +37,8 @@ class Table:
     `key` names the columns that tell rows apart. It takes no part in equality.
     """
 
-    lineage: object = (
-        None  # for the core: of two tables that share one, the shorter begins the other
-    )
+    # For the core: of two tables that share a lineage, the shorter is the start of the other.
+    lineage: object = None
 
     def __init__(
         self, columns: Mapping[str, ColumnType], rows: Iterable[Iterable[Any]], key: Key = ()
@@ -48,6 +47,9 @@ class Table:
         for name, kind in self.columns.items():
             check_column(name, kind)
         self.key = key_names(key, self.columns)
+        rows = list(rows)
+        if rows and isinstance(rows[0], Mapping):  # its keys would pass for its values
+            raise TypeError("a row is a sequence of values, in the order of the columns: no dict")
         cells = list(map(tuple, rows))
         if set(map(len, cells)) - {len(self.columns)}:
             raise ValueError(f"each row needs one value for each of {list(self.columns)}")

@@ -1,6 +1,7 @@
 """Finds what shows a law to be broken, and puts it in words."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from typing import Any
@@ -42,6 +43,16 @@ def differences(how: str, expected: Answer, found: Answer) -> Iterator[str]:
             yield f"{how}, row {place} of table {name} is {found_row} and not {row}"
     if warnings != found_warnings:
         yield f"{how}, the warnings are {found_warnings} and not {warnings}"
+
+
+def repeated_keys(answer: Answer) -> Iterator[str]:
+    """A tail tells each key once, so a repeated one gives it other rows than an analysis has."""
+    for name, table in answer[0].items():
+        columns = dict(zip(table.columns, table.data, strict=True))
+        keys = Counter(zip(*(columns[each].cells() for each in table.key), strict=True))
+        for key, count in keys.items():
+            if count > 1 and None not in key:  # times are null before the horn
+                yield f"{count} rows of table {name} have the key {table.key} = {key}"
 
 
 def shown_differently(

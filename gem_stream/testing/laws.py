@@ -11,12 +11,13 @@ import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.analyze import run_over
+from gem_stream.engine.loading import load_reducers
 from gem_stream.engine.plan import Plan
 from gem_stream.engine.reducer import Foldable, Reducer
 from gem_stream.engine.run import Run
@@ -31,7 +32,14 @@ from gem_stream.stream import stream
 from gem_stream.stream.recording import record
 from gem_stream.stream.span import Span
 from gem_stream.testing import resume
-from gem_stream.testing.evidence import Answer, answer_of, differences, shown_differently, writes
+from gem_stream.testing.evidence import (
+    Answer,
+    answer_of,
+    differences,
+    repeated_keys,
+    shown_differently,
+    writes,
+)
 
 _LAWS = {
     1: "one answer",
@@ -51,7 +59,7 @@ class LawError(GemStreamError, AssertionError):
 
 
 def check_laws(
-    reducer: Foldable[Any] | Sequence[Foldable[Any]],
+    reducer: Foldable[Any] | str | Sequence[Foldable[Any] | str],
     source: stream.Source,
     *,
     laws: Collection[int] = (1, 2, 3, 4, 5, 7),
@@ -64,7 +72,8 @@ def check_laws(
     """
     if not laws or set(laws) - set(_LAWS):
         raise UsageError(f"the laws are {list(_LAWS)}, not {laws}")
-    reducers = list(reducer) if isinstance(reducer, Sequence) else [reducer]
+    is_many = isinstance(reducer, Sequence) and not isinstance(reducer, str)
+    reducers = load_reducers(cast(Any, reducer if is_many else [reducer]))
     with tempfile.TemporaryDirectory(prefix="gem-stream-laws-") as folder:
         trial = _Trial(reducers, stream.open(source), Path(folder), seed, new_process)
         checks = {5: trial.writes, 1: trial.log, 2: trial.cuts, 3: trial.company, 4: trial.stops}
@@ -113,6 +122,7 @@ class _Trial:
         return self._folder / "match.gemlog"
 
     def log(self) -> Iterator[str]:
+        yield from repeated_keys(self._expected)
         for how, source in ("in a second run", self._source), ("from the log", self._log):
             yield from differences(how, self._expected, answer_of(run_over(source, self._reducers)))
 

@@ -137,3 +137,14 @@ def test_a_local_class_is_resumed_in_this_process_on_request():
     with pytest.raises(gs.UsageError, match="new_process=False"):
         check_laws(Local(), duel().stream())
     check_laws(Local(), duel().stream(), new_process=False)
+
+
+def test_a_key_that_does_not_tell_rows_apart_is_found():
+    table = gs.Table({"slot": int, "n": int}, [(1, 1), (2, 2), (1, 3)], key="slot")
+    with pytest.raises(LawError, match=r"2 rows of table gives have the key \('slot',\) = \(1,\)"):
+        check_laws(Gives(table), duel().stream(), laws=[1])
+
+
+def test_a_reducer_may_be_given_by_its_name():
+    with pytest.raises(gs.UsageError, match="no reducer is called 'ledgr'"):
+        check_laws("ledgr", duel().stream())

@@ -283,3 +283,9 @@ def test_sums_are_sorted_by_negative_floats_too():
 def test_a_sum_does_not_wrap_around(amount):
     with pytest.raises(ValueError, match="a sum of amount outgrows"):
         gs.Sums({"amount": int}, "amount").extend(amount=[amount, amount])
+
+
+def test_a_sum_of_nothing_but_nulls_is_null():
+    sums = gs.Sums({"kind": str, "amount": int}, "amount")
+    sums.extend(kind=list("aabbcc"), amount=[None, None, None, -2, 3, None])
+    assert saved(sums).table(at_horn(0.0)).rows == [("a", None), ("b", -2), ("c", 3)]

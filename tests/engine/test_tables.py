@@ -195,3 +195,8 @@ def test_columns_of_lists():
     assert "<b>" not in table._repr_html_()
     with pytest.raises(TypeError, match=r"'a' is list\[int\], but holds \['x'\]"):
         gs.Table({"a": list[int]}, [(["x"],)])
+
+
+def test_a_dict_is_no_row_of_values():
+    with pytest.raises(TypeError, match="no dict"):
+        gs.Table({"hero": str}, [{"hero": "axe"}])
