@@ -49,11 +49,13 @@ class Analysis:
         labelled: Sequence[tuple[str, Any]],
         lacks: Sequence[Sequence[Lack]] = (),
         misses: Sequence[Miss] = (),
+        uncarried: Sequence[str] = (),
     ) -> None:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
         self._labelled = labelled  # each distinct result, with its reducer's label
         self.lacks = [*lacks] or [() for _ in results]  # by result: what its source did not give
         self.misses = list(misses)  # those of the warnings that have a cause
+        self.uncarried = list(uncarried)  # the warnings of results that have no `warnings`
         self._tables: dict[str, Table] = {}
         self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 
@@ -107,7 +109,7 @@ def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> An
     for node in plan.nodes:
         own = msgspec.structs.replace(folding.match_of(node), has_raw_times=has_raw_times)
         results[node] = _result(node, folding, [results[part] for part in node.parts], own)
-    final, lacks = {}, {}
+    final, lacks, uncarried = {}, {}, list[str]()
     for root in dict.fromkeys(plan.roots):
         nodes = list(dict.fromkeys(root.with_parts()))
         typed = [results[node] for node in nodes if isinstance(results[node], Result)]
@@ -119,12 +121,21 @@ def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> An
         misses += _named(untold, root)
         final[root] = result = results[root]
         warnings += *(warning for each in typed for warning in each.warnings), *added
-        if added and isinstance(result, Result):
+        if not isinstance(result, Result):
+            uncarried += (each for each in match.warnings if each not in match.losses)
+            uncarried += *(lack.cause for lack in lacks[root] if lack in told), *added
+        elif added:
             both = tuple(dict.fromkeys([*result.warnings, *added]))
             final[root] = msgspec.structs.replace(result, warnings=both)
-    labelled = [(root.foldable.label(), result) for root, result in final.items()]
-    in_order = [final[root] for root in plan.roots], [*dict.fromkeys(warnings)]
-    return Analysis(match, *in_order, labelled, [lacks[root] for root in plan.roots], misses)
+    return Analysis(
+        match,
+        [final[root] for root in plan.roots],
+        [*dict.fromkeys(warnings)],
+        [(root.foldable.label(), result) for root, result in final.items()],
+        [lacks[root] for root in plan.roots],
+        misses,
+        uncarried,
+    )
 
 
 def _result(node: Node, folding: Folding, parts: list[Any], match: Match) -> Any:

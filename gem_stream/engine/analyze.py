@@ -1,13 +1,12 @@
 """Runs reducers over a source in one pass."""
 
 import warnings
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from typing import Any, TypeVar, overload
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.results import Result
 from gem_stream.engine.run import Run
 from gem_stream.errors import ResultWarning
 from gem_stream.events.batch import Batch, Record
@@ -36,7 +35,9 @@ def analyze(
 
     A source that is cut short or damaged gives the results so far, and a ResultWarning.
     """
-    return _warn_if_partial(run_over(source, reducers, until, on_batch))
+    analysis = run_over(source, reducers, until, on_batch)
+    _warn(analysis)
+    return analysis
 
 
 def run_over(
@@ -62,17 +63,13 @@ def _records(source: Source, run: Run, until: Time | None) -> Generator[Record, 
         yield from span.stop(records)
 
 
-def _warn_if_partial(analysis: Analysis) -> Analysis:
-    """A lack is a Python warning too if recording again mends it, or no result can carry it."""
+def _warn(analysis: Analysis, more: Sequence[str] = ()) -> None:
+    """Gives a ResultWarning for a partial result, and for a lack that recording again mends."""
     losses = analysis.match.losses
     texts = [f"the result is partial: {'; '.join(losses)}"] if losses else []
-    for result, lacks in zip(analysis.results, analysis.lacks, strict=True):
-        for lack in lacks:
-            is_silent = lack.is_total and not isinstance(result, Result)
-            texts += [lack.cause] * (is_silent or lack.kind is LackKind.UNRECORDED)
-    for text in dict.fromkeys(texts):
+    lacks = (lack for own in analysis.lacks for lack in own if lack.kind is LackKind.UNRECORDED)
+    for text in dict.fromkeys([*texts, *(lack.cause for lack in lacks), *more]):
         warnings.warn(text, ResultWarning, stacklevel=3)
-    return analysis
 
 
 @overload
@@ -117,4 +114,6 @@ def fold(
             run.take(record)
             if run.has_closed_all_windows:
                 break
-    return _warn_if_partial(run.analysis()).results
+    analysis = run.analysis()
+    _warn(analysis, analysis.uncarried)
+    return analysis.results

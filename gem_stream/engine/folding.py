@@ -150,13 +150,12 @@ class Folding:
             starting = {s for s in self._waiting if s.has_started(_first_time_s(part))}
             self._waiting -= starting
             for node, selected in self._narrowed(part):
-                each = self.running[node]
-                selected = self._keeper.attach(selected, self._scopes[each])
                 if node.stretch in self._waiting:
                     self._worlds[node].apply(selected)
-                else:
-                    is_first = node.stretch in starting
-                    each.fold(opening(self._worlds.pop(node), selected) if is_first else selected)
+                    continue
+                each, is_first = self.running[node], node.stretch in starting
+                selected = self._keeper.attach(selected, self._scopes[each])
+                each.fold(opening(self._worlds.pop(node), selected) if is_first else selected)
             self._match, self._has_new_details = self._match.after(part), True
             if part.facts.over or any(each.is_done for each in self._active.values()):
                 self._drop_finished()

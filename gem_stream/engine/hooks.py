@@ -82,34 +82,65 @@ def check_hooks(reducer: "Reducer[Any, Any]") -> None:
         is_chosen = part in may_idle and (selection.classes or selection.combat)
         if part and not getattr(selection, part) and not is_chosen:
             raise UsageError(f"{name} has {hook}, but no {part} in its selection")
-    if _has_own_fold(kind, hooks) or set(hooks) - {"on_gap", "on_keyframe", "on_roster"}:
+    if stray := _stray_hooks(kind):
+        raise UsageError(f"{name} has {stray[0]}, but the hooks are {', '.join(_HOOKS)}")
+    if skipped := _skipped_hooks(kind):
+        raise UsageError(
+            f"{name} has {skipped[0]}, but its fold never calls the hooks. "
+            "Add super().fold(state, batch) to it."
+        )
+    if _own_folds(kind) or set(hooks) - {"on_gap", "on_keyframe", "on_roster"}:
         return
     for hook, (_, part) in reversed(_HOOKS.items()):
         if part and getattr(selection, part):
             raise UsageError(f"{name} selects {part}, but has no fold or {hook} to take them")
-    if not hooks and (others := _like_hooks(kind)):
-        raise UsageError(f"{name} has {others[0]}, but the hooks are {', '.join(_HOOKS)}")
 
 
-def _like_hooks(kind: type) -> list[str]:
-    return [name for name in dir(kind) if name.startswith("on_") and callable(getattr(kind, name))]
+@cache
+def _stray_hooks(kind: type) -> list[str]:
+    """The methods that are named like hooks, but that are none and that no method mentions."""
+    alike = [name for name in dir(kind) if name.startswith("on_") and name not in _HOOKS]
+    methods = (method for base in kind.__mro__ for method in vars(base).values() if alike)
+    words = {word for method in methods for word in _words_in(method)}
+    starts = tuple(word for word in words if word.endswith("_"))  # as in f"on_{entry.type}"
+    unused = (name for name in alike if name not in words and not name.startswith(starts))
+    return [name for name in unused if callable(getattr(kind, name))]
 
 
-def _has_own_fold(kind: type, hooks: list[str]) -> bool:
-    """A fold may stand in for the hooks of its base classes, but must call any other."""
-    *folding, _ = (base for base in kind.__mro__ if "fold" in vars(base))
-    for base in folding:
-        code = getattr(inspect.unwrap(vars(base)["fold"]), "__code__", None)
-        if code and "fold" not in code.co_names:  # so it does not hand on to its base's
+@cache
+def _skipped_hooks(kind: type) -> list[str]:
+    """The hooks that a `fold` neither calls nor hands on to. It may replace those of its bases.
+
+    A fold may skip any batch, so no run could show this in time. The code's names have to tell.
+    """
+    bases = {"super", *(base.__name__ for base in kind.__mro__)}
+    for base in _own_folds(kind):
+        reached, called = [_words_in(vars(base)["fold"])], {"fold"}
+        for words in reached:  # it grows by each helper that the fold calls
+            reached += [_words_in(getattr(kind, name, None)) for name in words - called]
+            called |= words
+        if not any("fold" in words and words & bases for words in reached):
             newer = kind.__mro__[: kind.__mro__.index(base) + 1]
-            for hook in (each for each in hooks if each not in code.co_names):
-                if any(hook in vars(each) for each in newer):
-                    raise UsageError(
-                        f"{kind.__name__} has {hook}, but its fold never calls the hooks. "
-                        "Add super().fold(state, batch) to it."
-                    )
-            break
-    return bool(folding)
+            own = (
+                hook.name for hook in _hooks_of(kind) if any(hook.name in vars(n) for n in newer)
+            )
+            return [name for name in own if name not in called]
+    return []
+
+
+def _own_folds(kind: type) -> list[type]:
+    """The classes that replace `Reducer.fold`, from the newest."""
+    return [base for base in kind.__mro__ if "fold" in vars(base)][:-1]
+
+
+def _words_in(method: Any) -> set[str]:
+    """The names and the texts in a method's code. Any other value has none."""
+    method = inspect.unwrap(method) if callable(method) else None
+    codes, words = [method.__code__] if inspect.isfunction(method) else [], set[str]()
+    for code in codes:  # it grows by each comprehension and inner function
+        codes += filter(inspect.iscode, code.co_consts)
+        words.update(code.co_names, (each for each in code.co_consts if isinstance(each, str)))
+    return words
 
 
 def call_hooks(reducer: "Reducer[Any, Any]", state: Any, batch: Batch) -> None:

@@ -142,9 +142,7 @@ class Reducer(Foldable[R], Generic[S, R]):
             raise NotImplementedError(
                 f"{type(self).__name__} needs tables, a dict of columns, or a method start(self)"
             )
-        kind = getattr(self, "State", State)
-        check_declared(self.tables, kind)
-        return cast(S, kind(tables={name: each.empty() for name, each in self.tables.items()}))
+        return cast(S, new_state(getattr(self, "State", State), self.tables))
 
     def fold(self, state: S, batch: Batch) -> None:
         """Change the state by one batch, which holds the selection and no more."""
@@ -205,13 +203,15 @@ def check_foldable(given: Any) -> None:
         check_hooks(given)
 
 
-def check_declared(tables: Any, kind: Any) -> None:
+def new_state(kind: Any, tables: Any) -> State:
+    """A state of this kind, with an empty table for each one that is declared."""
     if not (isinstance(tables, Mapping) and all(isinstance(t, Rows) for t in tables.values())):
         raise TypeError("tables must be a dict with a gs.Rows or a gs.Sums for each name")
     if not (isinstance(kind, type) and issubclass(kind, State)):
         raise TypeError("State must be a subclass of gs.State")
     if taken := tables.keys() & kind.__struct_fields__:
         raise TypeError(f"{min(taken)} names both a table and a field of the state")
+    return kind(tables={name: each.empty() for name, each in tables.items()})
 
 
 def _single_table(foldable: Foldable[Any]) -> Rows | None:

@@ -130,17 +130,17 @@ class Sampler(Reducer[Any, R]):
         )
 
     def start(self) -> Any:
+        state = reducer.new_state(self.State, self.tables)
         is_whole = self.every_s >= 1 and self.every_s % 1 == 0
-        if not is_whole and any(Second in each.columns.values() for each in self.tables.values()):
-            raise UsageError(f"every_s is whole seconds from 1, not {self.every_s!r}")
-        reducer.check_declared(self.tables, self.State)
-        tables = {name: each.empty() for name, each in self.tables.items()}
-        for name, each in self.tables.items():
-            if _second_column(each):
-                if isinstance(each, Sums):
+        for name, rows in state.tables.items():
+            if Second in rows.columns.values() and not is_whole:
+                raise UsageError(f"every_s is whole seconds from 1, not {self.every_s!r}")
+            if _second_column(rows):
+                if isinstance(rows, Sums):
                     raise TypeError(f"{name} has a gs.Second column, so it must be a gs.Rows")
-                tables[name] = Rows(each.columns)  # no reading comes twice, so it needs no index
-        return self.State(tables=tables)
+                state.tables[name] = Rows(rows.columns)  # no reading comes twice: it needs no index
+        vars(state).update(state.tables)
+        return state
 
     def fold(self, state: Any, batch: Batch) -> None:
         super().fold(state, batch)
@@ -201,12 +201,27 @@ class Sampler(Reducer[Any, R]):
         if len(steps := steps[keep]):
             due = Due(batch.game, steps, seconds[keep], batch.steps.raw_s[steps])
             state.taken.extend(second=due.second, raw_s=due.raw_s)
+            untimed = _untimed_versions(state) if horn_s is None else {}
             self.sample(state, due, batch.game)
+            for name in (n for n, version in untimed.items() if state.tables[n].version != version):
+                raise TypeError(
+                    f"sample fills {name}, so that must be a gs.Rows with a gs.Second column. Some "
+                    "readings from before the horn are dropped later, and are found by it"
+                )
 
 
 def _second_column(rows: Rows) -> list[str]:
     """Its name, if there is one."""
     return [name for name, kind in rows.columns.items() if kind is Second or kind is ExactSecond]
+
+
+def _untimed_versions(state: reducer.State) -> dict[str, object]:
+    """The version of each table in which an unwanted reading could not be found or replaced."""
+    return {
+        name: rows.version
+        for name, rows in state.tables.items()
+        if not _second_column(rows) and (isinstance(rows, Sums) or not rows.key)
+    }
 
 
 def _sampled_rows(state: reducer.State) -> Iterator[tuple[Rows, Floats]]:

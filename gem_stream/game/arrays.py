@@ -94,7 +94,7 @@ def read(scope: Scope, fields: Sequence[str], indexes: Integers, moments: Intege
     found = scope.history.read_each(indexes, moments, np.array(keys, np.int64))
     class_ids, numbers = _class_ids(found.value[0]), found.number[1:]
     for row, (name, _) in zip(numbers, split, strict=True):
-        if len(row) and name in scope.schema.ids_by_name:
+        if len(row):
             row[~scope.classes_with(name)[class_ids]] = np.nan
     return numbers.T
 

@@ -82,9 +82,14 @@ class DeathFinder:
         self._scope = scope
         self._latest: dict[int, _Counted] = {}  # by slot
         self._doubted: list[CombatEntry] = []  # the last step's entries that showed on no hero
+        self._is_over = False
 
     def find(self, timeline: Timeline) -> list[Found]:
+        if self._is_over:
+            return []
         batch, by_step = timeline.batch, defaultdict(list)
+        if batch.facts.over:  # the scoreboard is final after the step in which the Ancient falls
+            batch, self._is_over = batch.cut(0, 1), True
         for step, entry in _hero_deaths(batch):
             by_step[step].append(entry)
         steps = sorted({0, *by_step, *(step + 1 for step in by_step)} - {len(batch)})

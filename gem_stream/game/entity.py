@@ -273,6 +273,7 @@ class FigureChange(NamedTuple):
         return "figure"
 
     @property
-    def rise(self) -> int:
-        """By how much it rose. It is 0 if it was unknown, and negative for a fall."""
-        return 0 if self.before is None else round(self.after - self.before)
+    def rise(self) -> Any:
+        """By how much it rose: an int if that is whole. It is 0 if the figure was unknown."""
+        rise = 0.0 if self.before is None else self.after - self.before
+        return int(rise) if rise.is_integer() else rise

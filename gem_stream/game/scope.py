@@ -14,8 +14,8 @@ from gem_stream.events.columns import ELEMENT_BITS
 from gem_stream.events.event_types import Moment, moment
 from gem_stream.events.facts import Facts, Player
 from gem_stream.events.lacks import Miss
-from gem_stream.events.schema import ANY_INDEX, Schema
-from gem_stream.events.selection import Selection
+from gem_stream.events.schema import ANY_INDEX, Schema, field_matcher
+from gem_stream.events.selection import Selection, any_index
 from gem_stream.game.cells import Integers
 from gem_stream.game.figures import FigurePlaces, Place
 from gem_stream.game.history import History, Masks
@@ -56,7 +56,6 @@ class Timeline:
         self.batch, self.moments, self.is_start_known = batch, moments, is_start_known
         self.deaths: list[Found] = []
         self.modifiers: ModifierTimeline | None = None  # None if they are not known
-        self.slots: Integers | None = None  # of the combat entries, once a reader has asked
         self.is_current = True
         self.tick_before: int = int(earlier.batch.steps.tick[-1]) if earlier else 0
         known = earlier if is_start_known else None
@@ -124,10 +123,16 @@ class Scope:
         if field not in self._classes_with:
             ids = self.schema.ids_by_name.get(field, [])
             found = [classes for classes, fields in self.masks if ids and fields[ids[0]]]
-            if ids and not found:
+            if not (found if ids else self._names_field(field)):
                 raise UsageError(f"{field} is not in the selection or in its looks_up")
             self._classes_with[field] = np.any([self.classes & False, *found], axis=0)
         return self._classes_with[field]
+
+    def _names_field(self, field: str) -> bool:
+        """A field that the build lacks is null if it was declared, and else is a slip."""
+        parts = (part for part in self.selection.needs() if part.classes)
+        patterns = (any_index(each) for part in parts for each in part.fields)
+        return field_matcher(patterns).match(field) is not None
 
     def class_id(self, name: str) -> int:
         """-1 if this build has no such class."""

@@ -253,7 +253,7 @@ def test_an_attribute_that_a_checkpoint_would_lose_is_refused(tmp_path):
             state.last = hit.value
 
     gs.analyze(duel().stream(), run := gs.Run([Remembers()]))
-    with pytest.raises(gs.ReducerError, match=r"state\.last was set, but is no field"):
+    with pytest.raises(gs.ReducerError, match=r"last was set, but is no field"):
         run.save(tmp_path / "checkpoint")
 
 
@@ -278,3 +278,57 @@ def test_an_empty_table_is_left_out_if_the_source_lacks_what_a_hook_looks_up():
     (result,) = gs.fold(Script().hero(1, 0, "axe").stream(), Deaths())
     assert result.warnings == ("there is no table deaths: the source has no combat log",)
     assert not result.tables()
+
+
+@pytest.mark.parametrize("name", ["on_deaths", "on_kill"])
+def test_a_method_that_only_looks_like_a_hook_is_an_error_beside_a_true_one(name):
+    with pytest.raises(gs.UsageError, match=f"has {name}, but the hooks are"):
+        gs.Run([reducer(HITS, on_combat=counting, **{name: counting})])
+
+
+@pytest.mark.parametrize(
+    "methods",
+    [
+        {"on_combat": lambda self, rows, hit: self.on_damage(rows, hit)},
+        {"on_combat": lambda self, rows, hit: getattr(self, f"on_{hit.type.lower()}")(rows, hit)},
+        {
+            "on_combat": lambda self, rows, hit: self.on_damage(rows, hit),
+            "fold": lambda self, rows, batch: self.helper(rows, batch),
+            "helper": lambda self, rows, batch: gs.Reducer.fold(self, rows, batch),
+        },
+    ],
+)
+def test_helpers_may_stand_between_a_fold_and_its_hooks(methods):
+    assert len(gs.fold(duel(1).stream(), reducer(HITS, on_damage=counting, **methods))[0]) == 7
+
+
+def test_a_fold_that_hands_on_to_another_reducer_does_not_call_its_own_hooks():
+    def fold(self, rows, batch):
+        self.inner.fold(rows, batch)
+
+    with pytest.raises(gs.UsageError, match="its fold never calls the hooks"):
+        gs.Run([reducer(HITS, on_combat=counting, fold=fold)])
+
+
+def test_fold_gives_the_warnings_that_a_plain_result_cannot_carry():
+    late = listed(without(records_of(duel().stream()), None, 1007))
+    with pytest.warns(gs.ResultWarning, match="starts late, at 0:07"):
+        assert gs.fold(late, Total()) == ({"damage": 130},)  # the blows from 0:08 on
+    warning = reducer(HITS, on_combat=lambda self, rows, hit, game: game.warn("a doubt"))
+    with pytest.warns(gs.ResultWarning, match="in mine, a doubt"):
+        gs.fold(duel().stream(), warning)
+
+
+def test_a_death_after_the_ancient_has_fallen_does_not_count():
+    script = duel(1).at(2).end().combat("DEATH", target=LINA, is_target_hero=True)
+    script.at(9).combat("DEATH", target=AXE, is_target_hero=True)
+    victims = reducer(gs.Selection(), on_death=lambda self, rows, d: rows.add(n=d.victim.slot))
+    assert gs.fold(script.stream(), victims)[0].rows == [(5,)]
+
+
+def test_the_rise_of_a_figure_keeps_its_fraction():
+    stuns, rises = "m_vecDataTeam.0000.m_fStuns", []
+    script = duel(0).create(9, "CDOTA_DataRadiant", {stuns: 1.0}).at(1).update(9, {stuns: 1.25})
+    selection = gs.Selection(figures="m_fStuns")
+    gs.fold(script.stream(), reducer(selection, on_figure=lambda s, r, c: rises.append(c.rise)))
+    assert rises == [0, 0.25]

@@ -192,3 +192,27 @@ def test_readings_cannot_be_summed():
 
     with pytest.raises(gs.ReducerError, match=r"sums has a gs\.Second column"):
         gs.fold(duel().stream(), Summed())
+
+
+def test_readings_go_only_to_tables_from_which_the_early_ones_can_be_dropped():
+    class Counted(gs.Sampler):
+        selection = gs.Selection(looks_up=gs.PLAYERS)
+        tables = {"counts": gs.Sums({"slot": gs.Slot, "count": int}, "count")}
+
+        def sample(self, state, due, game):
+            due.add(state.counts, count=1)
+
+    with pytest.raises(gs.ReducerError, match=r"sample fills counts, so that must be a gs\.Rows"):
+        gs.fold(duel().stream(), Counted())
+
+
+def test_numbered_readings_count_from_the_first_that_is_kept():
+    class Numbered(gs.Sampler):
+        selection = gs.Selection(looks_up=gs.PLAYERS)
+        tables = {"rows": gs.Rows({"n": gs.RowNumber, "time_s": gs.Second})}
+
+        def sample(self, state, due, game):
+            state.rows.extend(time_s=due.second)
+
+    rows = gs.fold(duel().stream(), Numbered())[0].tables()["rows"].rows
+    assert rows == [(second + 1, second) for second in range(21)]

@@ -224,11 +224,39 @@ def test_what_was_not_declared_is_refused_even_if_another_reducer_looks_it_up(as
         gs.fold(script.stream(), Asks(ask, gs.HEROES), other)
 
 
-def test_an_entity_that_is_kept_past_its_batch_is_refused():
-    source = Script().hero(1, 0, "axe", place(9000, 9000)).at(1).stream()
-    first, _ = answers(source, lambda game: game.entity(1), gs.HEROES)
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda game, hero, player: hero.x,
+        lambda game, hero, player: hero.is_spawn,
+        lambda game, hero, player: hero.name,
+        lambda game, hero, player: hero.before,
+        lambda game, hero, player: player.y,
+        lambda game, hero, player: player.get("kills"),
+        lambda game, hero, player: game.entities(),
+        lambda game, hero, player: game.positions(),
+        lambda game, hero, player: game.places(0, 1),
+        lambda game, hero, player: game.figure_changes("kills"),
+    ],
+)
+def test_what_is_kept_past_its_batch_is_refused(ask):
+    script = Script().create(2, "CDOTA_PlayerResource", {"m_vecPlayerTeamData.0000.m_iKills": 1})
+    script.at(1).create(3, "Named", name="a").hero(1, 0, "axe", place(9000, 9000)).at(2)
+    kept = answers(script.stream(), lambda g: (g, g.entity(1), g.player(0)), gs.DEATHS)[1]
     with pytest.raises(gs.UsageError, match="of an earlier batch"):
-        _ = first.x
+        ask(*kept)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [lambda game, field: game.read(field, 0, 1), lambda game, field: game.changes(field).after],
+)
+def test_a_field_that_the_build_lacks_is_unknown_if_declared_and_else_a_slip(ask):
+    source = Script().hero(1, 0, "axe", {"m_iMana": 5}).stream()
+    lookup = gs.Selection("CDOTA_Unit_Hero_*", ["m_iMana", "m_flMana"], must_match=False)
+    assert np.isnan(answers(source, lambda game: ask(game, "m_flMana"), lookup)).all()
+    with pytest.raises(gs.ReducerError, match="m_flMna is not in the selection"):
+        answers(source, lambda game: ask(game, "m_flMna"), lookup)
 
 
 def test_warnings_past_the_limit_are_said_to_be_left_out():
