@@ -24,21 +24,28 @@ _RAMP = 400  # a base ends this far outside its tier 3 towers
 
 
 class Landmark(NamedTuple):
+    """A row of the table `landmarks`, whose columns `gem-stream tables landmarks` explains."""
+
     kind: str
     name: str | None
     side: str | None
     x: float
     y: float
-    box: Sequence[float] | None  # a camp's least x and y, then its greatest
+    box: Sequence[float] | None
 
 
 class Map:
-    """A map, from rows with the columns of `Landmark`. With no rows it is the newest one known.
+    """The geometry of a match's map. `Map.of(analysis)` finds it, if `Landmarks` ran.
 
-    landmarks: those rows.
+    `Map(rows)` makes one from stored rows of the table `landmarks`. With no rows it is the newest
+    map that gem-stream knows, that of patch 7.41. It serves wherever a map is taken from an
+    analysis. A replay holds no terrain, so a map has no river, cliffs or trees.
+
+    landmarks: those rows, each with `kind`, `name`, `side`, `x`, `y` and `box`.
     lanes: for `top`, `mid` and `bot`, a line from Radiant's base through the towers to Dire's.
     bases: for `radiant` and `dire`, the corners of the ground behind the tier 3 towers.
-    note: for a picture's reader, what of it is not the match's own. Otherwise it is empty.
+    is_own: whether the landmarks are the match's own.
+    note: tells a picture's reader what of the map is not the match's own. Otherwise it is empty.
     """
 
     def __init__(self, rows: Iterable[Mapping[str, Any]] = ()) -> None:
@@ -49,7 +56,7 @@ class Map:
         self.lanes = {lane: _lane(towers, lane) for lane in ("top", "mid", "bot")}
         self.bases = {side: _base(towers, side) for side in _GUYS}
         self._boxes = [(each.name, each.box) for each in self.landmarks if each.box]
-        self.note = ""
+        self.is_own, self.note = bool(own), ""
         if not own:
             self.note = f"Map of patch {NEWEST_PATCH}, not the match's own"
         elif towers.keys() - _towers(own).keys():
@@ -70,7 +77,16 @@ class Map:
         return _newest_map()
 
     def area_at(self, x: float | None, y: float | None, *, camps: bool = False) -> str | None:
-        """`top`, `mid`, `bot`, `base` or `jungle`. With `camps`, a camp's box gives its name."""
+        """What is at a place. The first of these that fits is the answer:
+
+        None: outside the world, which spans 6,912 to 25,856 on both axes, or for a null.
+        jungle: in a camp's box. With `camps`, the answer is that camp's name.
+        base: behind a side's tier 3 towers, and up to 400 units in front of them.
+        top, mid, bot: within 750 units of the line through that lane's six towers.
+        jungle: anywhere else, the river included.
+
+        The lane roles and the laning report do not use this rule, but OpenDota's grid.
+        """
         if x is None or y is None or not (LOW <= x <= HIGH and LOW <= y <= HIGH):
             return None
         for name, (west, south, east, north) in self._boxes:

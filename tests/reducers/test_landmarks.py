@@ -45,7 +45,7 @@ def real():
 @pytest.mark.parametrize(
     ("patch", "read", "lacking"),
     [
-        ("7.35", lambda: gs.Map.of(real()), {"watcher": 5, "roshan": 1}),
+        ("7.35", lambda: gs.Map.of(real()), {"roshan": 1}),
         ("7.41", gs.Map, {}),
     ],
 )
@@ -120,6 +120,8 @@ def test_a_source_without_landmarks_gets_the_newest_map_and_says_so(save):
     assert "landmarks" not in analysis.tables()
     assert "maps show the newest patch known" in " ".join(analysis.warnings)
     assert gs.Map.of(analysis).note == "Map of patch 7.41, not the match's own"
+    with pytest.raises(gs.UsageError, match="needs the match's own map"):
+        area_at(16000, 16000, analysis, camps=True)
 
 
 def test_a_lane_goes_on_through_a_tower_that_the_source_never_saw():
