@@ -21,7 +21,10 @@ _SMALL_IN, _LARGE_IN = 1.9, 3.9
 def farm_route(
     *results: HasTables, slot: int, from_s: float = -math.inf, to_s: float = math.inf
 ) -> Chart:
-    """Where a hero finished creeps, stop by stop, between two game times. Needs `Farm`."""
+    """Where a hero finished creeps, stop by stop, from `from_s` until `to_s`. Needs `Farm`.
+
+    A circle's area is the gold of its stop. It is hollow for lane creeps, and filled for neutrals.
+    """
     rows = rows_of(results, "Farm", "farm", slot=slot)
     player = next((each for each in results[0].match.players if each.slot == slot), None)
     if not player:

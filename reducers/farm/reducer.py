@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 import gem_stream as gs
 
 from ..income.reducer import GoldReason
-from ..landmarks.camps import BOXES, SPAWNER, camp_of
+from ..landmarks.camps import BOXES, HOME, NEUTRAL, SPAWNER, camp_of
 from .matching import bounties, camps_of
 
 Mask = NDArray[np.bool_]
 
-_NEUTRAL, _LIFE, _HOME = "CDOTA_BaseNPC_Creep_Neutral", "m_lifeState", "m_hNeutralSpawner"
+_LIFE = "m_lifeState"
 _BOUNTIES = [GoldReason.CREEP_KILL, GoldReason.NEUTRAL_KILL, GoldReason.SUMMON_KILL]
 _NO_CREEPS = (
     "npc_dota_hero_*", "*guys_tower*", "*_rax_*", "*guys_fort", "*guys_fillers", "*guys_healers",
@@ -22,11 +22,28 @@ _NO_CREEPS = (
     "npc_dota_miniboss",
 )  # fmt: skip
 _CAMPS = (
-    gs.Selection(_NEUTRAL, (_LIFE, _HOME), must_match=False, positions=False),
+    gs.Selection(NEUTRAL, (_LIFE, HOME), must_match=False, positions=False),
     gs.Selection(SPAWNER, (), must_match=False),
 )
 _ENTRY = {"player": int, "timestamp": float}
 _PLACE = {"raw_s": float, "x": float, "y": float}
+_ABOUT = """A row for each creep that a player finished, also with a summon or an illusion.
+
+unit: the creep's name.
+kind: lane, with siege creeps; neutral; deny, for any unit of the player's own side; or other, for
+    an enemy's summon or converted creep.
+gold: its bounty in the combat log, and 0 for a deny. Null where the log has none or does not tell
+    which. Gold from an ability, such as a Hand of Midas or a flagbearer's share, is not in it.
+x, y: where the player's hero stood, which is not where a distant summon made the kill.
+camp: for a neutral, its camp's name in landmarks. Null if the creeps' entities do not tell, or if
+    the camps have no names.
+
+Heroes, buildings, wards, couriers, Roshan and Tormentors are no creeps.
+
+The combat log names no entity, so a kill gets the camp of the neutral that died at that moment. If
+neutrals of several camps died in one packet, it has a camp only if the hero itself struck, and just
+one of those camps is within 2,000 units of it.
+"""
 
 
 class Kind(IntEnum):
@@ -38,9 +55,14 @@ def _rows(columns: dict[str, type], *key: str) -> gs.Rows:
 
 
 class Farm(gs.Reducer):
-    """Who finished which creep, where, and for how much gold."""
+    """Who finished which creep, where, and for how much gold.
 
-    selection = gs.Selection(combat=("DEATH", "GOLD"), looks_up=(gs.HEROES, BOXES, *_CAMPS))
+    `gs.charts.farm_route` draws a player's route. It gives no moments.
+    """
+
+    selection = gs.Selection(
+        combat=("DEATH", "GOLD", "DAMAGE"), looks_up=(gs.HEROES, BOXES, *_CAMPS)
+    )
     ends_with_match = True
     view = ".views:FarmView"
     tables = {
@@ -49,13 +71,14 @@ class Farm(gs.Reducer):
             | {"x": float, "y": float, "camp": str},
             needs=gs.Selection(combat=("DEATH", "GOLD")),
             without={gs.Selection(looks_up=_CAMPS): "the farm has no camps"},
+            about=_ABOUT,
         )
     }
 
     class State(gs.State):
         """A kill's three records may come in different batches, so `result` pairs them."""
 
-        kills: gs.Rows = _rows(_ENTRY | _PLACE | {"unit": str, "kind": int})
+        kills: gs.Rows = _rows(_ENTRY | _PLACE | {"unit": str, "kind": int, "by_hero": bool})
         pay: gs.Rows = _rows(_ENTRY | {"gold": int})
         dead: gs.Rows = _rows({"raw_s": float, "home": int})  # neutrals; a home is a spawner
         homes: gs.Rows = _rows({"home": int, "x": float, "y": float, "name": str}, "home")
@@ -72,6 +95,7 @@ class Farm(gs.Reducer):
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         kills, farm = state.kills, state.farm.empty()
         kinds = kills.numbers("kind").astype(int)
+        camps, untold = camps_of(kills, kinds == Kind.NEUTRAL, state.dead, state.homes)
         farm.extend(
             time_s=kills.numbers("raw_s"),
             slot=kills.numbers("player").astype(int),
@@ -80,9 +104,11 @@ class Farm(gs.Reducer):
             gold=np.where(kinds == Kind.DENY, 0, bounties(kills, kinds != Kind.DENY, state.pay)),
             x=kills.numbers("x"),
             y=kills.numbers("y"),
-            camp=camps_of(kills, kinds == Kind.NEUTRAL, state.dead, state.homes),
+            camp=camps,
         )
-        return self.tabulate(match, {"farm": farm})
+        why = "neutrals of several camps died at once"
+        miss = gs.Miss(f"some kills in the farm have no camp: {why}", why, ("the farm's camps",))
+        return self.tabulate(match, {"farm": farm}, [miss] if untold else [])
 
 
 def _timestamps(batch: gs.Batch) -> NDArray[np.float64]:
@@ -93,9 +119,7 @@ def _timestamps(batch: gs.Batch) -> NDArray[np.float64]:
 
 def _note_kills(state: Farm.State, batch: gs.Batch) -> None:
     combat, slots, units = batch.combat, gs.slots_of(batch, "source"), gs.names_of(batch, "target")
-    has_expired = combat.attacker == combat.target  # a summon that runs out is its own attacker
-    has_expired &= combat.target_source == combat.damage_source
-    is_kill = (combat.type == gs.CombatType.DEATH.value) & (slots >= 0) & ~has_expired
+    is_kill = (combat.type == gs.CombatType.DEATH.value) & (slots >= 0) & ~_has_expired(batch)
     kills = (is_kill & ~units.fits(*_NO_CREEPS)).nonzero()[0]
     if len(kills):
         steps, slots, units = combat.step[kills], slots[kills], units[kills]
@@ -103,7 +127,24 @@ def _note_kills(state: Farm.State, batch: gs.Batch) -> None:
         x, y = batch.game.places(steps, batch.game.hero_indexes(slots)).T
         when = {"raw_s": batch.steps.raw_s[steps], "timestamp": _timestamps(batch)[kills]}
         kinds = _kinds(units, combat.target_team[kills], is_owned, slots < gs.SLOTS // 2)
-        state.kills.extend(player=slots, unit=units, kind=kinds, x=x, y=y, **when)
+        by_hero = gs.slots_of(batch, "attacker")[kills] == slots
+        state.kills.extend(player=slots, unit=units, kind=kinds, x=x, y=y, by_hero=by_hero, **when)
+
+
+def _has_expired(batch: gs.Batch) -> Mask:
+    """By entry: whether it is the death of a summon that ran out, which is its own attacker.
+
+    One that a summon of the same name denies reads alike, but its step has the fatal attack too.
+    """
+    combat, inflictors = batch.combat, gs.names_of(batch, "inflictor")
+    is_own = (combat.attacker == combat.target) & (combat.target_source == combat.damage_source)
+    deaths: Mask = is_own & (combat.type == gs.CombatType.DEATH.value)
+    is_fatal = is_own & (combat.type == gs.CombatType.DAMAGE.value) & (combat.health == 0)
+    blows = is_fatal.nonzero()[0]
+    for blow in blows[~inflictors[blows].fits("?*")]:  # with an inflictor, it blew itself up
+        same = deaths & (combat.step == combat.step[blow]) & (combat.target == combat.target[blow])
+        deaths[same.nonzero()[0][:1]] = False
+    return deaths
 
 
 def _kinds(
@@ -131,7 +172,7 @@ def _note_dead_neutrals(state: Farm.State, batch: gs.Batch) -> None:
     died = lives.take((lives.before == 0) & (lives.after > 0))
     if not len(died.step):
         return
-    homes = batch.game.read(_HOME, died.step, died.index)[:, 0]
+    homes = batch.game.read(HOME, died.step, died.index)[:, 0]
     is_neutral = ~np.isnan(homes)
     state.dead.extend(is_neutral, raw_s=batch.steps.raw_s[died.step], home=homes)
     for home, step in zip(

@@ -25,10 +25,11 @@ NO_CREEP = "hero_|tower|rax|fillers|fort|wards|courier|roshan|miniboss"
 def test_the_reenacted_match_has_opendotas_kills_and_the_real_scoreboards_denies():
     board = json.loads((DATA / "combat" / "match-5575832309.scoreboard.json").read_bytes())
     denies = {player["hero"]: player["denies"] for player in board["players"]}
-    denies["npc_dota_hero_enigma"] -= 2  # the log has no death that we can tell as these
     for slot, theirs in enumerate(reenacted.opendota()["players"]):
         rows = reenacted.rows("farm", slot=slot)
         killed = {unit: n for unit, n in theirs["killed"].items() if not re.search(NO_CREEP, unit)}
+        if rows[0]["hero"] == "npc_dota_hero_enigma":  # OpenDota takes these denies for expiries
+            killed["npc_dota_eidolon"] += 2
         assert Counter(row["unit"] for row in rows) == killed
         assert sum(row["kind"] == "deny" for row in rows) == denies[rows[0]["hero"]]
         assert None not in [row["gold"] for row in rows if row["kind"] in ("lane", "neutral")]
@@ -132,6 +133,24 @@ def test_two_kills_of_one_packet_each_get_their_own_gold_and_camp():
         kill(pay(script, hero, gold), hero, KOBOLD)
     found = cells(script, Farm(), "farm", "slot", "gold", "camp")
     assert found == [(5, 30, "evil_1"), (0, 20, "good_1")]
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+@pytest.mark.parametrize(
+    ("attacker", "place", "other_home"),
+    [
+        ("npc_dota_eidolon", (20000, 11000), None),  # a summon may be anywhere
+        (AXE, (17000, 16000), None),  # both camps are far
+        (AXE, (20000, 11000), 0xFFFFFF),  # a neutral's summon, of no camp, may have died there
+    ],
+)
+def test_a_kill_that_several_camps_fit_has_none(attacker, place, other_home):
+    script = jungle().update(1, at(*place))
+    script.update(41, {"m_hNeutralSpawner": other_home} if other_home else {})
+    script.at(70).update(40, {"m_lifeState": 1}).update(41, {"m_lifeState": 1})
+    (result,) = gs.fold(kill(script, AXE, KOBOLD, attacker=attacker).stream(), Farm())
+    assert [row["camp"] for row in result.tables()["farm"]] == [None]
+    assert "neutrals of several camps died at once" in result.warnings[0]
 
 
 def test_what_the_source_does_not_tell_is_null():
