@@ -7,9 +7,10 @@ import gem_stream as gs
 from gem_stream.output.text.analysis import analysis_lines
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.reducers import player_cases, reenacted
-from tests.reducers.scripts import at, cells, six_heroes
+from tests.reducers.scripts import AXE, LINA, SVEN, at, cells, six_heroes
 
 CREEP, WAITING = "CDOTA_BaseNPC_Creep_Neutral", "m_bIsWaitingToSpawn"
+KOBOLD, MELEE = "npc_dota_neutral_kobold", "npc_dota_creep_goodguys_melee"
 SMALL, LARGE = (20100, 11000), (15000, 21400)
 COLUMNS = "time_s", "slot", "x", "y", "camp"
 
@@ -74,7 +75,34 @@ def test_a_credit_or_a_kill_may_come_a_packet_before_or_after_its_creep(late_s):
     for result in player_cases.script_results(script.at(80), "camps"):
         assert player_cases.cells(result, "stacks", "camp") == [("small",)]
         assert player_cases.cells(result, "pulls", "camp") == [("large",)]
-        assert not result.warnings
+        assert [each.partition(":")[0] for each in result.warnings] == ["some pulls have no player"]
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+@pytest.mark.parametrize(("hitters", "puller"), [([LINA, AXE], 1), ([], None)])
+def test_a_core_who_walks_through_the_camp_is_not_the_puller(hitters, puller):
+    script = two_camps().at(50).update(1, at(*SMALL)).update(2, at(20000, 10500))
+    for second, hero in enumerate(hitters, 55):
+        script.at(second).combat("DAMAGE", attacker=hero, target=KOBOLD, value=40)
+    script.at(70).update(40, {"m_lifeState": 1}).combat("DEATH", attacker=MELEE, target=KOBOLD)
+    for result in player_cases.script_results(script, "camps"):
+        assert player_cases.cells(result, "pulls", "slot", "camp") == [(puller, "small")]
+
+
+def test_a_creep_that_a_hero_controls_is_in_no_pull():
+    script = two_camps().at(70).combat("DEATH", attacker=MELEE, target=KOBOLD, target_source=SVEN)
+    script.combat("DEATH", attacker=KOBOLD, target=MELEE, damage_source=SVEN)
+    assert cells(script, Camps(), "pulls", "slot") == []
+
+
+@needs_real_data
+def test_a_pull_in_which_only_lane_creeps_die_has_a_row():
+    """In the real log, neutrals kill a lane creep at 6:09 and 9:48, and lose nobody to creeps."""
+    pulls = reenacted.rows("pulls", kills=0)
+    assert [(round(row["time_s"]), row["side"]) for row in pulls] == [
+        (369, "dire"),
+        (588, "radiant"),
+    ]
 
 
 def test_a_spawn_that_nobody_is_credited_with_is_no_stack():
