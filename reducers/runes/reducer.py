@@ -9,7 +9,8 @@ import gem_stream as gs
 
 from ..constants import SAME_EVENT_S
 
-_RUNES = gs.Selection("CDOTA_Item_Rune", "m_iRuneType", must_match=False)
+_RUNE_CLASS = "CDOTA_Item_Rune"
+_RUNES = gs.Selection(_RUNE_CLASS, "m_iRuneType", must_match=False)
 _NOTICES = gs.Selection(messages="ChatEvent")
 _FATES = {
     "CHAT_MESSAGE_RUNE_PICKUP": "taken",
@@ -20,6 +21,34 @@ _REACH = 400  # from a hero to a rune that it takes
 _FAR_APART = gs.Miss(
     "runes are seen late, or missed: the replay's packets are far apart", gs.Causes.FAR_APART
 )
+_IN_BOTTLE_S = 120  # a bottled rune is used by itself before this
+_UNSEEN_BOTTLING = gs.Miss(
+    "some runes have no row, or no used_s: they were bottled before the start or a gap's end",
+    gs.Causes.IN_PART,
+    ("runes",),
+)
+_RUNE = """rune: double_damage, haste, illusion, invisibility, regeneration, bounty, arcane, water,
+    wisdom or shield. A newer one is its number."""
+_ABOUT_RUNES = f"""A row for each rune that a player got to.
+
+{_RUNE}
+fate: taken, bottled or denied.
+x, y: where it lay. Null for a rune with no entity, such as wisdom in 2026.
+used_s: when it took effect: at once, or later from the bottle. Null if it never did, or if a gap
+    came first.
+
+A rune that leaves a bottle gets no new row, whoever holds the bottle by then. The game announces it
+as it does a pickup, so it is told apart by there being no rune that goes from the map.
+
+OpenDota logs a bottled rune when it is used, which is used_s here: who got to it, and when, is a
+fact of its own. gem-dota has no row for a wisdom rune, though its pickup is announced.
+"""
+_ABOUT_SPAWNS = f"""A row for each rune that lay on the map, taken or not. It needs no messages.
+
+time_s, end_s: when it appeared, and when it went. Each is null if that was in a gap, outside the
+    source or after the match's end.
+{_RUNE}
+"""
 
 
 class Rune(IntEnum):
@@ -35,14 +64,17 @@ class Sighting(msgspec.Struct):
     x: float | None  # of the rune, or of the notice's hero
     y: float | None
     slot: int = -1  # of a notice's player
-    number: int = 0  # of a notice's row
+    number: int = 0  # of a notice's row. A bottling that was not seen has none
 
     def distance(self, other: "Sighting") -> float:
         return math.hypot((self.x or 0) - (other.x or 0), (self.y or 0) - (other.y or 0))
 
 
 class Runes(gs.Reducer):
-    """Each rune that lay on the map, and who took, bottled or denied it."""
+    """Each rune that lay on the map, and who took, bottled or denied it.
+
+    Its moments are a `rune` for each power rune.
+    """
 
     selection = gs.Selection(
         _RUNES.classes, _RUNES.fields, messages="ChatEvent", must_match=False, looks_up=gs.HEROES
@@ -64,6 +96,7 @@ class Runes(gs.Reducer):
                 "number": gs.RowNumber,
             },
             needs=_NOTICES,
+            about=_ABOUT_RUNES,
         ),
         "rune_spawns": gs.Rows(
             {
@@ -75,6 +108,7 @@ class Runes(gs.Reducer):
                 "spawn": gs.RowNumber,
             },
             needs=_RUNES,
+            about=_ABOUT_SPAWNS,
         ),
     }
 
@@ -85,6 +119,17 @@ class Runes(gs.Reducer):
         told: list[Sighting] = []
         used: list[tuple[Sighting, Sighting]] = []  # a pickup's notice, and that of the bottling
         has_notices: bool = False
+        resumed_s: float | None = None  # the raw time of a late start, or of the last gap's end
+        unseen_uses: int = 0  # of runes whose bottling was not seen
+
+    def fold(self, state: State, batch: gs.Batch) -> None:
+        if batch.gap or state.resumed_s is None:  # nothing tells what the bottles hold now
+            may_hold = batch.time_s[0] > 0 and _RUNE_CLASS in batch.schema.classes
+            state.bottled, state.resumed_s = (
+                [],
+                float(batch.steps.raw_s[0]) if may_hold else -math.inf,
+            )
+        super().fold(state, batch)
 
     def on_create(self, state: State, rune: gs.Entity, game: gs.Game) -> None:
         if rune.handle not in state.lying:
@@ -108,8 +153,11 @@ class Runes(gs.Reducer):
         # A notice that came a packet earlier was of this rune after all, and not of a bottle's.
         for notice, bottled in [each for each in state.used if _is_from_map(*each, gone)][:1]:
             state.used.remove((notice, bottled))
-            state.bottled.append(bottled)
-            state.runes.update(number=bottled.number, used_s=None)
+            if bottled.number:
+                state.bottled.append(bottled)
+                state.runes.update(number=bottled.number, used_s=None)
+            else:
+                state.unseen_uses -= 1
             _add(state, notice, "taken", game)
         _give_places(state)
 
@@ -124,18 +172,18 @@ class Runes(gs.Reducer):
         _forget_the_old(state, notice.raw_s)
         # A bottled rune is announced again, as a pickup, when it is used.
         if fate == "taken" and (bottled := _bottle_of(state, notice)):
-            state.bottled.remove(bottled)
             state.used.append((notice, bottled))
-            state.runes.update(number=bottled.number, used_s=game)
+            if bottled.number:
+                state.bottled.remove(bottled)
+                state.runes.update(number=bottled.number, used_s=game)
+            else:
+                state.unseen_uses += 1
         else:
             _add(state, notice, fate, game)
             _give_places(state)
 
-    def on_gap(self, state: State, gap: gs.Gap) -> None:
-        state.bottled.clear()
-
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
-        result = self.tabulate(match, state.tables)
+        result = self.tabulate(match, state.tables, [_UNSEEN_BOTTLING] if state.unseen_uses else [])
         if not state.has_notices and len(state.rune_spawns) > len(state.lying):
             return result.without("runes", why="the source has no notices of who took a rune")
         if not len(state.runes) and (why := gs.Causes(match).lacking(_RUNES)):
@@ -169,6 +217,9 @@ def _bottle_of(state: Runes.State, notice: Sighting) -> Sighting | None:
         key=lambda each: (each.slot != notice.slot, (each.slot < 5) != (notice.slot < 5)),
         default=None,
     )
+    is_soon = notice.raw_s - (state.resumed_s or -math.inf) <= _IN_BOTTLE_S
+    if not bottled and is_soon and notice.rune != Rune.WISDOM:  # which has no entity to go
+        bottled = Sighting(notice.raw_s, notice.rune, None, None)
     is_new = not bottled or any(_is_from_map(notice, bottled, gone) for gone in state.gone)
     return None if is_new else bottled
 

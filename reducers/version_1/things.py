@@ -1,5 +1,6 @@
 """The states of Wards, Items, Inventory, Abilities, Runes, Camps, Vision, Buildings, Scoreboard."""
 
+import math
 from typing import Any
 
 import gem_stream as gs
@@ -63,6 +64,7 @@ def runes(reducer: Any, saved: Row, version: int) -> Any:
         ],
         **{name: [Sighting(**each) for each in saved[name]] for name in ("gone", "told")},
         **{name: saved[name] for name in ("lying", "has_notices")},
+        resumed_s=-math.inf,
     )
 
 

@@ -7,10 +7,23 @@ import gem_stream as gs
 from .sight import SIGHT, sight, sight_field
 
 _FAR_APART = gs.Miss("its times are rough: the replay's packets are far apart", gs.Causes.FAR_APART)
+_UNSEEN_EDGE = gs.Miss(
+    "some stretches of vision have no start_s or end_s: that was before the start, or in a gap",
+    gs.Causes.IN_PART,
+)
+_ABOUT = """A row for each stretch of time in which the enemy saw a player's real hero.
+
+slot, hero, side: who was seen.
+start_s: from when. Null if that was before the source's start, or in a gap.
+end_s: until when. Null while it lasts, if it lasted to the match's end, or if a gap came first.
+
+This is the game's own record, so trees, cliffs and invisibility are allowed for. Recent builds keep
+it in each side's m_bNPCVisibleState, and older ones in each hero's m_iTaggedAsVisibleByTeam.
+"""
 
 
 class Vision(gs.Reducer):
-    """Each stretch of time in which the enemy saw a hero."""
+    """Each stretch of time in which the enemy saw a hero. It gives no moments."""
 
     selection = gs.Selection(looks_up=SIGHT)
     ends_with_match = True
@@ -26,6 +39,7 @@ class Vision(gs.Reducer):
                 "span": gs.RowNumber,
             },
             needs=SIGHT,
+            about=_ABOUT,
         )
     }
 
@@ -35,22 +49,34 @@ class Vision(gs.Reducer):
     def fold(self, state: State, batch: gs.Batch) -> None:
         if not (field := sight_field(batch.schema)):
             return
-        while batch.gap and state.open:
-            state.vision.update(span=state.open.popitem()[1], end_s=batch.gap.from_raw_s)
+        if batch.gap and state.open:
+            state.open.clear()
+            batch.game.warn(_UNSEEN_EDGE)
         steps = np.union1d(0, batch.game.changes(field).step)
         was_seen = [slot in state.open for slot in range(gs.SLOTS)]
-        is_seen = np.vstack((was_seen, sight(batch.game, steps) == 1))
+        seen = sight(batch.game, steps)
+        is_seen = np.vstack((was_seen, seen == 1))
         for at, slot in np.argwhere(is_seen[1:] != is_seen[:-1]).tolist():
             game = batch.game.at(int(steps[at]))
             if game.before.raw_s is not None and game.follows_long_wait:
                 game.warn(_FAR_APART)
-            if slot in state.open:
-                state.vision.update(span=state.open.pop(slot), end_s=game)
+            if slot not in state.open:
+                state.open[slot] = _start(state.vision, slot, game)
+            elif np.isnan(seen[at, slot]) and game.facts.set_aside:  # it can no longer be read
+                del state.open[slot]
             else:
-                state.open[slot] = state.vision.add(start_s=game, slot=game.player(slot))
+                state.vision.update(span=state.open.pop(slot), end_s=game)
 
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         result = self.tabulate(match, state.tables)
         if match.tick is not None and not sight_field(match.header.schema):
             return result.without("vision", why="the source does not say what each side sees")
         return result
+
+
+def _start(rows: gs.Rows, slot: int, game: gs.Game) -> int:
+    player = game.player(slot)
+    hero = player.entity if player else None
+    if not (is_witnessed := hero is not None and (hero.is_spawn or hero.before is not None)):
+        game.warn(_UNSEEN_EDGE)
+    return rows.add(start_s=game if is_witnessed else None, slot=player)

@@ -1,5 +1,6 @@
 """How much of the match the enemy saw each hero."""
 
+import math
 from collections.abc import Iterator
 
 from gem_stream.views import Grid, Pictured, Section, View, clock, numbers, side
@@ -15,13 +16,20 @@ class VisionView(View):
             return
         rows = []
         for player in self.match.players:
-            own = [r for r in self.rows("vision", slot=player.slot) if r["start_s"] is not None]
-            ends = (now_s if row["end_s"] is None else row["end_s"] for row in own)
-            seen_s = sum(ends) - sum(row["start_s"] for row in own)
-            rows += [(side(player.side), Pictured(player.hero), len(own), clock(seen_s))] * bool(
-                own
-            )
+            if lengths_s := self._lengths_s(player.slot, now_s):
+                who = side(player.side), Pictured(player.hero)
+                rows.append((*who, len(lengths_s), clock(sum(lengths_s))))
         grid = Grid(["Side", "Hero", *numbers("Times", "In all")], rows)
         yield Section("Seen by the enemy", grid, is_folded=True)
 
     report = text
+
+    def _lengths_s(self, slot: int, now_s: float) -> list[float]:
+        """Of the stretches whose ends are both known. One that began after the last gap lasts."""
+        resumed_s = max(self.gaps_s().values(), default=-math.inf)
+        return [
+            (now_s if row["end_s"] is None else row["end_s"]) - row["start_s"]
+            for row in self.rows("vision", slot=slot)
+            if row["start_s"] is not None
+            and (row["end_s"] is not None or row["start_s"] >= resumed_s)
+        ]

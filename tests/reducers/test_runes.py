@@ -89,3 +89,19 @@ def test_a_bottle_that_is_used_beside_such_a_rune_does_not_take_it(user):
     script.message("ChatEvent", type="CHAT_MESSAGE_RUNE_BOTTLE", playerid_1=1, value=12)
     script.at(5).message("ChatEvent", type="CHAT_MESSAGE_RUNE_PICKUP", playerid_1=user, value=12)
     assert cells(script, Runes(), "runes", "rune", "slot", "used_s") == [("12", 1, 5)]
+
+
+@pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
+@pytest.mark.parametrize("has_gap", [False, True])
+def test_a_rune_whose_bottling_was_not_seen_is_not_taken_from_the_map(has_gap):
+    script = six_heroes(0 if has_gap else 400)
+    if has_gap:
+        script.at(400).gap()
+    script.create(20, "CDOTA_Item_Rune", {"m_iRuneType": 5} | at(16100, 16000))
+    for time_s, rune in (410, 1), (420, 8), (430, 5):  # haste from a bottle, wisdom and bounty
+        script.at(time_s)
+        script.message("ChatEvent", type="CHAT_MESSAGE_RUNE_PICKUP", playerid_1=1, value=rune)
+    (result,) = gs.fold(script.at(430.067).delete(20).stream(), Runes())
+    found = player_cases.cells(result, "runes", "time_s", "rune", "fate", "x")
+    assert found == [(420, "wisdom", "taken", None), (430, "bounty", "taken", 16100)]
+    assert "bottled before the start or a gap's end" in " ".join(result.warnings)

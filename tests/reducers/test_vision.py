@@ -5,6 +5,7 @@ import pytest
 from gem_stream.reducers import Vision
 
 import gem_stream as gs
+from gem_stream.output.text.analysis import analysis_lines
 from gem_stream.testing import Script
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 from tests.reducers.scripts import cells, six_heroes
@@ -40,9 +41,13 @@ def test_a_sides_bits_follow_the_heros_entity():
 
 
 @pytest.mark.filterwarnings("ignore::gem_stream.ResultWarning")
-def test_a_gap_is_in_no_span():
+def test_a_stretch_has_no_end_and_no_start_in_a_gap():
     script = six_heroes().at(1).update(1, {TAG: 0b1110}).update(2, {TAG: 0b0110}).at(5).at(9).gap()
-    assert cells(script, Vision(), "vision", *SPAN) == [(0, 1, 5), (0, 9, None)]
+    script.at(12).update(1, {TAG: 0b0110}).at(20).update(1, {TAG: 0b1110}).at(27)
+    assert cells(script, Vision(), "vision", *SPAN) == [(0, 1, None), (0, None, 12), (0, 20, None)]
+    analysis = gs.analyze(script.stream(), [Vision()])
+    assert "have no start_s or end_s" in " ".join(analysis.warnings)
+    assert ["Radiant", "Axe", "1", "0:07"] in map(str.split, analysis_lines(analysis))
 
 
 def test_without_either_field_there_is_no_table():
