@@ -23,9 +23,9 @@ from gem_stream.drawing import (
 from gem_stream.views import Key, hero, side_of_slot
 
 from ..view_helpers import LANE_NAMES, Row
+from .rules import GRID_CELL
 
 _SHADE_STEPS_S = 2, 5, 15, 40  # one scale for all heroes, so that maps can be compared
-_GRID_UNITS = 64
 _SQUARE_UNITS = 448  # finer squares than this look like dust at the size of a chart
 _TICKS_PER_S = 30
 _SIZE_IN = 1.9
@@ -44,7 +44,10 @@ def shade_key() -> Key:
 
 
 def dwell_map(*results: HasTables, slot: int) -> Chart:
-    """A hero's heat map from 0:00 to 10:00, with its lane and share. Needs `Lanes` and `Laning`."""
+    """A hero's heat map from 0:00 to 10:00, with its lane and share. Needs `Lanes` and `Laning`.
+
+    A shade is the seconds in a square of 448 units, on one scale for all heroes.
+    """
     if slot not in range(gs.SLOTS):
         raise gs.UsageError(f"there is no slot {slot!r}: Radiant has 0 to 4, and Dire 5 to 9")
     cells = rows_of(results, "Lanes", "lane_grid", slot=slot)
@@ -80,7 +83,7 @@ def _lane_and_share(lanes: list[Row]) -> str:
 def _draw_heat(plot: Axes, cells: list[Row], side: Side) -> None:
     ticks: Counter[tuple[int, int]] = Counter()
     for cell in cells:
-        x, y = (cell[axis] * _GRID_UNITS // _SQUARE_UNITS for axis in ("gx", "gy"))
+        x, y = (cell[axis] * GRID_CELL // _SQUARE_UNITS for axis in ("gx", "gy"))
         ticks[x, y] += cell["ticks"]
     squares_by_shade = defaultdict(list)
     for square, count in ticks.items():

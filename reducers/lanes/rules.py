@@ -24,7 +24,7 @@ _BASE, UNSEEN = 6, 7
 
 
 class Lane(IntEnum):
-    """OpenDota's lane numbers."""
+    """A lane by OpenDota's numbers, as in the column `lane` of `lane_roles`."""
 
     BOT = 1
     MID = 2
@@ -34,7 +34,7 @@ class Lane(IntEnum):
 
 
 class Role(IntEnum):
-    """OpenDota uses 1 to 4 only."""
+    """A hero's role in the lanes. `lane_role` uses 1 to 4, and `zone_role` all of them."""
 
     UNKNOWN = 0
     SAFE = 1
@@ -45,7 +45,12 @@ class Role(IntEnum):
 
 
 class OpenDotaLane(msgspec.Struct, frozen=True):
-    """Each is None if no sample lies on the grid."""
+    """What `opendota_lane` gives. Each is None if no sample lies on OpenDota's grid.
+
+    lane: the `Lane` with most samples.
+    lane_role: the `Role` which that lane is for the hero's side.
+    is_roaming: whether that lane has under 45% of the samples.
+    """
 
     lane: Lane | None = None
     lane_role: Role | None = None
@@ -113,7 +118,11 @@ def lane_for_cell(x: int, y: int) -> Lane | None:
 
 
 def opendota_lane(lane_pos: Mapping[Any, Mapping[Any, int]], team: int) -> OpenDotaLane:
-    """OpenDota's result for its own `lane_pos`, which is `{x: {y: samples}}`."""
+    """A hero's lane by OpenDota's rule.
+
+    lane_pos: `{x: {y: samples}}` by 128-unit cell, from OpenDota or from `LanesResult.lane_pos`.
+    team: 2 for Radiant or 3 for Dire.
+    """
     check_team(team)
     rows = []
     for x, column in lane_pos.items():
@@ -139,9 +148,13 @@ def lane_of_samples(grid: Integers, team: int) -> OpenDotaLane:
 
 
 def classify_lane(lane_pos: Mapping[str, int], team: int) -> int:
-    """The zone classifier, over counts by 64-unit cell with keys `"gx_gy"`.
+    """A hero's role by gem-dota 0.2's zones: the role of the zone in which it spent most time.
 
-    1 is the safe lane, 2 mid, 3 the off lane, 4 the jungle, 5 roaming and 0 unknown.
+    1 is the safe lane, 2 mid, 3 the off lane, 4 the jungle, 5 roaming (no zone has 45% of the time)
+    and 0 unknown.
+
+    lane_pos: counts by 64-unit cell, with keys `"gx_gy"`, as `LanesResult.dwell` gives them.
+    team: 2 for Radiant or 3 for Dire.
     """
     check_team(team)
     rows = [_grid_row(key, count) for key, count in lane_pos.items()]

@@ -99,7 +99,10 @@ def _draw_side(
 
 @styled
 def gold_by_source(*results: HasTables, lane: str) -> Chart:
-    """The gold that each side of a lane had earned by each reading. Needs `Laning`."""
+    """The gold that each side of a lane had earned by each reading. Needs `Laning`.
+
+    It is split into lane creeps, hero kills, neutrals and the rest.
+    """
     title, readings = f"{lane_title(lane)}: gold by source", _readings(results, lane)
     if not readings:
         return blank_chart(title, _NO_READING)
@@ -141,7 +144,10 @@ def _draw_stack(plot: Axes, y: float, row: Row, longest: int) -> None:
 
 
 def lane_timeline(*results: HasTables, lane: str) -> Chart:
-    """Deaths, teleports and visits in a lane. Needs `Laning`; `Camps` adds stacks and pulls."""
+    """Who died in a lane, teleported to it or visited it, and when. Needs `Laning`.
+
+    With `Camps`, it also shows who stacked and pulled. It starts before 0:00 if a death does.
+    """
     lane_title(lane)  # a wrong lane is named before a missing table
     rows_of(results, "Laning", "lane_events")
     tables = {name: table for each in reversed(results) for name, table in each.tables().items()}
@@ -214,7 +220,10 @@ def _add_key(chart: Chart, camps: list[str], *, has_combat_log: bool) -> None:
 
 
 def lane_gaps(*matches: HasTables, lane: str) -> Chart:
-    """A lane's gap at 6:00 against its gap at 10:00. Give it one `Laning` result a match."""
+    """A lane's net-worth gap at 6:00 against 10:00, and how often the leader stayed ahead.
+
+    Give it one result of `Laning`, or one analysis, for each match.
+    """
     lane_title(lane)  # a wrong lane is named before a missing table
     rows = [row for match in matches for row in rows_of([match], "Laning", "lane_gaps")]
     return gap_scatter(rows, lane)

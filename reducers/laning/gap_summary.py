@@ -11,21 +11,34 @@ import gem_stream as gs
 
 
 class GapSummary(msgspec.Struct, frozen=True):
-    lanes: int  # that have both readings; the rest count nowhere
-    led: int  # those in which a side was ahead at the first reading
-    still_ahead: int  # those in which that side was ahead at the second too
-    median_first_gap: float | None  # of the gaps' sizes, whichever side led
+    """What `summarize_gaps` gives.
+
+    lanes: how many have both readings. The rest count nowhere.
+    led: those in which a side was ahead at the first reading.
+    still_ahead: those in which that side was ahead at the second too.
+    median_first_gap, median_second_gap: of the gaps' sizes, whichever side led.
+    """
+
+    lanes: int
+    led: int
+    still_ahead: int
+    median_first_gap: float | None
     median_second_gap: float | None
 
     @property
     def still_ahead_share(self) -> float | None:
+        """`still_ahead` over `led`, or None if no side led."""
         return self.still_ahead / self.led if self.led else None
 
 
 def summarize_gaps(
     rows: Iterable[Mapping[str, Any]], first_s: int = 360, second_s: int = 600
 ) -> GapSummary:
-    """Sums up `lane_gaps` rows of any matches: a table's own, or dicts read back from a file."""
+    """How often a lane's leader at `first_s` still led at `second_s`, over any number of matches.
+
+    rows: those of `lane_gaps`: a table itself, or dicts that are read back from a file, as by
+        `pyarrow.parquet.read_table(...).to_pylist()`.
+    """
     columns = f"gap_{first_s}", f"gap_{second_s}"
     pairs = []
     for row in rows:

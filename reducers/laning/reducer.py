@@ -11,6 +11,7 @@ import numpy as np
 
 import gem_stream as gs
 
+from ..constants import SIDE_OF_TEAM
 from ..lanes.rules import areas_of
 from ..ledger.reducer import Ledger, LedgerResult
 from ..ledger.rows import LEDGER_FIGURES, LedgerRow
@@ -21,15 +22,22 @@ from .events import Incident, Placer, hero_lane, visits
 from .incidents import TELEPORT, Incidents
 from .rows import LANES, SUMMED, HeroLane, LaneEvent, LaneReading, add_up
 
-SIDES = "radiant", "dire"
 _LONGEST_S = 6 * 3600
 _LONGEST_LANDING_S = 60
 _LOG = gs.Selection(combat=("DEATH", "ITEM"))
+_SUMS_NEED = gs.HEROES, LEDGER_FIGURES
 _EVENT_KEY = "time_s", "kind", "hero", "slot"
 _READING_KEY = "lane", "reading_s", "side"
 
 
 class LaningResult(gs.TableResult, frozen=True, kw_only=True):
+    """The result of `Laning`.
+
+    hero_lanes, lane_table, lane_events: those tables' rows, each a `HeroLane`, a `LaneReading` or a
+        `LaneEvent`.
+    readings_s, lanes_until_s: the parameters of those names.
+    """
+
     readings_s: tuple[int, ...]
     lanes_until_s: int
     hero_lanes: tuple[HeroLane, ...]
@@ -42,7 +50,7 @@ class LaningResult(gs.TableResult, frozen=True, kw_only=True):
         return self._side_sums
 
     def gap(self, lane: str, reading_s: int) -> int | None:
-        """Radiant's net worth in a lane, minus Dire's."""
+        """Radiant's net worth in a lane, minus Dire's. None if unknown, or if nobody was there."""
         if lane not in LANES or reading_s not in self.readings_s:
             raise gs.UsageError(
                 f"the report has the lanes {LANES} and the readings {self.readings_s}, "
@@ -52,20 +60,27 @@ class LaningResult(gs.TableResult, frozen=True, kw_only=True):
 
 
 class LaningPositions(Positions):
-    """Without warnings: the report gives its own, for the stretch that it shows."""
+    """`Positions` without its warnings. The report gives its own, for the stretch that it shows."""
 
     def result(self, state: gs.Sampler.State, match: gs.Match) -> PositionsResult:
         return msgspec.structs.replace(super().result(state, match), warnings=(), misses=())
 
 
 class Laning(gs.Composition[LaningResult]):
-    """The laning report. Times are whole seconds from the horn.
+    """The laning report: who stood in each lane, what each side had there, and what happened.
+
+    It states figures, and names no winner of a lane. It uses the exact clock, the nearest position
+    sample and OpenDota's lane map, with both jungles as one. Each base, up to its tier 3 towers, is
+    an area of its own: a hero who heals in the fountain is not visiting mid, as gem-dota has it.
+    It gives no moments. The parameters are whole seconds from the horn, and the tables are
+    described for their defaults.
 
     readings_s: when each lane's heroes are summed; whole minutes.
     lanes_until_s: a hero's lane is the one in which it spent most of the time before this.
     events_until_s: the last moment of a death, teleport or visit.
     visits_from_s, min_visit_s: how early a visit may start, and how long it must last.
-    teleport_within_s, min_teleport_distance: how soon and how far a teleport must move a hero.
+    teleport_within_s, min_teleport_distance: how soon after its cast, and by how many units, a
+        scroll must make a hero jump.
     bases_are_mid: whether to keep OpenDota's map, on which a fountain is in the mid lane.
     """
 
@@ -99,13 +114,19 @@ class Laning(gs.Composition[LaningResult]):
 
     @cached_property
     def tables(self) -> Mapping[str, gs.Rows]:  # type: ignore[override]
-        gaps = {"lane": str} | {f"gap_{at}": int for at in self.readings_s}
+        gaps = {f"gap_{at}": int for at in self.readings_s}
+        about_gaps = f"""A row for each lane. `summarize_gaps` sums up those of many matches.
+
+        lane: top, mid or bot.
+        {", ".join(gaps)}: Radiant's net worth there minus Dire's, at that second. Null for a lane
+            with no hero, which is not level, and where a sum is unknown.
+        """
         without = {_LOG: "deaths or teleports are missing from the laning report"}
         return {
             "hero_lanes": rows_like(HeroLane, "slot", needs=gs.HEROES),
-            "lane_table": rows_like(LaneReading, _READING_KEY, needs=(gs.HEROES, LEDGER_FIGURES)),
+            "lane_table": rows_like(LaneReading, _READING_KEY, needs=_SUMS_NEED),
             "lane_events": rows_like(LaneEvent, _EVENT_KEY, needs=gs.HEROES, without=without),
-            "lane_gaps": gs.Rows(gaps, "lane", needs=(gs.HEROES, LEDGER_FIGURES)),
+            "lane_gaps": gs.Rows({"lane": str} | gaps, "lane", needs=_SUMS_NEED, about=about_gaps),
         }
 
     def parts(self) -> Sequence[gs.Reducer[Any, Any]]:
@@ -118,17 +139,19 @@ class Laning(gs.Composition[LaningResult]):
         incidents = [row for row in results[2].by_name["incidents"] if row["time_s"] is not None]
         seconds = np.arange(max(self.lanes_until_s, self.events_until_s))
         areas = areas_of(track.nearest(seconds), self.bases_are_mid)
-        lanes = [hero_lane(p, areas[: self.lanes_until_s, p.slot]) for p in match.players]
+        early, missed_s = areas[: self.lanes_until_s], track.missed_s(self.lanes_until_s - 1)
+        found = [hero_lane(p, early[:, p.slot], missed_s[p.slot]) for p in match.players]
+        lanes, certain = [row for row, _ in found], [row for row, is_certain in found if is_certain]
         teleport = self.teleport_within_s, self.min_teleport_distance
         placer = Placer(lanes, *teleport, self.bases_are_mid)
         events = placer.events(incidents, track)
         last_s = track.readings.reached_s if match.facts.over else math.inf  # it ends a visit too
         played = areas[(seconds < self.events_until_s) & (seconds <= last_s)]
-        for own in lanes:
+        for own in certain:
             events += visits(own, played[:, own.slot], self.visits_from_s, self.min_visit_s)
         events.sort(key=lambda event: (event.time_s, event.kind, event.hero or ""))
         by_reading = {at: ledger.at_minute(at // 60) for at in self.readings_s}
-        table, side_sums = _sum_lanes(match, by_reading, lanes)
+        table, side_sums = _sum_lanes(match, by_reading, lanes, certain)
         gaps = ((lane, *(_gap(table, lane, at) for at in self.readings_s)) for lane in LANES)
         tables = {
             "hero_lanes": gs.Table.of(HeroLane, lanes, "slot"),
@@ -138,7 +161,7 @@ class Laning(gs.Composition[LaningResult]):
         }
         warnings = [*_lost_readings(ledger, by_reading), *self._lost_events(track, incidents)]
         warnings += (
-            f"the laning report cannot place a teleport of {hero}: two who play it moved away"
+            f"the laning report cannot place a teleport of {hero}: two who play it jumped"
             for hero in sorted(placer.unknown_casters)
         )
         return self.tabulate(
@@ -172,24 +195,26 @@ class Laning(gs.Composition[LaningResult]):
 def _gap(table: Iterable[LaneReading], lane: str, reading_s: int) -> int | None:
     """A lane with no hero has no gap: it is not level."""
     rows = [row for row in table if (row.lane, row.reading_s) == (lane, reading_s)]
-    radiant, dire = map({row.side: row.net_worth for row in rows}.get, SIDES)
+    radiant, dire = map({row.side: row.net_worth for row in rows}.get, SIDE_OF_TEAM.values())
     is_played = any(row.heroes for row in rows)
     return None if radiant is None or dire is None or not is_played else radiant - dire
 
 
 def _sum_lanes(
-    match: gs.Match, by_reading: Mapping[int, Sequence[LedgerRow]], lanes: list[HeroLane]
+    match: gs.Match,
+    by_reading: Mapping[int, Sequence[LedgerRow]],
+    lanes: list[HeroLane],
+    certain: list[HeroLane],
 ) -> tuple[list[LaneReading], list[LaneReading]]:
     """The sums of each lane and side, and those of each whole side."""
     table, side_sums = [], []
     for reading_s, ledger in by_reading.items():
         by_slot = {row.slot: row for row in ledger}
         without_hero = _without_hero(match, by_slot, lanes)
-        for side in SIDES if by_slot else ():
+        for side in SIDE_OF_TEAM.values() if by_slot else ():
             heroes = [each for each in lanes if each.side == side and each.slot in by_slot]
             side_sums.append(add_up(None, reading_s, side, [by_slot[h.slot] for h in heroes]))
-            # A hero that was never seen may belong to any lane.
-            is_known = all(h.top is not None or h.slot in without_hero for h in heroes)
+            is_known = all(h in certain or h.slot in without_hero for h in heroes)
             for lane in LANES:
                 rows = [by_slot[each.slot] for each in heroes if each.lane == lane]
                 table.append(add_up(lane, reading_s, side, rows, is_known))

@@ -68,20 +68,21 @@ class LaningView(View[LaningResult]):
 
     def text(self) -> list[Section]:
         heroes, events = self.rows("hero_lanes"), self.rows("lane_events")
-        if not events and not any(row["lane"] for row in heroes):
+        if not self._knows_any():
             return [Section("Laning")]
         sections = [Section("Laning", paragraph(_LEGEND), list(self._disagreements()))]
         sections += map(self._lane, LANE_NAMES)
         if outside := [row for row in events if row["lane"] not in LANE_NAMES]:
             sections.append(Section("Outside the lanes", _happenings(outside)))
-        if laneless := [_laner(row) for row in heroes if row["lane"] not in LANE_NAMES]:
-            sections[-1].parts += ["", *listing(laneless, "In no lane: ")]
+        for label, is_seen in ("In no lane: ", True), ("Lane unknown: ", False):
+            if names := [_laner(r) for r in heroes if not r["lane"] and _is_laneless(r) == is_seen]:
+                sections[-1].parts += ["", *listing(names, label)]
         return sections
 
     def report(self) -> Iterator[Section]:
         from .charts import gold_by_source, lane_sides, timeline
 
-        for lane in LANE_NAMES if (self.match.time_s or 0) > 0 else ():
+        for lane in LANE_NAMES if (self.match.time_s or 0) > 0 and self._knows_any() else ():
             laners = (self.rows("hero_lanes", lane=lane, side=team) for team in SIDE_KEYS)
             names = (", ".join(hero(r["hero"], "Unknown hero") for r in rows) for rows in laners)
             is_played = bool(self.rows("hero_lanes", lane=lane))
@@ -102,6 +103,9 @@ class LaningView(View[LaningResult]):
         ]
         below = listing(leads, "Among laners:   ") if leads else []
         return LivePage(words={"Lane": lanes}, below=below)
+
+    def _knows_any(self) -> bool:
+        return bool(self.rows("lane_events")) or any(r["lane"] for r in self.rows("hero_lanes"))
 
     def _lane(self, lane: str) -> Section:
         parts: list[object] = []
@@ -127,7 +131,8 @@ class LaningView(View[LaningResult]):
         theirs = {row["slot"]: OPENDOTA_LANES.get(row["lane"]) for row in lanes.rows("lane_roles")}
         for row in heroes:
             other = theirs.get(row["slot"])
-            if other and row["top"] is not None and other != LANE_NAMES.get(row["lane"]):
+            is_known = row["lane"] or _is_laneless(row)
+            if other and is_known and other != LANE_NAMES.get(row["lane"]):
                 samples = _opendota_areas(lanes.result, row["slot"])
                 period = opening(self.result.lanes_until_s)
                 yield from ("", *paragraph(_disagreement(row, period, other, samples)))
@@ -198,6 +203,11 @@ def _shares(counts: Mapping[str, int]) -> str:
     total = sum(counts.values())
     large = [(area, n) for area, n in Counter(counts).most_common() if n and 20 * n >= total]
     return ", ".join(f"{area} {count / total:.0%}" for area, count in large) or "off the map"
+
+
+def _is_laneless(row: Row) -> bool:
+    """Whether a player has no hero, or one that was seen, and never in a lane."""
+    return not row["hero"] or all(row[lane] == 0 for lane in LANE_NAMES)
 
 
 def _laner(row: Row) -> str:

@@ -9,22 +9,34 @@ import gem_stream as gs
 
 from .track import COLUMNS, Points, Track, add_positions
 
+_ABOUT = """A row for each real hero and second, from its spawn on.
+
+time_s: the sample's second, negative before the horn. Null until the horn has sounded.
+x, y: world units: m_cellX * 128 + m_vecX, and so for y. The map's centre is 16,384.
+raw_s: the raw clock when the sample was taken.
+
+There is no row for a hero out of the recorder's view, nor for the seconds between packets that are
+over 2 s apart.
+"""
+
 
 class PositionsResult(gs.TableResult, frozen=True, kw_only=True):
+    """The result of `Positions`, which also finds where a hero was at an exact time."""
+
     track: Track
 
     @property
     def seconds(self) -> NDArray[np.int64]:
-        """By sample: the second from the horn."""
+        """Each sample's second from the horn."""
         return self.track.seconds
 
     @property
     def points(self) -> Points:
-        """By sample, slot and axis."""
+        """The positions, as an array by sample, slot and axis, with NaN where one is unknown."""
         return self.track.points
 
     def at(self, slot: int, time_s: float) -> tuple[float, float] | None:
-        """The slot's x and y in the sample nearest to a game time, if one is within a second."""
+        """The slot's x and y in the sample nearest to a time. None if none is within a second."""
         if slot not in range(gs.SLOTS):
             raise gs.UsageError(f"a slot is 0 to {gs.SLOTS - 1}, not {slot!r}")
         x, y = self.nearest([time_s])[0, int(slot)].tolist()
@@ -36,12 +48,15 @@ class PositionsResult(gs.TableResult, frozen=True, kw_only=True):
 
 
 class Positions(gs.Sampler[PositionsResult]):
-    """Each real hero once a second, from its spawn to the match's end or to second `until_s`."""
+    """Each real hero once a second, from its spawn to the match's end or to second `until_s`.
+
+    It gives no moments.
+    """
 
     selection = gs.Selection(looks_up=gs.HEROES)
     has_pre_game = True
     view = ".views:PositionsView"
-    tables = {"positions": gs.Rows(COLUMNS, key=("slot", "time_s"), needs=gs.HEROES)}
+    tables = {"positions": gs.Rows(COLUMNS, key=("slot", "time_s"), needs=gs.HEROES, about=_ABOUT)}
 
     def __init__(self, until_s: int | None = None) -> None:
         if until_s is not None and not (isinstance(until_s, int) and until_s >= 0):

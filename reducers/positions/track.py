@@ -46,6 +46,12 @@ class Track:
         points[~(abs(read_s[row] - wanted) < _NEAR_S)] = np.nan
         return points
 
+    def missed_s(self, until_s: float) -> NDArray[np.int64]:
+        """By slot: the seconds from 0:00 through `until_s` that have passed with no position."""
+        inside = self.points[(self.seconds >= 0) & (self.seconds <= until_s), :, 0]
+        missed: NDArray[np.int64] = self.readings.due(until_s) - (~np.isnan(inside)).sum(axis=0)
+        return missed
+
     def losses(self, effect: str, until_s: float = math.inf) -> list[gs.Miss]:
         """Why positions are missing between the horn and `until_s`, each after its `effect`."""
         match, reached_s = self.readings.match, self.readings.reached_s

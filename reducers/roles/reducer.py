@@ -11,9 +11,28 @@ from ..ledger.reducer import Ledger, LedgerResult
 from ..ledger.rows import LEDGER_FIGURES
 from .rule import MINUTES, UNTIL_S, WARDS, EarlyGame, positions_of
 
+_ABOUT = """A row for each player.
+
+position: from 1 for the carry to 5 for the hard support. Null until 12:00, and with a warning where
+    the source lacks the ledger, the lanes or the purchases of some of that time.
+
+The game does not record a position. This is an estimate, by the rule of OpenDota's position_est:
+
+- A side's players are ranked by gold earned and by last hits at minutes 10 to 12, and the two ranks
+  are added. In a tie, the one who has bought fewer wards by 12:00 comes first.
+- The first three are the cores. By their lane_role, each takes 1 in the safe lane, 2 in mid, or 3
+  in the off lane.
+- The other two take 5 in the safe lane, and 4 in mid or the off lane. So a roamer who spends most
+  time in the safe lane may change places with the hard support.
+- A player whose position is taken, or who was in the jungle, gets the first that is left.
+"""
+
 
 class Roles(gs.Composition[gs.TableResult]):
-    """Each player's position, from 1 (the carry) to 5 (the hard support), by OpenDota's rule."""
+    """Each player's position, from 1 (the carry) to 5 (the hard support), by OpenDota's rule.
+
+    It gives no moments.
+    """
 
     view = ".views:RolesView"
     tables = {
@@ -22,6 +41,7 @@ class Roles(gs.Composition[gs.TableResult]):
             "slot",
             needs=(),
             without=dict.fromkeys((gs.HEROES, LEDGER_FIGURES), ""),  # `_why_unknown` tells of them
+            about=_ABOUT,
         )
     }
 
@@ -56,6 +76,9 @@ def _why_unknown(ledger: LedgerResult, lanes: LanesResult, items: gs.TableResult
             return _unknown(next(lack.cause for lack in result.lacks if lack.is_total))
     if why := next(filter(None, map(ledger.why_missing, MINUTES)), None):
         return _unknown(f"they are read from 10:00 to 12:00, and {why}", why)
+    match = ledger.match
+    if any((gap.from_raw_s or 0) - (match.facts.horn_s or 0) < UNTIL_S for gap in match.gaps):
+        return _unknown("a gap hides some of the time up to 12:00", gs.Causes.IN_PART)
     return next((_unknown(each.warning, each.cause) for each in lanes.misses), None)
 
 

@@ -4,7 +4,18 @@ import pytest
 from gem_stream.reducers import Lanes, Laning, Positions, summarize_gaps
 
 import gem_stream as gs
-from tests.reducers.helpers import BOT, JUNGLE, MID, TOP, at_the_horn, play, rows
+from tests.reducers.helpers import (
+    BOT,
+    JUNGLE,
+    MID,
+    TOP,
+    at_the_horn,
+    play,
+    records_of,
+    rows,
+    run,
+    without,
+)
 
 AXE, LION = "npc_dota_hero_axe", "npc_dota_hero_lion"  # slots 0 and 5
 HEROES = 2, 1, 3, 4, 5, 26, 7, 8, 9, 11
@@ -94,6 +105,46 @@ def test_teleports(save, item, after_s, distance, is_teleport):
     follow(match, (start, after_s), ((start[0], start[1] - distance), 5))
     expected = [(42, None, "teleport", "mid", AXE, "radiant", None, "bot", 0)]
     assert events(*gs.fold(save(match), Laning())) == expected * is_teleport
+
+
+@pytest.mark.parametrize("then", ["walks", "blinks and walks", "dies and buys back"])
+def test_a_cancelled_teleport_is_none_however_far_the_hero_goes(save, then):
+    match = follow(laned(), (BOT, 40))
+    match.writer.combat("ITEM", attacker=AXE, inflictor="item_tpscroll")
+    play(match, 1)
+    if then == "dies and buys back":
+        match.writer.combat("DEATH", target=AXE, attacker=LION)
+        follow(match, (BOT, 3), ((9700, 9700), 8))
+    else:
+        start = BOT[0] - 1200 * (then != "walks")
+        follow(match, *(((start - 300 * second, BOT[1]), 1) for second in range(10)))
+    (laning,) = gs.fold(save(match), Laning())
+    assert "teleport" not in [event.kind for event in laning.lane_events]
+
+
+def test_a_hero_who_dies_on_landing_has_teleported(save):
+    match = follow(laned(), (BOT, 40))
+    match.writer.combat("ITEM", attacker=AXE, inflictor="item_tpscroll")
+    follow(match, (BOT, 3), (TOP, 0))
+    match.writer.combat("DEATH", target=AXE, attacker=LION)
+    (laning,) = gs.fold(save(follow(match, (TOP, 9))), Laning())
+    assert [(e.kind, e.lane) for e in laning.lane_events] == [("teleport", "top"), ("death", "top")]
+
+
+def test_a_lane_is_null_if_the_time_that_was_missed_could_change_it(save):
+    """Axe spends most of the time at the top, and a source that starts at 4:00 misses that."""
+    records = records_of(save(follow(laned(), (TOP, 340), (BOT, 262))))
+    horn_s = records[-2].facts.horn_s
+    late = without(records, None, horn_s + 240)
+    lanes, laning = run(late, Lanes(), Laning())
+    assert (lanes.roles[0].lane, lanes.roles[0].lane_role, lanes.roles[0].zone_role) == (None,) * 3
+    assert (laning.hero_lanes[0].lane, laning.hero_lanes[0].top) == (None, 100)
+    assert {row.net_worth for row in laning.lane_table} == {None} and not laning.lane_events
+    assert (lanes.roles[1].lane, lanes.roles[1].is_roaming) == (1, False)  # seen for long enough
+    (laning,) = run(without(records, horn_s + 100, horn_s + 130), Laning())
+    assert [row.lane for row in laning.hero_lanes[:2]] == ["top", "bot"]
+    # Radiant's jungler may have spent the gap in a lane.
+    assert [row.net_worth for row in laning.lane_table[:2]] == [None, 96]
 
 
 def test_the_longest_teleport_counts_wherever_in_a_second_it_is_cast(save):

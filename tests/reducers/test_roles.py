@@ -5,6 +5,7 @@ from gem_stream.reducers import Roles
 
 import gem_stream as gs
 from tests.many.support import cut_copy, small_match
+from tests.reducers.helpers import at_the_horn, play, records_of, run, without
 from tests.simulated import simulated
 from tests.simulator.truth import assert_table_is_true
 
@@ -32,3 +33,12 @@ def test_they_are_null_without_the_first_twelve_minutes(tmp_path):
         result = gs.analyze(source, [reducer]).results[0]
         assert set(positions(result)) == {None}
         assert "positions 1 to 5 are unknown: " in result.warnings[0]
+
+
+def test_they_are_null_if_a_gap_may_hide_a_purchase_of_wards(save):
+    match = at_the_horn()
+    play(match, 730)
+    records = records_of(save(match))
+    horn_s = records[-2].facts.horn_s
+    (roles,) = run(without(records, horn_s + 620, horn_s + 640), Roles())
+    assert set(positions(roles)) == {None} and "a gap hides some" in roles.warnings[0]

@@ -227,7 +227,7 @@ def test_names_stay_text(browser, tmp_path):
 @pytest.mark.parametrize(
     ("replay", "phrases"),
     [
-        (REPLAY_2015, ["Not known, and left out: neutrals, other.", "no combat log"]),
+        (REPLAY_2015, ["lane unknown", "no combat log"]),
         (REPLAY_2024, ["no play after the horn", "Banned, side unknown: Sand King"]),
     ],
 )
