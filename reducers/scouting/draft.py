@@ -18,7 +18,8 @@ def draft_sections(subject: Subject) -> Iterator[Section]:
     for kind, is_pick in ("bans", False), ("picks", True):
         yield Section(
             kind.title(),
-            f"How often each hero was chosen in each phase, and {whose.lower()} record then.",
+            f"How often each hero was chosen in each phase, and {whose.lower()} record then. "
+            "A phase is one run of bans, or of picks.",
             _panel(f"{whose} {kind}", subject.games, is_pick, is_own=True),
             _panel(f"{kind.title()} against them", subject.games, is_pick, is_own=False),
         )

@@ -16,8 +16,8 @@ _MOST_ITEMS = 7
 _SCORES = "kills", "deaths", "assists"
 _HINT = (
     f"Under a hero are the items of {MAJOR_PRICE:,} gold or more that it bought in at least half "
-    "of its matches: the usual time, and in how many. K/D/A is a mean. Positions are estimated "
-    "from lanes and early farm."
+    "of its matches: the usual time of the first purchase, and in how many. Refunds are left out. "
+    "K/D/A is a mean. Positions are estimated from lanes and early farm."
 )
 
 

@@ -106,7 +106,12 @@ def subjects_of(games: Iterable[Game]) -> list[Subject]:
 
 
 def find(matches: Sequence[Tables], wanted: str, is_player: bool) -> Subject:
-    """By id, else by a whole name, else by some of a name's words."""
+    """The team or the player that the user means. If nobody fits, or several, it lists the choices.
+
+    A number is a team's id, or a player's account id or Steam id. A name finds whoever has played
+    under it, in any letter case and with or without accents. If no name is just that, whole words
+    of a name will do. An id is followed through changes of name.
+    """
     games = [
         Game(tables, side, row[f"{side}_team"], row[f"{side}_team_id"])
         for tables in matches

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import gem_stream as gs
 from gem_stream.drawing import SIDES, Chart, Side
-from gem_stream.views import Grid, Section
+from gem_stream.views import NULL, Grid, Section
 
 from ..chart_helpers import chart_of_wards
 from ..view_helpers import Row
@@ -33,16 +33,24 @@ def _parts(games: list[Game], side: Side) -> Iterator[str | Grid | Chart]:
         if reached := stretch.reached(games):
             wards = [row for game in reached for row in game.own("wards") if stretch.holds(row)]
             observers, sentries = ([w for w in wards if w["kind"] == kind] for kind in _KINDS)
-            killed = f"{sum(row['fate'] == 'killed' for row in observers)} of {len(observers)}"
+            killed = _killed([row["fate"] for row in observers])
             means = (each_match(len(each), reached) for each in (observers, sentries))
             rows.append([stretch.name, len(reached), *means, killed])
             title = f"{stretch.name}, in {basis(reached)}"
             charts += [chart_of_wards(title, wards, side, gs.Map(newest))] if wards else []
     titles = headings("Matches", "Observers a match", "Sentries a match", "Observers killed")
+    yield "A stretch rests on the matches that reached it, though some of them end within it."
     yield Grid(titles, rows)
     if any(_camps(each) != _camps(newest) for each in maps if each):
         yield "These matches were played on different maps. The wards are drawn on the newest."
     yield from charts
+
+
+def _killed(fates: list[str | None]) -> str:
+    """Without a combat log, the wards that stood to the end would pass for all of them."""
+    if set(fates) - {None} == {"unknown"}:
+        return NULL
+    return f"{fates.count('killed')} of {len(fates) - fates.count('unknown')}"
 
 
 def _camps(landmarks: list[Row]) -> set[tuple[float, float]]:

@@ -59,7 +59,10 @@ class End(msgspec.Struct):
 
 
 class Wards(gs.Reducer):
-    """Where each ward stood, whose it was, and how it ended."""
+    """Where each ward stood, whose it was, and how it ended.
+
+    Its moments are `ward` and `deward`, both minor.
+    """
 
     selection = gs.Selection(
         _WARDS.classes,

@@ -83,11 +83,16 @@ class WardsView(View):
                     slot=row["killer_slot"],
                 )
 
+    def _knows_fates(self) -> bool:
+        """False without a combat log, and for an event log that left the deaths out."""
+        fates = {row["fate"] for row in self.rows("wards")} - {None}
+        return self.match.facts.has_combat_log and fates != {"unknown"}
+
     def _story(self, key: str) -> str:
         wards = self.rows("wards", side=key)
         kinds = Counter(row["kind"] for row in wards)
         told = f"Observers {kinds['observer']}, sentries {kinds['sentry']}"
-        if self.match.facts.has_combat_log:
+        if self._knows_fates():
             told += f", lost {sum(row['fate'] == 'killed' for row in wards)}"
         placers = Counter(hero(row["hero"]) for row in wards if row["hero"]).most_common(1)
         return told + "".join(f". {name} placed {count}" for name, count in placers) + "."
@@ -101,7 +106,7 @@ class WardsView(View):
             dewards = sum(
                 r["killer_slot"] == player.slot and r["side"] != player.side for r in killed
             )
-            fates = (lost, dewards) if self.match.facts.has_combat_log else (NULL, NULL)
+            fates = (lost, dewards) if self._knows_fates() else (NULL, NULL)
             if kinds or dewards:
                 placed = kinds.count("observer"), kinds.count("sentry")
                 rows.append((Pictured(player.hero), *placed, *fates))

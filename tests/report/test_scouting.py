@@ -186,6 +186,14 @@ def test_a_players_page_has_their_own_figures(season):
     assert shown["Wards as Dire"]["Before 10:00"][-1].endswith(f" of {early}")
 
 
+def test_wards_of_unknown_fate_do_not_count_as_unharmed(season):
+    matches = [
+        {**each, "wards": [row | {"fate": row["fate"] and "unknown"} for row in each["wards"]]}
+        for each in stored(season.batch)
+    ]
+    assert grids(matches, TEAM)["Wards as Dire"]["Before 10:00"][-1] == "-"
+
+
 def test_a_season_keeps_its_players_and_habits(season):
     rosters = {
         frozenset((row["name"], row["account_id"]) for row in each.rows("players", side=each.side))
