@@ -1,4 +1,13 @@
-"""The built-in reducers' charts, as matplotlib figures that show in a notebook."""
+"""The built-in reducers' charts, as matplotlib figures. They need the extra `charts`.
+
+Each function takes results as `gs.fold` gives them, in any order, or the one object that
+`gs.analyze` gives. Its figure shows by itself as a notebook cell's last value, and has `savefig`
+and `to_svg`. A lane is `top`, `mid` or `bot`, a side `radiant` or `dire`, and a slot 0 to 9.
+
+Radiant is plain blue and Dire hatched orange. A figure that the source lacks is left out, and never
+drawn as 0. A map is drawn from the match's own landmarks if `Landmarks` ran too. Otherwise it is
+the newest map known, and says so in its corner.
+"""
 
 from importlib import import_module
 from typing import Any
@@ -18,6 +27,7 @@ _TOPICS = {
     "lane_timeline": "laning",
     "lead": "ledger",
     "ward_map": "wards",
+    "win_chance": "win_chance",
 }
 __all__ = list(_TOPICS)
 

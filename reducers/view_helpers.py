@@ -14,7 +14,7 @@ ENEMY = {"radiant": "dire", "dire": "radiant"}
 LANE_NAMES = {"top": "top", "mid": "mid", "bot": "bottom"}
 OPENDOTA_LANES = {1: "bottom", 2: "mid", 3: "top", 4: "Radiant jungle", 5: "Dire jungle"}
 MAJOR_PRICE = 1400  # from finished boots up
-_PARTS = {  # as costly, but bought only to make something else
+_PARTS = {  # these cost as much, but are bought only to make something else
     f"item_{name}"
     for name in """
     demon_edge eagle hyperstone mithril_hammer mystic_staff platemail reaver relic ultimate_orb
@@ -48,7 +48,7 @@ def side_panels(
 
 
 def major_items(purchases: Iterable[Row]) -> Iterator[Row]:
-    """An item that is newer than the catalog has no price, and may well be a major one."""
+    """The purchases of costly, finished items. One that the catalog has no price for counts too."""
     for row in purchases:
         item, known = row["item"], gs.catalog().get(row["item"])
         is_cheap = known and known.price is not None and known.price < MAJOR_PRICE

@@ -1,4 +1,12 @@
-"""What charts are made of: the report's style, and a diagram of the map. It needs `charts`."""
+"""Makes a chart that looks like the rest of the report and fits a phone. It needs `charts`.
+
+A view's `report()` may give any matplotlib figure, so none of this is required.
+
+new_chart, new_map, blank_chart: start a chart. `draw_map` puts the map under axes of your own.
+RADIANT, DIRE, SIDES: how each side is drawn, as a `Side`, and the two in that order.
+INK, FAINT_INK, RULE: the colours of text, of notes and of grid lines.
+styled, rows_of: for a function that draws a chart outside a view too, as those of `gs.charts` do.
+"""
 
 from .map_diagram import draw_map, new_map
 from .style import (

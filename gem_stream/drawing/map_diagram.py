@@ -39,7 +39,9 @@ _PICTURE_PX = 640  # a page holds a copy for each map
 def draw_map(plot: Axes, *results: Any) -> None:
     """Draw the map of `results` under whatever these axes hold, or get later, in world units.
 
-    If they have none, it is the newest one known, and a note on it says so.
+    `results` are as `gs.Map.of` takes them. If they have no landmarks, the map is the newest one
+    known, and a note in its corner says so. It shows the lanes, the bases, the buildings and a
+    green box for each camp. A `map.png` in the folder of `gem-stream art` replaces the ground.
     """
     game_map = Map.of(*results)
     plot.set_axis_off()
@@ -64,7 +66,11 @@ def draw_map(plot: Axes, *results: Any) -> None:
 
 
 def new_map(title: str, *results: Any, bottom: float = 0.05) -> tuple[Chart, Axes]:
-    """A titled chart of the map of `results`, with `bottom` inches under it for a legend."""
+    """A titled chart and its axes, on which a table's `x` and `y` can be plotted as they are.
+
+    results: what has the match's map, as for `draw_map`. In a view, pass `self`.
+    bottom: the inches to leave under the map, such as for a legend.
+    """
     chart, plot = new_chart(title, 3.9, top=0.25, bottom=bottom)
     draw_map(plot, *results)
     return chart, plot

@@ -54,7 +54,12 @@ _STYLE: dict[Any, Any] = {
 
 
 class Side(NamedTuple):
-    """How a side is drawn. Blue and orange survive colour blindness, and hatching a grey print."""
+    """How a side is drawn. Blue and orange survive colour blindness, and hatching a grey print.
+
+    key, team: the side as the tables write it: `radiant` and 2, or `dire` and 3.
+    colour, tint: a strong colour for lines and text, and a pale one for areas.
+    hatch: matplotlib's pattern for its areas.
+    """
 
     key: str
     team: int
@@ -64,10 +69,12 @@ class Side(NamedTuple):
 
     @property
     def label(self) -> str:
+        """The side's name for a reader."""
         return self.key.title()
 
     @property
     def fill(self) -> dict[str, Any]:
+        """The keywords that draw a bar or an area as this side's."""
         return {"facecolor": self.tint, "edgecolor": self.colour, "hatch": self.hatch, "lw": 0.7}
 
 
@@ -82,13 +89,17 @@ class Chart(Figure):
     title = ""
 
     def to_svg(self) -> str:
+        """The chart as an `<svg>` element, whose text stays text."""
         return svg_of(self)
 
     _repr_svg_ = to_svg
 
 
 def styled(draw: Callable[P, T]) -> Callable[P, T]:
-    """Draw in our style, and leave the user's matplotlib settings as they were."""
+    """A decorator that draws in the report's style, and leaves matplotlib's settings as they were.
+
+    A view's `report()` is called in that style already.
+    """
 
     @functools.wraps(draw)
     def styled_draw(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -115,7 +126,7 @@ def new_chart(
     top: float = 0.35,
     bottom: float = 0.05,
 ) -> tuple[Chart, Axes]:
-    """A titled chart with one plot. Sizes and margins are in inches."""
+    """A titled chart and its axes. The plot's height, the width and the margins are in inches."""
     height = top + plot_height + bottom
     chart = Chart(figsize=(width, height))
     chart.title = title
@@ -125,7 +136,7 @@ def new_chart(
 
 
 def blank_chart(title: str, reason: str) -> Chart:
-    """Stands for a chart that has no data: empty axes would look like a measured zero."""
+    """A chart that says why it has no data. Empty axes would look like a measured zero."""
     chart, plot = new_chart(title, 0.25, top=0.25)
     plot.set_axis_off()
     plot.text(0, 0.5, reason, va="center", color=FAINT_INK, style="italic")
@@ -133,7 +144,7 @@ def blank_chart(title: str, reason: str) -> Chart:
 
 
 def label_in_thousands(axis: Any, *, signed: bool = True) -> None:
-    """Few ticks, written as 500 or 1.5k."""
+    """Give an axis a few ticks, such as 500 and 1.5k. Unless `signed`, they have no minus."""
 
     def label(value: float, position: int) -> str:
         sign = "\N{MINUS SIGN}" if signed and value < 0 else ""
@@ -145,7 +156,7 @@ def label_in_thousands(axis: Any, *, signed: bool = True) -> None:
 
 
 class HasTables(Protocol):
-    """A reducer's result, its view, or a whole analysis."""
+    """What a chart takes: a reducer's result, its view, or a whole analysis."""
 
     @property
     def match(self) -> "Match": ...
@@ -156,9 +167,10 @@ class HasTables(Protocol):
 def rows_of(
     results: Iterable[HasTables], reducer: str, table: str, /, **equal: Any
 ) -> list[dict[str, Any]]:
-    """The rows of the first such table whose columns hold the values in `equal`.
+    """A table's rows, from the first result that has it: `rows_of(results, "Ledger", "ledger")`.
 
-    `reducer` is the class that gives the table, which the error names if no result has it.
+    reducer: the class that gives the table, which the error names if no result has it.
+    equal: values that a row's columns must hold, such as `minute=10`.
     """
     for result in results:
         if (found := result.tables().get(table)) is not None:

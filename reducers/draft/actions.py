@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 import gem_stream as gs
 
+from ..constants import SAME_EVENT_S
 from .teams import UNKNOWN_TEAM
 
 RULES = "CDOTAGamerulesProxy"
@@ -19,12 +20,11 @@ PICKS = "m_pGameRules.m_SelectedHeroes.*"
 PLAYERS = "the players' own choices"
 
 CAPTAINS_MODE = 2
-SIDED_MODES = CAPTAINS_MODE, None  # the lists have Radiant first, also where no mode is told
+SIDED_MODES = CAPTAINS_MODE, None  # whose lists have Radiant first; None is an untold mode
 _TEAM_SIZE = gs.SLOTS // 2
 _MOST_SLOTS = 256
 _MOST_HERO_ID = 1 << 16
 _SWAP_S = 0.5  # the two halves of a swap may come in different packets
-_SAME_TURN_S = 0.25  # and so may an action and the turn's passing
 
 
 class Action(msgspec.Struct, frozen=True):
@@ -45,7 +45,9 @@ class DraftState(gs.State):
     has_begun: bool = False
     is_settled: bool = False
     turn_began_s: float | None = None  # in raw time
-    empty_turn: tuple[int, float | None] | None = None  # team and start, if the last had no action
+    empty_turn: tuple[int, float | None] | None = (
+        None  # team and start of a turn that passed unused
+    )
 
 
 def take_lists(state: DraftState, game: gs.Game, tick: int) -> None:
@@ -63,7 +65,7 @@ def take_lists(state: DraftState, game: gs.Game, tick: int) -> None:
     actor, began_s = before.get(ACTIVE_TEAM) if before else None, state.turn_began_s
     has_passed = actor != rules.get(ACTIVE_TEAM)
     lasted_s = None if began_s is None or raw_s is None else raw_s - began_s
-    is_fresh = lasted_s is not None and lasted_s <= _SAME_TURN_S
+    is_fresh = lasted_s is not None and lasted_s <= SAME_EVENT_S
     if state.empty_turn and is_fresh and not has_passed:
         actor, began_s = state.empty_turn  # the turn passed a packet before its action came
     is_known = actor in (gs.RADIANT, gs.DIRE)

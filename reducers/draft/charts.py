@@ -29,7 +29,10 @@ _SIDE_OF_TEAM = {side.team: side for side in SIDES}
 
 @styled
 def draft(*results: HasTables) -> Chart:
-    """Picks and bans in order, by side. Needs `Draft`."""
+    """Picks and bans in order, by side. Needs `Draft`.
+
+    Those with no side, such as All Pick's bans, are listed below.
+    """
     actions = rows_of(results, "Draft", "draft")
     if not actions:
         return blank_chart("Draft", "The recording shows no pick or ban.")

@@ -30,35 +30,74 @@ _ALL_PICK_MODES = 1, 22, 23  # the last is Turbo
 
 
 class DraftEvent(msgspec.Struct, frozen=True):
-    order: int  # from 0
+    """A row for each pick and ban that stands.
+
+    order: from 0, as they were first seen. Within one tick: bans, then picks, each by slot_index.
+    tick: when the hero first appeared.
+    slot_index: its place in m_BannedHeroes, m_vecNewBannedHeroes or m_SelectedHeroes. Where no list
+        has the pick, as in All Pick and Turbo, it is the player's slot.
+    is_pick: false for a ban.
+    team: 2 for Radiant or 3 for Dire. It is 0 for All Pick's bans, which are no team's, and with a
+        warning where the replay does not show it.
+    hero_id, hero_name: the hero. The name is the match's own, else the bundled one, else "".
+    time_s: when it was made, so negative. Null until the horn has sounded, and if it was not seen.
+    phase: from 1: which run of bans, or which run of picks. Null if the start of the draft was not
+        seen.
+    taken_s: the seconds since the action before, or since the turn passed to that team. Null where
+        teams choose at once.
+    slot: who plays the pick, after any swap. Null for a ban.
+    hero, side: hero_name and team, as the other tables write them. Null if unknown.
+
+    The team is m_iActiveTeam just before the update, or the team whose turn passed unused a moment
+    before. OpenDota reads that field in the update itself, where it already names who acts next.
+    For slots of Captains Mode that fill together, it is the side that owns the slot.
+
+    A hero that is given up is no pick, so a live draft can lose a row. Where a build has
+    m_vecNewBannedHeroes, the m_BannedHeroes of All Pick and Turbo are only nominations.
+
+    The true order of what was drafted before the recording starts is unknown, and a warning says
+    so. Any disagreement with the summary at the replay's end is a warning too.
+    """
+
+    order: int
     tick: int
-    slot_index: int  # in the game's list of bans or picks; without such a list, the player's slot
+    slot_index: int
     is_pick: bool
-    team: int  # 0 if unknown
+    team: int
     hero_id: int
-    hero_name: str  # "" if unknown
-    time_s: float | None = None  # None until the horn has sounded, and if it was not seen
-    phase: int | None = None  # from 1: which run of bans, or of picks
-    taken_s: float | None = None  # since the turn began
-    slot: int | None = None  # who plays the pick
+    hero_name: str
+    time_s: float | None = None
+    phase: int | None = None
+    taken_s: float | None = None
+    slot: int | None = None
     hero: str | None = None
     side: str | None = None
 
 
 class DraftResult(gs.TableResult, frozen=True, kw_only=True):
+    """The result of `Draft`.
+
+    events: the rows of `draft`, each a `DraftEvent`.
+    """
+
     events: tuple[DraftEvent, ...]
 
     @property
     def picks(self) -> tuple[DraftEvent, ...]:
+        """The events that are picks, in order."""
         return tuple(event for event in self.events if event.is_pick)
 
     @property
     def bans(self) -> tuple[DraftEvent, ...]:
+        """The events that are bans, in order."""
         return tuple(event for event in self.events if not event.is_pick)
 
 
 class Draft(gs.Reducer[DraftState, DraftResult]):
-    """The picks and bans of any game mode. One that is taken back is left out."""
+    """The picks and bans of any game mode, in order.
+
+    Its moments are `pick` and `ban`, both minor.
+    """
 
     selection = gs.Selection(
         RULES,

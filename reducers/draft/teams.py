@@ -33,7 +33,7 @@ def _team(slot: int, size: int) -> int:
 
 
 def _is_in_step(filled: set[int], size: int) -> bool:
-    """Each side fills its slots in order, and is at most one ban ahead by the time it matters."""
+    """Whether, with `size` slots a side, each filled its own in order, and is at most one ahead."""
     dire = sum(slot >= size for slot in filled)
     radiant = len(filled) - dire
     return filled == {*range(radiant), *range(size, size + dire)} and abs(radiant - dire) <= 1

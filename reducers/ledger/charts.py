@@ -44,7 +44,8 @@ Taken = dict[tuple[str, str], list[float]]  # the minutes, by kind and by the si
 def lead(*results: HasTables, of: str = "net_worth") -> Chart:
     """Radiant's `net_worth` or `xp` less Dire's, at each minute. Needs `Ledger`.
 
-    With the results of `Kills` and `Objectives`, what each side did is marked on its half.
+    A minute that lacks a hero's figure is a break in the line. With the results of `Kills` and
+    `Objectives`, what each side took is marked on its half.
     """
     if of not in _TITLES:
         raise gs.UsageError(f"there is no lead of {of!r}: choose from {', '.join(_TITLES)}")

@@ -11,41 +11,68 @@ from numpy.typing import NDArray
 import gem_stream as gs
 
 from ..records import rows_like
-from .rows import COLUMNS, FIGURES, LEDGER_FIGURES, LedgerRow, figures_of_build, record_of
+from .rows import (
+    ABOUT_FIGURES,
+    COLUMNS,
+    FIGURES,
+    LEDGER_FIGURES,
+    LedgerRow,
+    figures_of_build,
+    record_of,
+)
 
 FULL_LANE_GOLD = 4948  # OpenDota's: 3448 from creeps, 900 passive and 600 to start with
 _BY_MINUTE = "figures by minute"
 _EFFICIENCY_MINUTE = 10
 _RARE = {"experimental_gold", "experimental2_gold"}  # no warning where a build lacks them
 _LARGEST = 1 << 53
+_ABOUT_LEDGER = f"""A row for each player and minute, from minute 0.
+
+minute: the figures are those of OpenDota's sample of second 60 * minute.
+{ABOUT_FIGURES}
+After a gap, or where the source starts, a minute is read only if the source resumes within its
+second. Minute 0 is read after its packet, as OpenDota reads it. gem-dota 0.14 reads it before.
+"""
+_ABOUT_TOTALS = f"""A row for each player, at the match's end or the latest so far.
+
+{ABOUT_FIGURES}"""
 
 
 def lane_efficiency_pct(earned_gold: int) -> int:
-    """OpenDota's lane efficiency, from the gold earned by 10:00. It can pass 100."""
+    """OpenDota's lane efficiency: the gold earned by 10:00, in per cent of 4,948, rounded down."""
     return earned_gold * 100 // FULL_LANE_GOLD
 
 
 class LaneEfficiency(msgspec.Struct, frozen=True):
+    """A row for each player, once minute 10 has been read.
+
+    lane_efficiency_pct: earned_gold at minute 10, times 100, divided by 4,948 and rounded down, as
+        OpenDota has it. It can pass 100, and is null if no gold was earned.
+    """
+
     slot: int
     hero: str | None
     lane_efficiency_pct: int | None
 
 
 class LedgerResult(gs.TableResult, frozen=True, kw_only=True):
+    """The result of `Ledger`, which also gives its tables' rows as records."""
+
     _reached_s: float
 
     @property
     def rows(self) -> tuple[LedgerRow, ...]:
-        """By minute, then slot."""
+        """The rows of `ledger`, by minute and then by slot."""
         return tuple(map(record_of, self.by_name.get("ledger", ())))
 
     @property
     def totals(self) -> tuple[LedgerRow, ...]:
-        """At the match's end, or the latest so far."""
+        """The rows of `totals`: at the match's end, or the latest so far."""
         return tuple(map(record_of, self.by_name.get("totals", ())))
 
     @property
     def lane_efficiency(self) -> tuple[LaneEfficiency, ...]:
+        """The rows of `lane_efficiency`."""
         return tuple(LaneEfficiency(**row) for row in self.by_name.get("lane_efficiency", ()))
 
     def at_minute(self, minute: int) -> tuple[LedgerRow, ...]:
@@ -63,17 +90,21 @@ class LedgerResult(gs.TableResult, frozen=True, kw_only=True):
 
 
 class Ledger(gs.Sampler[LedgerResult]):
-    """Net worth, gold by source, XP, last hits and denies, at OpenDota's minutes."""
+    """Net worth, gold by source, XP, last hits and denies, at OpenDota's minutes and at the end.
+
+    Its moments are a minor `lead` for each minute.
+    """
 
     selection = gs.Selection(looks_up=LEDGER_FIGURES)
     every_s = 60
     view = ".views:LedgerView"
     tables = {  # a newer build's sources of gold add columns to the first two
-        "ledger": gs.Rows(COLUMNS, ("minute", "slot"), needs=LEDGER_FIGURES),
+        "ledger": gs.Rows(COLUMNS, ("minute", "slot"), needs=LEDGER_FIGURES, about=_ABOUT_LEDGER),
         "totals": gs.Rows(
             {name: kind for name, kind in COLUMNS.items() if name != "minute"},
             "slot",
             needs=LEDGER_FIGURES,
+            about=_ABOUT_TOTALS,
         ),
         "lane_efficiency": rows_like(LaneEfficiency, "slot", needs=LEDGER_FIGURES),
     }

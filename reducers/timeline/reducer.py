@@ -1,4 +1,4 @@
-"""Each player through the match: what drifts is sampled each second, and what counts is exact."""
+"""Each player through the match: places and gold once a second, and kills when they happen."""
 
 import copy
 import math
@@ -19,10 +19,12 @@ _VITALS = gs.Selection(gs.HEROES.classes, (*_HEALTH, _LIFE), must_match=False)
 _SAMPLES = {"time_s": gs.GameTime, "slot": int}
 _SAMPLES |= dict.fromkeys(("x", "y", "health", "max_health", *_FIGURES), float)
 _CHANGING = {"hero": str, **dict.fromkeys(_COUNTS, int), "alive": bool}
+_WHAT = "the heroes' places and figures"
 _FAR_APART = gs.Miss(
     f"the replay's packets are over {gs.Seconds.CLOSE_S:g} s apart: heroes and their figures "
     "change only when one comes",
     gs.Causes.FAR_APART,
+    (_WHAT,),
 )
 
 
@@ -61,7 +63,7 @@ class Timeline(gs.Reducer):
             add_samples(samples := copy.deepcopy(samples), state.last_step)
         warnings = [_FAR_APART] * state.is_sparse
         if match.facts.horn_s is None and (why := gs.Causes(match).unreached(-math.inf)):
-            warnings.append(gs.Causes.miss("there is nothing after 0:00", why))
+            warnings.append(gs.Causes.miss("there is nothing after 0:00", why, _WHAT))
         return self.tabulate(match, state.tables | {"hero_samples": samples}, warnings)
 
 

@@ -10,13 +10,13 @@ import gem_stream as gs
 from gem_stream.views import Curve, Overlay, Shape, Values, View, hero
 
 from ..lanes.rules import AREAS, areas_of
+from ..laning.rows import LANES
 from ..view_helpers import Row
 
 Floats = NDArray[np.float64]
 
 _SAMPLED = "x", "y", "health", "max_health", "net_worth", "last_hits", "denies"
 _CHANGING = "hero", "level", "kills", "deaths", "assists", "alive"
-_LANES = "top", "mid", "bot"  # of equals, the first
 _LANES_UNTIL_S = 360  # as in the laning report
 _SIGNS = np.repeat((1, -1), gs.SLOTS // 2)  # by slot: Radiant less Dire
 
@@ -63,14 +63,14 @@ def _lanes(times_s: Floats, samples: dict[str, Floats], shares: Floats) -> Itera
     if start == stop:
         return
     areas = areas_of(np.dstack([samples[axis][start:stop] for axis in "xy"]).astype(np.float32))
-    seconds = (areas[..., None] == [AREAS.index(lane) for lane in _LANES]).cumsum(axis=0)
-    lanes = np.where(seconds.any(axis=-1), seconds.argmax(axis=-1), len(_LANES))
-    names = np.array([*_LANES, None])[lanes]
+    seconds = (areas[..., None] == [AREAS.index(lane) for lane in LANES]).cumsum(axis=0)
+    lanes = np.where(seconds.any(axis=-1), seconds.argmax(axis=-1), len(LANES))
+    names = np.array([*LANES, None])[lanes]
     for slot in range(gs.SLOTS):
         yield Values(times_s[start:stop], {"lane": names[:, slot]}, slot)
     lanes = np.pad(lanes, ((0, len(times_s) - stop), (0, 0)), "edge")
     leads = {}
-    for at, name in enumerate(_LANES):
+    for at, name in enumerate(LANES):
         lead = np.where(is_there := lanes == at, shares[start:], 0).sum(axis=1)
         leads[name] = np.where(is_there.any(axis=1), lead, math.nan)  # an empty lane is not even
     yield Values(times_s[start:], {"lane_leads": leads})

@@ -1,6 +1,7 @@
 """What the charts draw, against the simulation's own script."""
 
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import matplotlib as mpl
@@ -165,3 +166,16 @@ def test_without_matplotlib_a_chart_says_what_to_install(monkeypatch):
         gs.charts.lead()
     with pytest.raises(AttributeError, match=r"no chart 'leads': choose from .*draft, dwell_map"):
         gs.charts.leads()
+
+
+def test_a_source_of_gold_that_is_unknown_is_named_and_not_drawn(results, truth):
+    rows = [row | {"neutral_gold": None, "other_gold": None} for row in truth["lane_table"]]
+    chart = gs.charts.gold_by_source(with_table(results[0].match, "lane_table", rows), lane="mid")
+    assert "Not known, and left out: neutrals, other." in texts(chart)
+
+
+def test_each_chart_that_type_checkers_are_told_of_is_there():
+    stub = Path(gs.charts.__file__).with_suffix(".pyi").read_text(encoding="utf-8")
+    names = [line.split()[-1] for line in stub.splitlines()]
+    assert sorted(names) == sorted(dir(gs.charts))
+    assert all(getattr(gs.charts, name).__doc__ for name in names)
