@@ -115,7 +115,7 @@ def test_the_real_ledger_as_text(run):
     worths = [row["net_worth"] for row in late[:10]]
     cells = ["10", *map(str, worths), f"{sum(worths[:5]) - sum(worths[5:]):+}"]
     assert cells in map(str.split, outcome.out.splitlines())
-    assert re.search(r"^ 6:00  Radiant .* - +-$", outcome.out, re.MULTILINE)  # no neutral gold yet
+    assert "Laning\n------\nNothing to show." in outcome.out  # six samples tell no hero's lane
     assert max(map(width_of, outcome.out.splitlines())) <= 80
     assert outcome.code == 0 and "warning: " in outcome.err and "warning" not in outcome.out
 

@@ -110,7 +110,10 @@ def test_a_spawn_that_nobody_is_credited_with_is_no_stack():
 
 
 def test_the_laning_report_shows_them_where_camps_runs_too():
-    stream = stacked_and_pulled().at(361).stream()
+    script = stacked_and_pulled()
+    for second in range(76, 362):
+        script.at(second)
+    stream = script.stream()
     both, alone = (gs.analyze(stream, each) for each in ([Laning(), Camps()], [Laning()]))
     text = "\n".join(analysis_lines(both))
     bottom = text[text.index("Bottom lane") :]
