@@ -47,9 +47,9 @@ Its camp is one where creeps spawned at that moment while older ones lived. If s
 meant, it is the one that the player was nearest to 3 to 10 s before, within 1,500 units. A stack
 with no camp keeps its row, where gem-dota has none: the counter still shows it.
 """
-_ABOUT_PULLS = f"""A row for each fight to the death between a side's lane creeps and a camp.
+_ABOUT_PULLS = f"""A row for each pull: a side's lane creeps and a camp's neutrals kill each other.
 
-time_s: when the first creep died in it at the other kind's hands.
+time_s: when the first of those kills was made.
 slot, hero: who pulled. Null if that cannot be told.
 side: that of the lane creeps.
 {_CAMP}

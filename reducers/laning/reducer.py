@@ -71,9 +71,9 @@ class Laning(gs.Composition[LaningResult]):
 
     It states figures, and names no winner of a lane. It uses the exact clock, the nearest position
     sample and OpenDota's lane map, with both jungles as one. Each base, up to its tier 3 towers, is
-    an area of its own: a hero who heals in the fountain is not visiting mid, as gem-dota has it.
-    It gives no moments. The parameters are whole seconds from the horn, and the tables are
-    described for their defaults.
+    an area of its own: a hero who heals in the fountain is not visiting mid, though gem-dota says
+    so. It gives no moments. Times are whole seconds from the horn, and the tables are described for
+    the defaults of these parameters:
 
     readings_s: when each lane's heroes are summed; whole minutes.
     lanes_until_s: a hero's lane is the one in which it spent most of the time before this.

@@ -30,6 +30,8 @@ def kills(reducer: Any, saved: Row, version: int) -> Any:
     state = reducer.start()
     for row in saved["kills"]:
         slot, raw_s = row.get("victim_slot"), row["time_s"]
+        is_by_enemy = row.get("killer_side") != row.get("victim_side")
+        row["credited_slot"] = row.get("killer_slot") if is_by_enemy else None
         if row.get("gold_lost") is not None:
             row["gold_lost"] = risen("gold_lost_to_death", slot, raw_s)
             state.falls[slot] = Fall(raw_s, row["net_worth"], row["gold_lost"], row["number"])

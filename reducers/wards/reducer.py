@@ -6,11 +6,10 @@ import msgspec
 
 import gem_stream as gs
 
-from ..constants import SIDE_OF_TEAM
+from ..constants import OWNERS, SIDE_OF_TEAM
 
 _HEIGHT = "CBodyComponent.m_cellZ", "CBodyComponent.m_vecZ"
 _WARDS = gs.Selection("CDOTA_NPC_Observer_Ward*", _HEIGHT, must_match=False)
-_OWNERS = gs.Selection(gs.OWNERS.classes, fields=(), must_match=False, positions=False)
 _KINDS = {"npc_dota_observer_wards": "observer", "npc_dota_sentry_wards": "sentry"}
 _LIFE_S = {"observer": 360, "sentry": 420}
 _SAME_END_S = 1.0  # a ward's end and its entry in the log are no further apart
@@ -70,7 +69,7 @@ class Wards(gs.Reducer):
         combat="DEATH",
         target=tuple(_KINDS),
         must_match=False,
-        looks_up=(_WARDS, _OWNERS, gs.PLAYERS),
+        looks_up=(_WARDS, OWNERS, gs.PLAYERS),
     )
     ends_with_match = True
     view = ".views:WardsView"
