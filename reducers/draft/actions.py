@@ -50,8 +50,9 @@ class DraftState(gs.State):
     )
 
 
-def take_lists(state: DraftState, game: gs.Game, tick: int) -> None:
+def take_lists(state: DraftState, batch: gs.Batch, step: int) -> None:
     """Notes what one step added to the lists, and whose turn it was."""
+    game, tick = batch.game.at(step), int(batch.steps.tick[step])
     rules, raw_s = next(iter(game.entities(RULES)), None), game.raw_s
     if rules is None:
         return
@@ -61,7 +62,8 @@ def take_lists(state: DraftState, game: gs.Game, tick: int) -> None:
         for hero_id, slot in _new_in_list(state, source, rules.array(source)).items()
     ]
     # An update that fills a slot also names who acts next, so the actor is the team before.
-    before = rules.before
+    is_opening = step == 0 and batch.is_keyframe and not state.has_begun  # as a window's first is
+    before = None if is_opening else rules.before
     actor, began_s = before.get(ACTIVE_TEAM) if before else None, state.turn_began_s
     has_passed = actor != rules.get(ACTIVE_TEAM)
     lasted_s = None if began_s is None or raw_s is None else raw_s - began_s

@@ -117,7 +117,7 @@ class Draft(gs.Reducer[DraftState, DraftResult]):
         # A roster is new at a batch's first step: after that step's lists, and before the next's.
         for step in [0] if state.is_settled else sorted({0, *steps}):
             if step in steps:
-                take_lists(state, batch.game.at(step), int(batch.steps.tick[step]))
+                take_lists(state, batch, step)
             if step == 0:
                 take_choices(state, batch)
         state.has_begun |= bool(facts.players)

@@ -75,7 +75,7 @@ def camps(reducer: Any, saved: Row, version: int) -> Any:
 
 
 def vision(reducer: Any, saved: Row, version: int) -> Any:
-    return _state(reducer, {"vision": saved["rows"]}, open=saved["open"])
+    return _state(reducer, {"vision": saved["rows"]}, open=saved["open"], has_begun=True)
 
 
 def buildings(reducer: Any, saved: Row, version: int) -> Any:

@@ -45,6 +45,7 @@ class Vision(gs.Reducer):
 
     class State(gs.State):
         open: dict[int, int] = {}  # by slot: the row of each hero that is seen now
+        has_begun: bool = False
 
     def fold(self, state: State, batch: gs.Batch) -> None:
         if not (field := sight_field(batch.schema)):
@@ -61,11 +62,12 @@ class Vision(gs.Reducer):
             if game.before.raw_s is not None and game.follows_long_wait:
                 game.warn(_FAR_APART)
             if slot not in state.open:
-                state.open[slot] = _start(state.vision, slot, game)
+                state.open[slot] = _start(state.vision, slot, game, state.has_begun or at > 0)
             elif np.isnan(seen[at, slot]) and game.facts.set_aside:  # it can no longer be read
                 del state.open[slot]
             else:
                 state.vision.update(span=state.open.pop(slot), end_s=game)
+        state.has_begun = True
 
     def result(self, state: State, match: gs.Match) -> gs.TableResult:
         result = self.tabulate(match, state.tables)
@@ -74,9 +76,11 @@ class Vision(gs.Reducer):
         return result
 
 
-def _start(rows: gs.Rows, slot: int, game: gs.Game) -> int:
+def _start(rows: gs.Rows, slot: int, game: gs.Game, has_begun: bool) -> int:
+    """Its time is known if the hero has just spawned, or was watched in the step before."""
     player = game.player(slot)
     hero = player.entity if player else None
-    if not (is_witnessed := hero is not None and (hero.is_spawn or hero.before is not None)):
+    is_known = hero is not None and (hero.is_spawn or (has_begun and hero.before is not None))
+    if not is_known:
         game.warn(_UNSEEN_EDGE)
-    return rows.add(start_s=game if is_witnessed else None, slot=player)
+    return rows.add(start_s=game if is_known else None, slot=player)

@@ -6,6 +6,7 @@ from gem_stream.simulator import own_schema
 from gem_stream.simulator.game_schema import hero_class
 from gem_stream.testing import check_laws
 from tests.reducers.helpers import SECOND, new_match, play, records_of, run, without
+from tests.simulated import simulated
 
 PATCH_7_34 = "abbabbaABaabBAABBAabbaAB"  # `a` acts first, and capitals are picks
 TURBO, ABILITY_DRAFT, ALL_PICK = 23, 18, 22
@@ -193,3 +194,10 @@ def test_what_was_not_seen_has_no_time_and_no_phase(save):
     (draft,) = gs.fold(save(match), Draft())
     assert [e.time_s is None for e in draft.events] == [True] * 10 + [False] * 14
     assert {event.phase for event in draft.events} == {None}
+
+
+@pytest.mark.parametrize("start_s", [0, 120])
+def test_what_a_window_finds_drafted_has_no_time(start_s):
+    (draft,) = gs.fold(simulated().path, gs.Window(Draft(), start_s, 130))
+    assert {(event.time_s, event.phase) for event in draft.events} == {(None, None)}
+    assert "24 picks and bans were made before" in draft.warnings[0]

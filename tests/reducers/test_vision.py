@@ -53,3 +53,12 @@ def test_a_stretch_has_no_end_and_no_start_in_a_gap():
 def test_without_either_field_there_is_no_table():
     (result,) = gs.fold(six_heroes().stream(), Vision())
     assert not result.tables() and "what each side sees" in result.warnings[0]
+
+
+def test_a_stretch_that_began_before_a_window_has_no_start():
+    script = six_heroes().at(1).update(1, {TAG: 0b1110}).at(2).at(3).update(2, {TAG: 0b1110})
+    (result,) = gs.fold(script.stream(), gs.Window(Vision(), 2))
+    assert [(row["slot"], row["start_s"]) for row in result.tables()["vision"]] == [
+        (0, None),
+        (1, 3),
+    ]
