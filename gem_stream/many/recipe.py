@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gem_stream.engine.analysis import Analysis
+from gem_stream.engine.code import our_code
 from gem_stream.engine.identity import identity_of
 from gem_stream.engine.loading import load_reducers
 from gem_stream.engine.plan import Plan
@@ -17,6 +18,7 @@ from gem_stream.many.contents import Maker
 class Recipe(NamedTuple):
     pickled: bytes  # a Dask scheduler passes bytes on without running the code in them
     makers: tuple[Maker, ...]
+    code: bytes  # the digest of the gem-stream that the makers stand for
     only: frozenset[str] | None = None  # the tables to keep, in lower case; by default, all
 
     @classmethod
@@ -34,7 +36,7 @@ class Recipe(NamedTuple):
                 f"the reducers cannot be sent to workers ({error}). "
                 "Put yours in a file, and name it as file.py:Class."
             ) from None
-        return cls(pickled, makers, None if only is None else frozenset(only))
+        return cls(pickled, makers, our_code(), None if only is None else frozenset(only))
 
     def reducers(self) -> list[Foldable[Any]]:
         return list(pickle.loads(self.pickled))

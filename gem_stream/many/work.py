@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gem_stream.engine.analysis import Analysis
 from gem_stream.engine.analyze import run_over
+from gem_stream.engine.code import our_code
 from gem_stream.errors import GemStreamError, ReducerError, UsageError
 from gem_stream.many.contents import OUTCOMES, Maker, Reading, stamp_of
 from gem_stream.many.copies import MATCHES, Copy, analyze_copy, matches_table
@@ -39,6 +40,8 @@ class MatchFiles(NamedTuple):
 def read_input(task: Task) -> MatchFiles | str:
     """The tables of one input, or why there are none."""
     _keep_to_one_core(task)
+    if task.recipe.code != our_code():  # its rows would be recorded as those of the caller's code
+        return "its worker has another version of gem-stream. Install the same one everywhere."
     try:
         analysis, copy = analyze_copy(task.path, task.recipe.reducers())
         keys = copy.identity.match_id, copy.identity.key

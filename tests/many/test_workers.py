@@ -68,6 +68,13 @@ def test_a_match_that_kills_its_worker_fails_alone(tmp_path):
     assert not any(psutil.pid_exists(row["pid"]) for row in rows(output, "mine"))
 
 
+def test_a_worker_with_another_gem_stream_writes_no_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr("gem_stream.many.recipe.our_code", lambda: b"the caller's")
+    (outcome,) = batch_here(small_match(tmp_path / "a.dem"), tmp_path / "out")
+    assert outcome.status == "failed" and "another version of gem-stream" in outcome.problem
+    assert not (tmp_path / "out" / "totals").exists()
+
+
 KERNEL = """
 import numpy as np
 import gem_stream as gs
