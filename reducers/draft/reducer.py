@@ -181,7 +181,9 @@ def _events(actions: list[Action], match: gs.Match) -> Iterator[DraftEvent]:
         player = next((p for p in holders if p.slot == slot_index), holders[0] if holders else None)
         unclaimed = [each for each in unclaimed if each is not player]
         raw_s = action.raw_s if action.was_seen else None
-        time_s = None if raw_s is None or zero_s is None else round(raw_s - zero_s, 3)
+        time_s = (
+            None if raw_s is None or zero_s is None else round(raw_s - zero_s, 3) + 0.0
+        )  # not -0
         when = time_s, phase, action.taken_s
         who = player.slot if player else None, name or None, SIDE_OF_TEAM.get(team)
         yield DraftEvent(order, tick, slot_index, is_pick, team, hero_id, name, *when, *who)

@@ -10,6 +10,7 @@ from tests.simulated import simulated
 
 PATCH_7_34 = "abbabbaABaabBAABBAabbaAB"  # `a` acts first, and capitals are picks
 TURBO, ABILITY_DRAFT, ALL_PICK = 23, 18, 22
+PUDGE = 14
 
 
 def actions_of(order, first=2):
@@ -201,3 +202,50 @@ def test_what_a_window_finds_drafted_has_no_time(start_s):
     (draft,) = gs.fold(simulated().path, gs.Window(Draft(), start_s, 130))
     assert {(event.time_s, event.phase) for event in draft.events} == {(None, None)}
     assert "24 picks and bans were made before" in draft.warnings[0]
+
+
+def picks(save, *changes, seconds=2):
+    match = new_match(drafting=True, game_mode=ALL_PICK)
+    for change in changes:
+        match.advance(round(30 * seconds))
+        for slot, hero_id in change.items():
+            match.set_player(slot, m_nSelectedHeroID=hero_id)
+    return [(e.slot_index, e.team, e.hero_id) for e in gs.fold(save(match), Draft())[0].picks]
+
+
+def test_a_hero_that_is_given_up_is_the_pick_of_who_takes_it_next(save):
+    assert picks(save, {0: PUDGE}, {0: -1}) == []
+    assert picks(save, {0: PUDGE}, {0: 1}, {7: PUDGE}) == [(0, 2, 1), (7, 3, PUDGE)]
+    assert picks(save, {0: PUDGE}, {1: PUDGE}, {0: 1}) == [(1, 2, PUDGE), (0, 2, 1)]
+
+
+def test_a_swap_in_two_packets_is_no_new_pick(save):
+    assert picks(save, {0: 1}, {1: 2}, {0: 2}, {1: 1}, seconds=0.1) == [(0, 2, 1), (1, 2, 2)]
+
+
+def test_only_a_build_without_all_picks_own_list_takes_bans_from_the_other(save):
+    def bans(schema, **fields):
+        match = new_match(schema, drafting=True, game_mode=ALL_PICK)
+        match.set_rules(**{"m_BannedHeroes.0000": 40, "m_BannedHeroes.0001": 41})
+        match.advance()
+        match.set_rules(**fields)
+        return [event.hero_id for event in gs.fold(save(match), Draft())[0].bans]
+
+    assert bans(None, m_vecNewBannedHeroes=1, **{"m_vecNewBannedHeroes.0000": 41}) == [41]
+    assert bans(own_schema().remove("m_vecNewBannedHeroes")) == [40, 41]
+
+
+def test_a_slot_that_is_written_over_holds_one_hero(save):
+    match = new_match(drafting=True)
+    for hero_id in 40, 41:
+        match.advance()
+        match.set_rules(**{"m_SelectedHeroes.0000": hero_id})
+    assert [event.hero_id for event in gs.fold(save(match), Draft())[0].events] == [41]
+
+
+def test_a_ban_whose_slot_may_be_either_sides_has_no_team(save):
+    match = new_match(drafting=True)
+    match.set_rules(**{f"m_BannedHeroes.{slot:04}": 30 + slot for slot in (0, 1, 6, 8)})
+    (draft,) = gs.fold(save(match), Draft())
+    assert [event.team for event in draft.events] == [2, 2, 0, 3]
+    assert "does not show which team made the ban of npc_dota_hero_necrolyte" in draft.warnings[2]

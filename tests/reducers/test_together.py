@@ -217,6 +217,7 @@ def test_a_broadcast_that_is_joined_late():
 @pytest.mark.parametrize("mode", [TURBO, ABILITY_DRAFT])
 def test_a_match_of_bots_with_no_draft_and_no_summary(tmp_path, monkeypatch, mode):
     """Bots have no accounts and give no orders. In Ability Draft, spells are other heroes'."""
+    whole(*SHORT)  # it is cached, so it must be simulated before the simulator is changed
     monkeypatch.setattr(stage, "Match", partial(Match, game_mode=mode))
     monkeypatch.setattr(Match, "draft", lambda *_: None)
     monkeypatch.setattr(players, "_STEAM_ID_OF_ACCOUNT_0", 90_071_996_842_377_216)

@@ -1,14 +1,13 @@
-"""Matches in which a hero's name, a list that only grows or OpenDota's map would mislead."""
+"""Matches in which a hero's name or OpenDota's map would mislead."""
 
 import gzip
 import json
 
 import pytest
-from gem_stream.reducers import Draft, Laning
+from gem_stream.reducers import Laning
 from gem_stream.reducers.lanes.rules import grid_area_at
 
 import gem_stream as gs
-from gem_stream.simulator import own_schema
 from gem_stream.testing import check_laws
 from tests.real_data import DATA, REPLAY_2024, needs_real_data
 from tests.reducers.helpers import (
@@ -23,7 +22,7 @@ from tests.reducers.helpers import (
     step_by_step,
 )
 
-MEEPO, RUBICK, ARC_WARDEN, PUDGE, ALL_PICK = 82, 86, 113, 14, 22
+MEEPO, RUBICK, ARC_WARDEN = 82, 86, 113
 OTHERS = [3, 4, 5, 6, 7, 8, 9, 11]
 
 
@@ -226,50 +225,3 @@ def test_a_player_without_a_hero_is_in_no_lane(save):
     (laning,) = gs.fold(save(match), Laning([60]))
     assert [laning.gap(lane, 60) for lane in ("top", "mid", "bot")] == [None, None, 900]
     assert "in slot 3, the hero is absent" in " ".join(laning.warnings)
-
-
-def picks(save, *changes, seconds=2):
-    match = new_match(drafting=True, game_mode=ALL_PICK)
-    for change in changes:
-        match.advance(round(30 * seconds))
-        for slot, hero_id in change.items():
-            match.set_player(slot, m_nSelectedHeroID=hero_id)
-    return [(e.slot_index, e.team, e.hero_id) for e in gs.fold(save(match), Draft())[0].picks]
-
-
-def test_a_hero_that_is_given_up_is_the_pick_of_who_takes_it_next(save):
-    assert picks(save, {0: PUDGE}, {0: -1}) == []
-    assert picks(save, {0: PUDGE}, {0: 1}, {7: PUDGE}) == [(0, 2, 1), (7, 3, PUDGE)]
-    assert picks(save, {0: PUDGE}, {1: PUDGE}, {0: 1}) == [(1, 2, PUDGE), (0, 2, 1)]
-
-
-def test_a_swap_in_two_packets_is_no_new_pick(save):
-    assert picks(save, {0: 1}, {1: 2}, {0: 2}, {1: 1}, seconds=0.1) == [(0, 2, 1), (1, 2, 2)]
-
-
-def test_only_a_build_without_all_picks_own_list_takes_bans_from_the_other(save):
-    def bans(schema, **fields):
-        match = new_match(schema, drafting=True, game_mode=ALL_PICK)
-        match.set_rules(**{"m_BannedHeroes.0000": 40, "m_BannedHeroes.0001": 41})
-        match.advance()
-        match.set_rules(**fields)
-        return [event.hero_id for event in gs.fold(save(match), Draft())[0].bans]
-
-    assert bans(None, m_vecNewBannedHeroes=1, **{"m_vecNewBannedHeroes.0000": 41}) == [41]
-    assert bans(own_schema().remove("m_vecNewBannedHeroes")) == [40, 41]
-
-
-def test_a_slot_that_is_written_over_holds_one_hero(save):
-    match = new_match(drafting=True)
-    for hero_id in 40, 41:
-        match.advance()
-        match.set_rules(**{"m_SelectedHeroes.0000": hero_id})
-    assert [event.hero_id for event in gs.fold(save(match), Draft())[0].events] == [41]
-
-
-def test_a_ban_whose_slot_may_be_either_sides_has_no_team(save):
-    match = new_match(drafting=True)
-    match.set_rules(**{f"m_BannedHeroes.{slot:04}": 30 + slot for slot in (0, 1, 6, 8)})
-    (draft,) = gs.fold(save(match), Draft())
-    assert [event.team for event in draft.events] == [2, 2, 0, 3]
-    assert "does not show which team made the ban of npc_dota_hero_necrolyte" in draft.warnings[2]
