@@ -39,7 +39,14 @@ _LONGEST_NAME = 50
 
 
 class Analysis:
-    """`results` are in the order of the reducers. `warnings` explain each null and loss."""
+    """All that a run has found. In a notebook, it shows as its tables.
+
+    match: the `gs.Match`, with its id, its players and whether it is `complete`.
+    results: each reducer's result, in the order in which they were given.
+    warnings: texts that say why anything is null, absent or partial.
+    lacks: for each result, a `gs.Lack` for all that its source did not give.
+    misses: those of the warnings that have a cause, each as a `gs.Miss`.
+    """
 
     def __init__(
         self,
@@ -53,14 +60,19 @@ class Analysis:
     ) -> None:
         self.match, self.results, self.warnings = match, tuple(results), list(warnings)
         self._labelled = labelled  # each distinct result, with its reducer's label
-        self.lacks = [*lacks] or [() for _ in results]  # by result: what its source did not give
-        self.misses = list(misses)  # those of the warnings that have a cause
+        self.lacks = [*lacks] or [() for _ in results]
+        self.misses = list(misses)
         self.uncarried = list(uncarried)  # the warnings of results that have no `warnings`
         self._tables: dict[str, Table] = {}
         self._table_names: list[tuple[str, Any, dict[str, str]]] = []
 
     def tables(self) -> dict[str, Table]:
-        """`players`, then each result's tables. The names are distinct, and fit to name files."""
+        """The table `players`, and then each result's tables, by name.
+
+        The names become those of files, so all but letters and digits turns into `_`. A name that
+        is taken gets the reducer's label in front, or else a number behind. An empty table is left
+        out where the source lacks its events, as it would look like a measured one.
+        """
         if not self._tables:
             tables, table_names = {PLAYERS: _players(self.match)}, []
             for label, result in self._labelled:
@@ -79,7 +91,7 @@ class Analysis:
         return dict(self._tables)
 
     def table_names(self) -> list[tuple[str, Any, dict[str, str]]]:
-        """For each distinct result: its label, itself, and what its tables are called here."""
+        """For each distinct result: its label, the result, and its tables' names in `tables`."""
         self.tables()
         return self._table_names
 
@@ -89,7 +101,7 @@ class Analysis:
         return {"match": self.match.summary(), "warnings": list(self.warnings), "tables": tables}
 
     def _is_unmeasured(self, result: Any) -> bool:
-        """Whether its tables without rows are no finding. It may have judged that for itself."""
+        """Whether the source lacks a result's events, and the result has not said so itself."""
         told = result.lacks if isinstance(result, Result) else ()
         own = (
             lacks for each, lacks in zip(self.results, self.lacks, strict=True) if each is result
@@ -163,7 +175,7 @@ def _untold(
 
 
 def _named(warnings: Sequence[str | Miss], node: Node) -> list[Miss]:
-    """Those that have a cause. One that does not say what is missing names its reducer."""
+    """The warnings that have a cause. One that does not say what is missing names its reducer."""
     label, misses = node.foldable.label(), (each for each in warnings if isinstance(each, Miss))
     return [msgspec.structs.replace(each, what=each.what or (label,)) for each in misses]
 
@@ -209,12 +221,12 @@ def _choices(name: str, label: str, count: int) -> Iterator[str]:
 
 
 def _free_name(name: str, label: str, taken: Collection[str]) -> str:
-    """Case is ignored, as some file systems ignore it."""
+    """The best name that is not taken. Case is ignored, as some file systems ignore it."""
     used = {each.casefold() for each in taken}
     return next(each for each in _choices(name, label, len(used)) if each.casefold() not in used)
 
 
 def given_name(name: str, label: str, later: int, names: Collection[str]) -> str | None:
-    """The name that an analysis gave a reducer's table. `later` reducers have the same label."""
+    """The name that an analysis gave a reducer's table, if `later` ones share its label."""
     given = [each for each in _choices(name, label, len(names)) if each in names]
     return given[-1 - later] if later < len(given) else None

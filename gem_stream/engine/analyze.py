@@ -28,12 +28,14 @@ def analyze(
     until: Time | None = None,
     on_batch: Callable[[Batch], object] | None = None,
 ) -> Analysis:
-    """Fold the reducers over the source, or go on with a run.
+    """Run reducers over a source in one pass, and give a `gs.Analysis` of all that they found.
 
-    until: the game time to stop at, in seconds or as "6:00". A step at that very time is folded.
-    on_batch: called after each batch, for progress.
+    source, until: as in `gs.fold`.
+    reducers: a list of reducers or their names, or a `gs.Run` to go on with.
+    on_batch: is called with each batch once it is folded, as for a progress bar.
 
-    A source that is cut short or damaged gives the results so far, and a ResultWarning.
+    Every warning is in the analysis' `warnings`. A partial result also gives a `gs.ResultWarning`,
+    and so do events that a log did not record.
     """
     analysis = run_over(source, reducers, until, on_batch)
     _warn(analysis)
@@ -102,9 +104,24 @@ def fold(
 def fold(
     source: Source, /, *reducers: Foldable[Any] | str, until: Time | None = None
 ) -> tuple[Any, ...]:
-    """Each reducer's result, from one pass over the source, up to game time `until` if given.
+    """Run reducers over a source in one pass, and give each one's result, in their order.
 
-    A source that is cut short or damaged gives the results so far, and a ResultWarning.
+        kills, mine = gs.fold("match.dem", "kills", Mine(), until="10:00")
+
+    source: the path of a replay or an event log, a broadcast's URL, "-" for standard input, or a
+        `gs.Stream`.
+    reducers: instances, or names as `gs.load_reducer` takes them. "all" stands for most of the
+        built-in ones.
+    until: the game time to stop at, in seconds or as "6:00". A step at that very time is folded,
+        and the result counts as complete. A time before the horn needs a source that can be read
+        twice.
+
+    A source that is cut short or damaged, or has a gap, gives the results so far and a
+    `gs.ResultWarning`. A `gs.Result` has its other warnings in `warnings`. Any other result, such
+    as a `gs.Table`, cannot carry them, so each of its warnings is a `gs.ResultWarning` too.
+
+    An exception in a reducer becomes a `gs.ReducerError` that names the reducer and the tick. Its
+    `__cause__` has the reducer's own traceback.
     """
     run = Run(reducers)
     if until is None:

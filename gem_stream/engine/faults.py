@@ -10,7 +10,7 @@ _ENGINE = Path(__file__).parent
 
 
 def reducer_error(who: str, when: str, error: BaseException) -> ReducerError:
-    """Raise it `from error`, whose traceback then starts in the reducer's own code."""
+    """The error to raise `from error`, whose traceback is cut to start in the reducer's code."""
     link: TracebackType | None = error.__traceback__
     while link and Path(link.tb_frame.f_code.co_filename).parent == _ENGINE:
         link = link.tb_next

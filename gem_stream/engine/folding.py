@@ -26,13 +26,13 @@ from gem_stream.game.keeper import GameKeeper
 
 
 class RunningReducer:
-    """One reducer's state. `name` is for messages: the label of what the user passed."""
+    """A reducer with its state. `name` is for messages: the label of what the user passed."""
 
     def __init__(self, reducer: Reducer[Any, Any], name: str | None = None) -> None:
         self.reducer, self.name = reducer, name or reducer.label()
         self.selection = full_selection(reducer)
-        self.warnings: list[str | Miss] = []  # of what the view could not tell it
-        self.lacks: list[Lack] = []  # of its sources so far; a better one does not make up for them
+        self.warnings: list[str | Miss] = []  # of what the game view could not tell it
+        self.lacks: list[Lack] = []  # of all its sources: a later, better one does not mend them
         self.is_doubtful = False  # whether other code may have made a part of its state
         self._source_lacks: list[Lack] = []
         try:
@@ -45,7 +45,7 @@ class RunningReducer:
 
     def adopt(self, state: Any) -> None:
         self.state = state
-        self._kept: tuple[object, Any] = None, None  # the last result, after what it rests on
+        self._kept: tuple[object, Any] = None, None  # the last result's basis, and that result
         try:
             self.is_done = bool(self.reducer.is_done(state))
         except Exception as error:
@@ -95,7 +95,7 @@ class RunningReducer:
 
 
 class Folding:
-    """`open` it, then give each new batch to `fold`, and each that it has had to `pass_over`."""
+    """Folds a plan. `open` it, then `fold` each new batch, and `pass_over` each that it has had."""
 
     _match: Match
     _details: DetailsReader
@@ -129,7 +129,7 @@ class Folding:
         return node.stretch.clip(self.closed.get(node.stretch) or self.match)
 
     def open(self, match: Match) -> None:
-        """`match` has the source's header, and all that was folded before."""
+        """Begin a source. `match` has its header, and all that was folded before."""
         header, self._match, self._has_new_details = match.header, match, False
         self._keeper = keeper = GameKeeper(header.schema, header.has_modifiers)
         self._drop_finished()
@@ -174,7 +174,7 @@ class Folding:
         self._details.take(batch)
 
     def _narrowed(self, batch: Batch) -> Iterator[tuple[Node, Batch]]:
-        """Each active reducer, with its part of the batch. Equal selections are narrowed once."""
+        """Each active reducer's node, with its part of the batch. Equal selections share one."""
         parts: dict[Narrower, Batch] = {}
         for node, each in self._active.items():
             narrow = self._narrowers[each.selection]

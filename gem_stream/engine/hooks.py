@@ -49,7 +49,7 @@ def _hooks_of(kind: type) -> tuple[_Hook, ...]:
 
 
 def _hook(name: str, method: Callable[..., None]) -> _Hook:
-    """A parameter after the state and the event is the game, unless it has another default."""
+    """Finds the parameter for the game: one after the event, unless it has some other default."""
     later = list(inspect.signature(method).parameters.values())[3:]
     plain = [each for each in later if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
     game = next((each for each in plain if each.default is each.empty or each.name == "game"), None)
@@ -58,7 +58,7 @@ def _hook(name: str, method: Callable[..., None]) -> _Hook:
 
 
 def full_selection(reducer: "Reducer[Any, Any]") -> Selection:
-    """Its selection, with the lookups that its hooks imply."""
+    """A reducer's selection, with the lookups that its hooks imply."""
     kind: type = type(reducer)
     selection, hooks = reducer.selection, _hooks_of(kind)
     implied = [DEATHS] * any(hook.name == "on_death" for hook in hooks)
@@ -70,7 +70,7 @@ def full_selection(reducer: "Reducer[Any, Any]") -> Selection:
 
 
 def check_hooks(reducer: "Reducer[Any, Any]") -> None:
-    """A hook that no event reaches would give an empty result, and no word why."""
+    """Refuse a hook that no event reaches, and events that no hook takes: both would be silent."""
     kind: type = type(reducer)
     name, selection, hooks = kind.__name__, reducer.selection, [h.name for h in _hooks_of(kind)]
     if not isinstance(selection, Selection):

@@ -1,7 +1,7 @@
 """The one rule for whether a reducer is the same as before: in a run, a checkpoint or a batch.
 
-It is the same if it has the same name, version, plain parameters and source files. Whatever cannot
-be shown to be the same is folded again.
+It is the same if it has the same name, version, plain parameters and code. Whatever cannot be shown
+to be the same is folded again, which takes a moment and is always right.
 """
 
 import dataclasses
@@ -43,7 +43,7 @@ class Identity(msgspec.Struct, frozen=True):
     name: str  # of the class
     version: int
     parameters: dict[str, str]
-    code: str  # a digest of the source files: its own, its parts', those they import, and ours
+    code: str  # a digest of its own code, its parts', all that those import, and ours
     is_certain: bool  # False if a parameter is no plain data, or a class has no source file
 
     @property
@@ -61,7 +61,7 @@ def identity_of(foldable: Foldable[Any]) -> Identity:
 
 
 def key_of(foldable: Foldable[Any]) -> Hashable:
-    """Equal for reducers that one run may fold once. What is no plain data equals only itself."""
+    """A key that is equal for reducers that one run may fold once. Functions count by their id."""
     text = _Text()
     return text.of(foldable), *map(id, text.classes), *map(id, text.opaque)
 
@@ -111,7 +111,7 @@ class _Text:
         self._open: set[int] = set()  # the values that are being written
 
     def of_attributes(self, record: Any) -> dict[str, str]:
-        """Defaults are left out, so that a new argument does not make a reducer another one."""
+        """Each attribute as text. Defaults are left out, so that a new argument changes nothing."""
         kind: type = type(record)
         self.classes.append(kind)
         texts = {name: self.of(value) for name, value in attributes_of(record).items()}
@@ -153,7 +153,7 @@ class _Text:
         return self._of_opaque(value)
 
     def _of_opaque(self, value: Any) -> str:
-        """The text tells some differences, such as the value that a lambda holds, but not all."""
+        """Text for what is no plain data. It tells some differences, but cannot tell all."""
         self.opaque.append(value)
         if isinstance(value, FunctionType):
             held = inspect.getclosurevars(value).nonlocals
@@ -162,7 +162,7 @@ class _Text:
 
 
 def name_of(value: Any) -> str:
-    """The module is left out: a class may move, and a user's file may be found by another path."""
+    """A value's name, without its module: a class may move, or be found by another path."""
     name = getattr(value, "__qualname__", None)
     if name is None:
         text = repr(value)

@@ -16,15 +16,20 @@ from gem_stream.errors import UsageError
 
 
 def load_reducers(given: Iterable[Foldable[Any] | str]) -> list[Foldable[Any]]:
-    """Names are loaded, and `all` stands for many."""
+    """The reducers themselves, for a list that may have names and the word `all`."""
     spelt_out = (each for one in given for each in (ALL_REDUCERS if one == ALL else [one]))
     return [load_reducer(each) if isinstance(each, str) else each for each in spelt_out]
 
 
 def load_reducer(spec: str) -> Foldable[Any]:
-    """What follows the colon is a class that needs no arguments, or a reducer that is ready made.
+    """The reducer that `--reducer` would run for this text.
 
-    The reducer can be pickled to another process, even one that cannot see its file.
+    name: a built-in reducer, or an entry point of the group `gem_stream.reducers` in any installed
+        package.
+    file.py:Name: a class that needs no arguments, or an instance such as `early = gs.Window(Mine(),
+        0, 600)`. The file travels to a batch's workers, but the modules beside it that it imports
+        do not.
+    package.module:Name: the same, in an installed module.
     """
     # The colon of a Windows drive, as in C:\mine.py, does not start a class's name.
     target = spec if ":" in spec or spec.endswith(".py") else _registered(spec)

@@ -17,6 +17,8 @@ _MAX_DEPTH = 50
 
 @dataclass(eq=False)
 class Node:
+    """A reducer or a composition, with the stretch of time that it sees."""
+
     foldable: Foldable[Any]
     stretch: Stretch  # of all the windows around it
     parts: list["Node"]  # of a composition
@@ -39,6 +41,8 @@ class Node:
 
 
 class Plan:
+    """`roots` has a node for each reducer that was passed, and `nodes` has each distinct one."""
+
     def __init__(self, foldables: Iterable[Foldable[Any] | str]) -> None:
         if not isinstance(foldables, Iterable) or isinstance(foldables, str):
             raise UsageError(f"the reducers are a list, such as [Mine()], not {foldables!r:.80}")

@@ -31,13 +31,19 @@ else:
 class State(msgspec.Struct, dict=True, kw_only=True):
     """The state of a reducer that declares `tables`. Each table is an attribute of its name.
 
-    To remember more, subclass it inside the reducer, as `State`, with a default for each field.
+    To remember more, subclass it inside the reducer, under the name `State`. Each field needs a
+    type and a default, of which each run gets its own copy:
+
+        class State(gs.State):
+            died_s: dict[int, float] = {}
+
+    Only fields and tables are saved in a checkpoint. `gs.Run` lists what a field may hold.
     """
 
     tables: dict[str, Rows] = {}
 
     def __init_subclass__(cls) -> None:
-        """A value with no type is no field: all runs would share it, and no checkpoint hold it."""
+        """Refuse a value with no type: all runs would share it, and no checkpoint hold it."""
         for name, value in vars(cls).items():
             is_data = not (name.startswith("__") or callable(value) or hasattr(value, "__get__"))
             if is_data and name not in inspect.get_annotations(cls):
@@ -45,7 +51,7 @@ class State(msgspec.Struct, dict=True, kw_only=True):
                 raise TypeError(f"a field of {cls.__qualname__} needs a type, as in `{example}`")
 
     def __post_init__(self) -> None:
-        """A default such as an array or a Counter is copied, or else all runs would share it."""
+        """Copy each default, such as an array or a Counter, so that runs do not share it."""
         defaults = zip(self.__struct_fields__[::-1], self.__struct_defaults__[::-1], strict=False)
         for name, default in defaults:
             if getattr(self, name) is default:
@@ -68,7 +74,7 @@ class Foldable(Generic[R]):
     view: Any = None
 
     def label(self) -> str:
-        """Its name in messages, and the name of its table if it gives only rows."""
+        """Its name in messages, and of its only table. By default the class's, in snake case."""
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", type(self).__name__).lower()
 
     def tabulate(
@@ -80,9 +86,13 @@ class Foldable(Generic[R]):
         /,
         **fields: Any,
     ) -> Typed:
-        """A result of the declared tables, less those whose needs the source lacks.
+        """A `gs.TableResult` of the declared tables, less those whose needs the source lacks.
 
-        `kind` is a subclass of `gs.TableResult`, if there are `fields` to give beside the tables.
+        Call it in a `result` or a `combine` that works a table out at the end.
+
+        tables: the `gs.Rows` or `gs.Table` for each declared name.
+        warnings: texts or `gs.Miss` values about the rows. They are dropped if no table stands.
+        kind, fields: a subclass of `gs.TableResult` and its fields, to give more than tables.
         """
         own = [full_selection(self)] if isinstance(self, Reducer) else []
         wanted = [
@@ -94,7 +104,7 @@ class Foldable(Generic[R]):
 
 
 def _view_of(foldable: Foldable[Any]) -> Any:
-    """A place that starts with a dot lies beside the class that names it."""
+    """The view's class or its full place. A leading dot means the package that names it."""
     if not isinstance(view := foldable.view, str):
         return view
     owner = next((kind for kind in type(foldable).__mro__ if "view" in vars(kind)), type(foldable))
@@ -102,40 +112,69 @@ def _view_of(foldable: Foldable[Any]) -> Any:
 
 
 class Refold(NamedTuple):
-    """What `upgrade` returns for a state that is usable, but that a corrected rule did not make.
+    """What `upgrade` returns for a state that can be used, but that today's rules would not make.
 
-    The run goes on from `fallback`, with a warning, if it cannot fold the match again.
+    The run goes on from the state `fallback`, with a warning, if it cannot fold the match again.
     """
 
     fallback: Any
 
 
 class Reducer(Foldable[R], Generic[S, R]):
-    """A fold over the stream. Its attributes are parameters; all that changes is in the state.
+    """A question about a match: it selects events, folds them into a state, and gives a result.
 
-    Declare `tables`, or `columns` and `key` for a single one, or else define `start` and `result`.
-    Then define hooks for rare events, or `fold` for frequent ones. Each hook takes the state, its
-    event and, if it wants, the game as it is after the event's step. Within a step they come in
-    this order:
+        class Deaths(gs.Reducer):
+            columns = {"time_s": gs.GameTime, "slot": gs.Slot}
 
-    on_gap: some of the match is lost.
-    on_keyframe: all entities are created anew, as after a gap. Those that are gone get no event.
-    on_roster: a player, a pick or a real hero changed.
-    on_create, on_entity: an entity of a selected class was created; any event of such an entity.
-    on_combat, on_message, on_modifier: a selected entry, message or modifier.
-    on_figure: one of the selection's `figures` changed for a player.
-    on_death: a player's hero died, as the scoreboard counts.
+            def on_death(self, rows, death, game):
+                rows.add(time_s=game, slot=death.victim)
 
-    ends_with_match: a replay runs on for minutes after the Ancient falls. If this is set, the step
-        in which it falls is the reducer's last.
+    Its attributes are parameters. Keep all that changes in the state, so that one reducer serves
+    any number of matches. For annotations, write `gs.Reducer[State, Result]`.
+
+    selection: a `gs.Selection` of the events that it gets, and of what it looks up in the game. A
+        class that a narrowed log did not record is an error, unless the reducer has `tables` or the
+        selection `is_optional`.
+    ends_with_match: whether the step in which the Ancient falls is its last. A replay runs on for
+        minutes after that, and has the post-game summary then.
+    view: the `gem_stream.views.View` class that shows its `tables`, or a place such as
+        ".views:MineView", which is imported when it is needed.
+    state_version: raise it when the state of an older checkpoint needs `upgrade`.
+
+    Say what the state and the result are in one of three ways:
+
+    columns, key: the arguments of one `gs.Rows`. That is the state, and the result is a `gs.Table`.
+    tables, State: a `gs.Rows` or `gs.Sums` for each name, and a `gs.State` for whatever else it
+        remembers. The result is a `gs.TableResult`.
+    start, result: methods, for any other state and result.
+
+    Then define hooks for rare events, or `fold` for frequent ones. A hook takes the state, its
+    event and, if it has a third parameter, the `gs.Game` as it is after the event's step. Within a
+    step, the hooks are called in this order:
+
+    on_gap: with a `gs.Gap`. All since its `from_raw_s` is lost, so forget what you know of
+        entities.
+    on_keyframe: all entities are about to be created anew, as after a gap. Those that are gone get
+        no event.
+    on_roster: with a `gs.RosterChange`, when a player, a pick or a real hero's entity has changed.
+    on_create: with a `gs.Entity` of a selected class that was created, or that a keyframe lists.
+        Its `is_spawn` tells which.
+    on_entity: with a `gs.Created`, `gs.Updated`, `gs.Left` or `gs.Deleted` of a selected class.
+    on_combat, on_message, on_modifier: with a selected `gs.CombatEntry`, `gs.Message` or
+        `gs.Modifier`.
+    on_figure: with a `gs.FigureChange` of one of the selection's `figures`.
+    on_death: with a `gs.Death` of a player's hero, as the scoreboard counts. It needs no selection.
+
+    A hook that no selected event can reach is an error. So is any other method `on_...` that no
+    method of the class calls.
     """
 
     selection: Selection = Selection()
     ends_with_match: bool = False
-    state_version: ClassVar[int] = 1  # raise it when older checkpoints need `upgrade`
+    state_version: ClassVar[int] = 1
 
     def start(self) -> S:
-        """A new state: arrays, msgspec structs and plain containers, so that it can be saved."""
+        """A new state, which the hooks change in place. `gs.Run` lists what it may hold."""
         if (rows := _single_table(self)) is not None:
             return cast(S, rows)
         if not self.tables:
@@ -145,7 +184,11 @@ class Reducer(Foldable[R], Generic[S, R]):
         return cast(S, new_state(getattr(self, "State", State), self.tables))
 
     def fold(self, state: S, batch: Batch) -> None:
-        """Change the state by one batch, which holds the selection and no more."""
+        """Change the state by one `gs.Batch`, which holds the selection and no more.
+
+        By default it calls the hooks. To have both a fold and hooks, call `super().fold(state,
+        batch)`. Where batches are cut is arbitrary, so the result must not depend on that.
+        """
         call_hooks(self, state, batch)
 
     def is_done(self, state: S) -> bool:
@@ -153,7 +196,11 @@ class Reducer(Foldable[R], Generic[S, R]):
         return False
 
     def result(self, state: S, match: Match) -> R:
-        """The result so far. It may be asked for at any moment, and must not change the state."""
+        """The result so far. It may be asked for at any moment, and must not change the state.
+
+        `match` is the `gs.Match` as far as it was read. `gs.tables_of` lists what may be returned.
+        Only a `gs.Result` can carry warnings.
+        """
         if isinstance(state, Rows):
             return cast(R, state.table(match))
         if not isinstance(state, State):
@@ -165,30 +212,45 @@ class Reducer(Foldable[R], Generic[S, R]):
     def result_basis(self, state: S) -> object:
         """For a costly result that the clock does not alter: a value that changes when it does.
 
-        `result` is not called again while this value and the match's facts stay the same. With
-        None it always is.
+        A live match does not call `result` again while this value and the match's facts stay the
+        same. The `version` of a `gs.Rows` is such a value. With None, it is always called.
         """
         return None
 
     def check(self, state: S) -> None:
-        """Raise ValueError if a state from a checkpoint would take a kernel out of bounds."""
+        """Raise ValueError if a state from a checkpoint would take a kernel out of bounds.
+
+        A checkpoint can be forged, and kernels check no index. Define this if a kernel indexes by a
+        value in the state, or by the shape of an array that is made after `start`.
+        """
 
     def upgrade(self, saved: Any, version: int) -> S | Refold | None:
-        """A state made from one of an earlier `state_version`, whose structs come as dicts.
+        """Today's state, made from one that a checkpoint saved under an earlier `state_version`.
 
-        It is used only where the match cannot be folded again. None refuses the checkpoint then.
+        In `saved`, structs are dicts and enums are their values. The answer is used only where the
+        source starts too late to fold the match again. Wrap it in `gs.Refold` to add a warning, or
+        return None to refuse the checkpoint then.
         """
         return None
 
 
 class Composition(Foldable[R]):
-    """A pure function of other reducers' results. Equal parts are folded once."""
+    """A result that is computed from the results of other reducers. Define `parts` and `combine`.
+
+    Reducers never read each other, so this is how a question uses several. Parts of one class with
+    equal attributes are folded once, however many compositions name them. It may declare `tables`
+    and a `view` as a `gs.Reducer` does, and fill them with `tabulate`.
+    """
 
     def parts(self) -> Sequence[Foldable[Any]]:
+        """The reducers, windows and compositions whose results it needs."""
         raise NotImplementedError(f"{type(self).__name__} needs a method parts(self)")
 
     def combine(self, results: Sequence[Any], match: Match) -> R:
-        """`results` are in the order of `parts`."""
+        """The result, from those of `parts` in their order. It must not change them.
+
+        Pass on those of their warnings that concern it. `gs.analyze` lists all of them anyway.
+        """
         raise NotImplementedError(
             f"{type(self).__name__} needs a method combine(self, results, match)"
         )
@@ -220,7 +282,7 @@ def _single_table(foldable: Foldable[Any]) -> Rows | None:
 
 
 def declared_tables(foldable: Foldable[Any]) -> Mapping[str, Rows] | None:
-    """Its tables, with no match at hand. None if only a result can tell them."""
+    """The tables that it will give, with no match at hand. None if only a result can tell."""
     if isinstance(tables := foldable.tables, Mapping) and tables:
         return tables if all(isinstance(each, Rows) for each in tables.values()) else None
     is_plain = isinstance(foldable, Reducer) and type(foldable).result is Reducer.result

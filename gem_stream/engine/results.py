@@ -24,18 +24,30 @@ Typed = TypeVar("Typed", bound="TableResult")
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
-    """The base of a typed result. Subclass it with fields of your own, and offer tables."""
+    """The base of a typed result. In a notebook, it shows as its tables.
+
+    match: the `gs.Match` that it is of, with its id, its players and whether it is `complete`. What
+        concerns the whole source, such as a gap, is in that one's `warnings`.
+    warnings: texts that say why some of this result is null or absent.
+    lacks: the `gs.Lack` values that those warnings tell of. The engine adds a warning for any
+        other.
+    misses: those of the warnings that have a cause, each as a `gs.Miss`.
+
+    For a result of your own, subclass it with `frozen=True, kw_only=True`, add fields, and define
+    `tables`.
+    """
 
     match: Match
-    warnings: tuple[str, ...] = ()  # why some of this result is null or absent
-    lacks: tuple[Lack, ...] = ()  # those that the warnings tell of. The engine tells of any other
-    misses: tuple[Miss, ...] = ()  # those of the warnings that have a cause
+    warnings: tuple[str, ...] = ()
+    lacks: tuple[Lack, ...] = ()
+    misses: tuple[Miss, ...] = ()
 
     def tables(self) -> dict[str, Table]:
+        """Its tables, by name."""
         return {}
 
     def views(self) -> "Sequence[View[Any]]":
-        """How it is shown. A table that no view stands for is shown as it is."""
+        """The views that show it. A table that no view stands for is shown as it is."""
         return ()
 
     def to_arrow(self, name: str | None = None) -> Any:
@@ -43,9 +55,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         return self._table(name).to_arrow()
 
     def to_pandas(self, name: str | None = None) -> Any:
+        """The table of that name, or else the first, as a `pandas.DataFrame`."""
         return self._table(name).to_pandas()
 
     def to_polars(self, name: str | None = None) -> Any:
+        """The table of that name, or else the first, as a `polars.DataFrame`."""
         return self._table(name).to_polars()
 
     def _table(self, name: str | None) -> Table:
@@ -60,10 +74,14 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class TableResult(Result, frozen=True, kw_only=True):
-    """A result that is tables, of which it leaves out those that the source cannot tell."""
+    """The result of a reducer that declares `tables`. It leaves out those that the source lacks.
+
+    by_name: the tables that stand.
+    view: the class of the view that shows them, or its place as `module:Class`.
+    """
 
     by_name: dict[str, Table] = {}
-    view: Any = None  # a `View`'s class, or its place as `module:Class`
+    view: Any = None
 
     @classmethod
     def of(
@@ -73,7 +91,10 @@ class TableResult(Result, frozen=True, kw_only=True):
         warnings: Iterable[str | Miss] = (),
         **tables: Rows | Table,
     ) -> Self:
-        """For tables that no reducer declares. All of them rest on `needs`."""
+        """A result of tables that no reducer declares, each a `gs.Rows` or a `gs.Table`.
+
+        If the source lacks one of the selections `needs`, it has a warning and no tables.
+        """
         wanted = [Wanted(name, rows, needs) for name, rows in tables.items()]
         return sifted(cls, match, wanted, warnings)
 
@@ -85,7 +106,7 @@ class TableResult(Result, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, by_name=by_name, **told)
 
     def without(self, *names: str, why: str) -> Self:
-        """Leaves tables out, for a cause that only the events have shown."""
+        """The result with a warning in place of these tables, for a cause that events show."""
         if not (gone := [name for name in names if name in self.by_name]):
             return self
         kept = {name: table for name, table in self.by_name.items() if name not in names}
@@ -147,19 +168,19 @@ def warning_fields(warnings: Sequence[str | Miss]) -> dict[str, Any]:
 
 
 def _no_tables(names: list[str], why: str, *, are_all: bool) -> Miss:
-    """People are told of the tables with a one-word name, as the others are their details."""
+    """The warning for absent tables. A report names the one-word ones, as the rest are details."""
     warning = f"there is no table {' or '.join(', '.join(names).rsplit(', ', 1))}: {why}"
     main = tuple(name for name in names if "_" not in name)
     return Miss(warning, why, main, is_total=are_all or bool(main))
 
 
 def who(player: PlayerState | Player | None) -> dict[str, Any]:
-    """The columns `slot`, `hero` and `side` of a row. They are null for nobody."""
+    """The columns `slot`, `hero` and `side`, for a row that is a dict. They are null for nobody."""
     return {name: getattr(player, name, None) for name in ("slot", "hero", "side")}
 
 
 def as_html(match: Match, warnings: Iterable[str], tables: Mapping[str, Table]) -> str:
-    """For a notebook."""
+    """The warnings and the tables, as a notebook shows them."""
     notes = ["This match is simulated."] if match.header.simulated else []
     notes += [f"Warning: {warning}" for warning in dict.fromkeys(warnings)]
     parts = [f"<p><em>{html.escape(note)}</em></p>" for note in notes]

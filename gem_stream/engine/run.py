@@ -27,14 +27,38 @@ _SEEK_MARGIN_S = 2  # a window's first step needs the one before it
 
 
 class Run:
-    """Read a source with `demand`, `take` each record, and ask for the `analysis` at any time."""
+    """A fold that can stop, be saved in a checkpoint, and go on from any source of the same match.
+
+        run = gs.Run([Mine(), "ledger"])
+        gs.analyze("match.dem", run, until="5:00")
+        run.save("match.checkpoint")
+        gs.analyze("match.gemlog", gs.Run.resume("match.checkpoint", [Mine(), "ledger"]))
+
+    can_save: False after an exception or Ctrl-C inside a batch, which leaves some states half
+        folded. The run can then neither be saved nor go on.
+    position: how far it has folded, by the server's ticks, which all sources of a match share.
+    demand: what its reducers still need of a source, for a loop that calls `take` itself.
+
+    To be saved, a state is made of:
+
+    - None, bools, numbers, text, bytes and enums; `gs.Rows` and `gs.Sums`.
+    - Lists, tuples, sets, dicts, Counter, OrderedDict, deque, bytearray and defaultdict.
+    - NumPy arrays and scalars of numbers, text, or records of those.
+    - msgspec structs, dataclasses and named tuples, among them the events.
+
+    Opening a checkpoint never unpickles, and imports nothing that the file names. So each type must
+    be found from the reducer: in what `start` returns, in the annotations of that, or by name in
+    the reducer's module. A defaultdict's factory is a built-in type, or is in what `start` returns.
+    An object that is in the state twice comes back as one, but two writable views of one array are
+    refused. An array that `start` makes may grow, but must keep its type and its number of axes.
+    """
 
     def __init__(self, reducers: Iterable[Foldable[Any] | str]) -> None:
         self._plan = Plan(reducers)
         self._folding = Folding(self._plan)
         self.demand = Demand(self._folding.selections, batch_rows=_BATCH_ROWS)
         self.position = START
-        self.can_save = True  # False once a batch was broken off, as by Ctrl-C or a reducer's fault
+        self.can_save = True
         self.told = Told()  # a tail's, which is saved and resumed with the run
         self._is_open = False
         self._resumed: Checkpoint | None = None
@@ -45,7 +69,32 @@ class Run:
 
     @classmethod
     def resume(cls, path: str | os.PathLike[str], reducers: Iterable[Foldable[Any] | str]) -> "Run":
-        """The run that `save` wrote. Give it the source from its start: it skips what it has."""
+        """The run that `save` wrote. Give it a source, and it passes over what it has folded.
+
+        If that source starts after the checkpoint's place, the reducers see a gap, and the result
+        is partial. If it breaks off before the place, the result stays as it was saved, and is
+        partial too. A source of another match is a UsageError, and so is a file that is damaged or
+        of a later version.
+
+        A reducer is the same as before if it has the same class name, `state_version`, attributes
+        and code. Code is its file, your modules and the installed libraries that it imports, the
+        values that it reads from those modules, and gem-stream itself. A reducer that is defined in
+        a notebook or a function, or that holds a function, never counts as the same. Nothing can
+        tell what a hook reads from a file or the environment as it runs, so keep that in an
+        attribute.
+
+        If any reducer is new or may have changed, the match is folded again up to the place, and
+        hooks are called for those events again. That is always right, but needs a source that holds
+        all that the earlier run saw. With one that starts later:
+
+        - After a change to the code, the run goes on from the saved state, with a warning. A struct
+          may have gained a field, and the reducer an argument, if those have defaults.
+        - After a rise of `state_version`, the reducer's `upgrade` decides. If your state holds a
+          built-in reducer's, nothing upgrades that for a later release of gem-stream.
+        - A new reducer starts at the place, with a warning.
+        - Other attributes, a new or renamed part of a composition, a reducer that is left out and a
+          state that does not fit are each a UsageError. The file stays as it is.
+        """
         run, failure = cls(reducers), f"cannot resume from the checkpoint {path}"
         try:
             checkpoint = read_checkpoint(Path(path))
@@ -63,7 +112,10 @@ class Run:
         return run
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write a checkpoint, atomically. Without `force` it replaces only another checkpoint."""
+        """Write a checkpoint. A crash leaves the earlier file or the new one, and never a part.
+
+        Without `force`, it replaces no file but another checkpoint.
+        """
         try:
             if not self.can_save:
                 raise UsageError("the run was broken off inside a batch")
@@ -73,7 +125,7 @@ class Run:
 
     @property
     def match(self) -> Match | None:
-        """None until the header has come."""
+        """The `gs.Match` as far as it has been folded. None until a source's header has come."""
         return self._folding.match if self._is_open else None
 
     @property
@@ -82,7 +134,7 @@ class Run:
         return self._catch_up is not None
 
     def take(self, record: Record) -> None:
-        """A header may come again: the same match is then read anew, from any of its sources."""
+        """Fold a stream's header, batch or end. A new header begins another reading."""
         if isinstance(record, Header):
             self._open(record)
         elif not self._is_open:
@@ -100,7 +152,11 @@ class Run:
             self._update_demand()
 
     def analysis(self, *, has_raw_times: bool = False) -> Analysis:
-        """The results so far. With `has_raw_times`, tables have times before the horn is known."""
+        """The `gs.Analysis` so far.
+
+        With `has_raw_times`, tables count from the raw clock's 0, and so have times before the horn
+        is known.
+        """
         if not self._is_open:
             raise UsageError("there is no result before the source's header has been read")
         self._check_saved_states()

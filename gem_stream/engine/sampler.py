@@ -30,12 +30,18 @@ _KEPT_S = 5  # while the horn is unknown, the readings of this long may turn out
 
 
 class Due(NamedTuple):
-    """The readings that one batch brings. Several may share a step."""
+    """The readings that one batch brings to a `gs.Sampler`, as arrays by reading.
+
+    step: the place in the batch at which to read. Several readings may share one.
+    second: the time that the reading stands for, as a `gs.Second` column takes it.
+    raw_s: the raw time of its step.
+    game: the game, as `sample` gets it too.
+    """
 
     game: Game
     step: NDArray[np.intp]
-    second: Floats  # the time that each stands for, as a `gs.Second` column takes it
-    raw_s: Floats  # the time of its step
+    second: Floats
+    raw_s: Floats
 
     def add(self, rows: Rows, keep: Any = True, /, **columns: Any) -> None:
         """Add a row for each reading and player, or for those that the mask `keep` picks.
@@ -59,21 +65,27 @@ class Due(NamedTuple):
 
 
 class Readings(NamedTuple):
-    """The readings that a sampler took, in seconds from the horn. There are none before it."""
+    """The readings that a `gs.Sampler` took. Until the horn is known, there are none.
+
+    match, every_s: as they were given.
+    time_s: by reading, the game time that it stands for.
+    read_s: by reading, the game time of its step.
+    reached_s: the last second that the clock came to. It is minus infinity before the horn.
+    """
 
     match: Match
     every_s: float
-    time_s: Floats  # the time that each stands for
-    read_s: Floats  # the time of its step
-    reached_s: float  # the last second that the clock came to; minus infinity before the horn
+    time_s: Floats
+    read_s: Floats
+    reached_s: float
 
     def due(self, until_s: float = math.inf) -> int:
-        """How many were due from 0:00 on."""
+        """How many readings were due, from 0:00 to `until_s` or to the last second reached."""
         last_s = min(self.reached_s, until_s)
         return math.floor(last_s / self.every_s + SAME_S) + 1 if last_s >= 0 else 0
 
     def missing(self, until_s: float = math.inf) -> dict[str, list[range]]:
-        """By cause: the numbers of those that were due and not taken. That of 0:00 is 0."""
+        """By cause: the numbers of the readings that were due and not taken. That of 0:00 is 0."""
         count, numbers = self.due(until_s), np.rint(self.time_s / self.every_s).astype(int)
         edges = np.concatenate(([-1], numbers[(numbers >= 0) & (numbers < count)], [count]))
         missing = defaultdict(list)
@@ -83,7 +95,7 @@ class Readings(NamedTuple):
         return dict(missing)
 
     def warnings(self, name: str) -> Iterator[Miss]:
-        """Why a table lacks readings, or has late ones."""
+        """The warnings for the table `name`: why it lacks readings, or has late ones."""
         for why, holes in self.missing().items():
             count = sum(map(len, holes))
             yield Causes.miss(f"{name} lacks {count} reading{'s' * (count > 1)}", why)
@@ -92,6 +104,7 @@ class Readings(NamedTuple):
             yield Causes.miss(f"{name} has no readings from 0:00 on", why_not)
 
     def late(self, name: str) -> Iterator[Miss]:
+        """A warning for the table `name`, if a reading was taken over 2 s late."""
         if (late_s := (self.read_s - self.time_s).max(initial=0)) > Seconds.CLOSE_S:
             late = f"the readings of {name} are up to {late_s:.0f} s late"
             yield Miss(f"{late}, as the replay's packets are far apart", Causes.FAR_APART)
@@ -100,12 +113,19 @@ class Readings(NamedTuple):
 class Sampler(Reducer[Any, R]):
     """A reducer that reads the game at 0:00, and then every `every_s` seconds to the match's end.
 
-    Declare `tables` that have a `gs.Second` column, and define `sample`. All samplers read a
-    second at the same step, so their tables can be joined. Warnings tell what is missing.
+    Declare `tables` that have a `gs.Second` column, look up what you read, and define `sample`.
 
     every_s: whole seconds.
     has_pre_game: whether the readings before 0:00 are wanted too.
-    until_s: the time of the last reading, if it comes before the match's end.
+    until_s: the time of the last reading, if that comes before the match's end.
+
+    All samplers read a second at the step at which OpenDota does, so their tables can be joined on
+    `slot` and `time_s`. That is the first step whose raw time, rounded half up, is so many seconds
+    past the rounded horn: up to a second before the exact time.
+
+    Where packets are over 2 s apart, a step stands only for the latest reading that is due. After a
+    gap, and where a source or a window starts, it does so only within a second of that reading. The
+    others have no rows. Warnings give the cause, and say if readings are over 2 s late.
     """
 
     every_s: float = 1
@@ -124,7 +144,12 @@ class Sampler(Reducer[Any, R]):
         is_done: bool = False
 
     def sample(self, state: Any, due: Due, game: Game) -> None:
-        """Read the game at the steps `due.step`, and add rows, such as with `due.add`."""
+        """Read the game at the steps `due.step`, and add rows, such as with `due.add`.
+
+        The reading of 0:00 can come before the horn is known, so until then this is called for
+        every second. The rows of the unwanted ones are dropped later, by their `gs.Second` column.
+        So keep readings only in such rows, and add them up in `result`.
+        """
         raise NotImplementedError(
             f"{type(self).__name__} needs a method sample(self, state, due, game)"
         )
@@ -162,7 +187,10 @@ class Sampler(Reducer[Any, R]):
         return cast(R, self.tabulate(match, self.tables_so_far(state, match), warnings))
 
     def tables_so_far(self, state: Any, match: Match) -> dict[str, Table]:
-        """Until the horn tells which readings are wanted, they show only if all of them are."""
+        """The declared tables, finished, for a `result` of your own.
+
+        Until the horn tells which readings are wanted, they show only if all of them are.
+        """
         is_settled = state.knows_horn or (self.has_pre_game and self.every_s == 1)
         tables = {}
         for name, rows in state.tables.items():
@@ -171,6 +199,7 @@ class Sampler(Reducer[Any, R]):
         return tables
 
     def readings(self, state: Any, match: Match) -> Readings:
+        """The `gs.Readings` that were taken and missed, for warnings of your own."""
         horn_s = match.facts.horn_s
         if horn_s is None or not state.knows_horn:
             return Readings(match, self.every_s, np.zeros(0), np.zeros(0), -math.inf)
@@ -211,7 +240,7 @@ class Sampler(Reducer[Any, R]):
 
 
 def _second_column(rows: Rows) -> list[str]:
-    """Its name, if there is one."""
+    """A list of the name of the column that holds a reading's second. It may be empty."""
     return [name for name, kind in rows.columns.items() if kind is Second or kind is ExactSecond]
 
 

@@ -1,4 +1,4 @@
-"""Reads any fields every so many seconds."""
+"""`gs.Sample`: the ready-made sampler, which reads any fields of any entities."""
 
 from collections import defaultdict
 from numbers import Real
@@ -45,6 +45,8 @@ _TYPES: dict[FieldKind, ColumnType] = {
 
 
 class Samples(Result, frozen=True, kw_only=True):
+    """The result of a `gs.Sample`: one `table`, which is called `name`."""
+
     name: str
     table: Table
     _every_s: float
@@ -87,7 +89,18 @@ class Samples(Result, frozen=True, kw_only=True):
 class Sample(Sampler[Samples]):
     """A row for each entity in view, at 0:00 and then every `every_s` seconds of game time.
 
-    `slot` and `hero` are set for real heroes, and `heroes_only` leaves all other entities out.
+    classes, fields: glob patterns, as in `gs.Selection`.
+    every_s: it may have a fraction. `gs.Sampler` says at which step a time is read.
+    name: of the table.
+    heroes_only: whether to leave out all but the players' real heroes.
+
+    The columns are `time_s`, `read_s` (when it was read), `index`, `serial`, `class` and `slot`,
+    then one for each field, array element and vector component, and last `hero`, `x` and `y`. Only
+    a real hero has a `slot` and a `hero`.
+
+    The result also has `numeric_columns`, and `to_numpy(*columns)`, which gives a masked array by
+    reading, entity and column. With `heroes_only` its entities are the ten slots, and otherwise
+    each pair of `index` and `serial`, in rising order.
     """
 
     class State(Sampler.State):
@@ -172,7 +185,7 @@ def _by_name(fields: list[FieldValues], rows: Rows) -> dict[str, list[FieldValue
 
 
 def _column(kind: ColumnType, parts: list[FieldValues], length: int) -> Any:
-    """Python's own values serve where no one type of array holds them all."""
+    """One field's column. It holds Python's own values where no type of array holds them all."""
     is_wide = any(isinstance(part, list) or part.dtype == "u8" for *_, part in parts)
     values = np.zeros(length, object if kind is str or is_wide else kind)
     is_null = np.ones(length, bool)
@@ -183,7 +196,7 @@ def _column(kind: ColumnType, parts: list[FieldValues], length: int) -> Any:
 
 
 def _field_columns(selection: Selection, schema: Schema, seen: set[str]) -> dict[str, ColumnType]:
-    """Every selected field; of an array, the elements that were seen."""
+    """The type of each selected field's column. An array has those elements that were seen."""
     elements = defaultdict(set)
     for name in seen:
         bare = name.partition("[")[0]

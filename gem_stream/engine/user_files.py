@@ -21,14 +21,14 @@ _lock = threading.RLock()  # a worker may unpickle on several threads
 
 
 def import_file(path: Path, source: bytes) -> ModuleType:
-    """The module's name comes from the whole path, so files of one name do not clash."""
+    """Run a file as a module, named after its whole path so that equal names do not clash."""
     stem = re.sub(r"\W", "_", path.stem)
     name = f"{stem}_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     return _import(name, str(path), source)
 
 
 def source_of(module: ModuleType | None, file: str | None) -> bytes | None:
-    """What `import_file` ran, as the file may have changed since; else the file's content."""
+    """The source that `import_file` ran, as the file may have changed; else the file's content."""
     if (source := getattr(module, _SOURCE, None)) is not None:
         return bytes(source)
     return (
@@ -60,7 +60,7 @@ def _import(name: str, path: str, source: bytes) -> ModuleType:
 
 
 def _on_disk(path: Path, name: str, source: bytes) -> Path:
-    """Tracebacks and Numba's cache need a file. Where the original is not at hand, make a copy."""
+    """A file with this source, for tracebacks and Numba's cache: the original, or else a copy."""
     try:
         if path.read_bytes() == source:
             return path

@@ -36,7 +36,7 @@ class Stretch(msgspec.Struct, frozen=True, array_like=True):
         return self.stop_s is not None and _has_reached(time_s, self.stop_s)
 
     def cuts(self, batch: Batch, was_started: bool) -> list[int]:
-        """The steps at which it starts and stops. The first step inside is a batch of its own."""
+        """Where to cut a batch: at the start, after the first step inside, and at the stop."""
         starts = [] if was_started else _first_step_at(batch, self.start_s)
         return [*starts, *(step + 1 for step in starts), *_first_step_at(batch, self.stop_s)]
 
@@ -51,7 +51,7 @@ class Stretch(msgspec.Struct, frozen=True, array_like=True):
         return msgspec.structs.replace(match, first_raw_s=first_raw_s, gaps=gaps, window=window)
 
     def end_before(self, batch: Batch) -> End:
-        """Closing before a batch loses nothing, unless the time to close at lies in its gap."""
+        """The end of a window that closes before a batch. It is partial if that lies in a gap."""
         gap, horn_s = batch.gap, batch.facts.horn_s
         if gap is None or self.has_stopped(gap.from_raw_s and horn_s and gap.from_raw_s - horn_s):
             return End()
@@ -62,10 +62,16 @@ WHOLE = Stretch()
 
 
 class Window(Composition[R]):
-    """What `inner` makes of the game time from `start_s` up to, but not including, `stop_s`.
+    """What a reducer makes of the game time from `start_s` up to, but not including, `stop_s`.
 
-    None leaves that end open. The first step that `inner` sees creates every live entity. Its
-    result is of the match as it stood when the window closed.
+    inner: a reducer, a composition or a reducer's name. The window's result is its result.
+    start_s, stop_s: seconds from the horn, 0 or more, or text such as "6:00". None leaves that end
+        open.
+
+    The first step inside is a keyframe: it creates every live entity, as it is after that step. The
+    result's `match` is the match as it stood when the window closed, so a rate divides by the time
+    up to then. If every reducer of `gs.fold` is in a window, a stored source is read only from
+    about the first start to the last stop.
     """
 
     def __init__(
@@ -82,6 +88,7 @@ class Window(Composition[R]):
         self.stretch = Stretch(*(None if each is None else float(each) for each in ends))
 
     def label(self) -> str:
+        """The inner reducer's label with the window's ends, such as `deaths_from_0_to_600`."""
         start, stop = self.stretch.start_s, self.stretch.stop_s
         label = self.inner.label() + ("" if start is None else f"_from_{start:g}")
         return label + ("" if stop is None else f"_to_{stop:g}")
@@ -111,7 +118,7 @@ def _has_reached(time_s: float | None, edge_s: float) -> bool:
 
 
 def _first_step_at(batch: Batch, time_s: float | None) -> list[int]:
-    """It is empty if the batch does not get that far."""
+    """A list of the first step at that time or later. It is empty if there is none."""
     reached = () if time_s is None else batch.time_s >= time_s - CLOCK_ERROR_S
     steps: list[int] = np.flatnonzero(reached)[:1].tolist()
     return steps

@@ -26,17 +26,26 @@ ABSENT = np.iinfo(np.int64).min  # as an identity
 
 
 class Changes(NamedTuple):
-    """A row for each step in which a value became another, in the order of the steps."""
+    """Arrays with a row for each step in which a value became another, in the order of the steps.
+
+    step: the place in the batch.
+    index, element: the entity's index, and the index in the field's array.
+    slot: the player whose figure or real hero it is, or -1.
+    before: NaN where it was unknown: for a new entity, at the start and after a gap.
+    after: NaN where the entity is gone.
+    bits: `after` as in `gs.Writes.value`, for an integer that a float would round.
+    """
 
     step: Integers
-    index: Integers  # type: ignore[assignment]  # the entity's
-    element: Integers  # the array index
-    slot: Integers  # the player whose figure or real hero it is, or -1
-    before: Floats  # NaN where it was unknown: for a new entity, at the start and after a gap
-    after: Floats  # NaN where the entity is gone
-    bits: Integers  # `after` as in `Writes.value`, for an integer that a float would round
+    index: Integers  # type: ignore[assignment]
+    element: Integers
+    slot: Integers
+    before: Floats
+    after: Floats
+    bits: Integers
 
     def take(self, rows: NDArray[np.bool_]) -> "Changes":
+        """The rows that a mask picks."""
         return Changes._make(column[rows] for column in self)
 
 
@@ -67,7 +76,7 @@ def hero_indexes(players: Sequence[Player]) -> Integers:
 
 
 def positions(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.float32]:
-    """By moment, entity and axis."""
+    """Where these entities are, by moment, entity and axis."""
     keys = np.zeros((len(indexes), POINT_KEYS, 3), np.int64)
     keys[:, :, 0], keys[:, :, 1] = indexes[:, None], scope.history.point_names
     points = np.empty((len(moments), len(indexes), 2), np.float32)
@@ -76,7 +85,7 @@ def positions(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.
 
 
 def places(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.float32]:
-    """By entity and axis, each at its own moment."""
+    """Where each entity is at its own moment, by entity and axis."""
     keys = np.zeros((POINT_KEYS, 2), np.int64)
     keys[:, 0] = scope.history.point_names
     points = np.empty((len(moments), 1, 2), np.float32)
@@ -88,7 +97,7 @@ def places(scope: Scope, indexes: Integers, moments: Integers) -> NDArray[np.flo
 
 
 def read(scope: Scope, fields: Sequence[str], indexes: Integers, moments: Integers) -> Floats:
-    """By entity and field, each entity at its own moment."""
+    """Each entity's numbers at its own moment, by entity and field."""
     split = [split_element(field) for field in fields]
     keys = [(IDENTITY, 0), *((scope.history.name_of(name), element) for name, element in split)]
     found = scope.history.read_each(indexes, moments, np.array(keys, np.int64))
@@ -100,7 +109,7 @@ def read(scope: Scope, fields: Sequence[str], indexes: Integers, moments: Intege
 
 
 def changes(scope: Scope, players: Sequence[Player], field: str, moments: Integers) -> Changes:
-    """`moments` are that before the first step, and those after each."""
+    """A field's changes. `moments` has the one before the first step, and then one after each."""
     name, element = split_element(field)
     found, identities = _changes(scope, name, moments)
     for player in players if len(identities) else ():
@@ -127,7 +136,7 @@ def figure_changes(
 
 
 def _changes(scope: Scope, name: str, moments: Integers) -> tuple[Changes, Integers]:
-    """With no slots yet, and the identity of each one's entity."""
+    """A field's changes with no slots yet, and the identity of each one's entity."""
     (step, index, element, identity), values = scope.history.changes(
         scope.history.name_of(name), moments
     )
@@ -140,7 +149,7 @@ def _changes(scope: Scope, name: str, moments: Integers) -> tuple[Changes, Integ
 def figures(
     scope: Scope, players: tuple[Player, ...], names: Sequence[str], moments: Integers
 ) -> NDArray[np.float64]:
-    """By moment, slot and name."""
+    """The players' figures, by moment, slot and name."""
     if (players, names := tuple(names)) not in scope.figure_keys:
         scope.figure_keys = {(players, names): _figure_keys(scope, players, names)}
     owners, owner_of_key, keys = scope.figure_keys[players, names]

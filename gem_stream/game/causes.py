@@ -15,7 +15,11 @@ _NO_PACKET = f"the replay's packets are over {Seconds.CLOSE_S:g} s apart there, 
 
 
 class Causes:
-    """Seconds are counted from the horn."""
+    """Words for why a match's result lacks something, so that all reducers' warnings agree.
+
+    Seconds are counted from the horn. The constants are common causes for a `gs.Miss`: NO_PLAYERS,
+    IN_PART (a late start or gaps), FAR_APART (packets) and NO_FIGURE.
+    """
 
     NO_PLAYERS = "no players are known"
     IN_PART = "the recording starts late, or has gaps"
@@ -66,11 +70,11 @@ class Causes:
 
     @classmethod
     def miss(cls, effect: str, why: str, *what: str) -> Miss:
-        """The warning `effect: why`, for a `why` that one of these methods gave."""
+        """A `gs.Miss` with the warning `effect: why`, for a `why` from one of these methods."""
         return Miss(f"{effect}: {why}", cls.FAR_APART if why == _NO_PACKET else why, what)
 
     def unreadable(self, *patterns: str) -> str | None:
-        """Which of the classes that fit the patterns were set aside, if any was."""
+        """Words for the classes that fit the patterns and could not be read, if there are any."""
         lacks = self._match.lacks(Selection(patterns, must_match=False))
         lost = [lack.subject for lack in lacks if lack.kind is LackKind.UNREADABLE]
         return f"{', '.join(lost)} could not be read" if lost else None
@@ -81,7 +85,7 @@ class Causes:
 
     @staticmethod
     def spans(numbers: Iterable[int]) -> str:
-        """Such as `0 to 3, 7`, of numbers in rising order."""
+        """Rising numbers as a short text, such as `0 to 3, 7`."""
         runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
         spelt = ([str(number) for _, number in run] for _, run in runs)
         return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in spelt)

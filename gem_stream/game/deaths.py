@@ -34,7 +34,24 @@ class Found(NamedTuple):
 
 
 class Death:
-    """A death that the scoreboard counts. `game` is the game at its step."""
+    """A death of a player's hero that the scoreboard counts: the event of the hook `on_death`.
+
+    entry: its `gs.CombatEntry`.
+    game, raw_s: the `gs.Game` at its step, and the raw time.
+
+    These rules follow the game's records as other parsers describe them. No real replay with a
+    clone's death has tested them.
+
+    - An illusion's end and a reincarnation are no deaths, and neither is one after the step in
+      which the Ancient falls. A suicide is one.
+    - A player dies at most once in a second, so Meepo's clones add none.
+    - Lone Druid's bear is a hero in the combat log, but no player's.
+    - If the real hero is seen to live on, the entry is a clone's where a copy of the hero died in
+      that step, and always for Arc Warden and Monkey King.
+    - Of two players with one hero, the victim is the one whose life state or count of deaths
+      changed, and the killer is the one whose count of kills rose.
+    - An entry may come a packet before or after the state that shows the death.
+    """
 
     kind = "death"
 
@@ -47,12 +64,12 @@ class Death:
 
     @property
     def victim(self) -> PlayerState | None:
-        """None, with a warning, where two players have the hero and nothing tells them apart."""
+        """The player who died. None, with a warning, if nothing tells two of one hero apart."""
         return self._only(self._found.victims, "a death")
 
     @property
     def killer(self) -> PlayerState | None:
-        """Who has the credit. None if it is no player, as for a tower."""
+        """The player who has the credit. None for a tower or a creep, and as for `victim`."""
         return self._only(self._found.killers, "a kill")
 
     @property
@@ -101,7 +118,7 @@ class DeathFinder:
         return found
 
     def _settle(self, game: Game, entries: list[CombatEntry]) -> list[Found]:
-        """An entry can come a packet before its hero falls, so a doubted one gets a second look."""
+        """The deaths of one step. A doubted entry gets a second look, as it may have come early."""
         # Meepo's clones die by his own hand, and may be logged before the killing blow.
         entries = sorted(entries, key=lambda entry: entry.attacker == entry.target)
         early = [each for each in self._doubted if any(map(_dies_in_step, _named(game, each)))]
@@ -147,7 +164,7 @@ class DeathFinder:
         return abs(entry.raw_s - latest.raw_s) < _SAME_DEATH_S
 
     def _lies_dead_uncounted(self, player: PlayerState) -> bool:
-        """An entry can come a packet after the state that shows the death."""
+        """Whether the hero is dead and no entry has told so yet, as one may come a packet late."""
         latest = self._latest.get(player.slot)
         is_counted = latest and (latest.deaths or 0) >= (player.get("deaths") or 0)
         return player.is_alive is False and not is_counted

@@ -28,7 +28,7 @@ DETAILS = Selection(
 
 
 class DetailsReader:
-    """Give it each batch, once a keeper that serves `DETAILS` has applied it."""
+    """Reads the details. Give it each batch, once a keeper that serves `DETAILS` has applied it."""
 
     def __init__(self, keeper: GameKeeper) -> None:
         self._keeper, self._scope = keeper, keeper.scope(DETAILS, [])
@@ -41,7 +41,7 @@ class DetailsReader:
             self._at_end = _read(self._game.at(0))
 
     def details(self) -> MatchDetails:
-        """The game may delete its entities as it closes, so those at the match's end stand in."""
+        """The latest details. Those at the match's end stand in for any that are deleted later."""
         now = _read(self._game) if self._game else MatchDetails()
         if self._at_end is None:
             return now
@@ -77,5 +77,5 @@ def _account_id(steam_id: Any) -> int | None:
 
 
 def _positive(value: Any, kind: type) -> Any:
-    """The game writes 0 for none. A later build may give a field another type."""
+    """The value if it is above 0, which stands for none, and still of the expected type."""
     return value if isinstance(value, kind) and 0 < value < 1 << 64 else None  # type: ignore[operator]

@@ -32,7 +32,16 @@ _LONGEST_OWNER_CHAIN = 4  # such as an item, an illusion, a hero and a controlle
 
 
 class Entity:
-    """`entity[field]` gives a value, or None with a warning. `get` gives no warning."""
+    """One entity at one step of the `gs.Game`, such as a hero, a creep, an item or a ward.
+
+    `entity[field]` gives a value, such as that of `m_iHealth` or `m_hItems.0003`. Where there is
+    none it gives None and a warning, and `get` gives only the None.
+
+    index, serial: which entity it is. An index is used again once its entity is gone.
+    class_name: such as `CDOTA_Unit_Hero_Axe`. Many items and abilities share a class, so see
+        `name`.
+    is_in_view: False if it has left the recorder's view, so that its fields are as last seen.
+    """
 
     __iter__ = None  # else Python would count through `entity[0]` and on
 
@@ -47,7 +56,7 @@ class Entity:
         return f"Entity({self.class_name} at index {self.index})"
 
     def __eq__(self, other: object) -> bool:
-        """The same entity, at whichever step."""
+        """Whether it is the same entity, at whichever step."""
         return isinstance(other, Entity) and self.handle == other.handle
 
     def __hash__(self) -> int:
@@ -66,7 +75,7 @@ class Entity:
         return value
 
     def get(self, field: str) -> Any:
-        """A vector is a tuple, and the name of an array that can grow gives its length."""
+        """A field's value, or None. A vector is a tuple, and a growing array gives its length."""
         if "*" in field:
             raise UsageError(f"{field} is a whole array. Name an element, or use array({field!r}).")
         scope = self._game._scope
@@ -77,7 +86,7 @@ class Entity:
         return vector if vector and None not in vector else None
 
     def array(self, field: str) -> list[Any]:
-        """An array's elements: of `m_hItems`, or of `m_vecDataTeam.*.m_iNetWorth`."""
+        """An array's elements as a list: of `m_hItems`, or of `m_vecDataTeam.*.m_iNetWorth`."""
         field = field if "*" in field else f"{field}.*"
         scope = self._game._scope
         names, _ = scope.key(self._class_id, field)
@@ -88,6 +97,7 @@ class Entity:
 
     @property
     def handle(self) -> int:
+        """The number by which other entities and modifiers name it, for `game.by_handle`."""
         return (self.serial % (1 << HANDLE_SERIAL_BITS)) << HANDLE_INDEX_BITS | self.index
 
     @property
@@ -99,20 +109,24 @@ class Entity:
 
     @property
     def team(self) -> int | None:
+        """`gs.RADIANT`, `gs.DIRE`, or another number for a neutral. None if it has no team."""
         team: int | None = self.get(TEAM_FIELD)
         return team
 
     @property
     def is_alive(self) -> bool | None:
+        """Whether it lives. None if it has no life state."""
         state = self.get(LIFE_FIELD)
         return None if state is None else not state
 
     @property
     def x(self) -> float | None:
+        """World units from west to east. None, with a warning, if it has none or is out of view."""
         return self._locate()[0]
 
     @property
     def y(self) -> float | None:
+        """World units from south to north, or None as for `x`."""
         return self._locate()[1]
 
     def _locate(self) -> Point:
@@ -121,14 +135,17 @@ class Entity:
 
     @property
     def before(self) -> "Entity | None":
-        """As it was just before this step. None if it is new, or if a gap hides that."""
+        """The entity as it was just before this step. None if it is new, or a gap hides that."""
         earlier = self._game.before.entity(self.index)
         is_same = earlier and (earlier.serial, earlier._class_id) == (self.serial, self._class_id)
         return earlier if is_same else None
 
     @property
     def modifiers(self) -> tuple[Modifier, ...] | None:
-        """Those that it has now, of the ones that are looked up. None if they are not known."""
+        """Each `gs.Modifier` that it has now, of those that are looked up.
+
+        It is None, with a warning, if the source cannot tell.
+        """
         game, timeline = self._game, self._game._timeline
         if not (patterns := game._scope.modifier_patterns):
             raise UsageError("an entity's modifiers need gs.MODIFIERS in the selection's looks_up")
@@ -141,13 +158,20 @@ class Entity:
 
     @property
     def is_spawn(self) -> bool:
-        """Whether it came to be in this step. False if a keyframe only lists it."""
+        """Whether it came to be in this step.
+
+        It is False where a keyframe only lists it: at the start of a source or a window, and after
+        a gap.
+        """
         is_seen = self._game._step > 0 or self._game._timeline.is_start_known
         return is_seen and self.before is None
 
     @property
     def owner(self) -> "PlayerState | None":
-        """The player whose hero, summon, ward, item or ability it is. None if it is nobody's."""
+        """The `gs.PlayerState` whose hero, summon or ward it is, or who bought the item, or None.
+
+        Recent builds give an ability no owner, so go from the hero's `m_vecAbilities`.
+        """
         self._game._scope.require("OWNERS", "an entity's owner")
         return self._owner(_LONGEST_OWNER_CHAIN)
 
@@ -167,7 +191,14 @@ class Entity:
 
 
 class PlayerState:
-    """`player[figure]` gives a figure, or None with a warning. `get` gives no warning."""
+    """One player at one step of the `gs.Game`.
+
+    `player[figure]` gives one of the `gs.figures`, such as `net_worth`. Where there is none it
+    gives None and a warning, and `get` gives only the None.
+
+    slot: 0 to 4 for Radiant, and 5 to 9 for Dire.
+    hero: the game's own name for the player's hero at this step. None before the pick.
+    """
 
     __slots__ = "_game", "_player", "_point", "hero", "slot"
     __iter__ = None
@@ -178,21 +209,24 @@ class PlayerState:
 
     @property
     def team(self) -> int:
+        """`gs.RADIANT` or `gs.DIRE`."""
         return self._player.team
 
     @property
     def side(self) -> str:
+        """The text `radiant` or `dire`."""
         return self._player.side
 
     @property
     def name(self) -> str | None:
+        """The name that the player chose."""
         return self._player.name
 
     def __repr__(self) -> str:
         return f"PlayerState(slot {self.slot}, {self.hero})"
 
     def __eq__(self, other: object) -> bool:
-        """The same player, at whichever step."""
+        """Whether it is the same player, at whichever step."""
         return isinstance(other, PlayerState) and self.slot == other.slot
 
     def __hash__(self) -> int:
@@ -206,6 +240,7 @@ class PlayerState:
         return value
 
     def get(self, figure: str) -> Any:
+        """A figure's value, or None."""
         scope, moment, player = self._game._scope, self._game._moment, self._player
         if (place := scope.place(figure)) is None:
             return None
@@ -216,16 +251,18 @@ class PlayerState:
 
     @property
     def entity(self) -> Entity | None:
-        """The real hero, never an illusion or a clone. None while there is none."""
+        """The real hero's `gs.Entity`, never an illusion or a clone. None while there is none."""
         self._game._scope.require("PLAYERS", "a player's hero")
         return None if self._player.entity is None else self._game.entity(self._player.entity)
 
     @property
     def x(self) -> float | None:
+        """The real hero's x, in world units from west to east. None, with a warning, if unknown."""
         return (self._point or self._locate())[0]
 
     @property
     def y(self) -> float | None:
+        """The real hero's y, from south to north, or None as for `x`."""
         return (self._point or self._locate())[1]
 
     def _locate(self) -> Point:
@@ -239,11 +276,12 @@ class PlayerState:
 
     @property
     def is_alive(self) -> bool | None:
+        """Whether the real hero lives. None while there is none."""
         return entity.is_alive if (entity := self.entity) else None
 
     @property
     def before(self) -> "PlayerState":
-        """As the player was just before this step."""
+        """The player just before this step, as for the net worth before a death's loss."""
         game = self._game.before
         return game.player(self.slot) or PlayerState(game, self._player)
 
@@ -260,7 +298,13 @@ def _point(game: "Game", index: int, moment: int) -> Point:
 
 
 class FigureChange(NamedTuple):
-    """One of a player's figures became another number. `before` is None if it was unknown."""
+    """The event of the hook `on_figure`: one of a player's figures became another number.
+
+    name: the figure's, as the selection has it.
+    player: the `gs.PlayerState`.
+    before, after: its values, as floats. `before` is None at a source's start and after a gap.
+    raw_s: the raw time of the step.
+    """
 
     name: str
     player: PlayerState
@@ -270,10 +314,11 @@ class FigureChange(NamedTuple):
 
     @property
     def kind(self) -> str:
+        """The text `figure`, as every event has a kind."""
         return "figure"
 
     @property
     def rise(self) -> Any:
-        """By how much it rose: an int if that is whole. It is 0 if the figure was unknown."""
+        """`after` less `before`, as an int if that is whole. It is 0 if `before` is unknown."""
         rise = 0.0 if self.before is None else self.after - self.before
         return int(rise) if rise.is_integer() else rise

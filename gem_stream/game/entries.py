@@ -32,9 +32,11 @@ _SHARED, _NOT_A_NAME = -2, -3  # as slots
 def find_entries(
     batch: Batch, keep: NDArray[np.bool_] | None = None, /, **names: str | Sequence[str]
 ) -> list[tuple[int, CombatEntry]]:
-    """The step and the struct of each entry that the mask `keep` picks, and whose names fit.
+    """A pair of the step and the `gs.CombatEntry` for each entry of a batch that is picked.
 
-    Names are given as in `target="*_tower*"`.
+    keep: a mask by entry, such as `batch.combat.value > 100`. By default, all are kept.
+    names: patterns for `attacker`, `target`, `inflictor`, `damage_source` or `target_source`, as in
+        `target="*_tower*"`.
     """
     _check_names(*names)
     patterns = {role: [each] if isinstance(each, str) else each for role, each in names.items()}
@@ -43,13 +45,17 @@ def find_entries(
 
 
 def names_of(batch: Batch, column: str) -> Names:
-    """By entry: one of its names, such as its `target`. The log's word for nothing is null."""
+    """One name of each combat entry of a batch, as `gs.Names`, which a table takes as a column.
+
+    `column` is "attacker", "target", "inflictor", "damage_source" or "target_source". The log's
+    word for nothing is a null.
+    """
     _check_names(column)
     return Names(getattr(batch.combat, column), _known_names(batch.combat_names))
 
 
 def details_of(batch: Batch, fields: Sequence[str]) -> NDArray[np.float64]:
-    """By entry and field: numbers and flags such as `stun_duration`, or NaN."""
+    """Numbers and flags such as `stun_duration`, by combat entry and field. NaN if absent."""
     details, fields = batch.combat.details, [fields] if isinstance(fields, str) else fields
     found = np.full((len(batch.combat.step), len(fields)), np.nan)
     for place, field in enumerate(fields):
@@ -64,7 +70,11 @@ def details_of(batch: Batch, fields: Sequence[str]) -> NDArray[np.float64]:
 
 
 def slots_of(batch: Batch, role: Role) -> Integers:
-    """By entry: the slot that `game.attacker_of`, `source_of` or `target_of` gives, or -1."""
+    """By combat entry: the slot of its "attacker", "source" or "target", or -1 for nobody.
+
+    It is the player that `game.attacker_of`, `source_of` or `target_of` gives. Look up `gs.PLAYERS`
+    for it.
+    """
     if role not in ROLES:
         raise UsageError(f"a role is attacker, source or target, not {role!r}")
     slots = np.empty(len(batch.combat.step), np.int64)
@@ -90,7 +100,7 @@ def _known_names(names: tuple[str, ...]) -> list[str | None]:
 
 @lru_cache(4)
 def _slots_by_name(names: tuple[str, ...], players: tuple[Player, ...]) -> NDArray[np.int8]:
-    """By team (any, Radiant, Dire) and name. It is worked out once, for all readers of a batch."""
+    """The slot by team (any, Radiant, Dire) and name. All readers of a batch share it."""
     slots = np.full((3, len(names)), -1, np.int8)
     wanted = {*NOBODY, *(player.hero for player in players)}
     for place in [place for place, name in enumerate(names) if name in wanted]:

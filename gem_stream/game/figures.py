@@ -38,9 +38,20 @@ FIELDS_OF_FIGURE: dict[str, tuple[str, ...]] = {  # the newest spelling first
 
 
 def figures(*names: str) -> Selection:
-    """For `looks_up`: these figures of every player, on any build.
+    """A selection for `looks_up`: these figures of every player, on any build of the game.
 
-    A name is a figure's, such as `net_worth`, or its field's without the array: `m_fStuns`.
+    Of the scoreboard: level, xp, kills, deaths, assists, last_hits, denies, hero_damage,
+        tower_damage and hero_healing.
+    Of wealth: net_worth, earned_gold, reliable_gold and unreliable_gold.
+    Gold by its source: creep_kill_gold, hero_kill_gold, neutral_kill_gold, income_gold,
+        building_gold, roshan_gold, bounty_gold, ward_kill_gold, courier_gold, ability_gold,
+        comeback_gold, creep_deny_gold, other_gold, shared_gold, experimental_gold and
+        experimental2_gold.
+    Gold that went: gold_lost_to_death, gold_spent_on_items, gold_spent_on_consumables,
+        gold_spent_on_buybacks and gold_spent_on_support.
+
+    Name any other by its field without the array, such as `m_fStuns`, or by a pattern of such
+    fields. `game.figure_fields` lists those of a build.
     """
     forms = _BY_TEAM_SLOT, _BY_ROW, _FLAT
     fields = [form.format(field) for name in names for field in _fields(name) for form in forms]
@@ -70,6 +81,8 @@ class Place(NamedTuple):
 
 
 class FigurePlaces:
+    """Finds where one build keeps each figure."""
+
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
 
@@ -89,7 +102,7 @@ class FigurePlaces:
         return places
 
     def of(self, name: str) -> Place | None:
-        """None if this build lacks the figure, or has no number under the name of one of ours."""
+        """A figure's place. None if the build lacks it, or its field is no longer a number."""
         place = next(filter(None, map(self.by_field.get, _fields(name))), None)
         if place and name in FIELDS_OF_FIGURE:
             kinds = self._schema.kinds[self._schema.ids_by_name[place.field]]

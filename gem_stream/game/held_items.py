@@ -27,7 +27,7 @@ _BACKPACK, _BACKPACK_SIZE, _POSITIONS_OF_2015 = 6, 3, 14
 def names(
     scope: Scope, players: Sequence[Player], entity_names: Sequence[str], moments: Integers
 ) -> NDArray[np.object_]:
-    """By moment, slot and position."""
+    """The name of each held item, by moment, slot and position."""
     handles = _handles(scope, players, moments)
     found = np.where(handles == NULL_HANDLE, "", np.array(None))
     at, slot, position = ((handles != NULL_HANDLE) & (handles != NONE)).nonzero()
@@ -39,7 +39,7 @@ def names(
 
 
 def _handles(scope: Scope, players: Sequence[Player], moments: Integers) -> Integers:
-    """By moment, slot and position. NONE where the hero or its inventory is unknown."""
+    """The items' handles by moment, slot and position. NONE where the inventory is unknown."""
     keys = np.full((SLOTS, 1 + POSITIONS, 3), NONE, np.int64)
     for player in players:
         keys[player.slot, :, 0] = NONE if player.entity is None else player.entity

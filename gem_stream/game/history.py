@@ -78,11 +78,11 @@ class History:
 
     @property
     def indexes(self) -> Integers:
-        """Those that an entity has had."""
+        """The indexes that some entity has had."""
         return np.flatnonzero(self._store.identities[: cells.CLASS_INDEX] != NONE)
 
     def apply(self, batch: Batch) -> tuple[Integers, bool]:
-        """The moment before the first step and after each, and whether the first is known."""
+        """Takes a batch. Returns the moments around its steps, and whether the first is known."""
         entities, writes = batch.entities, batch.writes
         self._make_room(len(writes.field) + cells.OWN_CELLS * len(entities.step))
         is_start_known, self._has_begun = self._has_begun and not batch.gap, True
@@ -122,13 +122,13 @@ class History:
         return None if moment == NONE else int(moment)
 
     def trace(self, keys: Integers, moments: Integers) -> Traced:
-        """By key and moment. `keys` are rows of index, name and element, and `moments` rise."""
+        """The values by key and rising moment. `keys` are rows of index, name and element."""
         out = _traced(len(keys), len(moments))
         reads.trace(self._past, np.ascontiguousarray(keys), moments, out)
         return out
 
     def read_each(self, indexes: Integers, moments: Integers, keys: Integers) -> Traced:
-        """By key and entity, each at its own moment. `keys` are rows of name and element."""
+        """The values by key and entity, each at its own moment. `keys` are name and element."""
         out = _traced(len(keys), len(indexes))
         reads.read_each(self._past, indexes, moments, keys, out)
         return out

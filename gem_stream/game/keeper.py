@@ -36,7 +36,7 @@ class GameKeeper:
         self._deaths: DeathFinder | None = None
 
     def serve(self, selections: Iterable[Selection]) -> None:
-        """Call it before the first batch. Later calls may only leave selections out."""
+        """Say what is looked up, before the first batch. Later calls may only leave some out."""
         served = [each for each in selections if each.looks_up]
         masks = {id(pair): pair for each in served for pair in self._masks(each)}
         self._history.keep(masks.values())
@@ -54,7 +54,7 @@ class GameKeeper:
         return Scope(self._schema, self._history, self._places, selection, masks, warnings)
 
     def _masks(self, selection: Selection) -> list[Masks]:
-        """A selection that looks anything up can look up its own classes and fields too."""
+        """The classes and fields to keep. A selection that looks anything up gets its own too."""
         parts = [part for part in selection.needs() if part.classes and selection.looks_up]
         for part in parts:
             if part not in self._resolved:
@@ -71,7 +71,7 @@ class GameKeeper:
                 self._timeline.deaths = self._deaths.find(self._timeline)
 
     def attach(self, batch: Batch, scope: Scope) -> Batch:
-        """`batch` is the one that was last applied, or that one narrowed."""
+        """The batch with its `game`. It is the one that was last applied, or that one narrowed."""
         if not scope.selection.looks_up:
             return batch
         assert self._timeline

@@ -21,7 +21,13 @@ _ORDER = "SpectatorPlayerUnitOrders"
 
 
 def message_numbers(batch: Batch, message: str, fields: Sequence[str]) -> Integers:
-    """A row for each such message: its step, then these int32 fields, or their defaults."""
+    """An array with a row for each message of one type in a batch: its step, then these fields.
+
+    The fields are single int32 ones, and an absent one has its default. `game.slots_with_ids` turns
+    players' ids into slots:
+
+        step, player_id = gs.message_numbers(batch, "LocationPing", ["player_id"]).T
+    """
     messages = batch.messages
     rows = (messages.id == id_of(message)).nonzero()[0]
     declared = [_declared(message, name) for name in fields]
@@ -41,7 +47,11 @@ class Orders(NamedTuple):
 
 
 def orders_of(batch: Batch) -> Orders:
-    """The batch's messages `SpectatorPlayerUnitOrders`. It needs `gs.OWNERS` to be looked up."""
+    """The orders in a batch, as the arrays `step`, `slot` and `type`.
+
+    `slot` is -1 for one that no player gave, and `type` is the game's number. Select the messages
+    "SpectatorPlayerUnitOrders", and look up `gs.OWNERS`.
+    """
     game = batch.game
     game._scope.require("OWNERS", "telling who gave an order")
     step, index, kind = message_numbers(batch, _ORDER, ("entindex", "order_type")).T
@@ -63,7 +73,7 @@ def _declared(message: str, name: str) -> tuple[int, int]:
 def _read(
     data: Bytes, starts: Integers, stops: Integers, numbers: Integers, values: Integers
 ) -> None:
-    """A malformed message gives the fields before its fault."""
+    """Reads the fields into `values`. A malformed message gives those before its fault."""
     for row in range(len(starts)):
         at = starts[row]
         while at < stops[row]:

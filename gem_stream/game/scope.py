@@ -83,7 +83,7 @@ class Timeline:
 
 
 class Scope:
-    """The history is shared. A reader sees only what it declared, so company cannot matter."""
+    """What one reader may ask of the shared history: only what it declared, whatever others did."""
 
     def __init__(
         self,
@@ -129,13 +129,13 @@ class Scope:
         return self._classes_with[field]
 
     def _names_field(self, field: str) -> bool:
-        """A field that the build lacks is null if it was declared, and else is a slip."""
+        """Whether the reader declared a field. If the build lacks any other, that is a slip."""
         parts = (part for part in self.selection.needs() if part.classes)
         patterns = (any_index(each) for part in parts for each in part.fields)
         return field_matcher(patterns).match(field) is not None
 
     def class_id(self, name: str) -> int:
-        """-1 if this build has no such class."""
+        """The id of a class, or -1 if this build has none of that name."""
         if name not in self._class_ids:
             classes = self.schema.classes
             self._class_ids[name] = classes.index(name) if name in classes else -1
@@ -157,7 +157,7 @@ class Scope:
         return self._keys[class_id, field]
 
     def place(self, figure: str) -> Place | None:
-        """None if this build lacks the figure."""
+        """Where this build keeps a figure, or None if it lacks it."""
         if figure not in self._figures:
             if place := self.places.of(figure):
                 field = self.schema.ids_by_name[place.field][0]

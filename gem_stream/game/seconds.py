@@ -32,12 +32,20 @@ class NewSeconds(NamedTuple):
 
 
 class Seconds(msgspec.Struct):
-    """How far the clock has come, for a reducer's state. No second is reached twice."""
+    """How far the clock has come, for a state that finds the steps at which OpenDota samples.
 
-    CLOSE_S: ClassVar[float] = _CLOSE_S  # what happened between steps further apart is unknown
+    `gs.Sampler` does this for you. A second is reached at the first step whose raw time, rounded
+    half up, comes to it, and none is reached twice. What happened between steps that are over
+    CLOSE_S (2 s) apart is unknown.
+
+    reached: the last raw second that was reached.
+    raw_s: the raw time of the last step.
+    """
+
+    CLOSE_S: ClassVar[float] = _CLOSE_S
 
     reached: float = -math.inf
-    raw_s: float = -math.inf  # of the last step
+    raw_s: float = -math.inf
 
     def due(self, batch: Batch, every_s: float = 1) -> tuple[NDArray[np.intp], Floats]:
         """Moves on by a batch. Returns the step and the raw second of each reading that is due.
@@ -57,7 +65,11 @@ class Seconds(msgspec.Struct):
         return steps[:count], np.sort(seconds[:count])
 
     def advance(self, batch: Batch) -> NewSeconds:
-        """Moves on by a batch, as `due` does, and gives each of its steps once."""
+        """Moves on by a batch, as `due` does. Returns arrays by step that reaches new seconds.
+
+        They are `step`, the `first` and the `last` raw second that it reaches, and `wait_s` since
+        the step before, which is infinite at the start and after a gap.
+        """
         reached, before_s = self.reached, -math.inf if batch.gap else self.raw_s
         steps, seconds = self.due(batch)
         is_last = steps != np.append(steps[1:], -1)

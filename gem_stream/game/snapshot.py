@@ -50,7 +50,7 @@ class EntityRows:
         self.points = points[self.at, entity]
 
     def fields(self) -> Iterator[FieldValues]:
-        """A field that classes declare in different ways comes once for each way."""
+        """Each field's values. One that classes declare in different ways comes once for each."""
         scope, schema = self._scope, self._scope.schema
         entity_of_index = np.full(MAX_ENTITIES + 1, -1)
         entity_of_index[self._indexes] = np.arange(len(self._indexes))

@@ -32,28 +32,38 @@ OF_THE_SLOT: Any = object()  # as a hero or a side: take it from the match's pla
 
 
 class GameTime:
-    """A column type: seconds from the horn. It takes raw seconds, or anything with `raw_s`."""
+    """A column type that shows seconds from the horn, to the millisecond.
+
+    It takes an event, the game or anything else with a `raw_s`, or raw seconds. Do not give it a
+    `time_s`. The column is null until the horn has sounded, and then right for earlier rows too.
+    """
 
 
 class Second:
-    """A column type: the whole second from the horn that a `gs.Sampler`'s reading stands for."""
+    """A column type: the whole second from the horn that a `gs.Sampler`'s reading stands for.
+
+    It takes `due.second`, and `due.add` fills it in.
+    """
 
 
 class ExactSecond:
-    """The same with fractions, for `gs.Sample`."""
+    """A column type like `Second` that keeps fractions, for `gs.Sample`."""
 
 
 class Slot:
-    """A column type: a player. It takes the player, or a number, of which -1 is nobody.
+    """A column type that shows a player's slot. It takes the player, the slot, or None or -1.
 
-    A column called `slot` brings `hero` and `side`. One called `killer_slot` fills `killer_hero`
-    and `killer_side`, if the table has them. A player gives them as they are at that moment, and
-    a number as they are when the table is read.
+    A column called `slot` brings the columns `hero` and `side`. One called `killer_slot` fills
+    `killer_hero` and `killer_side`, if the table has them. A player gives them as they are at that
+    moment, and a number as they are when the table is read.
     """
 
 
 class RowNumber:
-    """A column type: counts the rows from 1. It is the key, unless the table has another."""
+    """A column type that counts the rows from 1. It takes nothing, and `rows.add` returns it.
+
+    It is the key, for `rows.update` and `rows[number]`, unless the table has another.
+    """
 
 
 class Codec:
@@ -96,7 +106,7 @@ class Codec:
         return Column(cells.astype(DTYPES[self.shown]), cells == NULL)
 
     def value_of(self, cell: int) -> Any:
-        """The same for one cell that is not null."""
+        """The value that was given, of one cell that is not null."""
         return self.shown(cell)
 
     def show(self, cells: Cells, match: "Match") -> Column:
@@ -116,7 +126,7 @@ def _is_reals(array: Any) -> bool:
 
 @kernel
 def _whole_cells(reals: NDArray[np.float64], cells: Cells) -> bool:
-    """Returns False if a number has a fraction, or is too large for a float to hold exactly."""
+    """Fills the cells. Returns False if a number has a fraction, or is too large to be exact."""
     for row in range(len(reals)):
         if math.isnan(reals[row]):
             cells[row] = NULL

@@ -28,7 +28,7 @@ PLAIN_TYPES = (*ACCEPTED, *ITEM_TYPES)
 
 
 class Column(NamedTuple):
-    """Nothing changes these arrays, so tables may share them. A list is held as a tuple."""
+    """A column's values and nulls. Nothing changes them, so tables share them. Lists are tuples."""
 
     values: NDArray[Any]  # what lies under a null has no meaning
     null: NDArray[np.bool_]
@@ -37,14 +37,14 @@ class Column(NamedTuple):
         return Column(self.values[rows], self.null[rows])
 
     def cells(self) -> list[Any]:
-        """As Python's own values, all of them hashable."""
+        """The values as Python's own, all of them hashable."""
         values = (
             np.where(self.null, np.array(None), self.values) if self.null.any() else self.values
         )
         return cast("list[Any]", values.tolist())
 
     def equals(self, other: "Column") -> NDArray[np.bool_]:
-        """Row by row. A null equals a null."""
+        """A mask of the rows in which two columns are equal. A null equals a null."""
         same = (self.null == other.null) & (self.null | (self.values == other.values))
         return cast("NDArray[np.bool_]", same)
 
@@ -79,13 +79,13 @@ def make_column(name: str, kind: Any, given: Any) -> Column:
 
 
 def null_column(kind: Any, count: int) -> Column:
-    """It takes no memory, however long it is."""
+    """A column of nulls, which takes no memory however long it is."""
     value = np.zeros((), DTYPES[kind]) if kind in DTYPES else np.array(None)
     return Column(np.broadcast_to(value, count), np.broadcast_to(True, count))
 
 
 def joined_column(kind: Any, parts: Sequence[Column]) -> Column:
-    """One after the other. There is at least one."""
+    """One or more columns, one after the other."""
     if all(part.null.all() for part in parts):
         return null_column(kind, sum(len(part.null) for part in parts))
     values, null = zip(*parts, strict=True)
@@ -102,7 +102,7 @@ def _from_array(kind: Any, given: NDArray[Any]) -> Column:
 
 
 def _whole_numbers(values: NDArray[Any]) -> NDArray[Any]:
-    """The game has a few unsigned 64-bit fields. Any wider numbers stay Python's own."""
+    """An array of int64, or else of uint64 as a few fields need, or else of Python's own ints."""
     try:
         return values.astype(np.int64)
     except OverflowError:
@@ -127,7 +127,7 @@ def plain_value(name: str, kind: Any, value: Any) -> Any:
 
 
 def object_array(values: Sequence[Any]) -> NDArray[Any]:
-    """Of one dimension, even if the values are lists."""
+    """An array of objects that has one dimension, even if the values are lists."""
     return np.fromiter(values, object, len(values))
 
 
@@ -156,7 +156,7 @@ def repeated(name: str, count: int) -> Column:
 
 
 def objects(values: Iterable[Any]) -> Column:
-    """Text or tuples. None is a null."""
+    """A column of text or tuples, in which None is a null."""
     array = object_array(list(values))
     return Column(array, np.equal(array, np.array(None)))
 

@@ -14,10 +14,20 @@ from gem_stream.tables.table import Table
 
 
 def tables_of(result: Any, name: str = "result") -> dict[str, Table]:
-    """The tables of whatever a reducer returns. What has no name of its own is called `name`.
+    """The tables of whatever a reducer returns. One with no name of its own is called `name`.
 
-    That may be a Result, a Table, a list of rows, one row, a number, a Counter, a dict of tables,
-    or None. A row is a dict, a struct, a dataclass or a named tuple.
+    A `gs.Result`: what its `tables()` returns.
+    A `gs.Table`, or a data frame of pandas, polars or Arrow: that table.
+    A list of rows, or one row: a table of those. A row is a dict, a struct, a dataclass or a named
+        tuple.
+    A Counter or a defaultdict: the columns `key` and `value`. A key that is a tuple gives `key_1`,
+        `key_2` and so on.
+    A number or a text, or a list of them: the column `value`.
+    A dict of tables or of lists of rows: a table for each key.
+    None: no table.
+
+    The types of dicts and data frames are guessed from their values, and an empty list has no
+    columns. So return a `gs.Table` where many matches must share one schema.
     """
     if result is None:
         return {}

@@ -47,7 +47,7 @@ def _are_equal(new: Table, ours: Any, old: Table, theirs: Any, count: int) -> ND
 
 
 def _hashes(table: Table, places: Places) -> NDArray[np.uint64]:
-    """Text and lists are left out, as they are slow to hash and numbers mostly tell rows apart."""
+    """A hash of each row's numbers. Text and lists are slow to hash, and seldom needed."""
     hashes = np.zeros(len(places), np.uint64)
     numbers = (column for column in table.data if column.values.dtype.kind in "biuf")
     for values, null in (column.take(places) for column in numbers):

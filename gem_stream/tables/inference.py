@@ -17,7 +17,7 @@ def guessed_type(name: str, values: Sequence[Any]) -> ColumnType:
 
 
 def annotated_type(name: str, hint: Any) -> ColumnType:
-    """`tuple[int, ...]` and `Sequence[int]` count as `list[int]`."""
+    """The column type for an annotation. A tuple or a sequence of ints counts as `list[int]`."""
     options = [option for option in _options(hint) if option is not NoneType]
     if options and all(typing.get_origin(each) in (list, tuple, Sequence) for each in options):
         items = (item for each in options for item in typing.get_args(each) if item is not ...)

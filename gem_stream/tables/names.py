@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 
 
 class Names:
-    """Row `r` is `names[codes[r]]`. A code of -1 is a null, and so is a name that is None."""
+    """A column of text as numbers into a list of names, which `rows.extend` takes as it is.
+
+    Row `r` is `names[codes[r]]`. A code of -1 is a null, and so is a name that is None.
+    """
 
     __slots__ = "codes", "names"
 
@@ -25,16 +28,17 @@ class Names:
         return Names(self.codes[rows], self.names)
 
     def tolist(self) -> list[Any]:
+        """Each row's name, or None."""
         return [None if code < 0 else self.names[code] for code in self.codes.tolist()]
 
     def fits(self, *patterns: str) -> NDArray[np.bool_]:
-        """By row: whether the name fits one of the glob patterns."""
+        """A mask of the rows whose name fits one of the glob patterns, such as `*_tower*`."""
         fitting = np.zeros(len(self.names) + 1, np.bool_)
         fitting[[code for code in self.used() if _fits(self.names[code], patterns)]] = True
         return fitting.take(self.codes)
 
     def used(self) -> list[int]:
-        """The codes that some row has, but for -1. Python runs once for each, and not for a row."""
+        """The distinct codes that some row has, but for -1."""
         is_used = np.zeros(len(self.names) + 1, np.bool_)
         is_used[self.codes] = True
         codes: list[int] = is_used[:-1].nonzero()[0].tolist()

@@ -34,14 +34,28 @@ _MOST_PENDING = 4096  # rows that wait as dicts, to be turned into cells togethe
 class Rows:
     """A table that grows. In a reducer's `tables` it is the declaration of one.
 
-    columns: a type for each name: `int`, `float`, `bool`, `str`, a list of one of those,
-        `gs.GameTime`, `gs.Second`, `gs.Slot`, `gs.RowNumber` or an `IntEnum`.
-    key: the columns that tell rows apart. A new row takes the place of the one with its key.
-    needs: the selections that the table rests on. Where the source lacks one, the table is left
-        out, with a warning. By default that is so for the reducer's selection, if it has no rows.
-    without: for each selection that the table can do without, what it then lacks, for the warning.
+    It can also be a part of a state that `start` makes. `len(rows)` counts its rows, `key in rows`
+    tells whether a row has that key, and `rows[key]` is a copy of that row. A key of several
+    columns is a tuple.
+
+    columns: a type for each name, from those below.
+    key: the column or columns that tell rows apart. A new row replaces the one with its key.
+    needs: the selections that the table rests on. Where the source lacks one, the table is left out
+        with a warning, as an empty one would look measured. By default, that is so if it has no
+        rows and the source lacks any of the reducer's selection.
+    without: a dict of the selections that the table can do without, each with words for what it
+        then lacks. The table stands, with that warning.
     about: what `gem-stream tables` prints. Say what a row is. Then give a line `name: meaning` for
         each column, or `name, name: meaning` for several, and then any paragraphs of rules.
+
+    Every type of column takes None or NaN as a null:
+
+    - `int`, `float`, `bool`, `str`, or a list of one, such as `list[int]`. A whole float serves as
+      an int, and 0 or 1 as a bool.
+    - `gs.GameTime`, `gs.Second`, `gs.Slot` and `gs.RowNumber`, which have their own help.
+    - An `enum.IntEnum`. It takes a member, its number or its name, and shows the name in lower
+      case. A number with no member shows as its digits, or as the enum words it with `unnamed =
+      enum.nonmember("reason_{}")`.
     """
 
     def __init__(
@@ -77,7 +91,7 @@ class Rows:
         return self._copy_of(self._row_of_key[self._key_tuple(key)])
 
     def as_dicts(self) -> list[dict[str, Any]]:
-        """A copy of each row, likewise."""
+        """A copy of each row. Its times are raw, and its enums are numbers."""
         return [*map(self._copy_of, range(len(self)))]
 
     __iter__ = None  # else Python would count through `rows[0]` and on
@@ -96,6 +110,7 @@ class Rows:
         return self._version
 
     def clear(self) -> None:
+        """Drop all rows."""
         self._version = object()
         self._codecs = {name: codec_of(name, kind) for name, kind in self.columns.items()}
         self._cells: Cells = np.empty((len(self.columns), 0), np.int64)  # with room for more rows
@@ -113,7 +128,10 @@ class Rows:
         return rows
 
     def add(self, /, **values: Any) -> int:
-        """Add a row, in which a column that is left out is null. Returns its number, from 1."""
+        """Add a row, in which a column that is left out is null. Returns its number, from 1.
+
+        If a row has the same key, this one takes its place.
+        """
         at = self._count
         if self._number in self.key:
             values.setdefault(self._number, at + 1)
@@ -145,6 +163,7 @@ class Rows:
         """Add many rows at once, or those of them that the mask `keep` picks.
 
         Each column is an array, a masked array, a sequence or `gs.Names`, or one value for all.
+        The mask is of bools, or of 0 and 1.
         """
         for slot, name, _ in self._brought:
             if slot in arrays and name not in arrays:
@@ -180,7 +199,7 @@ class Rows:
         return Names(cells.clip(min=-1), list(codec.distinct))
 
     def keep(self, mask: NDArray[np.bool_]) -> None:
-        """Drop the rows that the mask does not pick."""
+        """Drop the rows that the mask does not pick. The others are numbered anew."""
         if not mask.all():
             cells, self._count, self._row_of_key = self.stored()[0][:, mask], 0, {}
             self._cells, self._shown = np.empty((len(self.columns), 0), np.int64), None
@@ -189,7 +208,7 @@ class Rows:
             self._append(cells)
 
     def table(self, match: "Match") -> Table:
-        """The rows so far, which later changes do not alter. Times are null until the horn."""
+        """The rows so far, as a `gs.Table` that later changes do not alter."""
         self._flush()
         basis = match.zero_s, match.players
         if self._shown is None or basis != self._basis or self._changed_from == 0:
@@ -228,7 +247,7 @@ class Rows:
         return self._codecs[name]
 
     def _check(self, values: dict[str, Any]) -> None:
-        """Makes each value plain, in place, and adds what a slot brings."""
+        """Checks each value and makes it plain, in place, and adds what a slot brings."""
         for slot, name, attribute in self._brought:
             if slot in values and name not in values:
                 value = getattr(values[slot], attribute, OF_THE_SLOT)
@@ -241,7 +260,7 @@ class Rows:
                 values[name] = codec.plain(value)
 
     def _of_the_slot(self, slot: str, name: str) -> Any:
-        """A slot's number tells its hero and side only later, so they cannot tell rows apart."""
+        """The mark for a hero or side that the slot's number tells later. It cannot be a key."""
         if name in self.key and slot not in self.key:
             raise TypeError(f"the key has {name!r}: give that too, or make {slot!r} the key")
         return OF_THE_SLOT
@@ -291,7 +310,7 @@ class Rows:
             self._put(places, np.array(columns, np.int64).reshape(len(columns), len(places)))
 
     def _append(self, cells: Cells) -> None:
-        """Of rows with one key, the last stands, in the place of the first."""
+        """Adds rows. Of those with one key the last stands, in the place of the first."""
         if not self.key:
             self._count += cells.shape[1]
             self._put(slice(self._count - cells.shape[1], self._count), cells)
@@ -318,7 +337,7 @@ class Rows:
 
 
 def _with_brought(columns: Mapping[str, Any]) -> dict[str, Any]:
-    """`hero` and `side` follow `slot`, unless the declaration gives them a place."""
+    """The columns with `hero` and `side` after `slot`, unless they have a place already."""
     found: dict[str, Any] = {}
     for name, kind in columns.items():
         found[name] = kind
@@ -332,7 +351,7 @@ def _has_rows(value: Any) -> bool:
 
 
 def _picked(keep: Any, count: int) -> NDArray[np.intp]:
-    """A batch's flags are 0 or 1, which NumPy would take for the places of rows."""
+    """The places that a mask picks. It may be of 0 and 1, as a batch's flags are."""
     mask = np.asarray(keep.filled(False) if hasattr(keep, "filled") else keep)
     if mask.shape != (count,) or (mask.dtype != bool and not ((mask == 0) | (mask == 1)).all()):
         raise ValueError(f"the mask needs a true or a false for each of the {count} rows")

@@ -22,8 +22,11 @@ _SPREAD = 0x2545F491  # any odd number with mixed bits
 class Sums(Rows):
     """Rows that add up: those that differ only in the `int` columns `of` become one.
 
-    `add` and `extend` are those of `gs.Rows`. A null adds nothing, and a row whose `gs.Slot` column
-    `slot` is nobody is left out. The table is sorted by its key, which is the other columns.
+        gold = gs.Sums({"slot": gs.Slot, "reason": int, "amount": int}, of="amount")
+
+    The other arguments, and `add` and `extend`, are those of `gs.Rows`. A null adds nothing, and a
+    sum of nothing but nulls is null. A row whose `gs.Slot` column `slot` is nobody is left out. The
+    table is sorted by its key, which is the columns that are not summed.
     """
 
     def __init__(
@@ -56,6 +59,7 @@ class Sums(Rows):
         return 0
 
     def update(self, number: int | None = None, /, **values: Any) -> None:
+        """Raises TypeError, as sums can only be added to."""
         raise TypeError("sums can only be added to")
 
     def _key_tuple(self, key: Any) -> tuple[Any, ...]:
@@ -80,7 +84,7 @@ class Sums(Rows):
         self._version = object()
 
     def _shown_cells(self) -> Cells:
-        """Nulls come first, text goes by the alphabet, and an enum by its numbers."""
+        """The rows in the key's order: nulls first, text by the alphabet, enums by number."""
         cells = super()._shown_cells()
         ranks = []
         for column, codec in zip(cells, self._codecs.values(), strict=True):

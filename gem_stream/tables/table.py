@@ -32,9 +32,18 @@ _PREVIEW_ROWS = 30
 
 
 class Table:
-    """Plain values under typed columns. None is a null in any column, and so is NaN.
+    """A finished table: plain values under typed columns. It iterates as a dict for each row.
 
-    `key` names the columns that tell rows apart. It takes no part in equality.
+        gs.Table({"hero": str, "kills": int}, [("npc_dota_hero_axe", 3)], key="hero")
+
+    columns: a type for each name: `int`, `float`, `bool`, `str`, or a list of one, such as
+        `list[int]`. None, NaN and infinity are nulls in a table.
+    rows: a sequence of values for each row, in the order of the columns.
+    key: the column or columns that tell rows apart, by which a tail tells each row once.
+        `check_laws` checks it, and equality ignores it.
+
+    `Table.of` and `Table.from_columns` make one from records or from arrays. In a notebook, it
+    shows its first rows.
     """
 
     # For the core: of two tables that share a lineage, the shorter is the start of the other.
@@ -59,7 +68,7 @@ class Table:
 
     @classmethod
     def of(cls, row_type: type, rows: Iterable[Any], key: Key = ()) -> "Table":
-        """From structs, dataclasses or named tuples. Their annotations give the columns' types."""
+        """A table of structs, dataclasses or named tuples, whose annotations give the types."""
         columns, rows = _columns_of(row_type), list(rows)
         return cls.from_columns(columns, {n: map(attrgetter(n), rows) for n in columns}, key)
 
@@ -67,7 +76,10 @@ class Table:
     def from_columns(
         cls, columns: Mapping[str, ColumnType], values: Mapping[str, Any], key: Key = ()
     ) -> "Table":
-        """From an array, a masked array or a sequence for each column. They are copied."""
+        """A table from a dict with an array, a masked array or a sequence for each column.
+
+        Arrays are copied whole, so this is the quickest way.
+        """
         if values.keys() != columns.keys():
             raise ValueError(f"the columns are {list(columns)}, but the values are {list(values)}")
         for name, kind in columns.items():
@@ -90,15 +102,17 @@ class Table:
         return self._make_rows(slice(None))
 
     def take(self, rows: Any) -> "Table":
-        """The rows that a slice, a mask or an array of places picks."""
+        """A table of the rows that a slice, a mask or an array of places picks."""
         return Table.sharing(self.columns, [each.take(rows) for each in self.data], self.key)
 
     def with_key(self, key: Key) -> "Table":
+        """The same rows, under another key."""
         table = Table.sharing(self.columns, self.data, key)
         table.lineage = self.lineage
         return table
 
     def has_lineage_of(self, other: "Table") -> bool:
+        """For the core: whether the shorter of the two is known to be the start of the other."""
         return self.lineage is not None and self.lineage is other.lineage
 
     def __len__(self) -> int:
@@ -138,20 +152,26 @@ class Table:
         return np.ma.MaskedArray(values, column.null.copy())
 
     def to_arrow(self) -> Any:
-        """A `pyarrow.Table` of int64, float64, bool and string columns, and lists of those."""
+        """A `pyarrow.Table` of int64, float64, bool and string columns, and lists of those.
+
+        It needs the extra `tables`.
+        """
         arrow = require("pyarrow", "tables", "an Arrow table")
         arrays = map(_arrow_array, repeat(arrow), self.columns.values(), self.data)
         return arrow.table(dict(zip(self.columns, arrays, strict=True)))
 
     def to_pandas(self) -> Any:
-        """A `pandas.DataFrame` with nullable types, so that a null never turns ints to floats."""
+        """A `pandas.DataFrame` with nullable types, so that a null never turns ints to floats.
+
+        It needs the extra `pandas`.
+        """
         pandas = require("pandas", "pandas", "a pandas data frame")
         arrow = require("pyarrow", "pandas", "a pandas data frame")
         arrays = map(partial(_pandas_array, pandas, arrow), self.columns.values(), self.data)
         return pandas.DataFrame(dict(zip(self.columns, arrays, strict=True)), copy=False)
 
     def to_polars(self) -> Any:
-        """A `polars.DataFrame`."""
+        """A `polars.DataFrame`. It needs the extra `polars`."""
         return require("polars", "polars", "a polars data frame").from_arrow(self.to_arrow())
 
     def _repr_html_(self) -> str:
@@ -169,7 +189,7 @@ class Table:
 
 
 def with_constants(table: Table, constants: Table) -> Table:
-    """The table behind the columns of a table of one row, but for those that it has itself."""
+    """The table with the columns of a one-row table in front, but for those that it has."""
     first_row = np.zeros(len(table), np.intp)
     repeated = zip(
         constants.columns, (each.take(first_row) for each in constants.data), strict=True

@@ -46,7 +46,7 @@ def differences(how: str, expected: Answer, found: Answer) -> Iterator[str]:
 
 
 def repeated_keys(answer: Answer) -> Iterator[str]:
-    """A tail tells each key once, so a repeated one gives it other rows than an analysis has."""
+    """Each key that several rows have. A tail would tell only the first of them as added."""
     for name, table in answer[0].items():
         columns = dict(zip(table.columns, table.data, strict=True))
         keys = Counter(zip(*(columns[each].cells() for each in table.key), strict=True))

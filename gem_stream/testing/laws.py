@@ -53,7 +53,7 @@ _CUTS, _READINGS, _CHECKPOINTS, _WINDOWS = 300, 8, 3, 2
 
 
 class LawError(GemStreamError, AssertionError):
-    """A reducer breaks the law whose number is `law`."""
+    """A reducer breaks the law whose number is `law`. The message shows the first difference."""
 
     law: int
 
@@ -66,9 +66,33 @@ def check_laws(
     seed: int = 0,
     new_process: bool = True,
 ) -> None:
-    """Raise a LawError if the tables or warnings of a reducer, or of several, break a law.
+    """Raise a `LawError` if a reducer's tables or warnings depend on how they were reached.
 
-    new_process: whether checkpoints are resumed in another process, which must import the reducer.
+    reducer: a reducer or its name, or a list of them.
+    source: one that can be read more than once. A script's batches are one step long, so law 2
+        needs a real or simulated match.
+    laws: the numbers of those to try.
+    seed: picks the places at which batches are cut and runs are stopped.
+    new_process: whether checkpoints are resumed in another process. Turn it off for a class that
+        cannot be imported, as in a notebook.
+
+    These are the laws, with how each is tried and the usual cause of a failure:
+
+    1. One answer. It checks that no table's key repeats, and runs twice and then from a log of the
+        source. Cause: state on `self`.
+    2. Batch cuts do not matter. It cuts at 300 places, and reads results on the way. Causes: work
+        done once a batch, a sum of floats by batch, `is_done` too early, a `result` that changes
+        the state.
+    3. Company does not matter. It decodes everything, reverses the order, and runs a twin
+        alongside. Cause: state on the class or in the module.
+    4. Stopping does not matter. It resumes three checkpoints. Causes: a state that cannot be saved,
+        the order of a set.
+    5. Events cannot change. It watches each batch for writes. Cause: a column used as scratch
+        space.
+    7. A window gives what stopping gives. It closes two windows, and compares tables, text and
+        charts with a run that stops there. Cause: a time from elsewhere than `match`.
+
+    The engine itself keeps law 6, that nothing is guessed in silence.
     """
     if not laws or set(laws) - set(_LAWS):
         raise UsageError(f"the laws are {list(_LAWS)}, not {laws}")
@@ -85,7 +109,7 @@ def check_laws(
 
 
 class _Trial:
-    """Each check yields what is wrong."""
+    """Tries the laws on some reducers and one source. Each check yields what is wrong."""
 
     def __init__(
         self,
@@ -179,7 +203,7 @@ class _Trial:
                 yield from writes(node.foldable, self._records)
 
     def windows(self) -> Iterator[str]:
-        """The text and the charts count too. Charts are slow, so they are drawn for one window."""
+        """Compares text and charts too. Charts are slow, so they are drawn for one window only."""
         batches = (each for each in self._records if isinstance(each, Batch))
         times_s = np.concatenate([[], *(batch.time_s for batch in batches)])
         last_s = int(times_s[times_s > 0].max(initial=0))
@@ -225,7 +249,7 @@ class _Trial:
         return set(self._random.sample(choices, min(count, len(choices))))
 
     def _recut(self, count: int) -> list[Record]:
-        """Cuts come in pairs, so that some batches are one step long."""
+        """The records with more cuts. They come in pairs, so some batches are one step long."""
         cuts = {cut + n for cut in self._some(range(self._steps), count // 2) for n in (0, 1)}
         records: list[Record] = []
         passed = 0

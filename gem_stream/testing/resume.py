@@ -22,7 +22,7 @@ def finish(reducers: Sequence[Foldable[Any]], log: Path, checkpoints: list[Path]
 
 
 def main(job: str, answers: str) -> None:
-    """The parent wrote `job` a moment ago, in a folder of its own."""
+    """Runs the job that the parent pickled a moment ago, in a folder of its own."""
     try:
         arguments = pickle.loads(Path(job).read_bytes())
     except (ImportError, AttributeError):

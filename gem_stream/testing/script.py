@@ -46,10 +46,18 @@ class _Step:
 
 
 class Script:
-    """Each method adds to the latest step and returns the script. `stream` makes it a source.
+    """A small match for a test, written event by event. `stream` makes it a source.
 
-    Fields are named as in events: `{"m_iHealth": 600, "m_vecDataTeam.0003.m_iNetWorth": 625}`.
-    The match has only the classes and fields that the script writes.
+        script = Script().hero(1, slot=0, hero="axe", fields={"m_iHealth": 700})
+        script.at(5).update(1, {"m_iHealth": 650}).combat("DAMAGE", value=50)
+        (result,) = gs.fold(script.stream(), Mine())
+
+    `at` starts a step. The other methods add to the latest step, or to one at 0:00 if there is none
+    yet, and return the script. Entities are named by their index, and fields as in events, such as
+    `m_vecDataTeam.0003.m_iNetWorth`. The match has only the classes and fields that are written.
+
+    As in a replay, what the first step creates was there already, and is no spawn. If that step is
+    at 0:01 or later, the match counts as joined late, and results have a warning.
     """
 
     def __init__(self) -> None:
@@ -71,7 +79,7 @@ class Script:
     def create(
         self, index: int, class_name: str, fields: Fields = None, name: str | None = None
     ) -> Self:
-        """`name` is the game's own for the entity, such as `item_blink`."""
+        """Create an entity. `name` is the game's own for it, such as `item_blink`."""
         if not 0 <= index < MAX_ENTITIES:
             raise UsageError(f"an entity's index is from 0 to {MAX_ENTITIES - 1}, not {index}")
         if index in self._live:
@@ -94,18 +102,21 @@ class Script:
         return self
 
     def update(self, index: int, fields: Fields) -> Self:
+        """Write some fields of an entity."""
         return self._write(Change.UPDATED, index, fields)
 
     def leave(self, index: int) -> Self:
+        """Let an entity leave the recorder's view, until its next update."""
         return self._write(Change.LEFT, index)
 
     def delete(self, index: int) -> Self:
+        """Delete an entity."""
         return self._write(Change.DELETED, index)
 
     def combat(self, type: str, **details: Any) -> Self:
-        """An entry such as `combat("DAMAGE", attacker="npc_dota_hero_axe", value=50)`.
+        """A combat entry, such as `combat("DAMAGE", attacker="npc_dota_hero_axe", value=50)`.
 
-        A purchase may name its `item` in place of a value.
+        A purchase may name its item in place of a value, as in `item="item_blink"`.
         """
         if type == "PURCHASE" and "item" in details:
             details["value"] = details.pop("item")
@@ -117,7 +128,10 @@ class Script:
         return self
 
     def message(self, name: str | int, data: bytes | None = None, /, **fields: Any) -> Self:
-        """Such as `message("ChatMessage", source_player_id=3, message_text="gg")`, or its bytes."""
+        """A message from its fields, or from its bytes.
+
+        An example is `message("ChatMessage", source_player_id=3, message_text="gg")`.
+        """
         message_id = id_of(name)
         payload = encode_message(message_id, fields) if data is None else data
         self._step.events.messages.append((message_id, payload))
@@ -153,6 +167,7 @@ class Script:
         return self
 
     def end_modifier(self, index: int, name: str) -> Self:
+        """End the modifier of that name on an entity."""
         if not (event := self._active.pop((self.handle(index), name), None)):
             raise UsageError(f"the entity at index {index} has no modifier {name!r}")
         self._step.events.modifiers.append(event._replace(change=ModifierChange.ENDED))
@@ -181,6 +196,7 @@ class Script:
         return self
 
     def stream(self) -> Stream:
+        """The script as it is now, as a `gs.Stream` that `gs.fold` and `check_laws` take."""
         return listed(self._records())
 
     @property

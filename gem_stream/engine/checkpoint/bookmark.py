@@ -17,6 +17,8 @@ _SAME_TIME_S = 0.5  # a source that joins late may take the horn from another me
 
 
 class Bookmark(msgspec.Struct, frozen=True):
+    """A run's place in its match, and what was known of the match there."""
+
     position: Position
     classes: str  # a digest of their names
     facts: Facts
@@ -67,7 +69,7 @@ class CatchUp:
         )
 
     def split(self, batch: Batch) -> tuple[Batch | None, Batch | None]:
-        """Its steps that were folded before, and those that are new."""
+        """A batch's steps that were folded before, and those that are new."""
         then, now = self._mark.facts, batch.facts
         if then.match_id and now.match_id and then.match_id != now.match_id:
             raise _another_match(f"its id is {then.match_id}, and the source's is {now.match_id}")
@@ -87,7 +89,7 @@ class CatchUp:
         return passed, new
 
     def check_end(self, end: End) -> None:
-        """A source that breaks off early leaves the run where it was. A whole one is another's."""
+        """Refuse a whole source that ends before the place. A cut one leaves the run as it was."""
         if self._passed.net_tick < self._mark.position.net_tick and end.problem is None:
             raise AnotherMatchError(
                 f"the checkpoint stands at tick {self._mark.tick}, after the end of what was read: "

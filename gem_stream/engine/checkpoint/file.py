@@ -29,11 +29,13 @@ _TOO_LARGE = f"it is larger than the limit of {MAX_CHECKPOINT_BYTES // MIB} MiB"
 
 
 def seal(body: bytes) -> bytes:
+    """The bytes of a file that holds this MessagePack."""
     packed = zstd.compress(body, 1)
     return _HEAD.pack(MAGIC, VERSION, zlib.crc32(packed)) + packed
 
 
 def unseal(data: bytes) -> bytes:
+    """The MessagePack in a file's bytes, once its checksum and its limits are checked."""
     if not data.startswith(MAGIC):
         raise UsageError("it is no checkpoint")
     if len(data) > MAX_CHECKPOINT_BYTES:
@@ -62,7 +64,7 @@ def _check_count(body: bytes, file_bytes: int) -> None:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    """A UsageError gives the cause, for the caller to put in its own words."""
+    """Read a file of any version. A UsageError has only the cause, for the caller to word."""
     path = expand_home(path)
     try:
         with path.open("rb") as file:
@@ -80,7 +82,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint, force: bool = False) -> None:
-    """Whenever the process dies, the file is the earlier checkpoint or this one."""
+    """Write a file. Whenever the process dies, it is the earlier checkpoint or this one."""
     try:
         body = msgspec.msgpack.encode(checkpoint)
     except UnicodeEncodeError as error:

@@ -71,7 +71,7 @@ class _Objects:
 
 
 class StatePacker:
-    """Raises TypeError or ValueError for what it cannot save."""
+    """Turns one state into a tree. It raises TypeError or ValueError for what it cannot save."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -142,7 +142,7 @@ class StatePacker:
         raise TypeError(f"{kind!r} is neither in a new state nor named in the reducer's module")
 
     def _check_unshared(self, array: NDArray[Any]) -> None:
-        """Two views of one array would come back as two arrays."""
+        """Refuse two writable views of one array, which would come back as two arrays."""
         if _is_writable(array):
             others = self._views.setdefault(id(array if array.base is None else array.base), [])
             if any(np.shares_memory(array, other) for other in others):
@@ -151,7 +151,7 @@ class StatePacker:
 
 
 class StateUnpacker:
-    """Without a vocabulary, structs come as dicts and enums as their values. Rows stay Rows."""
+    """Turns one tree into a state. With no vocabulary, structs come as dicts, enums as values."""
 
     def __init__(self, vocabulary: Vocabulary | None) -> None:
         self._vocabulary = vocabulary
@@ -217,14 +217,14 @@ class StateUnpacker:
         return dict(zip(list(map(self.unpack, keys)), map(self.unpack, values), strict=True))
 
     def _dtype(self, description: Any) -> np.dtype[Any]:
-        """The reducer's own, if it has an equal one: kernels tell aligned records from others."""
+        """The dtype, or the reducer's own equal one: kernels tell aligned records from others."""
         dtype: np.dtype[Any] = npy.descr_to_dtype(_checked(description))
         known = self._vocabulary.dtypes if self._vocabulary else []
         return next((each for each in known if each == dtype), dtype)
 
 
 def _check_attributes(record: Any, fields: tuple[str, ...]) -> None:
-    """A `gs.State` or a dataclass takes any attribute, but only its fields come back."""
+    """Refuse an attribute of a `gs.State` or a dataclass that is no field: it would be lost."""
     kind, tables = type(record), record.tables if isinstance(record, State) else {}
     is_open = isinstance(record, State) or dataclasses.is_dataclass(kind)
     for name, value in getattr(record, "__dict__", {}).items() if is_open else ():
@@ -257,7 +257,7 @@ def _look_up(known: dict[str, Any], name: str) -> Any:
 
 
 def _build(kind: Any, fields: dict[str, Any]) -> Any:
-    """A field that was added since takes its default."""
+    """A record with these fields. One that its type has gained since takes its default."""
     names = field_names(kind)
     if names is None or fields.keys() - set(names):
         raise ValueError(f"{kind.__name__} has other fields than {list(fields)!r:.200}")

@@ -121,7 +121,7 @@ def _unpack(running: RunningReducer, saved: SavedReducer, name: str) -> Any:
 
 
 def _check_layout(value: Any, new: Any, where: str) -> None:
-    """Kernels check no bounds, so an array of a new state may grow, but not change otherwise."""
+    """Refuse a state of another form than a new one. Arrays may only grow: kernels trust them."""
     if isinstance(new, np.ndarray):
         fits = isinstance(value, np.ndarray) and value.ndim == new.ndim
         fits = fits and all(np.greater_equal(value.shape, new.shape))

@@ -32,7 +32,11 @@ _WINDOWED = re.compile(
 
 
 def converted(checkpoint: Checkpoint) -> Checkpoint:
-    """A window was a reducer around its inner one, and did not keep the match that it closed on."""
+    """The checkpoint in today's terms.
+
+    In version 1 a window was a reducer around its inner one, and did not keep the match that it
+    closed on.
+    """
     reducers, mark = tuple(map(_unwrapped, checkpoint.reducers)), checkpoint.bookmark
     if not mark or (horn_s := mark.facts.horn_s) is None or mark.raw_s is None:
         return Checkpoint(mark, reducers)
@@ -93,7 +97,7 @@ def _pattern(value: Any) -> str:
 
 
 def predates(checkpoint: Checkpoint, part: Node) -> bool:
-    """Whether it is of version 1, in which a composition of ours did not have this part yet."""
+    """Whether it is a checkpoint of version 1, since when a composition gained this part."""
     names = type(part.root).__name__, part.identity.name
     is_old = any(each.code is None for each in checkpoint.reducers)
     return is_old and names in import_module(f"{BUILT_IN}.version_1").LATER_PARTS
@@ -127,7 +131,7 @@ def built_in_state(
 
 
 class Unpacker(StateUnpacker):
-    """Rows were an array of records and one of nulls, and each text column's distinct values."""
+    """Reads the old form of rows: an array of records, one of nulls, and the distinct texts."""
 
     def _unpack_object(self, tree: Any) -> Any:
         match tree:

@@ -20,7 +20,7 @@ _FACTORIES = (int, float, str, bool, list, dict, set, Counter, deque)
 
 
 def field_names(kind: type) -> tuple[str, ...] | None:
-    """Of a struct, dataclass or named tuple. None for any other type."""
+    """The fields of a struct, a dataclass or a named tuple. None for any other type."""
     if issubclass(kind, msgspec.Struct):
         return kind.__struct_fields__
     if dataclasses.is_dataclass(kind):
@@ -29,7 +29,7 @@ def field_names(kind: type) -> tuple[str, ...] | None:
 
 
 class Vocabulary:
-    """Found in a new state, in its annotations, in the reducer's modules, and among the events."""
+    """The types of a new state, of its annotations, of the reducer's modules and of events."""
 
     def __init__(self, reducer: Foldable[Any], new_state: Any) -> None:
         self.types: dict[str, type] = {}
@@ -44,11 +44,11 @@ class Vocabulary:
                 self._learn_type(value)
 
     def name_of(self, kind: Any) -> str | None:
-        """Of a type, or of a defaultdict's factory."""
+        """The saved name of a type or of a defaultdict's factory. None if it is unknown."""
         return self._names.get(_identity(kind))
 
     def record_type(self, name: str, fields: Collection[str]) -> type:
-        """By its name. If that is gone, it was renamed: the only one with just these fields."""
+        """The type of that name. If there is none it was renamed, and its fields must tell."""
         if name in self.types:
             return self.types[name]
         alike = [kind for kind in self.types.values() if field_names(kind) == tuple(fields)]
@@ -103,5 +103,5 @@ class Vocabulary:
 
 
 def _identity(kind: Any) -> Any:
-    """Each new state has its own copy of a lambda or a partial."""
+    """What tells a factory apart. Each new state has its own copy of a lambda or a partial."""
     return getattr(kind, "__code__", None) or getattr(kind, "func", kind)
