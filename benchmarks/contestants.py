@@ -1,8 +1,5 @@
 """What each contestant computes."""
 
-import subprocess
-import sys
-
 import gem
 import python_manta
 from gem_stream.reducers import Draft, Lanes, Laning, Ledger
@@ -32,13 +29,12 @@ def default_job(source):
     return gs.analyze(source, DEFAULT_REDUCERS).tables()
 
 
+def every_field_with_state(source):
+    return gs.open(source).state()
+
+
 def every_field(source):
     return sum(len(batch.writes.field) for batch in gs.open(source).batches())
-
-
-def command(*arguments, **options):
-    line = [sys.executable, "-m", "gem_stream", *map(str, arguments)]
-    return subprocess.run(line, check=True, capture_output=True, **options)
 
 
 def manta_decode(path):

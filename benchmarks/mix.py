@@ -36,6 +36,7 @@ GROUPS = {
     "CDOTABaseAbility": "items and abilities",
     "CDOTA_Data": "team data",
 }
+ORDER = [*dict.fromkeys(GROUPS.values()), "the rest"]
 MESSAGE_GROUPS = {
     "PacketEntities": "entities",
     "VoiceData": "voice",
@@ -146,9 +147,6 @@ class Mix:
             "entity bytes a field write": self.entity_bytes / writes,
             **{f"updates a packet: {group}": self.updates[group] / self.packets for group in ORDER},
         }
-
-
-ORDER = [*dict.fromkeys(GROUPS.values()), "the rest"]
 
 
 def group_of(class_name):

@@ -31,10 +31,10 @@ BARE_EVENTS = "A frame of single events, with no slots"
 OF_REPLAY, OF_LOG = ", from the replay, CPU time", ", from the log, CPU time"
 DELETIONS, WHOLE_LOG = "`events --kind deleted` on the log", "Reading all of the log, CPU time"
 WITH_STATES = "`-r all` and `states`, CPU time"
-WITHOUT_COACHES = "`-r all` without a coach's tables, CPU time"
 
-
-MARGIN = 0.75  # a ratio moves by up to a fifth between runs, so less than this is a loss
+# The share of what was reached below which a ratio fails. One of wall times moves by up to a fifth
+# between runs. One of the least CPU times of two jobs that take turns moves far less.
+MARGIN, MARGIN_IN_TURNS = 0.75, 0.95
 
 
 class Row(NamedTuple):
@@ -42,6 +42,7 @@ class Row(NamedTuple):
     against: str
     goal: float | None = None
     reached: float | None = None  # where that is not the goal
+    margin: float = MARGIN
 
     def verdict(self, ratio):
         if self.is_behind(ratio):
@@ -49,14 +50,18 @@ class Row(NamedTuple):
         return "" if not self.goal else "met" if ratio >= self.goal else "not met"
 
     def is_behind(self, ratio):
-        return ratio < MARGIN * (self.reached or self.goal or 0)
+        return ratio < self.margin * (self.reached or self.goal or 0)
+
+
+def in_turns(*row):
+    return Row(*row, margin=MARGIN_IN_TURNS)
 
 
 ROWS = [
     Row(WHOLE_MATCH, GEM, 200, 154),
     Row(WHOLE_MATCH, MANTA, 14, 11),
     Row(FRESH_PROCESS, MANTA, 7, 5.6),
-    Row(ALL, MANTA),
+    Row(ALL, MANTA, None, 8.6),
     Row(OPENDOTA, MANTA, 6, 10),
     Row(EVERY_FIELD, MANTA, 16, 12.6),
     Row(EVERY_FIELD + ONE_CORE, MANTA, 10),
@@ -66,8 +71,8 @@ ROWS = [
     Row(WHOLE_MATCH + OF_ITS_LOG, MANTA, 30, 19),
     Row(FROM_LOG, MANTA, 25, 94),
     Row("`kills`" + OF_ITS_LOG, MANTA, 100, 76),
-    Row("`wards`" + OF_ITS_LOG, MANTA, 100),
-    Row("`damage`" + OF_ITS_LOG, MANTA, 100),
+    Row("`wards`" + OF_ITS_LOG, MANTA, 100, 116),
+    Row("`damage`" + OF_ITS_LOG, MANTA, 100, 130),
     Row("`chat`" + OF_ITS_LOG, MANTA, 300, 204),
     Row("`draft`" + OF_ITS_LOG, MANTA, 300, 245),
     Row(PLAIN_HOOK + OF_ITS_LOG, MANTA, 25, 13),
@@ -76,19 +81,19 @@ ROWS = [
     Row(SAMPLE, MAIN_JOB),
     Row(RECORD, MANTA, 5, 3),
     Row(FROM_BZIP2, BUNZIP, 1.5),
-    Row(FROM_ZSTD, MANTA),
+    Row(FROM_ZSTD, MANTA, None, 10.6),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
     Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
     Row(SCOUTING, READING, 0.67),  # finding, summing and drawing add under a half
-    Row(MAIN_JOB + BUSY, MAIN_JOB + PLAIN, 0.971),  # under 3% more
-    Row(RECORD + BUSY, RECORD + PLAIN, 0.834),  # under 20% more
-    *(Row(COMBAT_FRAME + of, DEFAULT_JOB + of, 0.5) for of in (OF_REPLAY, OF_LOG)),
-    Row(COMBAT_FRAME + OF_LOG, SINGLE_EVENTS + OF_LOG, 10),
+    in_turns(MAIN_JOB + BUSY, MAIN_JOB + PLAIN, 0.971),  # under 3% more
+    in_turns(RECORD + BUSY, RECORD + PLAIN, 0.834),  # under 20% more
+    *(in_turns(COMBAT_FRAME + of, DEFAULT_JOB + of, 0.5) for of in (OF_REPLAY, OF_LOG)),
+    in_turns(COMBAT_FRAME + OF_LOG, SINGLE_EVENTS + OF_LOG, 10),
     Row(COMBAT_FRAME + OF_REPLAY, SINGLE_EVENTS + OF_REPLAY),  # decoding is most of ours
     *(Row(COMBAT_FRAME + of, BARE_EVENTS + of) for of in (OF_REPLAY, OF_LOG)),
-    Row(WITH_STATES, ALL + BUSY, 0.834),  # it adds under 20%
-    Row(ALL + BUSY, WITHOUT_COACHES, 0.77),  # they add under 30%
-    Row(DELETIONS, WHOLE_LOG, 0.8),
+    in_turns(WITH_STATES, ALL + BUSY, 0.834),  # it adds under 20%
+    in_turns(ALL + BUSY, WHOLE_MATCH + BUSY, 0.77),  # the further reducers add under 30%
+    Row(DELETIONS, WHOLE_LOG, 0.8, 15),
     *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(
         row
@@ -124,4 +129,6 @@ class Scoreboard:
             ratio, goal = theirs / ours, f"{row.goal}x" if row.goal else ""
             cells = row.ours, f"{ours:.3g}", row.against, f"{theirs:.3g}", f"{ratio:.3g}x", goal
             yield f"| {' | '.join(cells)} | {row.verdict(ratio)} |"
+        if results and len(results) < len(ROWS):
+            yield f"{len(ROWS) - len(results)} of the {len(ROWS)} ratios were not measured."
         yield from self.notes

@@ -2,19 +2,12 @@
 
 import itertools
 import os
-import subprocess
-import time
-from contextlib import suppress
 
-import psutil
-
-from benchmarks.contestants import command
+from benchmarks.measuring import MB, MOST_GROWTH, command, peak_memory
 from benchmarks.scoreboard import BATCH_OF_ONE, BATCH_OF_TWO, BATCH_SIZE
 from tests.many import support
 
-MB = 1_000_000
 FEW, MANY = 40, 400
-MOST_GROWTH = 1.25  # for ten times the matches; a sampled peak moves by a tenth
 
 
 def test_one_worker(full_match, race, tmp_path):
@@ -40,19 +33,6 @@ def batch_of_copies(match, folder, jobs):
         assert f"1 written, {BATCH_SIZE - 1} duplicate.".encode() in done.stdout
 
     return run
-
-
-def peak_memory(*arguments):
-    """The most that the command and its workers were seen to hold together."""
-    peak, quiet = 0, {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with psutil.Popen(support.command(*arguments), **quiet) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.05)
-    assert process.returncode == 0
-    return peak
 
 
 def test_memory_against_the_number_of_matches(scoreboard, tmp_path):

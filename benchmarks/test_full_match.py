@@ -13,14 +13,16 @@ import gem_stream as gs
 from benchmarks import scoreboard as names
 from benchmarks.contestants import (
     WHOLE_MATCH,
-    command,
     default_job,
     every_field,
+    every_field_with_state,
     gem_parse,
     main_job,
     manta_decode,
     whole_match,
 )
+from benchmarks.measuring import command, least_cpu_s
+from gem_stream.engine.registry import ALL_REDUCERS
 from gem_stream.engine.run import Run
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
@@ -38,15 +40,11 @@ def cores(request, monkeypatch):
     process.cpu_affinity(allowed)
 
 
-@pytest.fixture
-def packed():
-    def packed(replay, module):
-        path = replay.with_suffix(f".dem.{module.__name__.rpartition('.')[2]}")
-        if not path.exists():
-            path.write_bytes(module.compress(replay.read_bytes()))
-        return path
-
-    return packed
+def packed(replay, module):
+    path = replay.with_suffix(f".dem.{module.__name__.rpartition('.')[2]}")
+    if not path.exists():
+        path.write_bytes(module.compress(replay.read_bytes()))
+    return path
 
 
 def test_manta(race, full_match):
@@ -70,12 +68,24 @@ def test_all(race, full_match):
     race(names.ALL, lambda: gs.analyze(full_match, ["all"]).tables())
 
 
+def test_what_the_further_reducers_add(full_match, scoreboard):
+    def job(reducers):
+        return lambda source: gs.analyze(source, reducers).tables()
+
+    jobs = {
+        names.WITH_STATES: job([*ALL_REDUCERS, "states"]),
+        names.ALL + names.BUSY: job(ALL_REDUCERS),
+        names.WHOLE_MATCH + names.BUSY: whole_match,
+    }
+    scoreboard.figures |= least_cpu_s(jobs, full_match)
+
+
 def test_opendota(race, full_match):
     race(names.OPENDOTA, lambda: gs.fold(full_match, "opendota")[0].to_dict())
 
 
 def test_state(race, full_match, cores):
-    race(names.STATE + cores, lambda: gs.open(full_match).state())
+    race(names.STATE + cores, lambda: every_field_with_state(full_match))
 
 
 def test_sample(race, full_match):
@@ -108,18 +118,18 @@ def test_folds_alone(race, full_match):
     assert race(names.FOLDS, fold).match.complete
 
 
-def test_zstd(race, full_match, packed):
+def test_zstd(race, full_match):
     path = packed(full_match, zstd)
     race(names.FROM_ZSTD, lambda: default_job(path))
 
 
-def test_bzip2(race, full_match, packed):
+def test_bzip2(race, full_match):
     path = packed(full_match, bz2)
     gs.open(path)  # loads the kernel that finds the blocks
     race(names.FROM_BZIP2, lambda: default_job(path), rounds=2, warm=False)
 
 
-def test_the_standard_decompressor(race, full_match, packed):
+def test_the_standard_decompressor(race, full_match):
     def decompress(path):
         with bz2.open(path) as file:
             while file.read(1 << 20):

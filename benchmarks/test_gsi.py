@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 
 import gem_stream as gs
-from benchmarks.test_live import running
-from benchmarks.test_resources import MB
-from benchmarks.test_watch import delays_ms, listening
+from benchmarks.latency import delays_ms, listening
+from benchmarks.measuring import MB, running
 from gem_stream.events.demand import Demand
 from gem_stream.gsi.bodies import SELECTION, bodies
 from tests.gsi.support import TOKEN, free_port
@@ -38,7 +37,7 @@ class Watched:
         self.url = process.stdout.readline().decode().strip()
 
     def post(self, data):
-        """It tries again while the viewer is behind."""
+        """Send a post, and again while the viewer answers that it is behind."""
         status = None
         while status != b"200":
             with socket.create_connection(("127.0.0.1", self._port)) as client:
@@ -67,7 +66,7 @@ def watched(monkeypatch):
 
 
 def test_latency_to_the_overlays_stream(full_match, watched, scoreboard):
-    """Of the match's last posts, when a state is largest. A delay starts before the connection."""
+    """The last posts are timed, as a state is largest then. A delay includes the connecting."""
     *posts, _ = posts_of(full_match)
     early, timed = posts[:-TIMED_POSTS], posts[-TIMED_POSTS:]
     for body in early:

@@ -1,22 +1,20 @@
 """A tail's latency, catching up, memory and idle cost. Each tail is a new process."""
 
 import json
-import subprocess
-import sys
 import threading
 import time
 from bisect import bisect_left
 from contextlib import contextmanager
 
 import numpy as np
-import psutil
 import pytest
 
 import gem_stream as gs
-from benchmarks.test_resources import MB, MOST_MEMORY, measure
+from benchmarks.latency import delays_ms, play
+from benchmarks.measuring import MB, MOST_MEMORY, measure, running
 from gem_stream.testing import Script
-from gem_stream.wire.ids import PREAMBLE_BYTES, TICKS_PER_SECOND, Command
-from gem_stream.wire.parse import leading_varint
+from gem_stream.wire.ids import TICKS_PER_SECOND
+from tests.web.support import packet_ends
 
 STRETCHES_S = (9 * 60, 40 * 60)  # while the lanes are followed, and late in the match
 PACKETS_A_STRETCH = 300
@@ -24,29 +22,10 @@ IDLE_S = 10
 UPDATES = 300
 
 
-@contextmanager
-def running(*arguments):
-    line = [sys.executable, "-m", "gem_stream", *map(str, arguments)]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with psutil.Popen(line, **pipes) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="module")
 def packets(full_match):
-    """From the horn on: each packet's game time, and the byte at which it ends."""
-    data, at, ends = full_match.read_bytes(), PREAMBLE_BYTES, {}
-    while at < len(data):
-        head = []
-        for _ in "command", "tick", "size":
-            value, size = leading_varint(data[at : at + 5])
-            head, at = [*head, value], at + size
-        at += head[2]
-        if head[0] % 64 == Command.PACKET:
-            ends[head[1]] = at
+    """From the horn on: each packet's game time, its tick, and the byte at which it ends."""
+    ends = packet_ends(full_match.read_bytes())
     batches = gs.open(full_match).batches(gs.Selection())
     steps = [pair for b in batches for pair in zip(b.time_s.tolist(), b.steps.tick, strict=True)]
     return [(time_s, int(tick), ends[tick]) for time_s, tick in steps if time_s >= 0]
@@ -64,18 +43,6 @@ def wait_for(heard, time_s):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     time.sleep(1)
-
-
-def play(stretch, data, offset, out):
-    """Write packets at the game's pace. Returns when each one was written."""
-    began, written = time.perf_counter(), {}
-    for time_s, tick, end in stretch:
-        time.sleep(max(began + (tick - stretch[0][1]) / TICKS_PER_SECOND - time.perf_counter(), 0))
-        written[time_s] = time.perf_counter()
-        out.write(data[offset:end])
-        out.flush()
-        offset = end
-    return written
 
 
 @pytest.mark.parametrize("kind", ["file", "pipe"])
@@ -97,11 +64,10 @@ def test_latency_and_idle_cost(kind, full_match, packets, scoreboard, tmp_path):
         busy_s = sum(tail.cpu_times()[:2])
         time.sleep(IDLE_S)
         idle_share = (sum(tail.cpu_times()[:2]) - busy_s) / IDLE_S
-    delays = [heard[bisect_left(heard, (t - 0.001,))][1] - when for t, when in written.items()]
-    median, high = np.percentile(delays, (50, 99)) * 1000
+    median, high = np.percentile(delays_ms(written, heard), (50, 99))
     scoreboard.notes.append(
         f"Tail of a {kind}: latency {median:.0f} ms at the median and {high:.0f} ms at 99% of "
-        f"{len(delays)} packets; {idle_share:.1%} of a core when idle"
+        f"{len(written)} packets; {idle_share:.1%} of a core when idle"
     )
     assert high <= 100 and idle_share < 0.02
 

@@ -4,7 +4,7 @@ The long match is compared with a copy that lacks them. The two are run in turn 
 compared by their least CPU time, as the differences are smaller than the machine's drift.
 """
 
-import time
+from functools import partial
 
 import pytest
 from gem.binary.packet import read_inner_messages
@@ -13,6 +13,7 @@ from gem.binary.stream import DemoStream
 import gem_stream as gs
 from benchmarks import scoreboard as names
 from benchmarks.contestants import main_job
+from benchmarks.measuring import least_cpu_s
 from gem_stream.simulator.container import FrameWriter, packet
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.ids import BEFORE_START, Command, Message
@@ -56,18 +57,13 @@ def pair(full_match, tmp_path_factory):
 
 
 def compare(name, job, pair, scoreboard):
-    spent = {path: [] for path in pair}
-    for _ in range(ROUNDS):
-        for path in pair:
-            start = time.process_time()
-            job(path)
-            spent[path].append(time.process_time() - start)
-    plain_s, busy_s = map(min, spent.values())
-    scoreboard.figures |= {name + names.PLAIN: plain_s, name + names.BUSY: busy_s}
+    plain, busy = pair
+    jobs = {name + names.PLAIN: partial(job, plain), name + names.BUSY: partial(job, busy)}
+    scoreboard.figures |= least_cpu_s(jobs, rounds=ROUNDS)
 
 
 def counts(source):
-    """Of orders, and of events of modifiers after the first tick."""
+    """The number of orders, and of events of modifiers after the first tick."""
     orders = modifiers = 0
     for batch in gs.open(source).batches(gs.Selection(messages=ORDER, modifiers="*")):
         orders += len(batch.messages.step)

@@ -1,17 +1,13 @@
 """Questions that are put to the long match's log."""
 
-import time
-
 import pytest
 
 import gem_stream as gs
 from benchmarks import scoreboard as names
 from benchmarks.contestants import main_job, whole_match
-from benchmarks.test_tables import least_cpu_s, logs_with_other_ids
-from gem_stream.events.selection import EVERYTHING
+from benchmarks.measuring import least_cpu_s
 
 ROUNDS = 21
-LOGS = 100
 
 
 class Hits(gs.Reducer):
@@ -61,18 +57,3 @@ def test_a_plain_hook(race, full_log, scoreboard):
     calls = len(gs.open(full_log).table(combat="DAMAGE"))
     each_us = (spent[Hits] - spent[Unhooked]) / calls * 1e6
     scoreboard.notes.append(f"One of that hook's {calls} calls: {each_us:.1f} µs; the goal is 8")
-
-
-def test_a_query_over_many_logs(full_log, scoreboard, tmp_path):
-    logs = list(logs_with_other_ids(full_log, tmp_path, LOGS, EVERYTHING))
-    query = "SELECT count(DISTINCT match_id) FROM kills"
-    gs.sql(query, logs[0])  # compiles
-    start = time.perf_counter()
-    answer = gs.sql(query, tmp_path)
-    rate = LOGS / (time.perf_counter() - start)
-    assert list(answer.rows) == [(LOGS,)]
-    scoreboard.notes.append(
-        f"`kills` over {LOGS} logs: {rate:.1f} matches a second; the goal is 20"
-    )
-    for log in logs:
-        log.unlink()  # they take 7 GB

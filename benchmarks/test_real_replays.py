@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 import snappy
+from gem.binary.packet import read_inner_messages
 
 from benchmarks.contestants import every_field, gem_decode, gem_parse, manta_decode, whole_match
 from benchmarks.scoreboard import GEM, MANTA
@@ -15,7 +16,7 @@ from gem_stream.simulator.container import packet
 from gem_stream.sources.replay import ReplayFramer
 from gem_stream.wire import valve_pb2 as valve
 from gem_stream.wire.bit_writer import pack, varint
-from gem_stream.wire.bits import bytes_at, padded, read_bit_varint, read_varint
+from gem_stream.wire.bits import padded, read_varint
 from gem_stream.wire.ids import COMPRESSED, PREAMBLE_BYTES, Command, Message
 from tests.real_data import REPLAY_2015, REPLAY_2024, needs_real_data
 
@@ -43,20 +44,13 @@ def with_a_build(data):
     for command, payload, start, end in frames_as_stored(data):
         if command & ~COMPRESSED != Command.SIGNON_PACKET:
             continue
-        inner = valve.Packet.FromString(
-            snappy.uncompress(payload) if command & COMPRESSED else payload
-        )
-        bits, at, messages = padded(inner.data), 0, {}
-        while 8 * len(inner.data) - at >= 8:
-            kind, at = read_bit_varint(bits, at)
-            size, at = read_varint(bits, at)
-            messages[kind, at], at = bytes_at(bits, at, at + 8 * size), at + 8 * size
-        for key in messages:
-            if key[0] == Message.SERVER_INFO and b"dota_v" not in messages[key]:
-                messages[key] += valve.ServerInfo(game_dir=b"/dota_v9912/dota").SerializeToString()
-                body = packet(
-                    [(kind, body) for (kind, _), body in messages.items()]
-                ).SerializeToString()
+        plain = snappy.uncompress(payload) if command & COMPRESSED else payload
+        messages = list(read_inner_messages(valve.Packet.FromString(plain).data))
+        for at, (kind, info) in enumerate(messages):
+            if kind == Message.SERVER_INFO and b"dota_v" not in info:
+                build = valve.ServerInfo(game_dir=b"/dota_v9912/dota").SerializeToString()
+                messages[at] = kind, info + build
+                body = packet(messages).SerializeToString()
                 head = pack([varint(Command.SIGNON_PACKET), varint(0), varint(len(body))])
                 return data[:start] + head + body + data[end:]
     return data

@@ -1,29 +1,11 @@
 """Memory, growth with the match's length, and the first compilation. Each is a new process."""
 
 import os
-import subprocess
-import sys
 import time
 
-import psutil
 import pytest
 
-from benchmarks.contestants import command
-
-MB = 1_000_000
-MOST_MEMORY = 300 * MB
-
-
-def measure(*arguments):
-    """Seconds, and the most memory that was seen in use."""
-    start, peak = time.perf_counter(), 0
-    line = [sys.executable, "-m", "gem_stream", *map(str, arguments)]
-    with psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.005)
-    assert process.returncode == 0
-    return time.perf_counter() - start, peak
+from benchmarks.measuring import MB, MOST_MEMORY, command, measure
 
 
 def measure_commands(replay, log):

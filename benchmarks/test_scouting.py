@@ -7,7 +7,7 @@ import pytest
 from gem_stream.reducers.scouting.report import TABLES
 
 import gem_stream as gs
-from benchmarks.contestants import command
+from benchmarks.measuring import command
 from benchmarks.scoreboard import READING, SCOUTING
 from gem_stream.queries.catalog import Catalog
 from gem_stream.simulator import write_season

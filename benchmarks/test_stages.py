@@ -8,8 +8,7 @@ from statistics import median
 
 import pytest
 
-import gem_stream as gs
-from benchmarks.contestants import every_field, whole_match
+from benchmarks.contestants import every_field, every_field_with_state, whole_match
 from gem_stream.decoder.sign_on import read_schema
 
 STAGES = {
@@ -24,6 +23,12 @@ STAGES = {
     "Keeping state": "gem_stream.events.world.World.apply",
     "Narrowing and folding": "gem_stream.engine.run.Run.take",
     "Results": "gem_stream.engine.run.Run.analysis",
+}
+_FOLDING = {"Narrowing and folding", "Results"}
+SKIPPED = {  # by job, the stages that it can do without
+    whole_match: {"Keeping state"},
+    every_field: {"Keeping state", "Messages", *_FOLDING},
+    every_field_with_state: {"Messages", "Combat entries", *_FOLDING},
 }
 ROUNDS = 7
 
@@ -41,11 +46,7 @@ def timed(function, name, spent):
     return call
 
 
-def state(source):
-    return gs.open(source).state()
-
-
-@pytest.mark.parametrize("job", [whole_match, every_field, state])
+@pytest.mark.parametrize("job", SKIPPED)
 def test_stages(job, full_match, scoreboard, monkeypatch):
     monkeypatch.setenv("GEM_STREAM_THREADS", "1")
     spent, rounds = Counter(), []
@@ -58,7 +59,8 @@ def test_stages(job, full_match, scoreboard, monkeypatch):
         job(full_match)
         spent["The rest"] = time.perf_counter() - start - spent.total()
         rounds.append(spent.copy())
-    assert spent["Splitting packets"] > 0
+    # A stage that no longer goes through its name would be counted among the rest, unnoticed.
+    assert STAGES.keys() - spent.keys() <= SKIPPED[job]
     assert spent["Entities"] > spent["Building the schema"], "a clock is around the wrong call"
     figures = (f"{name} {1000 * median(r[name] for r in rounds):.0f}" for name in spent)
     scoreboard.notes.append(f"Milliseconds of {job.__name__}: {'; '.join(figures)}")

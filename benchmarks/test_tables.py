@@ -10,27 +10,16 @@ from msgspec.structs import replace
 
 import gem_stream as gs
 from benchmarks import scoreboard as names
-from benchmarks.contestants import every_field
-from benchmarks.test_batch import MB, MOST_GROWTH, peak_memory
-from gem_stream.engine.registry import DEFAULT_REDUCERS
+from benchmarks.contestants import default_job, every_field
+from benchmarks.measuring import MB, MOST_GROWTH, least_cpu_s, peak_memory
 from gem_stream.events.demand import Demand
+from gem_stream.events.selection import EVERYTHING
 from gem_stream.output.json_lines import event_lines
 from gem_stream.stream.query import choose
 from gem_stream.testing.listed import listed
 
-ROUNDS = 5
 FEW, MANY = 10, 100
 QUERY = "SELECT match_id, source_slot, sum(value) FROM combat WHERE type = 'DAMAGE' GROUP BY ALL"
-
-
-def least_cpu_s(jobs, source):
-    spent = {name: [] for name in jobs}
-    for _ in range(ROUNDS):
-        for name, job in jobs.items():
-            start = time.process_time()
-            job(source)
-            spent[name].append(time.process_time() - start)
-    return {name: min(each) for name, each in spent.items()}
 
 
 def row_of(entry):
@@ -39,7 +28,7 @@ def row_of(entry):
 
 
 def frame_of_events(source):
-    """It lacks the slots, and the times before the horn."""
+    """A frame like the table's, but without the slots and the times before the horn."""
     return pd.DataFrame(map(row_of, gs.open(source).events(combat="*")))
 
 
@@ -66,7 +55,7 @@ class SingleEvents(gs.Reducer):
 def test_combat_to_a_frame(origin, full_match, full_log, scoreboard):
     jobs = {
         names.COMBAT_FRAME: lambda source: gs.open(source).table(combat="*").to_pandas(),
-        names.DEFAULT_JOB: lambda source: gs.analyze(source, DEFAULT_REDUCERS).tables(),
+        names.DEFAULT_JOB: default_job,
         names.SINGLE_EVENTS: lambda source: gs.fold(source, SingleEvents()),
         names.BARE_EVENTS: frame_of_events,
     }
@@ -94,11 +83,11 @@ def test_memory_of_a_file_against_the_match_s_length(full_log, scoreboard, tmp_p
         f"Peak memory of every event to Parquet: {short / MB:.0f} MB to 10:00, "
         f"{long / MB:.0f} MB to 40:00"
     )
-    assert long <= 1.25 * short
+    assert long <= MOST_GROWTH * short
 
 
 def logs_with_other_ids(source, folder, count, kept):
-    """A copy with the same id would be dropped."""
+    """Copies of a log with the events of `kept`. A query would drop those that share an id."""
     header, *batches, end = gs.open(source).records(Demand([kept]))
     for match_id in range(1, count + 1):
         own = [replace(each, facts=replace(each.facts, match_id=match_id)) for each in batches]
@@ -121,3 +110,18 @@ def test_memory_of_a_query_against_the_number_of_logs(full_log, scoreboard, tmp_
         f"{many / MB:.0f} MB for {MANY}"
     )
     assert many <= MOST_GROWTH * few
+
+
+def test_a_query_over_many_logs(full_log, scoreboard, tmp_path):
+    logs = list(logs_with_other_ids(full_log, tmp_path, MANY, EVERYTHING))
+    query = "SELECT count(DISTINCT match_id) FROM kills"
+    gs.sql(query, logs[0])  # compiles
+    start = time.perf_counter()
+    answer = gs.sql(query, tmp_path)
+    rate = MANY / (time.perf_counter() - start)
+    assert list(answer.rows) == [(MANY,)]
+    scoreboard.notes.append(
+        f"`kills` over {MANY} logs: {rate:.1f} matches a second; the goal is 20"
+    )
+    for log in logs:
+        log.unlink()  # they take 7 GB

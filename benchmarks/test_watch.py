@@ -1,23 +1,19 @@
 """The viewer's start, scrubbing, latency and memory. Each server is a new process."""
 
-import re
-import selectors
-import socket
 import statistics
 import threading
 import time
-from bisect import bisect_left
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import httpx
 import numpy as np
 import pytest
 
-from benchmarks.test_live import play, running
-from benchmarks.test_resources import MB, measure
+from benchmarks.latency import delays_ms, listening, play
+from benchmarks.measuring import MB, measure, running
 from gem_stream.wire.ids import TICKS_PER_SECOND
 from tests.report.test_page import browser  # noqa: F401 (a fixture)
-from tests.web.support import packet_ends, stalled_client
+from tests.web.support import packet_ends
 
 MOST_MEMORY = 400 * MB
 CLIENTS = 20
@@ -98,35 +94,6 @@ def test_start_scrubbing_and_memory(full_match, page, scoreboard):
 
 
 @contextmanager
-def listening(url, count):
-    """So many clients, of which one is stalled unless it is alone. Gives what the others hear."""
-    address, is_done, heard = httpx.URL(url), threading.Event(), []
-    with ExitStack() as stack:
-        selector = stack.enter_context(selectors.DefaultSelector())
-        if count > 1:
-            stack.enter_context(stalled_client(url))
-        for _ in range(max(count - 1, 1)):
-            client = stack.enter_context(socket.create_connection((address.host, address.port)))
-            client.sendall(f"GET /api/events HTTP/1.1\r\nHost: {address.host}\r\n\r\n".encode())
-            heard.append([])
-            selector.register(client, selectors.EVENT_READ, heard[-1])
-
-        def listen():
-            while not is_done.is_set():
-                for key, _ in selector.select(0.1):
-                    edges = re.findall(
-                        rb'{"time_s":[^,]*,"elapsed_s":([\d.]+),', key.fileobj.recv(1 << 20)
-                    )
-                    key.data.extend((float(edge), time.time()) for edge in edges)
-
-        listener = threading.Thread(target=listen)
-        listener.start()
-        stack.callback(listener.join)
-        stack.callback(is_done.set)
-        yield heard
-
-
-@contextmanager
 def growing(replay, path):
     """A replay up to FROM_TICK. Gives what writes the next packets at the game's pace."""
     data = replay.read_bytes()
@@ -147,13 +114,6 @@ def growing(replay, path):
 
 def caught_up(url):
     return httpx.get(f"{url}api/state", timeout=300, trust_env=False).json()["elapsed_s"]
-
-
-def delays_ms(written, heard):
-    """A packet's delay runs to the first state that has reached it."""
-    return [
-        1000 * (heard[bisect_left(heard, (t - 0.01,))][1] - when) for t, when in written.items()
-    ]
 
 
 def test_latency_to_the_page(full_match, page, scoreboard, tmp_path):
