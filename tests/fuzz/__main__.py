@@ -1,7 +1,4 @@
-"""python -m tests.fuzz TARGET FIRST_SEED STOP_SEED: runs cases with every index checked.
-
-TARGET is one of TARGETS, or `all`.
-"""
+"""Runs the cases, with every index checked. The package's docstring says how."""
 
 import faulthandler
 import importlib
@@ -13,8 +10,8 @@ import traceback
 
 import psutil
 
-TARGETS = "replays", "broadcast", "log", "checkpoints"
-SECONDS_A_CASE = 20
+TARGETS = "replays", "broadcast", "log", "checkpoints", "values"
+SECONDS_A_CASE, COMPILING_CASES = 20, 50
 MOST_BYTES = 1 << 30
 case = None
 
@@ -43,26 +40,29 @@ def are_indexes_checked():
     return False
 
 
-def run(target, first, stop):
+def fails(target, first, stop):
     global case
     run_case, failed = importlib.import_module(f"tests.fuzz.{target}").run_case, []
+    refused = 0
     for seed in range(first, stop):
-        case, is_compiling = f"{target}, seed {seed}", seed < first + 50
+        case, is_compiling = f"{target}, seed {seed}", seed < first + COMPILING_CASES
         faulthandler.dump_traceback_later(600 if is_compiling else SECONDS_A_CASE, exit=True)
         try:
-            run_case(seed)
+            refused += not run_case(seed)
         except Exception:
             print(f"{case}:", traceback.format_exc(), flush=True)
             failed.append(seed)
-    print(f"{target}: {stop - first} cases, failed: {failed}", flush=True)
-    return failed
+    print(f"{target}: {stop - first} cases, {refused} refused, failed: {failed}", flush=True)
+    return bool(failed) or refused == stop - first >= COMPILING_CASES
 
 
+if len(sys.argv) != 4 or sys.argv[1] not in ("all", *TARGETS):
+    sys.exit(sys.modules[__package__].__doc__)
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 faulthandler.enable()
 threading.Thread(target=watch_memory, daemon=True).start()
 if not are_indexes_checked():
     sys.exit("an index past the end of an array went unnoticed, so the fuzzing would prove little")
 chosen, first, stop = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-failures = [run(target, first, stop) for target in (TARGETS if chosen == "all" else [chosen])]
+failures = [fails(target, first, stop) for target in (TARGETS if chosen == "all" else [chosen])]
 sys.exit(any(failures))

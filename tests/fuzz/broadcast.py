@@ -1,5 +1,6 @@
 """Damages a broadcast's bodies, its /sync or their order, and reads them as the client does."""
 
+import contextlib
 import functools
 import random
 
@@ -72,7 +73,7 @@ def damaged_parts(rng):
             yield Rejoin("half a body")
 
 
-def run_case(seed: int) -> None:
+def run_case(seed):
     rng, world, lost = random.Random(seed), World(), []
 
     def parts():
@@ -81,11 +82,13 @@ def run_case(seed: int) -> None:
             if lost:
                 yield Rejoin(lost.pop())
 
+    with contextlib.suppress(gs.SourceError):
+        read_sync(mutate(SYNC, random.Random(seed))).path(1, "full")
     try:
         for record in decode_broadcast(parts(), Demand([EVERYTHING]), lost.append):
             if isinstance(record, gs.Batch):
                 world.apply(record)
-        world.keyframe()
-        read_sync(mutate(SYNC, rng)).path(1, "full")
     except gs.SourceError:
-        pass
+        return False
+    world.keyframe()
+    return True

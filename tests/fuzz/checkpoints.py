@@ -1,7 +1,6 @@
 """Damages a checkpoint, below its checksum or above it, and resumes from it."""
 
 import atexit
-import contextlib
 import random
 import shutil
 import tempfile
@@ -70,7 +69,7 @@ def _mutate_tree(body, rng):
     return msgspec.msgpack.encode(tree)
 
 
-def run_case(seed: int) -> None:
+def run_case(seed):
     rng = random.Random(seed)
     source, path, originals = _originals()
     reducer, data, tables = rng.choice(originals)
@@ -79,14 +78,17 @@ def run_case(seed: int) -> None:
         path.write_bytes(mutate(data, rng))
     else:
         path.write_bytes(seal((mutate if layer == "body" else _mutate_tree)(unseal(data), rng)))
-    # Under a right checksum, a wrong value is beyond detection; only its reducer can trip on it.
-    with contextlib.suppress(gs.UsageError), warnings.catch_warnings(action="ignore"):
-        try:
+    try:
+        with warnings.catch_warnings(action="ignore"):
             analysis = gs.analyze(source, gs.Run.resume(path, [reducer]))
             msgspec.json.encode(analysis.to_json())
-        except gs.ReducerError as error:
-            is_out_of_bounds = str(error.__cause__) == "index is out of bounds"  # Numba's words
-            if layer == "file" or is_out_of_bounds:
-                raise
-        else:
-            assert layer != "file" or analysis.tables() == tables
+    except gs.UsageError:
+        return False
+    except gs.ReducerError as error:
+        # Under a right checksum a wrong value cannot be detected, so its reducer may trip on it.
+        is_out_of_bounds = str(error.__cause__) == "index is out of bounds"  # Numba's words
+        if layer == "file" or is_out_of_bounds:
+            raise
+        return False
+    assert layer != "file" or analysis.tables() == tables
+    return True

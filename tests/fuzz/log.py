@@ -128,7 +128,7 @@ def damaged_log(rng):
     return assemble(records)
 
 
-def run_case(seed: int) -> None:
+def run_case(seed):
     rng = random.Random(seed)
     log, world = damaged_log(rng), World()
     selection, start_s = NARROW if seed % 8 == 1 else EVERYTHING, 250 if seed % 8 == 2 else None
@@ -143,7 +143,8 @@ def run_case(seed: int) -> None:
                 world.apply(record)
                 event_lines(record, ALL_KINDS)
     except (gs.SourceError, gs.UsageError):  # a header can lose a class that a reducer needs
-        return
+        return False
     list(world.keyframe() or ())
     if run:
         run.analysis().to_json()
+    return True

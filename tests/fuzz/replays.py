@@ -181,6 +181,7 @@ def run_case(seed):
                 if seed % 4 == 0:
                     event_lines(record, ALL_KINDS)
     except gs.SourceError:
-        return
+        return False
     world.keyframe()
     run.analysis().to_json()
+    return True
