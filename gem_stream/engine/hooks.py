@@ -121,10 +121,8 @@ def _skipped_hooks(kind: type) -> list[str]:
             called |= words
         if not any("fold" in words and words & bases for words in reached):
             newer = kind.__mro__[: kind.__mro__.index(base) + 1]
-            own = (
-                hook.name for hook in _hooks_of(kind) if any(hook.name in vars(n) for n in newer)
-            )
-            return [name for name in own if name not in called]
+            own = {name for each in newer for name in vars(each)}
+            return [hook.name for hook in _hooks_of(kind) if hook.name in own - called]
     return []
 
 

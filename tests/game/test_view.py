@@ -315,9 +315,9 @@ def test_the_last_state_of_a_real_replay_equals_another_parsers(replay):
     assert len(theirs) >= 10
     for row in theirs:
         entity = game.entity(row["index"])
-        exact = {
-            n: v for n, v in row["fields"].items() if isinstance(v, int | str) and "Tick" not in n
-        }
+        # The other parser reads ticks and signed enums without their sign.
+        unsigned = (n for n in row["fields"] if "Tick" not in n and "LoopMode" not in n)
+        exact = {n: v for n in unsigned if isinstance(v := row["fields"][n], int | str)}
         assert (entity.class_name, entity.serial) == (row["class"], row["serial"])
         assert {name: entity.get(name) for name in exact} == exact
 
