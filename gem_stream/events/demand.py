@@ -29,6 +29,7 @@ class Demand:
     `from_tick` let a stored source start at a keyframe before that moment; others ignore them.
     `batch_rows` lets a stored source join batches up to that size, for a reader that pays by batch.
     `busy_threads` is how many threads the reader starts, for which the decoder leaves cores.
+    `run_bytes` is the most of a replay to decode at once, for a reader that must spare memory.
     `reached` lets a source that can only estimate the horn keep to an earlier run's clock.
     """
 
@@ -39,12 +40,14 @@ class Demand:
         from_tick: int | None = None,
         batch_rows: int = 0,
         busy_threads: int = 0,
+        run_bytes: int | None = None,
     ) -> None:
         self.selections = tuple(selections)
         self.from_time_s = from_time_s
         self.from_tick = from_tick
         self.batch_rows = batch_rows
         self.busy_threads = busy_threads
+        self.run_bytes = run_bytes
         self.reached: Reached | None = None
 
 

@@ -9,7 +9,7 @@ from gem_stream.errors import DamageError
 from gem_stream.sources.idle_timeout import IdleTimer
 from gem_stream.wire.ids import PREAMBLE_BYTES
 
-PIECE_BYTES = 1 << 22  # each becomes a batch, and reducers take some time for each
+PIECE_BYTES = 1 << 22  # each becomes a run of frames, which costs the decoder some Python
 _POLL_S = 0.02  # Windows misses change events, so the size is polled
 _OVERLAP_BYTES = 64
 LIVE_PIECE_BYTES = 1 << 20  # a tail holds several batches at once

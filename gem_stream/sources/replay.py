@@ -1,5 +1,6 @@
 """Finds the frames in the bytes of a `.dem` file, as they come."""
 
+import sys
 from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
@@ -47,7 +48,7 @@ class ReplayFramer:
     """
 
     def __init__(self) -> None:
-        self._pieces: list[bytes] = []
+        self._pieces: list[bytes | memoryview] = []
         self._held = 0
         self._needed = PREAMBLE_BYTES  # bytes to hold before the next frame can be whole
         self._passed = 0  # bytes of the file before those held
@@ -58,7 +59,7 @@ class ReplayFramer:
     def is_inside_frame(self) -> bool:
         return self._held > 0 and not self._has_ended
 
-    def feed(self, piece: bytes) -> Iterator[Frames]:
+    def feed(self, piece: bytes | memoryview) -> Iterator[Frames]:
         if self._has_ended:
             self._check_trailing(piece)
             return
@@ -92,16 +93,20 @@ class ReplayFramer:
         self._held, self._needed = self._held - offset, reach - offset
         self._passed += offset
 
-    def _check_trailing(self, piece: bytes) -> None:
+    def _check_trailing(self, piece: bytes | memoryview) -> None:
         trailing = self._trailing + piece
         if MAGIC in trailing or find_compression(trailing):
             raise DamageError("another file is joined on after the replay's end, and is not read")
         self._trailing = trailing[-len(MAGIC) :]
 
 
-def frames_of(pieces: Iterable[bytes]) -> Generator[Frames, None, None]:
-    framer = ReplayFramer()
+def frames_of(
+    pieces: Iterable[bytes], run_bytes: int | None = None
+) -> Generator[Frames, None, None]:
+    """A run of frames for each piece, or for each `run_bytes` of one."""
+    framer, size = ReplayFramer(), run_bytes or sys.maxsize
     for piece in pieces:
-        yield from framer.feed(piece)
+        for start in range(0, len(piece), size):
+            yield from framer.feed(memoryview(piece)[start : start + size])
     if framer.is_inside_frame:
         raise DamageError("the replay is cut short")

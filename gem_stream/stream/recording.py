@@ -24,6 +24,8 @@ from gem_stream.targets import FileKind, Target
 
 # Voice, sounds and particles are about half of a replay's bytes, and tell nothing of the match.
 _USUAL_MESSAGES = "*", "!Voice[DI]*", "!Sounds", "!StopSound", "!Sos*", "!*ParticleManager"
+# The allocator keeps the holes that each run's buffers leave, and with longer runs those add up.
+_RUN_BYTES = 1 << 21
 
 
 def record(
@@ -87,7 +89,9 @@ def write_log(
     selection = log_selection(classes, messages)
     with (
         LogWriter(target.path, "replace" if force else "refuse") as writer,
-        closing(source.records(Demand([selection], busy_threads=1))) as records,
+        closing(
+            source.records(Demand([selection], busy_threads=1, run_bytes=_RUN_BYTES))
+        ) as records,
     ):
         header = next(records)
         assert isinstance(header, Header)

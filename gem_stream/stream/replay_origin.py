@@ -31,7 +31,7 @@ def decode_replay(
     seeker = Seeker(decoder, demand)
     try:
         # A stored replay is read past its last frame, for its compression's checksum comes there.
-        with closing(_runs(pieces, decoder, is_stored)) as coming:
+        with closing(_runs(pieces, decoder, is_stored, demand.run_bytes)) as coming:
             for frames, found in seeker.look_ahead(coming) if seeks else coming:
                 yield from filterfalse(seeker.passes_over, decoder.feed(frames, found))
                 if timer and decoder.file_info:
@@ -47,13 +47,13 @@ def decode_replay(
 
 
 def _runs(
-    pieces: Iterable[bytes], decoder: Decoder, is_stored: bool
+    pieces: Iterable[bytes], decoder: Decoder, is_stored: bool, run_bytes: int | None
 ) -> Generator[tuple[Frames, Split], None, None]:
     """A stored replay is framed on a thread, and read on yet another if there are cores for it."""
     with ExitStack() as threads:
         if is_stored and thread_count() > 2:
             pieces = threads.enter_context(closing(read_ahead(iter(pieces))))
-        runs = ((frames, decoder.split(frames)) for frames in frames_of(pieces))
+        runs = ((frames, decoder.split(frames)) for frames in frames_of(pieces, run_bytes))
         yield from read_ahead(runs) if is_stored else runs
 
 
