@@ -72,9 +72,18 @@ def assert_table_is_true(name, rows, true_rows):
         if name == "objectives" and row["kind"] in ("glyph", "scan"):
             # The script knows who gave the order, but the reducer does not read orders.
             row = row | {"slot": None, "hero": None}
+        if name == "farm" and row["camp"] and not ours["camp"] and has_rival(row, true_rows):
+            row = row | {"camp": None}
         stated = {column: listed(ours[column]) for column in row}
         assert stated == row or stated == {c: near(v) for c, v in row.items()}, (name, stated, row)
     assert len(rows) == len(true_rows), name
+
+
+def has_rival(row, farm):
+    """Whether another camp lost a creep in the same packet. A hero of the script farms from afar,
+    so the replay may then not tell which creep was whose."""
+    camps = {each["camp"] for each in farm if each["time_s"] == row["time_s"]}
+    return len(camps - {None}) > 1
 
 
 def listed(value):
