@@ -25,11 +25,14 @@ def parse_time(time: Time) -> float:
 
 
 def whole_second(seconds: float) -> int:
-    """Rounded half up. OpenDota's second is `whole_second(raw_s) - whole_second(horn_s)`."""
+    """The nearest whole second, with a half rounded up.
+
+    OpenDota's second of an event is `whole_second(raw_s) - whole_second(horn_s)`.
+    """
     return math.floor(seconds + 0.5)
 
 
 def format_time(time_s: float) -> str:
-    """As the game's clock shows it: the minutes go on past 59."""
+    """Seconds from the horn as the game's clock shows them: `6:00`, `-1:30` or `75:00`."""
     minutes, seconds = divmod(int(abs(time_s) + _ROUNDING_S), 60)
     return f"{'-' if time_s < 0 and (minutes or seconds) else ''}{minutes}:{seconds:02}"

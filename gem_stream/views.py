@@ -7,6 +7,9 @@ Subclass `View`, and define the methods that you want. Each gives these parts:
 - `moments()` gives each `Moment`.
 - `scene()` gives each `Shape`: a `Values`, `Curve`, `Mark`, `Line`, `Span`, `Overlay` or `gs.Map`.
 
+The shapes make up the viewer's *state*: the JSON of one moment, which `watch` serves as /api/state,
+and from which it draws its page and its overlays.
+
 A `Summary` shows many matches at once. `number`, `clock`, `hero`, `player_name`, `side`,
 `side_of_slot` and `unit` put a value into words, and give `NULL`, which is a dash, for None.
 

@@ -1,6 +1,15 @@
 """The built-in reducers, their results, and the rules that they apply.
 
-Each is imported when it is first used. `__init__.pyi` lists the public names.
+    from gem_stream.reducers import Kills, WinChance
+    kills, chance = gs.fold("match.dem", Kills(), WinChance())  # or "kills", "win_chance"
+
+A reducer's name is its class's, in snake case. `gem-stream tables NAME` explains its tables, with
+each column and the rules behind it. Its result is a `gs.TableResult`. Those of Draft, Lanes,
+Laning, Ledger, Positions, States and OpenDota have more members, which `DraftResult` and the like
+describe. Verify's is a `gs.Table`.
+
+Some rules are also plain functions: area_at, classify_lane, opendota_lane, lane_for_cell,
+lane_efficiency_pct and summarize_gaps.
 """
 
 import lazy_loader

@@ -54,17 +54,16 @@ def analyze(
     """Show what happened in a match, or write its tables.
 
     The text is for people: it shows the main columns, with - for a null, and its layout may change.
-    --format json has every row and column, and `gem-stream tables` explains them. --until includes
-    what happens at that very time.
+    --format json has every row and column, and `gem-stream tables` explains them.
 
     -o DIR writes DIR/<table>.csv or .parquet, with match_id in each row, and prints the paths. It
-    adds the tables matches, whose column complete says whether the match was whole, and warnings.
-    If a table of yours has one of those names, ours is _matches or _warnings.
+    adds the tables `warnings` and `matches`, whose column `complete` says whether the match was
+    whole. If a table of yours has one of those names, ours is `_warnings` or `_matches`.
 
     The files are replaced all together, and only those that gem-stream wrote. A file of yours with
     a table's name, or one that you have edited, stops the command unless you add --force. Tables of
     an earlier run stay if they cover the same part of the same match, and otherwise move to
-    DIR/.outdated. The table matches comes last, so a folder without it was cut off by a kill.
+    DIR/.outdated. `matches` is written last, so if it is missing, the command was killed.
     """
     format = format or (ResultFormat.CSV if folder else ResultFormat.TEXT)
     if folder is None and format in _FILE_FORMATS:

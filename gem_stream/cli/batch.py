@@ -48,7 +48,11 @@ def batch(
 
     It writes DIR/<table>/<match_key>.parquet, and adds the tables matches and outcomes. An input
     that fails is named, the rest go on, and the exit code is 4. Until a run has ended, outcomes
-    lists its inputs as failed. The run ends with what the reducers sum up, such as the lanes' gaps.
+    lists its inputs as failed. The run ends with a summary of the matches, such as how often the
+    side that led a lane at 6:00 still led at 10:00.
+
+    All files of a table have one schema: a new column is added to the older files as nulls, and
+    ints widen to floats. A match fails if it has text where the others have numbers.
 
     A rerun reads the inputs that are new, changed or failed. Rows stay when their replay is
     removed. After a change to gem-stream, or to a reducer's code or parameters, it also reads the

@@ -57,12 +57,11 @@ def events(
     With no filter it prints every entity event and combat entry. Each filter can be repeated, and
     what is filtered out is not decoded. --class and --field leave out the combat log, and --combat
     the entities, unless another filter asks for them. --field alone selects the classes that have
-    the field. A GLOB is case-sensitive and may have *, ? and [0-4]; one that fits nothing is an
-    error. `gem-stream fields` lists the names.
+    the field. A GLOB that fits nothing is an error. `gem-stream fields` lists the names.
 
     --from does not create earlier entities again: `gem-stream state` gives those. A time before the
-    horn reads the source twice, so a pipe refuses it. A table comes in pieces of many rows, so
-    follow a live match as JSON.
+    horn reads the source twice, so a pipe refuses it. CSV and Parquet are written many rows at a
+    time, so follow a live match as JSON.
 
     \b
     Every line has kind, tick, raw_s and time_s. The kinds are:

@@ -41,7 +41,9 @@ def fetch(
     all did, and 2 if none was a match's id.
 
     If you have an API key for OpenDota, put it in GEM_STREAM_OPENDOTA_KEY. It is sent to OpenDota
-    alone, and never printed. GEM_STREAM_OPENDOTA_URL changes the API's address.
+    alone, and never printed. OpenDota may charge for calls with a key, and allows 3,000 a day
+    without one. A parsed match takes one call, and a request to parse counts as ten.
+    GEM_STREAM_OPENDOTA_URL changes the API's address.
     """
     from gem_stream.sources.match_ids import match_id_in
     from gem_stream.stream.download import Downloader

@@ -21,7 +21,7 @@ def info(source: SourceArgument, format: FormatOption = Format.TEXT) -> None:
       has_combat_log    whether the source has one
       recorded_classes  those of a log that --class narrowed, and otherwise null
       has_messages      false for a log from before those were recorded
-      has_modifiers     likewise
+      has_modifiers     the same for modifiers
       omitted_messages  the messages that a log leaves out
       unknown_types     types that this version does not know, and reads as enums
       unknown_encoders  encoders that it does not know. Their fields are left out

@@ -32,7 +32,8 @@ def report(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="Replays, event logs, folders or patterns of them, a broadcast's URL, or -.",
+            help="Replays, event logs, folders or patterns of them, a broadcast's URL, or -. "
+            "Scouting takes a batch's folder too, but no URL or -.",
         ),
     ],
     page: Annotated[
@@ -41,23 +42,29 @@ def report(
     reducers: ReducerOption = None,
     team: Annotated[
         str | None,
-        typer.Option(metavar="NAME_OR_ID", help="Scout this team, also in a batch's folder."),
+        typer.Option(metavar="NAME_OR_ID", help="Scout this team."),
     ] = None,
     player: Annotated[
-        str | None, typer.Option(metavar="NAME_OR_ID", help="Scout this player likewise.")
+        str | None, typer.Option(metavar="NAME_OR_ID", help="Scout this player.")
     ] = None,
     force: ForceOption = False,
 ) -> None:
     """Draw matches, or scout a team or a player, on one HTML page that works offline.
 
-    The page shows the whole match, or what --reducer names. A figure that the source lacks is left
-    out, and a box says why. A cut or damaged match is drawn as far as it goes, and gives exit code
-    4. With several matches, the page opens with a list and a summary of all, and the first 12 have
-    charts of their own. Copies of one match count once. Run `gem-stream art` to have icons.
+    The page has the scoreboard, the draft, the lead, the win chance, the match's story, objectives,
+    item timings, maps of wards, deaths and fights, each lane, and the smokes. A click opens the
+    skill builds, death recaps, heat maps, runes and camps, damage, farm routes, income, activity
+    and chat. All of them print. --reducer picks sections, or adds your own. It needs the extra
+    `charts`, and shows icons once you have run `gem-stream art`.
 
-    --team and --player sum up many matches: the record, bans, picks, items, lanes, wards, smokes
-    and Roshans. They take the sources of `gem-stream sql`, so to scout several teams, run
-    `batch -r all` once and give its folder. A partial match counts only in the bans and picks.
+    A figure that the source lacks is left out, and a box says why. A cut or damaged match is drawn
+    as far as it goes, and gives exit code 4. With several matches, the page opens with a list and a
+    summary of all, and the first 12 have charts of their own. Copies of one match count once.
+
+    --team and --player sum up many matches: the record, the bans and picks by phase, each player's
+    heroes and item timings, the lanes at 6:00 and 10:00, wards, smokes and Roshans. Times, gold and
+    leads are medians. A partial match counts only in the bans and picks. To scout several teams,
+    run `batch -r all` once and give its folder. If that lacks a table, the exit code is 4.
 
     Give a team's id, an account id or a Steam id; or a name, or whole words of one, in any letter
     case. If it fits nobody or several, the choices are listed. Public matches have no teams.

@@ -50,6 +50,9 @@ def sql(
     display_name(name) gives a readable name. A query may also read a file or a pipe, as in
     JOIN 'roster.csv' or read_csv('/dev/stdin'), but no URL.
 
+    DESCRIBE knows the columns that your reducer declares, but not those of rows that it makes from
+    dicts. The computed tables wait in the system's temporary folder until the query ends.
+
     A batch's folder is read in place, and has only the tables that the batch wrote. Each match
     counts once, from the best copy among all the sources. A replay is not read again if a folder
     that you name has its tables from the same code, unless you give -r. A table of your own takes

@@ -38,16 +38,18 @@ def watch(
     """Show a match in the browser, live or stored, with overlays for OBS.
 
     The first line of output is the URL. It serves until Ctrl-C, and needs the extra `server`. The
-    page's Help has its keys. /overlay/ previews the overlays, and gives each address and size.
-    Programs can read /api/state, or /api/events for server-sent events.
+    page's Help has its keys. /overlay/ previews the overlays, and gives each one's address and a
+    size that suits a picture of 1920 by 1080. Programs can read /api/state, or /api/events for
+    server-sent events.
 
     A live source is waited for without end, so you can start before the relay does. A file must
     exist, and is followed as it grows until it has its end. With gsi: a match stays on show until
     the game's client shows the next.
 
     Add ?delay=2:00 to an address to hold it back. Those are seconds of the recording, so the delay
-    stays right through a pause. ?at=6:00 gives a still. An overlay is hidden while the server is
-    away or still reads the past.
+    stays right through a pause. A broadcast's own delay comes on top. ?at=6:00 gives a still. An
+    overlay is hidden while the server is away or still reads the past. While its source is silent
+    it stands still, and it then jumps to the present.
     """
     check_speed(speed)
     require_server("watch")

@@ -1,4 +1,8 @@
-"""String tables: rows of a key and a value, created once and then updated."""
+"""String tables: rows of a key and a value, created once and then updated.
+
+Only three are always read: the baselines and two tables of names are all that entities and the
+combat log need. The two of modifiers are read only if they are selected.
+"""
 
 from collections import deque
 from collections.abc import Collection

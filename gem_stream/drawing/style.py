@@ -156,7 +156,10 @@ def label_in_thousands(axis: Any, *, signed: bool = True) -> None:
 
 
 class HasTables(Protocol):
-    """What a chart takes: a reducer's result, its view, or a whole analysis."""
+    """What a chart takes: a reducer's result, its view, or a whole analysis.
+
+    Each has a `match`, and `tables()`, which gives its tables by name.
+    """
 
     @property
     def match(self) -> "Match": ...

@@ -108,8 +108,8 @@ def fold(
 
         kills, mine = gs.fold("match.dem", "kills", Mine(), until="10:00")
 
-    source: the path of a replay or an event log, a broadcast's URL, "-" for standard input, or a
-        `gs.Stream`.
+    source: the path of a replay or an event log, a broadcast's URL, "gsi:" for the game's client,
+        "-" for standard input, or a `gs.Stream`.
     reducers: instances, or names as `gs.load_reducer` takes them. "all" stands for most of the
         built-in ones.
     until: the game time to stop at, in seconds or as "6:00". A step at that very time is folded,

@@ -27,8 +27,8 @@ def load_reducer(spec: str) -> Foldable[Any]:
     name: a built-in reducer, or an entry point of the group `gem_stream.reducers` in any installed
         package.
     file.py:Name: a class that needs no arguments, or an instance such as `early = gs.Window(Mine(),
-        0, 600)`. The file travels to a batch's workers, but the modules beside it that it imports
-        do not.
+        0, 600)`. It may import the modules beside it. A Dask worker gets the file itself, but must
+        have those modules installed.
     package.module:Name: the same, in an installed module.
     """
     # The colon of a Windows drive, as in C:\mine.py, does not start a class's name.

@@ -78,6 +78,8 @@ class TableResult(Result, frozen=True, kw_only=True):
 
     by_name: the tables that stand.
     view: the class of the view that shows them, or its place as `module:Class`.
+
+    `one | other` joins the tables and the warnings of two such results.
     """
 
     by_name: dict[str, Table] = {}

@@ -50,7 +50,8 @@ class Run:
     be found from the reducer: in what `start` returns, in the annotations of that, or by name in
     the reducer's module. A defaultdict's factory is a built-in type, or is in what `start` returns.
     An object that is in the state twice comes back as one, but two writable views of one array are
-    refused. An array that `start` makes may grow, but must keep its type and its number of axes.
+    refused. An array that `start` makes may grow and not shrink, and must keep its type and its
+    number of axes.
     """
 
     def __init__(self, reducers: Iterable[Foldable[Any] | str]) -> None:

@@ -48,7 +48,7 @@ class SetAside(msgspec.Struct, frozen=True):
 
 
 class Untold(msgspec.Struct, frozen=True):
-    """Something that the header offers, and of which the source has so far had no word."""
+    """Something that the header says the source can give, and that has not been sent so far."""
 
     subject: str  # a class, a combat type or a message
     cause: str
@@ -70,7 +70,8 @@ class Facts(msgspec.Struct, frozen=True):
     clock_offset_s: the time that a combat entry states less the clock's, from the first step at
         which they differ by over a second. Times are not corrected by it.
     untold: the `subject` and the `cause` of each class, combat type or message that the source
-        offers, and has so far had no word of.
+        could give, and has not been sent so far. The game's client posts only the sections that its
+        settings ask for, and which those are shows only once the match is under way.
 
     A fact that is not known yet is None.
     """

@@ -41,6 +41,7 @@ class Match(msgspec.Struct, frozen=True):
     """What is known of a match, from the part of its source that has been read.
 
     header: what the source says of itself, such as its `build` and whether it is `simulated`.
+        `help(match.header)` lists it all.
     facts: the latest `gs.Facts`.
     details: the `duration_s`, `radiant_score`, `dire_score`, `radiant_team`, `dire_team`, their
         ids, the `league_id`, and `account_ids` by slot. Each is None where it is unknown.
@@ -48,7 +49,7 @@ class Match(msgspec.Struct, frozen=True):
     first_raw_s, raw_s: the first and the latest raw time that were known.
     gaps: each `gs.Gap` so far.
     end: None while there may be more. Then its `problem` says why the source stopped early, if it
-        did, and its `file_info` is the summary that ends a finished replay.
+        did, and its `file_info` is the summary that ends a finished replay, with its own help.
     window: the game times at which a reducer's `gs.Window` opens and closes. None is an open end.
     is_window_closed: whether that window has closed. If so, this is the match as it stood then.
     has_raw_times: whether tables count from the raw clock's 0, and not from the horn.

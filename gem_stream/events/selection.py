@@ -61,7 +61,8 @@ class Selection(msgspec.Struct, frozen=True):
     positions: whether the game view tells where these entities are. Most of a match's writes are
         moves, so a question that needs no place is several times quicker without them.
     must_match: whether a class or a field that fits nothing is an error, which offers the nearest
-        names. Turn it off to name fields that only some builds have.
+        names. Turn it off to name fields that only some builds have. In `Stream.batches`, it also
+        says whether a pattern of modifiers must fit one.
     is_optional: whether a log that did not record one of the classes gives a warning, and not an
         error. A reducer that declares its `tables` needs no such flag.
     """

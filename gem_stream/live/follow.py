@@ -238,7 +238,7 @@ def tail(
 ) -> Generator[Update, None, None]:
     """Follow a live match, from the earliest moment that its source offers until it ends.
 
-    It yields a `gs.Update` whenever a result changes, and last one that `is_final`. While it
+    It yields a `gs.Update` whenever a result changes, and a last one that `is_final`. While it
     catches up, it gathers the changes into at most two updates a second.
 
     source: a replay or a log that is being written, and need not exist yet; a named pipe, or `-`
@@ -258,10 +258,11 @@ def tail(
     Both files are saved about once a second. Run again after a crash, the tail reads the source
     from its start and skips what it has, so the result equals an unbroken run's. If the source no
     longer reaches back that far, the hole is a gap. A damaged log is refused and left as it is;
-    `gs.record` copies its sound part to a log that can be continued.
+    `gs.record` copies its undamaged part to a log that can be continued.
 
     The checkpoint notes an update's `moments` and `added` before you get them, so a restart repeats
     none. If the process is killed, it loses those of the one update that was on its way or in your
-    hands. Leaving the loop, Ctrl-C and a cancelled task lose none.
+    hands. Leaving the loop, Ctrl-C and a cancelled task lose none. If the checkpoint cannot be
+    saved, the tail warns and goes on, and a restart repeats what came since the last save.
     """
     return Updates(Tail(source, reducers, record, checkpoint, idle_timeout, force=force))

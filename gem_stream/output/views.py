@@ -184,7 +184,8 @@ class View(Generic[R]):
         """The shapes for `watch`: the whole match so far, of which it shows one moment.
 
         It is called again only when the view's tables or the match's facts change. Times are those
-        of the tables. Before the horn the result is lent a later one, so its rows have times too.
+        of the tables. Until the horn sounds, its time is taken to be far in the future, so that the
+        rows have times then too.
         """
         return None
 

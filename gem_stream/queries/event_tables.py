@@ -35,6 +35,13 @@ item: what a purchase bought.
 attacker_slot: the player whose real hero did it.
 source_slot: the player who has the credit, also for a summon or an illusion.
 target_slot: the player whose real hero it happened to.
+is_attacker_hero, is_target_hero: whether that unit is a hero. An illusion counts as one.
+is_attacker_illusion, is_target_illusion: whether that unit is an illusion.
+will_reincarnate: whether a death is one that the hero rises from, as with an Aegis.
+timestamp: the raw time that the entry itself states.
+stun_duration, slow_duration, modifier_duration: of a modifier, in seconds.
+gold_reason, xp_reason: the reason_id of the tables gold_reasons and xp_reasons.
+attacker_team, target_team: 2 for Radiant, 3 for Dire, or another number for a neutral.
 damage_type: 1 physical, 2 magical, 4 pure, 8 a plain removal of health. It is 0 or null where the
     entry does not say.
 
@@ -83,7 +90,7 @@ class _Events(Reducer[Gathered, TableResult]):
 
 
 class Combat(_Events):
-    """The raw combat log, for SQL and batches."""
+    """The raw combat log, for SQL and batches. It is large, and no checkpoint can hold it."""
 
     kind = CombatEntry.kind
     selection = Selection(combat="*", looks_up=PLAYERS)
@@ -91,7 +98,10 @@ class Combat(_Events):
 
 
 class Messages(_Events):
-    """The raw messages that a log keeps, so that a replay and its log give one answer."""
+    """The raw messages, for SQL and batches. No checkpoint can hold them.
+
+    It has those that a log keeps by default, so that a replay and its log give one answer.
+    """
 
     kind = Message.kind
     selection = Selection(messages=log_selection().messages)
@@ -99,7 +109,7 @@ class Messages(_Events):
 
 
 class Modifiers(Reducer[list[Table], TableResult]):
-    """The raw modifiers, for SQL and batches."""
+    """The raw modifiers, for SQL and batches. No checkpoint can hold them."""
 
     selection = Selection(modifiers="*", looks_up=PLAYERS)
     tables = {"modifiers": Rows(_MODIFIER_COLUMNS, needs=MODIFIERS, about=_ABOUT_MODIFIERS)}

@@ -3,7 +3,7 @@
 A replay is unpacked once: its compression and its frames must be whole, and it must not be another
 match's. A file appears whole or not at all. These are the rules for files that are there already:
 
-- If both are sound, they are kept, and no call is made.
+- If both are whole, they are kept, and no call is made.
 - A replay that is cut or damaged is replaced, once the new one has passed.
 - A document is replaced only if the new one adds the replay's address or the parse.
 - Another match's file, a broken document or a file of another kind stays, and that match fails.

@@ -57,7 +57,7 @@ def _rows(columns: dict[str, type], *key: str) -> gs.Rows:
 class Farm(gs.Reducer):
     """Who finished which creep, where, and for how much gold.
 
-    `gs.charts.farm_route` draws a player's route. It gives no moments.
+    `gs.charts.farm_route` draws a player's route.
     """
 
     selection = gs.Selection(

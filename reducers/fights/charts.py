@@ -36,9 +36,10 @@ class _Disc(NamedTuple):
 
 @styled
 def fight_map(*results: HasTables) -> Chart:
-    """A mark for each fight, whose area grows with its deaths. Needs `Fights`.
+    """A mark for each fight, by its winner and its number of deaths. Needs `Fights`.
 
-    A numbered mark that would cover another stands aside, with a line to its place.
+    Only a fight in which a player killed an enemy is drawn. Those with three or more deaths are
+    numbered, and a number that would cover another stands aside, with a line to its place.
     """
     chart, plot = new_map("Fights: the larger ones by their number", *results, bottom=0.3)
     tables = (rows_of(results, "Fights", name) for name in ("fights", "fight_players"))

@@ -9,7 +9,10 @@ _PHASES = ("before 10:00", 600, "o"), ("to 25:00", 1500, "^"), ("later", float("
 
 @styled
 def death_map(*results: HasTables, side: str = "radiant") -> Chart:
-    """A mark for each death of a side's heroes, shaped by its time. Needs `Kills`."""
+    """A mark for each death of a side's heroes. Needs `Kills`.
+
+    Its shape tells whether the death came before 10:00, before 25:00 or later.
+    """
     style = SIDES[side_index(side)]
     deaths = rows_of(results, "Kills", "kills", victim_side=side)
     title = f"Where {style.label}'s heroes died"

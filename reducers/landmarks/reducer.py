@@ -50,7 +50,7 @@ by then. A replay has only one of Roshan's two pits. The camps of 2015 have no n
 class Landmarks(gs.Reducer):
     """Where the buildings, camps, runes, pits and gates are, on whichever patch the match is of.
 
-    The charts, `gs.Map` and `area_at` take their map from it. It gives no moments.
+    The charts, `gs.Map` and `area_at` take their map from it.
     """
 
     selection = gs.Selection(tuple(_KINDS), (_PARENT, _ANGLES), must_match=False, looks_up=BOXES)

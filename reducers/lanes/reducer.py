@@ -89,7 +89,7 @@ class LanesResult(gs.TableResult, frozen=True, kw_only=True, eq=False):
 class Lanes(gs.Sampler[LanesResult]):
     """Where each hero stood from 0:00 to 10:00, and its lane and role by two rules.
 
-    The rules are also plain functions: `opendota_lane` and `classify_lane`. It gives no moments.
+    The rules are also plain functions: `opendota_lane` and `classify_lane`.
     """
 
     selection = gs.Selection(looks_up=gs.HEROES)

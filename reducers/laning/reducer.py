@@ -72,8 +72,8 @@ class Laning(gs.Composition[LaningResult]):
     It states figures, and names no winner of a lane. It uses the exact clock, the nearest position
     sample and OpenDota's lane map, with both jungles as one. Each base, up to its tier 3 towers, is
     an area of its own: a hero who heals in the fountain is not visiting mid, though gem-dota says
-    so. It gives no moments. Times are whole seconds from the horn, and the tables are described for
-    the defaults of these parameters:
+    so. Times are whole seconds from the horn. The tables are described for the defaults of these
+    parameters:
 
     readings_s: when each lane's heroes are summed; whole minutes.
     lanes_until_s: a hero's lane is the one in which it spent most of the time before this.
@@ -178,6 +178,7 @@ class Laning(gs.Composition[LaningResult]):
         )
 
     def across_matches(self, rows_of: Any) -> "gs.views.Summary":
+        """The summary for a batch or a report: how often a lane's early leader stayed ahead."""
         from .views import GapsView
 
         return GapsView(rows_of)

@@ -45,7 +45,8 @@ def lead(*results: HasTables, of: str = "net_worth") -> Chart:
     """Radiant's `net_worth` or `xp` less Dire's, at each minute. Needs `Ledger`.
 
     A minute that lacks a hero's figure is a break in the line. With the results of `Kills` and
-    `Objectives`, what each side took is marked on its half.
+    `Objectives`, what each side took is marked on its half. A denied hero or building counts for
+    the enemy, as it is still its own side's loss.
     """
     if of not in _TITLES:
         raise gs.UsageError(f"there is no lead of {of!r}: choose from {', '.join(_TITLES)}")

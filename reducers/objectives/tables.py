@@ -43,6 +43,10 @@ _OBJECTIVES = gs.Rows(
 
     An event log without messages gives only the rows of the combat log. A source without a combat
     log gives no buildings, and takes Roshan, Tormentors and couriers from the notices.
+
+    OpenDota and gem-dota list first blood as an objective, which here is a column of kills. They
+    have no rows for glyphs and scans. For a courier OpenDota gives the side that lost it, but here
+    side is who did it, in every row.
     """,
 )
 

@@ -25,7 +25,10 @@ A key that cannot be known is absent, never null or 0. These are always absent:
 - additional_units needs the order of the bear's items in the summary, which is not known.
 - repicked is no longer in the game.
 
-Other keys depend on the source. A warning names the cause, unless the match is just not over:
+Other keys depend on the source. A warning names the cause, unless it is only that the match is not
+over.
+
+What our document then lacks:
 - Without Valve's post-game summary, it lacks start_time, cluster, replay_salt, match_seq_num,
   lobby_type, human_players, pre_game_duration, engine, flags, the series, the teams' logos and
   *_team_complete, and a player's leaver_status, party_* and buffs. It also lacks picks_bans unless
@@ -45,7 +48,7 @@ Other keys depend on the source. A warning names the cause, unless the match is 
 As at OpenDota, some keys are absent where they would be 0, such as pings, kills_per_min and
 purchase_gem. The buffs are absent if the summary lists none for anybody.
 
-These differences from OpenDota's own document are known:
+OpenDota's own document is known to differ from ours in these ways:
 - It has spectators' lines in chat, with a slot of 10 or more. We leave them out.
 - Where a coach has a row among the players, it gives chat, runes and wards to a neighbour. We find
   the player.
@@ -62,14 +65,14 @@ These differences from OpenDota's own document are known:
   the entities. Valve's times can be a second less, and its xp_per_min lower from level 25.
 - Before patch 7.23 it doubles dust in purchase. We count purchases.
 
-OpenDota has changed, and we follow today's parser. Its older documents differ further:
+We follow today's parser, so OpenDota's older documents differ further:
 - Before August 2026 it counted some reincarnations as kills, dropped a kill by the victim's own
   illusion, and marked no smoke.
 - In 2025 it filled draft_timings, gave a rune's and first blood's key as a number, and had null for
   some unknown fields.
 - Version 21 also rounded kda down, and left the ice golems' camp out of ancient_kills.
 
-No full modern replay was at hand, so none of this rests on the game's own bytes:
+No full modern replay was at hand, so the document rests on this evidence:
 - OpenDota's own parser gives the same keys for a replay that is simulated from a real combat log,
   once the service's three changes are made. It fills match_id, makes pings a number, and drops
   ward_dispenser from purchase_log.

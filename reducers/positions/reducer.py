@@ -48,10 +48,7 @@ class PositionsResult(gs.TableResult, frozen=True, kw_only=True):
 
 
 class Positions(gs.Sampler[PositionsResult]):
-    """Each real hero once a second, from its spawn to the match's end or to second `until_s`.
-
-    It gives no moments.
-    """
+    """Each real hero once a second, from its spawn to the match's end or to second `until_s`."""
 
     selection = gs.Selection(looks_up=gs.HEROES)
     has_pre_game = True

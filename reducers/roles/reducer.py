@@ -29,10 +29,7 @@ The game does not record a position. This is an estimate, by the rule of OpenDot
 
 
 class Roles(gs.Composition[gs.TableResult]):
-    """Each player's position, from 1 (the carry) to 5 (the hard support), by OpenDota's rule.
-
-    It gives no moments.
-    """
+    """Each player's position, from 1 (the carry) to 5 (the hard support), by OpenDota's rule."""
 
     view = ".views:RolesView"
     tables = {

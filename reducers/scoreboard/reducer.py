@@ -24,13 +24,14 @@ gold_per_min, xp_per_min: all that was earned, over the whole seconds since the 
 hero_damage, tower_damage, hero_healing: the game's own counters, and not sums of the combat log.
     Old builds, such as those of 2015, lack the first two.
 items: what the real hero has in its six places, without the empty ones.
-backpack: likewise.
+backpack: what the real hero has in its backpack, without the empty places.
 neutral_items: the neutral item and its enhancement.
 is_from_summary: whether the numbers are those of Valve's post-game summary.
 
 The summary comes a second or two after the match's end, and its numbers then replace those of the
-entities. Its rates may differ a little from ours. It gives the items only where the entities do
-not, and has only their ids, so one that is newer than the catalog is then named like item_2001.
+entities. Its rates may differ a little from ours. It fills the column items only where the entities
+do not, and never backpack or neutral_items. It has only ids, so an item that is newer than the
+catalog is then named like item_2001.
 
 Under a window, this is the scoreboard as the window closed. Its figures and rates count from the
 horn, wherever the window opened.

@@ -52,6 +52,7 @@ warning names it.
 
 A replay does not hold the cost of a buyback, and patches change the formula. Ours came with patch
 7.29, fits the game's own posts from 2021 to 2025, and is unchanged in the notes up to 7.42.
+
 buyback_cost and can_buy_back are null, with a warning, in these cases:
 - Most of the match's buybacks, or of the player's own, are over 3% off. `gem-stream verify` shows
   each difference.

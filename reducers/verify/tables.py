@@ -28,7 +28,7 @@ scoreboard: each player's hero and figures. Net worth, rates, damage and healing
     may be 1% off. From level 25 Valve's xp_per_min may be lower, as in real matches.
 items: the six items of each inventory, in any order.
 
-These hold our tables against the players' histories in that summary, and are all guesses:
+These hold our tables against that summary's histories, and are all guesses:
 skill_builds: the order of each player's points, but not within a packet. The attribute bonus is
     left out, as it also rises by itself.
 purchases: each one from the horn on, within 1.5 s. A refunded one need not be listed.

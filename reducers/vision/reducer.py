@@ -23,7 +23,7 @@ it in each side's m_bNPCVisibleState, and older ones in each hero's m_iTaggedAsV
 
 
 class Vision(gs.Reducer):
-    """Each stretch of time in which the enemy saw a hero. It gives no moments."""
+    """Each stretch of time in which the enemy saw a hero."""
 
     selection = gs.Selection(looks_up=SIGHT)
     ends_with_match = True
