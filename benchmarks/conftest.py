@@ -7,6 +7,9 @@ import pytest
 
 import gem_stream as gs
 from benchmarks.scoreboard import Scoreboard
+from gem_stream.decoder.sign_on import read_schema
+from gem_stream.log.entity_unpacking import field_rules
+from gem_stream.log.header import _load_schema
 from gem_stream.simulator import write_sample
 from tests.bytecode import compile_sources
 from tests.real_data import REPLAY_2024
@@ -51,11 +54,18 @@ def full_log(full_match, tmp_path_factory):
     return path
 
 
+def forget_schemas():
+    """A process keeps the schema of the last build that it read, but the peers build theirs anew."""
+    read_schema.cache_clear()
+    _load_schema.cache_clear()
+    field_rules.cache_clear()
+
+
 @pytest.fixture
 def race(benchmark):
     """Time a contestant, and put its median on the scoreboard."""
 
-    def race(name, run, rounds=7, warm=True, setup=None):
+    def race(name, run, rounds=7, warm=True, setup=forget_schemas):
         result = benchmark.pedantic(run, setup=setup, rounds=rounds, warmup_rounds=int(warm))
         if benchmark.stats:
             SCOREBOARD.figures[name] = benchmark.stats.stats.median

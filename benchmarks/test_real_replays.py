@@ -9,7 +9,6 @@ from gem.binary.packet import read_inner_messages
 from benchmarks.contestants import every_field, gem_decode, gem_parse, manta_decode, whole_match
 from benchmarks.scoreboard import GEM, MANTA
 from gem_stream.decoder.decoder import Decoder
-from gem_stream.decoder.sign_on import read_schema
 from gem_stream.events.demand import Demand
 from gem_stream.events.selection import EVERYTHING
 from gem_stream.simulator.container import packet
@@ -58,11 +57,7 @@ def with_a_build(data):
 
 def test_every_field(race, year):
     job = partial(every_field, REPLAYS[year])
-    race(f"Real {year}: every field", job, rounds=15, setup=read_schema.cache_clear)
-
-
-def test_every_field_of_a_build_that_was_read_before(race, year):
-    race(f"Real {year}: every field, known build", partial(every_field, REPLAYS[year]), rounds=15)
+    race(f"Real {year}: every field", job, rounds=15)
 
 
 def test_every_field_of_the_packets(race, year):
@@ -82,7 +77,7 @@ def test_every_field_of_the_packets(race, year):
 
 def test_whole_match(race, year):
     job = partial(whole_match, REPLAYS[year])
-    race(f"Real {year}: the whole match", job, rounds=15, setup=read_schema.cache_clear)
+    race(f"Real {year}: the whole match", job, rounds=15)
 
 
 def test_manta(race, year, tmp_path):

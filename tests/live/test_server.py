@@ -65,11 +65,11 @@ def test_it_answers_as_a_relay_does(url):
 
 
 def test_it_keeps_to_the_replays_pace():
-    began = time.monotonic()
-    with served(replay(), speed=30, whole=False) as url:
-        while httpx.get(f"{url}/10/delta", trust_env=False).status_code == 404:
+    with served(replay(), speed=3, whole=False) as url:
+        while httpx.get(f"{url}/1/delta", trust_env=False).status_code == 404:
             time.sleep(0.05)
-    assert time.monotonic() - began >= 10 * 3 / 30
+        due_in_20_s = httpx.get(f"{url}/21/delta", trust_env=False)
+    assert due_in_20_s.status_code == 404
 
 
 def test_a_server_that_restarts_loses_nothing():

@@ -204,8 +204,8 @@ def test_no_state_holds_anything_that_came_later(client, tmp_path):
 
 
 def test_a_delay_holds_back_the_moment_and_the_end():
-    began = time.monotonic()
-    with watching(replay()) as client:
+    source, began = replay(), time.monotonic()
+    with watching(source) as client:
         last = state(client)
         held = state(client, delay=200)
         assert (
