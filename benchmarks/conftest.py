@@ -55,7 +55,7 @@ def full_log(full_match, tmp_path_factory):
 
 
 def forget_schemas():
-    """A process keeps the schema of the last build that it read, but the peers build theirs anew."""
+    """A process keeps the schema of the last build that it read. The peers build theirs anew."""
     read_schema.cache_clear()
     _load_schema.cache_clear()
     field_rules.cache_clear()

@@ -36,7 +36,7 @@ class FileKind(Enum):
     SAMPLE = "a simulated replay"
     PAGE = "a web page"
     JSON = "a JSON file"
-    PLAIN = "a file of text or tables"
+    PLAIN = "a file of tables"
     MISNAMED = "text, though it is named like a replay"
     REPLAY = "a replay"
     ARCHIVE = "a compressed file, perhaps a replay"
@@ -50,7 +50,7 @@ _REPLACES = {
     FileKind.SAMPLE: (FileKind.SAMPLE, FileKind.MISNAMED),
     FileKind.PAGE: (FileKind.PAGE,),
     FileKind.JSON: (FileKind.JSON,),
-    FileKind.PLAIN: (FileKind.PLAIN, FileKind.JSON, FileKind.PAGE),
+    FileKind.PLAIN: (FileKind.PLAIN, FileKind.JSON),
 }
 _ENDINGS = {
     FileKind.LOG: (".gemlog",),
@@ -102,7 +102,8 @@ class Target:
         ending, usual = self.path.suffix.lower(), _ENDINGS[kind]
         if ending in _KNOWN_FORMATS and ending not in usual:
             raise UsageError(
-                f"{self.path} would be no {ending} file: end it in {' or '.join(usual)}"
+                f"this output cannot be written as {ending}: "
+                f"end the name {self.path} in {' or '.join(usual)}"
             )
         if self._descriptor is not None:
             return
@@ -189,14 +190,14 @@ def kind_of(path: Path) -> FileKind | None:
             return FileKind.SAMPLE if magic == MAGIC and SIMULATION_MARK in head else kind
     if _COMPRESSED.match(head):
         return FileKind.ARCHIVE
-    ending, is_text = path.suffix.lower(), b"\0" not in head
+    ending, is_text = path.resolve().suffix.lower(), b"\0" not in head
     if is_text and ending == ".dem":
         return FileKind.MISNAMED
     if ending in (".html", ".htm") or head.lower().startswith(b"<!doctype html"):
         return FileKind.PAGE
-    if ending == ".json" or head.startswith(b"{"):
+    if ending == ".json" or head.startswith(b'{"'):
         return FileKind.DOCUMENT if _is_fetched(path) else FileKind.JSON
-    is_plain = is_text or head.startswith(b"PAR1") or ending in (".csv", ".jsonl", ".txt")
+    is_plain = head.startswith(b"PAR1") or ending in (".csv", ".jsonl", ".parquet", ".txt")
     return FileKind.PLAIN if is_plain else FileKind.FOREIGN
 
 

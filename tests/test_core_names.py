@@ -15,7 +15,8 @@ CORE = Path(__file__).parents[1] / "gem_stream"
 # The game's client has sections such as `draft`, and Valve's icon server a folder `items`.
 EXEMPT = "simulator", "gsi", "art.py", "charts.py", "charts.pyi"
 EXEMPT += ("game_map.py",)  # its landmarks, lanes and camps are things on the map
-MIGRATION = "old_match_folders.py"  # it lists the tables of past releases, which cannot change
+MIGRATIONS = "old_match_folders.py", "version_1.py"  # they list what past releases stored
+EXEMPT_FILES = ("queries/event_tables.py",)  # it explains columns, in words such as "damage"
 COMMANDS = (
     "cli/opendota.py",
     "cli/verify.py",
@@ -57,8 +58,8 @@ def test_the_core_names_no_built_in(names):
     found = [
         (file.relative_to(CORE).as_posix(), text)
         for file in files
-        if file.relative_to(CORE).parts[0] not in EXEMPT and file.name != MIGRATION
-        if file.relative_to(CORE).as_posix() not in COMMANDS
+        if file.relative_to(CORE).parts[0] not in EXEMPT and file.name not in MIGRATIONS
+        if file.relative_to(CORE).as_posix() not in (*COMMANDS, *EXEMPT_FILES)
         for text in namings(file.read_text(encoding="utf-8"), "py" in file.suffix, *names)
     ]
     assert len(files) > 100 and found == []

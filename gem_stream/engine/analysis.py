@@ -9,7 +9,7 @@ import msgspec
 from gem_stream.engine.faults import reducer_error
 from gem_stream.engine.folding import Folding
 from gem_stream.engine.plan import Node, Plan
-from gem_stream.engine.reducer import Composition
+from gem_stream.engine.reducer import Composition, view_of
 from gem_stream.engine.results import Result, TableResult, as_html
 from gem_stream.events.lacks import Lack, LackKind, Miss
 from gem_stream.events.match import Match
@@ -153,8 +153,12 @@ def analysis_of(plan: Plan, folding: Folding, has_raw_times: bool = False) -> An
 def _result(node: Node, folding: Folding, parts: list[Any], match: Match) -> Any:
     try:
         if isinstance(node.foldable, Composition):
-            return node.foldable.combine(parts, match)
-        return folding.running[node].result(match)
+            result = node.foldable.combine(parts, match)
+        else:
+            result = folding.running[node].result(match)
+        if isinstance(result, Result) or not (view := view_of(node.foldable)):
+            return result
+        return TableResult(match=match, by_name=tables_of(result, node.foldable.label()), view=view)
     except Exception as error:
         raise reducer_error(node.name, f"to give its result at tick {match.tick}", error) from error
 

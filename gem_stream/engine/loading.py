@@ -54,6 +54,8 @@ def _registered(name: str) -> str:
         registered.cache_clear()  # its package may have been installed while a notebook runs
     points = RAW_EVENTS | registered()
     if name not in points:
+        if giver := next((each for each in OURS if name in load_reducer(each).tables), None):
+            raise UsageError(f"{name} is a table, and its reducer is called {giver}")
         raise UsageError(
             f"no reducer is called {name!r}.{_hint(name, points)} "
             "Name your own as file.py:Class or package.module:Class."

@@ -100,13 +100,13 @@ class Foldable(Generic[R]):
             for name, each in self.tables.items()
             if name in tables
         ]
-        return sifted(kind, match, wanted, warnings, view=_view_of(self), **fields)
+        return sifted(kind, match, wanted, warnings, view=view_of(self), **fields)
 
 
-def _view_of(foldable: Foldable[Any]) -> Any:
+def view_of(foldable: Foldable[Any]) -> Any:
     """The view's class or its full place. A leading dot means the package that names it."""
-    if not isinstance(view := foldable.view, str):
-        return view
+    if not (isinstance(view := foldable.view, str) and ":" in view):
+        return view if isinstance(view, type) else None
     owner = next((kind for kind in type(foldable).__mro__ if "view" in vars(kind)), type(foldable))
     return owner.__module__.rpartition(".")[0] + view if view.startswith(".") else view
 
@@ -137,8 +137,9 @@ class Reducer(Foldable[R], Generic[S, R]):
         selection `is_optional`.
     ends_with_match: whether the step in which the Ancient falls is its last. A replay runs on for
         minutes after that, and has the post-game summary then.
-    view: the `gem_stream.views.View` class that shows its `tables`, or a place such as
-        ".views:MineView", which is imported when it is needed.
+    view: the `gem_stream.views.View` class that shows its tables, or a place such as
+        ".views:MineView", which is imported when it is needed. With one, a result that is no
+        `gs.Result` comes as a `gs.TableResult`.
     state_version: raise it when the state of an older checkpoint needs `upgrade`.
 
     Say what the state and the result are in one of three ways:

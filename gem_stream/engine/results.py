@@ -64,10 +64,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     def _table(self, name: str | None) -> Table:
         tables = tables_of(self)
-        name = next(iter(tables), "") if name is None else name
-        if name not in tables:
-            raise UsageError(f"there is no table {name!r}; this result has {list(tables)}")
-        return tables[name]
+        if (table := tables.get(next(iter(tables), "") if name is None else name)) is not None:
+            return table
+        has = f"this result has {list(tables)}, and no {name!r}" if tables else "there is no table"
+        causes = dict.fromkeys(each.cause for each in self.misses if each.is_total)
+        raise UsageError(f"{has}: {'; '.join(causes)}" if causes else has)
 
     def _repr_html_(self) -> str:
         return as_html(self.match, [*self.match.warnings, *self.warnings], tables_of(self))

@@ -5,20 +5,29 @@ hero. So each entry is held against the teams, the signs of life and the scorebo
 """
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gem_stream.events.batch import Batch
 from gem_stream.events.combat import CombatType, entries_at
 from gem_stream.events.event_types import CombatEntry
+from gem_stream.events.selection import LIFE_FIELD
 from gem_stream.game.entity import PlayerState
+from gem_stream.game.figures import Place
 from gem_stream.game.scope import Scope, Timeline
 from gem_stream.game.view import Game, cannot_tell, source_name
 
 _SAME_DEATH_S = 1.0  # nobody dies twice in this time
 _CLONES_DIE_ALONE = "npc_dota_hero_arc_warden", "npc_dota_hero_monkey_king"
 _CLONES_DIE_TOGETHER = "npc_dota_hero_meepo"
+
+
+class _Fall(NamedTuple):
+    """A hero that fell in a step with no entry for it. The entry may come in a later batch."""
+
+    raw_s: float
+    figures: dict[Place, Any]  # the player's, just before
 
 
 class Found(NamedTuple):
@@ -28,6 +37,7 @@ class Found(NamedTuple):
     entry: CombatEntry
     victims: tuple[int, ...]
     killers: tuple[int, ...]
+    fall: _Fall | None  # if the entry came late
 
     def seen_from(self, game: Game) -> "Death":
         return Death(self, game)
@@ -50,7 +60,8 @@ class Death:
       that step, and always for Arc Warden and Monkey King.
     - Of two players with one hero, the victim is the one whose life state or count of deaths
       changed, and the killer is the one whose count of kills rose.
-    - An entry may come a packet before or after the state that shows the death.
+    - An entry may come a packet before or after the state that shows the death. Either way,
+      `victim.before` has the figures from before the death's loss.
     """
 
     kind = "death"
@@ -65,7 +76,8 @@ class Death:
     @property
     def victim(self) -> PlayerState | None:
         """The player who died. None, with a warning, if nothing tells two of one hero apart."""
-        return self._only(self._found.victims, "a death")
+        victim, fall = self._only(self._found.victims, "a death"), self._found.fall
+        return _LateVictim(victim, fall) if victim and fall else victim
 
     @property
     def killer(self) -> PlayerState | None:
@@ -84,6 +96,23 @@ class Death:
         return players[0] if len(players) == 1 else None
 
 
+class _LateVictim(PlayerState):
+    """A player who fell before this step, so that the step before already shows the loss."""
+
+    def __init__(self, player: PlayerState, fall: _Fall) -> None:
+        super().__init__(player._game, player._player)
+        self._fall = fall
+
+    @property
+    def before(self) -> PlayerState:
+        return _BeforeTheFall(super().before, self._fall)
+
+
+class _BeforeTheFall(_LateVictim):
+    def _read(self, place: Place) -> Any:
+        return self._fall.figures[place]
+
+
 class _Counted(NamedTuple):
     """A player's latest death."""
 
@@ -99,6 +128,7 @@ class DeathFinder:
         self._scope = scope
         self._latest: dict[int, _Counted] = {}  # by slot
         self._doubted: list[CombatEntry] = []  # the last step's entries that showed on no hero
+        self._falls: dict[int, _Fall] = {}  # by slot
         self._is_over = False
 
     def find(self, timeline: Timeline) -> list[Found]:
@@ -109,13 +139,30 @@ class DeathFinder:
             batch, self._is_over = batch.cut(0, 1), True
         for step, entry in _hero_deaths(batch):
             by_step[step].append(entry)
-        steps = sorted({0, *by_step, *(step + 1 for step in by_step)} - {len(batch)})
-        self._doubted = [] if batch.gap else self._doubted
+        game = Game(self._scope, timeline)
+        fallen = _fallen(game)
+        steps = {0, *fallen, *by_step, *(step + 1 for step in by_step)}
+        if batch.gap:
+            self._doubted, self._falls = [], {}
         found: list[Found] = []
-        for step in steps:
+        for step in sorted(each for each in steps if each < len(batch)):
             if by_step[step] or self._doubted:
-                found += self._settle(Game(self._scope, timeline).at(step), by_step[step])
+                found += self._settle(game.at(step), by_step[step])
+            told = {slot for each in found if each.step == step for slot in each.victims}
+            for slot in fallen[step] - told:
+                self._note_fall(game.at(step), slot)
         return found
+
+    def _note_fall(self, game: Game, slot: int) -> None:
+        """The view goes back only one step, so the figures are kept for an entry that is late."""
+        player = game.before.player(slot)
+        if player and game.raw_s is not None and not self._recent_fall(game, slot):
+            places = self._scope.places.by_field.values()
+            self._falls[slot] = _Fall(game.raw_s, {each: player._read(each) for each in places})
+
+    def _recent_fall(self, game: Game, slot: int) -> _Fall | None:
+        fall = self._falls.get(slot)
+        return fall if fall and (game.raw_s or 0) - fall.raw_s < _SAME_DEATH_S else None
 
     def _settle(self, game: Game, entries: list[CombatEntry]) -> list[Found]:
         """The deaths of one step. A doubted entry gets a second look, as it may have come early."""
@@ -126,7 +173,8 @@ class DeathFinder:
         for entry in (*entries, *early):
             if victims := self._victims(game, entry, entries):
                 slots = tuple(player.slot for player in victims)
-                found.append(Found(game.step, entry, slots, _killers(game, entry)))
+                fall = self._recent_fall(game, slots[0])
+                found.append(Found(game.step, entry, slots, _killers(game, entry), fall))
             elif entry in entries and not any(each.entry.target == entry.target for each in found):
                 self._doubted.append(entry)
         return found
@@ -183,6 +231,15 @@ def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
             is_death &= (combat.step != combat.step[row]) | (combat.target != name)
         is_death[row] = False
     return entries_at(batch, is_death.nonzero()[0])
+
+
+def _fallen(game: Game) -> defaultdict[int, set[int]]:
+    """By step: the slots whose real hero stopped living, or whose count of deaths rose."""
+    fallen = defaultdict(set)
+    for sign in game.changes(LIFE_FIELD), game.figure_changes("deaths"):
+        for row in np.flatnonzero((sign.slot >= 0) & (sign.after > sign.before)):
+            fallen[int(sign.step[row])].add(int(sign.slot[row]))
+    return fallen
 
 
 def _named(game: Game, entry: CombatEntry) -> list[PlayerState]:

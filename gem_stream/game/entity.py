@@ -21,6 +21,7 @@ from gem_stream.game.cells import (
     OUT_OF_VIEW,
     SERIAL_SHIFT,
 )
+from gem_stream.game.figures import Place
 from gem_stream.wire.ids import HANDLE_INDEX_BITS, HANDLE_SERIAL_BITS
 
 if TYPE_CHECKING:
@@ -241,9 +242,11 @@ class PlayerState:
 
     def get(self, figure: str) -> Any:
         """A figure's value, or None."""
+        place = self._game._scope.place(figure)
+        return None if place is None else self._read(place)
+
+    def _read(self, place: Place) -> Any:
         scope, moment, player = self._game._scope, self._game._moment, self._player
-        if (place := scope.place(figure)) is None:
-            return None
         history, class_id = scope.history, scope.class_id(place.class_of(player))
         if (index := history.read(CLASS_INDEX, NEWEST_OF_CLASS, class_id, moment)) is None:
             return None

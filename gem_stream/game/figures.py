@@ -42,7 +42,8 @@ def figures(*names: str) -> Selection:
 
     Of the scoreboard: level, xp, kills, deaths, assists, last_hits, denies, hero_damage,
         tower_damage and hero_healing.
-    Of wealth: net_worth, earned_gold, reliable_gold and unreliable_gold.
+    Of wealth: net_worth, earned_gold, reliable_gold and unreliable_gold. The last two add up to the
+        gold in hand.
     Gold by its source: creep_kill_gold, hero_kill_gold, neutral_kill_gold, income_gold,
         building_gold, roshan_gold, bounty_gold, ward_kill_gold, courier_gold, ability_gold,
         comeback_gold, creep_deny_gold, other_gold, shared_gold, experimental_gold and
@@ -62,7 +63,7 @@ def _fields(name: str) -> tuple[str, ...]:
     if name in FIELDS_OF_FIGURE or (isinstance(name, str) and name.startswith("m_")):
         return FIELDS_OF_FIGURE.get(name, (name,))
     close = difflib.get_close_matches(str(name), FIELDS_OF_FIGURE)
-    hint = f"Did you mean {', '.join(close)}?" if close else "Name its field, such as m_fStuns."
+    hint = f"Did you mean {', '.join(close)}?" if close else "help(gs.figures) lists them."
     raise UsageError(f"no figure is called {name!r}. {hint}")
 
 

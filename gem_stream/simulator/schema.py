@@ -27,6 +27,7 @@ class Field(NamedTuple):
     flags: int | None = None
     members: str | None = None  # the serializer of a pointer or of a table's rows
     variants: tuple[str, ...] = ()  # the other serializers of a polymorphic pointer
+    send_node: str | None = None  # the member that holds it, if that is flattened into the table
 
 
 class Schema:
@@ -107,7 +108,7 @@ def _declaration(field: Field, symbol: Callable[[str], int]) -> valve.FlattenedS
         flags=field.flags,
         serializer_sym=symbol(field.members) if field.members else None,
         serializer_version=0 if field.members else None,
-        send_node_sym=symbol("(root)"),
+        send_node_sym=symbol(field.send_node or "(root)"),
         encoder_sym=symbol(field.encoder) if field.encoder else None,
         variants=[{"serializer_sym": symbol(name), "version": 0} for name in field.variants],
     )

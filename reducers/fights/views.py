@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import gem_stream as gs
 from gem_stream.views import (
     Grid,
     Moment,
@@ -19,7 +20,6 @@ from gem_stream.views import (
     side,
 )
 
-from .. import area_at
 from ..view_helpers import SIDE_KEYS, Row, last_s, leader, moment_of
 
 LARGE = 3  # deaths
@@ -104,7 +104,7 @@ class FightsView(View):
         return [*what, *gains, hero(best["hero"] if best["damage"] else None)]
 
     def _area(self, fight: Row) -> str | None:
-        return area_at(fight["x"], fight["y"], self)
+        return gs.Map.of(self).area_at(fight["x"], fight["y"])
 
     def _account(self, fight: Row) -> Section:
         where = self._area(fight) or "unknown"

@@ -17,7 +17,6 @@ class Fall(msgspec.Struct):
     """A hero's death, from its first record on."""
 
     raw_s: float | None
-    net_worth: int | None
     gold_lost: int = 0
     number: int | None = None  # its row in `kills`, once the combat entry has come
 
@@ -49,7 +48,7 @@ def fall_of(falls: dict[int, Fall], victim: gs.PlayerState, game: gs.Game) -> Fa
     """The death that a record of this step belongs to. Its first record starts it."""
     fall = falls.get(victim.slot)
     if not fall or _apart_s(fall.raw_s, game.raw_s) >= _SAME_DEATH_S:
-        fall = falls[victim.slot] = Fall(game.raw_s, victim.before.get("net_worth"))
+        fall = falls[victim.slot] = Fall(game.raw_s)
     return fall
 
 

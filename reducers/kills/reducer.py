@@ -69,21 +69,18 @@ class Kills(gs.Reducer):
                 number=number,
                 x=victim.x,
                 y=victim.y,
-                net_worth=victim.before["net_worth"] if fall.net_worth is None else fall.net_worth,
+                net_worth=victim.before["net_worth"],
                 gold_lost=None if victim[_LOST] is None else fall.gold_lost,
                 is_first_blood=None if victim["kills"] is None else False,
             )
             mark_first_blood(state.kills, state.first_blood, game)
 
     def on_entity(self, state: State, event: gs.EntityEvent, game: gs.Game) -> None:
-        """A real hero falls, or lives again."""
+        """A real hero lives again."""
         slot = next((each.slot for each in game.facts.players if each.entity == event.index), -1)
-        life = getattr(event, "fields", {}).get(_LIFE)
-        if (player := game.player(slot)) and life is not None:
-            if slot not in state.dead and life != _ALIVE:
-                fall_of(state.falls, player, game)
-            elif slot in state.dead and life == _ALIVE and player.before.is_alive is False:
-                _end_time_dead(state, slot, game)
+        is_alive = slot in state.dead and getattr(event, "fields", {}).get(_LIFE) == _ALIVE
+        if is_alive and (player := game.player(slot)) and player.before.is_alive is False:
+            _end_time_dead(state, slot, game)
 
     def on_figure(self, state: State, change: gs.FigureChange, game: gs.Game) -> None:
         if change.rise <= 0:

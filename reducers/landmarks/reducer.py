@@ -95,13 +95,14 @@ def area_at(x: float | None, y: float | None, *results: Any, camps: bool = False
 
     x, y: world units, as the tables have them. The answer is None off the map, or for a null.
     results: an analysis, a result, a view, a table or a `gs.Map` with the match's `landmarks`.
-        Without those it goes by the newest map that gem-stream knows, that of patch 7.41.
-    camps: whether a place in a camp's box gives that camp's name, and not `jungle`. Camps move
-        between patches, so `results` that lack the match's own map are refused then.
+        With none, it goes by the newest map that gem-stream knows, that of patch 7.41. Results that
+        lack the match's own map are refused, as lanes and camps move between patches.
+    camps: whether a place in a camp's box gives that camp's name, and not `jungle`.
     """
     game_map = gs.Map.of(*results)
-    if camps and results and not game_map.is_own:
+    if results and not game_map.is_own:
         raise gs.UsageError(
-            "a camp's name needs the match's own map: give area_at the result of Landmarks()"
+            "these results lack the match's own map. Run Landmarks() with them, or leave them out "
+            "to go by the newest known map"
         )
     return game_map.area_at(x, y, camps=camps)

@@ -34,7 +34,7 @@ def kills(reducer: Any, saved: Row, version: int) -> Any:
         row["credited_slot"] = row.get("killer_slot") if is_by_enemy else None
         if row.get("gold_lost") is not None:
             row["gold_lost"] = risen("gold_lost_to_death", slot, raw_s)
-            state.falls[slot] = Fall(raw_s, row["net_worth"], row["gold_lost"], row["number"])
+            state.falls[slot] = Fall(raw_s, row["gold_lost"], row["number"])
     near = [row for row in saved["kills"] if _is_near(row["time_s"], saved["first_blood_s"])]
     if near:
         min(near, key=lambda row: row["killer_slot"] is None)["is_first_blood"] = True

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+import gem_stream as gs
 from gem_stream.views import (
     NULL,
     Grid,
@@ -19,7 +20,6 @@ from gem_stream.views import (
     unit,
 )
 
-from .. import area_at
 from ..view_helpers import SIDE_KEYS, moment_of
 
 _HEADINGS = "Observers", "Sentries", "Lost", "Dewards"
@@ -68,7 +68,7 @@ class WardsView(View):
     def moments(self) -> Iterator[Moment]:
         sides = {player.slot: player.side for player in self.match.players}
         for row in self.rows("wards"):
-            area = area_at(row["x"], row["y"], self) or "place unknown"
+            area = gs.Map.of(self).area_at(row["x"], row["y"]) or "place unknown"
             ward = f"{side(row['side'])} {row['kind']} ({area})"
             text = f"{hero(row['hero'], 'Someone')} placed a {ward}"
             placed = moment_of(row, "ward", text, weight="minor", key=row["handle"])

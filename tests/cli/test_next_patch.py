@@ -47,10 +47,14 @@ def analyze_patched(run, sound, path, patched, affected):
 
 
 def test_an_unreadable_hero_costs_only_that_heros_later_positions(run, sound, tmp_path):
-    affected = {"scoreboard", "lane_grid", "hero_lanes"}
+    by_hero = {"scoreboard", "lane_grid", "lane_roles", "hero_lanes"}
+    affected = by_hero | {"lane_table", "lane_gaps"}  # as its lane is unknown
     tables, exact, err = analyze_patched(run, sound, tmp_path / "next.dem", HERO, affected)
-    for name in affected:
+    for name in by_hero:
         assert tables[name][1:] == exact[name][1:]
+    assert tables["hero_lanes"][0]["lane"] is None
+    for row, whole in zip(tables["lane_table"], exact["lane_table"], strict=True):
+        assert row["net_worth"] == (whole["net_worth"] if row["side"] == "dire" else None)
     assert (tables["lane_grid"][0]["ticks"], tables["hero_lanes"][0]["share"]) == (90 * 30, None)
     assert "lanes from 0:00 to 10:00 are incomplete" in err and "reducer lanes reads" not in err
 

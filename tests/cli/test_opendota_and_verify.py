@@ -126,7 +126,7 @@ def statuses(script, change):
     """Against our own document, with a change to Axe's keys."""
     theirs = gs.fold(script.stream(), OpenDota())[0].to_dict()
     change(theirs, theirs["players"][0])
-    found = compared(gs.fold(script.stream(), Verify(theirs))[0])
+    found = compared(gs.analyze(script.stream(), [Verify(theirs)]).results[0])
     assert "opendota.absent" not in found
     return set(found.values()) - {"agrees"}
 

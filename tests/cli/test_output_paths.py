@@ -110,6 +110,14 @@ def test_a_plain_file_is_replaced_unless_it_is_read_only(write, tmp_path, name, 
     assert write("state SOURCE -o", path).code == 0 and b"m_iHealth" in path.read_bytes()
 
 
+@pytest.mark.parametrize("name", ["mine.py", "notes.md", "Makefile", "page.html"])
+@pytest.mark.parametrize("command", ["events SOURCE --kind combat -o", "sql QUERY SOURCE -j 1 -o"])
+def test_a_text_that_is_no_table_is_not_replaced_by_one(write, tmp_path, command, name):
+    (tmp_path / name).write_text("import this")
+    code, _, err = write(command, tmp_path / name)
+    assert code == 2 and "--force" in err and (tmp_path / name).read_text() == "import this"
+
+
 @pytest.mark.parametrize("command", ["opendota SOURCE -o", "report SOURCE -o", "sample -o"])
 def test_notes_are_no_document_page_or_replay(write, tmp_path, command):
     (tmp_path / "notes.txt").write_text("mine")
@@ -187,7 +195,7 @@ def test_a_home_missing_folders_and_a_long_name(write, tmp_path, monkeypatch, co
 @pytest.mark.parametrize("command", FILES)
 def test_an_ending_that_would_lie_is_refused(write, tmp_path, command):
     code, _, err = write(command, tmp_path / "x.csv.bz2")
-    assert code == 2 and "would be no .bz2 file" in err and not any(tmp_path.iterdir())
+    assert code == 2 and "cannot be written as .bz2" in err and not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("command", FILES + FOLDERS)

@@ -332,3 +332,30 @@ def test_the_rise_of_a_figure_keeps_its_fraction():
     selection = gs.Selection(figures="m_fStuns")
     gs.fold(script.stream(), reducer(selection, on_figure=lambda s, r, c: rises.append(c.rise)))
     assert rises == [0, 0.25]
+
+
+@pytest.mark.parametrize("form", ["columns", "result"])
+def test_a_view_shows_a_plain_result_too(form):
+    class Plain(gs.Reducer):
+        selection, view = HITS, BlowsView
+        columns = {"value": int}
+
+        def label(self):
+            return "blows"
+
+        def on_combat(self, rows, hit):
+            rows.add(value=hit.value)
+
+    if form == "result":
+        Plain.result = lambda self, rows, match: rows.as_dicts()
+    script = Script().at(0).combat("DAMAGE", value=5).at(3).combat("DAMAGE", value=7)
+    (result,) = gs.fold(script.stream(), gs.Window(Plain()))
+    (view,) = result.views()
+    assert [section.title for section in view.text()] == ["2 blows in 3 s"]
+    assert result.to_pandas()["value"].tolist() == [5, 7]
+
+
+def test_asking_for_an_absent_table_names_the_cause():
+    (kills,) = gs.fold(Script().hero(1, 0, "axe").at(600).stream(), "kills")
+    with pytest.raises(gs.UsageError, match="there is no table: the source has no combat log"):
+        kills.to_pandas()

@@ -141,3 +141,10 @@ def test_a_fault_in_the_file_is_the_reducers(tmp_path, text):
     shown = "".join(traceback.format_exception(caught.value.__cause__))
     assert 'reducers.py", line 1' in shown
     assert "user_files" not in shown
+
+
+def test_a_tables_name_leads_to_its_reducer():
+    with pytest.raises(
+        gs.UsageError, match="purchases is a table, and its reducer is called items"
+    ):
+        gs.load_reducer("purchases")

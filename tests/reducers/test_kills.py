@@ -19,6 +19,7 @@ from tests.reducers.player_cases import (
     real_scoreboard,
 )
 
+DEATHS = "m_vecPlayerTeamData.0000.m_iDeaths"
 LOST, KILLS = "m_vecDataTeam.0000.m_iGoldLostToDeath", "m_vecPlayerTeamData.0005.m_iKills"
 WORTH, SPENT = "m_vecDataTeam.0000.m_iNetWorth", "m_vecDataTeam.0000.m_iGoldSpentOnBuybacks"
 
@@ -142,18 +143,28 @@ def test_a_death_that_lasts_to_the_end_is_counted_up_to_then():
     assert cells(fold(script, "kills"), "kills", "time_s", "dead_s") == [(10, 20)]
 
 
+class WorthAtDeath(gs.Reducer):
+    selection = gs.Selection(looks_up=gs.figures("net_worth"))
+    columns = {"before": int}
+
+    def on_death(self, rows, death):
+        rows.add(before=death.victim.before["net_worth"])
+
+
 @pytest.mark.parametrize("order", [*permutations(range(3))])
 def test_a_deaths_records_may_come_in_any_order(order):
     script = duel().create(3, "CDOTA_DataRadiant", {LOST: 0, WORTH: 4000})
+    script.create(4, "CDOTA_PlayerResource", {DEATHS: 0})
     records = (
         lambda: script.update(1, {"m_lifeState": 1}),
-        lambda: script.update(3, {LOST: 100, WORTH: 3900}),
+        lambda: script.update(3, {LOST: 100, WORTH: 3900}).update(4, {DEATHS: 1}),
         lambda: script.combat("DEATH", target=AXE, attacker=LINA, is_target_hero=True),
     )
     for packet, record in enumerate(order):
         script.at(10 + packet / 10)
         records[record]()
     assert cells(fold(script, "kills"), "kills", "net_worth", "gold_lost") == [(4000, 100)]
+    assert gs.fold(script.stream(), WorthAtDeath())[0].rows == [(4000,)]
 
 
 @pytest.mark.parametrize("order", [*permutations(range(3)), (0,), (1,), (2,), (2, 1)])

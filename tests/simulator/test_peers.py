@@ -304,10 +304,10 @@ def test_the_final_state_is_the_same_in_gem_dota(match, gem_run):
 
 
 def as_gem_misreads(name, value):
-    """It cuts the match id to 32 bits, and reads slots, entity indexes and ticks unsigned."""
+    """It cuts the match id to 32 bits, and reads slots, indexes, ticks and enums unsigned."""
     if name.endswith("m_unMatchID64"):
         return [value % 2**32]
-    if re.search("m_nPlayerSlot|EntIndex|ThinkTick", name):
+    if re.search("m_nPlayerSlot|EntIndex|ThinkTick|LoopMode|CourierState", name):
         return [2 * value if value >= 0 else -2 * value - 1]
     return []
 

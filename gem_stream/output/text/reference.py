@@ -5,6 +5,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from gem_stream.tables.meanings import meanings_of
 from gem_stream.tables.rows import Rows
 
 _NAME_WIDTH = 20
+_wrap = partial(textwrap.wrap, width=WIDTH, break_on_hyphens=False)
 _ITEM_START = re.compile(r"\n(?=- |\d+\. |\w+(?:, \w+)*: )")  # of a list inside a paragraph
 
 
@@ -103,11 +105,11 @@ def _wrapped(paragraphs: Iterable[str]) -> Iterator[list[str]]:
     for text in filter(None, paragraphs):
         items = [printable(" ".join(item.split())) for item in _ITEM_START.split(text)]
         indent = "  " * (len(items) > 1)
-        yield [ln for each in items for ln in textwrap.wrap(each, WIDTH, subsequent_indent=indent)]
+        yield [line for each in items for line in _wrap(each, subsequent_indent=indent)]
 
 
 def _column_lines(rows: Rows, names: Sequence[str], meaning: str) -> list[str]:
     by_type = groupby(names, lambda name: type_name(rows.shown_columns[name]))
     text = ", ".join(f"{', '.join(alike)} ({kind})" for kind, alike in by_type)
     text += f": {meaning}" if meaning else ""
-    return textwrap.wrap(printable(text), WIDTH, initial_indent="  ", subsequent_indent=" " * 6)
+    return _wrap(printable(text), initial_indent="  ", subsequent_indent=" " * 6)
