@@ -120,8 +120,8 @@ def test_a_source_without_landmarks_gets_the_newest_map_and_says_so(save):
     assert "landmarks" not in analysis.tables()
     assert "maps show the newest patch known" in " ".join(analysis.warnings)
     assert gs.Map.of(analysis).note == "Map of patch 7.41, not the match's own"
-    with pytest.raises(gs.UsageError, match="needs the match's own map"):
-        area_at(16000, 16000, analysis, camps=True)
+    with pytest.raises(gs.UsageError, match="lack the match's own map"):
+        area_at(16000, 16000, analysis)
 
 
 def test_a_lane_goes_on_through_a_tower_that_the_source_never_saw():
