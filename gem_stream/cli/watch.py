@@ -3,16 +3,13 @@
 import math
 import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from gem_stream.cli.console import say, warn
+from gem_stream.cli.console import say
 from gem_stream.cli.options import SourceArgument
 from gem_stream.cli.serve import HostOption, PortOption, check_speed, require_server
-
-if TYPE_CHECKING:
-    from gem_stream.web.viewer.reader import Progress
 
 
 def watch(
@@ -43,8 +40,9 @@ def watch(
     server-sent events.
 
     A live source is waited for without end, so you can start before the relay does. A file must
-    exist, and is followed as it grows until it has its end. With gsi: a match stays on show until
-    the game's client shows the next.
+    exist, but may still be empty, and is followed as it grows until it has its end. With gsi: a
+    match stays on show until the game's client shows the next. What the source lacks is said once,
+    as a warning.
 
     Add ?delay=2:00 to an address to hold it back. Those are seconds of the recording, so the delay
     stays right through a pause. A broadcast's own delay comes on top. ?at=6:00 gives a still. An
@@ -70,7 +68,5 @@ def _open_browser(url: str) -> None:
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
-def _say_end(progress: "Progress") -> None:
-    for warning in progress.recording.warnings if progress.recording else ():
-        warn(warning)
+def _say_end() -> None:
     say("The source is read to its end. The match stays on show until Ctrl-C.")

@@ -18,11 +18,11 @@ PATIENCE_S = 120
 
 
 @contextmanager
-def watching(source, port=0, **options):
+def watching(source, port=0, say=lambda _: None, **options):
     """Gives a client whose `base_url` is the viewer's."""
     viewer = Viewer(str(source), "127.0.0.1", port, **options)
     client = httpx.Client(base_url=viewer.url, trust_env=False, timeout=PATIENCE_S)
-    with in_background(viewer.run), client:
+    with in_background(lambda: viewer.run(say=say)), client:
         try:
             yield client
         finally:

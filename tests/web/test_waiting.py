@@ -70,6 +70,27 @@ def test_a_file_with_half_a_sign_on_says_what_it_waits_for(tmp_path, monkeypatch
         )
 
 
+@pytest.mark.parametrize("kind", ["replay", "log"])
+@pytest.mark.parametrize("size", [0, 3, 9, 30])
+def test_a_file_that_is_only_begun_is_waited_for(kind, size, tmp_path):
+    (whole := tmp_path / "replay").write_bytes(scripted())
+    gs.record(whole, tmp_path / "log")
+    data, path = (tmp_path / kind).read_bytes(), tmp_path / "live"
+    with path.open("wb", buffering=0) as file:
+        file.write(data[:size])
+        with watching(path) as client, events(client) as until:
+            assert until(has_status("waiting"))[-1]["players"] == []
+            file.write(data[size:])
+            last = until(has_ended)[-1]
+    assert last["source"]["trouble"] is None and last["elapsed_s"] > 0
+
+
+def test_a_short_file_that_cannot_become_a_match_is_refused(tmp_path):
+    (path := tmp_path / "a.dem").write_text("Not found")
+    with pytest.raises(gs.SourceError, match="is text"), watching(path):
+        pass
+
+
 def test_a_log_whose_tail_was_stopped_goes_on_when_the_tail_does(tmp_path):
     data, live, log = replay().read_bytes(), tmp_path / "live.dem", tmp_path / "a.gemlog"
     live.write_bytes(data[: packet_ends(data)[6000]])

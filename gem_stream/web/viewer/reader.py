@@ -7,7 +7,9 @@ A live source is waited for without end, and so is a file that has not its end y
 import gc
 import math
 import os
+import re
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
@@ -34,6 +36,7 @@ from gem_stream.wire.ids import COMPRESSED, MAGIC, PREAMBLE_BYTES, Command
 _POLL_S = 0.5
 _SILENT = "the source has gone silent"
 _NOT_GROWING = "the file stops before the match's end, and is not growing"
+_NO_MATCH_YET = "the file holds no match yet, and is not growing"
 
 
 class Progress(NamedTuple):
@@ -84,7 +87,7 @@ class Reader:
         self,
         stopped: Event,
         on_header: Callable[[], None],
-        on_end: Callable[[Progress], None],
+        on_end: Callable[[], None],
         say: Callable[[str], None],
     ) -> None:
         """Reads until nothing more can come, or `stopped` is set. `say` gets notes for people."""
@@ -92,10 +95,10 @@ class Reader:
             on_header()  # the page says what to check while nothing comes
             return self._follow_client(stopped, say)
         is_stored, outcome = self._is_file and _has_its_end(self._source), None
-        self._follow(self._source, is_stored, stopped, lambda _: on_header(), say)
+        self._follow(self._source, is_stored, stopped, on_header, say)
         while not stopped.is_set():
             stamp, (_, recording, trouble, *_) = _stamp(self._source), self.progress
-            on_end(self.progress)
+            on_end()
             # A file that ended early may go on, as a log does when its tail is run again.
             before, outcome = outcome, (trouble, recording and recording.clock.edge_s)
             is_stuck = outcome == before and not _has_its_end(self._source)  # it grows past damage
@@ -106,18 +109,12 @@ class Reader:
                     return
             say("The file has changed, and is read again.")
             self._begin(self._number + 1)
-            self._follow(self._source, False, stopped, lambda _: None, say)
+            self._follow(self._source, False, stopped, lambda: None, say)
 
     def _follow_client(self, stopped: Event, say: Callable[[str], None]) -> None:
         opener = partial(GsiOrigin, self._source, inbox=self._inbox)
-
-        def greet(header: Header) -> None:
-            say("A match is on.")
-            for warning in header.warnings:
-                say(f"warning: {warning}")
-
         while not stopped.is_set():
-            self._follow(opener, False, stopped, greet, say)
+            self._follow(opener, False, stopped, lambda: say("A match is on."), say)
             self._begin(self._number + 1)
             gc.collect()  # between two matches, nothing is on air
 
@@ -130,7 +127,7 @@ class Reader:
         source: str | Opener,
         is_stored: bool,
         stopped: Event,
-        on_header: Callable[[Header], None],
+        on_header: Callable[[], None],
         say: Callable[[str], None],
     ) -> None:
         """Reads one match. The one before it stays on show until this one has a step."""
@@ -138,16 +135,16 @@ class Reader:
         def take(record: Record) -> None:
             self._run.take(record)
             if isinstance(record, Header):
-                on_header(record)
+                on_header()
             elif isinstance(record, Batch):
                 self._clocks.take(record)
 
         said, unshown, is_first_reading = None, None, True
-        silence = _NOT_GROWING if self._is_file else _SILENT
+        warn = _Warner(say)
         with closing(Feed(source, self._run.demand, None if is_stored else math.inf)) as feed:
             for recording in feed.turns(take, self._record):
                 is_first_reading &= feed.is_catching_up
-                status, trouble = _status(feed, is_first_reading, silence)
+                status, trouble = _status(feed, is_first_reading, self._silence())
                 if trouble not in (None, said):
                     say(f"waiting: {trouble}")
                 said = trouble if trouble or status == "live" else said
@@ -158,10 +155,18 @@ class Reader:
                 is_news = (status, trouble) != (self.progress.status, self.progress.trouble)
                 if recording or (is_news and self.progress.number == self._number):
                     self._publish(status, trouble, recording, is_first_reading)
+                if not is_first_reading:
+                    warn(recording)
                 if stopped.is_set():
                     return
         assert self._run.match and self._run.match.end
-        self._publish("ended", self._run.match.end.problem, self._record(), False)
+        warn(recording := self._record())
+        self._publish("ended", self._run.match.end.problem, recording, False)
+
+    def _silence(self) -> str:
+        if not self._is_file:
+            return _SILENT
+        return _NOT_GROWING if self._clocks.clock else _NO_MATCH_YET
 
     def _record(self) -> Recording | None:
         """The match so far. None until it has a step."""
@@ -186,6 +191,22 @@ class Reader:
         self.on_change()
 
 
+class _Warner:
+    """Says each warning of a match once. It is the same warning if only its numbers have moved."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say, self._said = say, Counter[str]()
+
+    def __call__(self, recording: Recording | None) -> None:
+        standing = Counter[str]()
+        for warning in recording.warnings if recording else ():
+            words = re.sub(r"-?\d[\d,.:]*", "", warning)
+            standing[words] += 1
+            if standing[words] > self._said[words]:
+                self._say(f"warning: {warning}")
+        self._said |= standing
+
+
 def _status(feed: Feed, is_first_reading: bool, silence: str) -> tuple[str, str | None]:
     """A status of `Progress`, and its trouble."""
     if feed.waiting and feed.waiting.trouble:
@@ -203,12 +224,24 @@ def _check_file(source: str) -> bool:
     is_pipe = not is_file and os.path.exists(source) and not Path(source).is_dir()  # noqa: PTH110
     if source == STANDARD_INPUT or is_pipe:
         return False  # it can be read only once
-    find_origin(source)
+    if not (is_file and _is_just_begun(source)):
+        find_origin(source)
     return is_file
+
+
+def _is_just_begun(source: str) -> bool:
+    """Whether a file is too short yet to say what it is, and may still become a replay or a log."""
+    with suppress(OSError), Path(source).open("rb") as file:
+        head = file.read(PREAMBLE_BYTES)
+        can_match = any(magic.startswith(head[: len(magic)]) for magic in (MAGIC, LOG_MAGIC))
+        return can_match and len(head) < PREAMBLE_BYTES
+    return False
 
 
 def _has_its_end(source: str) -> bool:
     """Whether a file's writer has closed it. It is then read as stored, which is twice as fast."""
+    if _is_just_begun(source):
+        return False
     with suppress(OSError), Path(source).open("rb") as file:
         head = file.read(PREAMBLE_BYTES)
         if head.startswith(MAGIC):

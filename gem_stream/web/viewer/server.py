@@ -11,7 +11,7 @@ from gem_stream.engine.reducer import Foldable
 from gem_stream.engine.registry import WATCH_REDUCERS
 from gem_stream.web.listener import SHUTDOWN_S, Listener
 from gem_stream.web.viewer.answers import Answers
-from gem_stream.web.viewer.reader import Progress, Reader
+from gem_stream.web.viewer.reader import Reader
 from gem_stream.web.viewer.routes import build_app
 
 
@@ -37,7 +37,7 @@ class Viewer:
     def run(
         self,
         on_header: Callable[[], None] = lambda: None,
-        on_end: Callable[[Progress], None] = lambda _: None,
+        on_end: Callable[[], None] = lambda: None,
         say: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Serves until `stop`, or on the main thread until Ctrl-C. Raises the source's errors."""
