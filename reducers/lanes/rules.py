@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import gem_stream as gs
 
@@ -103,6 +103,17 @@ def areas_of(points: NDArray[np.float32], bases_are_mid: bool = False) -> Intege
         is_dires = (x >= 156) & (y >= 152) & (x + y >= 318)
         areas = np.where(is_radiants | is_dires, _BASE, areas)
     return np.where(np.isnan(points[..., 0]), UNSEEN, areas)
+
+
+def lanes_of_seconds(seconds: Integers, missed_s: ArrayLike) -> tuple[Integers, NDArray[np.bool_]]:
+    """The lane with most seconds, and whether the seconds that were missed leave that certain.
+
+    The last axis of `seconds` is the lane, and the first of equals wins. A lane is its place on
+    that axis, or -1 if the hero was in none or another is possible.
+    """
+    *_, next_most, most = np.moveaxis(np.sort(seconds), -1, 0)
+    is_certain = np.equal(missed_s, 0) | (most - next_most > missed_s)
+    return np.where((most > 0) & is_certain, seconds.argmax(axis=-1), -1), is_certain
 
 
 def grid_area_at(x: float | None, y: float | None) -> str | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import gem_stream as gs
 
-from ..lanes.rules import AREAS, UNSEEN, Integers, areas_of
+from ..lanes.rules import AREAS, UNSEEN, Integers, areas_of, lanes_of_seconds
 from ..positions.track import Track
 from .incidents import DEATH
 from .rows import LANES, HeroLane, LaneEvent
@@ -30,12 +30,11 @@ def hero_lane(player: gs.Player, areas: Integers, missed_s: int) -> tuple[HeroLa
         sum(count for area, count in zip(AREAS, counts, strict=True) if area == name)
         for name in (*LANES, "jungle", "base")
     )
-    _, next_most, most = sorted((top, mid, bot))
-    is_certain = not missed_s or most > next_most + missed_s
-    lane = LANES[(top, mid, bot).index(most)] if most and is_certain else None
-    share = None if counts[UNSEEN] else most / len(areas)
+    at, is_certain = lanes_of_seconds(np.array((top, mid, bot)), missed_s)
+    lane = (*LANES, None)[int(at)]
+    share = None if counts[UNSEEN] else max(top, mid, bot) / len(areas)
     row = HeroLane(player.hero, player.side, lane, share, top, mid, bot, jungle, player.slot, base)
-    return row, is_certain
+    return row, bool(is_certain)
 
 
 def visits(own: HeroLane, areas: Integers, from_s: int, least_s: int) -> Iterator[LaneEvent]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import gem_stream as gs
 from gem_stream.views import Curve, Overlay, Shape, Values, View, hero
 
-from ..lanes.rules import AREAS, areas_of
+from ..lanes.rules import AREAS, UNSEEN, Integers, areas_of, lanes_of_seconds
 from ..laning.rows import LANES
 from ..view_helpers import Row
 
@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 _SAMPLED = "x", "y", "health", "max_health", "net_worth", "last_hits", "denies"
 _CHANGING = "hero", "level", "kills", "deaths", "assists", "alive"
 _LANES_UNTIL_S = 360  # as in the laning report
+_HALF_S = 0.51  # it rounds as `gs.whole_second` does, with room for a table's rounded times
 _SIGNS = np.repeat((1, -1), gs.SLOTS // 2)  # by slot: Radiant less Dire
 
 
@@ -41,7 +42,7 @@ class TimelineView(View):
         shares[:, empty_slots] = 0 if self.match.players else math.nan
         yield Curve("lead", "Net worth lead", times_s, shares.sum(axis=1))
         if self.match.facts.horn_s is not None:  # until then, the times are raw
-            yield from _lanes(times_s, samples, shares)
+            yield from _lanes(self.match, times_s, samples, shares)
         yield Overlay("lead", "Net worth lead", "curve", "lead")
         yield Overlay("net-worth", "Net worth", "ranking", "net_worth")
         yield Overlay("lanes", "Lanes", "groups", "lane")
@@ -57,23 +58,45 @@ def _changes(changes: list[Row], slot: int) -> Values:
     return Values([row["time_s"] for row in changes], columns, slot)
 
 
-def _lanes(times_s: Floats, samples: dict[str, Floats], shares: Floats) -> Iterator[Values]:
-    """A hero's lane is where it has spent most time so far. From 6:00 on, that stands."""
-    start, stop = times_s.searchsorted((0, _LANES_UNTIL_S))
+def _lanes(
+    match: gs.Match, times_s: Floats, samples: dict[str, Floats], shares: Floats
+) -> Iterator[Values]:
+    """Each hero's lane by the laning report's rule, for the time so far. From 6:00 on, it stands.
+
+    The leads are unknown while any hero's lane is, as that hero may belong to any of them.
+    """
+    horn_s = match.facts.horn_s or 0
+    seconds = np.floor(times_s + horn_s + _HALF_S) - gs.whole_second(horn_s)
+    start, stop = seconds.searchsorted((0, _LANES_UNTIL_S))
     if start == stop:
         return
-    areas = areas_of(np.dstack([samples[axis][start:stop] for axis in "xy"]).astype(np.float32))
-    seconds = (areas[..., None] == [AREAS.index(lane) for lane in LANES]).cumsum(axis=0)
-    lanes = np.where(seconds.any(axis=-1), seconds.argmax(axis=-1), len(LANES))
+    early = slice(start, stop + 1)  # the first later sample shows if the time before it was missed
+    areas = areas_of(np.dstack([samples[axis][early] for axis in "xy"]).astype(np.float32))
+    in_lanes_s, missed_s = _time_so_far(seconds[early], areas)
+    lanes, is_certain = lanes_of_seconds(in_lanes_s, missed_s)
     names = np.array([*LANES, None])[lanes]
     for slot in range(gs.SLOTS):
-        yield Values(times_s[start:stop], {"lane": names[:, slot]}, slot)
-    lanes = np.pad(lanes, ((0, len(times_s) - stop), (0, 0)), "edge")
+        yield Values(times_s[early], {"lane": names[:, slot]}, slot)
+    has_hero = (areas != UNSEEN).any(axis=0)
+    has_hero[[each.slot for each in match.players if each.entity is not None]] = True
+    lanes[~is_certain[:, has_hero].all(axis=1)] = -1
+    lanes = np.pad(lanes, ((0, len(times_s) - start - len(lanes)), (0, 0)), "edge")
     leads = {}
     for at, name in enumerate(LANES):
         lead = np.where(is_there := lanes == at, shares[start:], 0).sum(axis=1)
         leads[name] = np.where(is_there.any(axis=1), lead, math.nan)  # an empty lane is not even
     yield Values(times_s[start:], {"lane_leads": leads})
+
+
+def _time_so_far(seconds: Floats, areas: Integers) -> tuple[Integers, Integers]:
+    """By sample and slot: the seconds since the horn in each lane, and those that were missed."""
+    due_s = np.minimum(seconds + 1, _LANES_UNTIL_S).astype(np.int64)
+    # A sample stands for the seconds since the one before it, or after a long wait for its own.
+    is_close = np.diff(seconds, prepend=-1) <= gs.Seconds.CLOSE_S
+    worth_s = np.where(is_close, np.diff(due_s, prepend=0), seconds < _LANES_UNTIL_S)[:, None]
+    is_in_lane = areas[..., None] == [AREAS.index(lane) for lane in LANES]
+    seen_s = ((areas != UNSEEN) * worth_s).cumsum(axis=0)
+    return (is_in_lane * worth_s[..., None]).cumsum(axis=0), due_s[:, None] - seen_s
 
 
 class ScoreView(View):

@@ -162,7 +162,7 @@ def test_a_chosen_heros_trail_and_dwell_are_of_its_time_alive(client, truth):
 
 
 def test_a_lane_with_no_hero_has_no_lead(client):
-    nows = [state(client, at=time_s) for time_s in range(0, 40, 2)]
+    nows = [state(client, at=time_s) for time_s in range(-2, 40, 2)]
     leads = [
         (lane in {player.get("lane") for player in now["players"]}, lead is not None)
         for now in nows
