@@ -97,6 +97,7 @@ class _Client:
         self._second = -1  # of the recording: the last that has a body
         self._kills: dict[int, Counter[str]] = defaultdict(Counter)  # by the killer's slot
         self._events: list[Json] = []  # newest first
+        self._cast_s: dict[int, float] = {}  # by an entity's index: when its cooldown last rose
 
     def take(self, batch: Batch) -> Iterator[Json]:
         self._keeper.apply(batch)
@@ -111,8 +112,13 @@ class _Client:
             happened[death.game.step].append(death)
         for step, event in batch.events_by_step(("combat", "message")):
             happened[step].append(event)  # type: ignore[arg-type]
-        for step in [0] if is_over else sorted(due | happened.keys()):
+        casts, changes = defaultdict(list), batch.game.changes(fields.COOLDOWN)
+        rises = changes.take(changes.after > changes.before)
+        for step, index in zip(rises.step.tolist(), rises.index.tolist(), strict=True):
+            casts[step].append(index)
+        for step in [0] if is_over else sorted(due | happened.keys() | casts.keys()):
             game = batch.game.at(step)
+            self._cast_s |= dict.fromkeys(casts[step], game.raw_s or 0)
             for each in happened[step]:
                 self._note(each, game)
             if game.raw_s is not None and (step in due or is_over):
@@ -144,7 +150,7 @@ class _Client:
         for player, state in zip(game.facts.players, game.players, strict=True):
             steam_id = steam_ids and steam_ids.get(fields.STEAM_ID.format(player.row))
             own = {"steamid": str(steam_id or 0), "kill_list": dict(+self._kills[player.slot])}
-            sections = {"player": _player(state) | own, **_hero(player, state, game)}
+            sections = {"player": _player(state) | own, **_hero(player, state, game, self._cast_s)}
             for name, section in sections.items():
                 team = body.setdefault(name, {}).setdefault(f"team{player.team}", {})
                 team[f"player{player.slot}"] = section
@@ -235,7 +241,7 @@ def _player(state: PlayerState) -> Json:
     return who | figures
 
 
-def _hero(player: Player, state: PlayerState, game: Game) -> Json:
+def _hero(player: Player, state: PlayerState, game: Game, cast_s: Mapping[int, float]) -> Json:
     """The player's part of the sections `hero`, `items` and `abilities`."""
     hero: Json = {"id": player.hero_id or 0}
     if not (entity := state.entity):
@@ -251,7 +257,7 @@ def _hero(player: Player, state: PlayerState, game: Game) -> Json:
 
     def held(keys: Mapping[str, str], *arrays: str) -> list[Json | None]:
         entities = (game.by_handle(each) for array in arrays for each in entity.array(array))
-        return [{"name": e.name or "", **_read(e, keys)} if e else None for e in entities]
+        return [_usable(e, keys, game.raw_s, cast_s) if e else None for e in entities]
 
     items = dict(zip(ITEM_KEYS, held(fields.OF_ITEM, fields.ITEMS), strict=False))
     listed = [each or {"name": ""} for each in held(fields.OF_ABILITY, *_ABILITY_LISTS)]
@@ -264,6 +270,17 @@ def _hero(player: Player, state: PlayerState, game: Game) -> Json:
         "items": {key: items.get(key) or {"name": "empty"} for key in ITEM_KEYS},
         "abilities": dict(zip(ABILITY_KEYS, abilities, strict=False)),
     }
+
+
+def _usable(
+    entity: Entity, keys: Mapping[str, str], now_s: float | None, cast_s: Mapping[int, float]
+) -> Json:
+    """The client counts a cooldown down, also one that a simulated match leaves at its length."""
+    posted, left_s = _read(entity, keys), entity.get(fields.COOLDOWN)
+    is_whole = posted.get("cooldown") and left_s == entity.get(fields.COOLDOWN_LENGTH)
+    if is_whole and now_s and entity.index in cast_s:
+        posted["cooldown"] = max(math.ceil(left_s - (now_s - cast_s[entity.index])), 1)
+    return {"name": entity.name or "", **posted}
 
 
 def _event(event: CombatEntry | Message, game: Game) -> Json | None:

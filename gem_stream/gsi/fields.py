@@ -67,7 +67,8 @@ OF_HERO = OF_BUILDING | {
     "m_iCurrentLevel": "level",
     "m_iCurrentXP": "xp",
 }
-_COOLDOWN = {"m_fCooldown": "cooldown", "m_flCooldownLength": "max_cooldown"}
+COOLDOWN, COOLDOWN_LENGTH = "m_fCooldown", "m_flCooldownLength"
+_COOLDOWN = {COOLDOWN: "cooldown", COOLDOWN_LENGTH: "max_cooldown"}
 OF_ITEM = _COOLDOWN | {"m_iCurrentCharges": "charges"}
 OF_ABILITY = _COOLDOWN | {"m_iLevel": "level", "m_nAbilityCurrentCharges": "charges"}
 

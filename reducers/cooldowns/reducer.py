@@ -33,8 +33,8 @@ to cool down.
 slot, hero, side: who had it when the stretch began.
 name, is_item: the spell or item.
 is_ultimate: whether it is the hero's own ultimate, which is the sixth in its list of abilities, or
-    in an old build the last of four. Null for a spell where the list has neither form, as in the
-    game's posts.
+    in an old build the last of four. Null for a spell where the list has neither form, or the
+    game's posts mark no ultimate.
 start_s: when it began, or was first seen.
 end_s: when it ended, or was last seen before a gap. A refresh ends it early, and so does the item's
     end. Null while it lasts.
@@ -44,7 +44,8 @@ is_end_exact: whether end_s is its true end. False where a gap cut it off, or it
     packets that far apart. Null while it lasts.
 
 Mana and silences do not count. The field m_fCooldown was an end time in 2015, and is the seconds
-left since 2024 at the latest. The first value in a match shows which.
+left since 2024 at the latest. The first value in a match shows which. Where the seconds left rise,
+one row ends and the next begins.
 """
 _FAR_APART = gs.Miss(
     "cooldowns are missing or start late: the replay's packets are far apart", gs.Causes.FAR_APART
@@ -77,6 +78,7 @@ class Cooldowns(gs.Reducer):
 
     def fold(self, state: State, batch: gs.Batch) -> None:
         game, first = batch.game, batch.game.at(0)
+        followed: set[tuple[int, int]] = set()  # steps and indexes
         while batch.gap and state.running:
             _end(state, next(iter(state.running)), batch.gap.from_raw_s, is_seen=False)
         if batch.is_keyframe or any(each.kind == "roster" for each in batch.notices):
@@ -88,6 +90,7 @@ class Cooldowns(gs.Reducer):
                 state.is_end_time = _is_end_time(usables)
             for usable in usables:
                 _follow(state, usable.index, first, was=_cooldown(usable.before))
+            followed = {(0, usable.index) for usable in usables}
         changes = game.changes(_COOLDOWN)
         if state.is_end_time is None:
             changed = map(gs.Game.entity, map(game.at, changes.step), changes.index)
@@ -95,7 +98,8 @@ class Cooldowns(gs.Reducer):
         if not state.is_end_time:  # a countdown's ticks are nearly all changes, and tell nothing
             changes = changes.take(~((changes.after > 0) & (changes.after < changes.before)))
         for step, index in zip(changes.step.tolist(), changes.index.tolist(), strict=True):
-            _follow(state, index, game.at(step))
+            if (step, index) not in followed:
+                _follow(state, index, game.at(step))
         for index, running in [*state.running.items()]:
             if running.until_s <= (game.raw_s or 0):
                 _end(state, index, running.until_s, is_seen=True)
@@ -111,10 +115,11 @@ def _follow(state: Cooldowns.State, index: int, game: gs.Game, was: float = 0) -
     usable, running = game.entity(index), state.running.get(index)
     value = _cooldown(usable)
     until_s = value if state.is_end_time or not value else math.inf
-    is_same = running and usable and running.handle == usable.handle
-    if running and is_same and min(running.until_s, until_s) > now_s:
-        state.running[index] = running._replace(until_s=until_s)
-        return
+    if running and usable and running.handle == usable.handle:
+        is_counted_anew = not state.is_end_time and 0 < _cooldown(usable.before) < value
+        if min(running.until_s, until_s) > now_s and not is_counted_anew:
+            state.running[index] = running._replace(until_s=until_s)
+            return
     if running:
         _end(state, index, now_s, is_seen=not game.follows_long_wait)
     if usable and until_s > now_s and (found := _holder(state, usable, game)):

@@ -101,7 +101,7 @@ def test_the_match_gives_its_truth_and_a_log_that_replays(minutes, tmp_path):
         alike = (r for r in true_casts if r["slot"] == row["slot"] and r["name"] == row["name"])
         true = next(r for r in alike if row["start_s"] == near(r["start_s"]))
         assert row["is_ultimate"] == true["is_ultimate"]
-    assert len(tables["cooldowns"]) > 0.95 * len(true_casts)  # two within a post look like one
+    assert len(tables["cooldowns"]) == len(true_casts)
     true_states = {(r["time_s"], r["slot"]): r for r in truth["tables"]["player_states"]}
     for row in tables["player_states"]:
         around = [true_states.get((row["time_s"] + by, row["slot"]), {}) for by in (-1, 0, 1)]

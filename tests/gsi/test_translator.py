@@ -140,3 +140,15 @@ def test_any_odd_value_is_refused_or_read():
                 refused += 1
     analysis = analyzed([*read, rich(11)], "scoreboard", "draft", "wards", "kills")
     assert refused > 150 and len(read) > 100 and analysis.match.time_s == 11
+
+
+@pytest.mark.parametrize("count", [4, 5, 7])
+def test_an_ultimate_is_known_among_any_number_of_spells_and_can_be_cast_again_at_once(count):
+    def posted(second, left):
+        spells = {f"ability{n}": {"name": f"spell_{n}", "ultimate": False} for n in range(count)}
+        spells[f"ability{count - 1}"] |= {"ultimate": True, "cooldown": left, "max_cooldown": 2}
+        return body(second, abilities={"team2": {"player0": spells}})
+
+    posts = [posted(*each) for each in enumerate((0, 2, 1, 2, 1, 0))]
+    found = analyzed(posts, "cooldowns").tables()["cooldowns"]
+    assert rows(found, "start_s", "end_s", "is_ultimate") == [(1, 3, True), (3, 5, True)]

@@ -76,6 +76,15 @@ def test_an_ultimate_that_cools_through_a_gap_was_used_once():
     assert "Radiant Axe Ult 1 0:01" in [" ".join(line.split()) for line in lines]
 
 
+def test_a_countdown_that_rises_again_is_a_new_cooldown():
+    script = with_abilities()
+    for second, left in enumerate((3, 2, 1, 3, 2, 1, 0), 1):
+        script.at(second).update(10, {LEFT: float(left), LENGTH: 3.0})
+    assert spans(script) == [("a", 1, 4), ("a", 4, 7)]
+    (result,) = gs.fold(script.stream(), gs.Window(Cooldowns(), 4))
+    assert [(row["start_s"], row["end_s"]) for row in result.tables()["cooldowns"]] == [(4, 7)]
+
+
 def test_what_cools_when_a_window_opens_has_no_exact_start():
     script = with_abilities().at(1).update(10, {LEFT: 9.0, LENGTH: 9.0})
     script.at(2).update(10, {LEFT: 8.0}).update(11, {LEFT: 5.0, LENGTH: 5.0})
