@@ -97,7 +97,7 @@ def _scout(sources: list[str], wanted: str, is_player: bool) -> _Page:
     with TemporaryDirectory(prefix="gem-stream-") as scratch:
         with progress_bar("Reading", given.progress):
             stored = given.compute(scouting.TABLES, Path(scratch)) or BestCopies(given.folders)
-        said = given.report(stored, scouting.TABLES)
+        said = given.report(stored, scouting.TABLES, f"`-r {ALL}`")
         for problem in said.problems:
             say(problem)
         subject = find(stored.matches(), wanted, is_player)

@@ -25,8 +25,6 @@ from gem_stream.many.copies import MATCHES
 from gem_stream.many.parquet import rows_in
 from gem_stream.many.record import FILE_NAME
 
-_REMEDY = "Run the batch again with its reducer, or name the replays too."
-
 
 @dataclass
 class Report:
@@ -139,20 +137,27 @@ class BestCopies:
         )
         return [f"{each.path} is left out: {each.problem}" for each in outcomes]
 
-    def report(self, names: Collection[str], tried: Collection[tuple[str, str]]) -> Report:
+    def report(
+        self, names: Collection[str], tried: Collection[tuple[str, str]], options: str
+    ) -> Report:
         """What to say of an answer from those tables.
 
         tried: by key and table, what was computed for this very query, whether or not it gave rows.
+        options: those with which a batch stores the tables.
         """
         self.require_a_match()
         report, matches = Report(matches=len(self.contents.matches)), self.contents.matches
         tables = {name: self._tables(name) for name in sorted({*names} - {OUTCOMES} or {MATCHES})}
         used = {id(t.reading): t.reading for each in tables.values() for t in each.values()}
         report.problems = self._failures(used.values())
+        unmade: dict[str, list[StoredMatch]] = {}
         for name, found in tables.items():
             lacking = [match for key, match in matches.items() if key not in found]
-            _report_table(report, name, found.values(), lacking, tried)
+            if left_out := _report_table(report, name, found.values(), lacking, tried):
+                unmade[name] = left_out
             used |= {id(r): r for r in (match.tables[MATCHES].reading for match in lacking)}
+        if unmade:
+            report.problems.append(_not_stored(unmade, report.matches, options))
         _report_readings(report, used.values())
         if late := [key for key, match in matches.items() if match.copy.first_s]:
             report.warnings.append(
@@ -169,7 +174,8 @@ def _report_table(
     found: Collection[StoredTable],
     lacking: Iterable[StoredMatch],
     tried: Collection[tuple[str, str]],
-) -> None:
+) -> list[StoredMatch]:
+    """Returns the matches for which no batch has tried to make the table."""
     makers = {table.maker for table in found}
     by_code = {table.maker.digest: Path(table.file) for table in found}
     if len(by_code) > 1:
@@ -193,12 +199,19 @@ def _report_table(
         report.warnings.append(
             f"{len(ungiven):,} of {report.matches:,} matches have no table {name}"
         )
-    if unmade:
-        report.problems.append(
-            f"{len(unmade):,} of {report.matches:,} matches are left out of {name}, such as "
-            f"that of {unmade[0].tables[MATCHES].reading.file}: the table is not stored for their "
-            f"best copy. {_REMEDY}"
-        )
+    return unmade
+
+
+def _not_stored(unmade: Mapping[str, list[StoredMatch]], total: int, options: str) -> str:
+    """One line for all the tables. `unmade` has the matches that lack each."""
+    matches = {match.key: match for each in unmade.values() for match in each}
+    some = "some of " * any(len(each) < len(matches) for each in unmade.values())
+    example = next(iter(matches.values())).tables[MATCHES].reading.file
+    return (
+        f"{len(matches):,} of {total:,} matches are left out of {some}{', '.join(unmade)}: "
+        f"{'those tables are' if len(unmade) > 1 else 'that table is'} not stored for them. "
+        f"One is {example}. Run `gem-stream batch` again with {options}, or name the replays too."
+    )
 
 
 def _report_readings(report: Report, readings: Iterable[Reading]) -> None:

@@ -70,10 +70,13 @@ class Sources:
         self._computed = read_contents(folder)
         return BestCopies({folder: self._computed, **self.folders})
 
-    def report(self, stored: BestCopies, names: Collection[str]) -> Report:
-        """What to say of an answer from those tables."""
+    def report(
+        self, stored: BestCopies, names: Collection[str], options: str = "the missing reducers"
+    ) -> Report:
+        """What to say of an answer from those tables. With `options`, a batch stores them."""
         given = [name for name in names if self.catalog.can_give(name)]
-        return stored.report(names, {(k, name) for k in self._computed.matches for name in given})
+        tried = {(key, name) for key in self._computed.matches for name in given}
+        return stored.report(names, tried, options)
 
     def _unread(self, names: set[str], recipe: Recipe) -> list[Path]:
         """The inputs, but for those whose tables a named batch has made with this very code."""

@@ -244,7 +244,8 @@ def test_a_batch_with_few_tables_gives_what_it_can(run, tmp_path):
     batch_here([small_match(tmp_path / "a.dem", names=[name, *"bcdefghij"])], tmp_path / "batch")
     done = run("report", tmp_path / "batch", "--player", name, "-o", tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert done.code == 4 and "left out of wards" in done.err
+    (problem,) = (line for line in done.err.splitlines() if "left out of" in line)
+    assert done.code == 4 and "smokes, wards" in problem and "`-r all`" in problem
     assert "No whole match tells this." in page and name not in page and "&lt;b&gt;Ax" in page
     done = run("report", tmp_path / "batch", "--team", "x", "-o", tmp_path / "b.html")
     assert done.code == 2 and "try --player" in done.err and not (tmp_path / "b.html").exists()
