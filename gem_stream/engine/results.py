@@ -66,7 +66,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         tables = tables_of(self)
         if (table := tables.get(next(iter(tables), "") if name is None else name)) is not None:
             return table
-        has = f"this result has {list(tables)}, and no {name!r}" if tables else "there is no table"
+        has = f"there is no table {name!r}, only {list(tables)}" if tables else "there is no table"
         causes = dict.fromkeys(each.cause for each in self.misses if each.is_total)
         raise UsageError(f"{has}: {'; '.join(causes)}" if causes else has)
 
