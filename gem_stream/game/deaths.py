@@ -148,15 +148,16 @@ class DeathFinder:
         for step in sorted(each for each in steps if each < len(batch)):
             if by_step[step] or self._doubted:
                 found += self._settle(game.at(step), by_step[step])
-            told = {slot for each in found if each.step == step for slot in each.victims}
-            for slot in fallen[step] - told:
+            for slot in fallen[step]:
                 self._note_fall(game.at(step), slot)
         return found
 
     def _note_fall(self, game: Game, slot: int) -> None:
         """The view goes back only one step, so the figures are kept for an entry that is late."""
-        player = game.before.player(slot)
-        if player and game.raw_s is not None and not self._recent_fall(game, slot):
+        counted, player = self._latest.get(slot), game.before.player(slot)
+        if game.raw_s is None or (counted and game.raw_s - (counted.raw_s or 0) < _SAME_DEATH_S):
+            return
+        if player and not self._recent_fall(game, slot):
             places = self._scope.places.by_field.values()
             self._falls[slot] = _Fall(game.raw_s, {each: player._read(each) for each in places})
 
@@ -235,9 +236,9 @@ def _hero_deaths(batch: Batch) -> list[tuple[int, CombatEntry]]:
 
 def _fallen(game: Game) -> defaultdict[int, set[int]]:
     """By step: the slots whose real hero stopped living, or whose count of deaths rose."""
-    fallen = defaultdict(set)
-    for sign in game.changes(LIFE_FIELD), game.figure_changes("deaths"):
-        for row in np.flatnonzero((sign.slot >= 0) & (sign.after > sign.before)):
+    life, deaths, fallen = game.changes(LIFE_FIELD), game.figure_changes("deaths"), defaultdict(set)
+    for sign, is_fall in (life, life.before == 0), (deaths, deaths.after > deaths.before):
+        for row in np.flatnonzero(is_fall & (sign.slot >= 0)):
             fallen[int(sign.step[row])].add(int(sign.slot[row]))
     return fallen
 
