@@ -6,10 +6,8 @@ from pathlib import Path
 import pytest
 
 import gem_stream as gs
+from benchmarks.measuring import start_afresh
 from benchmarks.scoreboard import Scoreboard
-from gem_stream.decoder.sign_on import read_schema
-from gem_stream.log.entity_unpacking import field_rules
-from gem_stream.log.header import _load_schema
 from gem_stream.simulator import write_sample
 from tests.bytecode import compile_sources
 from tests.real_data import REPLAY_2024
@@ -54,18 +52,11 @@ def full_log(full_match, tmp_path_factory):
     return path
 
 
-def forget_schemas():
-    """A process keeps the schema of the last build that it read. The peers build theirs anew."""
-    read_schema.cache_clear()
-    _load_schema.cache_clear()
-    field_rules.cache_clear()
-
-
 @pytest.fixture
 def race(benchmark):
     """Time a contestant, and put its median on the scoreboard."""
 
-    def race(name, run, rounds=7, warm=True, setup=forget_schemas):
+    def race(name, run, rounds=7, warm=True, setup=start_afresh):
         result = benchmark.pedantic(run, setup=setup, rounds=rounds, warmup_rounds=int(warm))
         if benchmark.stats:
             SCOREBOARD.figures[name] = benchmark.stats.stats.median

@@ -1,5 +1,6 @@
 """Ways to run a command, and to measure time and memory."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -7,9 +8,20 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from gem_stream.decoder.sign_on import read_schema
+from gem_stream.log.entity_unpacking import field_rules
+from gem_stream.log.header import _load_schema
+
 MB = 1_000_000
 MOST_MEMORY = 300 * MB
 MOST_GROWTH = 1.25  # of memory with a larger input; a sampled peak moves by a tenth
+
+
+def start_afresh():
+    """Before a timed run: no schema is kept, as the peers keep none, and no garbage is left."""
+    for cache in read_schema, _load_schema, field_rules:
+        cache.cache_clear()
+    gc.collect()
 
 
 def _line(arguments):

@@ -58,30 +58,30 @@ def in_turns(*row):
 
 
 ROWS = [
-    Row(WHOLE_MATCH, GEM, 200, 154),
-    Row(WHOLE_MATCH, MANTA, 14, 11),
-    Row(FRESH_PROCESS, MANTA, 7, 5.6),
-    Row(ALL, MANTA, None, 8.6),
-    Row(OPENDOTA, MANTA, 6, 10),
-    Row(EVERY_FIELD, MANTA, 16, 12.6),
-    Row(EVERY_FIELD + ONE_CORE, MANTA, 10),
-    Row(STATE, MANTA, 14, 10.2),
-    Row(MAIN_JOB, MANTA, 15, 25),
+    Row(WHOLE_MATCH, GEM, 200, 141),
+    Row(WHOLE_MATCH, MANTA, 14, 10.7),
+    Row(FRESH_PROCESS, MANTA, 7, 4.8),
+    Row(ALL, MANTA, None, 8.1),
+    Row(OPENDOTA, MANTA, 6, 9.1),
+    Row(EVERY_FIELD, MANTA, 16, 11.4),
+    Row(EVERY_FIELD + ONE_CORE, MANTA, 10, 8.3),
+    Row(STATE, MANTA, 14, 9.7),
+    Row(MAIN_JOB, MANTA, 15, 19),
     Row(FOLDING, RELEASED_FOLDING, 3),
-    Row(WHOLE_MATCH + OF_ITS_LOG, MANTA, 30, 19),
-    Row(FROM_LOG, MANTA, 25, 94),
-    Row("`kills`" + OF_ITS_LOG, MANTA, 100, 76),
-    Row("`wards`" + OF_ITS_LOG, MANTA, 100, 116),
-    Row("`damage`" + OF_ITS_LOG, MANTA, 100, 130),
-    Row("`chat`" + OF_ITS_LOG, MANTA, 300, 204),
-    Row("`draft`" + OF_ITS_LOG, MANTA, 300, 245),
-    Row(PLAIN_HOOK + OF_ITS_LOG, MANTA, 25, 13),
+    Row(WHOLE_MATCH + OF_ITS_LOG, MANTA, 30, 18),
+    Row(FROM_LOG, MANTA, 25, 80),
+    Row("`kills`" + OF_ITS_LOG, MANTA, 100, 57),
+    Row("`wards`" + OF_ITS_LOG, MANTA, 100, 104),
+    Row("`damage`" + OF_ITS_LOG, MANTA, 100, 116),
+    Row("`chat`" + OF_ITS_LOG, MANTA, 300, 187),
+    Row("`draft`" + OF_ITS_LOG, MANTA, 300, 189),
+    Row(PLAIN_HOOK + OF_ITS_LOG, MANTA, 25, 17),
     Row(FIVE_MINUTES + OF_ITS_LOG, "`kills`" + OF_ITS_LOG, 3, 2.4),
     Row(WITH_DEATHS, MAIN_JOB, 0.77),  # it adds under 30%
     Row(SAMPLE, MAIN_JOB),
     Row(RECORD, MANTA, 5, 3),
     Row(FROM_BZIP2, BUNZIP, 1.5),
-    Row(FROM_ZSTD, MANTA, None, 10.6),
+    Row(FROM_ZSTD, MANTA, None, 9.3),
     Row(FOLDS, EVERY_FIELD + ONE_CORE, 4),
     Row(BATCH_OF_TWO, BATCH_OF_ONE, 1.7),
     Row(SCOUTING, READING, 0.67),  # finding, summing and drawing add under a half
@@ -97,9 +97,14 @@ ROWS = [
     *(Row(ours + ONE_CORE, MANTA) for ours in (WHOLE_MATCH, STATE, MAIN_JOB, RECORD)),
     *(
         row
-        for year, reached in ((2024, 0.85), (2015, 2.7))
+        for year, packets, reached in ((2024, 23, 0.7), (2015, None, 2.4))
         for row in (
-            Row(f"Real {year}: every field, packets only", f"gem-dota's packets ({year})", 40),
+            Row(
+                f"Real {year}: every field, packets only",
+                f"gem-dota's packets ({year})",
+                40,
+                packets,
+            ),
             Row(f"Real {year}: every field", f"gem-dota's ReplayParser ({year})"),
             Row(f"Real {year}: every field", f"{MANTA} ({year})", 1.5, reached),
             Row(f"Real {year}: the whole match", f"{GEM} ({year})"),

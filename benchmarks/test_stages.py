@@ -9,7 +9,7 @@ from statistics import median
 import pytest
 
 from benchmarks.contestants import every_field, every_field_with_state, whole_match
-from gem_stream.decoder.sign_on import read_schema
+from benchmarks.measuring import start_afresh
 
 STAGES = {
     "Finding frames": "gem_stream.sources.replay._find_frames",
@@ -54,7 +54,7 @@ def test_stages(job, full_match, scoreboard, monkeypatch):
         monkeypatch.setattr(target, timed(pkgutil.resolve_name(target), name, spent))
     for _ in range(ROUNDS):
         spent.clear()
-        read_schema.cache_clear()
+        start_afresh()
         start = time.perf_counter()
         job(full_match)
         spent["The rest"] = time.perf_counter() - start - spent.total()
