@@ -10,15 +10,14 @@ from typing import Any
 from gem_stream.atomic import expand_home
 from gem_stream.engine.faults import reducer_error
 from gem_stream.engine.reducer import Foldable
-from gem_stream.engine.registry import ALL, ALL_REDUCERS, OURS, RAW_EVENTS, registered
+from gem_stream.engine.registry import OURS, RAW_EVENTS, registered, spelt_out
 from gem_stream.engine.user_files import import_file
 from gem_stream.errors import UsageError
 
 
 def load_reducers(given: Iterable[Foldable[Any] | str]) -> list[Foldable[Any]]:
     """The reducers themselves, for a list that may have names and the word `all`."""
-    spelt_out = (each for one in given for each in (ALL_REDUCERS if one == ALL else [one]))
-    return [load_reducer(each) if isinstance(each, str) else each for each in spelt_out]
+    return [load_reducer(each) if isinstance(each, str) else each for each in spelt_out(given)]
 
 
 def load_reducer(spec: str) -> Foldable[Any]:

@@ -1,7 +1,11 @@
 """Which reducers have names, and which run by default. It imports none, so that help is quick."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from typing import TypeVar
+
+T = TypeVar("T")
 
 BUILT_IN = "gem_stream.reducers"  # the package, and the group of other packages' entry points
 _LISTED: dict[str, tuple[str, list[str]]] = import_module(BUILT_IN).REDUCERS
@@ -20,6 +24,12 @@ def _in_set(wanted: str) -> tuple[str, ...]:
 
 DEFAULT_REDUCERS, DEMO_REDUCERS, WATCH_REDUCERS = map(_in_set, ("default", "demo", "watch"))
 ALL, ALL_REDUCERS = "all", _in_set("all")
+
+
+def spelt_out(given: Iterable[T]) -> Iterator[T | str]:
+    """The same list, with the names that `all` stands for in place of that word."""
+    for each in given:
+        yield from ALL_REDUCERS if each == ALL else [each]
 
 
 @cache

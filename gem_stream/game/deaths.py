@@ -154,10 +154,10 @@ class DeathFinder:
 
     def _note_fall(self, game: Game, slot: int) -> None:
         """The view goes back only one step, so the figures are kept for an entry that is late."""
-        counted, player = self._latest.get(slot), game.before.player(slot)
+        counted = self._latest.get(slot)
         if game.raw_s is None or (counted and game.raw_s - (counted.raw_s or 0) < _SAME_DEATH_S):
             return
-        if player and not self._recent_fall(game, slot):
+        if not self._recent_fall(game, slot) and (player := game.before.player(slot)):
             places = self._scope.places.by_field.values()
             self._falls[slot] = _Fall(game.raw_s, {each: player._read(each) for each in places})
 

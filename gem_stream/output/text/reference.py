@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from gem_stream.engine.analysis import PLAYERS, PLAYERS_DECLARED
 from gem_stream.engine.loading import load_reducer
 from gem_stream.engine.reducer import Foldable, declared_tables
-from gem_stream.engine.registry import ALL, ALL_REDUCERS, OURS, RAW_EVENTS, registered
+from gem_stream.engine.registry import ALL_REDUCERS, OURS, RAW_EVENTS, registered, spelt_out
 from gem_stream.engine.window import Window
 from gem_stream.errors import UsageError
 from gem_stream.many.contents import OUTCOMES, OUTCOMES_DECLARED
@@ -50,7 +50,7 @@ def overview_lines() -> Iterator[str]:
     for group in [*map(_group_of, [*OURS, *RAW_EVENTS]), *_CORE]:
         yield group.title
         for name, rows in group.tables.items():
-            first = " ".join(rows.about.partition("\n\n")[0].split()).partition(". ")[0]
+            first = " ".join(meanings_of(rows).paragraphs[0].split()).partition(". ")[0]
             yield from paragraph(f"{first.removesuffix('.')}.", f"  {name:<{_NAME_WIDTH}}")
     if others := [name for name in registered() if name not in OURS]:
         yield from paragraph(f"Other packages give the reducers {', '.join(others)}.")
@@ -59,8 +59,7 @@ def overview_lines() -> Iterator[str]:
 
 def reference_lines(names: Sequence[str]) -> Iterator[str]:
     """All that is declared of these tables or reducers. A reducer's name wins over a table's."""
-    spelt_out = (each for name in names for each in (ALL_REDUCERS if name == ALL else [name]))
-    blocks = [block for group in map(_find, spelt_out) for block in _blocks(group)]
+    blocks = [block for group in map(_find, spelt_out(names)) for block in _blocks(group)]
     for place, block in enumerate(blocks):
         yield from [""] * bool(place) + block
 
